@@ -1,0 +1,140 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+)
+
+const (
+	defaultGateTimeout = 1800
+	maxTimeout         = 7 * 24 * 3600
+	maxGates           = 200
+)
+
+// Gates is the [gates] table.
+type Gates struct {
+	Checks []Gate `toml:"checks"`
+}
+
+// Builtin names a way of running a gate's command that ships in the binary.
+type Builtin string
+
+// RedGreen runs the command on the base with the change's tests, where it must
+// fail, and on the head, where it must pass.
+const RedGreen Builtin = "red-green"
+
+// Gate is one [[gates.checks]] entry.
+type Gate struct {
+	ID          record.GateID   `toml:"id" doc:"Name of the gate. Required."`
+	Cmd         string          `toml:"cmd" doc:"Shell command, run in the root of a clean checkout. Required."`
+	Tier        record.Element  `toml:"tier" default:"T3" doc:"Element that the gate speaks to. C4 for a red-green gate."`
+	Gating      *bool           `toml:"gating" default:"true" doc:"Whether a failure stops the loop."`
+	TimeoutSecs int             `toml:"timeout_secs" default:"1800" doc:"Time limit. A gate that reaches it gives no verdict."`
+	Parallel    bool            `toml:"parallel" doc:"Run beside other parallel gates in the same checkout."`
+	Needs       []record.GateID `toml:"needs" doc:"Gates that must not be red before this one runs."`
+	Inputs      Globs           `toml:"inputs" default:"[\"**\"]" doc:"Files that the result depends on. It stands until one changes."`
+	Scripts     Globs           `toml:"scripts" doc:"Files that make up the gate, beyond those that cmd names. Changing one raises a finding."`
+	AtPublish   bool            `toml:"at_publish" doc:"Let the gate defer itself until publish and CI."`
+	Builtin     Builtin         `toml:"builtin" doc:"Set to red-green to prove that the change's tests fail without it."`
+	Tests       Globs           `toml:"tests" doc:"Which changed files are tests, for red-green. Usual test names by default."`
+}
+
+// NewGate returns a gate with every default.
+func NewGate(id record.GateID, cmd string) Gate {
+	g := Gate{ID: id, Cmd: cmd}
+	g.fill()
+	return g
+}
+
+// IsGating reports whether the gate's failure stops the loop.
+func (g Gate) IsGating() bool { return g.Gating == nil || *g.Gating }
+
+// Timeout is the gate's time limit.
+func (g Gate) Timeout() time.Duration { return time.Duration(g.TimeoutSecs) * time.Second }
+
+// Definition is the digest of all that can change what a run of the gate means.
+func (g Gate) Definition() record.Digest {
+	f := record.NewFields("gate").Add(string(g.ID), g.Cmd, string(g.Tier), strconv.FormatBool(g.IsGating()),
+		strconv.Itoa(g.TimeoutSecs), strconv.FormatBool(g.AtPublish), string(g.Builtin))
+	return record.AddList(record.AddList(record.AddList(f, g.Needs), g.Inputs), g.Tests).Digest()
+}
+
+func (g *Gate) fill() {
+	if g.Builtin == RedGreen {
+		g.Tier = cmp.Or(g.Tier, "C4")
+	}
+	g.Tier = cmp.Or(g.Tier, "T3")
+	g.TimeoutSecs = cmp.Or(g.TimeoutSecs, defaultGateTimeout)
+	if slices.Contains(g.Inputs, "**") {
+		g.Inputs = nil
+	}
+}
+
+// GateIDs lists the ids of gates.
+func GateIDs(gates []Gate) []record.GateID {
+	ids := make([]record.GateID, len(gates))
+	for i, g := range gates {
+		ids[i] = g.ID
+	}
+	return ids
+}
+
+func (gs *Gates) validate(v *validator) {
+	if len(gs.Checks) > maxGates {
+		v.at("checks").errorf("has more than %d gates", maxGates)
+		return
+	}
+	ids := GateIDs(gs.Checks)
+	for i := range gs.Checks {
+		g, at := &gs.Checks[i], v.at("checks").index(i)
+		g.fill()
+		at.require("id", string(g.ID))
+		switch {
+		case !record.IsName(string(g.ID)):
+			at.at("id").errorf("may hold only letters, digits, '.', '_' and '-'")
+		case g.ID == record.AcceptanceGate:
+			at.at("id").errorf("cannot be %q, which is the gate for a brief's Acceptance command", g.ID)
+		case slices.Index(ids, g.ID) < i:
+			at.at("id").errorf("repeats %q", g.ID)
+		}
+		at.require("cmd", g.Cmd)
+		oneOf(at, "tier", g.Tier, record.Elements...)
+		at.between("timeout_secs", g.TimeoutSecs, 1, maxTimeout)
+		at.globs("inputs", g.Inputs)
+		at.globs("scripts", g.Scripts)
+		at.globs("tests", g.Tests)
+		if g.Builtin != "" {
+			oneOf(at, "builtin", g.Builtin, RedGreen)
+		}
+		for _, need := range g.Needs {
+			if !slices.Contains(ids, need) {
+				at.at("needs").errorf("names the unknown gate %q%s", need, suggest.Hint(need, ids))
+			}
+		}
+		if slices.Contains(Needed(gs.Checks, g.Needs), g.ID) {
+			at.at("needs").errorf("leads back to %q", g.ID)
+		}
+	}
+}
+
+// Needed returns ids and every gate that they need, directly or not.
+func Needed(gates []Gate, ids []record.GateID) []record.GateID {
+	needs := make(map[record.GateID][]record.GateID, len(gates))
+	for _, g := range gates {
+		needs[g.ID] = g.Needs
+	}
+	var all []record.GateID
+	seen := map[record.GateID]bool{}
+	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
+		if id := queue[0]; !seen[id] {
+			seen[id] = true
+			all, queue = append(all, id), append(queue, needs[id]...)
+		}
+	}
+	return all
+}

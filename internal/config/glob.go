@@ -1,0 +1,33 @@
+package config
+
+import (
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Globs are patterns over paths from the repository's root. A pattern that
+// matches a directory matches everything below it.
+type Globs []string
+
+// Match reports whether a pattern matches file or a directory above it.
+func (g Globs) Match(file string) bool {
+	for _, pattern := range g {
+		pattern = strings.TrimSuffix(pattern, "/")
+		if pattern == file || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file) {
+			return true
+		}
+	}
+	return false
+}
+
+// Reaches reports whether a pattern could match something below dir.
+func (g Globs) Reaches(dir string) bool {
+	for _, pattern := range g {
+		base, _ := doublestar.SplitPattern(pattern)
+		if base == "." || strings.HasPrefix(base+"/", dir+"/") || strings.HasPrefix(dir, base+"/") {
+			return true
+		}
+	}
+	return false
+}

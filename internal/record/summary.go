@@ -1,0 +1,44 @@
+package record
+
+import (
+	"errors"
+	"time"
+)
+
+// Note is a person's act as the summary reports it.
+type Note struct {
+	By     string    `json:"by"`
+	At     time.Time `json:"at"`
+	Reason string    `json:"reason,omitempty"`
+}
+
+// Waiver reports that a person let a red gate through.
+type Waiver struct {
+	Gate GateID `json:"gate"`
+	Note
+}
+
+// Outcome reports the sign-off decision that stands.
+type Outcome struct {
+	Token Token `json:"decision"`
+	Note
+}
+
+// Summary is what Check found, for readers. No verdict on an open loop reads
+// anything from it but Basis.
+type Summary struct {
+	Header
+	Binding
+	// Basis is the digest of the evidence that was summarised.
+	Basis  Digest `json:"basis"`
+	Loop   LoopID `json:"loop"`
+	Target string `json:"target"`
+	// AtSignoff lists the reviews that the approver does.
+	AtSignoff []Role    `json:"reviews_at_signoff,omitempty"`
+	Findings  []Finding `json:"findings,omitempty"`
+	Waivers   []Waiver  `json:"waivers,omitempty"`
+	Outcome   *Outcome  `json:"outcome,omitempty"`
+}
+
+// Validate implements Record.
+func (s *Summary) Validate() error { return errors.Join(s.validate(), validateFindings(s.Findings)) }
