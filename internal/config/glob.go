@@ -24,8 +24,13 @@ func (g Globs) Match(file string) bool {
 // Reaches reports whether a pattern could match something below dir.
 func (g Globs) Reaches(dir string) bool {
 	for _, pattern := range g {
-		base, _ := doublestar.SplitPattern(pattern)
-		if base == "." || strings.HasPrefix(base+"/", dir+"/") || strings.HasPrefix(dir, base+"/") {
+		base, rest := doublestar.SplitPattern(pattern)
+		if !strings.Contains(rest, "/") && !strings.Contains(rest, "**") {
+			// It names entries of base itself.
+			if strings.HasPrefix(base+"/", dir+"/") {
+				return true
+			}
+		} else if base == "." || strings.HasPrefix(base+"/", dir+"/") || strings.HasPrefix(dir, base+"/") {
 			return true
 		}
 	}

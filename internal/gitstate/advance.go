@@ -1,0 +1,156 @@
+package gitstate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// ErrMoved means that someone else committed to the branch in the meantime.
+var ErrMoved = errors.New("the branch moved while git pdca worked on it; run the command again")
+
+// Advance moves a local branch from its Tip to a commit, and brings along the
+// index and files of the checkout that has it. The user's edits are kept: an
+// edited file that keep selects stays as it is, and any other edited file that
+// the commit changes is a refusal.
+//
+// The checkout moves before the ref, so a kill in between leaves the new files
+// staged, never staged for deletion. Recover finishes the move.
+func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file string) bool) error {
+	if now, err := r.Resolve(b.Ref); err != nil {
+		return err
+	} else if now.ID != b.Tip.ID {
+		return ErrMoved
+	}
+	why, _, _ := strings.Cut(to.Message, "\n")
+	checkout, err := r.CheckoutOf(ctx, b.Name)
+	if err != nil {
+		return err
+	}
+	if checkout == nil {
+		return r.UpdateRef(ctx, b.Ref, b.Tip.ID, to.ID, why)
+	}
+	journal := r.journal(b.Ref)
+	if err := WriteState(journal, fmt.Appendf(nil, "%s %s", b.Tip.ID, to.ID)); err != nil {
+		return err
+	}
+	if err := checkout.moveFiles(ctx, b.Tip, to, keep); err != nil {
+		if fault.KindOf(err) == fault.Held {
+			return errors.Join(err, os.Remove(journal))
+		}
+		return err
+	}
+	if err := r.UpdateRef(ctx, b.Ref, b.Tip.ID, to.ID, why); err != nil {
+		return err
+	}
+	return os.Remove(journal)
+}
+
+// Recover finishes an Advance of the branch that was cut short, and returns
+// the branch as it is now. The caller holds the lock of the branch's loop.
+func (r *Repo) Recover(ctx context.Context, b Branch, keep func(file string) bool) (Branch, error) {
+	journal := r.journal(b.Ref)
+	data, err := os.ReadFile(journal)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return b, err
+	}
+	from, to, pending := strings.Cut(string(data), " ")
+	if pending {
+		awaitUnlock(filepath.Join(r.CommonDir, b.Ref))
+	}
+	if b.Tip, err = r.Resolve(b.Ref); err != nil || !pending {
+		return b, err
+	}
+	next, err := r.Resolve(to)
+	if b.Tip.ID != record.ObjectID(from) || errors.Is(err, ErrNotFound) {
+		return b, os.Remove(journal)
+	} else if err != nil {
+		return b, err
+	}
+	// A git that outlived the killed run may finish the same move first.
+	err = r.Advance(ctx, b, next, keep)
+	if now, readErr := r.Resolve(b.Ref); readErr == nil && now.ID == next.ID {
+		b.Tip = now
+		return b, nil
+	}
+	return b, err
+}
+
+func (r *Repo) journal(ref string) string {
+	return filepath.Join(r.StateDir(), "moves", record.NewFields("ref").Add(ref).Digest().Short())
+}
+
+// moveFiles is the two-way merge that `git switch` does.
+func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string) bool) error {
+	awaitUnlock(filepath.Join(r.GitDir, "index"))
+	merge := func() error { return r.write(ctx, nil, "read-tree", "-m", "-u", string(from.Tree), string(to.Tree)) }
+	if merge() == nil {
+		return nil
+	}
+	change, err := r.Diff(from.Tree, to.Tree)
+	if err != nil {
+		return err
+	}
+	edits, err := r.Edits(ctx, WithUntracked)
+	if err != nil {
+		return err
+	}
+	edited := make(map[string]bool, len(edits))
+	for _, file := range edits {
+		edited[file] = true
+	}
+	// The merge leaves a file alone when the index already has its new entry.
+	var entries []byte
+	for _, f := range change {
+		switch {
+		case !edited[f.Path]:
+		case !keep(f.Path):
+			if ours, err := r.holds(ctx, f); err != nil {
+				return err
+			} else if !ours {
+				return fault.Heldf("%s has uncommitted edits that the new commit would overwrite; commit or stash them", f.Path)
+			}
+			fallthrough
+		default:
+			entries = appendIndexInfo(entries, f)
+		}
+	}
+	if err := r.write(ctx, entries, "update-index", "-q", "--refresh", "-z", "--index-info"); err != nil {
+		return err
+	}
+	if err := merge(); err != nil {
+		return fmt.Errorf("update the checkout in %s: %w", r.Top, err)
+	}
+	return nil
+}
+
+// holds reports whether the working file already is the new side of f.
+func (r *Repo) holds(ctx context.Context, f record.FileChange) (bool, error) {
+	id, err := r.StoreWorkingFile(ctx, f.Path)
+	return id == f.New, err
+}
+
+func appendIndexInfo(entries []byte, f record.FileChange) []byte {
+	if f.New == "" {
+		return fmt.Appendf(entries, "0 %s\t%s\x00", f.Old, f.Path)
+	}
+	return fmt.Appendf(entries, "%s %s\t%s\x00", f.NewMode, f.New, f.Path)
+}
+
+// awaitUnlock gives another git, such as an editor's, a moment to finish with a file.
+func awaitUnlock(file string) {
+	for range 200 {
+		if _, err := os.Lstat(file + ".lock"); err != nil {
+			return
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}

@@ -1,0 +1,94 @@
+package gitstate
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/proc"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// CheckoutOf returns the checkout that has a local branch, or nil. It shares
+// this Repo's object reader and is not closed.
+func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
+	// The user may have switched since the Repo was opened.
+	here, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if here == Heads+branch {
+		return r, nil
+	} else if err != nil && proc.ExitCode(err) != 1 {
+		return nil, err
+	}
+	out, err := r.git(ctx, "worktree", "list", "--porcelain", "-z")
+	var dir string
+	for _, field := range splitNUL(out) {
+		if path, ok := strings.CutPrefix(field, "worktree "); ok {
+			dir = path
+		} else if field == "branch "+Heads+branch {
+			if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+				break // It was deleted and not yet pruned.
+			}
+			return r.sibling(ctx, dir)
+		}
+	}
+	return nil, err
+}
+
+// sibling opens another checkout of the same repository.
+func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
+	other, err := discover(ctx, dir, proc.Without(r.env, location...))
+	if err != nil {
+		return nil, err
+	}
+	other.objects, other.config = r.objects, r.config
+	return other, nil
+}
+
+// Untracked says whether Edits lists the files that git does not track.
+type Untracked string
+
+// The choices are those of `git status --untracked-files`.
+const (
+	TrackedOnly   Untracked = "no"
+	WithUntracked Untracked = "all"
+)
+
+// Edits lists the files that differ from HEAD, staged or not.
+func (r *Repo) Edits(ctx context.Context, untracked Untracked) ([]string, error) {
+	out, err := r.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files="+string(untracked))
+	files := splitNUL(out)
+	for i, entry := range files {
+		files[i] = entry[len("XY "):]
+	}
+	return files, err
+}
+
+// IsCleanAt reports whether this checkout holds exactly a commit: no edit, no
+// untracked file, and no file that sparseness or an index flag hides.
+func (r *Repo) IsCleanAt(ctx context.Context, commit record.ObjectID) (bool, error) {
+	if head, err := r.line(ctx, "rev-parse", "HEAD"); err != nil || record.ObjectID(head) != commit {
+		return false, err
+	}
+	if edits, err := r.Edits(ctx, WithUntracked); err != nil || len(edits) > 0 {
+		return false, err
+	}
+	out, err := r.git(ctx, "ls-files", "-v", "-z")
+	return err == nil && !slices.ContainsFunc(splitNUL(out), func(entry string) bool { return entry[0] != 'H' }), err
+}
+
+// Path returns where a file of the tree lies in this checkout.
+func (r *Repo) Path(file string) string { return filepath.Join(r.Top, filepath.FromSlash(file)) }
+
+// StoreWorkingFile stores a working file as `git add` would, line ends and
+// filters included, and returns its blob. It returns "" if no regular file is there.
+func (r *Repo) StoreWorkingFile(ctx context.Context, file string) (record.ObjectID, error) {
+	if info, err := os.Lstat(r.Path(file)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return "", nil
+	}
+	id, err := r.line(ctx, "hash-object", "-w", "--", file)
+	return record.ObjectID(id), err
+}

@@ -1,0 +1,198 @@
+package gitstate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// The prefixes of local branches and of origin's.
+const (
+	Heads  = "refs/heads/"
+	Origin = "refs/remotes/origin/"
+
+	originHead = Origin + "HEAD"
+
+	// KeyDefaultBranch is where `init` notes the default branch in git config.
+	KeyDefaultBranch = "pdca.defaultBranch"
+)
+
+// Branch is a branch and its tip.
+type Branch struct {
+	// Name is without a prefix, such as "main".
+	Name string
+	// Ref is the full ref that Tip was read from. It is empty for a bare commit.
+	Ref string
+	Tip Commit
+}
+
+// IsLocal reports whether the branch is one that we can commit to.
+func (b Branch) IsLocal() bool { return strings.HasPrefix(b.Ref, Heads) }
+
+// Head returns what is checked out.
+func (r *Repo) Head() (Branch, error) {
+	b, name := Branch{Name: r.Branch}, "HEAD"
+	if r.Branch != "" {
+		b.Ref = Heads + r.Branch
+		name = b.Ref
+	}
+	var err error
+	if b.Tip, err = r.Resolve(name); errors.Is(err, ErrNotFound) {
+		return b, fault.Usagef("this repository has no commit yet; make one first")
+	}
+	return b, err
+}
+
+// FindBranch returns the branch with a name under the first prefix that has
+// it, or ErrNotFound.
+func (r *Repo) FindBranch(name string, prefixes ...string) (Branch, error) {
+	// Anything else would be read as a revision, such as main~1.
+	if name != "" && !strings.ContainsAny(name, " \t\r\n~^:?*[\\") && !strings.Contains(name, "..") && !strings.Contains(name, "@{") {
+		for _, prefix := range prefixes {
+			if tip, err := r.Resolve(prefix + name); !errors.Is(err, ErrNotFound) {
+				return Branch{Name: name, Ref: prefix + name, Tip: tip}, err
+			}
+		}
+	}
+	return Branch{}, fmt.Errorf("branch %q: %w", name, ErrNotFound)
+}
+
+// DefaultBranch returns the branch that holds the policy: origin/HEAD, else
+// the one that `init` noted, else the only one of main and master. Origin's
+// copy comes first, because that is the one that CI sees.
+func (r *Repo) DefaultBranch() (Branch, error) {
+	name := r.originHead
+	if name == "" {
+		var err error
+		if name, err = r.Config(KeyDefaultBranch); err != nil {
+			return Branch{}, err
+		}
+	}
+	candidates := []string{name}
+	if name == "" {
+		candidates = []string{"main", "master"}
+	}
+	var found []Branch
+	for _, candidate := range candidates {
+		b, err := r.FindBranch(candidate, Origin, Heads)
+		if err == nil {
+			found = append(found, b)
+		} else if !errors.Is(err, ErrNotFound) {
+			return b, err
+		}
+	}
+	if len(found) != 1 {
+		return Branch{}, fault.Usagef("the default branch is %w in this clone; fetch it and run git remote set-head origin --auto, or name it with git config %s NAME",
+			ErrNotFound, KeyDefaultBranch)
+	}
+	return found[0], nil
+}
+
+// Branches lists local branches, then those of origin that have no local
+// namesake. Of each Tip only ID and Tree are set.
+func (r *Repo) Branches(ctx context.Context) ([]Branch, error) {
+	out, err := r.git(ctx, "for-each-ref", "--format=%(objectname) %(tree) %(refname)", Heads, Origin)
+	var branches []Branch
+	seen := map[string]bool{"HEAD": true}
+	for _, line := range lines(out) {
+		fields := strings.SplitN(line, " ", 3)
+		name, local := strings.CutPrefix(fields[2], Heads)
+		if !local {
+			name = strings.TrimPrefix(name, Origin)
+		}
+		if !seen[name] && fields[1] != "" {
+			seen[name] = true
+			branches = append(branches, Branch{Name: name, Ref: fields[2], Tip: Commit{ID: record.ObjectID(fields[0]), Tree: record.ObjectID(fields[1])}})
+		}
+	}
+	return branches, err
+}
+
+// UpdateRef moves a ref only if it is still at from. An empty from creates it.
+func (r *Repo) UpdateRef(ctx context.Context, ref string, from, to record.ObjectID, why string) error {
+	return r.write(ctx, nil, "update-ref", "-m", why, "--", ref, string(to), string(from))
+}
+
+// Switch checks out a local branch and carries the user's edits along. With
+// create, it makes the branch at HEAD first.
+func (r *Repo) Switch(ctx context.Context, branch string, create bool) error {
+	args := []string{"switch", "--quiet", "--no-guess", "--", branch}
+	if create {
+		args = []string{"switch", "--quiet", "--create", branch}
+	}
+	if err := r.write(ctx, nil, args...); err != nil {
+		return fault.Heldf("%w", err)
+	}
+	r.Branch = branch
+	return nil
+}
+
+// IsPrivate reports whether no ref but the local branch holds its tip, so that
+// replacing the tip rewrites nothing that was pushed, tagged or built on.
+func (r *Repo) IsPrivate(ctx context.Context, b Branch) (bool, error) {
+	out, err := r.git(ctx, "rev-list", "-1", string(b.Tip.ID), "--not", "--exclude="+b.Name, "--branches", "--remotes", "--tags")
+	return len(out) > 0, err
+}
+
+// Range is the commits that a head has and its base lacks.
+type Range struct {
+	Commits []record.ObjectID
+	// MergeBases has one entry unless the histories are unrelated or criss-crossed.
+	MergeBases []record.ObjectID
+}
+
+// Between returns the range from base to head. In a shallow clone that is cut
+// off before they meet, it is an error.
+func (r *Repo) Between(ctx context.Context, base, head record.ObjectID) (Range, error) {
+	if base == head {
+		return Range{MergeBases: []record.ObjectID{head}}, nil
+	}
+	out, err := r.git(ctx, "rev-list", "--boundary", "--parents", string(head), "^"+string(base), "--")
+	if err != nil {
+		return Range{}, err
+	}
+	var span Range
+	for _, line := range lines(out) {
+		id, _, hasParent := strings.Cut(line, " ")
+		if boundary, ok := strings.CutPrefix(id, "-"); ok {
+			span.MergeBases = append(span.MergeBases, record.ObjectID(boundary))
+			continue
+		}
+		if r.Shallow && !hasParent {
+			return Range{}, errors.New("this shallow clone ends before the change's base; run git fetch --unshallow")
+		}
+		span.Commits = append(span.Commits, record.ObjectID(id))
+	}
+	if len(span.Commits) == 0 {
+		span.MergeBases = []record.ObjectID{head}
+	}
+	if len(span.MergeBases) > 1 {
+		// Some boundary commits may be ancestors of others.
+		if out, err = r.git(ctx, "merge-base", "--all", string(base), string(head)); err != nil {
+			return Range{}, err
+		}
+		span.MergeBases = objectIDs(lines(out))
+	}
+	return span, nil
+}
+
+// Touching lists the commits on tip's first-parent line that changed a path, oldest first.
+func (r *Repo) Touching(ctx context.Context, tip record.ObjectID, file string) ([]record.ObjectID, error) {
+	out, err := r.git(ctx, "rev-list", "--first-parent", string(tip), "--", file)
+	ids := objectIDs(lines(out))
+	slices.Reverse(ids)
+	return ids, err
+}
+
+func objectIDs(names []string) []record.ObjectID {
+	ids := make([]record.ObjectID, len(names))
+	for i, name := range names {
+		ids[i] = record.ObjectID(name)
+	}
+	return ids
+}

@@ -1,0 +1,232 @@
+package gitstate
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"iter"
+	"path"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// ModeTree is the mode of a directory.
+const ModeTree record.Mode = "40000"
+
+const (
+	hashSize = len(plumbing.ZeroHash)
+	// maxDepth is git's own core.maxTreeDepth.
+	maxDepth = 2048
+)
+
+// Entry is a file or a directory in a tree. The zero Entry is an absent one.
+type Entry struct {
+	Mode record.Mode
+	ID   record.ObjectID
+}
+
+// IsTree reports whether the entry is a directory.
+func (e Entry) IsTree() bool { return e.Mode == ModeTree }
+
+// rawEntry is "<mode> <name>\0<hash>" within a tree's bytes. Trees are scanned
+// in place: decoding a directory of 10,000 loops costs more than a whole
+// `status` may.
+type rawEntry []byte
+
+func (e rawEntry) name() []byte { return e[bytes.IndexByte(e, ' ')+1 : len(e)-hashSize-1] }
+
+// mode drops the leading zero that some old trees have.
+func (e rawEntry) mode() []byte { return bytes.TrimPrefix(e[:bytes.IndexByte(e, ' ')], []byte("0")) }
+
+func (e rawEntry) isTree() bool { return string(e.mode()) == string(ModeTree) }
+
+func (e rawEntry) entry() Entry {
+	if e == nil {
+		return Entry{}
+	}
+	return Entry{Mode: record.Mode(e.mode()), ID: record.ObjectID(hex.EncodeToString(e[len(e)-hashSize:]))}
+}
+
+// compareEntries orders entries as git does: a directory as if it ended in "/".
+func compareEntries(a, b rawEntry) int {
+	an, bn := a.name(), b.name()
+	n := min(len(an), len(bn))
+	next := func(e rawEntry, name []byte) byte {
+		switch {
+		case len(name) > n:
+			return name[n]
+		case e.isTree():
+			return '/'
+		}
+		return 0
+	}
+	return cmp.Or(bytes.Compare(an[:n], bn[:n]), cmp.Compare(next(a, an), next(b, bn)))
+}
+
+// rawTree is the bytes of a tree that checkTree has passed.
+type rawTree []byte
+
+// cut returns the first entry, or nil at the end.
+func (t rawTree) cut() (rawEntry, rawTree) {
+	if len(t) == 0 {
+		return nil, nil
+	}
+	end := bytes.IndexByte(t, 0) + 1 + hashSize
+	return rawEntry(t[:end]), t[end:]
+}
+
+func (t rawTree) all() iter.Seq[rawEntry] {
+	return func(yield func(rawEntry) bool) {
+		for e, rest := t.cut(); e != nil && yield(e); {
+			e, rest = rest.cut()
+		}
+	}
+}
+
+func (t rawTree) find(name string) rawEntry {
+	for e := range t.all() {
+		// The byte before the name is checked by the slower comparison.
+		if end := len(e) - hashSize - 1; end > len(name) && string(e[end-len(name):end]) == name && string(e.name()) == name {
+			return e
+		}
+	}
+	return nil
+}
+
+// checkTree refuses what would let one path pose as another.
+func checkTree(data []byte) error {
+	for len(data) > 0 {
+		nul := bytes.IndexByte(data, 0)
+		if nul < 0 || len(data) < nul+1+hashSize {
+			return errors.New("it is cut short")
+		}
+		_, name, _ := bytes.Cut(data[:nul], []byte(" "))
+		if len(name) == 0 || string(name) == "." || string(name) == ".." || bytes.IndexByte(name, '/') >= 0 {
+			return fmt.Errorf("it has the entry %q", data[:nul])
+		}
+		data = data[nul+1+hashSize:]
+	}
+	return nil
+}
+
+// tree reads a tree. The empty id is the empty tree.
+func (r *Repo) tree(id record.ObjectID) (rawTree, error) {
+	if id == "" {
+		return nil, nil
+	}
+	obj, err := r.objects.named(string(id))
+	if err == nil && obj.kind != plumbing.TreeObject {
+		err = unreadable(id, plumbing.TreeObject)
+	}
+	return obj.data, err
+}
+
+// Lookup returns the entry at a path below tree: the zero Entry if it is
+// absent, and an error if that cannot be told.
+func (r *Repo) Lookup(tree record.ObjectID, file string) (Entry, error) {
+	entry := Entry{Mode: ModeTree, ID: tree}
+	for name := range strings.SplitSeq(file, "/") {
+		if !entry.IsTree() {
+			return Entry{}, nil
+		}
+		t, err := r.tree(entry.ID)
+		if err != nil {
+			return Entry{}, err
+		}
+		entry = t.find(name).entry()
+	}
+	return entry, nil
+}
+
+// ReadFile returns a file's bytes, cut as Blobs cuts them, or ErrNotFound.
+func (r *Repo) ReadFile(tree record.ObjectID, file string, limit int) ([]byte, error) {
+	entry, err := r.Lookup(tree, file)
+	switch {
+	case err != nil:
+		return nil, err
+	case entry.ID == "":
+		return nil, fmt.Errorf("%s: %w", file, ErrNotFound)
+	case !strings.HasPrefix(string(entry.Mode), "100"):
+		return nil, fmt.Errorf("%s is not a regular file", file)
+	}
+	return r.Blob(entry.ID, limit)
+}
+
+// Walk visits the entries below dir in path order, with paths relative to dir.
+// It enters a directory when visit returns true for it. An absent dir is empty.
+func (r *Repo) Walk(tree record.ObjectID, dir string, visit func(file string, e Entry) bool) error {
+	if dir != "" {
+		entry, err := r.Lookup(tree, dir)
+		if err != nil || !entry.IsTree() {
+			return err
+		}
+		tree = entry.ID
+	}
+	return r.walk(tree, "", visit)
+}
+
+func (r *Repo) walk(tree record.ObjectID, prefix string, visit func(string, Entry) bool) error {
+	if strings.Count(prefix, "/") > maxDepth {
+		return errTooDeep
+	}
+	t, err := r.tree(tree)
+	for raw := range t.all() {
+		file, e := prefix+string(raw.name()), raw.entry()
+		if visit(file, e) && e.IsTree() {
+			if err := r.walk(e.ID, file+"/", visit); err != nil {
+				return err
+			}
+		}
+	}
+	return err
+}
+
+var errTooDeep = fmt.Errorf("directories are nested more than %d deep", maxDepth)
+
+// Listing maps paths to blobs.
+type Listing map[string]record.ObjectID
+
+// Records lists the record files in a loop's directory, by their names in it.
+func (r *Repo) Records(tree record.ObjectID, dir string) (Listing, error) {
+	listing := Listing{}
+	err := r.Walk(tree, dir, func(name string, e Entry) bool {
+		if e.Mode == record.ModeFile && record.IsRecordFile(name) {
+			listing[name] = e.ID
+		}
+		return e.IsTree() && record.IsRecordDir(name)
+	})
+	return listing, err
+}
+
+// maxRead bounds the files that one Read holds.
+const maxRead = 64 << 20
+
+// Read returns the listed files that want selects, each cut as Blobs cuts it
+// at record.MaxSize. The others are present and empty.
+func (r *Repo) Read(listing Listing, want func(name string) bool) (record.Files, error) {
+	files := make(record.Files, len(listing))
+	var (
+		names []string
+		ids   []record.ObjectID
+		total int
+	)
+	for name, id := range listing {
+		if files[name] = []byte{}; want == nil || want(name) {
+			names, ids = append(names, name), append(ids, id)
+		}
+	}
+	err := r.Blobs(ids, record.MaxSize, func(i int, data []byte) {
+		if total += len(data); total <= maxRead {
+			files[names[i]] = data
+		}
+	})
+	if err == nil && total > maxRead {
+		err = fmt.Errorf("the files beside %s are larger than %d MiB in all", path.Base(names[0]), maxRead>>20)
+	}
+	return files, err
+}

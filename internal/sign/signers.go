@@ -1,0 +1,105 @@
+// Package sign makes and checks the SSH signatures on decisions. They are the
+// ones that `ssh-keygen -Y sign -n git-pdca` makes.
+package sign
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hiddeco/sshsig"
+	"golang.org/x/crypto/ssh"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+const (
+	// Namespace keeps a signature on a decision from serving as any other, and the reverse.
+	Namespace = "git-pdca"
+	// MaxSignersSize bounds .pdca/signers.
+	MaxSignersSize = 1 << 20
+
+	namespaceOption = `namespaces="` + Namespace + `"`
+)
+
+// Signer is a person's key.
+type Signer struct {
+	Name string
+	Key  ssh.PublicKey
+}
+
+// Fingerprint is the key's SHA-256 fingerprint, as ssh-keygen prints it.
+func (s Signer) Fingerprint() string { return ssh.FingerprintSHA256(s.Key) }
+
+// Line is the signer's line in .pdca/signers.
+func (s Signer) Line() string {
+	return s.Name + " " + namespaceOption + " " + string(ssh.MarshalAuthorizedKey(s.Key))
+}
+
+// Signers are the people who may decide.
+type Signers []Signer
+
+// ParseSigners reads .pdca/signers, which is in OpenSSH's allowed-signers format.
+func ParseSigners(data []byte) (Signers, error) {
+	if len(data) > MaxSignersSize {
+		return nil, fault.Usagef("%s is larger than %d MiB", record.FileSigners, MaxSignersSize>>20)
+	}
+	var signers Signers
+	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\uFEFF"), "\n") {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		name := strings.Fields(line)[0]
+		key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(name):]))
+		if err != nil {
+			return nil, fault.Usagef("%s line %d: expected a name and then an SSH public key", record.FileSigners, i+1)
+		}
+		for _, option := range options {
+			// The others need a clock or a certificate authority, and state depends on neither.
+			if list, ok := strings.CutPrefix(option, "namespaces="); !ok || !slices.Contains(strings.Split(strings.Trim(list, `"`), ","), Namespace) {
+				return nil, fault.Usagef("%s line %d: remove the option %s; only %s is allowed", record.FileSigners, i+1, option, namespaceOption)
+			}
+		}
+		signers = append(signers, Signer{Name: name, Key: key})
+	}
+	return signers, nil
+}
+
+// Find returns the first signer with a key.
+func (s Signers) Find(key ssh.PublicKey) (Signer, bool) {
+	i := slices.IndexFunc(s, func(signer Signer) bool { return sameKey(signer.Key, key) })
+	if i < 0 {
+		return Signer{}, false
+	}
+	return s[i], true
+}
+
+// Verify returns nil if the person that the decision names signed it with a listed key.
+func (s Signers) Verify(d *record.Decision) error {
+	sig, err := sshsig.Unarmor([]byte(d.Signature))
+	if err != nil {
+		return errors.New("it is not signed")
+	}
+	if !slices.ContainsFunc(s, func(signer Signer) bool { return signer.Name == d.By && sameKey(signer.Key, sig.PublicKey) }) {
+		return fmt.Errorf("the default branch's %s does not list its key for %s", record.FileSigners, d.By)
+	}
+	if sshsig.Verify(bytes.NewReader(d.Payload()), sig, sig.PublicKey, sig.HashAlgorithm, Namespace) != nil {
+		return errors.New("it was changed after it was signed")
+	}
+	return nil
+}
+
+// Sign signs the decision, whose By must be the key's name among the signers.
+func Sign(key ssh.Signer, d *record.Decision) error {
+	sig, err := sshsig.Sign(bytes.NewReader(d.Payload()), key, sshsig.HashSHA512, Namespace)
+	if err != nil {
+		return fmt.Errorf("sign the decision: %w", err)
+	}
+	d.Signature = string(sshsig.Armor(sig))
+	return nil
+}
+
+func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }
