@@ -1,0 +1,54 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	inheritsOrphans = true
+	maxrssUnit      = 1024
+)
+
+// ownExecutable holds even after an upgrade has replaced our file.
+func ownExecutable() (string, error) { return "/proc/self/exe", nil }
+
+func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
+
+// processTable lists the processes that can be read; others have just ended.
+func processTable() []entry {
+	files, _ := filepath.Glob("/proc/[0-9]*/stat") // The pattern is valid.
+	var table []entry
+	for _, file := range files {
+		if stat, err := os.ReadFile(file); err == nil {
+			if e, ok := parseStat(stat); ok {
+				table = append(table, e)
+			}
+		}
+	}
+	return table
+}
+
+// parseStat reads proc_pid_stat(5): "pid (name) state ppid pgrp ...". The name
+// may hold anything, parentheses too.
+func parseStat(stat []byte) (entry, bool) {
+	pid, _, _ := bytes.Cut(stat, []byte(" "))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 20 {
+		return entry{}, false
+	}
+	number := func(s string) int64 {
+		n, _ := strconv.ParseInt(s, 10, 64) // 0 is refused below.
+		return n
+	}
+	e := entry{
+		process: process{pid: int(number(string(pid))), started: number(fields[19])},
+		parent:  int(number(fields[1])), group: int(number(fields[2])),
+	}
+	return e, e.pid > 1 && e.group > 1
+}
