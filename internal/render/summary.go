@@ -1,0 +1,305 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// maxFiles bounds the changed files that a summary lists.
+const maxFiles = 20
+
+// Summary returns SUMMARY.md. The bundle holds only current records, and any
+// of them but Summary may be nil.
+func Summary(b *record.Bundle) []byte {
+	s := &summary{Bundle: b}
+	if b.Gates != nil {
+		s.rows = b.Gates.Rows
+	}
+	s.blockf("# Summary of %s", Code(string(b.Summary.Loop)))
+	for i, section := range []struct {
+		title string
+		write func()
+	}{
+		{"Spec", s.spec},
+		{"Disposition claimed", s.disposition},
+		{"Correctness", func() { s.gates(true, "No correctness gate ran.") }},
+		{"Conformance", func() { s.gates(false, "No conformance gate ran.") }},
+		{"Reviews", s.reviews},
+		{"NEEDS-HUMAN", s.findings},
+		{"Proven and not proven", s.proof},
+		{"What ships", s.files},
+		{"Check sign-off", s.signoff},
+		{"Act candidates", s.candidates},
+	} {
+		s.blockf("## %d. %s", i+1, section.title)
+		section.write()
+	}
+	return s.Bytes()
+}
+
+type summary struct {
+	page
+	*record.Bundle
+	rows []record.GateResult
+}
+
+func (s *summary) spec() {
+	for _, f := range []record.Field{record.FieldDefect, record.FieldSuccess, record.FieldScope} {
+		s.quote(string(f), cmp.Or(s.Brief.Get(f), "not stated"))
+	}
+	s.blockf("**Target:** %s", cmp.Or(Code(s.Summary.Target), "not stated"))
+}
+
+func (s *summary) disposition() {
+	switch a := s.Attempt; {
+	case s.Brief != nil && s.Brief.NoChange != "" && (a == nil || len(a.Files) == 0):
+		s.blockf("No change is needed: %s.", Code(s.Brief.NoChange))
+	case a == nil:
+		s.block("No attempt is recorded.")
+	default:
+		s.blockf("Attempt %d, built by %s.", s.AttemptNumber(), author(a.Author))
+	}
+	s.quote("The brief says", s.Brief.Get(record.FieldDisposition))
+	if s.Attempt != nil {
+		s.quote("Builder's notes", s.Attempt.Notes)
+	}
+}
+
+func author(a record.Author) string {
+	if a.Runner == record.Manual {
+		return cmp.Or(Code(a.By), "a person")
+	}
+	if model := Code(a.Model); model != "" {
+		return Code(string(a.Runner)) + " (" + model + ")"
+	}
+	return Code(string(a.Runner))
+}
+
+// gates lists the rows of the C tiers, or else all the others.
+func (s *summary) gates(correctness bool, otherwise string) {
+	var items []string
+	for _, g := range s.rows {
+		if strings.HasPrefix(string(g.Tier), "C") == correctness {
+			items = append(items, with(fmt.Sprintf("%s (%s): %s", Code(string(g.ID)), Markdown(g.Tier.Label()), gateResult(g)), g.Evidence))
+		}
+	}
+	s.list(items, otherwise)
+}
+
+func gateResult(g record.GateResult) string {
+	result := Markdown(string(g.Result))
+	if g.Result.Red() {
+		result = "**" + result + "**"
+	}
+	if !g.Gating {
+		result += ", advisory"
+	}
+	if g.Flaky != "" {
+		result += ", flaky"
+	}
+	return result
+}
+
+func (s *summary) reviews() {
+	if roles := s.Summary.AtSignoff; len(roles) > 0 {
+		s.blockf("Left to the approver, as part of sign-off: %s.", codes(roles))
+	} else if len(s.Reviews) == 0 {
+		s.block("No review is recorded.")
+	}
+	for _, r := range s.Reviews {
+		text := fmt.Sprintf("**Review %s** by %s: %s.", Code(string(r.Role)), author(r.Author), count(raised(r), "finding"))
+		if s.Attempt != nil && r.Role != record.PlanReviewer {
+			text += independence(s.Attempt.Author, r.Author)
+		}
+		s.block(text)
+		var items []string
+		for _, v := range r.Verdicts {
+			verdict := Markdown(string(v.Verdict))
+			if objects(v) {
+				verdict = "**" + verdict + "**"
+			}
+			items = append(items, with(Markdown(v.Element.Label())+": "+verdict, v.Basis))
+		}
+		s.list(items, "")
+	}
+}
+
+func objects(v record.VerdictRow) bool {
+	return v.Verdict == record.VerdictFail || v.Verdict == record.VerdictNeedsHuman
+}
+
+func raised(r *record.Review) int {
+	n := len(r.Findings)
+	for _, v := range r.Verdicts {
+		if objects(v) {
+			n++
+		}
+	}
+	return n
+}
+
+// independence warns of a review that the builder's own kind did.
+func independence(builder, reviewer record.Author) string {
+	if builder.Runner != reviewer.Runner {
+		return ""
+	}
+	switch builder.Runner {
+	case record.Claude, record.Codex, record.Gemini:
+		return " Builder and reviewer share a vendor, so they may share blind spots."
+	case record.Manual:
+		if builder.By != "" && builder.By == reviewer.By {
+			return " The builder did this review."
+		}
+	}
+	return ""
+}
+
+func (s *summary) findings() {
+	accepted := s.Summary.Outcome != nil && s.Summary.Outcome.Token == record.TokenAccept
+	var items []string
+	for _, f := range s.Summary.Findings {
+		box := "[x] "
+		if f.Blocks() || f.Open && !accepted {
+			box = "[ ] "
+		}
+		item := box + finding(f)
+		if f.Cleared != nil {
+			item += "\n  - " + with("Cleared by "+note(*f.Cleared), f.Cleared.Reason)
+		}
+		items = append(items, item)
+	}
+	s.list(items, "No findings.")
+	if slices.ContainsFunc(s.Summary.Findings, record.Finding.Blocks) {
+		s.block("Clear a finding with `git pdca clear ID --reason WHY`. Editing this file decides nothing.")
+	}
+}
+
+func finding(f record.Finding) string {
+	text := fmt.Sprintf("%s (%s)", Code(string(f.ID)), Markdown(string(f.Kind)))
+	if said := Markdown(f.Text); said != "" {
+		text += " " + said
+	}
+	return text + " — evidence: " + cmp.Or(Code(f.Evidence), "none")
+}
+
+func note(n record.Note) string {
+	return cmp.Or(Code(n.By), "a person") + " on " + n.At.UTC().Format(time.DateOnly)
+}
+
+func (s *summary) proof() {
+	var passed []record.GateID
+	var items []string
+	for _, g := range s.rows {
+		if g.Result == record.Pass {
+			passed = append(passed, g.ID)
+			continue
+		}
+		item := fmt.Sprintf("Not proven: %s (%s)", Code(string(g.ID)), Markdown(string(g.Result)))
+		if i := slices.IndexFunc(s.Summary.Waivers, func(w record.Waiver) bool { return w.Gate == g.ID }); i >= 0 {
+			w := s.Summary.Waivers[i]
+			item = with(item+", waived by "+note(w.Note), w.Reason)
+		}
+		items = append(items, item)
+	}
+	if len(passed) > 0 {
+		items = slices.Insert(items, 0, "Proven by gates: "+codes(passed))
+	}
+	s.list(items, "No gate ran, so nothing is proven by one.")
+}
+
+func (s *summary) files() {
+	if s.Attempt == nil || len(s.Attempt.Files) == 0 {
+		s.block("No changed file is recorded.")
+		return
+	}
+	files := s.Attempt.Files
+	s.blockf("Change %s touches %s:", Code(s.Summary.Change.Short()), count(len(files), "file"))
+	var items []string
+	for _, f := range files[:min(len(files), maxFiles)] {
+		verb := "changes"
+		if f.Old == "" {
+			verb = "adds"
+		} else if f.New == "" {
+			verb = "deletes"
+		}
+		items = append(items, strings.TrimSpace(verb+" "+Code(f.Path)))
+	}
+	if more := len(files) - maxFiles; more > 0 {
+		items = append(items, fmt.Sprintf("and %d more, listed in `%s`", more, record.FileAttempt))
+	}
+	s.list(items, "")
+}
+
+func (s *summary) signoff() {
+	o := s.Summary.Outcome
+	if o == nil {
+		s.block("- Outcome: undecided")
+		return
+	}
+	items := []string{"Outcome: " + Markdown(string(o.Token)), "By: " + cmp.Or(Code(o.By), "a person"), "Date: " + o.At.UTC().Format(time.RFC3339)}
+	if reason := Markdown(o.Reason); reason != "" {
+		items = append(items, "Reason: "+reason)
+	}
+	s.list(items, "")
+}
+
+func (s *summary) candidates() {
+	var items []string
+	for _, it := range s.Iterations {
+		why := []string{Line(it.Reason)}
+		for _, g := range it.Gates {
+			why = append(why, fmt.Sprintf("gate %s: %s", g.ID, g.Result))
+		}
+		if len(it.Findings) > 0 {
+			why = append(why, count(len(it.Findings), "finding"))
+		}
+		items = append(items, with(fmt.Sprintf("Attempt %d: %s", it.Iteration, turnedDown(it)), strings.TrimPrefix(strings.Join(why, "; "), "; ")))
+	}
+	for _, g := range s.rows {
+		if g.Flaky != "" {
+			items = append(items, with("Flaky gate "+Code(string(g.ID)), g.Flaky))
+		}
+	}
+	for _, w := range s.Summary.Waivers {
+		items = append(items, "Waived gate "+Code(string(w.Gate)))
+	}
+	if s.Telemetry != nil && len(s.Telemetry.Calls) > 0 {
+		items = append(items, spend(s.Telemetry.Calls))
+	}
+	s.list(items, "None.")
+}
+
+// spend never shows a cost that is not known as a cost of 0.
+func spend(calls []record.Call) string {
+	var seconds, dollars float64
+	unpriced := 0
+	for _, c := range calls {
+		seconds += c.Seconds
+		if c.CostUSD == nil {
+			unpriced++
+		} else {
+			dollars += *c.CostUSD
+		}
+	}
+	text := fmt.Sprintf("Runners: %s, %s", count(len(calls), "call"), time.Duration(seconds*float64(time.Second)).Round(time.Second))
+	switch unpriced {
+	case 0:
+		return fmt.Sprintf("%s, %.2f USD", text, dollars)
+	case len(calls):
+		return text + ", cost not known"
+	}
+	return fmt.Sprintf("%s, %.2f USD and %s of unknown cost", text, dollars, count(unpriced, "call"))
+}
+
+func codes[S ~string](names []S) string {
+	spans := make([]string, len(names))
+	for i, name := range names {
+		spans[i] = Code(string(name))
+	}
+	return strings.Join(spans, ", ")
+}
