@@ -1,0 +1,96 @@
+package gates
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/proc"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// command is one run of a shell command under the gate protocol.
+type command struct {
+	script, dir string
+	env         []string
+	limit       time.Duration
+	// deferral is what a PDCA-DEFERRED line makes of a run that exits 0.
+	deferral deferral
+	// log gets the output, bounded and with secrets masked.
+	log io.Writer
+}
+
+// run runs one gate in dir. The row's Log is a draft until keepLog.
+func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
+	log, err := s.draftLog()
+	if err != nil {
+		return Row{}, err
+	}
+	started := time.Now()
+	var v verdict
+	if job.Gate.Builtin == config.RedGreen {
+		v, err = s.redGreen(ctx, job, dir, log)
+	} else {
+		v, err = s.command(job, dir, log).run(ctx)
+	}
+	row := job.row(v)
+	row.Log, row.Duration = log.Name(), time.Since(started)
+	return row, errors.Join(err, log.Close())
+}
+
+func (s *session) command(job Job, dir string, log io.Writer) command {
+	c := command{script: job.Gate.Cmd, dir: dir, limit: job.Gate.Timeout(), log: log}
+	bundle := ""
+	if s.Bundle != "" {
+		bundle = filepath.Join(dir, filepath.FromSlash(s.Bundle))
+	}
+	if job.Gate.AtPublish {
+		c.env, c.deferral = slices.Clone(s.Env), deferralAllowed
+	}
+	if s.publishes(job) {
+		c.env, c.deferral = append(c.env, "PDCA_PUBLISH=1"), deferralSpent
+	}
+	c.env = append(c.env, "PDCA_BUNDLE="+bundle, "PDCA_WORKTREE="+dir, "PDCA_BASE="+string(s.Base))
+	return c
+}
+
+// run returns an error only if ctx ended or the log could not be written.
+func (c command) run(ctx context.Context) (verdict, error) {
+	// Withheld variables are masked too: a gate may find their values elsewhere.
+	scrub := newScrubber(append(os.Environ(), c.env...), c.dir)
+	said, log := &scanner{width: scrub.width()}, &logWriter{out: c.log, scrub: scrub}
+	output := io.MultiWriter(said, log)
+	exit, trouble := proc.Supervise(ctx, proc.Job{
+		Cmd:    proc.Cmd{Argv: proc.Shell(c.script), Dir: c.dir, Env: append(proc.UntrustedEnv(), c.env...)},
+		Stdout: output, Stderr: output, Timeout: c.limit,
+	})
+	if err := errors.Join(context.Cause(ctx), log.Close()); err != nil {
+		return verdict{}, err
+	}
+	said.endLine()
+	tail := scrub.tail(log.end())
+	v := verdict{result: record.NoVerdict}
+	switch {
+	case trouble != nil:
+		v.evidence = clip(scrub.text("could not run: " + trouble.Error()))
+	case exit.TimedOut:
+		v.evidence = fmt.Sprintf("ran past its limit of %v", c.limit.Round(time.Second))
+	default:
+		v = said.speech(scrub, tail).judge(exit, c.deferral)
+	}
+	v.code, v.tail = exit.Code, tail
+	return v, nil
+}
+
+// Probe runs a doctor check or a worktree's setup in dir as a gate would be run.
+// It is ok when it passes. The error is nil unless ctx ended.
+func Probe(ctx context.Context, dir, cmd string, timeout time.Duration) (ok bool, evidence string, err error) {
+	v, err := command{script: cmd, dir: dir, limit: timeout, log: io.Discard}.run(ctx)
+	return v.result == record.Pass, v.evidence, err
+}
