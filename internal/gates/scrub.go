@@ -17,8 +17,6 @@ const (
 	maxTail      = 3000 // characters
 
 	mask = "***"
-	// minSecret keeps values such as "1" and "true" from masking ordinary words.
-	minSecret = 6
 	// window is how much of a line, or of the output's end, is read to make recorded text.
 	window = 16 << 10
 )
@@ -69,7 +67,14 @@ func secretsIn(entry string) []string {
 	for i := range found {
 		found[i] = strings.TrimSpace(found[i])
 	}
-	return slices.DeleteFunc(found, func(v string) bool { return len(v) < minSecret })
+	return slices.DeleteFunc(found, isSetting)
+}
+
+// isSetting reports whether a value, as in MAX_TOKENS=4096, is too common to be
+// a secret. Masking it would only garble the output.
+func isSetting(value string) bool {
+	return len(value) < 4 || len(value) < 6 && strings.Trim(value, "0123456789") == "" ||
+		slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(value))
 }
 
 func isSecretName(name string) bool {

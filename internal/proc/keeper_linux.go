@@ -39,7 +39,7 @@ func processTable() []entry {
 func parseStat(stat []byte) (entry, bool) {
 	pid, _, _ := bytes.Cut(stat, []byte(" "))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) < 20 {
+	if len(fields) < 22 {
 		return entry{}, false
 	}
 	number := func(s string) int64 {
@@ -49,6 +49,7 @@ func parseStat(stat []byte) (entry, bool) {
 	e := entry{
 		process: process{pid: int(number(string(pid))), started: number(fields[19])},
 		parent:  int(number(fields[1])), group: int(number(fields[2])),
+		resident: number(fields[21]) * int64(os.Getpagesize()),
 	}
 	return e, e.pid > 1 && e.group > 1
 }

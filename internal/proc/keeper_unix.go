@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
 	"syscall"
 	"time"
 
@@ -37,7 +38,7 @@ type report struct {
 
 // Taking over in init makes every binary that can call Supervise a keeper too.
 func init() {
-	if len(os.Args) < 3 || os.Args[0] != keeperName {
+	if len(os.Args) < 4 || os.Args[0] != keeperName {
 		return
 	}
 	syscall.CloseOnExec(lifelineFD)
@@ -45,7 +46,7 @@ func init() {
 	reports := json.NewEncoder(os.NewFile(reportFD, "reports"))
 	// A report is lost only when nobody is left to read it.
 	send := func(r report) { _ = reports.Encode(r) }
-	if exit, err := keep(os.Args[1], os.Args[2:], send); err != nil {
+	if exit, err := keep(os.Args[1], os.Args[2], os.Args[3:], send); err != nil {
 		send(report{Problem: err.Error()})
 	} else {
 		send(report{Exit: &exit})
@@ -54,7 +55,11 @@ func init() {
 	syscall.Exit(0)
 }
 
-func keep(path string, argv []string, send func(report)) (Exit, error) {
+func keep(memory, path string, argv []string, send func(report)) (Exit, error) {
+	maxMemory, err := strconv.ParseInt(memory, 10, 64)
+	if err != nil {
+		return Exit{}, err
+	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
 	if err := adoptOrphans(); err != nil {
@@ -75,15 +80,19 @@ func keep(path string, argv []string, send func(report)) (Exit, error) {
 	k := &keeper{leader: pid, exit: Exit{Code: -1}, deaths: make(chan death), known: map[process]bool{}}
 	go reap(k.deaths)
 	var census <-chan time.Time
-	if !inheritsOrphans {
-		census = time.Tick(200 * time.Millisecond)
+	if !inheritsOrphans || maxMemory > 0 {
+		census = time.Tick(censusInterval)
 	}
-	for !k.exited {
+	for !k.exited && !k.exit.OutOfMemory {
 		select {
 		case d, ok := <-k.deaths:
 			k.note(d, ok)
 		case <-census:
-			k.descendants()
+			var held int64
+			for _, p := range k.descendants() {
+				held += p.resident
+			}
+			k.exit.OutOfMemory = maxMemory > 0 && held > maxMemory
 		case <-released:
 			k.endAll()
 			k.exit.TimedOut = true
@@ -202,6 +211,8 @@ type process struct {
 type entry struct {
 	process
 	parent, group int
+	// resident is its memory in bytes; 0 is unknown.
+	resident int64
 }
 
 // descendants takes a census. It remembers whom it saw, because where orphans

@@ -11,9 +11,13 @@ import (
 	"time"
 )
 
-// drainLimit bounds the wait for output from a process that we could not end,
-// such as one that became another user.
-const drainLimit = 5 * time.Second
+const (
+	// drainLimit bounds the wait for output from a process that we could not
+	// end, such as one that became another user.
+	drainLimit = 5 * time.Second
+	// censusInterval is how often a job's processes are looked at, where they must be.
+	censusInterval = 250 * time.Millisecond
+)
 
 // Job is an untrusted command that may run for long. Its Stdin must come to an end.
 type Job struct {
@@ -22,13 +26,17 @@ type Job struct {
 	Stdout, Stderr io.Writer
 	// Timeout is the time limit; zero means none.
 	Timeout time.Duration
+	// MaxMemory ends the job when its processes together hold more bytes; zero
+	// means no limit. It is checked a few times a second, and not on macOS.
+	MaxMemory int64
 }
 
 // Exit says how a Job ended.
 type Exit struct {
-	// Code is -1 if a signal ended the command or it timed out.
-	Code     int
-	TimedOut bool
+	// Code is -1 if a signal or a limit ended the command.
+	Code        int
+	TimedOut    bool
+	OutOfMemory bool
 	// Signal names the signal that ended the command, such as "SIGKILL".
 	Signal   string
 	Duration time.Duration
@@ -55,9 +63,9 @@ func Supervise(ctx context.Context, j Job) (Exit, error) {
 	defer cancel()
 
 	started := time.Now()
-	exit, err := contain(limited, cmd)
+	exit, err := contain(limited, cmd, j.MaxMemory)
 	exit.Duration = time.Since(started)
-	if exit.TimedOut {
+	if exit.TimedOut || exit.OutOfMemory {
 		exit.Code = -1
 	}
 	if ctx.Err() != nil {

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 )
 
@@ -17,7 +18,7 @@ import (
 func Shell(command string) []string { return []string{"/bin/sh", "-c", command} }
 
 // contain runs cmd under a keeper, and ends it when ctx ends.
-func contain(ctx context.Context, cmd *exec.Cmd) (Exit, error) {
+func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) {
 	self, err := ownExecutable()
 	if err != nil {
 		return Exit{}, err
@@ -34,7 +35,7 @@ func contain(ctx context.Context, cmd *exec.Cmd) (Exit, error) {
 	defer reports.Close()
 
 	program := cmd.Args[0]
-	cmd.Path, cmd.Args = self, append([]string{keeperName, cmd.Path}, cmd.Args...)
+	cmd.Path, cmd.Args = self, append([]string{keeperName, strconv.FormatInt(maxMemory, 10), cmd.Path}, cmd.Args...)
 	cmd.ExtraFiles = []*os.File{lifelineFD - 3: lifeline, reportFD - 3: reporter}
 	// A session of its own has no terminal, and a signal to our group misses it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -7,7 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -29,13 +31,19 @@ func Shell(command string) []string {
 
 // contain runs cmd in a job object, and ends it when ctx ends. Windows ends the
 // job's processes when its last handle closes, which our death also does.
-func contain(ctx context.Context, cmd *exec.Cmd) (Exit, error) {
+func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return Exit{}, fmt.Errorf("create a job object: %w", err)
 	}
 	defer func() { _ = windows.CloseHandle(job) }()
-	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	// These calls take its address as a number, so it must not move with the stack.
+	var (
+		limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+		pinner runtime.Pinner
+	)
+	pinner.Pin(&limits)
+	defer pinner.Unpin()
 	const class, size = windows.JobObjectExtendedLimitInformation, uint32(unsafe.Sizeof(limits))
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
 	if _, err := windows.SetInformationJobObject(job, class, uintptr(unsafe.Pointer(&limits)), size); err != nil {
@@ -57,14 +65,22 @@ func contain(ctx context.Context, cmd *exec.Cmd) (Exit, error) {
 		ended <- errors.Join(err, windows.CloseHandle(process))
 	}()
 	var exit Exit
-	select {
-	case err = <-ended:
-	case <-ctx.Done():
-		exit.TimedOut = true
+	measure := func() bool {
+		return windows.QueryInformationJobObject(job, class, uintptr(unsafe.Pointer(&limits)), size, nil) == nil
+	}
+	for running := true; running && !exit.TimedOut && !exit.OutOfMemory; {
+		select {
+		case err = <-ended:
+			running = false
+		case <-ctx.Done():
+			exit.TimedOut = true
+		case <-time.After(censusInterval):
+			exit.OutOfMemory = maxMemory > 0 && measure() && int64(limits.PeakJobMemoryUsed) > maxMemory
+		}
 	}
 	err = errors.Join(err, windows.TerminateJobObject(job, 1), drain(cmd))
 	exit.Code = cmd.ProcessState.ExitCode()
-	if windows.QueryInformationJobObject(job, class, uintptr(unsafe.Pointer(&limits)), size, nil) == nil {
+	if measure() {
 		exit.PeakMemory = int64(limits.PeakProcessMemoryUsed)
 	}
 	return exit, err
