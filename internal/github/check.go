@@ -1,0 +1,153 @@
+package github
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// LoopContext is the commit status that carries the merge verdict.
+const LoopContext = "pdca/loop"
+
+// MaxDescription is the most characters that a status's description may hold.
+const MaxDescription = 140
+
+// State is the state of a commit status.
+type State string
+
+// The states of a commit status.
+const (
+	Success State = "success"
+	Pending State = "pending"
+	Failure State = "failure"
+	Errored State = "error"
+)
+
+// Status is a commit status.
+type Status struct {
+	Context     string    `json:"context"`
+	State       State     `json:"state"`
+	Description string    `json:"description"`
+	TargetURL   string    `json:"target_url,omitempty"`
+	CreatedAt   time.Time `json:"created_at,omitzero"`
+}
+
+// SetStatus posts a status on a commit.
+func (c *Client) SetStatus(ctx context.Context, commit record.ObjectID, status Status) error {
+	// The latest status wins, so posting one twice does no harm.
+	_, err := c.send(ctx, http.MethodPost, c.url("/statuses/%s", commit), status, &Status{}, true)
+	return err
+}
+
+// Statuses lists every status ever posted on a commit, newest first.
+func (c *Client) Statuses(ctx context.Context, commit record.ObjectID) ([]Status, error) {
+	return list[Status](ctx, c, c.url("/commits/%s/statuses", commit), nil)
+}
+
+// Job is a check run, such as a job of a workflow run.
+type Job struct {
+	ID   int64  `json:"id"`
+	Name string `json:"name"`
+	// Conclusion is empty until the job ends.
+	Conclusion string `json:"conclusion"`
+}
+
+// Check is where a commit status or a check run stands.
+type Check struct {
+	Name  string
+	State State
+}
+
+// Checks lists the latest status of each context and the latest check run of
+// each name on a commit. As in GitHub's rules, neutral and skipped are Success.
+func (c *Client) Checks(ctx context.Context, commit record.ObjectID) ([]Check, error) {
+	statuses, err := c.Statuses(ctx, commit)
+	if err != nil {
+		return nil, err
+	}
+	var checks []Check
+	seen := map[string]bool{}
+	for _, s := range statuses {
+		if key := strings.ToLower(s.Context); !seen[key] {
+			seen[key] = true
+			checks = append(checks, Check{Name: s.Context, State: s.State})
+		}
+	}
+	type page struct {
+		Runs []Job `json:"check_runs"`
+	}
+	runs, err := listIn(ctx, c, c.url("/commits/%s/check-runs", commit), nil, func(p page) []Job { return p.Runs })
+	if err != nil {
+		return nil, err
+	}
+	for _, run := range runs {
+		state := Failure
+		switch run.Conclusion {
+		case "":
+			state = Pending
+		case "success", "neutral", "skipped":
+			state = Success
+		}
+		checks = append(checks, Check{Name: run.Name, State: state})
+	}
+	return checks, nil
+}
+
+// Run is a run of a workflow.
+type Run struct {
+	ID    int64  `json:"id"`
+	URL   string `json:"html_url"`
+	Event string `json:"event"`
+	// Path is the workflow's file, which "@<ref>" may follow.
+	Path       string          `json:"path"`
+	Conclusion string          `json:"conclusion"`
+	CreatedAt  time.Time       `json:"created_at"`
+	Branch     string          `json:"head_branch"`
+	Commit     record.ObjectID `json:"head_sha"`
+	Repo       Repository      `json:"head_repository"`
+	HeadCommit struct {
+		Tree record.ObjectID `json:"tree_id"`
+	} `json:"head_commit"`
+}
+
+// Runs lists the latest hundred workflow runs for branches of a name, in this
+// repository or its forks, newest first.
+func (c *Client) Runs(ctx context.Context, branch string) ([]Run, error) {
+	return c.runs(ctx, url.Values{"branch": {branch}})
+}
+
+// RunsAt lists the latest hundred workflow runs for a commit, newest first.
+func (c *Client) RunsAt(ctx context.Context, commit record.ObjectID) ([]Run, error) {
+	return c.runs(ctx, url.Values{"head_sha": {string(commit)}})
+}
+
+func (c *Client) runs(ctx context.Context, query url.Values) ([]Run, error) {
+	page, err := call[struct {
+		Runs []Run `json:"workflow_runs"`
+	}](ctx, c, http.MethodGet, c.url("/actions/runs?per_page=%d&%s", pageSize, query.Encode()), nil)
+	if err != nil {
+		return nil, err
+	}
+	return page.Runs, nil
+}
+
+// Jobs lists the jobs of every attempt at a run.
+func (c *Client) Jobs(ctx context.Context, run int64) ([]Job, error) {
+	type page struct{ Jobs []Job }
+	return listIn(ctx, c, c.url("/actions/runs/%d/jobs", run), url.Values{"filter": {"all"}}, func(p page) []Job { return p.Jobs })
+}
+
+// Annotation is a notice, warning or error that a job raised.
+type Annotation struct {
+	Title   string `json:"title"`
+	Message string `json:"message"`
+}
+
+// Annotations lists what a job raised.
+func (c *Client) Annotations(ctx context.Context, job int64) ([]Annotation, error) {
+	return list[Annotation](ctx, c, c.url("/check-runs/%d/annotations", job), nil)
+}

@@ -1,0 +1,208 @@
+// Package github is a small typed client for one repository on GitHub or
+// GitHub Enterprise Server. It pages and obeys rate limits. Its errors are
+// infrastructure failures unless they say otherwise.
+package github
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cli/go-gh/v2/pkg/api"
+)
+
+const (
+	requestTimeout = 30 * time.Second
+	maxTries       = 4
+	// maxWait is the longest pause for a rate limit. A longer one is an error.
+	maxWait  = 2 * time.Minute
+	pageSize = 100
+	maxPages = 100
+)
+
+// Client calls the API for one repository. It is safe for concurrent use.
+type Client struct {
+	Repo Repo
+
+	apiURL string
+	http   *http.Client
+	sleep  func(context.Context, time.Duration) error
+}
+
+// New returns a client that sends token to the API at apiURL and nowhere else.
+func New(apiURL, token string, repo Repo) (*Client, error) {
+	u, err := url.Parse(apiURL)
+	if err != nil || u.Hostname() == "" || token == "" {
+		return nil, fmt.Errorf("GitHub needs an API address and a token; the address is %q", apiURL)
+	}
+	// go-gh leaves the token off when Host has a port.
+	client, err := api.NewHTTPClient(api.ClientOptions{
+		Host: u.Hostname(), AuthToken: token, Timeout: requestTimeout,
+		Headers: map[string]string{"Accept": "application/vnd.github+json"},
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Client{Repo: repo, apiURL: strings.TrimSuffix(apiURL, "/"), http: client, sleep: sleep}, nil
+}
+
+// For returns a client for another repository on the same host.
+func (c *Client) For(repo Repo) *Client {
+	other := *c
+	other.Repo = repo
+	return &other
+}
+
+// StatusCode returns the HTTP status with which GitHub refused a call, or 0.
+func StatusCode(err error) int {
+	if e, ok := errors.AsType[*api.HTTPError](err); ok {
+		return e.StatusCode
+	}
+	return 0
+}
+
+// url is the address of a path below the repository.
+func (c *Client) url(format string, args ...any) string {
+	return c.apiURL + "/repos/" + c.Repo.String() + fmt.Sprintf(format, args...)
+}
+
+// call sends one request, with body as JSON unless it is nil, and decodes the answer.
+func call[T any](ctx context.Context, c *Client, method, address string, body any) (*T, error) {
+	answer := new(T)
+	if _, err := c.send(ctx, method, address, body, answer, method != http.MethodPost); err != nil {
+		return nil, err
+	}
+	return answer, nil
+}
+
+// list reads every page of an array.
+func list[T any](ctx context.Context, c *Client, address string, query url.Values) ([]T, error) {
+	return listIn(ctx, c, address, query, func(page []T) []T { return page })
+}
+
+// listIn reads every page of an array that each page wraps in an object.
+func listIn[P, T any](ctx context.Context, c *Client, address string, query url.Values, items func(P) []T) ([]T, error) {
+	if query == nil {
+		query = url.Values{}
+	}
+	query.Set("per_page", strconv.Itoa(pageSize))
+	var all []T
+	for n := 1; n <= maxPages; n++ {
+		// Counting pages, where a Link could name any address, keeps us on this host.
+		query.Set("page", strconv.Itoa(n))
+		var page P
+		header, err := c.send(ctx, http.MethodGet, address+"?"+query.Encode(), nil, &page, true)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, items(page)...)
+		if !strings.Contains(header.Get("Link"), `rel="next"`) {
+			return all, nil
+		}
+	}
+	return nil, fmt.Errorf("GitHub lists more than %d items at %s, which is more than git pdca reads", maxPages*pageSize, address)
+}
+
+// graphQL runs a query or a mutation that is safe to repeat.
+func graphQL[T any](ctx context.Context, c *Client, query string, variables map[string]any) (*T, error) {
+	var answer struct {
+		Data   T
+		Errors []api.GraphQLErrorItem
+	}
+	address := strings.TrimSuffix(c.apiURL, "/v3") + "/graphql"
+	if _, err := c.send(ctx, http.MethodPost, address, map[string]any{"query": query, "variables": variables}, &answer, true); err != nil {
+		return nil, err
+	}
+	if len(answer.Errors) > 0 {
+		return nil, fmt.Errorf("GitHub: %w", &api.GraphQLError{Errors: answer.Errors})
+	}
+	return &answer.Data, nil
+}
+
+// send retries a request that was rate limited. It retries one that broke only
+// if it is repeatable, because GitHub may have carried it out.
+func (c *Client) send(ctx context.Context, method, address string, body, answer any, repeatable bool) (http.Header, error) {
+	var payload []byte
+	if body != nil {
+		var err error
+		if payload, err = json.Marshal(body); err != nil {
+			return nil, err
+		}
+	}
+	for try := 1; ; try++ {
+		header, err := c.once(ctx, method, address, payload, answer)
+		if err == nil {
+			return header, nil
+		}
+		wait, limited := rateLimit(err, try)
+		code := StatusCode(err)
+		switch {
+		case limited && (wait > maxWait || try == maxTries):
+			return nil, fmt.Errorf("GitHub's rate limit is spent; try again in %s: %w", wait.Round(time.Second), err)
+		case limited:
+		case repeatable && try < maxTries && ctx.Err() == nil && (code == 0 || code >= http.StatusInternalServerError):
+			wait = 100 * time.Millisecond << try
+		default:
+			return nil, fmt.Errorf("GitHub: %w", err)
+		}
+		if err := c.sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (c *Client) once(ctx context.Context, method, address string, payload []byte, answer any) (http.Header, error) {
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(payload))
+	if err != nil {
+		return nil, err
+	}
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		return nil, api.HandleHTTPError(resp)
+	}
+	data, err := io.ReadAll(resp.Body)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(data, answer); err != nil {
+		return nil, fmt.Errorf("the answer from %s is not what the API describes: %w", address, err)
+	}
+	return resp.Header, nil
+}
+
+// rateLimit reports whether err is a rate limit, and how long GitHub asks us to wait.
+func rateLimit(err error, try int) (time.Duration, bool) {
+	e, ok := errors.AsType[*api.HTTPError](err)
+	if !ok || e.StatusCode != http.StatusForbidden && e.StatusCode != http.StatusTooManyRequests {
+		return 0, false
+	}
+	if seconds, err := strconv.Atoi(e.Headers.Get("Retry-After")); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	if reset, err := strconv.ParseInt(e.Headers.Get("X-Ratelimit-Reset"), 10, 64); err == nil && e.Headers.Get("X-Ratelimit-Remaining") == "0" {
+		return max(time.Until(time.Unix(reset, 0)), 0) + time.Second, true
+	}
+	// Only its message tells a secondary limit from a missing permission.
+	return time.Minute << (try - 1), e.StatusCode == http.StatusTooManyRequests || strings.Contains(e.Message, "rate limit")
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

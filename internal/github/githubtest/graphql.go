@@ -1,0 +1,49 @@
+package githubtest
+
+import (
+	"fmt"
+	"strings"
+)
+
+// graphQL answers the client's three operations, which it knows by a word.
+func (h *Hub) graphQL(r *request) (any, error) {
+	var in struct {
+		Query     string
+		Variables struct {
+			ID, Owner, Name string
+			Number          int
+		}
+	}
+	if err := r.decode(&in); err != nil {
+		return nil, err
+	}
+	failed := func(message string) (any, error) { return object{"errors": []object{{"message": message}}}, nil }
+	var p *Pull
+	for _, repo := range h.repos {
+		for _, next := range repo.pulls() {
+			if v := in.Variables; v.ID == fmt.Sprint("node-", next.stamp.id) || strings.EqualFold(repo.Name, v.Owner+"/"+v.Name) && v.Number == next.Number {
+				p = next
+			}
+		}
+	}
+	switch {
+	case p == nil || r.mayTalk(p.Issue, "read", r.login) != nil:
+		return failed("Could not resolve to a PullRequest")
+	case strings.Contains(in.Query, "lastEditedAt"):
+		events := []object{}
+		if !p.shifts.Base.IsZero() {
+			events = append(events, object{"createdAt": p.shifts.Base})
+		}
+		pull := object{"lastEditedAt": orNull(p.shifts.Description), "timelineItems": object{"nodes": events}}
+		return object{"data": object{"repository": object{"pullRequest": pull}}}, nil
+	case r.mayTalk(p.Issue, "write", p.author) != nil:
+		return failed("Resource not accessible by this token")
+	case strings.Contains(in.Query, "markPullRequestReadyForReview"):
+		p.draft = false
+	case strings.Contains(in.Query, "convertPullRequestToDraft"):
+		p.draft = true
+	default:
+		return nil, fmt.Errorf("unknown operation %q", in.Query)
+	}
+	return object{"data": object{}}, nil
+}

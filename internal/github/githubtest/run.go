@@ -1,0 +1,149 @@
+package githubtest
+
+import (
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Event is what starts a workflow.
+type Event struct {
+	Name    string
+	Payload []byte
+
+	// from, branch and commit are what GitHub files the run under.
+	from   *Repo
+	branch string
+	commit record.ObjectID
+}
+
+func (r *Repo) event(name string, payload object) Event {
+	payload["repository"] = r.json()
+	data, err := json.Marshal(payload)
+	r.hub.must(err)
+	return Event{Name: name, Payload: data, from: r, branch: DefaultBranch, commit: r.tip(DefaultBranch)}
+}
+
+// Event returns a pull_request, pull_request_review or pull_request_target event.
+func (p *Pull) Event(name string) Event {
+	defer p.repo.hub.lock()()
+	e := p.repo.event(name, object{"pull_request": p.json()})
+	e.from, e.branch, e.commit = p.from, p.branch, p.head
+	return e
+}
+
+// CommentEvent returns the issue_comment event of the latest comment.
+func (i *Issue) CommentEvent() Event {
+	defer i.repo.hub.lock()()
+	return i.repo.event("issue_comment", object{"action": "created", "issue": i.json(), "comment": i.commentJSON(i.comments[len(i.comments)-1])})
+}
+
+// Event returns the group's merge_group event.
+func (g *Group) Event() Event {
+	r := g.pull.repo
+	defer r.hub.lock()()
+	e := r.event("merge_group", object{"action": "checks_requested", "merge_group": object{
+		"head_sha": g.Commit, "head_ref": "refs/heads/" + g.Branch, "base_sha": g.Base, "base_ref": "refs/heads/" + g.pull.base,
+	}})
+	e.branch, e.commit = g.Branch, g.Commit
+	return e
+}
+
+// Run is a finished workflow run with one job.
+type Run struct {
+	Event Event
+	// Workflow is the path of the workflow's file, and Job the job's name.
+	Workflow, Job string
+	// Conclusion is such as "success" or "failure", and empty while it runs.
+	Conclusion string
+	// Log is what the job printed. Its workflow commands become annotations.
+	Log string
+}
+
+type run struct {
+	Run
+	stamp
+}
+
+// Record files a run, and returns the workflow_run event that follows it.
+func (r *Repo) Record(finished Run) Event {
+	defer r.hub.lock()()
+	filed := &run{Run: finished, stamp: r.hub.stamp()}
+	r.runs = append(r.runs, filed)
+	return r.event("workflow_run", object{"action": "completed", "workflow_run": r.runJSON(filed)})
+}
+
+// checkRuns returns the latest job of each name on a commit.
+func (r *Repo) checkRuns(commit record.ObjectID) []*run {
+	var latest []*run
+	for _, next := range slices.Backward(r.runs) {
+		if next.Event.commit == commit && !slices.ContainsFunc(latest, func(seen *run) bool { return seen.Job == next.Job }) {
+			latest = append(latest, next)
+		}
+	}
+	return latest
+}
+
+// Command is a workflow command that the runner obeyed.
+type Command struct {
+	Name       string
+	Properties map[string]string
+	Message    string
+}
+
+// Commands reads a log as GitHub's runner does: "::name::" after leading
+// space, "##[name]" anywhere, and nothing while commands are stopped.
+func Commands(log string) []Command {
+	var commands []Command
+	stopped := ""
+	for _, line := range strings.FieldsFunc(log, func(c rune) bool { return c == '\n' || c == '\r' }) {
+		var head, message string
+		var ok bool
+		if rest, modern := strings.CutPrefix(strings.TrimSpace(line), "::"); modern {
+			head, message, ok = strings.Cut(rest, "::")
+		} else if _, rest, legacy := strings.Cut(line, "##["); legacy {
+			head, message, ok = strings.Cut(rest, "]")
+		}
+		name, properties, _ := strings.Cut(head, " ")
+		switch {
+		case !ok || stopped != "" && name != stopped:
+		case stopped != "":
+			stopped = ""
+		case name == "stop-commands":
+			stopped = message
+		default:
+			c := Command{Name: name, Properties: map[string]string{}, Message: unescape(message)}
+			for property := range strings.SplitSeq(properties, ",") {
+				key, value, _ := strings.Cut(property, "=")
+				c.Properties[key] = unescape(value)
+			}
+			commands = append(commands, c)
+		}
+	}
+	return commands
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}
+
+// annotations applies the runner's limits: ten of each level, of 4,096 characters.
+func (r *run) annotations() []object {
+	list, count := []object{}, map[string]int{}
+	for _, c := range Commands(r.Log) {
+		level := map[string]string{"notice": "notice", "warning": "warning", "error": "failure"}[c.Name]
+		if count[level]++; level != "" && count[level] <= 10 {
+			list = append(list, object{
+				"path": ".github", "blob_href": "", "start_line": 1, "end_line": 1, "annotation_level": level,
+				"title": c.Properties["title"], "message": c.Message[:min(len(c.Message), 4096)],
+			}.with(nil, "start_column end_column raw_details"))
+		}
+	}
+	return list
+}
