@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -35,6 +37,49 @@ func corpus(tb testing.TB, dir, pattern string) map[string][]byte {
 		tb.Fatalf("%d files match %s: %v", len(files), pattern, err)
 	}
 	return files
+}
+
+func TestRealDocumentsHaveTheirSections(t *testing.T) {
+	// These have no such section under any spelling (model-labelled).
+	absent := map[string][]string{
+		"issue-17/requirements.md": {"Security considerations"},
+		"issue-18/requirements.md": {"Security considerations"},
+		"issue-17/design.md":       {"Security design"},
+		"issue-18/design.md":       {"Security design"},
+		"issue-59/design.md":       {"Architecture", "Security design"},
+		"issue-84/design.md":       {"Architecture", "Security design"},
+	}
+	for name, data := range corpus(t, "the-loop", "*.md") {
+		o, err := intake.Outline(data)
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
+			continue
+		}
+		var missing []string
+		for _, h := range record.DocumentNamed(filepath.Base(name)).Headings {
+			if s := o.Find(h); s == nil || !s.Filled {
+				missing = append(missing, h.Title)
+			}
+		}
+		if !slices.Equal(missing, absent[name]) {
+			t.Errorf("%s: missing %q, want %q", name, missing, absent[name])
+		}
+		if filepath.Base(name) != record.FileTasks {
+			continue
+		}
+		ordered := 0
+		for i, task := range o.Tasks {
+			if task.Ordered {
+				ordered++
+			}
+			if task.Problem != "" || string(task.ID) != strconv.Itoa(i+1) {
+				t.Errorf("%s: task %d is %+v", name, i+1, task)
+			}
+		}
+		if boxes := bytes.Count(data, []byte("\n- [")); len(o.Tasks) != boxes || ordered < bytes.Count(data, []byte("_Depends on")) {
+			t.Errorf("%s: %d tasks of %d, %d with dependencies", name, len(o.Tasks), boxes, ordered)
+		}
+	}
 }
 
 func TestEveryRealBriefIsReadAndGivenBack(t *testing.T) {

@@ -80,6 +80,11 @@ func scan(src string) []line {
 			}
 			plain[end-1] = '\n'
 		}
+		// goldmark closes every open list at an empty inner item, which would
+		// let a field's sub-bullets out. Text in its place keeps them open.
+		if text := src[at:stop]; len(text) > 1 && (text[0] == ' ' || text[0] == '\t') && isEmptyItem(text) {
+			plain[at+len(strings.TrimRight(text, " \t"))-1] = 'x'
+		}
 		lines = append(lines, line{start: at, end: end, text: src[at:stop]})
 		at = end
 	}
@@ -97,6 +102,15 @@ func scan(src string) []line {
 		}
 	}
 	return lines
+}
+
+func isEmptyItem(s string) bool {
+	for bullet := "-"; bullet != ""; {
+		if bullet, s = cutBullet(s); bullet != "" && s == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // mark notes where the blocks below parent open.
@@ -159,8 +173,15 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 			parsers[i] = util.Prioritized(shallow{p.Value.(parser.BlockParser)}, p.Priority)
 		}
 	}
-	return parser.NewParser(parser.WithBlockParsers(parsers...))
+	return parser.NewParser(parser.WithBlockParsers(parsers...), parser.WithParagraphTransformers(util.Prioritized(firstLine{}, 0)))
 })
+
+// firstLine cuts paragraphs short, because goldmark walks their text even with no inline parser.
+type firstLine struct{}
+
+func (firstLine) Transform(p *ast.Paragraph, _ text.Reader, _ parser.Context) {
+	p.Lines().SetSliced(0, min(1, p.Lines().Len()))
+}
 
 // maxOpenBlocks allows lists ten deep. Every line costs a step per open block,
 // so without a bound the time would be quadratic.

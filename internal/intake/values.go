@@ -223,10 +223,10 @@ func appendPaths(paths []string, value string) ([]string, error) {
 		found = append(found, code)
 	}
 	if found == nil {
-		if saysNone(value) && words(value) != "" || value == "—" || value == "-" {
+		if saysNone(value) && strings.ContainsFunc(value, unicode.IsLetter) || value == "—" || value == "-" {
 			return paths, nil
 		}
-		found = slices.Concat(listed(value)...)
+		found = slices.Concat(listed(strings.TrimSuffix(value, "."))...)
 	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("cannot read %.60q as paths; write paths or globs in backticks", value)

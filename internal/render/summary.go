@@ -116,6 +116,9 @@ func (s *summary) reviews() {
 		if s.Attempt != nil && r.Role != record.PlanReviewer {
 			text += independence(s.Attempt.Author, r.Author)
 		}
+		if len(r.Confinement) > 0 {
+			text += " Confined by " + codes(r.Confinement) + "."
+		}
 		s.block(text)
 		var items []string
 		for _, v := range r.Verdicts {
@@ -145,16 +148,11 @@ func raised(r *record.Review) int {
 
 // independence warns of a review that the builder's own kind did.
 func independence(builder, reviewer record.Author) string {
-	if builder.Runner != reviewer.Runner {
-		return ""
-	}
-	switch builder.Runner {
-	case record.Claude, record.Codex, record.Gemini:
+	switch {
+	case builder.Runner.IsVendor() && builder.Runner == reviewer.Runner:
 		return " Builder and reviewer share a vendor, so they may share blind spots."
-	case record.Manual:
-		if builder.By != "" && builder.By == reviewer.By {
-			return " The builder did this review."
-		}
+	case builder.By != "" && builder.By == reviewer.By:
+		return " The builder did this review."
 	}
 	return ""
 }
@@ -251,7 +249,7 @@ func (s *summary) signoff() {
 func (s *summary) candidates() {
 	var items []string
 	for _, it := range s.Iterations {
-		why := []string{Line(it.Reason)}
+		why := []string{strings.TrimSuffix(Line(it.Reason), ".")}
 		for _, g := range it.Gates {
 			why = append(why, fmt.Sprintf("gate %s: %s", g.ID, g.Result))
 		}
@@ -268,32 +266,10 @@ func (s *summary) candidates() {
 	for _, w := range s.Summary.Waivers {
 		items = append(items, "Waived gate "+Code(string(w.Gate)))
 	}
-	if s.Telemetry != nil && len(s.Telemetry.Calls) > 0 {
-		items = append(items, spend(s.Telemetry.Calls))
+	if totals := s.Telemetry.Totals(); totals != nil {
+		items = append(items, "Runners: "+totals.String())
 	}
 	s.list(items, "None.")
-}
-
-// spend never shows a cost that is not known as a cost of 0.
-func spend(calls []record.Call) string {
-	var seconds, dollars float64
-	unpriced := 0
-	for _, c := range calls {
-		seconds += c.Seconds
-		if c.CostUSD == nil {
-			unpriced++
-		} else {
-			dollars += *c.CostUSD
-		}
-	}
-	text := fmt.Sprintf("Runners: %s, %s", count(len(calls), "call"), time.Duration(seconds*float64(time.Second)).Round(time.Second))
-	switch unpriced {
-	case 0:
-		return fmt.Sprintf("%s, %.2f USD", text, dollars)
-	case len(calls):
-		return text + ", cost not known"
-	}
-	return fmt.Sprintf("%s, %.2f USD and %s of unknown cost", text, dollars, count(unpriced, "call"))
 }
 
 func codes[S ~string](names []S) string {

@@ -1,0 +1,61 @@
+package record
+
+// Document is a kind of file in a work item's directory.
+type Document struct {
+	// Names are the files that it may be, the usual one first. Only one may exist.
+	Names []string
+	Title string
+	// Headings must be filled when the document is written.
+	Headings []Heading
+}
+
+// The documents of a work item.
+const (
+	FileBrainstorm   = "brainstorm.md"
+	FileRequirements = "requirements.md"
+	FileBugfix       = "bugfix.md"
+	FileDesign       = "design.md"
+	FileTestingPlan  = "testing-plan.md"
+	FileTasks        = "tasks.md"
+
+	DirEvidence = "evidence"
+)
+
+// Documents lists a work item's documents in the order that they are written.
+var Documents = []Document{
+	{Names: []string{FileBrainstorm}, Title: "Brainstorm", Headings: []Heading{
+		{"Problem / opportunity", []string{"problem", "opportunity", "problem statement", "the problem"}, "What is wrong or possible today, and for whom?"},
+		{"Open questions", []string{"open questions", "open question", "questions", "unknowns", "open issues"}, "What must be settled before the requirements? Write None if nothing."},
+	}},
+	{Names: []string{FileRequirements, FileBugfix}, Title: "Requirements", Headings: []Heading{
+		{"Requirements", []string{"requirements", "requirement", "functional requirements", "acceptance criteria"}, "Number each requirement, and say how anyone could tell that it is met."},
+		{"Security considerations", securitySpellings, "Name what must be protected, from whom, and where untrusted input comes in. If nothing changes, say why."},
+	}},
+	{Names: []string{FileDesign}, Title: "Design", Headings: []Heading{
+		{"Architecture", []string{"architecture", "architecture overview", "system architecture", "approach", "components", "proposed design", "solution"}, "The parts, how they fit together, and what you chose not to do."},
+		{"Security design", securitySpellings, "Answer each of the security considerations in the requirements."},
+		{"Testing strategy", []string{"testing strategy", "test strategy", "testing", "tests", "testing approach", "test plan"}, "Which kinds of test will show that it works?"},
+	}},
+	{Names: []string{FileTestingPlan}, Title: "Testing plan", Headings: []Heading{
+		{"Test matrix", []string{"test matrix", "test type matrix", "testing matrix", "test cases"}, "For each requirement, the test that covers it."},
+		{"Verification environment", []string{"verification environment", "test environment", "environment"}, "What must be installed or running for those tests?"},
+		{"Evidence plan", []string{"evidence plan", "evidence to capture", "evidence"}, "What will be kept in evidence/ beside the results of the gates? Write None if nothing."},
+	}},
+	{Names: []string{FileTasks}, Title: "Tasks", Headings: []Heading{
+		{"Task list", []string{"task list", "tasks", "tasklist", "task breakdown", "implementation tasks"}, "One box for each task, ticked when it is done."},
+	}},
+}
+
+var securitySpellings = []string{"security considerations", "security consideration", "security design", "security", "threat model"}
+
+// DocumentNamed returns the kind of document that a file name is, or nil.
+func DocumentNamed(name string) *Document {
+	for i := range Documents {
+		for _, n := range Documents[i].Names {
+			if n == name {
+				return &Documents[i]
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,92 @@
+package record
+
+import (
+	"slices"
+	"strings"
+)
+
+// MaxDocumentSize bounds one of a work item's documents.
+const MaxDocumentSize = 1 << 20
+
+// Outline is a work item's document as intake read it. It is never stored.
+type Outline struct {
+	Title    string
+	Sections []Section
+	// Tasks are all the task boxes, nested ones too, in order.
+	Tasks []Task
+	// Repos are the "<owner>/<repo>" names that the front matter declares.
+	Repos []string
+}
+
+// Section is a heading and what stands below it.
+type Section struct {
+	// Title is as written. Words is its lower-case words, without numbering or
+	// notes in brackets, and with "/" where a colon, dash or "and" divides it.
+	Title, Words string
+	Level, Line  int
+	// Filled says that the section or a subsection holds more than placeholders.
+	Filled bool
+}
+
+// TaskID is a task's number, such as "3" or "2.1".
+type TaskID string
+
+// Task is a list item with a checkbox.
+type Task struct {
+	// ID is the number that the author wrote. When no task has one, the
+	// outermost tasks are counted from 1; other tasks have none.
+	ID    TaskID
+	Title string
+	Line  int
+	Done  bool
+	// Nested marks a box inside another task.
+	Nested bool
+	// Ordered says that the task states what it depends on, if only "none".
+	Ordered bool
+	// DependsOn has its ranges written out.
+	DependsOn []TaskID
+	// Acceptance and Files are read as a brief's Acceptance and Commit only are.
+	Acceptance string
+	Files      []string
+	// Problem says why one of the three fields above could not be read.
+	Problem string
+}
+
+// Find returns the section that has a required heading, preferring one that
+// is filled, or nil.
+func (o *Outline) Find(h Heading) *Section {
+	var found, title *Section
+	for i := range o.Sections {
+		switch s := &o.Sections[i]; {
+		case !h.matches(s.Words):
+		case i == 0 && s.Level == 1:
+			title = s
+		case found == nil || s.Filled && !found.Filled:
+			found = s
+		}
+	}
+	// "# Requirements: login" names a document, not a section, but tasks may stand right below a title.
+	if found == nil && title != nil && (!strings.Contains(title.Words, "/") || strings.HasPrefix(title.Words, "task")) {
+		return title
+	}
+	return found
+}
+
+// Heading is a section that a document must have.
+type Heading struct {
+	Title string
+	// Spellings are the Section.Words that mean it.
+	Spellings []string
+	// Hint tells the author what belongs in the section.
+	Hint string
+}
+
+func (h Heading) matches(words string) bool {
+	for part := range strings.SplitSeq(words, "/") {
+		// "Requirement 3" is one of the requirements.
+		if slices.Contains(h.Spellings, strings.TrimRight(part, " 0123456789")) {
+			return true
+		}
+	}
+	return false
+}
