@@ -60,7 +60,7 @@ func TestBriefReadsTheSameHoweverItIsTyped(t *testing.T) {
 		"no bold":          replace("**", ""),
 		"colon outside":    replace(":**", "**:"),
 		"blank lines":      replace("\n- ", "\n\n- "),
-		"no-break spaces":  replace(":** ", ":**\u00a0"),
+		"no-break spaces":  replace(":** ", ":**\u00a0", "- **Sl", "-\u00a0**Sl", "# ", "#\u00a0"),
 		"letter case":      replace("Slug", "SLUG", "Success criterion", "success CRITERION"),
 		"underlined title": replace("# Fix login", "Fix login\n====="),
 		"long labels":      replace("Defect:", "Defect / goal:", "**Scope:", "**Scope (one logical fix) / out of scope:"),

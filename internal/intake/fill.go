@@ -23,7 +23,7 @@ func Fill(data []byte, values ...Value) ([]byte, error) {
 		return nil, err
 	}
 	for _, v := range values {
-		v.Text = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(v.Text))
+		v.Text = strings.TrimSpace(withLF(v.Text))
 		if v.Text == "" || brief.Get(v.Field) != "" {
 			continue
 		}

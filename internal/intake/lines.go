@@ -61,13 +61,17 @@ func decode(data []byte, limit int) (string, error) {
 	return string(data), nil
 }
 
+func withLF(s string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
+}
+
 // scan splits src into lines and classifies them. The first line starts after
 // a byte order mark.
 func scan(src string) []line {
 	lines := make([]line, 0, strings.Count(src, "\n")+1)
-	// goldmark knows neither the mark nor CR, so it gets a copy with the same
-	// offsets in which they are blank lines and LF.
-	plain := []byte(src)
+	// goldmark gets a copy with the same offsets in which the mark is blank
+	// lines, CR is LF, and a pasted no-break space is spaces.
+	plain := []byte(strings.ReplaceAll(src, "\u00a0", "  "))
 	at := len(src) - len(strings.TrimPrefix(src, bom))
 	copy(plain[:at], "\n\n\n")
 	for at < len(src) {
@@ -213,7 +217,7 @@ func cutBullet(s string) (bullet, rest string) {
 	if after == "" || !strings.Contains(markers, after[:1]) {
 		return "", s
 	}
-	rest = strings.TrimLeft(after[1:], " \t")
+	rest = strings.TrimLeft(after[1:], " \t\u00a0")
 	if rest != "" && rest == after[1:] {
 		return "", s
 	}

@@ -19,7 +19,7 @@ func Outline(data []byte) (*record.Outline, error) {
 		return nil, err
 	}
 	o := &record.Outline{}
-	matter, body := cutFrontMatter(src)
+	matter, body := cutFrontMatter(withLF(src))
 	if o.Repos, err = repos(matter); err != nil {
 		return nil, err
 	}
@@ -34,13 +34,13 @@ func Outline(data []byte) (*record.Outline, error) {
 // cutFrontMatter takes the YAML off the top of a document, and leaves blank
 // lines in its place so that line numbers hold.
 func cutFrontMatter(src string) (matter, body string) {
-	first, rest, _ := strings.Cut(strings.TrimLeft(src, bom+" \r\n"), "\n")
+	first, rest, _ := strings.Cut(strings.TrimLeft(src, bom+" \n"), "\n")
 	if strings.TrimSpace(first) != "---" {
 		return "", src
 	}
 	at := 0
 	for l := range strings.Lines(rest) {
-		if strings.TrimRight(l, " \r\n") == "---" {
+		if strings.TrimRight(l, " \n") == "---" {
 			body = rest[at+len(l):]
 			return rest[:at], strings.Repeat("\n", strings.Count(src[:len(src)-len(body)], "\n")) + body
 		}

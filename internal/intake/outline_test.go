@@ -126,6 +126,7 @@ func TestDeclaredRepositoriesAreReadOrRefused(t *testing.T) {
 	for matter, want := range map[string][]string{
 		"repos: [acme/a, acme/.github]":             {"acme/a", "acme/.github"},
 		"x: [\r\nRepos:\r\n- acme/a # api\r\ny: z":  {"acme/a"},
+		"x: y\rrepos: a/b":                          {"a/b"},
 		"repos: acme/a":                             {"acme/a"},
 		"repositories: acme/a, acme/b":              {"acme/a", "acme/b"},
 		"repos:":                                    nil,
