@@ -60,10 +60,12 @@ func (s *session) command(job Job, dir string, log io.Writer) command {
 	return c
 }
 
+// scrubber masks withheld variables too: a gate may find their values elsewhere.
+func (c command) scrubber() *scrubber { return newScrubber(append(os.Environ(), c.env...), c.dir) }
+
 // run returns an error only if ctx ended or the log could not be written.
 func (c command) run(ctx context.Context) (verdict, error) {
-	// Withheld variables are masked too: a gate may find their values elsewhere.
-	scrub := newScrubber(append(os.Environ(), c.env...), c.dir)
+	scrub := c.scrubber()
 	said, log := &scanner{width: scrub.width()}, &logWriter{out: c.log, scrub: scrub}
 	output := io.MultiWriter(said, log)
 	exit, trouble := proc.Supervise(ctx, proc.Job{

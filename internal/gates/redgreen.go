@@ -1,9 +1,12 @@
 package gates
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +14,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
+
+// maxTestSource tells a test from a large fixture.
+const maxTestSource = 1 << 20
 
 // usualTests are the names that tests and their fixtures have in most projects.
 func usualTests() config.Globs {
@@ -47,7 +53,7 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 		c.env, c.limit = append(c.env, testsVariable(present)), max(left, time.Millisecond)
 		v, err := c.run(ctx)
 		left -= time.Since(started)
-		seen.scrub = newScrubber(c.env, dir)
+		seen.scrub = c.scrubber()
 		return v, seen, err
 	}
 
@@ -66,7 +72,33 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 	if err != nil {
 		return verdict{}, err
 	}
+	if red.result == record.Pass {
+		// A test that was skipped is no test that passes either way.
+		if line, err := skippedAmong(onHead, dir, present); err != nil || line != "" {
+			return red.as(record.Unverifiable, "a test of the change was skipped: "+line), err
+		}
+	}
 	return judgeBase(red, onBase), nil
+}
+
+// skippedAmong quotes the report on a skipped test that one of the files names.
+func skippedAmong(seen *report, dir string, files record.Change) (string, error) {
+	for _, f := range files {
+		file := filepath.Join(dir, f.Path)
+		if info, err := os.Lstat(file); len(seen.skips) == 0 || err != nil || !info.Mode().IsRegular() || info.Size() > maxTestSource {
+			continue
+		}
+		source, err := os.ReadFile(file)
+		if err != nil {
+			return "", err
+		}
+		for _, s := range seen.skips {
+			if bytes.Contains(source, []byte(s.name)) {
+				return seen.scrub.text(s.line), nil
+			}
+		}
+	}
+	return "", nil
 }
 
 // judgeBase says what a run without the change proves.
@@ -74,6 +106,8 @@ func judgeBase(v verdict, seen *report) verdict {
 	switch {
 	case v.result == record.Pass && seen.ranNothing():
 		return v.as(record.Unverifiable, "no test ran without the change: "+seen.quote(signSkipped))
+	case v.result == record.Pass && seen.has(signPackagePassed) && !seen.has(signVerbose):
+		return v.as(record.Fail, "the tests pass without the change too, or they are skipped, which only go test -v shows")
 	case v.result == record.Pass:
 		return v.as(record.Fail, "the tests pass without the change too, so they do not show that it is needed")
 	case v.result != record.Fail:
