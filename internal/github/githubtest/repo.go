@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,8 +78,8 @@ func (r *Repo) Fork(login string) *Repo {
 	return fork
 }
 
-func (r *Repo) owner() string { return r.Name[:strings.Index(r.Name, "/")] }
-func (r *Repo) short() string { return r.Name[len(r.owner())+1:] }
+func (r *Repo) owner() string { return path.Dir(r.Name) }
+func (r *Repo) short() string { return path.Base(r.Name) }
 
 // Remote is the URL with which login fetches and pushes.
 func (r *Repo) Remote(login string) string {

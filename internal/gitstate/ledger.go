@@ -1,0 +1,267 @@
+package gitstate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// maxJournal bounds a plan's journal.
+const maxJournal = 64 << 20
+
+// Ledger is a repository's ledger as this clone had it when it was opened or
+// last written: the union of our copy and the remote's. Only Sync and Fetch use
+// the network. Its readers are safe for concurrent use, but not beside a write
+// through the same Ledger; separate Ledgers may write at once.
+type Ledger struct {
+	repo *Repo
+	// remote is a name or a URL, and ours and theirs are the refs of the two copies.
+	remote, ours, theirs string
+	tips                 []Commit
+}
+
+// Ledger opens this repository's ledger.
+func (r *Repo) Ledger() (*Ledger, error) {
+	l := &Ledger{repo: r, remote: OriginName, ours: Heads + record.LedgerBranch, theirs: Origin + record.LedgerBranch}
+	return l, l.load()
+}
+
+// LedgerAt opens the ledger of another repository, at a URL or a remote's name.
+func (r *Repo) LedgerAt(remote string) (*Ledger, error) {
+	refs := "refs/pdca/ledgers/" + record.NewFields("remote").Add(remote).Digest().Short()
+	l := &Ledger{repo: r, remote: remote, ours: refs + "/ours", theirs: refs + "/theirs"}
+	return l, l.load()
+}
+
+func (l *Ledger) load() error {
+	theirs, theirErr := l.tip(l.theirs)
+	ours, ourErr := l.tip(l.ours)
+	l.tips = slices.DeleteFunc([]Commit{theirs, ours}, func(c Commit) bool { return c.ID == "" })
+	l.tips = slices.CompactFunc(l.tips, func(a, b Commit) bool { return a.ID == b.ID })
+	return errors.Join(theirErr, ourErr)
+}
+
+// tip returns the zero Commit for a copy that does not exist.
+func (l *Ledger) tip(ref string) (Commit, error) {
+	c, err := l.repo.Resolve(ref)
+	if errors.Is(err, ErrNotFound) {
+		return Commit{}, nil
+	}
+	return c, err
+}
+
+// Commits lists the commits that are read: none if the clone has no ledger,
+// and two while our copy and the remote's differ.
+func (l *Ledger) Commits() []record.ObjectID {
+	ids := make([]record.ObjectID, len(l.tips))
+	for i, c := range l.tips {
+		ids[i] = c.ID
+	}
+	return ids
+}
+
+// list returns what a directory holds in either copy.
+func (l *Ledger) list(dir string) (map[string]Entry, error) {
+	entries := map[string]Entry{}
+	for _, tip := range l.tips {
+		if err := l.repo.Walk(tip.Tree, dir, func(name string, e Entry) bool { entries[name] = e; return false }); err != nil {
+			return nil, err
+		}
+	}
+	return entries, nil
+}
+
+func (l *Ledger) loopsIn(dir string) ([]record.LoopID, error) {
+	entries, err := l.list(dir)
+	var ids []record.LoopID
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		if id, err := record.ParseFlat(name); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
+
+// Loops lists the loops of a work item that have reports.
+func (l *Ledger) Loops(item record.LoopID) ([]record.LoopID, error) {
+	return l.loopsIn(record.ItemReportsDir(item))
+}
+
+// LoopsOfPull lists the loops that were reported for a pull request of "<owner>/<repo>".
+func (l *Ledger) LoopsOfPull(repo string, number int) ([]record.LoopID, error) {
+	return l.loopsIn(record.PullDir(repo, number))
+}
+
+// Items lists every work item that has reports.
+func (l *Ledger) Items() ([]record.LoopID, error) {
+	var items []record.LoopID
+	for _, tip := range l.tips {
+		err := l.repo.Walk(tip.Tree, record.DirReports, func(file string, _ Entry) bool {
+			_, item, deep := strings.Cut(file, "/")
+			if record.IsName(item) {
+				items = append(items, record.LoopID(item))
+			}
+			return !deep
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(items)
+	return slices.Compact(items), nil
+}
+
+// Report is a report in the ledger.
+type Report struct {
+	record.Report
+	// Tree is its directory, which is also the bundle's.
+	Tree record.ObjectID
+
+	name string
+}
+
+// Reports returns a loop's reports, oldest first. One that cannot be read is an error.
+func (l *Ledger) Reports(id record.LoopID) ([]*Report, error) {
+	dir := record.ReportsDir(id)
+	entries, err := l.list(dir)
+	if err != nil {
+		return nil, err
+	}
+	var reports []*Report
+	for name, entry := range entries {
+		report := &Report{Tree: entry.ID, name: name}
+		data, err := l.repo.ReadFile(entry.ID, record.FileReport, record.MaxSize)
+		if err == nil {
+			err = record.Decode(data, &report.Report)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot read %s/%s on %s: %v", dir, name, record.LedgerBranch, err) //nolint:errorlint // Unreadable must not match ErrNotFound.
+		}
+		reports = append(reports, report)
+	}
+	slices.SortFunc(reports, func(a, b *Report) int {
+		return cmp.Or(record.ReportNumber(a.name)-record.ReportNumber(b.name), a.At.Compare(b.At), strings.Compare(a.name, b.name))
+	})
+	return reports, nil
+}
+
+// Standing returns the report that says where a loop stands, or nil: its first
+// merge, which nothing undoes, and otherwise the latest.
+func (l *Ledger) Standing(id record.LoopID) (*Report, error) {
+	reports, err := l.Reports(id)
+	if len(reports) == 0 {
+		return nil, err
+	}
+	if i := slices.IndexFunc(reports, func(r *Report) bool { return r.Event == record.EventMerged }); i >= 0 {
+		return reports[i], nil
+	}
+	return reports[len(reports)-1], nil
+}
+
+// Bundle lists the records of a report.
+func (l *Ledger) Bundle(report *Report) (Listing, error) { return l.repo.Records(report.Tree, "") }
+
+// Add adds a report of a bundle to our copy, unless its reporter's last report
+// of the loop says the same. It reports whether it did.
+func (l *Ledger) Add(ctx context.Context, report record.Report, bundle Listing) (added bool, err error) {
+	content, err := contentOf(report, bundle)
+	if err != nil {
+		return false, err
+	}
+	err = l.write(ctx, fmt.Sprintf("pdca(%s): %s, %s", report.Loop.Short(), report.Event, report.State), func(_ Commit, edit *Edit) error {
+		reports, err := l.Reports(report.Loop)
+		if err != nil {
+			return err
+		}
+		n, same := 1, false
+		for _, earlier := range reports {
+			if n = record.ReportNumber(earlier.name) + 1; earlier.Reporter == report.Reporter {
+				same = earlier.name == record.ReportName(n-1, content)
+			}
+		}
+		if added = !same; same {
+			return nil
+		}
+		dir, files := record.ReportsDir(report.Loop)+"/"+record.ReportName(n, content), record.Files{}
+		if err := files.Put(record.FileReport, &report); err != nil {
+			return err
+		}
+		edit.Put(dir, files)
+		for name, blob := range bundle {
+			edit.Set(dir+"/"+name, Entry{Mode: record.ModeFile, ID: blob})
+		}
+		if report.PR > 0 {
+			edit.Put(record.PullDir(report.Repo, report.PR), record.Files{report.Loop.Flat(): {}})
+		}
+		return nil
+	})
+	return added && err == nil, err
+}
+
+// contentOf digests what a report says, whenever it was said.
+func contentOf(report record.Report, bundle Listing) (record.Digest, error) {
+	report.At = time.Time{}
+	data, err := record.Encode(&report)
+	f := record.NewFields("report").Add(string(data))
+	for _, name := range slices.Sorted(maps.Keys(bundle)) {
+		f = f.Add(name, string(bundle[name]))
+	}
+	return f.Digest(), err
+}
+
+// Journal returns the lines of a plan's journal. Each writer's lines are in the
+// order that it added them.
+func (l *Ledger) Journal(slug string) ([][]byte, error) {
+	var all []byte
+	for _, tip := range l.tips {
+		data, err := l.journal(tip.Tree, record.JournalFile(slug))
+		if err != nil {
+			return nil, err
+		}
+		all = unionOfLines(all, data)
+	}
+	return bytes.FieldsFunc(all, func(c rune) bool { return c == '\n' }), nil
+}
+
+func (l *Ledger) journal(tree record.ObjectID, file string) ([]byte, error) {
+	data, err := l.repo.ReadFile(tree, file, maxJournal)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
+	} else if len(data) > maxJournal {
+		return nil, fmt.Errorf("%s on %s is larger than %d MiB", file, record.LedgerBranch, maxJournal>>20)
+	}
+	return data, err
+}
+
+// Append adds lines to a plan's journal in our copy. A journal is a set: a line
+// that it has is not added again, so each must say what makes it unique.
+func (l *Ledger) Append(ctx context.Context, slug string, lines ...[]byte) error {
+	if !record.IsName(slug) || slices.ContainsFunc(lines, func(line []byte) bool { return len(line) == 0 || bytes.Contains(line, []byte("\n")) }) {
+		return fmt.Errorf("cannot add to the journal %q: its name or a line is invalid", slug)
+	}
+	return l.write(ctx, fmt.Sprintf("pdca(%s): journal", slug), func(tip Commit, edit *Edit) error {
+		data, err := l.journal(tip.Tree, record.JournalFile(slug))
+		edit.Put("", record.Files{record.JournalFile(slug): unionOfLines(data, bytes.Join(lines, []byte("\n")))})
+		return err
+	})
+}
+
+// unionOfLines returns the lines of a, and then those of b that a lacks.
+func unionOfLines(a, b []byte) []byte {
+	union, seen := make([]byte, 0, len(a)+len(b)+1), map[string]bool{"": true}
+	for line := range strings.SplitSeq(string(a)+"\n"+string(b), "\n") {
+		if !seen[line] {
+			seen[line] = true
+			union = append(append(union, line...), '\n')
+		}
+	}
+	return union
+}

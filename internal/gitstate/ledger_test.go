@@ -1,0 +1,172 @@
+package gitstate_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// ledgerRig is a bare origin and the clones that write to its ledger.
+type ledgerRig struct {
+	*testing.T
+	origin string
+}
+
+func newLedgerRig(t *testing.T) ledgerRig {
+	t.Helper()
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
+		t.Setenv(name, "dev@example.com")
+	}
+	r := ledgerRig{T: t, origin: t.TempDir()}
+	r.git(r.origin, "init", "--bare", "--template=")
+	return r
+}
+
+func (r ledgerRig) ok(err error) {
+	r.Helper()
+	if err != nil {
+		r.Fatal(err)
+	}
+}
+
+func (r ledgerRig) git(dir string, args ...string) string {
+	r.Helper()
+	out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput()
+	if err != nil {
+		r.Fatalf("git %s: %s", args, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (r ledgerRig) clone() (*gitstate.Repo, *gitstate.Ledger) {
+	dir := r.TempDir()
+	r.git(dir, "clone", "--template=", r.origin, ".")
+	repo, err := gitstate.OpenDir(r.Context(), dir)
+	r.ok(err)
+	r.Cleanup(func() { r.ok(repo.Close()) })
+	ledger, err := repo.Ledger()
+	r.ok(err)
+	return repo, ledger
+}
+
+func reportOf(id record.LoopID, event record.ReportEvent, reason string) record.Report {
+	report := record.Report{Loop: id, Event: event, Reporter: record.ByAction, At: time.Now(), State: record.Built, Reason: reason, Repo: "Acme/app", PR: 7}
+	if event == record.EventMerged {
+		report.Merge = &record.Merge{}
+	}
+	return report
+}
+
+func TestTwentyWritersAtOnceLoseNothing(t *testing.T) {
+	r := newLedgerRig(t)
+	const writers = 20
+	var ledgers []*gitstate.Ledger
+	for len(ledgers) < writers {
+		// Some share a clone, as lanes do.
+		repo, first := r.clone()
+		second, err := repo.Ledger()
+		r.ok(err)
+		ledgers = append(ledgers, first, second)
+	}
+	var group errgroup.Group
+	for i, ledger := range ledgers {
+		group.Go(func() error {
+			if _, err := ledger.Add(t.Context(), reportOf("login/change", record.EventOpen, fmt.Sprint(i)), nil); err != nil {
+				return err
+			}
+			if err := ledger.Append(t.Context(), "plan", fmt.Append(nil, i)); err != nil {
+				return err
+			}
+			return ledger.Sync(t.Context())
+		})
+	}
+	r.ok(group.Wait())
+	_, reader := r.clone()
+	reports, err := reader.Reports("login/change")
+	r.ok(err)
+	lines, err := reader.Journal("plan")
+	r.ok(err)
+	if len(reports) != writers || len(lines) != writers {
+		t.Errorf("the ledger has %d reports and %d journal lines", len(reports), len(lines))
+	}
+}
+
+func TestLedgerKeepsWhatChangedAndAMergeStands(t *testing.T) {
+	r := newLedgerRig(t)
+	repo, ledger := r.clone()
+	r.ok(ledger.Sync(t.Context()))
+	if len(ledger.Commits()) > 0 {
+		t.Fatal("a sync of nothing made a ledger")
+	}
+	r.ok(os.WriteFile(repo.Path("brief"), []byte("text"), 0o600))
+	bundle := gitstate.Listing{record.FileBriefText: record.ObjectID(r.git(repo.Top, "hash-object", "-w", "brief"))}
+	for i, step := range []struct {
+		event, stands record.ReportEvent
+		added         bool
+	}{
+		{record.EventOpen, record.EventOpen, true}, {record.EventOpen, record.EventOpen, false},
+		{record.EventClosed, record.EventClosed, true}, {record.EventOpen, record.EventOpen, true},
+		{record.EventMerged, record.EventMerged, true}, {record.EventOpen, record.EventMerged, true},
+	} {
+		added, err := ledger.Add(t.Context(), reportOf("login/acme__app/pr-7", step.event, ""), bundle)
+		r.ok(err)
+		standing, err := ledger.Standing("login/acme__app/pr-7")
+		r.ok(err)
+		kept, err := ledger.Bundle(standing)
+		if added != step.added || standing.Event != step.stands || err != nil || !cmp.Equal(bundle, kept) {
+			t.Errorf("step %d: added is %v, and %s stands with %v, %v", i, added, standing.Event, kept, err)
+		}
+	}
+	items, _ := ledger.Items()
+	ofItem, _ := ledger.Loops("login")
+	ofPull, _ := ledger.LoopsOfPull("acme/APP", 7)
+	if got := fmt.Sprint(items, ofItem, ofPull); got != "[login] [login/acme__app/pr-7] [login/acme__app/pr-7]" {
+		t.Errorf("the indexes give %s", got)
+	}
+}
+
+func TestLedgerReadsBothCopiesAfterAPlainFetch(t *testing.T) {
+	r := newLedgerRig(t)
+	repo, ours := r.clone()
+	other, _ := r.clone()
+	theirs, err := other.LedgerAt(r.origin)
+	r.ok(err)
+	r.ok(ours.Append(t.Context(), "plan", []byte("b"), []byte("a")))
+	r.ok(theirs.Append(t.Context(), "plan", []byte("c"), []byte("a")))
+	r.ok(theirs.Sync(t.Context()))
+	r.git(repo.Top, "fetch")
+	ours, err = repo.Ledger()
+	r.ok(err)
+	if lines, err := ours.Journal("plan"); fmt.Sprintf("%s", lines) != "[c a b]" || len(ours.Commits()) != 2 {
+		t.Errorf("the journal is %s, %v", lines, err)
+	}
+}
+
+func TestARefusedLedgerPushIsAnErrorAndLosesNothing(t *testing.T) {
+	r := newLedgerRig(t)
+	_, ledger := r.clone()
+	hook := filepath.Join(r.origin, "hooks", "update")
+	r.ok(os.Mkdir(filepath.Dir(hook), 0o700))
+	r.ok(os.WriteFile(hook, []byte("#!/bin/sh\necho protected; exit 1\n"), 0o700))
+	r.ok(ledger.Append(t.Context(), "plan", []byte("a")))
+	if err := ledger.Sync(t.Context()); err == nil || !strings.Contains(err.Error(), "protected") {
+		t.Fatalf("the error is %v", err)
+	}
+	r.ok(os.Remove(hook))
+	r.ok(ledger.Sync(t.Context()))
+	if got := r.git(r.origin, "show", record.LedgerBranch+":runstate/plan.jsonl"); got != "a" {
+		t.Errorf("the journal is %q", got)
+	}
+}

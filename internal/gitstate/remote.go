@@ -1,0 +1,87 @@
+package gitstate
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/proc"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// OriginName is the remote that holds the policy and the ledger.
+const OriginName = "origin"
+
+// RemoteURL returns a remote's URL as it is configured, or "" if there is no such remote.
+func (r *Repo) RemoteURL(remote string) (string, error) { return r.Config("remote." + remote + ".url") }
+
+// PushRemote returns the remote that `git push` would use for a branch.
+func (r *Repo) PushRemote(branch string) (string, error) {
+	for _, key := range []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"} {
+		if remote, err := r.Config(key); err != nil || remote != "" && remote != "." {
+			return remote, err
+		}
+	}
+	return OriginName, nil
+}
+
+// Fetch fetches refspecs, or commits by id, from a remote's name or URL.
+func (r *Repo) Fetch(ctx context.Context, remote string, refspecs ...string) error {
+	return r.fetch(ctx, nil, remote, refspecs)
+}
+
+// FetchWhole is Fetch, but it makes a shallow clone whole.
+func (r *Repo) FetchWhole(ctx context.Context, remote string, refspecs ...string) error {
+	if !r.Shallow {
+		return r.Fetch(ctx, remote, refspecs...)
+	}
+	err := r.fetch(ctx, []string{"--unshallow"}, remote, refspecs)
+	r.Shallow = err != nil
+	return err
+}
+
+func (r *Repo) fetch(ctx context.Context, flags []string, remote string, refspecs []string) error {
+	_, err := r.git(ctx, slices.Concat([]string{
+		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc",
+	}, flags, []string{"--", remote}, refspecs)...)
+	return err
+}
+
+// RemoteRefs maps the refs of a remote that match a pattern to their objects.
+func (r *Repo) RemoteRefs(ctx context.Context, remote, pattern string) (map[string]record.ObjectID, error) {
+	out, err := r.git(ctx, "ls-remote", "--refs", "--", remote, pattern)
+	refs := map[string]record.ObjectID{}
+	for _, line := range lines(out) {
+		id, ref, _ := strings.Cut(line, "\t")
+		refs[ref] = record.ObjectID(id)
+	}
+	return refs, err
+}
+
+// PushRecords fast-forwards a remote's branch to a commit of records. It runs
+// no hook, as record commits run none.
+func (r *Repo) PushRecords(ctx context.Context, remote string, commit record.ObjectID, branch string) error {
+	_, err := r.git(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules", "--", remote, string(commit)+":"+Heads+branch)
+	return err
+}
+
+// PushBranch pushes exactly the Tip of a local branch, through the user's hooks.
+// It replaces commits on the remote only if the local branch once held them.
+func (r *Repo) PushBranch(ctx context.Context, remote string, b Branch) error {
+	if now, err := r.Resolve(b.Ref); err != nil {
+		return err
+	} else if now.ID != b.Tip.ID {
+		return ErrMoved
+	}
+	_, err := r.git(ctx, "push", "--quiet", "--set-upstream", "--force-with-lease", "--force-if-includes", "--", remote, b.Ref+":"+b.Ref)
+	return err
+}
+
+// commonAncestor returns a merge base of two commits, or "" if they have none.
+func (r *Repo) commonAncestor(ctx context.Context, a, b record.ObjectID) (record.ObjectID, error) {
+	id, err := r.line(ctx, "merge-base", string(a), string(b))
+	if proc.ExitCode(err) == 1 {
+		return "", nil
+	}
+	return record.ObjectID(id), err
+}

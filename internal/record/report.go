@@ -1,0 +1,131 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The ledger. specs/ledger-format-v1.md is the contract.
+const (
+	// LedgerBranch holds the ledger.
+	LedgerBranch = "pdca/ledger"
+	// FileReport lies beside the bundle in a report's directory.
+	FileReport = "report.json"
+	// DirReports, DirPulls and DirJournals are the ledger's top directories.
+	DirReports  = "reports"
+	DirPulls    = "pulls"
+	DirJournals = "runstate"
+)
+
+// ReportEvent says where a report's change stands.
+type ReportEvent string
+
+// The events.
+const (
+	EventOpen   ReportEvent = "open"
+	EventMerged ReportEvent = "merged"
+	// EventClosed is a pull request that was closed without a merge.
+	EventClosed ReportEvent = "closed"
+)
+
+// Reporter says what wrote a report.
+type Reporter string
+
+// The reporters.
+const (
+	ByAction Reporter = "action"
+	ByCLI    Reporter = "cli"
+)
+
+// Report is what one writer saw of a loop. It informs, and never grants a merge.
+type Report struct {
+	Header
+	// Loop is the id in the ledger's repository.
+	Loop     LoopID      `json:"loop"`
+	Event    ReportEvent `json:"event"`
+	Reporter Reporter    `json:"reporter"`
+	At       time.Time   `json:"at"`
+
+	// Repo is "<owner>/<repo>", where the change is. It is empty off GitHub.
+	Repo   string   `json:"repo,omitempty"`
+	PR     int      `json:"pr,omitempty"`
+	URL    string   `json:"url,omitempty"`
+	Branch string   `json:"branch,omitempty"`
+	Head   ObjectID `json:"head"`
+	Target string   `json:"target"`
+	Binding
+
+	// State, Node and Reason are the position; for a merge, the one just before it.
+	State  State  `json:"state"`
+	Node   NodeID `json:"node"`
+	Reason string `json:"reason,omitempty"`
+	// Accepted is set when a person had accepted this content and nothing held it.
+	Accepted bool `json:"accepted"`
+	// Attested are the decisions that the writer read from GitHub.
+	Attested []*Decision `json:"attested,omitempty"`
+
+	// Merge is set for EventMerged. Unless Accepted, the merge was a force.
+	Merge *Merge `json:"merge,omitempty"`
+}
+
+// Merge says who merged a change. For a force, Reason says why.
+type Merge struct {
+	Note
+	Commit ObjectID `json:"commit"`
+	// NeverPassed lists the nodes that a force went past.
+	NeverPassed []NodeID `json:"never_passed,omitempty"`
+}
+
+// Validate implements Record.
+func (r *Report) Validate() error {
+	_, err := ParseLoopID(string(r.Loop))
+	errs := []error{err, oneOf("event", r.Event, EventOpen, EventMerged, EventClosed), oneOf("reporter", r.Reporter, ByAction, ByCLI), oneOf("state", r.State, States...)}
+	if (r.Merge != nil) != (r.Event == EventMerged) {
+		errs = append(errs, errors.New("only a merge, and every merge, says who merged"))
+	}
+	for _, d := range r.Attested {
+		if d == nil {
+			return errors.New("an attested decision is null")
+		}
+		errs = append(errs, d.Validate())
+	}
+	return errors.Join(errs...)
+}
+
+// ItemReportsDir holds a directory for each of a work item's loops. Two digits
+// of a digest come first, so that no directory lists every item.
+func ItemReportsDir(item LoopID) string {
+	return path.Join(DirReports, string(NewFields("item").Add(string(item)).Digest()[:2]), string(item))
+}
+
+// ReportsDir holds a directory for each of a loop's reports.
+func ReportsDir(id LoopID) string { return ItemReportsDir(id.Item()) + "/" + id.Flat() }
+
+// PullDir holds an empty file named for each loop that a pull request has had.
+func PullDir(repo string, number int) string {
+	return fmt.Sprintf("%s/%s/%d/%d", DirPulls, strings.ToLower(strings.Replace(repo, "/", "__", 1)), number/1000, number)
+}
+
+// JournalFile names a plan's journal.
+func JournalFile(slug string) string { return DirJournals + "/" + slug + ".jsonl" }
+
+// Flat is the id as one file name.
+func (id LoopID) Flat() string { return strings.ReplaceAll(string(id), "/", "+") }
+
+// ParseFlat reverses Flat.
+func ParseFlat(name string) (LoopID, error) { return ParseLoopID(strings.ReplaceAll(name, "+", "/")) }
+
+// ReportName names the nth report that a writer knows of a loop. The digest
+// keeps apart those that writers number alike.
+func ReportName(n int, content Digest) string { return fmt.Sprintf("%06d-%s", n, content.Short()) }
+
+// ReportNumber returns the n of a ReportName, or 0.
+func ReportNumber(name string) int {
+	digits, _, _ := strings.Cut(name, "-")
+	n, _ := strconv.Atoi(digits)
+	return max(n, 0)
+}
