@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	defaultTier        = "T3"
 	defaultGateTimeout = 1800
 	maxTimeout         = 7 * 24 * 3600
 	maxGates           = 200
@@ -68,7 +69,7 @@ func (g *Gate) fill() {
 	if g.Builtin == RedGreen {
 		g.Tier = cmp.Or(g.Tier, "C4")
 	}
-	g.Tier = cmp.Or(g.Tier, "T3")
+	g.Tier = cmp.Or(g.Tier, defaultTier)
 	g.TimeoutSecs = cmp.Or(g.TimeoutSecs, defaultGateTimeout)
 	if slices.Contains(g.Inputs, "**") {
 		g.Inputs = nil

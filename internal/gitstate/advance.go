@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,10 +26,10 @@ var ErrMoved = errors.New("the branch moved while git pdca worked on it; run the
 // The checkout moves before the ref, so a kill in between leaves the new files
 // staged, never staged for deletion. Recover finishes the move.
 func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file string) bool) error {
-	if now, err := r.Resolve(b.Ref); err != nil {
+	if now, err := r.Resolve(b.Ref); err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	} else if now.ID != b.Tip.ID {
-		return ErrMoved
+		return fault.Heldf("%w", ErrMoved)
 	}
 	why, _, _ := strings.Cut(to.Message, "\n")
 	checkout, err := r.CheckoutOf(ctx, b.Name)
@@ -91,7 +92,9 @@ func (r *Repo) journal(ref string) string {
 // moveFiles is the two-way merge that `git switch` does.
 func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string) bool) error {
 	awaitUnlock(filepath.Join(r.GitDir, "index"))
-	merge := func() error { return r.write(ctx, nil, "read-tree", "-m", "-u", string(from.Tree), string(to.Tree)) }
+	merge := func() error {
+		return r.write(ctx, nil, "read-tree", "-m", "-u", string(cmp.Or(from.Tree, emptyTree)), string(to.Tree))
+	}
 	if merge() == nil {
 		return nil
 	}
@@ -99,7 +102,7 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 	if err != nil {
 		return err
 	}
-	edits, err := r.Edits(ctx, WithUntracked)
+	edits, err := r.Edits(ctx)
 	if err != nil {
 		return err
 	}

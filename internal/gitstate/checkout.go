@@ -48,18 +48,15 @@ func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
 	return other, nil
 }
 
-// Untracked says whether Edits lists the files that git does not track.
-type Untracked string
+// ChangedSince lists the tracked files that differ from a commit, wherever HEAD is now.
+func (r *Repo) ChangedSince(ctx context.Context, commit record.ObjectID) ([]string, error) {
+	out, err := r.git(ctx, "-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=untracked", string(commit), "--")
+	return splitNUL(out), err
+}
 
-// The choices are those of `git status --untracked-files`.
-const (
-	TrackedOnly   Untracked = "no"
-	WithUntracked Untracked = "all"
-)
-
-// Edits lists the files that differ from HEAD, staged or not.
-func (r *Repo) Edits(ctx context.Context, untracked Untracked) ([]string, error) {
-	out, err := r.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files="+string(untracked))
+// Edits lists the files that differ from HEAD: staged, unstaged or untracked.
+func (r *Repo) Edits(ctx context.Context) ([]string, error) {
+	out, err := r.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
 	files := splitNUL(out)
 	for i, entry := range files {
 		files[i] = entry[len("XY "):]
@@ -73,7 +70,7 @@ func (r *Repo) IsCleanAt(ctx context.Context, commit record.ObjectID) (bool, err
 	if head, err := r.line(ctx, "rev-parse", "HEAD"); err != nil || record.ObjectID(head) != commit {
 		return false, err
 	}
-	if edits, err := r.Edits(ctx, WithUntracked); err != nil || len(edits) > 0 {
+	if edits, err := r.Edits(ctx); err != nil || len(edits) > 0 {
 		return false, err
 	}
 	out, err := r.git(ctx, "ls-files", "-v", "-z")
@@ -91,4 +88,16 @@ func (r *Repo) StoreWorkingFile(ctx context.Context, file string) (record.Object
 	}
 	id, err := r.line(ctx, "hash-object", "-w", "--", file)
 	return record.ObjectID(id), err
+}
+
+// RewriteWorkingFile gives an existing regular file new bytes, and stores it
+// as StoreWorkingFile does.
+func (r *Repo) RewriteWorkingFile(ctx context.Context, file string, data []byte) (record.ObjectID, error) {
+	if blob, err := r.StoreWorkingFile(ctx, file); err != nil || blob == "" || blob == BlobID(data) {
+		return blob, err
+	}
+	if err := os.WriteFile(r.Path(file), data, 0o666); err != nil {
+		return "", err
+	}
+	return r.StoreWorkingFile(ctx, file)
 }

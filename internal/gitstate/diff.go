@@ -16,20 +16,52 @@ const MaxChangedFiles = 100_000
 
 // Diff returns every file that differs between two trees, sorted by path.
 func (r *Repo) Diff(from, to record.ObjectID) (record.Change, error) {
-	var change record.Change
-	err := r.diff(from, to, "", &change)
-	return change, err
+	d := differ{Repo: r}
+	err := d.diff(from, to, "")
+	return d.change, err
 }
 
-func (r *Repo) diff(from, to record.ObjectID, prefix string, change *record.Change) error {
-	if from == to {
+// DiffIn is Diff for the files below one directory.
+func (r *Repo) DiffIn(from, to record.ObjectID, dir string) (record.Change, error) {
+	return (&differ{Repo: r}).in(from, to, dir)
+}
+
+// Added returns the files below dir that only the second tree has. It does not
+// open the directories that only the first has.
+func (r *Repo) Added(from, to record.ObjectID, dir string) (record.Change, error) {
+	return (&differ{Repo: r, addedOnly: true}).in(from, to, dir)
+}
+
+type differ struct {
+	*Repo
+	addedOnly bool
+	change    record.Change
+}
+
+func (d *differ) in(from, to record.ObjectID, dir string) (record.Change, error) {
+	trees := []record.ObjectID{from, to}
+	for i, root := range trees {
+		entry, err := d.Lookup(root, dir)
+		if err != nil {
+			return nil, err
+		}
+		if trees[i] = ""; entry.IsTree() {
+			trees[i] = entry.ID
+		}
+	}
+	err := d.diff(trees[0], trees[1], dir+"/")
+	return d.change, err
+}
+
+func (d *differ) diff(from, to record.ObjectID, prefix string) error {
+	if from == to || d.addedOnly && to == "" {
 		return nil
 	}
 	if strings.Count(prefix, "/") > maxDepth {
 		return errTooDeep
 	}
-	olds, oldErr := r.tree(from)
-	news, newErr := r.tree(to)
+	olds, oldErr := d.tree(from)
+	news, newErr := d.tree(to)
 	if err := errors.Join(oldErr, newErr); err != nil {
 		return err
 	}
@@ -56,15 +88,18 @@ func (r *Repo) diff(from, to record.ObjectID, prefix string, change *record.Chan
 		}
 		file, a, b := prefix+string(named.name()), old.entry(), now.entry()
 		if named.isTree() {
-			if err := r.diff(a.ID, b.ID, file+"/", change); err != nil {
+			if err := d.diff(a.ID, b.ID, file+"/"); err != nil {
 				return err
 			}
 			continue
 		}
-		if len(*change) == MaxChangedFiles {
+		if d.addedOnly && old != nil {
+			continue
+		}
+		if len(d.change) == MaxChangedFiles {
 			return fault.Heldf("the change touches more than %d files; split it", MaxChangedFiles)
 		}
-		*change = append(*change, record.FileChange{Path: file, OldMode: a.Mode, Old: a.ID, NewMode: b.Mode, New: b.ID})
+		d.change = append(d.change, record.FileChange{Path: file, OldMode: a.Mode, Old: a.ID, NewMode: b.Mode, New: b.ID})
 	}
 	return nil
 }
@@ -89,7 +124,8 @@ func (r *Repo) TreeDigest(tree record.ObjectID, scope record.Scope) (record.Dige
 // the scope's records. It is empty when the inputs match nothing, so that a
 // mistyped pattern binds the gate to the whole tree and not to nothing.
 func (r *Repo) InputsDigest(tree record.ObjectID, scope record.Scope, gate config.Gate) (record.Digest, error) {
-	if len(gate.Inputs) == 0 {
+	// A built-in gate looks at the base too, which no list of inputs covers.
+	if len(gate.Inputs) == 0 || gate.Builtin != "" {
 		return "", nil
 	}
 	f, matched, watched := record.NewFields("inputs"), false, gate.Watched()

@@ -191,7 +191,8 @@ func BlobID(data []byte) record.ObjectID {
 type Commit struct {
 	ID, Tree record.ObjectID
 	Parents  []record.ObjectID
-	Message  string
+	// Author is an e-mail address.
+	Author, Message string
 }
 
 // Resolve returns the commit that a ref or an id names, or ErrNotFound.
@@ -210,7 +211,7 @@ func (r *Repo) Resolve(name string) (Commit, error) {
 	if err := decoded.Decode(memoryObject(obj.kind, obj.data)); err != nil {
 		return Commit{}, fmt.Errorf("decode commit %s: %w", obj.id, err)
 	}
-	c := Commit{ID: obj.id, Tree: objectID(decoded.TreeHash), Message: decoded.Message}
+	c := Commit{ID: obj.id, Tree: objectID(decoded.TreeHash), Author: decoded.Author.Email, Message: decoded.Message}
 	for _, p := range decoded.ParentHashes {
 		c.Parents = append(c.Parents, objectID(p))
 	}

@@ -34,7 +34,10 @@ type Branch struct {
 // IsLocal reports whether the branch is one that we can commit to.
 func (b Branch) IsLocal() bool { return strings.HasPrefix(b.Ref, Heads) }
 
-// Head returns what is checked out.
+// ErrUnborn means that the branch has no commit yet.
+var ErrUnborn = errors.New("this repository has no commit yet")
+
+// Head returns what is checked out. With ErrUnborn, all but the Tip is set.
 func (r *Repo) Head() (Branch, error) {
 	b, name := Branch{Name: r.Branch}, "HEAD"
 	if r.Branch != "" {
@@ -43,7 +46,7 @@ func (r *Repo) Head() (Branch, error) {
 	}
 	var err error
 	if b.Tip, err = r.Resolve(name); errors.Is(err, ErrNotFound) {
-		return b, fault.Usagef("this repository has no commit yet; make one first")
+		return b, fault.Usagef("%w; run git pdca init", ErrUnborn)
 	}
 	return b, err
 }
@@ -118,18 +121,13 @@ func (r *Repo) UpdateRef(ctx context.Context, ref string, from, to record.Object
 	return r.write(ctx, nil, "update-ref", "-m", why, "--", ref, string(to), string(from))
 }
 
-// Switch checks out a local branch and carries the user's edits along. With
-// create, it makes the branch at HEAD first.
-func (r *Repo) Switch(ctx context.Context, branch string, create bool) error {
-	args := []string{"switch", "--quiet", "--no-guess", "--", branch}
-	if create {
-		args = []string{"switch", "--quiet", "--create", branch}
+// SwitchNew makes a branch at a commit and checks it out. The user's edits come along.
+func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, error) {
+	if err := r.write(ctx, nil, "switch", "--quiet", "--create", name, string(at.ID)); err != nil {
+		return Branch{}, fault.Heldf("%w", err)
 	}
-	if err := r.write(ctx, nil, args...); err != nil {
-		return fault.Heldf("%w", err)
-	}
-	r.Branch = branch
-	return nil
+	r.Branch = name
+	return Branch{Name: name, Ref: Heads + name, Tip: at}, nil
 }
 
 // IsPrivate reports whether no ref but the local branch holds its tip, so that

@@ -49,6 +49,18 @@ func OpenDir(ctx context.Context, dir string) (*Repo, error) {
 	return open(ctx, dir, proc.Without(os.Environ(), location...))
 }
 
+// Init makes a repository on branch main in dir, with the given config.
+func Init(ctx context.Context, dir string, config map[string]string) error {
+	env := proc.Without(os.Environ(), location...)
+	_, err := run(ctx, proc.Cmd{Env: env, Argv: []string{"git", "init", "--quiet", "--initial-branch=main", "--object-format=sha1", "--", dir}})
+	for key, value := range config {
+		if err == nil {
+			_, err = run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "config", "--", key, value}})
+		}
+	}
+	return err
+}
+
 func open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	env = slices.Concat(env, ours)
 	// The two processes start side by side: start-up is most of a hook's time.
@@ -88,6 +100,14 @@ func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
 		} else if name, ok := strings.CutPrefix(ref, Origin); ok {
 			r.originHead = name
 		}
+	}
+	if len(fields) == 5 {
+		// HEAD names a branch that has no commit yet.
+		out, err := run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "symbolic-ref", "HEAD"}})
+		if err != nil {
+			return nil, err
+		}
+		r.Branch = strings.TrimPrefix(strings.TrimSpace(string(out)), Heads)
 	}
 	// Later commands run from Top, where a hook's relative paths would be wrong.
 	r.env = append(proc.Without(env, location...), "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)

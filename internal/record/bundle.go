@@ -177,3 +177,12 @@ func (b *Bundle) AttemptNumber() int {
 	}
 	return 1
 }
+
+// AutomaticRebuilds counts the rebuilds since a person last sent the loop back.
+func (b *Bundle) AutomaticRebuilds() int {
+	n := 0
+	for n < len(b.Iterations) && b.Iterations[len(b.Iterations)-1-n].Automatic() {
+		n++
+	}
+	return n
+}

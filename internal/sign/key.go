@@ -1,6 +1,7 @@
 package sign
 
 import (
+	"cmp"
 	"crypto/ed25519"
 	"crypto/x509"
 	"encoding/pem"
@@ -20,6 +21,8 @@ import (
 // Key is an SSH key as a person names it.
 type Key struct {
 	Public ssh.PublicKey
+	// Comment is the one beside the public key.
+	Comment string
 	// File holds the private half. It is empty when only an agent can have that.
 	File string
 	// Protected reports that signing takes a passphrase or an agent.
@@ -29,8 +32,8 @@ type Key struct {
 // ReadKey reads a private key's file, a public key's file, or a public key
 // written out, as git's user.signingkey may be.
 func ReadKey(name string) (Key, error) {
-	if public, _, _, _, err := ssh.ParseAuthorizedKey([]byte(strings.TrimPrefix(name, "key::"))); err == nil {
-		return Key{Public: public, Protected: true}, nil
+	if public, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(strings.TrimPrefix(name, "key::"))); err == nil {
+		return Key{Public: public, Comment: comment, Protected: true}, nil
 	}
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		home, err := os.UserHomeDir()
@@ -48,18 +51,17 @@ func ReadKey(name string) (Key, error) {
 	}
 	private := strings.TrimSuffix(name, ".pub")
 	key := Key{Protected: true}
-	if data, err := os.ReadFile(private); err == nil {
-		signer, err := ssh.ParsePrivateKey(data)
-		if err == nil {
-			return Key{Public: signer.PublicKey(), File: private}, nil
-		}
-		if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
-			key.Public, key.File = locked.PublicKey, private
+	for _, file := range []string{private + ".pub", name} {
+		if data, err := os.ReadFile(file); err == nil && key.Public == nil {
+			key.Public, key.Comment, _, _, _ = ssh.ParseAuthorizedKey(data)
 		}
 	}
-	for _, file := range []string{name, private + ".pub"} {
-		if data, err := os.ReadFile(file); err == nil && key.Public == nil {
-			key.Public, _, _, _, _ = ssh.ParseAuthorizedKey(data)
+	if data, err := os.ReadFile(private); err == nil {
+		signer, err := ssh.ParsePrivateKey(data)
+		if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
+			key.Public, key.File = cmp.Or(locked.PublicKey, key.Public), private
+		} else if err == nil {
+			key.Public, key.File, key.Protected = signer.PublicKey(), private, false
 		}
 	}
 	if key.Public == nil {

@@ -1,0 +1,39 @@
+package config
+
+import (
+	"bytes"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Starter returns a first pdca.toml, with gates and a worktree set-up command.
+func Starter(gates []Gate, setup string) ([]byte, error) {
+	type check struct {
+		ID     record.GateID  `toml:"id"`
+		Cmd    string         `toml:"cmd"`
+		Tier   record.Element `toml:"tier,omitempty"`
+		Inputs Globs          `toml:"inputs,omitempty"`
+	}
+	file := bytes.NewBufferString("# The policy of git pdca. Only the default branch's copy counts, and every key has a default.\n")
+	if len(gates) == 0 {
+		file.WriteString("\n# A gate is a shell command that must exit 0 before a change can be accepted.\n" +
+			"# [[gates.checks]]\n# id = \"test\"\n# cmd = \"make test\"\n")
+	}
+	for _, g := range gates {
+		if g.Tier == defaultTier {
+			g.Tier = ""
+		}
+		file.WriteString("\n[[gates.checks]]\n")
+		if err := toml.NewEncoder(file).Encode(check{g.ID, g.Cmd, g.Tier, g.Inputs}); err != nil {
+			return nil, err
+		}
+	}
+	if setup == "" {
+		return file.Bytes(), nil
+	}
+	file.WriteString("\n# Prepares a clean worktree when your own checkout has uncommitted files.\n[worktree]\n")
+	err := toml.NewEncoder(file).Encode(Worktree{Setup: setup})
+	return file.Bytes(), err
+}
