@@ -1,0 +1,75 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// auditDecisions holds the loop if its branch ever had a decision that the
+// head lacks. Decisions are compared by what they say, so a formatter may pass
+// over their files, and one that was edited can be put back.
+func (l *Loop) auditDecisions() error {
+	dir := l.Dir() + "/" + record.DirDecisions
+	head, err := l.Repo.Lookup(l.Branch.Tip.Tree, dir)
+	if err != nil {
+		return err
+	}
+	seen := map[record.ObjectID]bool{head.ID: true}
+	for _, id := range l.commits {
+		c, err := l.Repo.Commit(id)
+		if err != nil {
+			return err
+		}
+		then, err := l.Repo.Lookup(c.Tree, dir)
+		if err != nil {
+			return err
+		}
+		if !then.IsTree() || seen[then.ID] {
+			continue
+		}
+		seen[then.ID] = true
+		lost, err := l.lostSince(c.Tree, dir)
+		if err != nil {
+			return err
+		}
+		if lost != "" {
+			l.problems = append(l.problems, fmt.Sprintf("the decision %s was deleted or edited; restore it with git checkout %s -- %[1]s", lost, id.Short()))
+			break
+		}
+	}
+	return nil
+}
+
+// lostSince names a signed decision that tree has in dir and the head does not.
+func (l *Loop) lostSince(tree record.ObjectID, dir string) (string, error) {
+	diff, err := l.Repo.DiffIn(tree, l.Branch.Tip.Tree, dir)
+	if err != nil {
+		return "", err
+	}
+	for _, f := range diff {
+		if !l.scope().IsRecord(f.Path, f.OldMode) {
+			continue
+		}
+		was, wasErr := l.signedHash(f.Old, f.OldMode)
+		is, isErr := l.signedHash(f.New, f.NewMode)
+		if err := errors.Join(wasErr, isErr); err != nil || was != "" && was != is {
+			return f.Path, err
+		}
+	}
+	return "", nil
+}
+
+// signedHash returns "" unless the blob is a decision on this loop that a listed person signed.
+func (l *Loop) signedHash(blob record.ObjectID, mode record.Mode) (record.Digest, error) {
+	if mode != record.ModeFile {
+		return "", nil
+	}
+	data, err := l.Repo.Blob(blob, record.MaxSize)
+	var d record.Decision
+	if err != nil || record.Decode(data, &d) != nil || d.Loop != l.ID || l.Signers.Verify(&d) != nil {
+		return "", err
+	}
+	return d.Hash(), nil
+}

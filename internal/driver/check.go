@@ -1,0 +1,108 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Check returns the loop with the merge verdict as its Verdict. It passes only
+// if a person has accepted exactly what would be merged, or nothing needs accepting.
+func (l *Loop) Check(ctx context.Context) (*View, error) {
+	v, err := l.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return v, l.JudgeMerge(ctx, v)
+}
+
+// Rerun is Check after running every gate afresh, as CI does. It commits nothing.
+func (l *Loop) Rerun(ctx context.Context, opts RunOptions) (*View, error) {
+	v, err := l.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if l.ID != "" && !l.Landed {
+		l.Detach()
+		opts.NoRunners, opts.NoCache, opts.Publishing = true, true, true
+		if v, err = l.regate(ctx, v, opts); err != nil {
+			return nil, err
+		}
+	}
+	return v, l.JudgeMerge(ctx, v)
+}
+
+func (l *Loop) regate(ctx context.Context, v *View, opts RunOptions) (*View, error) {
+	// Archiving comes first, or it would take the new rows with it.
+	opts.NoGates = true
+	v, err := l.run(ctx, v, opts)
+	if err != nil || !machine.GraphOf(v.Snapshot.Graph).Before(machine.NodeImplementation, v.Node) || len(v.Snapshot.Change) == 0 || v.State == record.Discontinued {
+		return v, err
+	}
+	var ids []record.GateID
+	for _, g := range v.Snapshot.Gates {
+		ids = append(ids, g.ID)
+	}
+	if v, err = l.runGates(ctx, v, ids, opts); err != nil {
+		return nil, err
+	}
+	return l.run(ctx, v, opts)
+}
+
+// JudgeMerge turns a view's verdict on its loop into the verdict on merging
+// the branch, which also answers for whatever else the branch carries.
+func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
+	hold := func(reason, assignment, command string) {
+		v.Verdict = machine.Verdict{Status: machine.Held, Reason: reason}
+		v.Step = machine.Step{Actor: machine.Human, Assignment: assignment, Command: command}
+	}
+	switch {
+	case l.Repo.Shallow && (l.Landed || len(l.commits) == 0):
+		return fmt.Errorf("this shallow clone cannot tell the change from %s; run git fetch --unshallow", l.Target.Name)
+	case l.Landed:
+		span, err := l.Repo.Between(ctx, l.Target.Tip.ID, l.Head.Tip.ID)
+		if err != nil {
+			return err
+		}
+		if len(span.Commits) > 0 {
+			hold(fmt.Sprintf("%s has landed, so it gives no verdict on the commits of %s", l.ID, describe(l.Head)),
+				"New work needs a loop of its own, on a branch from "+l.Target.Name+".", l.program+" start NAME")
+		} else if v.Forced {
+			hold(v.Reason, "", "")
+		}
+	case v.Status == machine.Pass && len(l.Under) > 0:
+		hold(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", machine.List(l.Under)),
+			"Merge the lower loop first, or judge this one against that branch with --base.", l.program+" check "+l.Under[0].Short())
+	}
+	return nil
+}
+
+// Recompute judges every node on its own, and holds the loop if one does not pass.
+func (v *View) Recompute() {
+	if v.Snapshot.ID == "" {
+		return
+	}
+	for _, node := range machine.Recompute(v.Snapshot) {
+		if node.Status != machine.Pass {
+			v.NeverPassed = append(v.NeverPassed, node.Node)
+			v.Notes = append(v.Notes, fmt.Sprintf("%s never passed: %s", node.Node, node.Reason))
+		}
+	}
+	if v.Status == machine.Pass && len(v.NeverPassed) > 0 {
+		v.Verdict = machine.Verdict{Status: machine.Held, Reason: "never passed: " + machine.List(v.NeverPassed)}
+	}
+}
+
+// AllToCheck returns every open loop, and the errors of the branches that could not be read.
+func (p *Project) AllToCheck(ctx context.Context) (loops []*Loop, unreadable []error, err error) {
+	err = p.EachOpen(ctx, func(_ OpenBranch, v *View, err error) {
+		if err != nil {
+			unreadable = append(unreadable, err)
+		} else if v.State != record.Discontinued && v.State != record.Resolved {
+			loops = append(loops, v.Loop)
+		}
+	})
+	return loops, unreadable, err
+}

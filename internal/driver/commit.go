@@ -1,0 +1,136 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Trailer marks a commit that holds only a loop's records.
+const Trailer = "Pdca-Loop: "
+
+// Drive runs work as the loop's only driver. It first finishes any commit that
+// a killed driver left half made. Calls may nest.
+func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
+	if l.detached || l.locked {
+		return work()
+	}
+	if l.Landed {
+		return fault.Heldf("%s has landed, so its records are history; begin a new loop with git pdca start NAME", l.ID)
+	}
+	if !l.Branch.IsLocal() {
+		if l.Branch.Name == "" {
+			return fault.Heldf("HEAD is detached, and records need a branch; run git switch -c %s", l.ID.Branch())
+		}
+		return fault.Heldf("%s is only on origin; run git switch %s", l.ID, l.Branch.Name)
+	}
+	unlock, err := l.Repo.Lock(l.ID)
+	if err != nil {
+		return err
+	}
+	defer func() { l.locked, err = false, errors.Join(err, unlock()) }()
+	branch, err := l.Repo.Recover(ctx, l.Branch, l.isRecord)
+	if err != nil {
+		return err
+	}
+	if branch.Tip.ID != l.Branch.Tip.ID {
+		moved, err := l.LoopOn(ctx, branch, l.Onto)
+		if err != nil {
+			return err
+		}
+		if moved.ID != l.ID || moved.Landed {
+			return fault.Heldf("%w", gitstate.ErrMoved)
+		}
+		moved.Attested, moved.Resolved = l.Attested, l.Resolved
+		*l = *moved
+	}
+	l.locked = true
+	return work()
+}
+
+func (l *Loop) isRecord(file string) bool { return l.scope().IsRecord(file, record.ModeFile) }
+
+// Record commits record files, named within the loop's directory, and returns
+// the loop as it then stands. What changes nothing commits nothing. The caller
+// is inside Drive.
+func (l *Loop) Record(ctx context.Context, v *View, what string, files record.Files) (*View, error) {
+	var edit gitstate.Edit
+	edit.Put(l.Dir(), files)
+	return l.recordEdit(ctx, v, what, &edit)
+}
+
+func (l *Loop) recordEdit(ctx context.Context, v *View, what string, edit *gitstate.Edit) (*View, error) {
+	tip := l.Branch.Tip
+	tree, err := l.Repo.WriteTree(ctx, tip.Tree, edit)
+	if err != nil {
+		return nil, err
+	}
+	if tree == tip.Tree {
+		return v, nil
+	}
+	parent := tip.ID
+	if fold, err := l.canFold(ctx); err != nil {
+		return nil, err
+	} else if fold {
+		parent = tip.Parents[0]
+	}
+	message := fmt.Sprintf("pdca(%s): %s\n\n%s%s\n", l.ID.Short(), what, Trailer, l.ID)
+	if err := l.Commit(ctx, tree, parent, message); err != nil {
+		return nil, err
+	}
+	after, err := l.Load(ctx)
+	if err == nil && v != nil {
+		after.Ran = v.Ran
+	}
+	return after, err
+}
+
+// canFold reports whether the tip is our own record commit and nobody else has it.
+func (l *Loop) canFold(ctx context.Context) (bool, error) {
+	tip := l.Branch.Tip
+	if l.detached || len(tip.Parents) != 1 || !isRecordCommit(tip, l.ID) {
+		return false, nil
+	}
+	parent, err := l.Repo.Commit(tip.Parents[0])
+	if err != nil {
+		return false, err
+	}
+	// The user may have amended code into it.
+	if diff, err := l.Repo.Diff(parent.Tree, tip.Tree); err != nil || len(diff.Without(l.scope())) > 0 {
+		return false, err
+	}
+	return l.Repo.IsPrivate(ctx, l.Branch)
+}
+
+// Commit makes tree the loop's head, as a child of parent. It runs none of the
+// user's commit hooks. The caller is inside Drive.
+func (l *Loop) Commit(ctx context.Context, tree, parent record.ObjectID, message string) error {
+	if l.detached {
+		c, err := l.Repo.WriteScratchCommit(ctx, tree, parent)
+		if err == nil {
+			l.Branch.Tip = c
+		}
+		return err
+	}
+	if !l.locked {
+		return fmt.Errorf("commit to %s without its lock", l.ID)
+	}
+	c, err := l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent}, message)
+	if err != nil {
+		return err
+	}
+	if err := l.Repo.Advance(ctx, l.Branch, c, l.isRecord); err != nil {
+		return err
+	}
+	l.Branch.Tip = c
+	return nil
+}
+
+func isRecordCommit(c gitstate.Commit, id record.LoopID) bool {
+	return strings.HasSuffix(c.Message, "\n"+Trailer+string(id)+"\n")
+}

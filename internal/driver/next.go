@@ -1,0 +1,100 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// RunOptions say how steps are taken. The zero value is what `next` does.
+type RunOptions struct {
+	// NoRunners stops before any step that calls a role's runner.
+	NoRunners bool
+	// NoGates stops before any step that runs the change's code.
+	NoGates bool
+	// NoCache runs a gate even if it has passed on this content before.
+	NoCache bool
+	// Publishing makes gates that would defer themselves really run, with Env.
+	Publishing bool
+	Env        []string
+	// Output gets each finished gate's whole output.
+	Output io.Writer
+}
+
+// Next takes every step that needs nobody, and returns where the loop stops.
+// Each step is done when its commit exists, so a rerun repeats none.
+func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
+	if l.Landed {
+		return l.Load(ctx)
+	}
+	err = l.Drive(ctx, func() error {
+		if v, err = l.Load(ctx); err != nil {
+			return err
+		}
+		taken, err := l.takeInBrief(ctx, v)
+		if err != nil {
+			return err
+		}
+		v, err = l.run(ctx, taken, opts)
+		return err
+	})
+	return v, err
+}
+
+// run is the driver loop. With an error it returns the last view that it had.
+func (l *Loop) run(ctx context.Context, v *View, opts RunOptions) (*View, error) {
+	var gated record.Digest
+	for opts.allows(v.Step.Action) {
+		if v.Step.Action == machine.RunGates {
+			if v.Status == machine.Failed && gated == v.Snapshot.Tree {
+				break // A gate that has just given no verdict is not asked again.
+			}
+			gated = v.Snapshot.Tree
+		}
+		after, err := l.apply(ctx, v, opts)
+		if err != nil {
+			if after == nil {
+				after = v
+			}
+			return after, err
+		}
+		if after == v && v.Status != machine.Failed {
+			return v, fmt.Errorf("the step %s changed nothing: %s", v.Step.Action, v.Reason)
+		}
+		v = after
+	}
+	return v, nil
+}
+
+func (o RunOptions) allows(action machine.Action) bool {
+	switch action {
+	case "":
+		return false
+	case machine.RunGates:
+		return !o.NoGates
+	case machine.Plan, machine.Build, machine.Review:
+		return !o.NoRunners
+	default:
+		return true
+	}
+}
+
+// apply takes one step. It returns v itself if it committed nothing, and may
+// return a later view beside an error.
+func (l *Loop) apply(ctx context.Context, v *View, opts RunOptions) (*View, error) {
+	switch v.Step.Action {
+	case machine.RunGates:
+		return l.runGates(ctx, v, v.Step.Gates, opts)
+	case machine.RecordAttempt:
+		return l.recordAttempt(ctx, v, record.Attempt{})
+	case machine.Summarize:
+		return l.summarize(ctx, v)
+	case machine.Archive:
+		return l.archive(ctx, v)
+	default:
+		return v, fmt.Errorf("no step does %q", v.Step.Action)
+	}
+}

@@ -1,0 +1,171 @@
+package driver
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// View is a loop as it stands at one commit.
+type View struct {
+	Loop     *Loop
+	Snapshot *machine.Snapshot
+	machine.Position
+	Step machine.Step
+	// Records lists the loop's record files, for moving them unread.
+	Records gitstate.Listing
+	// Ran holds the gates that this command ran or found cached.
+	Ran []gates.Row
+	// NeverPassed is set by Recompute.
+	NeverPassed []record.NodeID
+}
+
+// Load reads the loop's snapshot from commits and asks the machine about it.
+func (l *Loop) Load(ctx context.Context) (*View, error) {
+	v := &View{Loop: l, Snapshot: &machine.Snapshot{
+		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Program: l.program, Flags: l.flags(),
+		Bundle: &record.Bundle{}, Verify: l.Signers.Verify, Attested: l.Attested, Resolved: l.Resolved,
+		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems,
+	}}
+	steps := []func(context.Context, *View) error{l.loadRecords, l.loadChange, l.loadGates, l.loadPrerequisites}
+	switch {
+	case l.ID == "":
+		steps = []func(context.Context, *View) error{l.loadChange, l.loadGates}
+	case l.Landed:
+		steps = []func(context.Context, *View) error{l.loadRecords, l.loadRecorded}
+	}
+	for _, load := range steps {
+		if err := load(ctx, v); err != nil {
+			return nil, err
+		}
+	}
+	v.judge()
+	return v, nil
+}
+
+func (v *View) judge() {
+	if v.Snapshot.ID == "" {
+		v.Position = machine.Position{Verdict: machine.Unlooped(v.Snapshot)}
+	} else {
+		v.Position = machine.State(v.Snapshot)
+	}
+	v.Step = machine.Next(v.Position, v.Snapshot)
+}
+
+// Tree is the tree that the loop's records are read from.
+func (l *Loop) Tree() record.ObjectID {
+	if l.Landed {
+		return l.Target.Tip.Tree
+	}
+	return l.Branch.Tip.Tree
+}
+
+func (l *Loop) loadRecords(_ context.Context, v *View) (err error) {
+	if v.Records, err = l.Repo.Records(l.Tree(), l.Dir()); err != nil {
+		return err
+	}
+	files, err := l.Repo.Read(v.Records, func(name string) bool {
+		_, rest, archived := record.CutIteration(name)
+		return archived && rest == record.FileCarryForward || !archived && name != record.FileSummaryText
+	})
+	if err != nil {
+		return fmt.Errorf("read the records of %s: %w", l.ID, err)
+	}
+	s := v.Snapshot
+	s.Bundle = record.ParseBundle(files)
+	if s.Binding.Brief = v.Records[record.FileBriefText]; s.Binding.Brief != "" {
+		s.Brief, s.BriefErr = intake.Brief(files[record.FileBriefText], s.Binding.Brief)
+	}
+	return nil
+}
+
+func (l *Loop) loadChange(_ context.Context, v *View) (err error) {
+	s := v.Snapshot
+	if s.Diff, err = l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree); err != nil {
+		return err
+	}
+	s.Change = s.Diff.Without(l.scope())
+	s.Binding.Change = s.Change.Digest()
+	for _, f := range s.Change {
+		if path.Base(f.Path) != "package.json" || f.OldMode != record.ModeFile || f.NewMode != record.ModeFile {
+			continue
+		}
+		var manifests [2]struct{ Scripts map[string]string }
+		valid := true
+		err := l.Repo.Blobs([]record.ObjectID{f.Old, f.New}, record.MaxSize, func(i int, data []byte) {
+			// Keys are matched exactly, as npm matches them.
+			var keys map[string]json.RawMessage
+			valid = json.Unmarshal(data, &keys) == nil && json.Unmarshal(keys["scripts"], &manifests[i].Scripts) == nil && valid
+		})
+		if err != nil {
+			return err
+		}
+		if valid && maps.Equal(manifests[0].Scripts, manifests[1].Scripts) {
+			s.SameScripts = append(s.SameScripts, f.Path)
+		}
+	}
+	return nil
+}
+
+// loadGates lists the gates that apply: the policy's, the brief's Acceptance
+// command, and as advisory those that only the branch defines.
+func (l *Loop) loadGates(_ context.Context, v *View) (err error) {
+	s, tree := v.Snapshot, l.Branch.Tip.Tree
+	checks := slices.Clone(l.Config.Gates.Checks)
+	if s.Brief != nil && s.Brief.Acceptance != "" {
+		checks = append(checks, config.NewGate(record.AcceptanceGate, s.Brief.Acceptance))
+	}
+	if slices.ContainsFunc(s.Change, func(f record.FileChange) bool { return f.Path == record.FileConfig }) {
+		proposed, err := l.readConfig(tree)
+		if errors.Is(err, gitstate.ErrNotFound) {
+			proposed = config.Default()
+		} else if err != nil {
+			return fmt.Errorf("on %s: %w", describe(l.Branch), err)
+		}
+		for _, g := range proposed.Gates.Checks {
+			if !slices.Contains(config.GateIDs(checks), g.ID) {
+				g.Gating = new(false)
+				checks = append(checks, g)
+			}
+		}
+	}
+	if len(checks) == 0 {
+		return nil
+	}
+	if s.Tree, err = l.Repo.TreeDigest(tree, l.scope()); err != nil {
+		return err
+	}
+	for _, check := range checks {
+		g := machine.Gate{Gate: check, Digest: check.Definition()}
+		// A row for this very tree is current without a walk over the inputs.
+		if s.Row(g) == nil && s.Bundle.Gates.Row(g.ID) != nil {
+			if g.InputsDigest, err = l.Repo.InputsDigest(tree, l.scope(), check); err != nil {
+				return err
+			}
+		}
+		s.Gates = append(s.Gates, g)
+	}
+	return nil
+}
+
+func (l *Loop) loadPrerequisites(_ context.Context, v *View) error {
+	for _, id := range machine.Prerequisites(v.Snapshot.Brief) {
+		if has, err := l.Has(l.MergeBase.Tree, id); err != nil {
+			return err
+		} else if has {
+			v.Snapshot.InBase = append(v.Snapshot.InBase, id)
+		}
+	}
+	return nil
+}

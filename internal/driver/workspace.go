@@ -1,0 +1,159 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+const (
+	gatePool     gitstate.Pool = "gates"
+	setupTimeout               = 30 * time.Minute
+)
+
+// workspace gives gates clean checkouts: the user's own when it holds the
+// judged content and nothing else, and otherwise pooled worktrees.
+type workspace struct {
+	loop *Loop
+	tree record.Digest
+
+	mu      sync.Mutex
+	current *gitstate.Repo
+	// at is the commit that current was clean at.
+	at       record.ObjectID
+	triedOwn bool
+	leases   []*gitstate.Worktree
+}
+
+func (w *workspace) Checkout(ctx context.Context) (string, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.current == nil && !w.triedOwn {
+		w.triedOwn = true
+		if err := w.loop.preflight(ctx, w.loop.Repo.Top); err != nil {
+			return "", err
+		}
+		if own, err := w.ownIsClean(ctx); err != nil {
+			return "", err
+		} else if own {
+			w.current = w.loop.Repo
+		}
+	}
+	if w.current == nil {
+		tree, err := w.lease(ctx, w.loop.Branch.Tip.ID)
+		if err != nil {
+			return "", err
+		}
+		w.current, w.at = tree.Repo, w.loop.Branch.Tip.ID
+	}
+	return w.current.Top, nil
+}
+
+func (w *workspace) ownIsClean(ctx context.Context) (bool, error) {
+	l := w.loop
+	if l.Branch.Ref != l.Head.Ref {
+		return false, nil
+	}
+	// A detached loop's head has records that the checkout lacks.
+	head, err := l.Repo.Head()
+	if err != nil {
+		return false, err
+	}
+	if tree, err := l.Repo.TreeDigest(head.Tip.Tree, l.scope()); err != nil || tree != w.tree {
+		return false, err
+	}
+	w.at = head.Tip.ID
+	clean, err := l.Repo.IsCleanAt(ctx, w.at)
+	if err == nil && !clean {
+		l.Tell(Event{Loop: l.ID, Text: "this checkout differs from the commit, so the gates run in a clean worktree"})
+	}
+	return clean, err
+}
+
+func (w *workspace) Modified(ctx context.Context) ([]string, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.current == nil {
+		return nil, nil
+	}
+	files, err := w.current.ChangedSince(ctx, w.at)
+	if len(files) > 0 {
+		// In the user's checkout the edits stay: they may be the user's own.
+		w.current = nil
+	}
+	return files, err
+}
+
+func (w *workspace) BaseWith(ctx context.Context, files record.Change) (string, error) {
+	l := w.loop
+	var edit gitstate.Edit
+	edit.Apply(files)
+	tree, err := l.Repo.WriteTree(ctx, l.MergeBase.Tree, &edit)
+	if err != nil {
+		return "", err
+	}
+	c, err := l.Repo.WriteScratchCommit(ctx, tree, l.MergeBase.ID)
+	if err != nil {
+		return "", err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	base, err := w.lease(ctx, c.ID)
+	if err != nil {
+		return "", err
+	}
+	return base.Top, nil
+}
+
+func (w *workspace) lease(ctx context.Context, commit record.ObjectID) (*gitstate.Worktree, error) {
+	tree, err := w.loop.Worktree(ctx, gatePool, commit)
+	if err == nil {
+		w.leases = append(w.leases, tree)
+	}
+	return tree, err
+}
+
+func (w *workspace) release() (err error) {
+	for _, tree := range w.leases {
+		err = errors.Join(err, tree.Release())
+	}
+	return err
+}
+
+// Worktree leases a checkout of a commit that `[worktree] setup` has prepared.
+func (p *Project) Worktree(ctx context.Context, pool gitstate.Pool, commit record.ObjectID) (*gitstate.Worktree, error) {
+	tree, err := p.Repo.Lease(ctx, pool, commit)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.setUp(ctx, tree, commit); err != nil {
+		return nil, errors.Join(err, tree.Release())
+	}
+	return tree, nil
+}
+
+func (p *Project) setUp(ctx context.Context, tree *gitstate.Worktree, commit record.ObjectID) error {
+	if p.Config.Worktree.Setup == "" {
+		return nil
+	}
+	ok, evidence, err := gates.Probe(ctx, tree.Top, p.Config.Worktree.Setup, setupTimeout)
+	if err != nil {
+		return fmt.Errorf("run [worktree] setup: %w", err)
+	}
+	if !ok {
+		return fmt.Errorf("[worktree] setup did not succeed in %s: %s", tree.Top, evidence)
+	}
+	edits, err := tree.ChangedSince(ctx, commit)
+	if len(edits) > 0 {
+		return fault.Heldf("[worktree] setup changes tracked files: %s; commit what it writes", machine.List(edits))
+	}
+	return err
+}
