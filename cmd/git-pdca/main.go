@@ -1,0 +1,11 @@
+// Command git-pdca takes each change through Plan, Do, Check and Act. Git runs
+// it as `git pdca`, and gh, under the name gh-pdca, as `gh pdca`.
+package main
+
+import (
+	"os"
+
+	"github.com/git-pdca/gh-pdca/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

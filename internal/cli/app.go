@@ -1,0 +1,197 @@
+// Package cli is the command line. A command parses its input, calls one use
+// case and prints; it holds no policy.
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/cli/go-gh/v2/pkg/jq"
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// The exit codes are part of the public contract.
+const (
+	exitOK      = 0
+	exitHeld    = 1
+	exitUsage   = 2
+	exitInfra   = 3
+	exitWaiting = 8
+)
+
+// app is one run of one command.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// dir is the checkout to open. Empty is the one that git would find.
+	dir string
+	// program is how the user calls us: "git pdca" or "gh pdca".
+	program string
+
+	// The flags of every command.
+	json bool
+	jq   string
+	// The flags of the commands on a loop.
+	base, loopName, key string
+
+	// started is set once cobra has accepted the command line.
+	started bool
+	// journal makes the command's result go into run.json.
+	journal bool
+	data    result
+	text    func(*printer)
+	repo    *gitstate.Repo
+	live    *progress
+	closers []func() error
+}
+
+// result is a command's JSON object: a driver.Result, or a type that embeds one.
+type result interface{ Conclude(error) }
+
+// Main runs a command line and returns its exit code.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, program: driver.Program}
+	if os.Getenv("GH_EXTENSION") != "" {
+		a.program = "gh pdca"
+	}
+	return a.main(ctx, args)
+}
+
+func (a *app) main(ctx context.Context, args []string) int {
+	root := a.root()
+	root.SetArgs(append([]string{}, args...))
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !a.started {
+		// The flags may not have been parsed.
+		for _, arg := range args {
+			a.json = a.json || arg == "--json"
+		}
+		err = fault.Usagef("%s; see %s -h", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+	}
+	if err != nil && ctx.Err() != nil {
+		err = errors.New("interrupted; finished steps are kept, so run the command again to go on")
+	}
+	a.live.stop()
+	if a.started || err != nil {
+		err = a.report(err)
+	}
+	for _, closeOne := range a.closers {
+		if closeErr := closeOne(); closeErr != nil && err == nil {
+			err = closeErr
+			a.printError(err)
+		}
+	}
+	return exitCode(err)
+}
+
+func exitCode(err error) int {
+	if err == nil {
+		return exitOK
+	}
+	switch fault.KindOf(err) {
+	case fault.Held:
+		return exitHeld
+	case fault.Usage:
+		return exitUsage
+	case fault.Waiting:
+		return exitWaiting
+	default:
+		return exitInfra
+	}
+}
+
+// run adapts a command's body to cobra.
+func (a *app) run(body func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		a.started = true
+		return body(cmd.Context(), args)
+	}
+}
+
+// reply sets what the command prints when it ends: data for programs, and text
+// for people. The error that the body returns decides the outcome and the exit code.
+func (a *app) reply(data result, text func(*printer)) { a.data, a.text = data, text }
+
+// report prints the reply, and returns the error that the command ends with.
+func (a *app) report(err error) error {
+	if a.data == nil {
+		a.data = &driver.Result{}
+	}
+	a.data.Conclude(err)
+	var failure error
+	if a.journal && a.repo != nil && a.text != nil {
+		failure = a.writeJournal()
+	}
+	if a.json || a.jq != "" {
+		failure = errors.Join(failure, a.printJSON())
+	} else if a.text != nil {
+		p := a.printer(a.stdout)
+		a.text(p)
+		failure = errors.Join(failure, p.flush())
+	}
+	// The text has already said why a loop stops.
+	if _, stop := errors.AsType[*driver.Stop](err); err != nil && (!stop || a.text == nil) {
+		a.printError(err)
+	}
+	if failure != nil {
+		a.printError(failure)
+		return failure
+	}
+	return err
+}
+
+func (a *app) printError(err error) {
+	fmt.Fprintf(a.stderr, "%s: %s\n", a.program, strings.ReplaceAll(render.Terminal(err.Error()), driver.Program+" ", a.program+" "))
+}
+
+func (a *app) encode(w io.Writer) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	if isTerminal(w) {
+		enc.SetIndent("", "  ")
+	}
+	return enc.Encode(a.data)
+}
+
+func (a *app) printJSON() error {
+	if a.jq == "" {
+		return a.encode(a.stdout)
+	}
+	var data, out bytes.Buffer
+	if err := a.encode(&data); err != nil {
+		return err
+	}
+	if err := jq.Evaluate(&data, &out, a.jq); err != nil {
+		return fault.Usagef("--jq: %w", err)
+	}
+	text := out.String()
+	if isTerminal(a.stdout) {
+		text = render.Terminal(text)
+	}
+	_, err := io.WriteString(a.stdout, text)
+	return err
+}
+
+func (a *app) writeJournal() error {
+	var data bytes.Buffer
+	if err := a.encode(&data); err != nil {
+		return err
+	}
+	return gitstate.WriteState(filepath.Join(a.repo.StateDir(), "run.json"), data.Bytes())
+}

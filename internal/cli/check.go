@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+)
+
+type checkOptions struct{ all, recompute, rerun bool }
+
+func checkCommand(a *app) *cobra.Command {
+	var opts checkOptions
+	cmd := &cobra.Command{
+		Use:     "check [ID]",
+		GroupID: groupCore,
+		Short:   "Give the merge verdict: has a person accepted exactly this?",
+		Long: `Give the merge verdict. It reads commits only, and writes nothing.
+
+Exits 0 only if a listed person has accepted exactly the content that would be
+merged, with its gates green and no finding open. A change with no loop of its
+own does not pass unless pdca.toml exempts it.`,
+		RunE: a.run(func(ctx context.Context, args []string) error { return a.check(ctx, args, opts) }),
+	}
+	cmd.Flags().BoolVar(&opts.all, "all", false, "check every open loop")
+	cmd.Flags().BoolVar(&opts.recompute, "recompute", false, "ignore forces, and list the nodes that never passed")
+	cmd.Flags().BoolVar(&opts.rerun, "rerun", false, "run the gates afresh too, as the Action does")
+	return a.onLoop(cmd)
+}
+
+func (a *app) check(ctx context.Context, args []string, opts checkOptions) error {
+	loops, unreadable, err := a.loopsToCheck(ctx, args, opts.all)
+	if err != nil {
+		return err
+	}
+	var (
+		views []*driver.View
+		errs  = unreadable
+	)
+	for _, l := range loops {
+		judge := l.Check
+		if opts.rerun {
+			judge = func(ctx context.Context) (*driver.View, error) { return l.Rerun(ctx, driver.RunOptions{}) }
+		}
+		v, err := judge(ctx)
+		if err == nil {
+			if opts.recompute {
+				v.Recompute()
+			}
+			views, err = append(views, v), driver.Err(v.Verdict)
+		}
+		errs = append(errs, err)
+	}
+	if opts.all {
+		a.replyViews(views)
+	} else if len(views) > 0 {
+		a.replyLoop(views[0])
+	}
+	return driver.Worst(errs...)
+}
+
+func (a *app) loopsToCheck(ctx context.Context, args []string, all bool) (loops []*driver.Loop, unreadable []error, err error) {
+	if !all {
+		l, err := a.loopOrBranch(ctx, args)
+		return []*driver.Loop{l}, nil, err
+	}
+	if a.named(args) {
+		return nil, nil, fault.Usagef("--all takes no loop id")
+	}
+	p, err := a.project(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return p.AllToCheck(ctx)
+}
+
+// replyViews makes several loops the reply, with the detail of those that do not pass.
+func (a *app) replyViews(views []*driver.View) {
+	data := &driver.Result{}
+	for _, v := range views {
+		data.Loops = append(data.Loops, v.Result())
+	}
+	a.reply(data, func(p *printer) {
+		stopped := slices.DeleteFunc(slices.Clone(views), func(v *driver.View) bool { return v.Status == machine.Pass })
+		for _, v := range stopped {
+			p.loop(v)
+			p.line()
+		}
+		p.line(plain(machine.Count(len(views), "loop")+" checked, "), bold(machine.Count(len(stopped), "loop")), plain(" not passing."))
+	})
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+func init() { register(clearCommand) }
+
+func clearCommand(a *app) *cobra.Command {
+	var (
+		all    bool
+		reason string
+	)
+	cmd := &cobra.Command{
+		Use:     "clear FINDING... --reason TEXT",
+		GroupID: groupLoop,
+		Short:   "Clear findings, or waive a red gate",
+		Long: `Clear findings by their ids, or waive a red gate by its id. The clearance is
+signed, and holds for exactly this change and this brief.
+
+--all clears every open finding and never waives a gate.`,
+		Example:           "  git pdca clear f-3fa9c1d2 --reason \"Checked by hand on staging\"\n  git pdca clear lint --reason \"Fails on main too\"",
+		ValidArgsFunction: a.completeFindings,
+		RunE: a.run(func(ctx context.Context, names []string) error {
+			if all == (len(names) > 0) {
+				return fault.Usagef("name the findings to clear, or pass --all")
+			}
+			l, err := a.loop(ctx, nil)
+			if err != nil {
+				return err
+			}
+			person, err := a.person(l.Repo)
+			if err != nil {
+				return err
+			}
+			return a.decide(ctx, l, person, "Cleared", func(v *driver.View) (*record.Decision, error) {
+				if all {
+					return v.ClearAll(reason), nil
+				}
+				return v.Clear(names, reason)
+			})
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "clear every open finding")
+	cmd.Flags().StringVar(&reason, "reason", "", "`text` that says why it is fine")
+	return a.keyFlag(a.loopFlags(cmd))
+}
+
+func (a *app) completeFindings(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []string
+	if l, err := a.loop(cmd.Context(), nil); err == nil {
+		if v, err := l.Load(cmd.Context()); err == nil {
+			for _, f := range v.Open() {
+				names = append(names, string(f.ID))
+			}
+			for _, row := range machine.Waivable(v.Snapshot) {
+				names = append(names, string(row.ID))
+			}
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+func init() { register(completeCommand) }
+
+func completeCommand(a *app) *cobra.Command {
+	var node, from string
+	cmd := &cobra.Command{
+		Use:     "complete [ID]",
+		GroupID: groupLoop,
+		Short:   "Claim that a node's work is done, and get the next assignment",
+		Long: `Claim a node for a manual role. The claim decides nothing: the graph checks the
+work, takes every step that needs nobody, and answers with the next assignment.
+
+--from hands in what is not a commit: a brief, a builder's notes or a review.
+Exits 0 when the loop got past the node, and 1 when it did not.`,
+		Example: "  git pdca complete\n  git pdca complete --node critic-review --from review.json",
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			l, err := a.loop(ctx, args)
+			if err != nil {
+				return err
+			}
+			claim := driver.Claim{Node: record.NodeID(node), AnswerName: from}
+			if from != "" {
+				if claim.Answer, err = a.readInput(from, driver.MaxAnswer); err != nil {
+					return err
+				}
+			}
+			v, err := l.Complete(ctx, claim, driver.RunOptions{})
+			a.journal = true
+			a.replyLoop(v)
+			return err
+		}),
+	}
+	cmd.Flags().StringVar(&node, "node", "", "the `node` to claim (default: the current one)")
+	cmd.Flags().StringVar(&from, "from", "", "read the role's answer from `file` (- for standard input)")
+	return a.onLoop(cmd)
+}

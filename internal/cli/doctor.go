@@ -1,0 +1,58 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+)
+
+func init() { register(doctorCommand) }
+
+// doctorParts examine the set-up beyond what driver.Project.Diagnose does.
+var doctorParts []func(context.Context, *app, *driver.Project) []driver.Diagnosis
+
+type doctorResult struct {
+	driver.Result
+	Checks []driver.Diagnosis `json:"checks"`
+}
+
+func doctorCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "doctor",
+		GroupID: groupSetup,
+		Short:   "Examine the set-up, and say how to mend it",
+		Long:    "Examine git, the policy, your key, the gates and the [[doctor.checks]]. Exits 1 if something would stop a loop.",
+		Args:    cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			p, err := a.project(ctx)
+			if err != nil {
+				return err
+			}
+			data := &doctorResult{Checks: p.Diagnose(ctx)}
+			for _, part := range doctorParts {
+				data.Checks = append(data.Checks, part(ctx, a, p)...)
+			}
+			marks := map[driver.Health]span{driver.Healthy: good("✓"), driver.Weak: warn("!"), driver.Broken: bad("✗")}
+			a.reply(data, func(p *printer) {
+				for _, d := range data.Checks {
+					p.line(marks[d.Health], plain(" "), bold(d.Name), plain(": "+d.Detail))
+					p.block("    ", command(d.Fix))
+				}
+			})
+			broken := 0
+			for _, d := range data.Checks {
+				if d.Health == driver.Broken {
+					broken++
+				}
+			}
+			if broken > 0 {
+				return fault.Heldf("%s to mend", machine.Count(broken, "problem"))
+			}
+			return nil
+		}),
+	}
+}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+func init() { register(gatesCommand) }
+
+type gatesResult struct {
+	driver.Result
+	// Gates are the rows of this run, which a branch with no loop has too.
+	Gates []driver.GateResult `json:"gates"`
+}
+
+func gatesCommand(a *app) *cobra.Command {
+	var opts driver.RunOptions
+	cmd := &cobra.Command{
+		Use:     "gates [GATE...]",
+		GroupID: groupLoop,
+		Short:   "Run the gates and record them",
+		Long: `Run the gates on the branch's last commit, or only those named and the ones
+that they need. The rows are committed if the branch has an open loop.
+
+A gate that has passed on this content is not run again. Exits 0 when no gating gate failed.`,
+		ValidArgsFunction: a.completeGates,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			l, err := a.loopOrBranch(ctx, nil)
+			if err != nil {
+				return err
+			}
+			names := make([]record.GateID, len(args))
+			for i, arg := range args {
+				names[i] = record.GateID(arg)
+			}
+			v, err := l.Gates(ctx, names, opts)
+			if err != nil {
+				return err
+			}
+			r, verdict := v.Result(), v.GatesVerdict()
+			data := &gatesResult{Gates: slices.DeleteFunc(slices.Clone(r.Gates), func(g driver.GateResult) bool { return !v.RanGate(g.ID) })}
+			if data.Reason = verdict.Reason; r.ID != "" {
+				data.Loops = []driver.LoopResult{r}
+			}
+			a.journal = true
+			a.reply(data, func(p *printer) {
+				p.gates(v, data.Gates)
+				if verdict.Status == machine.Pass && verdict.Reason != "" {
+					p.line(plain(sentence(verdict.Reason)))
+				}
+			})
+			return driver.Err(verdict)
+		}),
+	}
+	cmd.Flags().BoolVar(&opts.NoCache, "no-cache", false, "run gates that have passed on this content too")
+	return a.loopFlags(cmd)
+}
+
+func (a *app) completeGates(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []string
+	if p, err := a.project(cmd.Context()); err == nil {
+		for _, id := range config.GateIDs(p.Config.Gates.Checks) {
+			names = append(names, string(id))
+		}
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

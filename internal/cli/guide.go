@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"charm.land/huh/v2"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// guide walks a person through the findings and then asks for the decision.
+// The caller holds the loop's lock, and a commit made meanwhile is a refusal,
+// so what they decide on is what they were shown.
+func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) error {
+	v, err := l.Load(ctx)
+	if err != nil {
+		return err
+	}
+	if v.Status == machine.Pass || v.Status == machine.Owed || v.State == record.Discontinued {
+		a.replyLoop(v)
+		return driver.Err(v.Verdict)
+	}
+	a.tell(func(p *printer) { p.toDecide(v) })
+	open := v.Open()
+	for i, f := range open {
+		a.tell(func(p *printer) {
+			p.line()
+			p.findings([]record.Finding{f})
+		})
+		settled, err := choose(a, fmt.Sprintf("Finding %d of %d", i+1, len(open)),
+			huh.NewOption("Leave it open", false), huh.NewOption("Clear it", true))
+		if err != nil {
+			return err
+		}
+		if !settled {
+			continue
+		}
+		reason, err := a.askLine("Why is it fine?")
+		if err != nil {
+			return err
+		}
+		// Each is committed at once, so that stopping half way loses nothing.
+		if v, err = l.Decide(ctx, person, func(v *driver.View) (*record.Decision, error) { return v.Clear([]string{string(f.ID)}, reason) }); err != nil {
+			return err
+		}
+	}
+	options := []huh.Option[record.Token]{huh.NewOption[record.Token]("Decide later", "")}
+	for _, t := range signoffTokens {
+		if t.token != record.TokenAccept || v.Acceptable() {
+			options = append(options, huh.NewOption(sentence(t.help), t.token))
+		}
+	}
+	token, err := choose(a, "Your decision on "+l.ID.Short(), options...)
+	if err != nil {
+		return err
+	}
+	if token == "" {
+		a.replyLoop(v)
+		return driver.Err(v.Verdict)
+	}
+	var reason string
+	if token != record.TokenAccept {
+		if reason, err = a.askLine("Why?"); err != nil {
+			return err
+		}
+	}
+	return a.signoff(ctx, l, person, token, reason)
+}
+
+// toDecide prints what was asked, what changed and what the gates said.
+func (p *printer) toDecide(v *driver.View) {
+	r, s := v.Result(), v.Snapshot
+	p.line(bold(string(r.ID)), plain("  "), stateSpan(r))
+	for _, field := range []record.Field{record.FieldDefect, record.FieldSuccess, record.FieldScope} {
+		p.line(dim(string(field)))
+		p.block("  ", plain(s.Brief.Get(field)))
+	}
+	p.line(dim("Change"))
+	p.line(plain("  " + machine.List(s.Change.Paths())))
+	p.line(plain("  "), command(fmt.Sprintf("git diff %s %s", v.Loop.MergeBase.ID.Short(), v.Loop.Branch.Tip.ID.Short())))
+	if len(r.Gates) > 0 {
+		p.line(dim("Gates"))
+		p.gates(v, r.Gates)
+	}
+	for _, f := range r.Findings {
+		if f.Kind == record.Standing {
+			p.findings([]record.Finding{f})
+		}
+	}
+	p.line()
+}

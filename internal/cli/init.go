@@ -1,0 +1,221 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"charm.land/huh/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/sign"
+)
+
+// initRun is one run of `init`.
+type initRun struct {
+	*driver.Setup
+	// yes forbids questions.
+	yes bool
+	// said is the reply, a line for each thing that was set up.
+	said [][]span
+	// after holds work outside the repository, for once the commit exists.
+	after []func(context.Context) error
+}
+
+func (r *initRun) say(spans ...span) { r.said = append(r.said, spans) }
+
+// An initPart adds its flags to `init`, and returns its share of the set-up.
+// Parts run after pdca.toml is among the run's Files.
+type initPart func(*app, *cobra.Command) func(context.Context, *initRun) error
+
+var initParts []initPart
+
+type initResult struct {
+	driver.Result
+	Files     []string `json:"files"`
+	Committed bool     `json:"committed"`
+}
+
+func initCommand(a *app) *cobra.Command {
+	var (
+		yes   bool
+		parts = []func(context.Context, *initRun) error{a.proposeGates, a.enrol}
+	)
+	cmd := &cobra.Command{
+		Use:     "init",
+		GroupID: groupCore,
+		Short:   "Set up this repository: its gates, and your key",
+		Long: `Commit pdca.toml with gates for the tools that the repository uses, and list
+your SSH key in .pdca/signers. An existing pdca.toml is kept.
+
+The key is the one that --key names, else git's SSH signing key. On a terminal
+you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
+		Example: "  git pdca init\n  git pdca init --yes --key ~/.ssh/id_ed25519",
+		Args:    cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			repo, err := a.openRepo(ctx)
+			if err != nil {
+				return err
+			}
+			if !yes && a.key == "" && !a.canPrompt() {
+				return fault.Usagef("there is no terminal to ask on; pass --yes, and --key FILE to enrol a key")
+			}
+			run := &initRun{yes: yes || !a.canPrompt()}
+			if run.Setup, err = driver.NewSetup(repo); err != nil {
+				return err
+			}
+			for _, part := range parts {
+				if err := part(ctx, run); err != nil {
+					return err
+				}
+			}
+			return a.finishInit(ctx, run)
+		}),
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "take the proposed gates, ask nothing, and make no key")
+	cmd.Flags().StringVar(&a.key, "key", "", "enrol the SSH key in `file`")
+	for _, part := range initParts {
+		parts = append(parts, part(a, cmd))
+	}
+	return cmd
+}
+
+func (a *app) finishInit(ctx context.Context, run *initRun) error {
+	committed, err := run.Commit(ctx, "Set up git pdca")
+	if err == nil {
+		err = run.NoteDefaultBranch(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	for _, work := range run.after {
+		if err == nil {
+			err = work(ctx)
+		}
+	}
+	pending, pendingErr := run.Pending()
+	a.reply(&initResult{Files: slices.Sorted(maps.Keys(run.Files)), Committed: committed}, func(p *printer) {
+		for _, line := range run.said {
+			p.line(line...)
+		}
+		if !committed {
+			p.line(dim("Nothing to commit: all of it was set up already."))
+		}
+		if pending != "" {
+			p.line(warn("!"), plain(" The policy takes effect once this commit is on "+pending+"."))
+		}
+		p.line()
+		p.line(bold("Next:"), plain(" "), command("git pdca start NAME"))
+	})
+	return driver.Worst(err, pendingErr)
+}
+
+func (a *app) proposeGates(_ context.Context, run *initRun) error {
+	if existing, err := run.Read(record.FileConfig); err != nil || existing != nil {
+		run.Files[record.FileConfig] = existing
+		run.say(good("✓"), plain(" Kept "+record.FileConfig))
+		return err
+	}
+	checkout := os.DirFS(run.Repo.Top)
+	proposed := gates.Propose(checkout)
+	if !run.yes && len(proposed) > 0 {
+		var (
+			options []huh.Option[record.GateID]
+			chosen  []record.GateID
+		)
+		for _, g := range proposed {
+			options = append(options, huh.NewOption(g.Cmd, g.ID).Selected(true))
+		}
+		if err := a.ask(huh.NewMultiSelect[record.GateID]().Title("Which commands must pass for every change?").Options(options...).Height(len(options) + 1).Value(&chosen)); err != nil {
+			return err
+		}
+		proposed = slices.DeleteFunc(proposed, func(g config.Gate) bool { return !slices.Contains(chosen, g.ID) })
+	}
+	var err error
+	run.Files[record.FileConfig], err = config.Starter(proposed, gates.ProposeSetup(checkout))
+	for _, g := range proposed {
+		run.say(good("✓"), plain(" Gate "+string(g.ID)+": "), dim(g.Cmd))
+	}
+	if len(proposed) == 0 {
+		run.say(warn("!"), plain(" No gates yet; add your test command to "+record.FileConfig))
+	}
+	return err
+}
+
+func (a *app) enrol(ctx context.Context, run *initRun) error {
+	email, err := run.Repo.Identity(ctx)
+	if err != nil {
+		return err
+	}
+	name, err := a.keyToEnrol(run, email)
+	if err != nil {
+		return err
+	}
+	if name == "" {
+		run.say(warn("!"), plain(" No key is enrolled, so you cannot sign off here yet: "), command("git pdca init --key FILE"))
+		return nil
+	}
+	key, err := sign.ReadKey(name)
+	if err != nil {
+		return err
+	}
+	signer, err := run.Enrol(sign.Signer{Name: email, Key: key.Public})
+	if err != nil {
+		return err
+	}
+	run.say(good("✓"), plain(" Signer "+signer.Name+": "), dim(signer.Fingerprint()))
+	if key.File != "" {
+		run.after = append(run.after, func(ctx context.Context) error { return run.Repo.SetConfig(ctx, driver.KeySigningKey, key.File) })
+	}
+	return nil
+}
+
+// keyToEnrol returns "" for no key.
+func (a *app) keyToEnrol(run *initRun, email string) (string, error) {
+	own, err := driver.OwnKeys(run.Repo)
+	switch {
+	case a.key != "" || err != nil:
+		return a.key, err
+	case len(own) > 0:
+		return own[0], nil
+	case run.yes:
+		return "", nil
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return "", err
+	}
+	fresh := filepath.Join(home, ".ssh", "git-pdca")
+	var options []huh.Option[string]
+	for _, key := range sign.UsualKeys() {
+		if key.Protected && key.File != "" {
+			options = append(options, huh.NewOption("Use "+key.File, key.File))
+		}
+	}
+	_, statErr := os.Stat(fresh)
+	if statErr != nil {
+		options = append(options, huh.NewOption("Make a new key, with a passphrase", fresh))
+	}
+	name, err := choose(a, "Which SSH key signs your decisions?", append(options, huh.NewOption("None: I sign off on GitHub", ""))...)
+	if err != nil || name != fresh || statErr == nil {
+		return name, err
+	}
+	passphrase, err := a.askSecret("Passphrase for the new key")
+	if err != nil {
+		return "", err
+	}
+	if again, err := a.askSecret("The same passphrase again"); err != nil {
+		return "", err
+	} else if again != passphrase {
+		return "", fault.Heldf("the passphrases differ, so no key was made; run git pdca init again")
+	}
+	_, err = sign.Generate(fresh, email, passphrase)
+	return fresh, err
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+)
+
+func nextCommand(a *app) *cobra.Command {
+	return a.onLoop(&cobra.Command{
+		Use:     "next [ID]",
+		GroupID: groupCore,
+		Short:   "Do every step that needs nobody, then say what is next",
+		Long: `Run the gates, call the roles that are bound to a runner and write the
+summary, committing the records as it goes. It stops where a person is needed,
+and prints the exact command to go on with.
+
+It judges commits, so commit your change first. An edit of brief.md is the one
+thing that it commits for you. Running it again repeats nothing.
+
+Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is held.`,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			l, err := a.loop(ctx, args)
+			if err != nil {
+				return err
+			}
+			v, err := l.Next(ctx, driver.RunOptions{})
+			return a.replyStop(v, err)
+		}),
+	})
+}
+
+// replyStop replies with where a driven loop stopped, and returns why.
+func (a *app) replyStop(v *driver.View, err error) error {
+	a.journal = true
+	a.replyLoop(v)
+	if err != nil {
+		return err
+	}
+	return driver.Err(v.Verdict)
+}

@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/sign"
+)
+
+// openRepo opens the repository on first use.
+func (a *app) openRepo(ctx context.Context) (_ *gitstate.Repo, err error) {
+	if a.repo != nil {
+		return a.repo, nil
+	}
+	if a.dir == "" {
+		a.repo, err = gitstate.Open(ctx)
+	} else {
+		a.repo, err = gitstate.OpenDir(ctx, a.dir)
+	}
+	if err == nil {
+		a.closers = append(a.closers, a.repo.Close)
+	}
+	return a.repo, err
+}
+
+// project opens the repository and reads its policy.
+func (a *app) project(ctx context.Context) (*driver.Project, error) {
+	repo, err := a.openRepo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if a.live == nil {
+		a.live = newProgress(a.printer(a.stderr))
+	}
+	return driver.Open(repo, driver.Options{Base: a.base, Program: a.program, Progress: a.live.show})
+}
+
+// baseFlag adds --base.
+func (a *app) baseFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&a.base, "base", "", "the `branch` that the change is for (default: the default branch)")
+	return cmd
+}
+
+// loopFlags adds the flags that say which loop a command is about.
+func (a *app) loopFlags(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&a.loopName, "loop", "", "the loop's `id` (default: this branch's loop)")
+	_ = cmd.RegisterFlagCompletionFunc("loop", a.completeLoops) // The flag exists.
+	return a.baseFlag(cmd)
+}
+
+// onLoop makes a command take an optional ID, and the flags of loopFlags.
+func (a *app) onLoop(cmd *cobra.Command) *cobra.Command {
+	cmd.Args, cmd.ValidArgsFunction = cobra.MaximumNArgs(1), a.completeLoops
+	return a.loopFlags(cmd)
+}
+
+// named reports whether the command line names a loop.
+func (a *app) named(args []string) bool { return len(args) > 0 || a.loopName != "" }
+
+// loop returns the loop that the command line names, or else the current branch's.
+func (a *app) loop(ctx context.Context, args []string) (*driver.Loop, error) {
+	name := a.loopName
+	if len(args) > 0 {
+		if name != "" && name != args[0] {
+			return nil, fault.Usagef("%q and --loop %q name different loops", args[0], name)
+		}
+		name = args[0]
+	}
+	p, err := a.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.Loop(ctx, name)
+}
+
+// loopOrBranch is loop, but the current branch need not have one.
+func (a *app) loopOrBranch(ctx context.Context, args []string) (*driver.Loop, error) {
+	if a.named(args) {
+		return a.loop(ctx, args)
+	}
+	p, err := a.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.Current(ctx)
+}
+
+func (a *app) completeLoops(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var names []string
+	// A shell has nowhere to show an error.
+	if p, err := a.project(cmd.Context()); err == nil {
+		names, _ = p.Names(cmd.Context())
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// keyFlag adds --key to a command that signs.
+func (a *app) keyFlag(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().StringVar(&a.key, "key", "", "sign with the SSH key in `file` (default: yours among the signers)")
+	return cmd
+}
+
+// person returns whoever is at the keyboard, with the keys that may be theirs.
+func (a *app) person(repo *gitstate.Repo) (*driver.Person, error) {
+	ring, err := driver.OwnKeyring(repo)
+	if err != nil {
+		return nil, err
+	}
+	if a.key != "" {
+		key, err := sign.ReadKey(a.key)
+		if err != nil {
+			return nil, err
+		}
+		ring = sign.Keyring{Keys: []sign.Key{key}, Only: true}
+	}
+	if a.canPrompt() {
+		ring.Passphrase = func(file string) (string, error) { return a.askSecret("Passphrase for " + file) }
+	}
+	person := &driver.Person{Keyring: ring}
+	a.closers = append(a.closers, person.Close)
+	return person, nil
+}
+
+// readInput reads the file that a flag names, or standard input for "-", cut
+// to limit+1 bytes so that its reader refuses it.
+func (a *app) readInput(name string, limit int) (data []byte, err error) {
+	if name == "-" {
+		data, err = io.ReadAll(io.LimitReader(a.stdin, int64(limit)+1))
+	} else {
+		data, err = driver.ReadLimited(name, limit)
+	}
+	if err != nil {
+		return nil, fault.Usagef("%w", err)
+	}
+	return data, nil
+}

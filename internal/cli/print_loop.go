@@ -1,0 +1,171 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// replyLoop makes a loop the command's reply, below a line that says what the
+// command did. A nil view leaves only the error to report.
+func (a *app) replyLoop(v *driver.View, did ...span) {
+	if v == nil {
+		return
+	}
+	data := &driver.Result{}
+	if v.Snapshot.ID != "" {
+		data.Loops = []driver.LoopResult{v.Result()}
+	}
+	if v.Status == machine.Pass {
+		data.Reason = v.Reason
+	}
+	a.reply(data, func(p *printer) {
+		if len(did) > 0 {
+			p.line(did...)
+			p.line()
+		}
+		p.loop(v)
+	})
+}
+
+// loop prints where a loop stands, its evidence, and what comes next.
+func (p *printer) loop(v *driver.View) {
+	r := v.Result()
+	if r.ID != "" {
+		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
+		p.gates(v, r.Gates)
+		p.findings(r.Findings)
+	}
+	for _, note := range r.Notes {
+		p.line(dim("  note: "), plain(note))
+	}
+	if r.ID != "" {
+		p.line()
+	}
+	p.verdict(r)
+}
+
+func nodeSuffix(r driver.LoopResult) string {
+	if strings.EqualFold(string(r.Node), string(r.State)) {
+		return ""
+	}
+	return " at " + string(r.Node)
+}
+
+func stateSpan(r driver.LoopResult) span {
+	switch {
+	case r.Forced:
+		return warn(string(r.State) + " (forced)")
+	case r.Status == machine.Pass:
+		return good(string(r.State))
+	case r.Status == machine.Held || r.Status == machine.Failed:
+		return bad(string(r.State))
+	}
+	return warn(string(r.State))
+}
+
+func (p *printer) verdict(r driver.LoopResult) {
+	switch r.Status {
+	case machine.Pass:
+		if r.Reason == "" {
+			p.line(good("Accepted:"), plain(" this exact content is ready to merge."))
+		} else {
+			p.line(plain(sentence(r.Reason)))
+		}
+		return
+	case machine.Waiting:
+		p.line(warn("Waiting:"), plain(" "+r.Reason))
+	case machine.Failed:
+		p.line(bad("No verdict:"), plain(" "+r.Reason))
+	case machine.Owed:
+		p.line(warn("To do:"), plain(" "+r.Reason))
+	default:
+		p.line(bad("Held:"), plain(" "+r.Reason))
+	}
+	if r.Next.Actor != machine.Driver {
+		p.block("", plain(r.Next.Assignment))
+	}
+	if r.Next.Command != "" {
+		p.line(bold("Next:"), plain(" "), command(r.Next.Command))
+	}
+}
+
+func sentence(s string) string { return strings.ToUpper(s[:1]) + s[1:] + "." }
+
+func resultSpan(result record.Result, gating bool) span {
+	switch {
+	case result == record.Pass:
+		return good("✓")
+	case !result.Red():
+		return warn("?")
+	case gating:
+		return bad("✗")
+	}
+	return warn("✗")
+}
+
+func (p *printer) gates(v *driver.View, rows []driver.GateResult) {
+	width := 0
+	for _, row := range rows {
+		width = max(width, len(row.ID))
+	}
+	for _, row := range rows {
+		result := string(row.Result)
+		if !row.Gating {
+			result += " (advisory)"
+		}
+		if row.Cached && v.RanGate(row.ID) {
+			result += " (cached)"
+		}
+		p.line(plain("  "), resultSpan(row.Result, row.Gating), plain(fmt.Sprintf(" %-*s  %s  ", width, row.ID, result)), dim(row.Evidence))
+		if !row.Result.Red() {
+			continue
+		}
+		if strings.TrimSpace(row.Tail) != row.Evidence {
+			p.block("      ", dim(row.Tail))
+		}
+		if _, err := os.Stat(v.Log(row.ID)); err == nil {
+			p.line(dim("      full log: " + relative(v.Log(row.ID))))
+		}
+	}
+}
+
+func (p *printer) findings(findings []record.Finding) {
+	for _, f := range findings {
+		mark := warn("!")
+		if !f.Blocks() {
+			mark = dim("·")
+		}
+		label := string(f.Kind)
+		if !f.Open {
+			label = "cleared"
+		}
+		first, rest, _ := strings.Cut(f.Text, "\n")
+		p.line(plain("  "), mark, plain(" "), bold(string(f.ID)), dim("  "+label+"  "), plain(first))
+		p.block("      ", plain(rest))
+		if f.Blocks() && f.Evidence != record.FileGates && !strings.Contains(f.Text, f.Evidence) {
+			p.line(dim("      " + f.Evidence))
+		}
+	}
+}
+
+// loops prints a listing.
+func (p *printer) loops(lines []driver.LoopResult) {
+	rows := make([][]span, len(lines))
+	for i, r := range lines {
+		rows[i] = []span{bold(string(r.ID)), stateSpan(r), plain(r.Branch), plain(r.Reason)}
+	}
+	p.table([]string{"LOOP", "STATE", "BRANCH", "WHY"}, rows)
+}
+
+// relative shortens a path below the working directory.
+func relative(path string) string {
+	if dir, err := os.Getwd(); err == nil {
+		return strings.TrimPrefix(path, dir+string(os.PathSeparator))
+	}
+	return path
+}

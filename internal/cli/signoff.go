@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+var signoffTokens = []struct {
+	token      record.Token
+	help, done string
+}{
+	{record.TokenAccept, "accept exactly this content", "Accepted"},
+	{record.TokenIterateDo, "send it back for another attempt", "Sent back for another attempt"},
+	{record.TokenIteratePlan, "send it back for a new brief", "Sent back for a new brief"},
+	{record.TokenDiscontinue, "end the loop for good", "Discontinued"},
+}
+
+func signoffCommand(a *app) *cobra.Command {
+	var (
+		reason string
+		chosen = make([]bool, len(signoffTokens))
+	)
+	cmd := &cobra.Command{
+		Use:     "signoff [ID]",
+		GroupID: groupCore,
+		Short:   "Accept the change, or send it back",
+		Long: `Decide, and sign the decision with your SSH key. With no flag, a terminal
+walks you through the open findings first.
+
+An accept holds for exactly this change and this brief. It survives a rebase
+or a squash, and no edit. It is refused while a gate is red or a finding is open.`,
+		Example: "  git pdca signoff\n  git pdca signoff --accept\n  git pdca signoff --iterate-do --reason \"The empty name still crashes\"",
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			var tokens []record.Token
+			for i, t := range signoffTokens {
+				if chosen[i] {
+					tokens = append(tokens, t.token)
+				}
+			}
+			if len(tokens) > 1 || len(tokens) == 0 && !a.canPrompt() {
+				return fault.Usagef("pass one of --accept, --iterate-do, --iterate-plan and --discontinue")
+			}
+			l, err := a.loop(ctx, args)
+			if err != nil {
+				return err
+			}
+			person, err := a.person(l.Repo)
+			if err != nil {
+				return err
+			}
+			if len(tokens) == 0 {
+				return l.Drive(ctx, func() error { return a.guide(ctx, l, person) })
+			}
+			return a.signoff(ctx, l, person, tokens[0], reason)
+		}),
+	}
+	for i, t := range signoffTokens {
+		cmd.Flags().BoolVar(&chosen[i], string(t.token), false, t.help)
+	}
+	cmd.Flags().StringVar(&reason, "reason", "", "`text` that says why; every decision but an accept needs it")
+	return a.keyFlag(a.onLoop(cmd))
+}
+
+func (a *app) signoff(ctx context.Context, l *driver.Loop, person *driver.Person, token record.Token, reason string) error {
+	var done string
+	for _, t := range signoffTokens {
+		if t.token == token {
+			done = t.done
+		}
+	}
+	return a.decide(ctx, l, person, done, func(v *driver.View) (*record.Decision, error) { return v.Signoff(token, reason) })
+}
+
+// decide signs a decision, and says that it did only once that is committed.
+func (a *app) decide(ctx context.Context, l *driver.Loop, person *driver.Person, done string, draft func(*driver.View) (*record.Decision, error)) error {
+	var d *record.Decision
+	v, err := l.Decide(ctx, person, func(v *driver.View) (_ *record.Decision, err error) {
+		d, err = draft(v)
+		return d, err
+	})
+	switch {
+	case fault.KindOf(err) == fault.Usage:
+	case err != nil:
+		a.replyLoop(v)
+	case d == nil:
+		a.replyLoop(v, dim("That is on record already."))
+	default:
+		a.replyLoop(v, good("✓"), plain(" "+done+", signed by "+d.By))
+	}
+	return err
+}

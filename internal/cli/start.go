@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"charm.land/huh/v2"
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+func startCommand(a *app) *cobra.Command {
+	var (
+		file   string
+		values = []intake.Value{{Field: record.FieldDefect}, {Field: record.FieldSuccess}, {Field: record.FieldScope}, {Field: record.FieldStacksOn}}
+	)
+	cmd := &cobra.Command{
+		Use:     "start ID",
+		GroupID: groupCore,
+		Short:   "Begin a loop with a brief: what is wrong, and what done means",
+		Long: `Begin a loop and commit its brief. On the target branch this makes a new
+branch first; on any other it uses the one that you are on.
+
+A brief says what is wrong (Defect), how to tell that it is fixed (Success
+criterion) and what may change (Scope). Give it as a file or as flags. With
+neither, a terminal asks, and otherwise you get a template to fill in.`,
+		Example: `  git pdca start fix-login
+  git pdca start fix-login --brief brief.md
+  git pdca start fix-login --defect "Login fails for names with a dot" \
+    --success "a.b can log in" --scope "The name check only"`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			id, err := record.ParseLoopID(args[0])
+			if err != nil {
+				return fault.Usagef("%w", err)
+			}
+			p, err := a.project(ctx)
+			if err != nil {
+				return err
+			}
+			req := driver.StartRequest{ID: id.PRLoop(), BriefName: "the brief"}
+			if file != "" {
+				req.BriefName = file
+				if req.Brief, err = a.readInput(file, record.MaxBriefSize); err != nil {
+					return err
+				}
+			} else if err := a.askBrief(ctx, p, req.ID, values[:3]); err != nil {
+				return err
+			}
+			req.Values = slices.DeleteFunc(values, func(v intake.Value) bool { return strings.TrimSpace(v.Text) == "" })
+			v, err := p.Start(ctx, req)
+			if err == nil {
+				a.replyLoop(v, good("✓"), plain(" Started on branch "), bold(v.Loop.Branch.Name))
+			}
+			return err
+		}),
+	}
+	cmd.Flags().StringVar(&file, "brief", "", "read the brief from `file` (- for standard input)")
+	cmd.Flags().StringVar(&values[0].Text, "defect", "", "`text` that says what is wrong or wanted")
+	cmd.Flags().StringVar(&values[1].Text, "success", "", "`text` that says how to tell that it is done")
+	cmd.Flags().StringVar(&values[2].Text, "scope", "", "`text` that says what may change")
+	cmd.Flags().StringVar(&values[3].Text, "stacks-on", "", "build on the unmerged loop `id`, from its branch")
+	return a.baseFlag(cmd)
+}
+
+// askBrief asks a person for the values that no flag gave.
+func (a *app) askBrief(ctx context.Context, p *driver.Project, id record.LoopID, values []intake.Value) error {
+	// Nobody should type a brief for a loop that has one, or that a planner will draft.
+	if !a.canPrompt() || p.Unused(ctx, id) != nil || p.Config.Binding(record.Planner, nil, 1).Runner.Unattended() {
+		return nil
+	}
+	questions := []string{"What is wrong, or wanted?", "How will you know that it is done?", "What may change, and what may not?"}
+	var fields []huh.Field
+	for i := range values {
+		if values[i].Text == "" {
+			fields = append(fields, huh.NewInput().Title(string(values[i].Field)+": "+questions[i]).Validate(required).Value(&values[i].Text))
+		}
+	}
+	if len(fields) == 0 {
+		return nil
+	}
+	return a.ask(fields...)
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+)
+
+func init() { register(statusCommand, queueCommand, showCommand) }
+
+func statusCommand(a *app) *cobra.Command {
+	var all bool
+	cmd := &cobra.Command{
+		Use:     "status [ID]",
+		GroupID: groupLoop,
+		Short:   "Show where loops stand",
+		Long: `Show where a loop stands. With no ID, show this branch's loop and list the
+other open ones. The JSON lists landed loops too, after them.`,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if !a.named(args) {
+				return a.overview(ctx, all)
+			}
+			l, err := a.loop(ctx, args)
+			if err != nil {
+				return err
+			}
+			v, err := l.Load(ctx)
+			a.replyLoop(v)
+			return err
+		}),
+	}
+	cmd.Flags().BoolVar(&all, "all", false, "list landed loops too")
+	return a.onLoop(cmd)
+}
+
+func (a *app) overview(ctx context.Context, all bool) error {
+	p, err := a.project(ctx)
+	if err != nil {
+		return err
+	}
+	var current *driver.View
+	l, err := p.Current(ctx)
+	if err == nil && l.ID != "" {
+		current, err = l.Load(ctx)
+	}
+	// The listing says why a branch is held.
+	if err != nil && fault.KindOf(err) != fault.Held {
+		return err
+	}
+	others, err := p.List(ctx)
+	if err != nil {
+		return err
+	}
+	data := &driver.Result{}
+	if current != nil {
+		others = slices.DeleteFunc(others, func(r driver.LoopResult) bool { return r.ID == l.ID })
+		data.Loops = append(data.Loops, current.Result())
+	}
+	data.Loops = append(data.Loops, others...)
+	a.reply(data, func(p *printer) { p.overview(current, others, all) })
+	return nil
+}
+
+func (p *printer) overview(current *driver.View, others []driver.LoopResult, all bool) {
+	var open []driver.LoopResult
+	landed, forced := 0, 0
+	for _, r := range others {
+		if !r.Landed || all {
+			open = append(open, r)
+			continue
+		}
+		if landed++; r.Forced {
+			forced++
+		}
+	}
+	if current != nil {
+		if p.loop(current); len(others) > 0 {
+			p.line()
+		}
+	} else if len(open) == 0 {
+		p.line(plain("No open loops. Begin one: "), command("git pdca start NAME"))
+	}
+	if len(open) > 0 {
+		p.loops(open)
+	}
+	if landed > 0 {
+		p.line(dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", machine.Count(landed, "loop"), forced)))
+	}
+}
+
+func queueCommand(a *app) *cobra.Command {
+	return a.baseFlag(&cobra.Command{
+		Use:     "queue",
+		GroupID: groupLoop,
+		Short:   "List the loops that await your decision, cheapest first",
+		Args:    cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			p, err := a.project(ctx)
+			if err != nil {
+				return err
+			}
+			queue, err := p.Queue(ctx)
+			if err != nil {
+				return err
+			}
+			a.reply(&driver.Result{Loops: queue}, func(p *printer) {
+				if len(queue) == 0 {
+					p.line(plain("Nothing awaits a decision."))
+					return
+				}
+				rows := make([][]span, len(queue))
+				for i, r := range queue {
+					rows[i] = []span{bold(string(r.ID)), plain(machine.Count(r.OpenFindings, "finding")), plain(machine.Count(r.ChangedFiles, "file")), command(r.Next.Command)}
+				}
+				p.table([]string{"LOOP", "OPEN", "CHANGE", "NEXT"}, rows)
+			})
+			return nil
+		}),
+	})
+}
+
+type showResult struct {
+	driver.Result
+	Summary string `json:"summary"`
+}
+
+func showCommand(a *app) *cobra.Command {
+	return a.onLoop(&cobra.Command{
+		Use:     "show [ID]",
+		GroupID: groupLoop,
+		Short:   "Print a loop's summary",
+		Long:    "Print the summary that a person reads before deciding, rendered afresh from the records.",
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			l, err := a.loop(ctx, args)
+			if err != nil {
+				return err
+			}
+			v, err := l.Load(ctx)
+			if err != nil {
+				return err
+			}
+			data := &showResult{Summary: string(v.Summary())}
+			data.Loops = []driver.LoopResult{v.Result()}
+			a.reply(data, func(p *printer) { p.markdown(data.Summary) })
+			return nil
+		}),
+	})
+}
