@@ -1,0 +1,14 @@
+package proc
+
+// Fence says which files a process and its descendants can use.
+type Fence struct {
+	Read Region
+	// Write is nil when writing is not limited.
+	Write *Region
+}
+
+// Region is all that lies below an allowed path and not below a denied one. An
+// allowed path inside a denied one is in it. The kernel can only allow, so a
+// directory above a denied path is allowed entry by entry, and what is later
+// made directly in that directory is outside the region.
+type Region struct{ Allow, Deny []string }

@@ -1,0 +1,161 @@
+//go:build unix
+
+package runner
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/proc"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+const answerClean = `echo '{"findings":[]}' >$PDCA_OUTPUT`
+
+func script(text string) config.Role {
+	return config.Role{Runner: record.Command, Argv: proc.Shell(text)}
+}
+
+func TestCallsAreRetriedByCauseAndBounded(t *testing.T) {
+	f := newFixture(t)
+	for _, tt := range []struct{ name, script, endings, says string }{
+		{"an answer", answerClean, "answered", ""},
+		{"an answer that tells of failure", `echo '{"findings":[{"kind":"human","text":"no-answer: the role did not run"}]}' >$PDCA_OUTPUT`, "answered", ""},
+		{"exit 0 with no answer", "echo sandbox is broken >&2", "no-answer no-answer", "ended without an answer (sandbox is broken)"},
+		{"a repaired answer", `if grep -q 'Looks good'; then ` + answerClean + `; else echo Looks good >$PDCA_OUTPUT; fi`, "invalid-answer answered", ""},
+		{"a bad answer twice", `echo {} >$PDCA_OUTPUT`, "invalid-answer invalid-answer", "findings"},
+		{"an answer too large", `head -c 3000000 /dev/zero >$PDCA_OUTPUT`, "invalid-answer invalid-answer", "larger than 1 MiB"},
+		{"a pipe for an answer", `mkfifo $PDCA_OUTPUT`, "crashed", "not a regular file"},
+		{"an answer and a failure", answerClean + "; echo broke >&2; exit 1", "crashed", "the security (command) failed (exit status 1: broke)"},
+		{"a lost connection", "exit 75", "unavailable unavailable unavailable", "run this again later"},
+		{"a kill", "kill -KILL $$", "crashed", "SIGKILL"},
+		{"dollars shared by all calls", `echo '{"cost_usd":2}' >$PDCA_USAGE; exit 75`, "unavailable unavailable", "later"},
+	} {
+		_, _, err := f.run(record.Security, script(tt.script))
+		if f.endings() != tt.endings || (err == nil) != (tt.says == "") || err != nil && (fault.KindOf(err) != fault.Infra || !strings.Contains(err.Error(), tt.says)) {
+			t.Errorf("%s: the calls ended %q with %v", tt.name, f.endings(), err)
+		}
+	}
+}
+
+func TestARetryStartsCleanAndARepairKeepsTheWork(t *testing.T) {
+	f := newFixture(t)
+	w, _, err := f.run(record.Builder, script(`
+		echo call >>~/calls; n=$(grep -c . ~/calls); echo $n >>app.txt; : >new-$n
+		case $n in 1) exit 75;; 3) echo '{"notes":""}' >$PDCA_OUTPUT;; esac`))
+	if _, stale := os.Stat(filepath.Join(w.Dir, "new-1")); err != nil || stale == nil || read(w.Dir, "app.txt") != "broken\n2\n3\n" {
+		t.Errorf("after %q (%v) the file is %q", f.endings(), err, read(w.Dir, "app.txt"))
+	}
+	if c := f.calls[2]; c.CostUSD != nil || c.InputTokens != nil || c.PeakMemory == nil || c.Started.IsZero() {
+		t.Errorf("the row is %+v", c)
+	}
+}
+
+func TestARunnerIsHeldToItsTimeAndMemory(t *testing.T) {
+	f := newFixture(t)
+	slow := script("sleep 60 & echo $! >pid; wait")
+	slow.TimeoutSecs = 1
+	w, _, err := f.run(record.Builder, slow)
+	if alive := exec.Command("sh", "-c", "kill -0 "+read(w.Dir, "pid")).Run() == nil; alive || f.endings() != "time-limit" || fault.KindOf(err) != fault.Infra {
+		t.Errorf("the calls ended %q with %v; its child lives: %t", f.endings(), err, alive)
+	}
+	if runtime.GOOS != "linux" {
+		return
+	}
+	greedy := script(`x=$(head -c 30000000 /dev/zero | tr '\0' x); sleep 60; echo "$x"`)
+	greedy.MaxMemoryMB = 20
+	if _, _, err := f.run(record.Adversary, greedy); f.endings() != "memory-limit" || !strings.Contains(err.Error(), "the adversary (command) used more than 20 MB") {
+		t.Errorf("the calls ended %q with %v", f.endings(), err)
+	}
+}
+
+func TestAReviewerGetsOnlyItsManifest(t *testing.T) {
+	f := newFixture(t)
+	t.Setenv("GITHUB_TOKEN", planted)
+	t.Setenv("SSH_AUTH_SOCK", planted)
+	w, _, err := f.run(record.Security, script(`
+		{ cat; env; find . -type f -exec cat {} +; git log --all -p; git cat-file --batch-all-objects --batch; git status --short; } >~/seen
+		git checkout -q base -- app.txt && `+answerClean))
+	seen := read(f.home, "seen")
+	if err != nil || strings.Contains(seen, planted) || read(w.Dir, "app.txt") != "broken\n" {
+		t.Errorf("got %v, and it saw:\n%s", err, seen)
+	}
+	for _, want := range []string{"Mend the app.", "+mended", "all green", "Base guidance.", "Wanted.", "openapi"} {
+		if !strings.Contains(seen, want) {
+			t.Errorf("it did not see %q", want)
+		}
+	}
+	want := []string{".claude/settings.json", ".gemini/settings.json", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "docs/specs/old/pr-loops/change/SUMMARY.md", "review.sh", "sub/GEMINI.md"}
+	if got := f.exhibit([]string{"./review.sh"}).Withheld; !slices.Equal(got, want) {
+		t.Errorf("withheld %q", got)
+	}
+}
+
+func TestTheKernelKeepsAReviewerFromTheNotes(t *testing.T) {
+	if !canConfine() {
+		t.Skip("this kernel has no Landlock")
+	}
+	f := newFixture(t)
+	f.workspace(record.Builder)
+	defer func() { canConfine = proc.CanConfine }()
+	look := "cat " + f.notes() + " ~/.cache/git-pdca/*/build-1/docs/specs/*/*/*/*; ln " + f.notes() + " link; cat link; git -C " + f.repo.Top + " log; cat " + f.repo.Path("app.txt")
+	for _, kernel := range []bool{false, true} {
+		canConfine = func() bool { return kernel }
+		_, out, err := f.run(record.Security, script("{ "+look+"; } >~/seen; "+answerClean))
+		seen := read(f.home, "seen")
+		if err != nil || strings.Contains(seen, planted) == kernel || !strings.Contains(seen, "mended") || slices.Contains(out.Author.Confinement, "landlock") != kernel {
+			t.Errorf("under %q (%v) it saw:\n%s", out.Author.Confinement, err, seen)
+		}
+	}
+}
+
+func TestNothingPassesFromOneReviewerToTheNext(t *testing.T) {
+	f := newFixture(t)
+	first, _, err := f.run(record.Security, script(`
+		echo verdict | tee app.txt left .gitignore .git/left >$TMPDIR/left; git add -A; git commit -qm verdict
+		git config core.fsmonitor ': >~/ran'; rm AGENTS.md; `+answerClean))
+	if err != nil || first.Release() != nil {
+		t.Fatal(err)
+	}
+	second, _, err := f.run(record.Security, script(`! grep -rs verdict . $TMPDIR && git fsck && git diff --quiet HEAD && test ! -e ~/ran && `+answerClean))
+	if err != nil || second.Dir != first.Dir || read(second.Dir, "app.txt") != "mended\n" {
+		t.Errorf("in %s after %s: %v", second.Dir, first.Dir, err)
+	}
+}
+
+func TestALoginThatAVendorRefreshesIsKept(t *testing.T) {
+	f := newFixture(t)
+	t.Setenv("CODEX_HOME", "")
+	f.write(".codex/auth.json", "old")
+	time.Sleep(10 * time.Millisecond)
+	codex := script(`cd $CODEX_HOME && echo "$(cat auth.json) refreshed" >new && mv new auth.json; exit 1`)
+	codex.Runner = record.Codex
+	if _, _, err := f.run(record.Security, codex); read(f.home, ".codex/auth.json") != "old refreshed" {
+		t.Errorf("the login is %q after %v", read(f.home, ".codex/auth.json"), err)
+	}
+}
+
+func FuzzVendorStream(f *testing.F) {
+	f.Add([]byte(`{"type":"system","subtype":"init"}` + "\n" + `{"type":"result","is_error":true,"api_error_status":429}`))
+	f.Add([]byte(`{"type":"item.completed","item":{"type":"agent_message","text":"x\n{}"}}` + "\n" + `{"type":"turn.failed","error":{"message":"last status: 4"}}`))
+	f.Add([]byte(`{"type":"message","role":"assistant","content":"} \n{"}`))
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		for _, a := range []agent{&claude{}, &codex{tools: map[string]bool{}}, &gemini{}} {
+			c := &call{Request: Request{Workspace: &Workspace{Dir: os.DevNull}}}
+			events := &lines{each: func(line []byte) { a.observe(c, line) }}
+			_, _ = events.Write(stream)
+			events.flush()
+			if a.conclude(c, proc.Exit{}); c.Ending == record.Answered {
+				t.Errorf("%T took a stream for a valid answer before it was checked", a)
+			}
+		}
+	})
+}
