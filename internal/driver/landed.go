@@ -1,13 +1,18 @@
 package driver
 
 import (
+	"cmp"
 	"context"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
 // loadRecorded fills a landed loop's snapshot with what it recorded, since
@@ -39,56 +44,158 @@ func (l *Loop) loadRecorded(ctx context.Context, v *View) error {
 	return err
 }
 
-// signerEpoch ends with a commit that changed the signers.
-type signerEpoch struct {
-	// tree is that commit's, so it has every loop that landed in the epoch.
-	tree    record.ObjectID
-	signers sign.Signers
+// itemDir is a directory below the root.
+type itemDir struct {
+	name string
+	tree record.ObjectID
 }
 
-// signersWhenLanded returns who could accept when a loop landed.
-func (p *Project) signersWhenLanded(ctx context.Context, id record.LoopID) (sign.Signers, error) {
-	epochs, err := p.signerEpochs(ctx)
+func (p *Project) itemDirs(tree record.ObjectID) ([]itemDir, error) {
+	var dirs []itemDir
+	err := p.Repo.Walk(tree, p.Root(), func(name string, e gitstate.Entry) bool {
+		if e.IsTree() && record.IsName(name) {
+			dirs = append(dirs, itemDir{name, e.ID})
+		}
+		return false
+	})
+	return dirs, err
+}
+
+// storedLoop is a loop's directory in a tree.
+type storedLoop struct {
+	id      record.LoopID
+	records gitstate.Listing
+}
+
+// storedIn lists the started loops and work items in some item directories, by id.
+func (p *Project) storedIn(dirs []itemDir) ([]storedLoop, error) {
+	trees := make([]record.ObjectID, len(dirs))
+	for i, dir := range dirs {
+		trees[i] = dir.tree
+	}
+	found := map[record.LoopID]gitstate.Listing{}
+	err := p.Repo.WalkAll(trees, func(i int, file string, e gitstate.Entry) bool {
+		id, name := record.LoopID(dirs[i].name), file
+		if rest, ok := strings.CutPrefix(file, record.LoopsDir+"/"); ok {
+			// pr-loops/[<owner>__<repo>/]<loop>/<name>
+			loop, below, _ := strings.Cut(rest, "/")
+			if strings.Contains(loop, "__") {
+				inner, further, _ := strings.Cut(below, "/")
+				loop, below = loop+"/"+inner, further
+			}
+			id, name = id+"/"+record.LoopID(loop), below
+		}
+		if e.Mode == record.ModeFile && record.IsRecordFile(name) {
+			if found[id] == nil {
+				found[id] = gitstate.Listing{}
+			}
+			found[id][name] = e.ID
+		}
+		return e.IsTree() && (name == "" || file == record.LoopsDir || record.IsRecordDir(name))
+	})
+	var loops []storedLoop
+	for id, records := range found {
+		if _, bad := record.ParseLoopID(string(id)); bad == nil && started(records) {
+			loops = append(loops, storedLoop{id, records})
+		}
+	}
+	slices.SortFunc(loops, func(a, b storedLoop) int { return cmp.Compare(a.id, b.id) })
+	return loops, err
+}
+
+func started(records gitstate.Listing) bool { return records[record.FileGraphState] != "" }
+
+// LoopsIn lists the loops and work items that have started in a tree.
+func (p *Project) LoopsIn(tree record.ObjectID) ([]record.LoopID, error) {
+	dirs, err := p.itemDirs(tree)
 	if err != nil {
 		return nil, err
 	}
-	for _, epoch := range epochs {
-		if has, err := p.Has(epoch.tree, id); err != nil || has {
-			return epoch.signers, err
-		}
+	loops, err := p.storedIn(dirs)
+	ids := make([]record.LoopID, len(loops))
+	for i, loop := range loops {
+		ids[i] = loop.id
 	}
-	return p.Signers, nil
+	return ids, err
 }
 
-func (p *Project) signerEpochs(ctx context.Context) ([]signerEpoch, error) {
-	history := &p.signerHistory
-	history.Lock()
-	defer history.Unlock()
-	if history.read {
-		return history.epochs, nil
-	}
-	changes, err := p.Repo.Touching(ctx, p.Default.Tip.ID, record.FileSigners)
+// EachLanded visits every PR loop on the target, with the files that decide
+// its state and those that also selects. It reads them in batches, so memory
+// stays flat if visit keeps little. visit is never called twice at once.
+func (p *Project) EachLanded(ctx context.Context, also func(name string) bool, visit func(*View, record.Files) error) error {
+	dirs, err := p.itemDirs(p.Base.Tip.Tree)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var (
-		epochs []signerEpoch
-		before sign.Signers
-	)
-	for i, id := range changes {
-		c, err := p.Repo.Commit(id)
-		if err != nil {
-			return nil, err
-		}
-		after, err := p.readSigners(c.Tree)
-		if err != nil && fault.KindOf(err) != fault.Usage { // A broken file listed nobody.
-			return nil, err
-		}
-		if i == 0 {
-			before = after // The loop that brought the first signers was judged by them.
-		}
-		epochs, before = append(epochs, signerEpoch{tree: c.Tree, signers: before}), after
+	return p.eachLandedIn(ctx, dirs, also, visit)
+}
+
+func (p *Project) eachLandedIn(ctx context.Context, dirs []itemDir, also func(string) bool, visit func(*View, record.Files) error) error {
+	const batchSize = 128
+	type batch struct {
+		loops []storedLoop
+		files []record.Files
 	}
-	history.epochs, history.read = epochs, true
-	return epochs, nil
+	// Git reads the next batch while this one is judged.
+	batches := make(chan batch, 2)
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		defer close(batches)
+		landed := p.landedLoop("")
+		for chunk := range slices.Chunk(dirs, batchSize) {
+			loops, err := p.storedIn(chunk)
+			if err != nil {
+				return err
+			}
+			for loops := range slices.Chunk(slices.DeleteFunc(loops, func(l storedLoop) bool { return l.id.IsItem() }), batchSize) {
+				listings := make([]gitstate.Listing, len(loops))
+				for i, loop := range loops {
+					listings[i] = loop.records
+				}
+				files, err := p.Repo.ReadAll(listings, func(i int, name string) bool {
+					return landed.decidesState(listings[i], name) || also != nil && also(name)
+				})
+				if err != nil {
+					return err
+				}
+				select {
+				case batches <- batch{loops, files}:
+				case <-ctx.Done():
+					return context.Cause(ctx)
+				}
+			}
+		}
+		return nil
+	})
+	group.Go(func() error {
+		for b := range batches {
+			views, err := p.judgeLanded(ctx, b.loops, b.files)
+			for i := 0; err == nil && i < len(views); i++ {
+				err = visit(views[i], b.files[i])
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (p *Project) judgeLanded(ctx context.Context, loops []storedLoop, files []record.Files) ([]*View, error) {
+	views := make([]*View, len(loops))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, loop := range loops {
+		group.Go(func() error {
+			l := p.landedLoop(loop.id)
+			v := l.newView()
+			v.Records, views[i] = loop.records, v
+			v.parse(files[i])
+			err := l.loadRecorded(ctx, v)
+			v.judge()
+			return err
+		})
+	}
+	return views, group.Wait()
 }

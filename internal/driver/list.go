@@ -3,8 +3,8 @@ package driver
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"
@@ -18,43 +18,41 @@ type OpenBranch struct {
 }
 
 // OpenBranches lists the branches with an unlanded PR loop, local ones first.
-// It compares trees only, and starts no process per branch.
 func (p *Project) OpenBranches(ctx context.Context) ([]OpenBranch, error) {
 	branches, err := p.Repo.Branches(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return p.withLoops(branches)
+}
+
+// withLoops compares trees only, and starts no process.
+func (p *Project) withLoops(branches []gitstate.Branch) ([]OpenBranch, error) {
 	var open []OpenBranch
+	known := map[gitstate.Entry][]record.LoopID{}
 	for _, b := range branches {
-		added, err := p.Repo.Added(p.Base.Tip.Tree, b.Tip.Tree, p.Root())
+		root, err := p.Repo.Lookup(b.Tip.Tree, p.Root())
 		if err != nil {
 			return nil, err
 		}
-		var ids []record.LoopID
-		for _, f := range added {
-			if id, ok := record.LoopAt(p.Root(), f.Path); ok && !id.IsItem() {
-				ids = append(ids, id)
+		ids, ok := known[root]
+		if !ok {
+			added, err := p.Repo.Added(p.Base.Tip.Tree, b.Tip.Tree, p.Root())
+			if err != nil {
+				return nil, err
 			}
+			for _, f := range added {
+				if id, ok := record.LoopAt(p.Root(), f.Path); ok && !id.IsItem() {
+					ids = append(ids, id)
+				}
+			}
+			known[root] = ids
 		}
 		if len(ids) > 0 {
 			open = append(open, OpenBranch{Branch: b, Loops: ids})
 		}
 	}
 	return open, nil
-}
-
-// LoopsIn lists the loops and work items that have started in a tree.
-func (p *Project) LoopsIn(tree record.ObjectID) ([]record.LoopID, error) {
-	var ids []record.LoopID
-	err := p.Repo.Walk(tree, p.Root(), func(file string, _ gitstate.Entry) bool {
-		if id, ok := record.LoopAt(p.Root(), p.Root()+"/"+file); ok {
-			ids = append(ids, id)
-		}
-		// <item>/pr-loops/[<owner>__<repo>/]<loop>
-		parts := strings.Split(file, "/")
-		return len(parts) == 1 || parts[1] == record.LoopsDir && (len(parts) <= 3 || len(parts) == 4 && strings.Contains(parts[2], "__"))
-	})
-	return ids, err
 }
 
 // Names lists the open loops as a person types them.
@@ -77,28 +75,45 @@ func (p *Project) EachOpen(ctx context.Context, visit func(OpenBranch, *View, er
 	if err != nil {
 		return err
 	}
-	// A loop's own branch comes before any copy of it.
-	rank := func(b OpenBranch) int {
-		switch {
-		case b.Ref == p.Head.Ref:
-			return 0
-		case slices.ContainsFunc(b.Loops, func(id record.LoopID) bool { return id.Branch() == b.Name }):
-			return 1
-		}
-		return 2
-	}
-	slices.SortStableFunc(branches, func(a, b OpenBranch) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(branches, func(a, b OpenBranch) int { return p.rank(a.Name, a.Loops...) - p.rank(b.Name, b.Loops...) })
 	seen := map[record.LoopID]bool{}
-	for _, b := range branches {
-		if !slices.ContainsFunc(b.Loops, func(id record.LoopID) bool { return !seen[id] }) {
-			continue
+	return p.eachOn(ctx, branches, func(b OpenBranch, v *View, err error) {
+		if err == nil {
+			if seen[v.Loop.ID] {
+				return
+			}
+			seen[v.Loop.ID] = true
 		}
+		visit(b, v, err)
+	})
+}
+
+// rank puts a loop's own branch before any copy of it.
+func (p *Project) rank(branch string, loops ...record.LoopID) int {
+	switch {
+	case branch == p.Head.Name:
+		return 0
+	case slices.ContainsFunc(loops, func(id record.LoopID) bool { return id.Branch() == branch }):
+		return 1
+	}
+	return 2
+}
+
+func (p *Project) eachOn(ctx context.Context, branches []OpenBranch, visit func(OpenBranch, *View, error)) error {
+	tips := make([]record.ObjectID, len(branches))
+	for i, b := range branches {
+		tips[i] = b.Tip.ID
+	}
+	history, err := p.Repo.Since(ctx, p.Base.Tip.ID, tips...)
+	if err != nil {
+		return err
+	}
+	for _, b := range branches {
 		var v *View
-		l, err := p.LoopOn(ctx, b.Branch, p.Base)
-		if err == nil && (l.ID == "" || l.Landed || seen[l.ID]) {
+		l, err := p.loopIn(ctx, history, b.Branch, p.Base)
+		if err == nil && (l.ID == "" || l.Landed) {
 			continue
 		} else if err == nil {
-			seen[l.ID] = true
 			v, err = l.Load(ctx)
 		}
 		if ctx.Err() != nil {
@@ -121,16 +136,48 @@ func (p *Project) List(ctx context.Context) ([]LoopResult, error) {
 
 // ListOpen lists the open loops by id.
 func (p *Project) ListOpen(ctx context.Context) ([]LoopResult, error) {
-	var lines []LoopResult
-	err := p.EachOpen(ctx, func(b OpenBranch, v *View, err error) {
-		if err != nil {
-			lines = append(lines, unreadable(b.Loops[0], b.Name, err))
-		} else {
-			lines = append(lines, v.Line())
+	branches, err := p.Repo.Branches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// A line depends on its branch, and on these.
+	shared := []string{p.program, p.Base.Name, string(p.Base.Tip.ID), string(p.PolicyTree)}
+	for _, b := range branches {
+		if b.Name == "pdca/ledger" {
+			shared = append(shared, string(b.Tip.ID))
 		}
+	}
+	key := func(b gitstate.Branch) string { return fmt.Sprint(b.Ref, b.Tip.ID, b.Ref == p.Head.Ref) }
+	cache := openCache[[]LoopResult](p, "open", shared...)
+	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.has(key(b)) })
+	open, err := p.withLoops(unknown)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range unknown {
+		cache.put(key(b), nil)
+	}
+	var lines []LoopResult
+	err = p.eachOn(ctx, open, func(b OpenBranch, v *View, err error) {
+		if err == nil {
+			cache.put(key(b.Branch), []LoopResult{v.Line()})
+			return
+		}
+		// A failure may pass, so it is not kept.
+		cache.drop(key(b.Branch))
+		lines = append(lines, unreadable(b.Loops[0], b.Name, err))
 	})
-	slices.SortStableFunc(lines, func(a, b LoopResult) int { return cmp.Compare(a.ID, b.ID) })
-	return lines, err
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range branches {
+		lines = append(lines, cache.get(key(b))...)
+	}
+	cache.save()
+	slices.SortStableFunc(lines, func(a, b LoopResult) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), p.rank(a.Branch, a.ID)-p.rank(b.Branch, b.ID))
+	})
+	return slices.CompactFunc(lines, func(a, b LoopResult) bool { return a.ID == b.ID }), nil
 }
 
 func unreadable(id record.LoopID, branch string, err error) LoopResult {
@@ -140,23 +187,36 @@ func unreadable(id record.LoopID, branch string, err error) LoopResult {
 	}
 }
 
-// ListLanded lists the loops on the target by id.
+// ListLanded lists the loops on the target.
 func (p *Project) ListLanded(ctx context.Context) ([]LoopResult, error) {
-	ids, err := p.LoopsIn(p.Base.Tip.Tree)
+	dirs, err := p.itemDirs(p.Base.Tip.Tree)
 	if err != nil {
 		return nil, err
 	}
-	var lines []LoopResult
-	for _, id := range ids {
-		if id.IsItem() {
-			continue
+	// A landed loop is history: its line depends on nothing but its directory.
+	keys := make(map[record.LoopID]string, len(dirs))
+	cache := openCache[[]LoopResult](p, "landed", p.Base.Name)
+	var unknown []itemDir
+	for _, dir := range dirs {
+		key := string(dir.tree) + dir.name
+		if keys[record.LoopID(dir.name)] = key; !cache.has(key) {
+			unknown = append(unknown, dir)
+			cache.put(key, nil)
 		}
-		v, err := p.landedLoop(id).Load(ctx)
-		if err != nil {
-			return nil, err
-		}
-		lines = append(lines, v.Line())
 	}
+	err = p.eachLandedIn(ctx, unknown, nil, func(v *View, _ record.Files) error {
+		key := keys[v.Loop.ID.Item()]
+		cache.put(key, append(cache.get(key), v.Line()))
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	lines := make([]LoopResult, 0, len(dirs))
+	for _, dir := range dirs {
+		lines = append(lines, cache.get(keys[record.LoopID(dir.name)])...)
+	}
+	cache.save()
 	return lines, nil
 }
 

@@ -137,7 +137,15 @@ func (p *Project) landedLoop(id record.LoopID) *Loop {
 // LoopOn returns the handle on a branch, judged against onto. Its loop is the
 // one whose graph-state.json it adds.
 func (p *Project) LoopOn(ctx context.Context, branch, onto gitstate.Branch) (*Loop, error) {
-	span, err := p.Repo.Between(ctx, onto.Tip.ID, branch.Tip.ID)
+	history, err := p.Repo.Since(ctx, onto.Tip.ID, branch.Tip.ID)
+	if err != nil {
+		return nil, err
+	}
+	return p.loopIn(ctx, history, branch, onto)
+}
+
+func (p *Project) loopIn(ctx context.Context, history *gitstate.History, branch, onto gitstate.Branch) (*Loop, error) {
+	span, err := history.Range(ctx, branch.Tip.ID)
 	if err != nil {
 		return nil, err
 	}

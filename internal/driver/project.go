@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
@@ -54,14 +53,9 @@ type Project struct {
 	Head, Default, Base gitstate.Branch
 	Policy
 
-	program  string
-	progress func(Event)
-	// signerHistory lists the commits that changed the signers, oldest first.
-	signerHistory struct {
-		sync.Mutex
-		epochs []signerEpoch
-		read   bool
-	}
+	program       string
+	progress      func(Event)
+	signerHistory signerHistory
 }
 
 // Policy is the judge: what the tip of the default branch says.

@@ -33,11 +33,7 @@ type View struct {
 
 // Load reads the loop's snapshot from commits and asks the machine about it.
 func (l *Loop) Load(ctx context.Context) (*View, error) {
-	v := &View{Loop: l, Snapshot: &machine.Snapshot{
-		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Program: l.program, Flags: l.flags(),
-		Bundle: &record.Bundle{}, Verify: l.Signers.Verify, Attested: l.Attested, Resolved: l.Resolved,
-		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems,
-	}}
+	v := l.newView()
 	steps := []func(context.Context, *View) error{l.loadRecords, l.loadChange, l.loadGates, l.loadPrerequisites}
 	switch {
 	case l.ID == "":
@@ -52,6 +48,14 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 	}
 	v.judge()
 	return v, nil
+}
+
+func (l *Loop) newView() *View {
+	return &View{Loop: l, Snapshot: &machine.Snapshot{
+		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Program: l.program, Flags: l.flags(),
+		Bundle: &record.Bundle{}, Verify: l.Signers.Verify, Attested: l.Attested, Resolved: l.Resolved,
+		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems,
+	}}
 }
 
 func (v *View) judge() {
@@ -75,19 +79,33 @@ func (l *Loop) loadRecords(_ context.Context, v *View) (err error) {
 	if v.Records, err = l.Repo.Records(l.Tree(), l.Dir()); err != nil {
 		return err
 	}
-	files, err := l.Repo.Read(v.Records, func(name string) bool {
-		_, rest, archived := record.CutIteration(name)
-		return archived && rest == record.FileCarryForward || !archived && name != record.FileSummaryText
-	})
+	files, err := l.Repo.Read(v.Records, func(name string) bool { return l.decidesState(v.Records, name) })
 	if err != nil {
 		return fmt.Errorf("read the records of %s: %w", l.ID, err)
 	}
-	s := v.Snapshot
-	s.Bundle = record.ParseBundle(files)
-	if s.Binding.Brief = v.Records[record.FileBriefText]; s.Binding.Brief != "" {
-		s.Brief, s.BriefErr = intake.Brief(files[record.FileBriefText], s.Binding.Brief)
-	}
+	v.parse(files)
 	return nil
+}
+
+// decidesState reports whether the machine reads a record file.
+func (l *Loop) decidesState(records gitstate.Listing, name string) bool {
+	if _, rest, archived := record.CutIteration(name); archived {
+		return rest == record.FileCarryForward
+	}
+	// A landed loop's brief is read as it was taken in.
+	return name != record.FileSummaryText && (name != record.FileBriefText || !l.Landed || records[record.FileBrief] == "")
+}
+
+func (v *View) parse(files record.Files) {
+	s := v.Snapshot
+	s.Bundle, s.Binding.Brief = record.ParseBundle(files), v.Records[record.FileBriefText]
+	switch {
+	case s.Binding.Brief == "":
+	case v.Loop.decidesState(v.Records, record.FileBriefText):
+		s.Brief, s.BriefErr = intake.Brief(files[record.FileBriefText], s.Binding.Brief)
+	default:
+		s.Brief = s.Bundle.Brief
+	}
 }
 
 func (l *Loop) loadChange(_ context.Context, v *View) (err error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -135,62 +134,4 @@ func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, e
 func (r *Repo) IsPrivate(ctx context.Context, b Branch) (bool, error) {
 	out, err := r.git(ctx, "rev-list", "-1", string(b.Tip.ID), "--not", "--exclude="+b.Name, "--branches", "--remotes", "--tags")
 	return len(out) > 0, err
-}
-
-// Range is the commits that a head has and its base lacks.
-type Range struct {
-	Commits []record.ObjectID
-	// MergeBases has one entry unless the histories are unrelated or criss-crossed.
-	MergeBases []record.ObjectID
-}
-
-// Between returns the range from base to head. In a shallow clone that is cut
-// off before they meet, it is an error.
-func (r *Repo) Between(ctx context.Context, base, head record.ObjectID) (Range, error) {
-	if base == head {
-		return Range{MergeBases: []record.ObjectID{head}}, nil
-	}
-	out, err := r.git(ctx, "rev-list", "--boundary", "--parents", string(head), "^"+string(base), "--")
-	if err != nil {
-		return Range{}, err
-	}
-	var span Range
-	for _, line := range lines(out) {
-		id, _, hasParent := strings.Cut(line, " ")
-		if boundary, ok := strings.CutPrefix(id, "-"); ok {
-			span.MergeBases = append(span.MergeBases, record.ObjectID(boundary))
-			continue
-		}
-		if r.Shallow && !hasParent {
-			return Range{}, errors.New("this shallow clone ends before the change's base; run git fetch --unshallow")
-		}
-		span.Commits = append(span.Commits, record.ObjectID(id))
-	}
-	if len(span.Commits) == 0 {
-		span.MergeBases = []record.ObjectID{head}
-	}
-	if len(span.MergeBases) > 1 {
-		// Some boundary commits may be ancestors of others.
-		if out, err = r.git(ctx, "merge-base", "--all", string(base), string(head)); err != nil {
-			return Range{}, err
-		}
-		span.MergeBases = objectIDs(lines(out))
-	}
-	return span, nil
-}
-
-// Touching lists the commits on tip's first-parent line that changed a path, oldest first.
-func (r *Repo) Touching(ctx context.Context, tip record.ObjectID, file string) ([]record.ObjectID, error) {
-	out, err := r.git(ctx, "rev-list", "--first-parent", string(tip), "--", file)
-	ids := objectIDs(lines(out))
-	slices.Reverse(ids)
-	return ids, err
-}
-
-func objectIDs(names []string) []record.ObjectID {
-	ids := make([]record.ObjectID, len(names))
-	for i, name := range names {
-		ids[i] = record.ObjectID(name)
-	}
-	return ids
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"path"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -189,47 +188,44 @@ func (r *Repo) walk(tree record.ObjectID, prefix string, visit func(string, Entr
 	return err
 }
 
+// WalkAll is Walk over many trees at once, which reads a whole level in one
+// exchange. visit gets the tree's index, and must not read objects.
+func (r *Repo) WalkAll(trees []record.ObjectID, visit func(i int, file string, e Entry) bool) error {
+	type dir struct {
+		root   int
+		prefix string
+	}
+	names, dirs := make([]string, len(trees)), make([]dir, len(trees))
+	for i, id := range trees {
+		names[i], dirs[i].root = string(id), i
+	}
+	for depth := 0; len(names) > 0; depth++ {
+		if depth > maxDepth {
+			return errTooDeep
+		}
+		var (
+			nextNames []string
+			nextDirs  []dir
+			bad       error
+		)
+		err := r.objects.each(names, maxObject, func(i int, obj rawObject) {
+			if obj.kind != plumbing.TreeObject || checkTree(obj.data) != nil {
+				bad = unreadable(record.ObjectID(names[i]), plumbing.TreeObject)
+				return
+			}
+			for raw := range rawTree(obj.data).all() {
+				file, e := dirs[i].prefix+string(raw.name()), raw.entry()
+				if visit(dirs[i].root, file, e) && e.IsTree() {
+					nextNames, nextDirs = append(nextNames, string(e.ID)), append(nextDirs, dir{dirs[i].root, file + "/"})
+				}
+			}
+		})
+		if err = errors.Join(err, bad); err != nil {
+			return err
+		}
+		names, dirs = nextNames, nextDirs
+	}
+	return nil
+}
+
 var errTooDeep = fmt.Errorf("directories are nested more than %d deep", maxDepth)
-
-// Listing maps paths to blobs.
-type Listing map[string]record.ObjectID
-
-// Records lists the record files in a loop's directory, by their names in it.
-func (r *Repo) Records(tree record.ObjectID, dir string) (Listing, error) {
-	listing := Listing{}
-	err := r.Walk(tree, dir, func(name string, e Entry) bool {
-		if e.Mode == record.ModeFile && record.IsRecordFile(name) {
-			listing[name] = e.ID
-		}
-		return e.IsTree() && record.IsRecordDir(name)
-	})
-	return listing, err
-}
-
-// maxRead bounds the files that one Read holds.
-const maxRead = 64 << 20
-
-// Read returns the listed files that want selects, each cut as Blobs cuts it
-// at record.MaxSize. The others are present and empty.
-func (r *Repo) Read(listing Listing, want func(name string) bool) (record.Files, error) {
-	files := make(record.Files, len(listing))
-	var (
-		names []string
-		ids   []record.ObjectID
-		total int
-	)
-	for name, id := range listing {
-		if files[name] = []byte{}; want == nil || want(name) {
-			names, ids = append(names, name), append(ids, id)
-		}
-	}
-	err := r.Blobs(ids, record.MaxSize, func(i int, data []byte) {
-		if total += len(data); total <= maxRead {
-			files[names[i]] = data
-		}
-	})
-	if err == nil && total > maxRead {
-		err = fmt.Errorf("the files beside %s are larger than %d MiB in all", path.Base(names[0]), maxRead>>20)
-	}
-	return files, err
-}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/sign"
+)
+
+const oneGate = "[[gates.checks]]\nid = \"test\"\ncmd = \"true\"\n"
+
+// size is how much a repository holds. A tenth of the branches have an open loop.
+type size struct{ files, landed, branches int }
+
+// The repositories that the cases share. Each is on the branch of the accepted loop fix.
+func (b *bench) small() *repo { return b.sized("small", size{files: 50}) }
+func (b *bench) medium() *repo {
+	return b.sized("medium", size{files: 5_000, landed: 1_000, branches: 100})
+}
+func (b *bench) large() *repo {
+	return b.sized("large", size{files: 50_000, landed: 10_000, branches: 1_000})
+}
+
+// growers add to a sized repository, while it is on main and before it is packed.
+var growers []func(*repo, size)
+
+func (b *bench) sized(name string, n size) *repo {
+	return b.repo(name, oneGate, func(r *repo) {
+		key := must(ssh.ParsePrivateKey(must(os.ReadFile(b.key()))))
+		r.load(func(commit func(branch, from string, files record.Files)) {
+			files := record.Files{}
+			for i := range n.files {
+				files[fmt.Sprintf("src/%d/%d/file%d.txt", i/1000, i/25%40, i)] = fmt.Appendf(nil, "file %d\n", i)
+			}
+			commit("main", "main^0", files)
+			files = record.Files{}
+			for i := range n.landed {
+				// Twenty to a commit keeps the fixture quick to make.
+				if maps.Copy(files, acceptedLoop(key, i)); i%20 == 19 || i == n.landed-1 {
+					commit("main", "", files)
+					files = record.Files{}
+				}
+			}
+		})
+		r.load(func(commit func(branch, from string, files record.Files)) {
+			for i := range n.branches {
+				files := record.Files{"src/topic.txt": fmt.Appendf(nil, "topic %d\n", i)}
+				if i%10 == 0 {
+					files = acceptedLoop(key, n.landed+i)
+				}
+				commit(fmt.Sprintf("topic-%d", i), fmt.Sprintf("main~%d", i%10), files)
+			}
+		})
+		for _, grow := range growers {
+			grow(r, n)
+		}
+		r.asClone()
+		r.run("git", "gc", "-q")
+		r.accept("fix")
+	})
+}
+
+// acceptedLoop returns the change and the records of the ith loop, by their paths.
+func acceptedLoop(key ssh.Signer, i int) record.Files {
+	id := record.LoopID(fmt.Sprintf("fix-%05d", i)).PRLoop()
+	files, brief, err := driver.StartRequest{ID: id, Values: []intake.Value{
+		{Field: record.FieldDefect, Text: fmt.Sprintf("Request %d times out when the cache is cold and two callers race to fill it", i)},
+		{Field: record.FieldSuccess, Text: "Both callers get an answer, and the cache is filled once"},
+		{Field: record.FieldScope, Text: "The cache's fill path only"},
+	}}.Bundle("main")
+	check(err)
+	code, file := fmt.Appendf(nil, "fix %d\n", i), fmt.Sprintf("src/fixes/%d/%d.txt", i/100, i)
+	change := record.Change{{Path: file, NewMode: record.ModeFile, New: gitstate.BlobID(code)}}
+	binding, gate := record.Binding{Change: change.Digest(), Brief: brief.Blob}, config.NewGate("test", "true")
+	s := &machine.Snapshot{
+		ID: id, Graph: record.PRLoop, Config: config.Default(), Brief: brief, Target: "main", Change: change, Binding: binding,
+		Tree: change.Digest(), Gates: []machine.Gate{{Gate: gate, Digest: gate.Definition()}}, Verify: func(*record.Decision) error { return nil },
+		Bundle: &record.Bundle{
+			Attempt: &record.Attempt{Binding: binding, Author: record.Author{Runner: record.Manual, By: "dev@example.com"}, Files: change},
+			Gates: &record.Gates{Rows: []record.GateResult{{
+				ID: gate.ID, Tier: gate.Tier, Gating: true, Cmd: gate.Cmd, Definition: gate.Definition(), Tree: change.Digest(), Result: record.Pass,
+			}}},
+		},
+	}
+	accept := machine.Draft(record.KindSignoff, machine.State(s), s)
+	accept.Token, accept.Files = record.TokenAccept, change
+	accept.Note = record.Note{By: "dev@example.com", At: time.Unix(1_700_000_000+int64(i)*3600, 0).UTC()}
+	check(sign.Sign(key, accept))
+	s.Bundle.Decisions = []*record.Decision{accept}
+	b := s.Current()
+	b.Summary = machine.Summary(s)
+	files[record.FileSummaryText] = render.Summary(b)
+	for name, r := range map[string]record.Record{
+		record.FileAttempt: b.Attempt, record.FileGates: b.Gates, record.FileSummary: b.Summary, record.DecisionFile(1, accept.Kind): accept,
+	} {
+		check(files.Put(name, r))
+	}
+	all := record.Files{file: code}
+	for name, data := range files {
+		all[path.Join(s.Dir(), name)] = data
+	}
+	return all
+}

@@ -1,0 +1,30 @@
+package main
+
+func init() {
+	cases["loop"] = func(b *bench) { oneLoop(b.small(), "") }
+	cases["loop-large"] = func(b *bench) { oneLoop(b.large(), ", large") }
+	cases["list"] = listing
+	cases["noisy-gate"] = noisyGate
+}
+
+func oneLoop(r *repo, where string) {
+	r.compare("`status ID`"+where, timing{cmd: "git-pdca status fix"}, revParse, 10)
+	r.compare("`check`"+where, timing{cmd: "git-pdca check"}, revParse, 10)
+	r.compare("`next` with nothing to do"+where, timing{cmd: "git-pdca next"}, revParse, 10)
+}
+
+func listing(b *bench) {
+	const cold = "rm -rf .git/pdca/cache"
+	r := b.large()
+	for _, command := range []string{"status --json", "queue"} {
+		r.compare("`"+command+"`, large, warm", timing{cmd: "git-pdca " + command}, lsTree, 2)
+		r.compare("`"+command+"`, large, cold", timing{cmd: "git-pdca " + command, prepare: cold}, lsTree, 10)
+	}
+	r.run("rm", "-rf", ".git/pdca/cache")
+	b.limit("Peak memory of `status --json`, large, cold", r.peakMB("status", "--json"), 200, "MB")
+}
+
+func noisyGate(b *bench) {
+	r := b.repo("noisy", "[[gates.checks]]\nid = \"noisy\"\ncmd = \"yes 'a line of test output' | head -c 200000000\"\n", func(*repo) {})
+	b.limit("Peak memory under a gate that prints 200 MB", r.peakMB("gates", "--no-cache"), 50, "MB")
+}
