@@ -139,6 +139,21 @@ func (c *Config) Reviewers(brief *record.Brief) []record.Role {
 	return reviewers
 }
 
+// Rehearsed returns a copy in which the builder, the planner and every bound
+// role that is not left to sign-off are stubs. No file can say that.
+func (c *Config) Rehearsed() *Config {
+	rehearsed := *c
+	rehearsed.Roles = map[record.Role]Role{record.Builder: {Runner: record.Stub}, record.Planner: {Runner: record.Stub}}
+	for role, binding := range c.Roles {
+		if cmp.Or(binding.Runner, defaultRunner(role)) == record.Signoff && len(binding.Variants) == 0 {
+			rehearsed.Roles[role] = binding
+		} else {
+			rehearsed.Roles[role] = Role{Runner: record.Stub, When: binding.When}
+		}
+	}
+	return &rehearsed
+}
+
 func isExtraReview(role record.Role) bool { return role.Reviews() && defaultRunner(role) == "" }
 
 func (c *Config) validateRoles(v *validator) {

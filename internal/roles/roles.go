@@ -14,6 +14,7 @@ import (
 	"strings"
 	"text/template"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -39,8 +40,15 @@ const (
 	reviewFolder = "review"
 )
 
-// Files lists the names that a role's folder may hold.
+// Files lists the files that make a role.
 var Files = []string{filePrompt, fileManifest, fileSchema, fileStub}
+
+// IsFile reports whether a name in a role's folder is one of Files, or a slip for one.
+func IsFile(name string) bool {
+	return slices.ContainsFunc(Files, func(file string) bool {
+		return levenshtein.ComputeDistance(strings.ToLower(name), file) <= 2
+	})
+}
 
 // Role is a loaded folder.
 type Role struct {

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -71,15 +70,13 @@ func readOutput(name string) ([]byte, error) {
 
 func (a allowance) dollarText() string { return fmt.Sprintf("%.4f", max(a.dollars, 0.0001)) }
 
-// StubFile is the change that a stub builder makes.
-const StubFile = "PDCA-REHEARSAL.txt"
-
 // stub answers with the role's stub output, and starts nothing.
 func (c *call) stub() error {
 	c.answer, c.Model = c.Role.Stub, ""
 	if c.Workspace.throwaway {
 		return nil
 	}
-	// Each build differs from the last, as a real one would.
-	return os.WriteFile(filepath.Join(c.Workspace.Dir, StubFile), fmt.Appendf(nil, "A rehearsal's stub wrote this at %s.\n", time.Now()), 0o666)
+	// Each assignment gets a file of its own, so no two builds are the same or conflict.
+	name := "rehearsal-" + record.NewFields("stub").Add(c.prompt).Digest().Short() + ".txt"
+	return os.WriteFile(filepath.Join(c.Workspace.Dir, name), []byte("A rehearsal's stub wrote this.\n"), 0o666)
 }
