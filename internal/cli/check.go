@@ -19,7 +19,7 @@ func checkCommand(a *app) *cobra.Command {
 		Use:     "check [ID]",
 		GroupID: groupCore,
 		Short:   "Give the merge verdict: has a person accepted exactly this?",
-		Long: `Give the merge verdict. It reads commits only, and writes nothing.
+		Long: `Give the merge verdict. It reads commits only, and changes nothing.
 
 Exits 0 only if a listed person has accepted exactly the content that would be
 merged, with its gates green and no finding open. A change with no loop of its

@@ -44,7 +44,7 @@ func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	other.objects, other.config = r.objects, r.config
+	other.objects, other.memo, other.config = r.objects, r.memo, r.config
 	return other, nil
 }
 

@@ -3,10 +3,9 @@ package gitstate
 import (
 	"bytes"
 	"errors"
-	"fmt"
+	"iter"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -60,31 +59,14 @@ func (d *differ) diff(from, to record.ObjectID, prefix string) error {
 	if strings.Count(prefix, "/") > maxDepth {
 		return errTooDeep
 	}
-	olds, oldErr := d.tree(from)
-	news, newErr := d.tree(to)
-	if err := errors.Join(oldErr, newErr); err != nil {
+	olds, news, err := d.differing(from, to)
+	if err != nil {
 		return err
 	}
-	for len(olds) > 0 || len(news) > 0 {
-		old, oldRest := olds.cut()
-		now, newRest := news.cut()
-		if bytes.Equal(old, now) {
-			olds, news = oldRest, newRest
-			continue
-		}
-		if old != nil && now != nil {
-			if order := compareEntries(old, now); order < 0 {
-				now = nil
-			} else if order > 0 {
-				old = nil
-			}
-		}
-		named := old
-		if old != nil {
-			olds = oldRest
-		}
-		if now != nil {
-			named, news = now, newRest
+	for old, now := range pairs(olds, news) {
+		named := now
+		if named == nil {
+			named = old
 		}
 		file, a, b := prefix+string(named.name()), old.entry(), now.entry()
 		if named.isTree() {
@@ -104,48 +86,48 @@ func (d *differ) diff(from, to record.ObjectID, prefix string) error {
 	return nil
 }
 
-// TreeDigest identifies a tree less the scope's records. It opens only the
-// directories that can hold records, and names each other entry by its id.
-func (r *Repo) TreeDigest(tree record.ObjectID, scope record.Scope) (record.Digest, error) {
-	f := record.NewFields("tree")
-	err := r.Walk(tree, "", func(file string, e Entry) bool {
-		if e.IsTree() && scope.Encloses(file) {
-			return true
+// differing returns two trees less the entries that they share.
+func (r *Repo) differing(from, to record.ObjectID) (olds, news rawTree, err error) {
+	oldKey, newKey := string(from)+"-"+string(to), string(to)+"-"+string(from)
+	if o, ok := r.memo.get(oldKey); ok {
+		if n, ok := r.memo.get(newKey); ok {
+			return rawTree(o), rawTree(n), nil
 		}
-		if !scope.IsRecord(file, e.Mode) {
-			f = f.Add(file, string(e.Mode), string(e.ID))
-		}
-		return false
-	})
-	return f.Digest(), err
+	}
+	a, oldErr := r.tree(from)
+	b, newErr := r.tree(to)
+	if err := errors.Join(oldErr, newErr); err != nil || len(a)+len(b) <= bigTree {
+		return a, b, err
+	}
+	for old, now := range pairs(a, b) {
+		olds, news = append(olds, old...), append(news, now...)
+	}
+	r.memo.put(oldKey, string(olds))
+	r.memo.put(newKey, string(news))
+	return olds, news, nil
 }
 
-// InputsDigest identifies a gate's declared inputs and its own scripts, less
-// the scope's records. It is empty when the inputs match nothing, so that a
-// mistyped pattern binds the gate to the whole tree and not to nothing.
-func (r *Repo) InputsDigest(tree record.ObjectID, scope record.Scope, gate config.Gate) (record.Digest, error) {
-	// A built-in gate looks at the base too, which no list of inputs covers.
-	if len(gate.Inputs) == 0 || gate.Builtin != "" {
-		return "", nil
-	}
-	f, matched, watched := record.NewFields("inputs"), false, gate.Watched()
-	err := r.Walk(tree, "", func(file string, e Entry) bool {
-		switch {
-		case scope.IsRecord(file, e.Mode):
-		case e.IsTree() && scope.Encloses(file):
-			return true
-		case watched.Match(file):
-			f, matched = f.Add(file, string(e.Mode), string(e.ID)), matched || gate.Inputs.Match(file)
-		default:
-			return e.IsTree() && watched.Reaches(file)
+// pairs yields the entries that differ between two trees, side by side. An
+// entry that only one has is paired with nil.
+func pairs(olds, news rawTree) iter.Seq2[rawEntry, rawEntry] {
+	return func(yield func(old, now rawEntry) bool) {
+		for len(olds) > 0 || len(news) > 0 {
+			old, oldRest := olds.cut()
+			if old != nil && bytes.HasPrefix(news, old) {
+				olds, news = oldRest, news[len(old):]
+				continue
+			}
+			now, newRest := news.cut()
+			if old != nil && now != nil {
+				if order := compareEntries(old, now); order < 0 {
+					now, newRest = nil, news
+				} else if order > 0 {
+					old, oldRest = nil, olds
+				}
+			}
+			if olds, news = oldRest, newRest; !yield(old, now) {
+				return
+			}
 		}
-		return false
-	})
-	if err != nil {
-		return "", fmt.Errorf("read the inputs of gate %q: %w", gate.ID, err)
 	}
-	if !matched {
-		return "", nil
-	}
-	return f.Digest(), nil
 }

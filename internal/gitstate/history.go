@@ -28,14 +28,26 @@ func (r *Repo) Since(ctx context.Context, base record.ObjectID, heads ...record.
 	if request.Len() == 0 {
 		return h, nil
 	}
-	cmd := r.command("rev-list", "--parents", "--stdin", "^"+string(base))
-	cmd.Stdin = strings.NewReader(request.String())
-	out, err := run(ctx, cmd)
-	for _, line := range lines(out) {
+	request.WriteString("^" + string(base) + "\n")
+	// A shallow clone's history changes as it is deepened.
+	remember := len(heads) == 1 && !r.Shallow
+	answer, known := r.memo.get(request.String())
+	if !known || !remember {
+		cmd := r.command("rev-list", "--parents", "--stdin")
+		cmd.Stdin = strings.NewReader(request.String())
+		out, err := run(ctx, cmd)
+		if err != nil {
+			return nil, err
+		}
+		if answer = string(out); remember {
+			r.memo.put(request.String(), answer)
+		}
+	}
+	for line := range strings.Lines(answer) {
 		ids := objectIDs(strings.Fields(line))
 		h.parents[ids[0]] = ids[1:]
 	}
-	return h, err
+	return h, nil
 }
 
 // Range is the commits that one head has and its base lacks.

@@ -44,7 +44,7 @@ func startObjects(ctx context.Context, dir string, env []string) *objects {
 	o := &objects{cache: map[record.ObjectID]rawObject{}}
 	o.start = sync.OnceValues(func() (*proc.Pipe, error) {
 		// The reader outlives an interrupt, so that a step in hand can be finished or undone.
-		return proc.Start(ctx, proc.Cmd{Argv: []string{"git", "cat-file", "--batch"}, Dir: dir, Env: env, Shielded: true})
+		return proc.Start(ctx, proc.Cmd{Argv: []string{"git", "cat-file", "--batch-command", "--buffer"}, Dir: dir, Env: env, Shielded: true})
 	})
 	go o.start() //nolint:errcheck // The first read returns the error.
 	return o
@@ -67,8 +67,8 @@ func (o *objects) each(names []string, limit int, visit func(i int, obj rawObjec
 	if len(names) == 0 {
 		return nil
 	}
-	request := strings.Join(names, "\n") + "\n"
-	if strings.Count(request, "\n") != len(names) {
+	request := "contents " + strings.Join(names, "\ncontents ") + "\nflush\n"
+	if strings.Count(request, "\n") != len(names)+1 {
 		return fmt.Errorf("%q is not the name of an object", names)
 	}
 	o.mu.Lock()
@@ -77,13 +77,9 @@ func (o *objects) each(names []string, limit int, visit func(i int, obj rawObjec
 	if err = errors.Join(err, o.broken); err != nil {
 		return fmt.Errorf("git cat-file: %w", err)
 	}
-	// A failed write shows as a failed read, which has git's own message.
-	send := func() { _, _ = io.WriteString(pipe.In, request) }
-	if len(request) <= 4096 {
-		send()
-	} else {
-		go send() // A long request would fill both pipes.
-	}
+	// Git answers nothing before "flush", so the pipes cannot both fill. A
+	// failed write shows as a failed read, which has git's own message.
+	_, _ = io.WriteString(pipe.In, request)
 	for i := range names {
 		obj, err := receive(pipe, limit)
 		if err != nil {

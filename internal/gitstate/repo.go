@@ -1,6 +1,6 @@
 // Package gitstate is the only route to git. The git binary owns discovery,
 // config, refs, the index, commits and transport, so every repository layout
-// that git opens works here too. Objects come from one `git cat-file --batch`.
+// that git opens works here too. Objects come from one `git cat-file --batch-command`.
 package gitstate
 
 import (
@@ -31,6 +31,7 @@ type Repo struct {
 	originHead string
 	env        []string
 	objects    *objects
+	memo       *memo
 	config     func() (map[string]string, error)
 }
 
@@ -70,7 +71,7 @@ func open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		_ = objects.close() // It failed for the same reason.
 		return nil, err
 	}
-	r.objects = objects
+	r.objects, r.memo = objects, openMemo(filepath.Join(r.StateDir(), "cache", "memo"))
 	r.config = sync.OnceValues(func() (map[string]string, error) { return r.readConfig(ctx) })
 	return r, nil
 }
@@ -126,7 +127,10 @@ func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
 const OldestGit = "2.39"
 
 // Close stops the object reader.
-func (r *Repo) Close() error { return r.objects.close() }
+func (r *Repo) Close() error {
+	r.memo.save()
+	return r.objects.close()
+}
 
 // StateDir holds what is never committed: locks, caches, logs and run.json.
 func (r *Repo) StateDir() string { return filepath.Join(r.CommonDir, "pdca") }

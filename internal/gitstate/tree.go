@@ -91,8 +91,11 @@ func (t rawTree) all() iter.Seq[rawEntry] {
 }
 
 func (t rawTree) find(name string) rawEntry {
+	// Most names that are asked for in a huge tree are absent, and this says so quickly.
+	if !bytes.Contains(t, []byte(" "+name+"\x00")) {
+		return nil
+	}
 	for e := range t.all() {
-		// The byte before the name is checked by the slower comparison.
 		if end := len(e) - hashSize - 1; end > len(name) && string(e[end-len(name):end]) == name && string(e.name()) == name {
 			return e
 		}
@@ -136,13 +139,26 @@ func (r *Repo) Lookup(tree record.ObjectID, file string) (Entry, error) {
 		if !entry.IsTree() {
 			return Entry{}, nil
 		}
-		t, err := r.tree(entry.ID)
-		if err != nil {
+		var err error
+		if entry, err = r.child(entry.ID, name); err != nil {
 			return Entry{}, err
 		}
-		entry = t.find(name).entry()
 	}
 	return entry, nil
+}
+
+func (r *Repo) child(tree record.ObjectID, name string) (Entry, error) {
+	key := string(tree) + "/" + name
+	if known, ok := r.memo.get(key); ok {
+		raw, _ := rawTree(known).cut()
+		return raw.entry(), nil
+	}
+	t, err := r.tree(tree)
+	raw := t.find(name)
+	if len(t) > bigTree {
+		r.memo.put(key, string(raw))
+	}
+	return raw.entry(), err
 }
 
 // ReadFile returns a file's bytes, cut as Blobs cuts them, or ErrNotFound.

@@ -1,0 +1,90 @@
+package gitstate
+
+import (
+	"encoding/hex"
+	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// TreeDigest identifies a tree less the scope's records. It opens only the
+// directories that can hold records, and names each other entry by its id.
+func (r *Repo) TreeDigest(tree record.ObjectID, scope record.Scope) (record.Digest, error) {
+	digest, err := r.dirDigest(tree, "", scope)
+	if digest == "" {
+		digest = record.NewFields("tree").Digest()
+	}
+	return digest, err
+}
+
+// dirDigest returns "" for a directory that holds only records.
+func (r *Repo) dirDigest(tree record.ObjectID, prefix string, scope record.Scope) (record.Digest, error) {
+	key := fmt.Sprint(tree, prefix, scope)
+	if known, ok := r.memo.get(key); ok {
+		return record.Digest(known), nil
+	}
+	t, err := r.tree(tree)
+	if err != nil {
+		return "", err
+	}
+	f := append(make(record.Fields, 0, 2*len(t)+64), record.NewFields("tree")...)
+	empty := len(f)
+	for raw := range t.all() {
+		file, id := prefix+string(raw.name()), hex.EncodeToString(raw[len(raw)-hashSize:])
+		if raw.isTree() && scope.Encloses(file) {
+			below, err := r.dirDigest(record.ObjectID(id), file+"/", scope)
+			if err != nil {
+				return "", err
+			}
+			id = string(below)
+		}
+		if id != "" && !scope.IsRecord(file, record.Mode(raw.mode())) {
+			f = f.Add(string(raw.name()), string(raw.mode()), id)
+		}
+	}
+	if len(f) == empty {
+		return "", nil
+	}
+	digest := f.Digest()
+	if len(t) > bigTree {
+		r.memo.put(key, string(digest))
+	}
+	return digest, nil
+}
+
+// InputsDigest identifies a gate's declared inputs and its own scripts, less
+// the scope's records. It is empty when the inputs match nothing, so that a
+// mistyped pattern binds the gate to the whole tree and not to nothing.
+func (r *Repo) InputsDigest(tree record.ObjectID, scope record.Scope, gate config.Gate) (record.Digest, error) {
+	// A built-in gate looks at the base too, which no list of inputs covers.
+	if len(gate.Inputs) == 0 || gate.Builtin != "" {
+		return "", nil
+	}
+	key := fmt.Sprint(tree, scope, gate.Definition(), gate.Scripts)
+	if known, ok := r.memo.get(key); ok {
+		return record.Digest(known), nil
+	}
+	f, matched, watched := record.NewFields("inputs"), false, gate.Watched()
+	err := r.Walk(tree, "", func(file string, e Entry) bool {
+		switch {
+		case scope.IsRecord(file, e.Mode):
+		case e.IsTree() && scope.Encloses(file):
+			return watched.Match(file) || watched.Reaches(file)
+		case watched.Match(file):
+			f, matched = f.Add(file, string(e.Mode), string(e.ID)), matched || gate.Inputs.Match(file)
+		default:
+			return e.IsTree() && watched.Reaches(file)
+		}
+		return false
+	})
+	if err != nil {
+		return "", fmt.Errorf("read the inputs of gate %q: %w", gate.ID, err)
+	}
+	var digest record.Digest
+	if matched {
+		digest = f.Digest()
+	}
+	r.memo.put(key, string(digest))
+	return digest, nil
+}
