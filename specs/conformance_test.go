@@ -1,0 +1,125 @@
+package specs_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/testenv"
+	"github.com/git-pdca/gh-pdca/specs"
+)
+
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
+
+type expectation struct {
+	State        record.State
+	Node         record.NodeID
+	OpenFindings int `json:"open_findings"`
+	Change, Tree record.Digest
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// recordOf returns an empty record for a schema's name.
+func recordOf(schema string) record.Record {
+	return map[string]record.Record{
+		"graph-state": &record.GraphState{}, "brief": &record.Brief{}, "attempt": &record.Attempt{}, "check-gates": &record.Gates{},
+		"review": &record.Review{}, "summary": &record.Summary{}, "decision": &record.Decision{}, "carry-forward": &record.CarryForward{},
+	}[schema]
+}
+
+func TestLoopsHaveTheirStateAndDigests(t *testing.T) {
+	base := must(txtar.ParseFile("conformance/base.txtar"))
+	for _, file := range must(filepath.Glob("conformance/loops/*.txtar")) {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			dir, head := t.TempDir(), must(txtar.ParseFile(file))
+			var want expectation
+			if err := json.Unmarshal(head.Files[0].Data, &want); err != nil {
+				t.Fatal(err)
+			}
+			commit(t, dir, "git init -qb main", base.Files)
+			commit(t, dir, "git switch -qc topic", head.Files[1:])
+			repo := must(gitstate.OpenDir(t.Context(), dir))
+			defer repo.Close()
+			v := must(must(must(driver.Open(repo, driver.Options{})).Loop(t.Context(), "")).Load(t.Context()))
+			got := expectation{v.State, v.Node, len(v.Open()), v.Snapshot.Binding.Change, v.Snapshot.Tree}
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Error(diff)
+			}
+			for _, f := range head.Files[1:] {
+				if strings.HasSuffix(f.Name, ".json") {
+					fitsSchemaAndIsWrittenAlike(t, f)
+				}
+			}
+		})
+	}
+}
+
+func fitsSchemaAndIsWrittenAlike(t *testing.T, f txtar.File) {
+	t.Helper()
+	schema := strings.TrimSuffix(path.Base(f.Name), ".json")
+	if dir := path.Base(path.Dir(f.Name)); dir == record.DirReviews || dir == record.DirDecisions {
+		schema = strings.TrimSuffix(dir, "s")
+	}
+	if err := specs.Validate(schema, f.Data); err != nil {
+		t.Errorf("%s: %v", f.Name, err)
+	}
+	r := recordOf(schema)
+	if err := record.Decode(f.Data, r); err != nil {
+		t.Fatalf("%s: %v", f.Name, err)
+	}
+	if diff := cmp.Diff(string(f.Data), string(must(record.Encode(r)))); diff != "" {
+		t.Errorf("%s is written differently now:\n%s", f.Name, diff)
+	}
+}
+
+func commit(t *testing.T, dir, first string, files []txtar.File) {
+	t.Helper()
+	sh := func(script string) {
+		cmd := exec.Command("sh", "-c", script)
+		cmd.Dir = dir
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s", script, err, out)
+		}
+	}
+	sh(first)
+	for _, f := range files {
+		name := filepath.Join(dir, strings.TrimPrefix(f.Name, "head/"))
+		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, f.Data, 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	sh("git add -A && git commit -qm add")
+}
+
+func TestInvalidRecordsAreRefusedBySchemaAndReader(t *testing.T) {
+	for _, file := range must(filepath.Glob("conformance/invalid/*.json")) {
+		schema, _, _ := strings.Cut(filepath.Base(file), ".")
+		data := must(os.ReadFile(file))
+		if specs.Validate(schema, data) == nil {
+			t.Errorf("the schema allows %s", file)
+		}
+		if record.Decode(data, recordOf(schema)) == nil {
+			t.Errorf("the reader allows %s", file)
+		}
+	}
+}
