@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+)
+
+func init() {
+	register(hooksCommand)
+	doctorParts = append(doctorParts, diagnoseHooks)
+}
+
+type hooksResult struct {
+	driver.Result
+	Hooks []driver.HookState `json:"hooks"`
+}
+
+func hooksCommand(a *app) *cobra.Command {
+	return parent(&cobra.Command{Use: "hooks", GroupID: groupSetup, Short: "Manage the git hooks, which catch mistakes before CI does"},
+		hooksInstallCommand(a), hooksUninstallCommand(a), hooksRunCommand(a))
+}
+
+func (a *app) hookSite(ctx context.Context) (*driver.HookSite, error) {
+	repo, err := a.openRepo(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return driver.OpenHooks(ctx, repo, a.program)
+}
+
+func hooksInstallCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "install",
+		Short: "Install the hooks in this clone, beside any that it has",
+		Long: `Install hooks that say what a commit made stale, stop hand edits of records, keep
+an incomplete loop off the default branch, and note local merges.
+
+No other hook is moved, replaced or disabled. Where one is in the way, this
+prints the lines to add to it and exits 1.`,
+		Args: cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			site, err := a.hookSite(ctx)
+			if err != nil {
+				return err
+			}
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			states, err := site.Install(ctx, self)
+			if err != nil {
+				return err
+			}
+			a.reply(&hooksResult{Hooks: states}, func(p *printer) {
+				for _, state := range states {
+					p.hookState(state)
+				}
+			})
+			if left := slices.DeleteFunc(slices.Clone(states), func(s driver.HookState) bool { return s.Add == "" }); len(left) > 0 {
+				return fault.Heldf("%s not installed, because git would run another hook in place of ours; add the lines above", machine.Count(len(left), "hook"))
+			}
+			return nil
+		}),
+	}
+}
+
+func (p *printer) hookState(s driver.HookState) {
+	name, file := bold(string(s.Hook)), relative(s.File)
+	switch s.Route {
+	case driver.ByConfig:
+		p.line(good("✓ "), name, dim("  in git config"))
+	case driver.ByFile:
+		p.line(good("✓ "), name, dim("  "+file))
+	case driver.ByOtherTool:
+		p.line(good("✓ "), name, dim("  called from "+file))
+	default:
+		place := "merge this into " + file
+		if _, err := os.Lstat(s.File); !strings.HasSuffix(file, "ml") {
+			if place = "put this at the top of " + file + ", below any #! line"; err != nil {
+				place = "put this in a new executable script, " + file
+			}
+		}
+		p.line(warn("! "), name, plain("  "+place+":"))
+		// Not indented, so that a here-document can be pasted.
+		p.block("", command(s.Add))
+		p.line()
+	}
+}
+
+func hooksUninstallCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove all that install wrote",
+		Args:  cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			site, err := a.hookSite(ctx)
+			if err != nil {
+				return err
+			}
+			left, err := site.Uninstall(ctx)
+			if err != nil {
+				return err
+			}
+			a.reply(&hooksResult{Hooks: left}, func(p *printer) {
+				p.line(good("✓"), plain(" No hook that git pdca wrote is left."))
+				for _, s := range left {
+					p.line(warn("!"), plain(fmt.Sprintf(" %s still calls %s; remove those lines yourself.", relative(s.File), s.Hook)))
+				}
+			})
+			return nil
+		}),
+	}
+}
+
+func hooksRunCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:     "run HOOK [ARG...]",
+		Short:   "Answer one hook; git or a hook manager calls this",
+		Long:    "Answer one hook: " + machine.List(driver.Hooks) + ".\npre-push reads git's list of refs on standard input.",
+		Example: "  git pdca hooks run pre-commit",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			hook := driver.Hook(args[0])
+			if !slices.Contains(driver.Hooks, hook) {
+				return fault.Usagef("there is no hook %q%s", hook, suggest.Hint(hook, driver.Hooks))
+			}
+			if answer := os.Getenv(driver.HookProbe); answer != "" {
+				a.reply(nil, func(p *printer) { p.line(plain(answer)) })
+				return nil
+			}
+			repo, err := a.openRepo(ctx)
+			if err != nil {
+				return err
+			}
+			advice, err := driver.RunHook(ctx, repo, driver.Options{Program: a.program}, hook, a.stdin)
+			data := &driver.Result{}
+			if advice.View != nil {
+				data.Loops = []driver.LoopResult{advice.View.Result()}
+			}
+			a.reply(data, func(p *printer) { p.advice(advice) })
+			return err
+		}),
+	}
+}
+
+// advice is brief, since it follows every commit.
+func (p *printer) advice(advice driver.Advice) {
+	for _, note := range advice.Notes {
+		p.line(dim("pdca: "), plain(note))
+	}
+	if advice.View == nil {
+		return
+	}
+	r := advice.View.Line()
+	for _, note := range advice.View.Notes {
+		p.line(dim("pdca: "), plain(note))
+	}
+	line := []span{dim("pdca: "), bold(r.ID.Short()), plain(" is "), stateSpan(r)}
+	if r.Status == machine.Held {
+		line = append(line, plain(": "+r.Reason))
+	}
+	if r.Next.Command != "" {
+		line = append(line, plain(". Next: "), command(r.Next.Command))
+	}
+	p.line(line...)
+}
+
+func diagnoseHooks(ctx context.Context, a *app, _ *driver.Project) []driver.Diagnosis {
+	site, err := a.hookSite(ctx)
+	if err != nil {
+		return []driver.Diagnosis{{Name: "hooks", Health: driver.Weak, Detail: err.Error()}}
+	}
+	return []driver.Diagnosis{site.Diagnose(ctx)}
+}

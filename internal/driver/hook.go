@@ -1,0 +1,198 @@
+package driver
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Hook is a git hook that we answer.
+type Hook string
+
+// The hooks. docs/hooks.md says what each does.
+const (
+	PreCommit      Hook = "pre-commit"
+	PostCommit     Hook = "post-commit"
+	PreMergeCommit Hook = "pre-merge-commit"
+	PostMerge      Hook = "post-merge"
+	PrePush        Hook = "pre-push"
+)
+
+// Hooks lists them all.
+var Hooks = []Hook{PreCommit, PostCommit, PreMergeCommit, PostMerge, PrePush}
+
+// Advice is what a hook that refuses nothing has to say.
+type Advice struct {
+	// View is the loop that was committed to.
+	View  *View
+	Notes []string
+}
+
+// RunHook answers one hook; input is what git writes to it. An error makes git
+// stop. No hook runs a gate, uses the network or commits to a branch of the user's.
+func RunHook(ctx context.Context, repo *gitstate.Repo, opts Options, hook Hook, input io.Reader) (Advice, error) {
+	if hook == PrePush {
+		return Advice{}, prePush(ctx, repo, opts, input)
+	}
+	// With HEAD detached, git is replaying commits that were made before.
+	if repo.Branch == "" {
+		return Advice{}, nil
+	}
+	p, err := Open(repo, opts)
+	switch {
+	case isUnmanaged(err):
+		return Advice{}, nil
+	case fault.KindOf(err) == fault.Usage:
+		// The commit in hand may be the one that mends the policy.
+		return Advice{Notes: []string{fmt.Sprintf("the %s hook checked nothing: %v", hook, err)}}, nil
+	case err != nil:
+		return Advice{}, err
+	}
+	onDefault := p.Head.Name == p.Default.Name
+	switch {
+	case hook == PreCommit:
+		return Advice{}, p.preCommit(ctx, onDefault)
+	case hook == PostCommit:
+		return p.postCommit(ctx, onDefault)
+	case !onDefault:
+		return Advice{}, nil
+	case hook == PreMergeCommit:
+		return Advice{}, p.guardMerge(ctx, nil)
+	}
+	before, err := repo.Resolve("ORIG_HEAD")
+	if errors.Is(err, gitstate.ErrNotFound) {
+		return Advice{}, nil
+	} else if err != nil {
+		return Advice{}, err
+	}
+	return p.noteLandings(ctx, before)
+}
+
+func isUnmanaged(err error) bool {
+	return errors.Is(err, ErrNotSetUp) || errors.Is(err, gitstate.ErrUnborn)
+}
+
+func (p *Project) preCommit(ctx context.Context, onDefault bool) error {
+	staged, err := p.Repo.Staged(ctx, p.Head.Tip.ID)
+	if err != nil {
+		return err
+	}
+	if err := p.guardRecords(ctx, staged); err != nil || !onDefault || len(p.loopsAdded(staged)) == 0 {
+		return err
+	}
+	// A squash, or a merge that stopped half way, is concluded by `git commit`.
+	return p.guardMerge(ctx, staged)
+}
+
+// guardMerge refuses the merge in hand if it brings an incomplete loop. A
+// squash has no other parent, so it is judged as what is staged.
+func (p *Project) guardMerge(ctx context.Context, staged record.Change) error {
+	heads, err := p.Repo.MergeHeads()
+	if err != nil {
+		return err
+	}
+	undo := "git merge --abort"
+	if len(heads) == 0 && len(staged) > 0 {
+		var edit gitstate.Edit
+		edit.Apply(staged)
+		tree, err := p.Repo.WriteTree(ctx, p.Head.Tip.Tree, &edit)
+		if err != nil {
+			return err
+		}
+		squash, err := p.Repo.WriteScratchCommit(ctx, tree, p.Head.Tip.ID)
+		if err != nil {
+			return err
+		}
+		heads, undo = append(heads, squash.ID), "git reset --merge"
+	}
+	for _, head := range heads {
+		if err := p.guardLanding(ctx, p.Head.Tip.ID, head); fault.KindOf(err) == fault.Held {
+			return fault.Heldf("%w\nUndo the merge with %s, or force it with git commit --no-verify.", err, undo)
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Project) postCommit(ctx context.Context, onDefault bool) (Advice, error) {
+	if onDefault && len(p.Head.Tip.Parents) > 0 {
+		// Git runs no post-merge for a merge that `git commit` concludes.
+		parent, err := p.Repo.Commit(p.Head.Tip.Parents[0])
+		if err != nil {
+			return Advice{}, err
+		}
+		if advice, err := p.noteLandings(ctx, parent); err != nil || len(advice.Notes) > 0 {
+			return advice, err
+		}
+	}
+	l, err := p.LoopOn(ctx, p.Head, p.Base)
+	if fault.KindOf(err) == fault.Held {
+		return Advice{}, nil // Such as an orphan branch, where every commit would hear the same.
+	} else if err != nil || l.ID == "" {
+		return Advice{}, err
+	}
+	v, err := l.Check(ctx)
+	return Advice{View: v}, err
+}
+
+// prePush reads git's lines of "<local ref> <local id> <remote ref> <remote id>",
+// and judges a push to the default branch. Every other push is a draft.
+func prePush(ctx context.Context, repo *gitstate.Repo, opts Options, input io.Reader) error {
+	target, unknown := repo.DefaultBranch()
+	if unknown != nil && !errors.Is(unknown, gitstate.ErrNotFound) {
+		return unknown
+	}
+	lines := bufio.NewScanner(input)
+	for lines.Scan() {
+		fields := strings.Fields(lines.Text())
+		if len(fields) == 0 {
+			continue
+		}
+		// The local ref is as the user typed it, and may hold spaces.
+		if len(fields) < 4 {
+			return fault.Usagef("pre-push reads git's list of refs on standard input, and %q is no line of it", lines.Text())
+		}
+		pushed, ref, before := fields[len(fields)-3], fields[len(fields)-2], fields[len(fields)-1]
+		if deletes := strings.Trim(pushed, "0") == ""; unknown != nil || deletes || ref != gitstate.Heads+target.Name {
+			continue
+		}
+		// Where we lack what the remote has, our copy of the branch stands in for it.
+		if tip, err := repo.Resolve(before); err == nil {
+			target.Tip = tip
+		} else if !errors.Is(err, gitstate.ErrNotFound) {
+			return err
+		}
+		opts.Default = &target
+		p, err := Open(repo, opts)
+		if err == nil {
+			err = p.guardLanding(ctx, target.Tip.ID, record.ObjectID(pushed))
+		}
+		if err != nil && !isUnmanaged(err) {
+			return fmt.Errorf("%w\nPush a draft to another branch, or force this with git push --no-verify.", err) //nolint:revive,staticcheck // A sentence of its own.
+		}
+	}
+	return lines.Err()
+}
+
+// loopsAdded lists the PR loops that a change brings.
+func (p *Project) loopsAdded(change record.Change) []record.LoopID {
+	var ids []record.LoopID
+	for _, f := range change {
+		if id, ok := record.LoopAt(p.Root(), f.Path); ok && !id.IsItem() && f.Old == "" && f.NewMode == record.ModeFile {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (p *Project) noteLandings(context.Context, gitstate.Commit) (Advice, error) {
+	return Advice{}, nil
+}

@@ -1,0 +1,197 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// maxBases bounds the search for the commit that a loop was built on.
+const maxBases = 200
+
+// landing judges the loops that new commits would put on the default branch.
+// Each gets the verdict that `check` gave on its own branch, so the work is to
+// find that branch's head and base again after a merge, a squash or a fast-forward.
+type landing struct {
+	*Project
+	// settled are trees whose loops have landed already, here or on a remote.
+	settled []record.ObjectID
+	views   []*View
+}
+
+// Landings returns the loops that moving the default branch from one commit to
+// another brings, newest first, each as it stood on its own branch. It leaves
+// out those that a remote's default branch has, and commits that belong to no loop.
+func (p *Project) Landings(ctx context.Context, from, to record.ObjectID) ([]*View, error) {
+	base, err := p.Repo.Commit(from)
+	if err != nil {
+		return nil, err
+	}
+	head, err := p.Repo.Commit(to)
+	if err != nil {
+		return nil, err
+	}
+	g := &landing{Project: p}
+	if ids, err := g.brought(base, head); err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	if g.settled, err = p.Repo.RemoteTrees(ctx, p.Default.Name); err != nil {
+		return nil, err
+	}
+	g.settled = append(g.settled, base.Tree)
+	err = g.judge(ctx, base, head)
+	return g.views, err
+}
+
+// guardLanding refuses a move that brings an incomplete loop.
+func (p *Project) guardLanding(ctx context.Context, from, to record.ObjectID) error {
+	views, err := p.Landings(ctx, from, to)
+	i := slices.IndexFunc(views, func(v *View) bool { return v.Status != machine.Pass })
+	if i < 0 {
+		return err
+	}
+	v := views[i]
+	lines := []string{fmt.Sprintf("%s is %s, so it cannot go on %s: %s", v.Snapshot.ID.Short(), v.State, p.Default.Name, v.Reason)}
+	for _, note := range v.Notes {
+		lines = append(lines, "  note: "+note)
+	}
+	if v.Step.Command != "" {
+		lines = append(lines, "Next: "+v.Step.Command)
+	}
+	return fault.Heldf("%s", strings.Join(lines, "\n"))
+}
+
+// brought lists the loops that head has and base lacks.
+func (g *landing) brought(base, head gitstate.Commit) ([]record.LoopID, error) {
+	added, err := g.Repo.Added(base.Tree, head.Tree, g.Root())
+	return g.loopsAdded(added), err
+}
+
+// bringsNew reports whether head has a loop that neither base nor a settled tree has.
+func (g *landing) bringsNew(base, head gitstate.Commit) (bool, error) {
+	ids, err := g.brought(base, head)
+	for _, tree := range g.settled {
+		ids = slices.DeleteFunc(ids, func(id record.LoopID) bool {
+			has, lookErr := g.Has(tree, id)
+			err = cmp.Or(err, lookErr)
+			return has
+		})
+	}
+	return len(ids) > 0, err
+}
+
+// judge takes the loops from the newest to the oldest.
+func (g *landing) judge(ctx context.Context, base, head gitstate.Commit) error {
+	for {
+		if pending, err := g.bringsNew(base, head); err != nil || !pending {
+			return err
+		}
+		merge, first, err := g.lastMerge(head)
+		if err != nil {
+			return err
+		}
+		if merge.ID == "" {
+			if head, err = g.judgeNewest(ctx, base, head); err != nil {
+				return err
+			}
+			continue
+		}
+		for _, id := range merge.Parents[1:] {
+			merged, err := g.Repo.Commit(id)
+			if err == nil {
+				err = g.judge(ctx, first, merged)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		head = first
+	}
+}
+
+// lastMerge finds the merge that brought head's newest loop, with its first
+// parent. It finds none if records were committed after it.
+func (g *landing) lastMerge(head gitstate.Commit) (merge, first gitstate.Commit, err error) {
+	for c := head; len(c.Parents) > 0; c = first {
+		if first, err = g.Repo.Commit(c.Parents[0]); err != nil {
+			break
+		}
+		if len(c.Parents) > 1 {
+			if brings, err := g.bringsNew(first, c); err != nil || brings {
+				return c, first, err
+			}
+			continue
+		}
+		diff, err := g.Repo.DiffIn(first.Tree, c.Tree, g.Root())
+		if err != nil || slices.ContainsFunc(diff, func(f record.FileChange) bool { return strings.Contains(f.Path, "/"+record.LoopsDir+"/") }) {
+			return merge, first, err
+		}
+	}
+	return merge, first, err
+}
+
+// judgeNewest checks the loop whose head this is, and returns the commit that
+// it was built on: the one from which its change is what its attempt recorded
+// or, failing that, the first that lacks only this loop.
+func (g *landing) judgeNewest(ctx context.Context, base, head gitstate.Commit) (gitstate.Commit, error) {
+	span, err := g.Repo.Between(ctx, base.ID, head.ID)
+	if err != nil {
+		return base, err
+	}
+	var best *View
+	for _, id := range slices.Concat([]record.ObjectID{base.ID}, span.Commits[:min(len(span.Commits), maxBases)]) {
+		onto, err := g.Repo.Commit(id)
+		if err != nil {
+			return base, err
+		}
+		if ids, err := g.brought(onto, head); err != nil {
+			return base, err
+		} else if len(ids) != 1 {
+			continue
+		}
+		v, err := g.check(ctx, onto, head)
+		if err != nil {
+			return base, err
+		}
+		if attempt := v.Snapshot.Bundle.Attempt; attempt == nil || attempt.Change == v.Snapshot.Binding.Change {
+			best = v
+			break
+		}
+		best = cmp.Or(best, v)
+	}
+	if best == nil {
+		return base, fault.Heldf("%s brings several loops at once, so none of them can be checked; land them one at a time", head.ID.Short())
+	}
+	g.views = append(g.views, best)
+	return best.Loop.Onto.Tip, nil
+}
+
+func (g *landing) check(ctx context.Context, onto, head gitstate.Commit) (*View, error) {
+	l, err := g.LoopOn(ctx, gitstate.Branch{Tip: head}, gitstate.Branch{Name: g.Default.Name, Tip: onto})
+	if err != nil {
+		return nil, err
+	}
+	v, err := l.Check(ctx)
+	if err != nil || !slices.Equal(head.Parents, []record.ObjectID{onto.ID}) {
+		return v, err
+	}
+	// A squash, like a merge, may sit on a newer base than the one that the
+	// gates saw. Its change must still be the very one that was accepted.
+	s := v.Snapshot
+	for i, gate := range s.Gates {
+		if row := s.Bundle.Gates.Row(gate.ID); row != nil {
+			if s.Gates[i].InputsDigest = row.Inputs; row.Inputs == "" {
+				s.Tree = row.Tree
+			}
+		}
+	}
+	v.judge()
+	return v, nil
+}
