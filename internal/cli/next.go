@@ -9,7 +9,8 @@ import (
 )
 
 func nextCommand(a *app) *cobra.Command {
-	return a.onLoop(&cobra.Command{
+	var rehearse bool
+	cmd := &cobra.Command{
 		Use:     "next [ID]",
 		GroupID: groupCore,
 		Short:   "Do every step that needs nobody, then say what is next",
@@ -21,14 +22,35 @@ It judges commits, so commit your change first. An edit of brief.md is the one
 thing that it commits for you. Running it again repeats nothing.
 
 Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is held.`,
+		Example: "  git pdca next\n  git pdca next --rehearse",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			l, err := a.loop(ctx, args)
 			if err != nil {
 				return err
 			}
+			if rehearse {
+				return a.rehearse(ctx, l)
+			}
 			v, err := l.Next(ctx, driver.RunOptions{})
 			return a.replyStop(v, err)
 		}),
+	}
+	cmd.Flags().BoolVar(&rehearse, "rehearse", false, "try it on a scratch copy, with stubs for the roles, and keep nothing")
+	return a.onLoop(cmd)
+}
+
+func (a *app) rehearse(ctx context.Context, l *driver.Loop) error {
+	return l.Rehearse(ctx, func(scratch *driver.Project) error {
+		copied, err := scratch.Find(ctx, l.ID)
+		if err != nil {
+			return err
+		}
+		v, err := copied.Next(ctx, driver.RunOptions{})
+		a.replyLoop(v, dim("Rehearsal: stubs answered for the roles, and nothing is kept."))
+		if err != nil {
+			return err
+		}
+		return driver.Err(v.Verdict)
 	})
 }
 

@@ -39,6 +39,9 @@ func (p *printer) loop(v *driver.View) {
 		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
 		p.gates(v, r.Gates)
 		p.findings(r.Findings)
+		if r.Telemetry != nil {
+			p.line(dim("  runners: " + r.Telemetry.String()))
+		}
 	}
 	for _, note := range r.Notes {
 		p.line(dim("  note: "), plain(note))

@@ -1,18 +1,17 @@
 package driver
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/roles"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
 
 // MaxAnswer bounds what a manual role hands in.
-const MaxAnswer = 1 << 20
+const MaxAnswer = roles.MaxAnswer
 
 // Claim says that a node's work is done.
 type Claim struct {
@@ -40,6 +39,10 @@ func (l *Loop) Complete(ctx context.Context, claim Claim, opts RunOptions) (v *V
 		}
 		if claim.Answer != nil {
 			if claim.Node, err = l.takeAnswer(ctx, v, claim); err != nil {
+				return err
+			}
+		} else if claim.Node == machine.NodePlanning {
+			if err := l.confirmDraft(ctx, v); err != nil {
 				return err
 			}
 		}
@@ -73,14 +76,11 @@ func (l *Loop) takeAnswer(ctx context.Context, v *View, claim Claim) (record.Nod
 	case !v.Passed(machine.NodeImplementation):
 		return "", fault.Heldf("%s is not complete: %s", machine.NodeImplementation, v.Reason)
 	}
-	var answer struct {
-		Notes               string   `json:"notes"`
-		MissingDependencies []string `json:"missing_dependencies"`
+	answer, err := decodeClaim[roles.Build](l.Project, record.Builder, claim)
+	if err != nil {
+		return "", err
 	}
-	if err := strictDecoder(claim).Decode(&answer); err != nil {
-		return "", fault.Heldf("%s is not a builder's answer: %w", claim.AnswerName, err)
-	}
-	_, err := l.recordAttempt(ctx, v, record.Attempt{Notes: answer.Notes, MissingDependencies: answer.MissingDependencies})
+	_, err = l.recordAttempt(ctx, v, record.Attempt{Notes: answer.Notes, MissingDependencies: answer.MissingDependencies})
 	return claim.Node, err
 }
 
@@ -100,38 +100,20 @@ func (l *Loop) takeBrief(ctx context.Context, v *View, claim Claim) error {
 }
 
 func (l *Loop) takeReview(ctx context.Context, v *View, claim Claim) error {
-	var answer struct {
-		Verdicts []record.VerdictRow `json:"verdicts"`
-		Findings *[]record.Remark    `json:"findings"`
-	}
 	role := v.Step.Roles[0]
-	if err := strictDecoder(claim).Decode(&answer); err != nil {
-		return fault.Heldf("%s is not a review: %w", claim.AnswerName, err)
-	}
-	if answer.Findings == nil {
-		return fault.Heldf(`%s is not a review: it has no "findings", not even an empty list`, claim.AnswerName)
+	answer, err := decodeClaim[roles.Review](l.Project, role, claim)
+	if err != nil {
+		return err
 	}
 	by, err := l.Repo.Identity(ctx)
 	if err != nil {
 		return err
 	}
 	files := record.Files{}
-	review := &record.Review{
-		Binding: v.Snapshot.Binding, Role: role, Author: record.Author{Runner: record.Manual, By: by},
-		Verdicts: answer.Verdicts, Findings: *answer.Findings,
-	}
-	if err := review.Validate(); err != nil {
-		return fault.Heldf("%s is not a review by %s: %w", claim.AnswerName, role, err)
-	}
+	review := answer.Record(role, record.Author{Runner: record.Manual, By: by}, v.Snapshot.Binding)
 	if err := files.Put(record.ReviewFile(role), review); err != nil {
 		return err
 	}
 	_, err = l.Record(ctx, v, "record the review by "+string(role), files)
 	return err
-}
-
-func strictDecoder(claim Claim) *json.Decoder {
-	dec := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(claim.Answer, []byte("\uFEFF"))))
-	dec.DisallowUnknownFields()
-	return dec
 }

@@ -38,8 +38,10 @@ func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 		if err != nil {
 			return err
 		}
-		v, err = l.run(ctx, taken, opts)
-		return err
+		if v, err = l.run(ctx, taken, opts); err != nil {
+			return err
+		}
+		return l.assign(v)
 	})
 	return v, err
 }
@@ -88,6 +90,12 @@ func (l *Loop) apply(ctx context.Context, v *View, opts RunOptions) (*View, erro
 	switch v.Step.Action {
 	case machine.RunGates:
 		return l.runGates(ctx, v, v.Step.Gates, opts)
+	case machine.Plan:
+		return l.draftBrief(ctx, v)
+	case machine.Build:
+		return l.build(ctx, v)
+	case machine.Review:
+		return l.review(ctx, v)
 	case machine.RecordAttempt:
 		return l.recordAttempt(ctx, v, record.Attempt{})
 	case machine.Summarize:

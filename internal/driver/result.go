@@ -74,6 +74,8 @@ type LoopDetail struct {
 	Gates       []GateResult     `json:"gates"`
 	Findings    []record.Finding `json:"findings"`
 	NeverPassed []record.NodeID  `json:"never_passed,omitempty"`
+	// Telemetry is absent until a runner has been called.
+	Telemetry *record.Totals `json:"telemetry,omitempty"`
 }
 
 // BriefResult is a brief's main fields.
@@ -102,6 +104,8 @@ type NextResult struct {
 	Actor      machine.Actor `json:"actor"`
 	Assignment string        `json:"assignment"`
 	Command    string        `json:"command"`
+	// Work is given by next and complete, for a manual role.
+	Work *Assignment `json:"work,omitempty"`
 }
 
 // Line returns the loop as a listing shows it.
@@ -129,6 +133,7 @@ func (v *View) Result() LoopResult {
 			SuccessCriterion: s.Brief.Get(record.FieldSuccess), DependsOn: append([]record.LoopID{}, machine.Prerequisites(s.Brief)...),
 		},
 	}
+	r.Telemetry, r.Next.Work = s.Bundle.Telemetry.Totals(), v.Assignment
 	if s.Brief != nil {
 		r.Brief.Target = s.Brief.Branch
 	}

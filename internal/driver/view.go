@@ -29,12 +29,14 @@ type View struct {
 	Ran []gates.Row
 	// NeverPassed is set by Recompute.
 	NeverPassed []record.NodeID
+	// Assignment is set by Next when it stops for a manual role.
+	Assignment *Assignment
 }
 
 // Load reads the loop's snapshot from commits and asks the machine about it.
 func (l *Loop) Load(ctx context.Context) (*View, error) {
 	v := l.newView()
-	steps := []func(context.Context, *View) error{l.loadRecords, l.loadChange, l.loadGates, l.loadPrerequisites}
+	steps := []func(context.Context, *View) error{l.loadRecords, l.loadChange, l.loadGates, l.loadPrerequisites, l.loadRehearsal}
 	switch {
 	case l.ID == "":
 		steps = []func(context.Context, *View) error{l.loadChange, l.loadGates}

@@ -56,6 +56,9 @@ func checkFindings(f *facts, _ Use) Verdict {
 }
 
 func checkAccept(f *facts, _ Use) Verdict {
+	if f.Runner(record.Builder) == record.Stub {
+		return Verdict{Status: Waiting, Reason: "the rehearsal got as far as sign-off", Assignment: "Nothing of it is kept. Run the loop without --rehearse."}
+	}
 	if f.rehearsed() {
 		return Verdict{Status: Held, Reason: "a stub did some of this work, so it cannot be accepted", Assignment: "Run the loop without --rehearse."}
 	}

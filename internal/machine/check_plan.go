@@ -45,7 +45,7 @@ func checkBrief(f *facts, _ Use) Verdict {
 	}
 	missing := f.Brief.Missing()
 	if len(missing) == 0 {
-		return pass
+		return checkConfirmed(f)
 	}
 	assignment := fmt.Sprintf("Fill in %s in %s.", List(missing), file)
 	if !Blank(f.Brief) {

@@ -125,7 +125,6 @@ type Ask struct {
 
 // Plan is the planner's answer. It has no field that holds a command.
 type Plan struct {
-	Title string `json:"title"`
 	Ask
 	TestFile  string   `json:"test_file"`
 	Questions []string `json:"questions"`

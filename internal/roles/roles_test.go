@@ -25,7 +25,7 @@ func TestShippedRolesAreWhole(t *testing.T) {
 		if _, err := roles.Decode[json.RawMessage](r, r.Stub); err != nil {
 			t.Errorf("%s's stub does not fit its schema: %v", name, err)
 		}
-		if prompt, err := r.Prompt(nil); err != nil || strings.Contains(prompt, "from that angle") {
+		if prompt, err := r.Prompt(record.Command, nil); err != nil || strings.Contains(prompt, "from that angle") {
 			t.Errorf("%s has no prompt of its own (%v)", name, err)
 		}
 		strict, err := r.StrictSchema()
@@ -62,7 +62,7 @@ func (s *strictSchema) closed() bool {
 func TestNoReviewerIsGivenNotesOrFeedback(t *testing.T) {
 	offered := roles.Inputs{roles.Brief: {Text: "the ask"}, roles.Notes: {Text: "private"}, roles.Feedback: {Text: "private"}}
 	for _, name := range []record.Role{record.Reviewer, record.Security, record.Adversary, "perf"} {
-		prompt, err := load(t, name, nil).Prompt(offered)
+		prompt, err := load(t, name, nil).Prompt(record.Command, offered)
 		if err != nil || !strings.Contains(prompt, "the ask") || strings.Contains(prompt, "private") {
 			t.Errorf("%s was told (%v):\n%s", name, err, prompt)
 		}
@@ -75,7 +75,7 @@ func TestAFolderOverridesFileByFile(t *testing.T) {
 		"manifest.toml": []byte("inputs = ['diff']\r\n"),
 		"schema.json":   []byte(`{"type":"object","required":["risk"],"properties":{"risk":{"type":"string"},"findings":{"type":"array"}}}`),
 	})
-	prompt, err := r.Prompt(roles.Inputs{roles.Brief: {Text: "the ask"}, roles.Diff: {Text: "+line"}})
+	prompt, err := r.Prompt(record.Command, roles.Inputs{roles.Brief: {Text: "the ask"}, roles.Diff: {Text: "+line"}})
 	if err != nil || !strings.Contains(prompt, "trust boundaries") || !strings.Contains(prompt, "Mind the security rubric.\n") ||
 		!strings.Contains(prompt, "+line") || strings.Contains(prompt, "the ask") {
 		t.Errorf("got (%v):\n%s", err, prompt)

@@ -44,7 +44,7 @@ func Run[A any](ctx context.Context, req Request, check func(A) error) (Outcome[
 	offered := roles.Inputs{roles.Diff: req.Workspace.diff}
 	maps.Copy(offered, req.Inputs)
 	req.Inputs = req.Role.Given(offered)
-	prompt, err := req.Role.Prompt(req.Inputs)
+	prompt, err := req.Role.Prompt(req.Binding.Runner, req.Inputs)
 	if err != nil {
 		return Outcome[A]{}, err
 	}

@@ -34,8 +34,13 @@ type Workspace struct {
 	release func() error
 }
 
-// Release gives the directory back to its pool.
-func (w *Workspace) Release() error { return w.release() }
+// Release gives a throwaway back to its pool. A worktree stays with whoever leased it.
+func (w *Workspace) Release() error {
+	if !w.throwaway {
+		return nil
+	}
+	return w.release()
+}
 
 // pools is the directory that holds the pooled directory dir and all others, of every repository.
 func pools(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
@@ -43,7 +48,7 @@ func pools(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
 // Build is the builder's workspace: a worktree whose files are the tree start.
 func Build(w *gitstate.Worktree, start record.ObjectID) *Workspace {
 	return &Workspace{
-		Dir: w.Top, hidden: []string{pools(w.Top)}, release: w.Release,
+		Dir: w.Top, hidden: []string{pools(w.Top)},
 		reset: func(ctx context.Context) error { return w.Restore(ctx, start) },
 	}
 }
