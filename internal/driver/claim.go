@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/machine"
@@ -37,6 +38,8 @@ func (l *Loop) Complete(ctx context.Context, claim Claim, opts RunOptions) (v *V
 		if g.Node(claim.Node) == nil {
 			return fault.Usagef("there is no node %q%s", claim.Node, suggest.Hint(claim.Node, g.NodeIDs()))
 		}
+		// The plan's review comes before the rest of its node.
+		planReviewed := claim.Answer != nil && slices.Contains(v.Step.Roles, record.PlanReviewer)
 		if claim.Answer != nil {
 			if claim.Node, err = l.takeAnswer(ctx, v, claim); err != nil {
 				return err
@@ -53,7 +56,7 @@ func (l *Loop) Complete(ctx context.Context, claim Claim, opts RunOptions) (v *V
 			return Err(v.Verdict)
 		}
 		// Another role's review may still be owed at the node that took this one.
-		if v.Passed(claim.Node) || claim.Answer != nil && v.Node == claim.Node && len(v.Step.Roles) > 0 && v.State == record.Built {
+		if v.Passed(claim.Node) || claim.Answer != nil && v.Node == claim.Node && len(v.Step.Roles) > 0 && v.State == record.Built || planReviewed {
 			return nil
 		}
 		return fault.Heldf("%s is not complete: %s", claim.Node, v.Reason)
@@ -69,7 +72,7 @@ func (l *Loop) takeAnswer(ctx context.Context, v *View, claim Claim) (record.Nod
 		return "", fault.Usagef("%s is larger than %d MiB", claim.AnswerName, MaxAnswer>>20)
 	case claim.Node == machine.NodePlanning && v.Node == claim.Node:
 		return claim.Node, l.takeBrief(ctx, v, claim)
-	case claim.Node == v.Node && v.State == record.Built && v.Status == machine.Waiting:
+	case claim.Node == v.Node && v.Status == machine.Waiting && (v.State == record.Built || slices.Contains(v.Step.Roles, record.PlanReviewer)):
 		return claim.Node, l.takeReview(ctx, v, claim)
 	case claim.Node == machine.NodePlanning, g.Before(machine.NodeSelfReview, claim.Node):
 		return "", fault.Heldf("%s takes no answer now: the loop is at %s, where %s", claim.Node, v.Node, v.Reason)

@@ -140,17 +140,10 @@ func (p *Project) preflight(ctx context.Context, dir string) error {
 			return fmt.Errorf("run the doctor check %s: %w", probe.ID, err)
 		}
 		if !ok {
-			return fmt.Errorf("no gate ran, because this machine fails the doctor check %s (%s); %s", probe.ID, evidence, hintOf(probe))
+			return fmt.Errorf("no gate ran, because this machine fails the doctor check %s (%s); %s", probe.ID, evidence, probe.Advice())
 		}
 	}
 	return nil
-}
-
-func hintOf(probe config.Probe) string {
-	if probe.Hint == "" {
-		return "make `" + probe.Cmd + "` pass"
-	}
-	return probe.Hint
 }
 
 // GatesVerdict is the verdict of `gates`: on the rows that ran, not on the loop.

@@ -38,6 +38,9 @@ func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 		if err != nil {
 			return err
 		}
+		if taken, err = l.liftHalt(ctx, taken, opts); err != nil {
+			return err
+		}
 		if v, err = l.run(ctx, taken, opts); err != nil {
 			return err
 		}
@@ -49,7 +52,10 @@ func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 // run is the driver loop. With an error it returns the last view that it had.
 func (l *Loop) run(ctx context.Context, v *View, opts RunOptions) (*View, error) {
 	var gated record.Digest
-	for opts.allows(v.Step.Action) {
+	for {
+		if err := l.probeTools(ctx, v, opts); err != nil || !opts.allows(v.Step.Action) {
+			return v, err
+		}
 		if v.Step.Action == machine.RunGates {
 			if v.Status == machine.Failed && gated == v.Snapshot.Tree {
 				break // A gate that has just given no verdict is not asked again.
@@ -77,7 +83,7 @@ func (o RunOptions) allows(action machine.Action) bool {
 		return false
 	case machine.RunGates:
 		return !o.NoGates
-	case machine.Plan, machine.Build, machine.Review:
+	case machine.Plan, machine.Build, machine.Review, machine.Size, machine.ReviewPlan:
 		return !o.NoRunners
 	default:
 		return true
@@ -98,6 +104,10 @@ func (l *Loop) apply(ctx context.Context, v *View, opts RunOptions) (*View, erro
 		return l.review(ctx, v)
 	case machine.RecordAttempt:
 		return l.recordAttempt(ctx, v, record.Attempt{})
+	case machine.Size:
+		return l.askSizer(ctx, v)
+	case machine.ReviewPlan:
+		return l.reviewPlan(ctx, v)
 	case machine.Summarize:
 		return l.summarize(ctx, v)
 	case machine.Archive:

@@ -56,6 +56,7 @@ type Project struct {
 	program       string
 	progress      func(Event)
 	signerHistory signerHistory
+	policyInputs  sharedInputs
 }
 
 // Policy is the judge: what the tip of the default branch says.

@@ -22,6 +22,9 @@ func (l *Loop) recordAttempt(ctx context.Context, v *View, answer record.Attempt
 	if attempt.By, err = l.author(); err != nil {
 		return nil, err
 	}
+	if attempt.ConfirmedMissing, err = l.ConfirmMissing(ctx, answer.MissingDependencies); err != nil {
+		return nil, err
+	}
 	files := record.Files{}
 	if err := files.Put(record.FileAttempt, &attempt); err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ type View struct {
 // Load reads the loop's snapshot from commits and asks the machine about it.
 func (l *Loop) Load(ctx context.Context) (*View, error) {
 	v := l.newView()
-	steps := []func(context.Context, *View) error{l.loadRecords, l.loadChange, l.loadGates, l.loadPrerequisites, l.loadRehearsal}
+	steps := []func(context.Context, *View) error{l.loadRecords, l.loadChange, l.loadGates, l.loadPrerequisites, l.loadRehearsal, l.loadPolicy}
 	switch {
 	case l.ID == "":
 		steps = []func(context.Context, *View) error{l.loadChange, l.loadGates}

@@ -25,7 +25,7 @@ func (f *facts) notes(p Position) []string {
 	if stale := f.whatWentStale(p); stale != "" {
 		notes = append(notes, stale)
 	}
-	return notes
+	return append(notes, f.policyNotes()...)
 }
 
 func (f *facts) whatWentStale(p Position) string {

@@ -13,6 +13,12 @@ func lookup(name CheckName) check {
 		return checkIntact
 	case "target":
 		return checkTarget
+	case "extensions":
+		return checkExtensions
+	case "unsplit":
+		return checkUnsplit
+	case "policies":
+		return checkPolicies
 	case "continued":
 		return checkContinued
 	case "brief":

@@ -4,6 +4,7 @@ package machine
 
 import (
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -50,6 +51,8 @@ type Snapshot struct {
 	Gates        []Gate
 	// SameScripts lists changed package.json files whose scripts are as they were.
 	SameScripts []string
+	// Policy is what only policies read.
+	Policy policy.Inputs
 }
 
 // Gate is a gate that applies to the loop, with the digests that a row must

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -54,6 +55,7 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	}
 	if c.Binding == s.Binding {
 		c.Gates, c.Findings = f.unwaived(record.Fail), f.open(record.Impl)
+		c.HostFault = policy.HostFault(f.policyLoop())
 	} else if summary := s.Bundle.Summary; summary != nil && summary.Binding == c.Binding {
 		// The fix came first, so only the summary still knows the rejected attempt's findings.
 		c.Findings = slices.DeleteFunc(slices.Clone(summary.Findings), func(finding record.Finding) bool {

@@ -82,6 +82,8 @@ type CarryForward struct {
 	Reason   string       `json:"reason,omitempty"`
 	Gates    []GateResult `json:"failed_gates,omitempty"`
 	Findings []Finding    `json:"findings,omitempty"`
+	// HostFault marks a round that the machine spoilt, which is not charged to the change.
+	HostFault bool `json:"host_fault,omitempty"`
 }
 
 // Automatic reports whether the driver, not a person, asked for the rebuild.

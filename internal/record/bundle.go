@@ -35,6 +35,7 @@ type Bundle struct {
 	Telemetry *Telemetry
 	Publish   *Publish
 	Lineage   *Lineage
+	Sizing    *Sizing
 	// Decisions are in chain order, and not yet verified.
 	Decisions []*Decision
 	// Iterations are oldest first.
@@ -56,7 +57,7 @@ func (d Damage) Error() string { return fmt.Sprintf("cannot read %s: %v", d.File
 // Repairable reports whether the driver can make the record again.
 func (d Damage) Repairable() bool {
 	_, newer := errors.AsType[*NewerFormatError](d.Err)
-	return !newer && (d.File == FileBrief || IsAttemptFile(d.File))
+	return !newer && (d.File == FileBrief || d.File == FileSizing || IsAttemptFile(d.File))
 }
 
 // ParseBundle reads the record files among files. Of an archive it reads only
@@ -118,6 +119,8 @@ func (b *Bundle) add(name string, data []byte) error {
 		return decodeInto(data, &b.Publish)
 	case FileLineage:
 		return decodeInto(data, &b.Lineage)
+	case FileSizing:
+		return decodeInto(data, &b.Sizing)
 	}
 	if role := reviewRole(name); role != "" {
 		review := &Review{}

@@ -40,7 +40,7 @@ const (
 var (
 	// attemptFiles are the records that an iteration archives, beside reviews.
 	attemptFiles = []string{FileAttempt, FileGates, FileSummary, FileSummaryText}
-	loopFiles    = []string{FileGraphState, FileDeferred, FileTelemetry, FilePublish, FileLineage}
+	loopFiles    = []string{FileGraphState, FileDeferred, FileTelemetry, FilePublish, FileLineage, FileSizing}
 	briefFiles   = []string{FileBrief, FileBriefText}
 )
 

@@ -22,3 +22,19 @@ func (l *Lineage) Validate() error {
 	}
 	return nil
 }
+
+// SplitInto returns the children. A nil Lineage has none.
+func (l *Lineage) SplitInto() []LoopID {
+	if l == nil {
+		return nil
+	}
+	return l.Children
+}
+
+// SplitFrom returns the parent. A nil Lineage has none.
+func (l *Lineage) SplitFrom() LoopID {
+	if l == nil {
+		return ""
+	}
+	return l.Parent
+}

@@ -7,12 +7,14 @@ start: planning
 holds:
   - check: intact
   - check: target
+  - check: extensions
 
 nodes:
   - id: planning
     state: UNPLANNED
     checks:
       - check: continued
+      - check: unsplit
       - check: brief
       - check: rejection
       - check: replan
@@ -20,6 +22,7 @@ nodes:
     state: PLANNED
     checks:
       - check: prerequisites
+      - check: policies
       - check: attempt
   - id: verification
     state: BUILT

@@ -1,0 +1,148 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+const (
+	// MaxExtensionSize bounds a file in pdca_ext/.
+	MaxExtensionSize = 256 << 10
+
+	entryPoint = "check"
+)
+
+// IsExtension reports whether a path from the repository's root is that of an Extension.
+func IsExtension(file string) bool {
+	return strings.HasPrefix(file, record.DirExtensions+"/") && strings.EqualFold(path.Ext(file), ".star")
+}
+
+// Extension is a repository's own policy: a Starlark file that defines check(loop).
+type Extension struct {
+	File string
+	// Err says why the file cannot run. It names the line.
+	Err error
+	// ReadsLedger says that the file needs Inputs.OpenLoops.
+	ReadsLedger bool
+
+	program *starlark.Program
+}
+
+// Compile reads an extension, and runs none of it.
+func Compile(file string, source []byte) *Extension {
+	e := &Extension{File: file}
+	switch {
+	case len(source) > MaxExtensionSize:
+		e.Err = fmt.Errorf("%s: it is larger than %d KiB", file, MaxExtensionSize>>10)
+		return e
+	case bytes.IndexByte(source, 0) >= 0:
+		e.Err = fmt.Errorf("%s: it is not UTF-8 text; save it as UTF-8", file)
+		return e
+	}
+	predeclared := (&run{}).builtins()
+	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
+	parsed, program, err := starlark.SourceProgramOptions(options, file, bytes.TrimPrefix(source, []byte("\uFEFF")), func(name string) bool {
+		e.ReadsLedger = e.ReadsLedger || name == builtinOpenLoops
+		return predeclared.Has(name)
+	})
+	switch {
+	case err != nil:
+		e.Err = err
+	case program.NumLoads() > 0:
+		_, at := program.Load(0)
+		e.Err = fmt.Errorf("%s: a policy cannot load another file", at)
+	case !slices.ContainsFunc(parsed.Stmts, isEntryPoint):
+		e.Err = fmt.Errorf("%s:1:1: it must define %s(loop)", file, entryPoint)
+	default:
+		e.program = program
+	}
+	return e
+}
+
+func isEntryPoint(stmt syntax.Stmt) bool {
+	def, ok := stmt.(*syntax.DefStmt)
+	return ok && def.Name.Name == entryPoint && len(def.Params) == 1
+}
+
+// Judge implements Policy. Each call starts the file afresh, so none can tell another anything.
+func (e *Extension) Judge(l *Loop) Verdict {
+	r, err := &run{file: e.File, loop: l}, e.Err
+	if err == nil {
+		err = r.execute(e.program)
+	}
+	if err != nil {
+		return Verdict{Hold: &Hold{
+			Reason:     "a policy is broken: " + err.Error(),
+			Assignment: "Mend it on the default branch. That change is held too, so it takes an admin's merge.",
+		}}
+	}
+	return r.verdict
+}
+
+// run is one judgment by one extension.
+type run struct {
+	file    string
+	loop    *Loop
+	verdict Verdict
+}
+
+func (r *run) execute(program *starlark.Program) error {
+	limit := r.loop.Config.Policy.Extensions.MaxSteps
+	thread := &starlark.Thread{
+		Print:      func(_ *starlark.Thread, text string) { r.note(text) },
+		OnMaxSteps: func(t *starlark.Thread) { t.Cancel(fmt.Sprintf("it takes more than %d steps", limit)) },
+	}
+	thread.SetMaxExecutionSteps(uint64(limit))
+	globals, err := program.Init(thread, r.builtins())
+	if err != nil {
+		return located(err)
+	}
+	check := globals[entryPoint].(*starlark.Function) // Compile saw its def, and a global is bound once.
+	result, err := starlark.Call(thread, check, starlark.Tuple{loopValue(r.loop)}, nil)
+	if err != nil {
+		return located(err)
+	}
+	if result != starlark.None {
+		return fmt.Errorf("%s: %s returned a %s, which decides nothing; call hold or finding", check.Position(), entryPoint, result.Type())
+	}
+	return nil
+}
+
+// located puts the innermost line of the file before an error.
+func located(err error) error {
+	if eval, ok := errors.AsType[*starlark.EvalError](err); ok {
+		for _, frame := range slices.Backward(eval.CallStack) {
+			if frame.Pos.Line > 0 {
+				return fmt.Errorf("%s: %s", frame.Pos, clip(strings.TrimPrefix(eval.Msg, "Starlark computation cancelled: ")))
+			}
+		}
+	}
+	return err
+}
+
+// Extensions is the policy of all the files in pdca_ext/.
+type Extensions struct{}
+
+// Judge implements Policy.
+func (Extensions) Judge(l *Loop) Verdict {
+	var v Verdict
+	for _, e := range l.Extensions {
+		v.add(e.Judge(l))
+	}
+	// Once merged, such a file would hold every loop, its own repair included.
+	for _, e := range l.Proposed {
+		if e.Err != nil {
+			v.add(Verdict{Hold: &Hold{Reason: "the change brings a policy that is broken: " + e.Err.Error(), Assignment: "Mend it, and commit."}})
+		}
+	}
+	return v
+}
