@@ -1,5 +1,12 @@
 package config
 
+import (
+	"fmt"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
 // WaveMode says how a loop's work reaches the loops that depend on it.
 type WaveMode string
 
@@ -9,20 +16,57 @@ const (
 	Merge WaveMode = "merge"
 )
 
+// MaxLanes bounds how many loops run at once.
+const MaxLanes = 64
+
 // Driver is the [driver] table.
 type Driver struct {
 	Lanes        int      `toml:"lanes" doc:"How many loops run at once."`
 	AutoIterate  bool     `toml:"auto_iterate" doc:"Send red gates and impl findings back to a builder that is a runner."`
 	MaxAutoIters int      `toml:"max_auto_iters" doc:"Automatic rebuilds before the loop escalates to a person."`
-	WaveMode     WaveMode `toml:"wave_mode" doc:"stack builds on unmerged prerequisites; merge waits for them to land."`
+	WaveMode     WaveMode `toml:"wave_mode" doc:"stack builds on unmerged prerequisites; merge lands each accepted loop before its dependents start."`
+
+	Preset     string `toml:"preset" doc:"Preset that plan emit names, and that a plan with none uses."`
+	RiskyPaths Globs  `toml:"risky_paths" doc:"A plan's task that changes one of these gets the adversary's review too."`
+	RiskyFiles int    `toml:"risky_files" doc:"So does one that changes this many files."`
+	ClaimSecs  int    `toml:"claim_secs" doc:"How long after a clone's last sign of life another may take over its task."`
+
+	MergeMethod   string   `toml:"merge_method" doc:"How merge mode merges a pull request: merge, squash or rebase."`
+	MergeChecks   []string `toml:"merge_checks" doc:"Statuses and check runs that must pass before merge mode merges a pull request."`
+	MergeWaitSecs int      `toml:"merge_wait_secs" doc:"How long it waits for them."`
 }
 
 func defaultDriver() Driver {
-	return Driver{Lanes: 2, AutoIterate: true, MaxAutoIters: 3, WaveMode: Stack}
+	return Driver{
+		Lanes: 2, AutoIterate: true, MaxAutoIters: 3, WaveMode: Stack,
+		Preset: "default", RiskyFiles: 20, ClaimSecs: 300,
+		RiskyPaths:  Globs{"**/{auth,authn,authz,crypto,security,secrets,migrations}{,.*}", ".github"},
+		MergeMethod: "merge", MergeChecks: []string{"pdca/loop"}, MergeWaitSecs: 1800,
+	}
 }
 
 func (d *Driver) validate(v *validator) {
-	v.between("lanes", d.Lanes, 1, 64)
+	v.between("lanes", d.Lanes, 1, MaxLanes)
 	v.between("max_auto_iters", d.MaxAutoIters, 0, 100)
 	oneOf(v, "wave_mode", d.WaveMode, Stack, Merge)
+	v.require("preset", d.Preset)
+	v.globs("risky_paths", d.RiskyPaths)
+	v.between("risky_files", d.RiskyFiles, 1, 100_000)
+	v.between("claim_secs", d.ClaimSecs, 1, maxTimeout)
+	oneOf(v, "merge_method", d.MergeMethod, "merge", "squash", "rebase")
+	v.between("merge_wait_secs", d.MergeWaitSecs, 0, maxTimeout)
+	v.require("merge_checks", strings.Join(d.MergeChecks, ""))
+}
+
+// Risk says why a change needs one more reviewer, or returns "".
+func (d *Driver) Risk(change record.Change) string {
+	if len(change) >= d.RiskyFiles {
+		return fmt.Sprintf("it changes %d files", len(change))
+	}
+	for _, f := range change {
+		if d.RiskyPaths.Match(f.Path) {
+			return "it changes " + f.Path
+		}
+	}
+	return ""
 }
