@@ -1,0 +1,26 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+func init() {
+	cases["hooks"] = func(b *bench) { hooks(b.small(), "") }
+	cases["hooks-large"] = func(b *bench) { hooks(b.large(), ", large") }
+}
+
+// hooks times what each hook does on an ordinary day, on the branch of an accepted loop.
+func hooks(r *repo, where string) {
+	for _, hook := range []string{"pre-commit", "post-commit", "pre-merge-commit", "post-merge"} {
+		r.compare(fmt.Sprintf("The %s hook%s", hook, where), timing{cmd: "git-pdca hooks run " + hook}, revParse, 10)
+	}
+	head, base := strings.TrimSpace(r.run("git", "rev-parse", "HEAD")), strings.TrimSpace(r.run("git", "rev-parse", "main"))
+	for _, branch := range []string{"fix", "main"} {
+		const refs = ".git/pushed-refs"
+		r.write(refs, fmt.Sprintf("refs/heads/fix %s refs/heads/%s %s\n", head, branch, base))
+		// Git runs a hook through a shell too.
+		push := timing{cmd: "sh -c 'exec git-pdca hooks run pre-push <" + refs + "'"}
+		r.compare(fmt.Sprintf("The pre-push hook, to `%s`%s", branch, where), push, revParse, 10)
+	}
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/git-pdca/gh-pdca/internal/cli"
+)
+
+func TestThePagesAreCurrent(t *testing.T) {
+	for file, want := range pages() {
+		if got, err := os.ReadFile(filepath.Join("..", "..", file)); err != nil || string(got) != want {
+			t.Errorf("%s is not current; run: %s", file, regenerate)
+		}
+	}
+}
+
+func TestNothingIsLeftOut(t *testing.T) {
+	root := cli.Root()
+	for _, cmd := range leaves(root) {
+		if !strings.Contains(commandsPage(root), "\n## "+name(cmd)+"\n") {
+			t.Errorf("%s is in no group, so it has no entry", name(cmd))
+		}
+	}
+	for line := range strings.Lines(configPage()) {
+		if strings.HasSuffix(line, "|  |\n") {
+			t.Errorf("a key has no doc tag: %s", line)
+		}
+	}
+}
