@@ -1,8 +1,9 @@
 package driver
 
 import (
-	"errors"
 	"fmt"
+	"path"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -48,24 +49,37 @@ func (l *Loop) lostSince(tree record.ObjectID, dir string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	var kept []record.Digest
 	for _, f := range diff {
 		if !l.scope().IsRecord(f.Path, f.OldMode) {
 			continue
 		}
-		was, wasErr := l.signedHash(f.Old, f.OldMode)
-		is, isErr := l.signedHash(f.New, f.NewMode)
-		if err := errors.Join(wasErr, isErr); err != nil || was != "" && was != is {
+		was, err := l.signedHash(f.Old)
+		if err == nil && was != "" && kept == nil {
+			kept, err = l.signedAtHead()
+		}
+		if err != nil || was != "" && !slices.Contains(kept, was) {
 			return f.Path, err
 		}
 	}
 	return "", nil
 }
 
-// signedHash returns "" unless the blob is a decision on this loop that a listed person signed.
-func (l *Loop) signedHash(blob record.ObjectID, mode record.Mode) (record.Digest, error) {
-	if mode != record.ModeFile {
-		return "", nil
+func (l *Loop) signedAtHead() ([]record.Digest, error) {
+	records, err := l.Repo.Records(l.Branch.Tip.Tree, l.Dir())
+	hashes := []record.Digest{}
+	for name, blob := range records {
+		if path.Dir(name) == record.DirDecisions && err == nil {
+			var hash record.Digest
+			hash, err = l.signedHash(blob)
+			hashes = append(hashes, hash)
+		}
 	}
+	return hashes, err
+}
+
+// signedHash returns "" unless the blob is a decision on this loop that a listed person signed.
+func (l *Loop) signedHash(blob record.ObjectID) (record.Digest, error) {
 	data, err := l.Repo.Blob(blob, record.MaxSize)
 	var d record.Decision
 	if err != nil || record.Decode(data, &d) != nil || d.Loop != l.ID || l.Signers.Verify(&d) != nil {

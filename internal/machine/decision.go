@@ -28,12 +28,13 @@ func judgeDecisions(s *Snapshot) decisions {
 		switch {
 		case d.Loop != s.ID:
 			void = fmt.Errorf("it was made for %s", d.Loop)
-		case d.Previous != previous:
+		case d.Previous != previous && (d.Token == "" || d.Token == record.TokenAccept):
+			// A refusal counts wherever it stands, such as after a merge of two clones.
 			void = errors.New("it does not follow the decision before it")
 		default:
 			void = s.Verify(d)
 		}
-		all, previous = append(all, decision{Decision: d, void: void}), d.Hash()
+		all, previous = append(all, decision{Decision: d, void: void}), d.Extend(previous)
 	}
 	for _, d := range s.Attested {
 		if d.Loop == s.ID {

@@ -167,8 +167,8 @@ func (b *Bundle) Review(role Role) *Review {
 
 // NextDecision returns the file and the Previous of a decision added now.
 func (b *Bundle) NextDecision(kind DecisionKind) (file string, previous Digest) {
-	if n := len(b.Decisions); n > 0 {
-		previous = b.Decisions[n-1].Hash()
+	for _, d := range b.Decisions {
+		previous = d.Extend(previous)
 	}
 	return DecisionFile(b.lastDecision+1, kind), previous
 }

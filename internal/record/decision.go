@@ -90,3 +90,13 @@ func (d *Decision) Validate() error {
 	}
 	return errors.Join(errs...)
 }
+
+// Extend returns the Previous of the decision after this one, given the chain
+// up to this one. That is its Hash, unless it does not follow the chain: then
+// it covers both, so no copy or reordering can bring an earlier value back.
+func (d *Decision) Extend(chain Digest) Digest {
+	if d.Previous == chain {
+		return d.Hash()
+	}
+	return NewFields("chain").Add(string(chain), string(d.Hash())).Digest()
+}

@@ -18,7 +18,7 @@ func Nearest[S ~string](word S, candidates []S) S {
 		return ""
 	}
 	var best S
-	limit := len(word)/2 + 1
+	limit := max(len(word)/2+1, min(len(word), 3))
 	for _, c := range candidates {
 		if d := levenshtein.ComputeDistance(strings.ToLower(string(word)), strings.ToLower(string(c))); d < limit {
 			best, limit = c, d
