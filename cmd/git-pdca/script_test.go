@@ -1,8 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"flag"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -35,7 +38,7 @@ func TestScript(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			testscript.Run(t, testscript.Params{
-				Dir: dir, Cmds: scriptCommands, UpdateScripts: *update, RequireExplicitExec: true,
+				Dir: dir, Cmds: scriptCommands, UpdateScripts: *update, RequireExplicitExec: true, Condition: scriptCondition,
 				Setup: func(env *testscript.Env) error {
 					home := filepath.Join(env.WorkDir, "home")
 					env.Vars = append(env.Vars, testenv.Vars(home, path...)...)
@@ -60,4 +63,13 @@ func scratchPath(t *testing.T) []string {
 	// testscript.Main has put our programs first.
 	programs, _, _ := strings.Cut(os.Getenv("PATH"), string(os.PathListSeparator))
 	return []string{programs, tools}
+}
+
+// scriptCondition knows [reftable]: whether this git can store refs that way.
+func scriptCondition(name string) (bool, error) {
+	if name != "reftable" {
+		return false, fmt.Errorf("unknown condition %q", name)
+	}
+	usage, _ := exec.Command("git", "init", "-h").CombinedOutput() // It exits 129.
+	return bytes.Contains(usage, []byte("ref-format")), nil
 }
