@@ -26,7 +26,8 @@ func Parse(data []byte) (*Config, error) {
 	if len(data) > MaxSize {
 		return nil, fault.Usagef("%s is larger than %d KiB", record.FileConfig, MaxSize>>10)
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	// A carriage return in a command of many lines would reach the shell.
+	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, fault.Usagef("%s is not UTF-8 text; save it as UTF-8", record.FileConfig)
 	}
