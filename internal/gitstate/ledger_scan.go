@@ -118,3 +118,21 @@ func (l *Ledger) AddToActLog(ctx context.Context, entry *record.ActEntry) error 
 		return err
 	})
 }
+
+// Bundles reads the bundles of reports in one batch, without their Markdown.
+func (l *Ledger) Bundles(reports []*Report) ([]record.Files, error) {
+	trees, listings := make([]record.ObjectID, len(reports)), make([]Listing, len(reports))
+	for i, r := range reports {
+		trees[i], listings[i] = r.Tree, Listing{}
+	}
+	err := l.repo.WalkAll(trees, func(i int, name string, e Entry) bool {
+		if e.Mode == record.ModeFile && record.IsRecordFile(name) {
+			listings[i][name] = e.ID
+		}
+		return record.IsRecordDir(name)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return l.repo.ReadAll(listings, func(_ int, name string) bool { return strings.HasSuffix(name, ".json") })
+}

@@ -1,0 +1,131 @@
+package act
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Result says what became of a signal after a change was made against it.
+type Result string
+
+// The results.
+const (
+	// TooEarly means that no loop which began after the change has ended.
+	TooEarly Result = "too-early"
+	NotSeen  Result = "not-seen"
+	CameBack Result = "came-back"
+)
+
+// Effect is a change to the process, and what the loops since then show.
+type Effect struct {
+	Signal record.SignalID `json:"signal"`
+	Change string          `json:"change"`
+	By     string          `json:"by"`
+	At     time.Time       `json:"at"`
+	Result Result          `json:"result"`
+	Before Share           `json:"before"`
+	Since  Share           `json:"since"`
+}
+
+// Share says in how many loops a signal was Seen.
+type Share struct {
+	Seen  int `json:"seen"`
+	Loops int `json:"loops"`
+}
+
+// effects judges a change only by loops that began after it: those in flight never worked under it.
+func (h *History) effects() []Effect {
+	effects := []Effect{}
+	for _, entry := range h.log {
+		if entry.Kind != record.ActChange {
+			continue
+		}
+		e := Effect{Signal: entry.Signal, Change: entry.Change, By: entry.By, At: entry.At, Result: TooEarly}
+		for _, loop := range h.loops {
+			share := &e.Since
+			if loop.started.Before(entry.At) || slices.Contains(entry.Begun, loop.id) {
+				share = &e.Before
+			}
+			if slices.ContainsFunc(loop.sightings, func(s Sighting) bool { return s.signal == entry.Signal }) {
+				share.Seen, share.Loops = share.Seen+1, share.Loops+1
+			} else if loop.fate != unfinished {
+				share.Loops++
+			}
+		}
+		if e.Since.Seen > 0 {
+			e.Result = CameBack
+		} else if e.Since.Loops > 0 {
+			e.Result = NotSeen
+		}
+		effects = append(effects, e)
+	}
+	return effects
+}
+
+// RecordChange logs a change to the process against a signal, once. It counts as a review.
+func (h *History) RecordChange(ctx context.Context, id record.SignalID, change string) error {
+	if change = strings.ToValidUTF8(strings.TrimSpace(change), "\uFFFD"); change == "" || len(change) > driver.MaxReason {
+		return fault.Usagef("say what was changed with --change, in at most %d KiB", driver.MaxReason>>10)
+	}
+	signal, err := h.Signal(id)
+	if err != nil || slices.ContainsFunc(h.log, func(e *record.ActEntry) bool { return e.Signal == id && e.Change == change }) {
+		return err
+	}
+	entry := &record.ActEntry{Kind: record.ActChange, At: now(), Landed: h.onTarget, Signal: id, Example: signal.Text, Change: change}
+	for _, loop := range h.loops {
+		if !loop.started.Before(entry.At) {
+			entry.Begun = append(entry.Begun, loop.id)
+		}
+	}
+	return addToLog(ctx, h.project, h.ledger, entry)
+}
+
+// RecordReview logs that a person has looked at the signals, unless nothing has landed since one did.
+func (h *History) RecordReview(ctx context.Context) error {
+	if reviewed(h.log) >= h.onTarget {
+		return nil
+	}
+	return addToLog(ctx, h.project, h.ledger, &record.ActEntry{Kind: record.ActReview, At: now(), Landed: h.onTarget})
+}
+
+func addToLog(ctx context.Context, p *driver.Project, ledger *gitstate.Ledger, entry *record.ActEntry) (err error) {
+	if entry.By, err = p.Repo.Identity(ctx); err != nil {
+		return err
+	}
+	return ledger.AddToActLog(ctx, entry)
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
+
+// reviewed counts the loops that had landed at the last review.
+func reviewed(log []*record.ActEntry) (loops int) {
+	for _, entry := range log {
+		loops = max(loops, entry.Landed)
+	}
+	return loops
+}
+
+// Unreviewed returns how many of the loops on the target came after the last
+// review, or 0 while that is too few for another to be due.
+func Unreviewed(p *driver.Project, onTarget int) (int, error) {
+	every := p.Config.Policy.Act.ReviewEvery
+	if every == 0 || onTarget < every {
+		return 0, nil
+	}
+	ledger, err := p.Repo.Ledger()
+	if err != nil {
+		return 0, err
+	}
+	log, err := ledger.ActLog()
+	if n := onTarget - reviewed(log); err == nil && n >= every {
+		return n, nil
+	}
+	return 0, err
+}

@@ -1,0 +1,168 @@
+package act
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+)
+
+// Report is what the history shows. specs/schemas/act.schema.json is the contract.
+type Report struct {
+	Totals Measures `json:"totals"`
+	// Trend has a Period for each Interval in which a loop ended, oldest first.
+	Interval Interval `json:"interval"`
+	Trend    []Period `json:"trend"`
+	// Signals come in the order of how many loops they touched.
+	Signals []Signal `json:"signals"`
+	Changes []Effect `json:"changes"`
+	// Unreadable names the records that are left out.
+	Unreadable []string `json:"unreadable"`
+}
+
+// Measures sum up loops that have ended.
+type Measures struct {
+	Loops     int `json:"loops"`
+	Landed    int `json:"landed"`
+	Abandoned int `json:"abandoned"`
+	Forced    int `json:"forced"`
+	// FirstPass counts the loops that were accepted and landed without being sent back.
+	FirstPass     int     `json:"first_pass"`
+	FirstPassRate float64 `json:"first_pass_rate"`
+	Rounds        int     `json:"rounds"`
+	MeanRounds    float64 `json:"mean_rounds"`
+	// CostUSD sums the Priced loops. It is nil when no runner reported a cost.
+	CostUSD *float64 `json:"cost_usd"`
+	Priced  int      `json:"priced"`
+}
+
+func (m *Measures) add(loop *past) {
+	switch {
+	case loop.fate == abandoned:
+		m.Abandoned++
+	case loop.forced:
+		m.Forced++
+	case loop.rounds == 1:
+		m.FirstPass++
+	}
+	m.Loops, m.Rounds = m.Loops+1, m.Rounds+loop.rounds
+	m.Landed = m.Loops - m.Abandoned
+	m.FirstPassRate, m.MeanRounds = float64(m.FirstPass)/float64(m.Loops), float64(m.Rounds)/float64(m.Loops)
+	if loop.cost != nil {
+		m.CostUSD, m.Priced = new(*cmp.Or(m.CostUSD, new(0.0))+*loop.cost), m.Priced+1
+	}
+}
+
+// Interval is the length of a Period.
+type Interval string
+
+// The intervals.
+const (
+	Day   Interval = "day"
+	Week  Interval = "week"
+	Month Interval = "month"
+)
+
+// start returns when the period that holds t began, in UTC. A week begins on Monday.
+func (i Interval) start(t time.Time) time.Time {
+	year, month, day := t.UTC().Date()
+	if i == Month {
+		day = 1
+	} else if i == Week {
+		day -= (int(t.UTC().Weekday()) + 6) % 7
+	}
+	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+}
+
+// Period sums up the loops that ended in one Interval.
+type Period struct {
+	Start time.Time `json:"start"`
+	Measures
+}
+
+// Signal is something that recurs, or that should not happen at all.
+type Signal struct {
+	ID   record.SignalID `json:"id"`
+	Kind Kind            `json:"kind"`
+	Text string          `json:"text"`
+	// Loops counts the loops in which it was seen, and Sightings the times.
+	Loops     int `json:"loops"`
+	Sightings int `json:"sightings"`
+	// Latest are the last few sightings, oldest first.
+	Latest []Sighting `json:"latest"`
+}
+
+// Report sums up the loops that began at since or later. Changes are always judged on all of them.
+func (h *History) Report(since time.Time) *Report {
+	const examples = 3
+	first, _ := slices.BinarySearchFunc(h.loops, since, func(p *past, t time.Time) int { return p.started.Compare(t) })
+	r := &Report{Signals: []Signal{}, Changes: h.effects(), Unreadable: append([]string{}, h.unreadable...)}
+	r.measure(h.loops[first:])
+	for _, s := range signalsIn(h.loops[first:]) {
+		// What one loop was told is that loop's business.
+		if s.Loops > 1 || s.Kind != Finding && s.Kind != Policy {
+			s.Latest = s.Latest[max(0, len(s.Latest)-examples):]
+			r.Signals = append(r.Signals, *s)
+		}
+	}
+	slices.SortFunc(r.Signals, func(a, b Signal) int { return cmp.Or(b.Loops-a.Loops, b.Sightings-a.Sightings, cmp.Compare(a.ID, b.ID)) })
+	return r
+}
+
+func (r *Report) measure(loops []*past) {
+	const day = 24 * time.Hour
+	ended := slices.DeleteFunc(slices.Clone(loops), func(p *past) bool { return p.fate == unfinished })
+	for _, loop := range ended {
+		r.Totals.add(loop)
+	}
+	// An imported loop may have no date.
+	ended = slices.DeleteFunc(ended, func(p *past) bool { return p.ended.IsZero() })
+	slices.SortStableFunc(ended, func(a, b *past) int { return a.ended.Compare(b.ended) })
+	r.Interval, r.Trend = Day, []Period{}
+	if len(ended) == 0 {
+		return
+	}
+	if span := ended[len(ended)-1].ended.Sub(ended[0].ended); span > 180*day {
+		r.Interval = Month
+	} else if span > 21*day {
+		r.Interval = Week
+	}
+	for _, loop := range ended {
+		if start := r.Interval.start(loop.ended); len(r.Trend) == 0 || !r.Trend[len(r.Trend)-1].Start.Equal(start) {
+			r.Trend = append(r.Trend, Period{Start: start})
+		}
+		r.Trend[len(r.Trend)-1].add(loop)
+	}
+}
+
+// signalsIn returns every signal with all its sightings as its Latest.
+func signalsIn(loops []*past) map[record.SignalID]*Signal {
+	signals := map[record.SignalID]*Signal{}
+	for _, loop := range loops {
+		for _, seen := range loop.sightings {
+			s := signals[seen.signal]
+			if s == nil {
+				s = &Signal{ID: seen.signal, Kind: kindOf(seen.signal), Text: describe(seen.signal, seen.Text)}
+				signals[s.ID] = s
+			}
+			if s.Sightings == 0 || s.Latest[s.Sightings-1].Loop != loop.id {
+				s.Loops++
+			}
+			s.Sightings, s.Latest = s.Sightings+1, append(s.Latest, seen)
+		}
+	}
+	return signals
+}
+
+// Signal returns one signal with every sighting of it.
+func (h *History) Signal(id record.SignalID) (*Signal, error) {
+	signals := signalsIn(h.loops)
+	if s := signals[id]; s != nil {
+		return s, nil
+	}
+	return nil, fault.Usagef("there is no signal %q%s", id, cmp.Or(suggest.Hint(id, slices.Sorted(maps.Keys(signals))), "; git pdca act lists them"))
+}

@@ -1,0 +1,202 @@
+package act
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Kind says what sort of thing a signal is. It begins the signal's id.
+type Kind string
+
+// The kinds of signal.
+const (
+	// Finding is a fault that reviewers, or people who sent work back, put in much the same words.
+	Finding       Kind = "finding"
+	GateFail      Kind = "gate-fail"
+	GateFlake     Kind = "gate-flake"
+	GateNoVerdict Kind = "gate-no-verdict"
+	Waiver        Kind = "waiver"
+	ForcedMerge   Kind = "forced-merge"
+	// Policy is any finding of one policy.
+	Policy Kind = "policy"
+	// Outside is a class of comments that triage brought in.
+	Outside Kind = "outside"
+)
+
+func kindOf(id record.SignalID) Kind {
+	kind, _, _ := strings.Cut(string(id), ":")
+	return Kind(kind)
+}
+
+// describe says what a signal is, given the text of its first sighting.
+func describe(id record.SignalID, first string) string {
+	kind, name, _ := strings.Cut(string(id), ":")
+	switch Kind(kind) {
+	case GateFail:
+		return "Gate " + name + " fails"
+	case GateFlake:
+		return "Gate " + name + " fails, then passes on the same content"
+	case GateNoVerdict:
+		return "Gate " + name + " times out, or cannot verify the change"
+	case Waiver:
+		return "Gate " + name + " is waived"
+	case ForcedMerge:
+		return "Changes are merged without being accepted"
+	case Outside:
+		return "Reviewers on GitHub leave comments of the class " + name
+	default:
+		return first
+	}
+}
+
+// Sighting is one occurrence of a signal.
+type Sighting struct {
+	Loop     record.LoopID `json:"loop"`
+	Text     string        `json:"text"`
+	Evidence string        `json:"evidence,omitempty"`
+
+	// signal is empty for a finding, until all of them are grouped.
+	signal record.SignalID
+}
+
+// maxText bounds what is kept of a sighting, so that memory follows the number of loops.
+const maxText = 400
+
+func clip(text string) string {
+	if text = strings.Join(strings.Fields(text[:min(len(text), 4*maxText)]), " "); len(text) > maxText {
+		return strings.ToValidUTF8(text[:maxText], "") + "…"
+	}
+	return text
+}
+
+func (p *past) see(kind Kind, name, text, evidence string) {
+	s := Sighting{Loop: p.id, Text: clip(text), Evidence: clip(evidence)}
+	if kind != Finding {
+		s.signal = record.SignalID(strings.TrimSuffix(string(kind)+":"+name, ":"))
+	}
+	p.sightings = append(p.sightings, s)
+}
+
+// read sums up a bundle with its rejected attempts. derived are findings that it may not have recorded.
+func (h *History) read(id record.LoopID, b *record.Bundle, files record.Files, derived []record.Finding) *past {
+	p := &past{id: id, rounds: 1, summarized: b.Summary != nil}
+	if b.GraphState != nil {
+		p.started = b.GraphState.Started
+	}
+	if totals := b.Telemetry.Totals(); totals != nil {
+		p.cost = totals.CostUSD
+	}
+	var findings []record.Finding
+	damaged := b.Damaged
+	for _, c := range b.Iterations {
+		if !c.HostFault {
+			p.rounds++
+		}
+		archive := record.Files{}
+		for _, name := range []string{record.FileGates, record.FileSummary} {
+			if data, ok := files[record.IterationDir(c.Iteration)+"/"+name]; ok {
+				archive[name] = data
+			}
+		}
+		old := record.ParseBundle(archive)
+		damaged, findings = append(damaged, old.Damaged...), append(findings, c.Findings...)
+		if old.Summary != nil {
+			findings = append(findings, old.Summary.Findings...)
+		}
+		p.addGates(cmp.Or(old.Gates, &record.Gates{Rows: c.Gates}))
+		if !c.Automatic() {
+			p.addReason(c.Reason)
+		}
+	}
+	p.addGates(cmp.Or(b.Gates, &record.Gates{}))
+	p.addDecisions(b)
+	if b.Summary != nil {
+		findings = append(findings, b.Summary.Findings...)
+	}
+	p.addFindings(append(findings, derived...))
+	for _, damage := range damaged {
+		h.unreadable = append(h.unreadable, fmt.Sprintf("%s: %v", id, damage))
+	}
+	return p
+}
+
+func (p *past) addGates(gates *record.Gates) {
+	for _, row := range gates.Rows {
+		switch {
+		case row.Result == record.Fail:
+			p.see(GateFail, string(row.ID), row.Evidence, "")
+		case row.Result == record.NoVerdict, row.Result == record.Unverifiable:
+			p.see(GateNoVerdict, string(row.ID), row.Evidence, "")
+		case row.Flaky != "":
+			p.see(GateFlake, string(row.ID), row.Flaky, "")
+		}
+	}
+}
+
+// addFindings leaves out the standing ones, which every loop has, and those
+// of gates, whose rows have been counted.
+func (p *past) addFindings(findings []record.Finding) {
+	seen := make(map[record.FindingID]bool, len(findings))
+	for _, f := range findings {
+		switch source, name, _ := strings.Cut(string(f.Source), ":"); {
+		case seen[f.ID], f.Kind == record.Standing, source == "gate":
+		case source == string(Policy):
+			p.see(Policy, name, f.Text, f.Evidence)
+		default:
+			p.see(Finding, "", f.Text, f.Evidence)
+		}
+		seen[f.ID] = true
+	}
+}
+
+// addDecisions reads the summary too, which alone reports what was decided on GitHub or elsewhere.
+func (p *past) addDecisions(b *record.Bundle) {
+	var (
+		waivers []record.Waiver
+		outcome *record.Outcome
+	)
+	if b.Summary != nil {
+		waivers, outcome = slices.Clone(b.Summary.Waivers), b.Summary.Outcome
+	}
+	for _, d := range b.Decisions {
+		for _, gate := range d.Waives {
+			waivers = append(waivers, record.Waiver{Gate: gate, Note: d.Note})
+		}
+		if d.Kind == record.KindSignoff {
+			outcome = &record.Outcome{Token: d.Token, Note: d.Note}
+		}
+	}
+	for i, w := range waivers {
+		if !slices.ContainsFunc(waivers[:i], func(earlier record.Waiver) bool { return earlier.Gate == w.Gate && earlier.At.Equal(w.At) }) {
+			p.see(Waiver, string(w.Gate), w.Reason, "")
+		}
+	}
+	if outcome == nil {
+		return
+	}
+	if p.ended = outcome.At; outcome.Token == record.TokenDiscontinue {
+		p.addReason(outcome.Reason)
+	}
+}
+
+// addReason counts why a person turned work down, unless it is as bare as "try again".
+func (p *past) addReason(reason string) {
+	if len(wordsOf(reason)) >= 3 {
+		p.see(Finding, "", reason, "")
+	}
+}
+
+func (p *past) addComments(comments []record.OutsideComment) {
+	for _, c := range comments {
+		if c.Class == record.ClassNoise {
+			continue
+		}
+		if p.see(Finding, "", c.Text, c.URL); c.Class != record.ClassOther {
+			p.see(Outside, string(c.Class), c.Text, c.URL)
+		}
+	}
+}
