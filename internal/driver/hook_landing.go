@@ -58,7 +58,10 @@ func (p *Project) guardLanding(ctx context.Context, from, to record.ObjectID) er
 		return err
 	}
 	v := views[i]
-	lines := []string{fmt.Sprintf("%s is %s, so it cannot go on %s: %s", v.Snapshot.ID.Short(), v.State, p.Default.Name, v.Reason)}
+	lines := []string{fmt.Sprintf("%s is %s, so it cannot go on %s", v.Snapshot.ID.Short(), v.State, p.Default.Name)}
+	if v.Status != machine.Owed {
+		lines[0] += ": " + v.Reason
+	}
 	for _, note := range v.Notes {
 		lines = append(lines, "  note: "+note)
 	}
@@ -141,30 +144,27 @@ func (g *landing) lastMerge(head gitstate.Commit) (merge, first gitstate.Commit,
 // it was built on: the one from which its change is what its attempt recorded
 // or, failing that, the first that lacks only this loop.
 func (g *landing) judgeNewest(ctx context.Context, base, head gitstate.Commit) (gitstate.Commit, error) {
-	span, err := g.Repo.Between(ctx, base.ID, head.ID)
+	// Most loops were built on base, and then no other commit is listed.
+	best, err := g.check(ctx, base.ID, head)
 	if err != nil {
 		return base, err
 	}
-	var best *View
-	for _, id := range slices.Concat([]record.ObjectID{base.ID}, span.Commits[:min(len(span.Commits), maxBases)]) {
-		onto, err := g.Repo.Commit(id)
+	if !isAsAttempted(best) {
+		span, err := g.Repo.Between(ctx, base.ID, head.ID)
 		if err != nil {
 			return base, err
 		}
-		if ids, err := g.brought(onto, head); err != nil {
-			return base, err
-		} else if len(ids) != 1 {
-			continue
+		for _, id := range span.Commits[:min(len(span.Commits), maxBases)] {
+			v, err := g.check(ctx, id, head)
+			if err != nil {
+				return base, err
+			}
+			if isAsAttempted(v) {
+				best = v
+				break
+			}
+			best = cmp.Or(best, v)
 		}
-		v, err := g.check(ctx, onto, head)
-		if err != nil {
-			return base, err
-		}
-		if attempt := v.Snapshot.Bundle.Attempt; attempt == nil || attempt.Change == v.Snapshot.Binding.Change {
-			best = v
-			break
-		}
-		best = cmp.Or(best, v)
 	}
 	if best == nil {
 		return base, fault.Heldf("%s brings several loops at once, so none of them can be checked; land them one at a time", head.ID.Short())
@@ -173,7 +173,19 @@ func (g *landing) judgeNewest(ctx context.Context, base, head gitstate.Commit) (
 	return best.Loop.Onto.Tip, nil
 }
 
-func (g *landing) check(ctx context.Context, onto, head gitstate.Commit) (*View, error) {
+func isAsAttempted(v *View) bool {
+	return v != nil && (v.Snapshot.Bundle.Attempt == nil || v.Snapshot.Bundle.Attempt.Change == v.Snapshot.Binding.Change)
+}
+
+// check gives the merge verdict on head, or nil unless it adds just one loop to base.
+func (g *landing) check(ctx context.Context, base record.ObjectID, head gitstate.Commit) (*View, error) {
+	onto, err := g.Repo.Commit(base)
+	if err != nil {
+		return nil, err
+	}
+	if ids, err := g.brought(onto, head); err != nil || len(ids) != 1 {
+		return nil, err
+	}
 	l, err := g.LoopOn(ctx, gitstate.Branch{Tip: head}, gitstate.Branch{Name: g.Default.Name, Tip: onto})
 	if err != nil {
 		return nil, err
