@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"charm.land/huh/v2"
 
@@ -50,7 +51,7 @@ func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) 
 	options := []huh.Option[record.Token]{huh.NewOption[record.Token]("Decide later", "")}
 	for _, t := range signoffTokens {
 		if t.token != record.TokenAccept || v.Acceptable() {
-			options = append(options, huh.NewOption(sentence(t.help), t.token))
+			options = append(options, huh.NewOption(strings.TrimSuffix(sentence(t.help), "."), t.token))
 		}
 	}
 	token, err := choose(a, "Your decision on "+l.ID.Short(), options...)
