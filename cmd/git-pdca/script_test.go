@@ -67,6 +67,9 @@ func scratchPath(t *testing.T) []string {
 
 // scriptCondition knows [reftable]: whether this git can store refs that way.
 func scriptCondition(name string) (bool, error) {
+	if name == "corpus" {
+		return os.Getenv("PDCA_CORPUS") != "", nil
+	}
 	if name != "reftable" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}

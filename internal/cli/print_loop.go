@@ -61,6 +61,8 @@ func nodeSuffix(r driver.LoopResult) string {
 
 func stateSpan(r driver.LoopResult) span {
 	switch {
+	case r.Imported:
+		return dim(string(r.State) + " (imported)")
 	case r.Forced:
 		return warn(string(r.State) + " (forced)")
 	case r.Status == machine.Pass:
@@ -87,7 +89,11 @@ func (p *printer) verdict(r driver.LoopResult) {
 	case machine.Owed:
 		p.line(warn("To do:"), plain(" "+r.Reason))
 	default:
-		p.line(bad("Held:"), plain(" "+r.Reason))
+		if r.Imported {
+			p.line(plain(sentence(r.Reason)))
+		} else {
+			p.line(bad("Held:"), plain(" "+r.Reason))
+		}
 	}
 	if r.Next.Actor != machine.Driver {
 		p.block("", plain(r.Next.Assignment))

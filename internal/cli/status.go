@@ -69,10 +69,15 @@ func (a *app) overview(ctx context.Context, all bool) error {
 
 func (p *printer) overview(current *driver.View, others []driver.LoopResult, all bool) {
 	var open []driver.LoopResult
-	landed, forced := 0, 0
+	landed, forced, imported := 0, 0, 0
 	for _, r := range others {
-		if !r.Landed || all {
+		// An imported loop with a next step is unfinished.
+		if !r.Landed || all || r.Next.Command != "" {
 			open = append(open, r)
+			continue
+		}
+		if r.Imported {
+			imported++
 			continue
 		}
 		if landed++; r.Forced {
@@ -91,6 +96,9 @@ func (p *printer) overview(current *driver.View, others []driver.LoopResult, all
 	}
 	if landed > 0 {
 		p.line(dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", machine.Count(landed, "loop"), forced)))
+	}
+	if imported > 0 {
+		p.line(dim(machine.Count(imported, "finished loop") + " imported; --all lists them."))
 	}
 }
 

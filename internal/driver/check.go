@@ -59,6 +59,7 @@ func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
 		v.Step = machine.Step{Actor: machine.Human, Assignment: assignment, Command: command}
 	}
 	switch {
+	case l.Imported: // The machine holds it.
 	case l.Repo.Shallow && (l.Landed || len(l.commits) == 0):
 		return fmt.Errorf("this shallow clone cannot tell the change from %s; run git fetch --unshallow", l.Target.Name)
 	case l.Landed:
@@ -81,7 +82,7 @@ func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
 
 // Recompute judges every node on its own, and holds the loop if one does not pass.
 func (v *View) Recompute() {
-	if v.Snapshot.ID == "" {
+	if v.Snapshot.ID == "" || v.Imported {
 		return
 	}
 	for _, node := range machine.Recompute(v.Snapshot) {

@@ -20,6 +20,9 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 	if l.detached || l.locked {
 		return work()
 	}
+	if l.Imported {
+		return l.whyTaken(ctx)
+	}
 	if l.Landed {
 		return fault.Heldf("%s has landed, so its records are history; begin a new loop with git pdca start NAME", l.ID)
 	}

@@ -85,7 +85,7 @@ func (p *Project) storedIn(dirs []itemDir) ([]storedLoop, error) {
 			}
 			id, name = id+"/"+record.LoopID(loop), below
 		}
-		if e.Mode == record.ModeFile && record.IsRecordFile(name) {
+		if e.Mode == record.ModeFile && record.IsBundleFile(name) {
 			if found[id] == nil {
 				found[id] = gitstate.Listing{}
 			}
@@ -95,7 +95,7 @@ func (p *Project) storedIn(dirs []itemDir) ([]storedLoop, error) {
 	})
 	var loops []storedLoop
 	for id, records := range found {
-		if _, bad := record.ParseLoopID(string(id)); bad == nil && started(records) {
+		if _, bad := record.ParseLoopID(string(id)); bad == nil && (started(records) || isImported(records)) {
 			loops = append(loops, storedLoop{id, records})
 		}
 	}
@@ -112,18 +112,20 @@ func (p *Project) LoopsIn(tree record.ObjectID) ([]record.LoopID, error) {
 		return nil, err
 	}
 	loops, err := p.storedIn(dirs)
-	ids := make([]record.LoopID, len(loops))
-	for i, loop := range loops {
-		ids[i] = loop.id
+	var ids []record.LoopID
+	for _, loop := range loops {
+		if started(loop.records) {
+			ids = append(ids, loop.id)
+		}
 	}
 	return ids, err
 }
 
-// EachLanded visits every PR loop on the target, with the files that decide
+// EachLanded visits every landed or imported PR loop, with the files that decide
 // its state and those that also selects. It reads them in batches, so memory
 // stays flat if visit keeps little. visit is never called twice at once.
 func (p *Project) EachLanded(ctx context.Context, also func(name string) bool, visit func(*View, record.Files) error) error {
-	dirs, err := p.itemDirs(p.Base.Tip.Tree)
+	dirs, err := p.historyDirs()
 	if err != nil {
 		return err
 	}
@@ -189,6 +191,7 @@ func (p *Project) judgeLanded(ctx context.Context, loops []storedLoop, files []r
 	for i, loop := range loops {
 		group.Go(func() error {
 			l := p.landedLoop(loop.id)
+			l.Imported = isImported(loop.records)
 			v := l.newView()
 			v.Records, views[i] = loop.records, v
 			v.parse(files[i])

@@ -131,7 +131,7 @@ func (p *Project) List(ctx context.Context) ([]LoopResult, error) {
 		return nil, err
 	}
 	landed, err := p.ListLanded(ctx)
-	return append(open, landed...), err
+	return append(open, withoutResumed(landed, open)...), err
 }
 
 // ListOpen lists the open loops by id.
@@ -189,7 +189,7 @@ func unreadable(id record.LoopID, branch string, err error) LoopResult {
 
 // ListLanded lists the loops on the target.
 func (p *Project) ListLanded(ctx context.Context) ([]LoopResult, error) {
-	dirs, err := p.itemDirs(p.Base.Tip.Tree)
+	dirs, err := p.historyDirs()
 	if err != nil {
 		return nil, err
 	}

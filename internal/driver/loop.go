@@ -27,6 +27,8 @@ type Loop struct {
 	// Under lists the unlanded loops that the branch carries below its own.
 	Under  []record.LoopID
 	Landed bool
+	// Imported marks another tool's history. It is Landed too, so nothing drives it.
+	Imported bool
 
 	// Attested and Resolved are what the caller read from GitHub.
 	Attested []*record.Decision
@@ -91,7 +93,7 @@ func (p *Project) Current(ctx context.Context) (*Loop, error) {
 	return l, err
 }
 
-// Find returns a loop wherever it is: landed, checked out or on another branch.
+// Find returns a loop wherever it is: landed, checked out, on another branch or imported.
 func (p *Project) Find(ctx context.Context, id record.LoopID) (*Loop, error) {
 	if landed, err := p.Has(p.Base.Tip.Tree, id); err != nil {
 		return nil, err
@@ -127,7 +129,7 @@ func (p *Project) Find(ctx context.Context, id record.LoopID) (*Loop, error) {
 			return l, err
 		}
 	}
-	return nil, fmt.Errorf("there is %w %s", ErrNoLoop, id.Short())
+	return p.findImported(id)
 }
 
 func (p *Project) landedLoop(id record.LoopID) *Loop {

@@ -53,7 +53,9 @@ type LoopResult struct {
 	Node   record.NodeID    `json:"node"`
 	Forced bool             `json:"forced"`
 	Landed bool             `json:"landed"`
-	Branch string           `json:"branch,omitempty"`
+	// Imported marks another tool's history, which is Landed too and never passes.
+	Imported bool   `json:"imported,omitempty"`
+	Branch   string `json:"branch,omitempty"`
 	// Status is the verdict of the node, and Reason says why.
 	Status       machine.Status `json:"status"`
 	Reason       string         `json:"reason"`
@@ -112,7 +114,7 @@ type NextResult struct {
 func (v *View) Line() LoopResult {
 	s := v.Snapshot
 	r := LoopResult{
-		ID: s.ID, Graph: s.Graph, State: v.State, Node: v.Node, Forced: v.Forced, Landed: s.Landed,
+		ID: s.ID, Graph: s.Graph, State: v.State, Node: v.Node, Forced: v.Forced, Landed: s.Landed, Imported: v.Imported,
 		Status: v.Status, Reason: v.Reason, OpenFindings: len(v.Open()), ChangedFiles: len(s.Change),
 		Next: NextResult{Actor: v.Step.Actor, Assignment: v.Step.Assignment, Command: v.Step.Command},
 	}

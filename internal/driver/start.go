@@ -59,7 +59,12 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 	if current.ID == req.ID && !current.Landed {
 		return current.restart(ctx, req, files)
 	}
-	if err := p.Unused(ctx, req.ID); err != nil {
+	if err = p.Unused(ctx, req.ID); errors.Is(err, errUnfinished) {
+		if req, err = p.resume(ctx, req); err == nil {
+			files, brief, err = req.Bundle(p.Base.Name)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	branch, at := p.Head, p.Head.Tip
@@ -86,6 +91,8 @@ func (p *Project) Unused(ctx context.Context, id record.LoopID) error {
 		return nil
 	case err != nil:
 		return err
+	case l.Imported:
+		return l.whyTaken(ctx)
 	case l.Landed:
 		return fault.Heldf("%s has landed, and its id is spent; choose another", id)
 	}

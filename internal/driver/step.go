@@ -69,8 +69,12 @@ func summarized(s *machine.Snapshot) *record.Bundle {
 }
 
 // Summary renders the loop's summary from its records. The committed
-// SUMMARY.md is never shown, because anyone can edit it.
+// SUMMARY.md is never shown, because anyone can edit it, unless it was imported
+// and its text is all there is.
 func (v *View) Summary() []byte {
+	if v.importedSummary != nil {
+		return v.importedSummary
+	}
 	b := summarized(v.Snapshot)
 	if recorded := v.Snapshot.Bundle.Summary; v.Snapshot.Landed && recorded != nil {
 		b.Summary.AtSignoff = recorded.AtSignoff

@@ -31,6 +31,8 @@ type View struct {
 	NeverPassed []record.NodeID
 	// Assignment is set by Next when it stops for a manual role.
 	Assignment *Assignment
+
+	importedSummary []byte
 }
 
 // Load reads the loop's snapshot from commits and asks the machine about it.
@@ -95,12 +97,15 @@ func (l *Loop) decidesState(records gitstate.Listing, name string) bool {
 		return rest == record.FileCarryForward
 	}
 	// A landed loop's brief is read as it was taken in.
-	return name != record.FileSummaryText && (name != record.FileBriefText || !l.Landed || records[record.FileBrief] == "")
+	return (name != record.FileSummaryText || isImported(records)) && (name != record.FileBriefText || !l.Landed || records[record.FileBrief] == "")
 }
 
 func (v *View) parse(files record.Files) {
 	s := v.Snapshot
 	s.Bundle, s.Binding.Brief = record.ParseBundle(files), v.Records[record.FileBriefText]
+	if s.Bundle.Imported != nil {
+		v.importedSummary = files[record.FileSummaryText]
+	}
 	switch {
 	case s.Binding.Brief == "":
 	case v.Loop.decidesState(v.Records, record.FileBriefText):
@@ -181,7 +186,7 @@ func (l *Loop) loadGates(_ context.Context, v *View) (err error) {
 
 func (l *Loop) loadPrerequisites(_ context.Context, v *View) error {
 	for _, id := range machine.Prerequisites(v.Snapshot.Brief) {
-		if has, err := l.Has(l.MergeBase.Tree, id); err != nil {
+		if has, err := l.hasBuiltOn(l.MergeBase.Tree, id); err != nil {
 			return err
 		} else if has {
 			v.Snapshot.InBase = append(v.Snapshot.InBase, id)

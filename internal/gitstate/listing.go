@@ -13,7 +13,7 @@ type Listing map[string]record.ObjectID
 func (r *Repo) Records(tree record.ObjectID, dir string) (Listing, error) {
 	listing := Listing{}
 	err := r.Walk(tree, dir, func(name string, e Entry) bool {
-		if e.Mode == record.ModeFile && record.IsRecordFile(name) {
+		if e.Mode == record.ModeFile && record.IsBundleFile(name) {
 			listing[name] = e.ID
 		}
 		return e.IsTree() && record.IsRecordDir(name)

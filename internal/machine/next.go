@@ -47,7 +47,7 @@ type Step struct {
 
 // Next returns the step that follows a position.
 func Next(p Position, s *Snapshot) Step {
-	if p.Status == Pass || p.State == record.Discontinued || p.State == record.Resolved {
+	if p.Status == Pass || p.Imported && p.Command == "" || p.State == record.Discontinued || p.State == record.Resolved {
 		return Step{}
 	}
 	step := Step{

@@ -52,6 +52,8 @@ type Position struct {
 	Verdict
 	// Forced marks a loop that landed without being accepted.
 	Forced bool
+	// Imported marks another tool's loop, whose State is as it was recorded.
+	Imported bool
 	// Findings are derived afresh, the cleared ones too.
 	Findings []record.Finding
 	// Notes say what went stale and which decisions do not count.
@@ -72,7 +74,8 @@ func (p Position) Passed(node record.NodeID) bool {
 func (p Position) Open() []record.Finding {
 	var open []record.Finding
 	for _, f := range p.Findings {
-		if f.Blocks() {
+		// The old tool wanted a tick on its standing rows too.
+		if f.Blocks() || p.Imported && f.Open {
 			open = append(open, f)
 		}
 	}
@@ -96,6 +99,9 @@ func derive(s *Snapshot) *facts {
 
 // State returns where the loop stands.
 func State(s *Snapshot) Position {
+	if s.Landed && s.Bundle.Imported != nil {
+		return imported(s)
+	}
 	f, g := derive(s), GraphOf(s.Graph)
 	p := f.walk(g)
 	if hold := f.firstUnpassed(g.Holds); hold.Status != Pass {

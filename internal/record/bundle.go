@@ -25,6 +25,7 @@ func (f Files) Put(name string, r Record) error {
 // Bundle is the records in one loop's directory. An absent record is nil.
 type Bundle struct {
 	GraphState *GraphState
+	Imported   *Imported
 	Brief      *Brief
 	Attempt    *Attempt
 	Gates      *Gates
@@ -64,6 +65,7 @@ func (d Damage) Repairable() bool {
 // carry-forward.json; Archive reads the rest.
 func ParseBundle(files Files) *Bundle {
 	b := &Bundle{}
+	b.readImported(files)
 	archives := map[int]bool{}
 	byNumber := func(x, y string) int { return cmp.Or(decisionNumber(x)-decisionNumber(y), cmp.Compare(x, y)) }
 	for _, name := range slices.SortedFunc(maps.Keys(files), byNumber) {

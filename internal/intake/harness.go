@@ -1,0 +1,365 @@
+package intake
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// The files of a pdca-harness bundle that have another name here, or none.
+const (
+	oldPatch    = "patch.diff"
+	oldClose    = "close-disposition"
+	oldNotes    = "build-notes.md"
+	oldReview   = "check-review.md"
+	oldTicket   = "notes.json"
+	oldLineage  = "split-lineage.json"
+	oldSession  = "session-carry-forward"
+	oldAdvisory = "check-advisory-*.md"
+	oldPlanNote = "plan-advisory-*.md"
+)
+
+// HarnessPrefix begins the name of a pdca-harness bundle's directory.
+const HarnessPrefix = "issue_"
+
+// HarnessID returns the loop that a pdca-harness bundle, or a bare id, becomes.
+func HarnessID(bundle string) (record.LoopID, error) {
+	id, err := record.ParseLoopID("issue-" + asName(strings.TrimPrefix(bundle, HarnessPrefix)))
+	return id.PRLoop(), err
+}
+
+// asName puts a dash for each run of characters that a name cannot hold.
+func asName(s string) string {
+	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r > 'z' || notAlnum(r) && r != '.' && r != '_' && r != '-' }), "-")
+}
+
+// HarnessCarries reports whether the content of a bundle's file becomes a record.
+func HarnessCarries(file string) bool {
+	if _, rest, archived := record.CutIteration(file); archived {
+		file = rest
+	}
+	return matches(file, record.FileBriefText, record.FileSummaryText, record.FileGates, record.FilePublish, record.FileDeferred,
+		oldNotes, oldReview, oldAdvisory, oldPlanNote, oldLineage, oldSession)
+}
+
+// HarnessReads reports whether Harness needs a file's content, and not only its name.
+func HarnessReads(file string) bool {
+	return HarnessCarries(file) || path.Base(file) == oldPatch || file == oldTicket || file == record.FileTelemetry
+}
+
+func matches(file string, patterns ...string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		ok, _ := path.Match(pattern, file) // The patterns are constants.
+		return ok
+	})
+}
+
+// HarnessBundle is a bundle as pdca-harness left it.
+type HarnessBundle struct {
+	Instance, Name string
+	// Files holds every name in the bundle and its archives.
+	Files record.Files
+	// BlobID gives the git id of a file's bytes.
+	BlobID func([]byte) record.ObjectID
+}
+
+// Import is a pdca-harness bundle as records.
+type Import struct {
+	ID    record.LoopID
+	State record.State
+	Files record.Files
+	// Damaged says which files gave no record. Notes are things that a person should know.
+	Damaged []error
+	Notes   []string
+}
+
+// Harness reads a pdca-harness bundle. brief.md and SUMMARY.md keep their bytes.
+func Harness(old HarnessBundle) (*Import, error) {
+	id, err := HarnessID(old.Name)
+	if err != nil {
+		return nil, err
+	}
+	im := &importer{HarnessBundle: old, out: &Import{ID: id, Files: record.Files{}}}
+	planned, err := im.planned()
+	if err != nil {
+		return nil, err
+	}
+	var telemetry struct {
+		Attempts []oldCall `json:"attempts"`
+	}
+	im.readJSON(record.FileTelemetry, &telemetry)
+	im.calls = telemetry.Attempts
+	archives := map[int]bool{}
+	for name := range old.Files {
+		if n, _, ok := record.CutIteration(name); ok {
+			archives[n] = true
+		}
+	}
+	last := 0
+	for _, last = range slices.Sorted(maps.Keys(archives)) {
+		im.archive(last)
+	}
+	summary := im.attempt("", last+1).Summary
+	im.sideRecords(summary == nil)
+	im.out.State = im.state(planned, summary)
+	im.put(record.FileImported, &record.Imported{Instance: old.Instance, Bundle: old.Name, State: im.out.State})
+	return im.out, nil
+}
+
+type importer struct {
+	HarnessBundle
+	out   *Import
+	calls []oldCall
+}
+
+type oldCall struct {
+	N      int           `json:"n"`
+	Family record.Runner `json:"family"`
+	Model  string        `json:"model"`
+}
+
+func (im *importer) has(patterns ...string) bool {
+	for name := range im.Files {
+		if matches(name, patterns...) {
+			return true
+		}
+	}
+	return false
+}
+
+// text returns a file as the old tool read it.
+func (im *importer) text(name string) string {
+	return withLF(strings.TrimPrefix(string(im.Files[name]), bom))
+}
+
+func (im *importer) damaged(name string, err error) {
+	im.out.Damaged = append(im.out.Damaged, record.Damage{File: name, Err: err})
+}
+
+// readJSON reports whether the file is there and could be read.
+func (im *importer) readJSON(name string, into any) bool {
+	if _, ok := im.Files[name]; !ok {
+		return false
+	}
+	err := json.Unmarshal([]byte(im.text(name)), into)
+	if err != nil {
+		im.damaged(name, err)
+	}
+	return err == nil
+}
+
+func (im *importer) put(name string, r record.Record) {
+	if err := im.out.Files.Put(name, r); err != nil {
+		im.damaged(name, errors.Unwrap(err))
+	}
+}
+
+// planned reports whether someone has written the brief, which its Slug tells.
+func (im *importer) planned() (bool, error) {
+	src, err := decode(im.Files[record.FileBriefText], record.MaxBriefSize)
+	if err != nil {
+		return false, record.Damage{File: record.FileBriefText, Err: err}
+	}
+	return slices.ContainsFunc(spans(scan(src)), func(s span) bool { return s.Field == record.FieldSlug && s.Value != "" }), nil
+}
+
+// state is pdca-harness's own rule, which looks at which files exist.
+func (im *importer) state(planned bool, summary *record.Summary) record.State {
+	built := im.has(oldPatch, oldClose)
+	switch {
+	case !im.has(record.FileBriefText) || !built && !planned:
+		if im.resolved() {
+			return record.Resolved
+		}
+		return record.Unplanned
+	case !built:
+		return record.Planned
+	case !im.has(record.FileGates):
+		return record.Built
+	case summary == nil:
+		return record.Checked
+	case summary.Outcome == nil:
+		return record.AwaitingSignoff
+	}
+	return map[record.Token]record.State{
+		record.TokenAccept: record.Complete, record.TokenIterateDo: record.IterateDo,
+		record.TokenIteratePlan: record.IteratePlan, record.TokenDiscontinue: record.Discontinued,
+	}[summary.Outcome.Token]
+}
+
+// resolved reports whether the tracker settled the ticket before any work.
+func (im *importer) resolved() bool {
+	var ticket struct {
+		Resolved json.RawMessage `json:"resolved"`
+	}
+	worked := im.has("iteration-v*", "iteration-v*/*", oldPatch, oldClose, oldNotes, oldSession, "check-gates.*", "check-review.*", "check-advisory-*",
+		"gate-logs", record.FileSummaryText, "MANUAL-VERIFICATION.md", "rubric-snapshot.md", "dependency-adjudication.json", "size-signal.json",
+		"*.error.log", "*.memory.jsonl", "auto-iterate.json", record.FileTelemetry, record.FileDeferred)
+	return !worked && im.readJSON(oldTicket, &ticket) && strings.HasPrefix(string(ticket.Resolved), "{")
+}
+
+// attempt converts the nth attempt, whose files begin with dir, and returns its records.
+func (im *importer) attempt(dir string, n int) *record.Bundle {
+	binding := record.Binding{Change: record.NewFields("imported").Add(im.Name, strconv.Itoa(n), string(im.Files[dir+oldPatch])).Digest()}
+	b := &record.Bundle{}
+	if text, ok := im.Files[dir+record.FileBriefText]; ok {
+		im.out.Files[dir+record.FileBriefText], binding.Brief = append([]byte{}, text...), im.BlobID(text)
+		var err error
+		if b.Brief, err = Brief(text, binding.Brief); err == nil {
+			im.put(dir+record.FileBrief, b.Brief)
+		} else if dir == "" {
+			im.out.Notes = append(im.out.Notes, fmt.Sprintf("%s is kept, but its fields are not read: %v", record.FileBriefText, err))
+		}
+	}
+	if im.has(dir+oldPatch, dir+oldClose) {
+		// Only the builder's vendor was ever written down.
+		author := record.Author{Runner: record.Command}
+		for _, call := range im.calls {
+			if call.N == n && call.Family.IsVendor() {
+				author = record.Author{Runner: call.Family, Model: call.Model}
+			}
+		}
+		b.Attempt = &record.Attempt{Binding: binding, Author: author, Notes: im.text(dir + oldNotes)}
+		im.put(dir+record.FileAttempt, b.Attempt)
+	}
+	gates, checks := im.gates(dir+record.FileGates, binding.Change)
+	if b.Gates = gates; len(gates.Rows) > 0 {
+		im.put(dir+record.FileGates, gates)
+	}
+	b.Reviews = im.reviews(dir, binding)
+	if text, ok := im.Files[dir+record.FileSummaryText]; ok {
+		b.Summary = im.summary(dir+record.FileSummaryText, checks, b.Reviews)
+		b.Summary.Binding, b.Summary.Basis, b.Summary.Loop = binding, binding.Change, im.out.ID
+		if b.Brief != nil {
+			b.Summary.Target = b.Brief.Branch
+		}
+		im.out.Files[dir+record.FileSummaryText] = append([]byte{}, text...)
+		im.put(dir+record.FileSummary, b.Summary)
+	}
+	return b
+}
+
+func (im *importer) archive(n int) {
+	dir := record.IterationDir(n) + "/"
+	carried := CarriedFrom(im.attempt(dir, n), n)
+	if im.has(dir + record.FileBriefText) {
+		carried.Token = record.TokenIteratePlan
+	}
+	carried.Reason = cmp.Or(strings.TrimSpace(im.text(dir+oldSession)), carried.Reason)
+	im.put(dir+record.FileCarryForward, carried)
+}
+
+// CarriedFrom says why an imported attempt, the nth of its loop, was put aside.
+func CarriedFrom(b *record.Bundle, n int) *record.CarryForward {
+	c := &record.CarryForward{Iteration: n, Token: record.TokenIterateDo}
+	c.Change = record.NewFields("imported").Digest()
+	if b.Attempt != nil {
+		c.Binding = b.Attempt.Binding
+	}
+	if b.Gates != nil {
+		c.Gates = slices.DeleteFunc(slices.Clone(b.Gates.Rows), func(row record.GateResult) bool { return !row.Gating || row.Result != record.Fail })
+	}
+	if b.Summary != nil {
+		c.Binding = b.Summary.Binding
+		c.Findings = slices.DeleteFunc(slices.Clone(b.Summary.Findings), func(f record.Finding) bool { return !f.Open || f.Kind != record.Impl })
+		if o := b.Summary.Outcome; o != nil && o.Token.Iterates() {
+			c.Token, c.By, c.Reason = o.Token, o.By, o.Reason
+		}
+	}
+	if c.By == "auto-iterate" {
+		c.By = ""
+	} else {
+		// There is no signed decision to name, and an empty hash would mean that no person decided.
+		c.Decision = record.NewFields("imported-decision").Add(string(c.Change), c.By, c.Reason).Digest()
+	}
+	return c
+}
+
+// gates converts the rows that ran. checks maps the labels that findings quote to them.
+func (im *importer) gates(file string, tree record.Digest) (_ *record.Gates, checks map[string]record.GateResult) {
+	var old struct {
+		Rows []struct {
+			Check, Oracle string
+			Result        record.Result
+			RuleID        string `json:"rule_id"`
+			PathLine      string `json:"path_line"`
+			Gating, Flaky bool
+			Element       record.Element
+		}
+	}
+	gates, checks, seen := &record.Gates{}, map[string]record.GateResult{}, map[record.GateID]bool{}
+	if !im.readJSON(file, &old) {
+		return gates, checks
+	}
+	for i, r := range old.Rows {
+		// With no gate configured, the old tool wrote passes for gates that never ran.
+		if r.Result == "none" || r.RuleID == string(r.Element)+"-stub" {
+			continue
+		}
+		row := record.GateResult{
+			ID: record.GateID(asName(r.RuleID)), Tier: r.Element, Gating: r.Gating, Cmd: r.Oracle, Result: r.Result, Tree: tree,
+			Definition: record.NewFields("imported-gate").Add(r.RuleID, r.Oracle).Digest(), Evidence: fmt.Sprintf("%.120s", r.PathLine),
+		}
+		if !record.IsName(string(row.ID)) || seen[row.ID] {
+			row.ID = record.GateID("row-" + strconv.Itoa(i+1))
+		}
+		if !slices.Contains(record.Elements, row.Tier) {
+			row.Tier = "T3"
+		}
+		if r.Flaky {
+			row.Flaky = "it failed, then passed on a second run"
+		}
+		gates.Rows, checks[r.Check], seen[row.ID] = append(gates.Rows, row), row, true
+	}
+	return gates, checks
+}
+
+// sideRecords converts what outlasts an attempt. A summary already lists the deferred findings.
+func (im *importer) sideRecords(withDeferred bool) {
+	var published struct {
+		Branch, Base, Repo string
+		URL                string `json:"pr_url"`
+	}
+	if im.readJSON(record.FilePublish, &published) {
+		number, _ := strconv.Atoi(path.Base(published.URL)) // Only the push may have worked.
+		im.put(record.FilePublish, &record.Publish{Repo: published.Repo, Branch: published.Branch, Base: published.Base, PR: number, URL: published.URL})
+	}
+	var split struct {
+		Version, Depth int
+		Parent         string
+		Children       []string
+	}
+	if im.readJSON(oldLineage, &split) && split.Version == 1 {
+		// An id that cannot be read names no bundle that was imported.
+		lineage := &record.Lineage{Depth: split.Depth}
+		if id, err := HarnessID(split.Parent); err == nil && split.Parent != "" {
+			lineage.Parent = id
+		}
+		for _, child := range split.Children {
+			if id, err := HarnessID(child); err == nil {
+				lineage.Children = append(lineage.Children, id)
+			}
+		}
+		im.put(record.FileLineage, lineage)
+	}
+	var deferred struct{ Items []string }
+	into := any(&deferred)
+	if strings.HasPrefix(strings.TrimSpace(im.text(record.FileDeferred)), "[") {
+		into = &deferred.Items
+	}
+	if withDeferred && im.readJSON(record.FileDeferred, into) && len(deferred.Items) > 0 {
+		kept := &record.DeferredFindings{}
+		for _, text := range unique(deferred.Items) {
+			kept.Findings = append(kept.Findings, record.NewFinding(reviewSource(record.Reviewer), text, record.Human, text, record.FileDeferred))
+		}
+		im.put(record.FileDeferred, kept)
+	}
+}

@@ -1,0 +1,39 @@
+package record
+
+// FileImported stands where a started loop has graph-state.json. It is not a
+// record file: a branch that adds or edits one has that in its change.
+const FileImported = "imported.json"
+
+// Imported marks a bundle as another tool's history. Nothing in such a bundle
+// is signed, so it is never a branch's loop and gives no merge verdict.
+type Imported struct {
+	Header
+	// Instance and Bundle say where it came from.
+	Instance string `json:"instance"`
+	Bundle   string `json:"bundle"`
+	// State is the one that it had there.
+	State State `json:"state"`
+}
+
+// Validate implements Record.
+func (i *Imported) Validate() error { return oneOf("state", i.State, States...) }
+
+// Finished reports whether the loop had ended where it came from.
+func (i *Imported) Finished() bool {
+	return i.State == Complete || i.State == Discontinued || i.State == Resolved
+}
+
+// IsBundleFile reports whether name is a record file or the mark of an import.
+func IsBundleFile(name string) bool { return name == FileImported || IsRecordFile(name) }
+
+// readImported reads the mark, which means nothing once the loop has been
+// started here. A damaged mark still marks.
+func (b *Bundle) readImported(files Files) {
+	data, marked := files[FileImported]
+	if _, started := files[FileGraphState]; started || !marked {
+		return
+	}
+	if err := decodeInto(data, &b.Imported); err != nil {
+		b.Imported, b.Damaged = &Imported{State: Unplanned}, append(b.Damaged, Damage{File: FileImported, Err: err})
+	}
+}
