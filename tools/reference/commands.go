@@ -8,13 +8,12 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// leaves lists the commands below cmd that do something. The shells of
-// `completion` differ too little to have an entry each.
+// leaves lists the commands below cmd that do something.
 func leaves(cmd *cobra.Command) (all []*cobra.Command) {
 	for _, child := range cmd.Commands() {
 		switch {
 		case child.Hidden:
-		case child.HasSubCommands() && child.Name() != "completion":
+		case child.HasSubCommands():
 			all = append(all, leaves(child)...)
 		default:
 			all = append(all, child)
@@ -44,13 +43,6 @@ func name(cmd *cobra.Command) string {
 // help is a command's entry, as -h words it.
 func help(cmd *cobra.Command) string {
 	parts := []string{cmd.UseLine(), cmp.Or(cmd.Long, cmd.Short+".")}
-	if cmd.HasSubCommands() {
-		var shells []string
-		for _, shell := range cmd.Commands() {
-			shells = append(shells, shell.Name())
-		}
-		parts = []string{cmd.CommandPath() + " " + strings.Join(shells, "|"), "Print a completion script. Add -h to see how to load it."}
-	}
 	if flags := cmd.LocalFlags().FlagUsagesWrapped(width); flags != "" {
 		parts = append(parts, "Flags:\n"+strings.TrimRight(flags, "\n"))
 	}

@@ -25,6 +25,5 @@ func main() {
 
 func pages() map[string]string {
 	root := cli.Root()
-	root.InitDefaultCompletionCmd()
 	return map[string]string{"docs/commands.md": commandsPage(root), "docs/config.md": configPage(), "docs/git-pdca.1": manPage(root)}
 }
