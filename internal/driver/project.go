@@ -52,6 +52,8 @@ type Project struct {
 	// changes are judged against.
 	Head, Default, Base gitstate.Branch
 	Policy
+	// Documents are files, by their paths, that roles can read though no commit holds them.
+	Documents record.Files
 
 	program       string
 	progress      func(Event)
