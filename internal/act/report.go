@@ -109,7 +109,9 @@ func (h *History) Report(since time.Time) *Report {
 			r.Signals = append(r.Signals, *s)
 		}
 	}
-	slices.SortFunc(r.Signals, func(a, b Signal) int { return cmp.Or(b.Loops-a.Loops, b.Sightings-a.Sightings, cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(r.Signals, func(a, b Signal) int {
+		return cmp.Or(b.Loops-a.Loops, b.Sightings-a.Sightings, cmp.Compare(a.ID, b.ID))
+	})
 	return r
 }
 
