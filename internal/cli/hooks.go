@@ -138,11 +138,14 @@ func hooksRunCommand(a *app) *cobra.Command {
 				a.reply(nil, func(p *printer) { p.line(plain(answer)) })
 				return nil
 			}
+			var advice driver.Advice
 			repo, err := a.openRepo(ctx)
-			if err != nil {
-				return err
+			if err == nil {
+				advice, err = driver.RunHook(ctx, repo, driver.Options{Program: a.program}, hook, a.stdin)
+			} else if fault.KindOf(err) == fault.Usage {
+				// A push may come from the bare repository that worktrees share.
+				advice, err = hook.Unchecked(err), nil
 			}
-			advice, err := driver.RunHook(ctx, repo, driver.Options{Program: a.program}, hook, a.stdin)
 			data := &driver.Result{}
 			if advice.View != nil {
 				data.Loops = []driver.LoopResult{advice.View.Result()}

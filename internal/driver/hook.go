@@ -35,6 +35,11 @@ type Advice struct {
 	Notes []string
 }
 
+// Unchecked is the advice of a hook that cannot do its work, and lets git go on.
+func (h Hook) Unchecked(cause error) Advice {
+	return Advice{Notes: []string{fmt.Sprintf("the %s hook checked nothing: %v", h, cause)}}
+}
+
 // RunHook answers one hook; input is what git writes to it. An error makes git
 // stop. No hook runs a gate, uses the network or commits to a branch of the user's.
 func RunHook(ctx context.Context, repo *gitstate.Repo, opts Options, hook Hook, input io.Reader) (Advice, error) {
@@ -51,7 +56,7 @@ func RunHook(ctx context.Context, repo *gitstate.Repo, opts Options, hook Hook, 
 		return Advice{}, nil
 	case fault.KindOf(err) == fault.Usage:
 		// The commit in hand may be the one that mends the policy.
-		return Advice{Notes: []string{fmt.Sprintf("the %s hook checked nothing: %v", hook, err)}}, nil
+		return hook.Unchecked(err), nil
 	case err != nil:
 		return Advice{}, err
 	}

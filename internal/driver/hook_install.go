@@ -47,7 +47,7 @@ const (
 	// maxHookFile tells a script or a config file from a compiled hook.
 	maxHookFile = 1 << 20
 
-	// HookProbe, when set, makes a hook print its value and do nothing else.
+	// HookProbe names a variable that makes a hook print its value and do nothing else.
 	HookProbe = "PDCA_HOOK_PROBE"
 )
 
@@ -145,6 +145,10 @@ func (s *HookSite) Uninstall(ctx context.Context) (left []HookState, err error) 
 		for _, suffix := range []string{"", ".legacy", ".old"} {
 			if file := filepath.Join(s.own, string(h)+suffix); isOurHook(file) {
 				err = errors.Join(err, os.Remove(file))
+				// The directory goes with its last file, since Install may have made it.
+				if rest, readErr := os.ReadDir(s.own); readErr == nil && len(rest) == 0 && s.active == s.own {
+					err = errors.Join(err, os.Remove(s.own))
+				}
 			}
 		}
 	}
