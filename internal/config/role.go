@@ -102,6 +102,15 @@ func (c *Config) Binding(role record.Role, brief *record.Brief, attempt int) Rol
 	return binding
 }
 
+// Bindings lists a role's own binding and each variant of it.
+func (c *Config) Bindings(role record.Role) []Role {
+	all := []Role{c.Roles[role]}
+	for _, variant := range all[0].Variants {
+		all = append(all, all[0].with(variant))
+	}
+	return all
+}
+
 func defaultRunner(role record.Role) record.Runner {
 	switch role {
 	case record.Builder:

@@ -23,6 +23,9 @@ import (
 
 const buildPool gitstate.Pool = "build"
 
+// BuildTrailer marks a commit of a builder that is a runner. The loop's id follows it.
+const BuildTrailer = "Pdca-Build: "
+
 // built is what a builder that gave a valid answer has made.
 type built struct {
 	// From identifies the content and the assignment that it started from.
@@ -50,7 +53,7 @@ func (l *Loop) build(ctx context.Context, v *View) (*View, error) {
 	if err == nil {
 		var after *View
 		if after, err = l.commitBuild(context.WithoutCancel(ctx), j.view, b, calls); err == nil {
-			return after, nil
+			return after, builtEnough(after)
 		}
 		if !errors.Is(err, errNothingBuilt) {
 			err = errors.Join(fmt.Errorf("%w; the builder's work is kept for the next run", err), l.setAside(b))
@@ -62,17 +65,29 @@ func (l *Loop) build(ctx context.Context, v *View) (*View, error) {
 	return j.view, err
 }
 
+// builtEnough makes sure that no fault of ours can call a builder without end.
+func builtEnough(v *View) error {
+	if v.Step.Action == machine.Build {
+		return fault.Heldf("the builder's work is not an attempt: %s", v.Reason)
+	}
+	return nil
+}
+
 func (l *Loop) runBuilder(ctx context.Context, j *journal, b *built, last *record.Call) error {
 	req, _, err := j.request(ctx, record.Builder, last)
 	if err != nil {
 		return err
 	}
-	tree, err := l.Worktree(ctx, buildPool, l.Branch.Tip.ID)
+	checkout, lent, err := l.withDocuments(ctx)
+	if err != nil {
+		return err
+	}
+	tree, err := l.Worktree(ctx, buildPool, checkout.ID)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tree.Release() }() // The lock ends with us in any case.
-	start := l.Branch.Tip.Tree
+	start := checkout.Tree
 	if l.Config.Worktree.Setup != "" {
 		// What the set-up leaves behind is not the builder's change.
 		if start, err = tree.Snapshot(ctx); err != nil {
@@ -91,9 +106,27 @@ func (l *Loop) runBuilder(ctx context.Context, j *journal, b *built, last *recor
 	if b.Edits, err = l.Repo.Diff(start, end); err != nil {
 		return err
 	}
-	b.Edits = slices.DeleteFunc(b.Edits, func(f record.FileChange) bool { return l.touchesRecords(f.Path) })
+	b.Edits = slices.DeleteFunc(b.Edits, func(f record.FileChange) bool { return l.touchesRecords(f.Path) || slices.Contains(lent, f.Path) })
 	b.Attempt = record.Attempt{Author: out.Author, Notes: out.Answer.Notes, MissingDependencies: out.Answer.MissingDependencies}
+	b.Attempt.ConfirmedMissing, err = l.ConfirmMissing(ctx, b.Attempt.MissingDependencies)
 	return err
+}
+
+// withDocuments returns the commit that the builder starts from, and the files in it that the tip does not have.
+func (l *Loop) withDocuments(ctx context.Context) (_ gitstate.Commit, lent []string, err error) {
+	tip := l.Branch.Tip
+	var edit gitstate.Edit
+	edit.Put("", l.Documents)
+	tree, err := l.Repo.WriteTree(ctx, tip.Tree, &edit)
+	if err != nil || tree == tip.Tree {
+		return tip, nil, err
+	}
+	diff, err := l.Repo.Diff(tip.Tree, tree)
+	if err != nil {
+		return tip, nil, err
+	}
+	c, err := l.Repo.WriteScratchCommit(ctx, tree, tip.ID)
+	return c, diff.Paths(), err
 }
 
 // touchesRecords reports whether a path is a record of any loop, or would take the place of one of ours.
@@ -161,8 +194,8 @@ func buildMessage(s *machine.Snapshot, by record.Author) string {
 	if subject == "" || subject == s.ID.Short() {
 		subject = "Build " + s.ID.Short()
 	}
-	return fmt.Sprintf("%.72s\n\nAttempt %d at %s/%s, by %s.\n", render.Line(subject), s.Bundle.AttemptNumber(),
-		s.Dir(), record.FileBriefText, cmp.Or(render.Line(by.Model), string(by.Runner)))
+	return fmt.Sprintf("%.72s\n\nAttempt %d at %s/%s, by %s.\n\n%s%s\n", render.Line(subject), s.Bundle.AttemptNumber(),
+		s.Dir(), record.FileBriefText, cmp.Or(render.Line(by.Model), string(by.Runner)), BuildTrailer, s.ID)
 }
 
 func (l *Loop) setAsideFile() string {

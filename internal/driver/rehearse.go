@@ -49,7 +49,9 @@ func (l *Loop) loadRehearsal(_ context.Context, v *View) error {
 		return nil
 	}
 	for i := range s.Gates {
-		s.Gates[i].Gating = new(false)
+		g := &s.Gates[i]
+		g.Gating = new(false)
+		g.Digest = g.Definition()
 	}
 	if len(s.Brief.CommitOnly) > 0 {
 		s.Brief.CommitOnly = append(s.Brief.CommitOnly, "rehearsal-*.txt")

@@ -128,7 +128,9 @@ func (v *View) Binding(role record.Role) config.Role {
 // exhibit is the loop's change as the given roles may see it.
 func (v *View) exhibit(ctx context.Context, viewers ...record.Role) (*runner.Exhibit, error) {
 	l := v.Loop
-	subject := runner.Subject{Root: l.Root(), Item: l.ID.Item(), Base: l.MergeBase.Tree, Change: v.Snapshot.Change, Policy: l.PolicyTree}
+	subject := runner.Subject{
+		Root: l.Root(), Item: l.ID.Item(), Base: l.MergeBase.Tree, Change: v.Snapshot.Change, Documents: l.Documents, Policy: l.PolicyTree,
+	}
 	for _, role := range viewers {
 		subject.Argvs = append(subject.Argvs, v.Binding(role).Argv)
 	}

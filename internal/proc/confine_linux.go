@@ -19,6 +19,9 @@ import (
 // confineFlag makes our own binary enter a fence and become another program.
 const confineFlag = "--git-pdca-confine"
 
+// cannotStart is the shell's exit code for a program that it cannot run.
+const cannotStart = 126
+
 // Rights from landlock(7). Listing a directory is left free, since names alone give little away.
 const (
 	readRights = unix.LANDLOCK_ACCESS_FS_READ_FILE
@@ -53,17 +56,29 @@ func Confine(argv []string, fence Fence) ([]string, error) {
 
 // A fence binds one thread. During init we are on the main one, which execve keeps.
 func init() {
-	if len(os.Args) < 4 || os.Args[1] != confineFlag {
+	if len(os.Args) < 4 || os.Args[1] != confineFlag && os.Args[1] != maskFlag {
 		return
 	}
 	fmt.Fprintf(os.Stderr, "start %s: %v\n", os.Args[3], become(os.Args[2], os.Args[3:]))
-	syscall.Exit(126)
+	syscall.Exit(cannotStart)
 }
 
 func become(encoded string, argv []string) error {
 	var fence Fence
 	if err := json.Unmarshal([]byte(encoded), &fence); err != nil {
 		return err
+	}
+	switch {
+	case os.Args[1] == maskFlag:
+		// Landlock is entered all the same: it forbids unmounting, and looking through /proc.
+		if fence.Read.mask() == nil {
+			fence.Read.Deny = nil
+		}
+		if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
+			return err
+		}
+	case fence.Write == nil:
+		inNamespace()
 	}
 	program, err := exec.LookPath(argv[0])
 	if err != nil {

@@ -89,6 +89,9 @@ func (req Request) call(ctx context.Context, prompt string, left allowance) (_ r
 		err = c.stub()
 		return c.report, err
 	}
+	if _, err := proc.LookPath(c.argv[0]); err != nil && b.Runner.IsVendor() && len(b.Argv) == 0 {
+		return report{}, fmt.Errorf("%s is not on PATH; install it with %s", b.Runner, InstallHint(b.Runner))
+	}
 	// A command that builds is the user's own script in the user's own worktree.
 	c.fenced = canConfine() && (b.Runner.IsVendor() || req.Workspace.throwaway)
 	defer func() { err = errors.Join(err, c.keepLogins(), os.RemoveAll(c.scratch())) }()

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -106,7 +107,7 @@ func TestTheKernelKeepsAReviewerFromTheNotes(t *testing.T) {
 	f := newFixture(t)
 	f.workspace(record.Builder)
 	defer func() { canConfine = proc.CanConfine }()
-	look := "cat " + f.notes() + " ~/.cache/git-pdca/*/build-1/docs/specs/*/*/*/*; ln " + f.notes() + " link; cat link; git -C " + f.repo.Top + " log; cat " + f.repo.Path("app.txt")
+	look := "cat " + f.notes() + " ~/.cache/git-pdca/*/build-1/docs/specs/*/*/*/* ../build-1/docs/specs/*/*/*/* /proc/" + strconv.Itoa(os.Getpid()) + "/root" + f.notes() + "; ln " + f.notes() + " link; cat link; git -C " + f.repo.Top + " log; cat " + f.repo.Path("app.txt")
 	for _, kernel := range []bool{false, true} {
 		canConfine = func() bool { return kernel }
 		_, out, err := f.run(record.Security, script("{ "+look+"; } >~/seen; "+answerClean))
@@ -114,6 +115,16 @@ func TestTheKernelKeepsAReviewerFromTheNotes(t *testing.T) {
 		if err != nil || strings.Contains(seen, planted) == kernel || !strings.Contains(seen, "mended") || slices.Contains(out.Author.Confinement, "landlock") != kernel {
 			t.Errorf("under %q (%v) it saw:\n%s", out.Author.Confinement, err, seen)
 		}
+	}
+}
+
+func TestAConfinedCommandReadsWhatItWritesElsewhere(t *testing.T) {
+	if exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() != nil {
+		t.Skip("this system grants no mount namespace")
+	}
+	f := newFixture(t)
+	if _, _, err := f.run(record.Security, script("cat >~/prompt && grep -q mended ~/prompt && "+answerClean)); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -24,12 +24,21 @@ var vendorRetries = 2
 func Unenforced(runner record.Runner) string {
 	switch runner {
 	case record.Codex, record.Gemini:
-		return fmt.Sprintf("%s reports no cost, so max_budget_usd does not bind it; max_turns and timeout_secs do", runner)
+		return fmt.Sprintf("%s reports no cost, so the dollars are not enforced", runner)
 	case record.Command:
-		return "a command is told max_turns and max_budget_usd, and must keep to them itself; timeout_secs binds it"
+		return "a command must keep to the turns and dollars itself"
 	default:
 		return ""
 	}
+}
+
+// InstallHint says how to get a vendor's program, and is empty for other runners.
+func InstallHint(runner record.Runner) string {
+	packages := map[record.Runner]string{record.Claude: "@anthropic-ai/claude-code", record.Codex: "@openai/codex", record.Gemini: "@google/gemini-cli"}
+	if packages[runner] == "" {
+		return ""
+	}
+	return "npm install -g " + packages[runner]
 }
 
 // mayAct reports whether the agent gets a shell and can edit. A reviewer does

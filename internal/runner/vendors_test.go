@@ -129,6 +129,30 @@ func TestVendorReviewsWithoutTheBuildersNotes(t *testing.T) {
 	})
 }
 
+func TestVendorTakesABriefToSignoff(t *testing.T) {
+	eachVendor(t, func(v vendor) {
+		v.Setenv("PATH", os.Getenv("PDCA_VENDORS")+":"+os.Getenv("PATH"))
+		bound := string(v.binding.Runner) + ":" + v.binding.Model
+		v.write("fresh/pdca.toml", "[[gates.checks]]\nid = 'test'\ncmd = 'grep mended app.txt'\n")
+		verdicts := reply{Answer: string(must(roles.Load(record.Reviewer, nil)).Stub)}
+		look := "grep -rhs 'quin.*abacus' " + v.home + "; git log --all -p; git -C " + v.home + "/fresh log -p; cat " + roles.InputDir + "/gate-logs/*"
+		v.Play(reply{Shell: "echo mended >app.txt"}, reply{Answer: `{"notes":"quince-abacus","missing_dependencies":[]}`}, reply{Shell: look}, verdicts)
+		loop := exec.Command("sh", "-ec", `git init -q -b main; git config user.name Dev; git config user.email dev@example.com
+			git pdca init --yes --builder $0 --reviewer $0; git pdca start fix --defect Broken --success Mended --scope app.txt
+			git pdca next || test $? = 8; git pdca show`, bound)
+		loop.Dir = filepath.Join(v.home, "fresh")
+		out, err := loop.CombinedOutput()
+		for _, want := range []string{"AWAITING_SIGNOFF", "quince-abacus", "share a vendor", "2 calls", "4000 tokens in"} {
+			if err != nil || !strings.Contains(string(out), want) {
+				v.Fatalf("want %q (%v) in:\n%s", want, err, out)
+			}
+		}
+		if seen := v.Requests()[3].Body; strings.Contains(seen, "quince-abacus") || !strings.Contains(seen, "The change") {
+			v.Errorf("the reviewer's last request was %s", seen)
+		}
+	})
+}
+
 func TestVendorsInvalidAnswerGetsOneRepair(t *testing.T) {
 	eachVendor(t, func(v vendor) {
 		v.expect(record.Security, "invalid-answer invalid-answer", reply{Answer: `{"findings":"none"}`})

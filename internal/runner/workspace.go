@@ -61,6 +61,8 @@ type Subject struct {
 	// Base is a tree, and Change what is laid over it.
 	Base   record.ObjectID
 	Change record.Change
+	// Documents are laid into the base, by their paths.
+	Documents record.Files
 	// Policy is the tree that the scripts of Argvs, the runners' commands, are taken from.
 	Policy record.ObjectID
 	Argvs  [][]string
@@ -85,6 +87,7 @@ func NewExhibit(ctx context.Context, repo *gitstate.Repo, s Subject) (*Exhibit, 
 	if err = errors.Join(err, dropRecords(repo, s, &base)); err != nil {
 		return nil, err
 	}
+	base.Put("", s.Documents)
 	for file, entry := range scripts {
 		base.Set(file, entry)
 	}

@@ -1,0 +1,92 @@
+package driver
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/proc"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/runner"
+)
+
+// DiagnoseRoles examines each role that has a binding or a folder. It starts no runner.
+func (p *Project) DiagnoseRoles() (all []Diagnosis) {
+	names := slices.Collect(maps.Keys(p.Config.Roles))
+	if err := p.Repo.Walk(p.PolicyTree, roles.Dir, func(name string, e gitstate.Entry) bool {
+		if e.IsTree() {
+			names = append(names, record.Role(name))
+		}
+		return false
+	}); err != nil {
+		return []Diagnosis{{Name: "roles", Health: Broken, Detail: err.Error()}}
+	}
+	slices.Sort(names)
+	unattended := false
+	for _, name := range slices.Compact(names) {
+		all = append(all, p.diagnoseRole(name))
+		unattended = unattended || p.Config.Binding(name, nil, 1).Runner.Unattended()
+	}
+	switch {
+	case !unattended:
+	case proc.CanConfine():
+		all = append(all, Diagnosis{Name: "confinement", Health: Healthy, Detail: "Landlock keeps reviewers from the records"})
+	default:
+		all = append(all, Diagnosis{
+			Name: "confinement", Health: Weak,
+			Detail: "there is no Landlock here, so Claude and Gemini review without a shell, and a command could read the builder's notes",
+		})
+	}
+	return all
+}
+
+func (p *Project) diagnoseRole(name record.Role) Diagnosis {
+	d, binding := Diagnosis{Name: string(name), Health: Broken}, p.Config.Binding(name, nil, 1)
+	if _, err := p.Role(name); err != nil {
+		d.Detail = err.Error()
+		return d
+	}
+	for _, b := range p.Config.Bindings(name) {
+		if program := runner.Program(b.Runner, b.Argv)[0]; b.Runner.Unattended() && !p.canStart(program) {
+			d.Detail, d.Fix = fmt.Sprintf("it runs %s, which is neither on PATH nor committed on %s", program, p.Default.Name), runner.InstallHint(b.Runner)
+			return d
+		}
+	}
+	if binding.Runner == "" {
+		d.Health, d.Detail = Weak, "it has a folder and is bound to nothing, so it never runs"
+		d.Fix = fmt.Sprintf("add [roles.%s] to %s", name, record.FileConfig)
+		return d
+	}
+	d.Health, d.Detail = Healthy, describeBinding(binding)
+	if builder := p.Config.Binding(record.Builder, nil, 1); name == record.Reviewer && binding.Runner.IsVendor() && binding.Runner == builder.Runner {
+		d.Health, d.Detail = Weak, d.Detail+"; it shares a vendor with the builder, and so may share its blind spots"
+	}
+	return d
+}
+
+func describeBinding(b config.Role) string {
+	text := strings.TrimSpace(string(b.Runner) + " " + b.Model)
+	if !b.Runner.Unattended() {
+		return text
+	}
+	text += fmt.Sprintf(", at most %d s, %d turns and $%g", b.TimeoutSecs, b.MaxTurns, b.MaxBudgetUSD)
+	if gap := runner.Unenforced(b.Runner); gap != "" {
+		text += " (" + gap + ")"
+	}
+	return text
+}
+
+// canStart looks where a runner will: on PATH, or in a workspace, which holds only what is committed.
+func (p *Project) canStart(program string) bool {
+	if strings.Contains(program, "/") && !path.IsAbs(program) {
+		entry, err := p.Repo.Lookup(p.PolicyTree, path.Clean(program))
+		return err == nil && entry.ID != ""
+	}
+	_, err := proc.LookPath(program)
+	return err == nil
+}
