@@ -106,6 +106,7 @@ func (req Request) call(ctx context.Context, prompt string, left allowance) (_ r
 		return report{}, err
 	}
 	c.run(ctx, a)
+	c.mask()
 	return c.report, nil
 }
 

@@ -78,6 +78,18 @@ func TestARunnerIsHeldToItsTimeAndMemory(t *testing.T) {
 	}
 }
 
+func TestAnAnswerHoldsNoSecretAndNoPathOfThisMachine(t *testing.T) {
+	f := newFixture(t)
+	t.Setenv("MODEL_API_KEY", "made-up-0123456789")
+	_, out, err := f.run(record.Builder, script(`echo "{\"notes\":\"used $MODEL_API_KEY in $PWD/app.txt\"}" >$PDCA_OUTPUT`))
+	if string(out.Answer) != `{"notes":"used *** in app.txt"}` {
+		t.Errorf("got %s, %v", out.Answer, err)
+	}
+	if _, _, err := f.run(record.Builder, script("echo bad key $MODEL_API_KEY >&2; exit 1")); !strings.Contains(err.Error(), "bad key ***") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAReviewerGetsOnlyItsManifest(t *testing.T) {
 	f := newFixture(t)
 	t.Setenv("GITHUB_TOKEN", planted)

@@ -92,15 +92,15 @@ func eachFence(t *testing.T, test func(v vendor)) {
 func TestVendorBuilds(t *testing.T) {
 	eachFence(t, func(v vendor) {
 		stray := v.repo.Path("stray.txt")
-		w, _ := v.expect(record.Builder, "answered", reply{Shell: "echo mended >app.txt; git diff >diff.txt"}, reply{Shell: "echo x >" + stray}, built)
-		if !strings.Contains(read(w.Dir, "diff.txt"), "+mended") || read(stray) != "" && (canConfine() || v.binding.Runner == record.Codex) {
+		w, _ := v.expect(record.Builder, "answered", reply{Create: "src/new.txt"}, reply{Shell: "cat src/new.txt >>app.txt; git diff >diff.txt"}, reply{Shell: "echo x >" + stray}, built)
+		if !strings.Contains(read(w.Dir, "diff.txt"), "+src/new.txt") || read(stray) != "" && (canConfine() || v.binding.Runner == record.Codex) {
 			v.Errorf("it made the diff %q, and wrote %q outside its worktree", read(w.Dir, "diff.txt"), read(stray))
 		}
 		if header := fmt.Sprint(v.Requests()[0].Header); !strings.Contains(header, madeUp) {
 			v.Errorf("the user's login was not used: %s", header)
 		}
 		c := v.calls[0]
-		if *c.InputTokens != 3*modeltest.InputTokens || *c.OutputTokens != 3*modeltest.OutputTokens || *c.Turns == 0 || *c.PeakMemory == 0 ||
+		if *c.InputTokens != 4*modeltest.InputTokens || *c.OutputTokens != 4*modeltest.OutputTokens || *c.Turns == 0 || *c.PeakMemory == 0 ||
 			(c.CostUSD != nil && *c.CostUSD > 0) != (c.Runner == record.Claude) {
 			v.Errorf("the row is %s", must(record.Encode(&record.Telemetry{Calls: v.calls})))
 		}
@@ -132,14 +132,13 @@ func TestVendorReviewsWithoutTheBuildersNotes(t *testing.T) {
 func TestVendorTakesABriefToSignoff(t *testing.T) {
 	eachVendor(t, func(v vendor) {
 		v.Setenv("PATH", os.Getenv("PDCA_VENDORS")+":"+os.Getenv("PATH"))
-		bound := string(v.binding.Runner) + ":" + v.binding.Model
 		v.write("fresh/pdca.toml", "[[gates.checks]]\nid = 'test'\ncmd = 'grep mended app.txt'\n")
 		verdicts := reply{Answer: string(must(roles.Load(record.Reviewer, nil)).Stub)}
 		look := "grep -rhs 'quin.*abacus' " + v.home + "; git log --all -p; git -C " + v.home + "/fresh log -p; cat " + roles.InputDir + "/gate-logs/*"
 		v.Play(reply{Shell: "echo mended >app.txt"}, reply{Answer: `{"notes":"quince-abacus","missing_dependencies":[]}`}, reply{Shell: look}, verdicts)
 		loop := exec.Command("sh", "-ec", `git init -q -b main; git config user.name Dev; git config user.email dev@example.com
 			git pdca init --yes --builder $0 --reviewer $0; git pdca start fix --defect Broken --success Mended --scope app.txt
-			git pdca next || test $? = 8; git pdca show`, bound)
+			git pdca next || test $? = 8; git pdca show`, string(v.binding.Runner))
 		loop.Dir = filepath.Join(v.home, "fresh")
 		out, err := loop.CombinedOutput()
 		for _, want := range []string{"AWAITING_SIGNOFF", "quince-abacus", "share a vendor", "2 calls", "4000 tokens in"} {

@@ -24,6 +24,8 @@ const (
 type Reply struct {
 	// Shell runs a command, and Read reads a file, with the vendor's own tool.
 	Shell, Read string
+	// Create makes a file that holds its own path, with the vendor's own tool.
+	Create string
 	// Answer is JSON, given in the way that the vendor takes a final answer.
 	Answer string
 	Prose  string
@@ -134,6 +136,8 @@ func anthropic(n int, reply Reply) []object {
 		block, delta, stop = tool("Bash", encode(object{"command": reply.Shell}))
 	case reply.Read != "":
 		block, delta, stop = tool("Read", encode(object{"file_path": reply.Read}))
+	case reply.Create != "":
+		block, delta, stop = tool("Write", encode(object{"file_path": reply.Create, "content": reply.Create}))
 	case reply.Answer != "":
 		block, delta, stop = tool("StructuredOutput", reply.Answer)
 	}
@@ -159,6 +163,10 @@ func openAI(n int, reply Reply) []object {
 	if reply.Shell != "" {
 		item = object{"type": "function_call", "call_id": id, "name": "exec_command", "arguments": encode(object{"cmd": reply.Shell})}
 	}
+	if reply.Create != "" {
+		patch := fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n+%[1]s\n*** End Patch\n", reply.Create)
+		item = object{"type": "custom_tool_call", "call_id": id, "name": "apply_patch", "input": patch}
+	}
 	return []object{
 		{"type": "response.created", "response": object{"id": id}},
 		{"type": "response.output_item.done", "item": item},
@@ -175,6 +183,8 @@ func google(_ int, reply Reply) []object {
 		part = object{"functionCall": object{"name": "run_shell_command", "args": object{"command": reply.Shell}}}
 	case reply.Read != "":
 		part = object{"functionCall": object{"name": "read_file", "args": object{"file_path": reply.Read}}}
+	case reply.Create != "":
+		part = object{"functionCall": object{"name": "write_file", "args": object{"file_path": reply.Create, "content": reply.Create}}}
 	case reply.Answer != "":
 		part = object{"text": "Here is my answer.\n```json\n" + reply.Answer + "\n```"}
 	}
