@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -113,17 +114,22 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 	// The merge leaves a file alone when the index already has its new entry.
 	var entries []byte
 	for _, f := range change {
-		switch {
-		case !edited[f.Path]:
-		case !keep(f.Path):
-			if ours, err := r.holds(ctx, f); err != nil {
+		if !edited[f.Path] {
+			continue
+		}
+		switch state, err := r.workingState(ctx, f); {
+		case err != nil:
+			return err
+		case state == cutShort:
+			// With the old entry and no file, the merge writes it again.
+			if err := os.Remove(r.Path(f.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
-			} else if !ours {
-				return fault.Heldf("%s has uncommitted edits that the new commit would overwrite; commit or stash them", f.Path)
 			}
-			fallthrough
-		default:
+			entries = appendIndexInfo(entries, record.FileChange{Path: f.Path, Old: f.New, NewMode: f.OldMode, New: f.Old})
+		case state == written || keep(f.Path):
 			entries = appendIndexInfo(entries, f)
+		default:
+			return fault.Heldf("%s has uncommitted edits that the new commit would overwrite; commit or stash them", f.Path)
 		}
 	}
 	if err := r.write(ctx, entries, "update-index", "-q", "--refresh", "-z", "--index-info"); err != nil {
@@ -135,10 +141,35 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 	return nil
 }
 
-// holds reports whether the working file already is the new side of f.
-func (r *Repo) holds(ctx context.Context, f record.FileChange) (bool, error) {
+// fileState is how a working file stands to the new side of a change.
+type fileState int
+
+const (
+	different fileState = iota
+	written
+	// cutShort is absent, or only the start of it, as a full disk leaves a file.
+	cutShort
+)
+
+func (r *Repo) workingState(ctx context.Context, f record.FileChange) (fileState, error) {
 	id, err := r.StoreWorkingFile(ctx, f.Path)
-	return id == f.New, err
+	if _, statErr := os.Lstat(r.Path(f.Path)); err != nil || id == "" && statErr == nil {
+		return different, err
+	}
+	switch {
+	case id == f.New:
+		return written, nil
+	case id == "":
+		return cutShort, nil
+	case f.New == "" || id == f.Old:
+		return different, nil
+	}
+	var blobs [2][]byte
+	err = r.Blobs([]record.ObjectID{id, f.New}, record.MaxSize, func(i int, data []byte) { blobs[i] = data })
+	if err == nil && len(blobs[0]) <= record.MaxSize && bytes.HasPrefix(blobs[1], blobs[0]) {
+		return cutShort, nil
+	}
+	return different, err
 }
 
 func appendIndexInfo(entries []byte, f record.FileChange) []byte {
