@@ -70,6 +70,10 @@ func scriptCondition(name string) (bool, error) {
 	if name == "corpus" {
 		return os.Getenv("PDCA_CORPUS") != "", nil
 	}
+	if name == "config-hooks" {
+		usage, _ := exec.Command("git", "hook", "-h").CombinedOutput() // It exits 129.
+		return bytes.Contains(usage, []byte("hook list")), nil
+	}
 	if name != "reftable" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}

@@ -75,6 +75,9 @@ func Main(args []string) int {
 
 func (a *app) main(ctx context.Context, args []string) int {
 	root := a.root()
+	if len(args) > 0 && args[0] == "--version" {
+		args = append([]string{"version"}, args[1:]...)
+	}
 	root.SetArgs(append([]string{}, args...))
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !a.started {
