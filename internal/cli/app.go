@@ -47,6 +47,7 @@ type app struct {
 	jq   string
 	// The flags of the commands on a loop.
 	base, loopName, key string
+	pull                driver.PullAddress
 
 	// started is set once cobra has accepted the command line.
 	started bool

@@ -11,7 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/machine"
 )
 
-type checkOptions struct{ all, recompute, rerun bool }
+type checkOptions struct{ all, recompute, rerun, offline bool }
 
 func checkCommand(a *app) *cobra.Command {
 	var opts checkOptions
@@ -19,7 +19,8 @@ func checkCommand(a *app) *cobra.Command {
 		Use:     "check [ID]",
 		GroupID: groupCore,
 		Short:   "Give the merge verdict: has a person accepted exactly this?",
-		Long: `Give the merge verdict. It reads commits only, and changes nothing.
+		Long: `Give the merge verdict. It reads commits, and changes no branch or file. If the
+branch has a pull request, it asks GitHub for the decisions given there.
 
 Exits 0 only if a listed person has accepted exactly the content that would be
 merged, with its gates green and no finding open. A change with no loop of its
@@ -29,10 +30,12 @@ own does not pass unless pdca.toml exempts it.`,
 	cmd.Flags().BoolVar(&opts.all, "all", false, "check every open loop")
 	cmd.Flags().BoolVar(&opts.recompute, "recompute", false, "ignore forces, and list the nodes that never passed")
 	cmd.Flags().BoolVar(&opts.rerun, "rerun", false, "run the gates afresh too, as the Action does")
+	cmd.Flags().BoolVar(&opts.offline, "offline", false, "do not ask GitHub, so only signed decisions count")
 	return a.onLoop(cmd)
 }
 
 func (a *app) check(ctx context.Context, args []string, opts checkOptions) error {
+	a.pull.Pushed = true
 	loops, unreadable, err := a.loopsToCheck(ctx, args, opts.all)
 	if err != nil {
 		return err
@@ -42,6 +45,12 @@ func (a *app) check(ctx context.Context, args []string, opts checkOptions) error
 		errs  = unreadable
 	)
 	for _, l := range loops {
+		if !opts.offline {
+			if l, err = l.AskGitHub(ctx); err != nil {
+				errs = append(errs, err)
+				continue
+			}
+		}
 		judge := l.Check
 		if opts.rerun {
 			judge = func(ctx context.Context) (*driver.View, error) { return l.Rerun(ctx, driver.RunOptions{}) }

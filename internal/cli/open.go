@@ -50,7 +50,7 @@ func (a *app) baseFlag(cmd *cobra.Command) *cobra.Command {
 func (a *app) loopFlags(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().StringVar(&a.loopName, "loop", "", "the loop's `id` (default: this branch's loop)")
 	_ = cmd.RegisterFlagCompletionFunc("loop", a.completeLoops) // The flag exists.
-	return a.baseFlag(cmd)
+	return a.pullFlags(a.baseFlag(cmd))
 }
 
 // onLoop makes a command take an optional ID, and the flags of loopFlags.
@@ -60,7 +60,7 @@ func (a *app) onLoop(cmd *cobra.Command) *cobra.Command {
 }
 
 // named reports whether the command line names a loop.
-func (a *app) named(args []string) bool { return len(args) > 0 || a.loopName != "" }
+func (a *app) named(args []string) bool { return len(args) > 0 || a.loopName != "" || a.byPull() }
 
 // loop returns the loop that the command line names, or else the current branch's.
 func (a *app) loop(ctx context.Context, args []string) (*driver.Loop, error) {
@@ -74,6 +74,9 @@ func (a *app) loop(ctx context.Context, args []string) (*driver.Loop, error) {
 	p, err := a.project(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if a.byPull() {
+		return a.loopOfPull(ctx, p, name)
 	}
 	return p.Loop(ctx, name)
 }

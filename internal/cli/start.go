@@ -17,6 +17,7 @@ import (
 func startCommand(a *app) *cobra.Command {
 	var (
 		file   string
+		from   startSource
 		values = []intake.Value{{Field: record.FieldDefect}, {Field: record.FieldSuccess}, {Field: record.FieldScope}, {Field: record.FieldStacksOn}}
 	)
 	cmd := &cobra.Command{
@@ -31,12 +32,13 @@ criterion) and what may change (Scope). Give it as a file or as flags. With
 neither, a terminal asks, and otherwise you get a template to fill in.`,
 		Example: `  git pdca start fix-login
   git pdca start fix-login --brief brief.md
+  git pdca start --issue 12
   git pdca start fix-login --defect "Login fails for names with a dot" \
     --success "a.b can log in" --scope "The name check only"`,
-		Args:              cobra.ExactArgs(1),
+		Args:              from.args,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			id, err := record.ParseLoopID(args[0])
+			id, err := record.ParseLoopID(from.id(args))
 			if err != nil {
 				return fault.Usagef("%w", err)
 			}
@@ -50,11 +52,13 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 				if req.Brief, err = a.readInput(file, record.MaxBriefSize); err != nil {
 					return err
 				}
-			} else if err := a.askBrief(ctx, p, req.ID, values[:3]); err != nil {
-				return err
+			} else if !from.given() {
+				if err := a.askBrief(ctx, p, req.ID, values[:3]); err != nil {
+					return err
+				}
 			}
 			req.Values = slices.DeleteFunc(values, func(v intake.Value) bool { return strings.TrimSpace(v.Text) == "" })
-			v, err := p.Start(ctx, req)
+			v, err := from.start(ctx, p, req)
 			if err == nil {
 				a.replyLoop(v, good("✓"), plain(" Started on branch "), bold(v.Loop.Branch.Name))
 			}
@@ -66,6 +70,7 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 	cmd.Flags().StringVar(&values[1].Text, "success", "", "`text` that says how to tell that it is done")
 	cmd.Flags().StringVar(&values[2].Text, "scope", "", "`text` that says what may change")
 	cmd.Flags().StringVar(&values[3].Text, "stacks-on", "", "build on the unmerged loop `id`, from its branch")
+	from.flags(cmd)
 	return a.baseFlag(cmd)
 }
 

@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// GitHub is the [github] table: whose word on GitHub is a decision.
+// GitHub is the [github] table: whose word on GitHub is a decision, and who hears of our loops.
 type GitHub struct {
 	Approvers  []string `toml:"approvers" doc:"Logins that may decide on GitHub. By default, everyone with write permission."`
 	SelfAccept bool     `toml:"self_accept" doc:"Let a pull request's author accept it and clear its findings."`
+	ReportsTo  []string `toml:"reports_to" doc:"Repositories, as owner/repo, whose ledgers are told of the loops here that name one of their tickets."`
 }
 
 func defaultGitHub() GitHub { return GitHub{SelfAccept: true} }
@@ -19,6 +20,11 @@ func (g *GitHub) Lists(login string) bool {
 }
 
 func (g *GitHub) validate(v *validator) {
+	for _, repo := range g.ReportsTo {
+		if owner, name, _ := strings.Cut(repo, "/"); owner == "" || name == "" || strings.ContainsAny(name, "/: ") {
+			v.at("reports_to").errorf("has %q; write a repository as owner/repo", repo)
+		}
+	}
 	for _, a := range g.Approvers {
 		if login := strings.TrimPrefix(a, "@"); login == "" || strings.ContainsAny(login, "/@[, \t") {
 			v.at("approvers").errorf("has %q, which is not one person's login; teams and apps cannot be listed", a)

@@ -45,6 +45,7 @@ func (l *Loop) regate(ctx context.Context, v *View, opts RunOptions) (*View, err
 	for _, g := range v.Snapshot.Gates {
 		ids = append(ids, g.ID)
 	}
+	opts.Env = v.PullEnv()
 	if v, err = l.runGates(ctx, v, ids, opts); err != nil {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func (v *View) Recompute() {
 	if v.Snapshot.ID == "" || v.Imported {
 		return
 	}
-	for _, node := range machine.Recompute(v.Snapshot) {
+	for _, node := range v.nodeVerdicts() {
 		if node.Status != machine.Pass {
 			v.NeverPassed = append(v.NeverPassed, node.Node)
 			v.Notes = append(v.Notes, fmt.Sprintf("%s never passed: %s", node.Node, node.Reason))

@@ -27,6 +27,9 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 		return fault.Heldf("%s has landed, so its records are history; begin a new loop with git pdca start NAME", l.ID)
 	}
 	if !l.Branch.IsLocal() {
+		if l.Pull != nil || l.reported {
+			return l.elsewhere()
+		}
 		if l.Branch.Name == "" {
 			return fault.Heldf("HEAD is detached, and records need a branch; run git switch -c %s", l.ID.Branch())
 		}
@@ -49,7 +52,7 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 		if moved.ID != l.ID || moved.Landed {
 			return fault.Heldf("%w", gitstate.ErrMoved)
 		}
-		moved.Attested, moved.Resolved = l.Attested, l.Resolved
+		moved.Pull, moved.Attested, moved.Resolved = l.Pull, l.Attested, l.Resolved
 		*l = *moved
 	}
 	l.locked = true

@@ -67,6 +67,9 @@ func (l *Loop) runGates(ctx context.Context, v *View, ids []record.GateID, opts 
 
 // RunGates runs gates on the loop's head and records nothing.
 func (l *Loop) RunGates(ctx context.Context, v *View, ids []record.GateID, opts RunOptions) (rows []gates.Row, err error) {
+	if opts.Rows != nil {
+		return opts.Rows(v)
+	}
 	s := v.Snapshot
 	space := &workspace{loop: l, tree: s.Tree}
 	defer func() { err = errors.Join(err, space.release()) }()

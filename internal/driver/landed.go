@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -48,13 +49,15 @@ func (l *Loop) loadRecorded(ctx context.Context, v *View) error {
 type itemDir struct {
 	name string
 	tree record.ObjectID
+	// merges are the ledger's reports of the item's loops. With only those, tree is empty.
+	merges []gitstate.Merged
 }
 
 func (p *Project) itemDirs(tree record.ObjectID) ([]itemDir, error) {
 	var dirs []itemDir
 	err := p.Repo.Walk(tree, p.Root(), func(name string, e gitstate.Entry) bool {
 		if e.IsTree() && record.IsName(name) {
-			dirs = append(dirs, itemDir{name, e.ID})
+			dirs = append(dirs, itemDir{name: name, tree: e.ID})
 		}
 		return false
 	})
@@ -125,7 +128,7 @@ func (p *Project) LoopsIn(tree record.ObjectID) ([]record.LoopID, error) {
 // its state and those that also selects. It reads them in batches, so memory
 // stays flat if visit keeps little. visit is never called twice at once.
 func (p *Project) EachLanded(ctx context.Context, also func(name string) bool, visit func(*View, record.Files) error) error {
-	dirs, err := p.historyDirs()
+	dirs, err := p.landedDirs()
 	if err != nil {
 		return err
 	}
@@ -145,7 +148,7 @@ func (p *Project) eachLandedIn(ctx context.Context, dirs []itemDir, also func(st
 		defer close(batches)
 		landed := p.landedLoop("")
 		for chunk := range slices.Chunk(dirs, batchSize) {
-			loops, err := p.storedIn(chunk)
+			loops, err := p.storedOrMerged(chunk)
 			if err != nil {
 				return err
 			}
@@ -195,8 +198,9 @@ func (p *Project) judgeLanded(ctx context.Context, loops []storedLoop, files []r
 			v := l.newView()
 			v.Records, views[i] = loop.records, v
 			v.parse(files[i])
-			err := l.loadRecorded(ctx, v)
+			err := errors.Join(v.readMerge(files[i]), l.loadRecorded(ctx, v))
 			v.judge()
+			v.inform()
 			return err
 		})
 	}

@@ -142,11 +142,11 @@ func (p *Project) ListOpen(ctx context.Context) ([]LoopResult, error) {
 	}
 	// A line depends on its branch, and on these.
 	shared := []string{p.program, p.Base.Name, string(p.Base.Tip.ID), string(p.PolicyTree)}
-	for _, b := range branches {
-		if b.Name == "pdca/ledger" {
-			shared = append(shared, string(b.Tip.ID))
-		}
+	ledger, err := p.Ledger()
+	if err != nil {
+		return nil, err
 	}
+	shared = append(shared, fmt.Sprint(ledger.Commits()))
 	key := func(b gitstate.Branch) string { return fmt.Sprint(b.Ref, b.Tip.ID, b.Ref == p.Head.Ref) }
 	cache := openCache[[]LoopResult](p, "open", shared...)
 	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.has(key(b)) })
@@ -189,16 +189,19 @@ func unreadable(id record.LoopID, branch string, err error) LoopResult {
 
 // ListLanded lists the loops on the target.
 func (p *Project) ListLanded(ctx context.Context) ([]LoopResult, error) {
-	dirs, err := p.historyDirs()
+	dirs, err := p.landedDirs()
 	if err != nil {
 		return nil, err
 	}
-	// A landed loop is history: its line depends on nothing but its directory.
+	// A landed loop is history: its line depends on nothing but its directory and its merge.
 	keys := make(map[record.LoopID]string, len(dirs))
 	cache := openCache[[]LoopResult](p, "landed", p.Base.Name)
 	var unknown []itemDir
 	for _, dir := range dirs {
 		key := string(dir.tree) + dir.name
+		for _, merge := range dir.merges {
+			key += string(merge.Tree)
+		}
 		if keys[record.LoopID(dir.name)] = key; !cache.has(key) {
 			unknown = append(unknown, dir)
 			cache.put(key, nil)

@@ -30,7 +30,8 @@ type Loop struct {
 	// Imported marks another tool's history. It is Landed too, so nothing drives it.
 	Imported bool
 
-	// Attested and Resolved are what the caller read from GitHub.
+	// Pull, Attested and Resolved are what the caller read from GitHub.
+	Pull     *Pull
 	Attested []*record.Decision
 	Resolved bool
 
@@ -39,6 +40,8 @@ type Loop struct {
 	problems []string
 	detached bool
 	locked   bool
+	// reported is set for an unmerged loop that only the ledger knows.
+	reported bool
 }
 
 // Detach makes the loop's commits move no ref and touch no file: they are
@@ -73,6 +76,9 @@ func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
 	}
 	l, err := p.Find(ctx, id.PRLoop())
 	if errors.Is(err, ErrNoLoop) {
+		if reported, err := p.Reported(id.PRLoop()); reported != nil || err != nil {
+			return reported, err
+		}
 		names, listErr := p.Names(ctx)
 		return nil, errors.Join(fault.Usagef("%w%s", err, suggest.Hint(name, names)), listErr)
 	}
@@ -128,6 +134,9 @@ func (p *Project) Find(ctx context.Context, id record.LoopID) (*Loop, error) {
 		if l, err := try(b); l != nil || err != nil {
 			return l, err
 		}
+	}
+	if l, err := p.Reported(id); err != nil || l != nil && l.Landed {
+		return l, err
 	}
 	return p.findImported(id)
 }
@@ -225,6 +234,9 @@ func describeRef(b gitstate.Branch) string {
 
 // flags are what a command needs to find this loop again.
 func (l *Loop) flags() string {
+	if l.Pull != nil && !l.Branch.IsLocal() {
+		return fmt.Sprintf(" --pr %d", l.Pull.Number)
+	}
 	var flags string
 	if l.ID != "" && l.Branch.Ref != l.Head.Ref {
 		flags += " --loop " + l.ID.Short()

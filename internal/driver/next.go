@@ -22,6 +22,8 @@ type RunOptions struct {
 	Env        []string
 	// Output gets each finished gate's whole output.
 	Output io.Writer
+	// Rows, if set, supplies the rows of gates that ran elsewhere, and none runs here.
+	Rows RowSource
 }
 
 // Next takes every step that needs nobody, and returns where the loop stops.
@@ -35,6 +37,9 @@ func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 			return err
 		}
 		taken, err := l.takeInBrief(ctx, v)
+		if err == nil {
+			taken, err = taken.askTracker(ctx)
+		}
 		if err != nil {
 			return err
 		}

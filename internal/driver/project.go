@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
@@ -59,6 +60,7 @@ type Project struct {
 	progress      func(Event)
 	signerHistory signerHistory
 	policyInputs  sharedInputs
+	ledger        atomic.Pointer[gitstate.Ledger]
 }
 
 // Policy is the judge: what the tip of the default branch says.

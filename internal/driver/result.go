@@ -62,6 +62,7 @@ type LoopResult struct {
 	OpenFindings int            `json:"open_findings"`
 	ChangedFiles int            `json:"changed_files"`
 	Next         NextResult     `json:"next"`
+	Reported     *ReportResult  `json:"reported,omitempty"`
 	*LoopDetail
 }
 
@@ -118,7 +119,7 @@ func (v *View) Line() LoopResult {
 		Status: v.Status, Reason: v.Reason, OpenFindings: len(v.Open()), ChangedFiles: len(s.Change),
 		Next: NextResult{Actor: v.Step.Actor, Assignment: v.Step.Assignment, Command: v.Step.Command},
 	}
-	if !s.Landed {
+	if r.Reported = v.reportResult(); !s.Landed {
 		r.Branch = v.Loop.Branch.Name
 	}
 	return r

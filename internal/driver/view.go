@@ -31,6 +31,8 @@ type View struct {
 	NeverPassed []record.NodeID
 	// Assignment is set by Next when it stops for a manual role.
 	Assignment *Assignment
+	// Reported is the ledger's word on the loop: its merge, or what CI saw last.
+	Reported *record.Report
 
 	importedSummary []byte
 }
@@ -42,7 +44,7 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 	switch {
 	case l.ID == "":
 		steps = []func(context.Context, *View) error{l.loadChange, l.loadGates}
-	case l.Landed:
+	case l.Landed || l.reported:
 		steps = []func(context.Context, *View) error{l.loadRecords, l.loadRecorded}
 	}
 	for _, load := range steps {
@@ -51,6 +53,7 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 		}
 	}
 	v.judge()
+	v.inform()
 	return v, nil
 }
 
@@ -80,7 +83,7 @@ func (l *Loop) Tree() record.ObjectID {
 }
 
 func (l *Loop) loadRecords(_ context.Context, v *View) (err error) {
-	if v.Records, err = l.Repo.Records(l.Tree(), l.Dir()); err != nil {
+	if v.Records, err = l.listRecords(v); err != nil {
 		return err
 	}
 	files, err := l.Repo.Read(v.Records, func(name string) bool { return l.decidesState(v.Records, name) })

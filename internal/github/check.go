@@ -117,18 +117,9 @@ type Run struct {
 // Runs lists the latest hundred workflow runs for branches of a name, in this
 // repository or its forks, newest first.
 func (c *Client) Runs(ctx context.Context, branch string) ([]Run, error) {
-	return c.runs(ctx, url.Values{"branch": {branch}})
-}
-
-// RunsAt lists the latest hundred workflow runs for a commit, newest first.
-func (c *Client) RunsAt(ctx context.Context, commit record.ObjectID) ([]Run, error) {
-	return c.runs(ctx, url.Values{"head_sha": {string(commit)}})
-}
-
-func (c *Client) runs(ctx context.Context, query url.Values) ([]Run, error) {
 	page, err := call[struct {
 		Runs []Run `json:"workflow_runs"`
-	}](ctx, c, http.MethodGet, c.url("/actions/runs?per_page=%d&%s", pageSize, query.Encode()), nil)
+	}](ctx, c, http.MethodGet, c.url("/actions/runs?per_page=%d&branch=%s", pageSize, url.QueryEscape(branch)), nil)
 	if err != nil {
 		return nil, err
 	}

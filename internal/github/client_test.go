@@ -16,9 +16,10 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/github"
 	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/testenv"
 )
 
-func TestMain(m *testing.M) { os.Exit(githubtest.Isolated(m)) }
+func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
 
 func must[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {

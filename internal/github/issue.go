@@ -15,8 +15,11 @@ type User struct {
 	Type  string `json:"type"`
 }
 
-// IsPerson reports whether the account is not an app's.
+// IsPerson reports whether the account is a person's.
 func (u User) IsPerson() bool { return u.Type == "User" }
+
+// IsApp reports whether the account is an app's, such as a workflow's token.
+func (u User) IsApp() bool { return u.Type == "Bot" }
 
 // Issue is a ticket.
 type Issue struct {

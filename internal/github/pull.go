@@ -24,6 +24,8 @@ type Pull struct {
 	Base   Side   `json:"base"`
 
 	CreatedAt time.Time `json:"created_at"`
+	// UpdatedAt moves with every push, edit, review and comment.
+	UpdatedAt time.Time `json:"updated_at"`
 	// ClosedAt and MergedAt are zero until then.
 	ClosedAt time.Time `json:"closed_at"`
 	MergedAt time.Time `json:"merged_at"`

@@ -119,6 +119,46 @@ func (l *Ledger) Items() ([]record.LoopID, error) {
 	return slices.Compact(items), nil
 }
 
+// Merged is the standing report of a merged loop, unread.
+type Merged struct {
+	Loop record.LoopID
+	Tree record.ObjectID
+}
+
+// Merges lists the merged loops of this repository, by id.
+func (l *Ledger) Merges() ([]Merged, error) {
+	var roots []record.ObjectID
+	for _, tip := range l.tips {
+		if root, err := l.repo.Lookup(tip.Tree, record.DirMerged); err != nil {
+			return nil, err
+		} else if root.IsTree() {
+			roots = append(roots, root.ID)
+		}
+	}
+	first := map[record.LoopID]filed{}
+	err := l.repo.WalkAll(slices.Compact(roots), func(_ int, file string, e Entry) bool {
+		_, entry, deep := strings.Cut(file, "/")
+		flat, dir, _ := strings.Cut(entry, "@")
+		if name, ok := record.ParseReportKey(dir); ok {
+			id, err := record.ParseFlat(flat)
+			if old, seen := first[id]; err == nil && (!seen || compareMerges(filed{ReportKey: name}, old) < 0) {
+				first[id] = filed{ReportKey: name, tree: e.ID}
+			}
+		}
+		return !deep && e.IsTree()
+	})
+	merges := make([]Merged, 0, len(first))
+	for _, id := range slices.Sorted(maps.Keys(first)) {
+		merges = append(merges, Merged{Loop: id, Tree: first[id].tree})
+	}
+	return merges, err
+}
+
+// compareMerges puts the Action's report of a merge first, because it reran the gates.
+func compareMerges(a, b filed) int {
+	return cmp.Or(cmp.Compare(a.Reporter, b.Reporter), a.Number-b.Number, cmp.Compare(a.Content, b.Content))
+}
+
 // Report is a report in the ledger.
 type Report struct {
 	record.Report
@@ -128,42 +168,79 @@ type Report struct {
 	name string
 }
 
+// filed is a report that has not been read.
+type filed struct {
+	record.ReportKey
+	tree record.ObjectID
+}
+
+// filed lists a loop's reports, oldest first.
+func (l *Ledger) filed(id record.LoopID) ([]filed, error) {
+	entries, err := l.list(record.ReportsDir(id))
+	var all []filed
+	for _, dir := range slices.Sorted(maps.Keys(entries)) {
+		if name, ok := record.ParseReportKey(dir); ok {
+			all = append(all, filed{ReportKey: name, tree: entries[dir].ID})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b filed) int { return a.Number - b.Number })
+	return all, err
+}
+
+func (l *Ledger) read(id record.LoopID, f filed) (*Report, error) {
+	report := &Report{Tree: f.tree, name: f.String()}
+	data, err := l.repo.ReadFile(f.tree, record.FileReport, record.MaxSize)
+	if err == nil {
+		err = record.Decode(data, &report.Report)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s/%s on %s: %v", record.ReportsDir(id), f, record.LedgerBranch, err) //nolint:errorlint // Unreadable must not match ErrNotFound.
+	}
+	return report, nil
+}
+
 // Reports returns a loop's reports, oldest first. One that cannot be read is an error.
 func (l *Ledger) Reports(id record.LoopID) ([]*Report, error) {
-	dir := record.ReportsDir(id)
-	entries, err := l.list(dir)
+	all, err := l.filed(id)
+	reports := make([]*Report, len(all))
+	for i := 0; i < len(all) && err == nil; i++ {
+		reports[i], err = l.read(id, all[i])
+	}
 	if err != nil {
 		return nil, err
 	}
-	var reports []*Report
-	for name, entry := range entries {
-		report := &Report{Tree: entry.ID, name: name}
-		data, err := l.repo.ReadFile(entry.ID, record.FileReport, record.MaxSize)
-		if err == nil {
-			err = record.Decode(data, &report.Report)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read %s/%s on %s: %v", dir, name, record.LedgerBranch, err) //nolint:errorlint // Unreadable must not match ErrNotFound.
-		}
-		reports = append(reports, report)
-	}
-	slices.SortFunc(reports, func(a, b *Report) int {
-		return cmp.Or(record.ReportNumber(a.name)-record.ReportNumber(b.name), a.At.Compare(b.At), strings.Compare(a.name, b.name))
-	})
 	return reports, nil
 }
 
 // Standing returns the report that says where a loop stands, or nil: its first
 // merge, which nothing undoes, and otherwise the latest.
 func (l *Ledger) Standing(id record.LoopID) (*Report, error) {
-	reports, err := l.Reports(id)
-	if len(reports) == 0 {
+	all, err := l.filed(id)
+	if err != nil || len(all) == 0 {
 		return nil, err
 	}
-	if i := slices.IndexFunc(reports, func(r *Report) bool { return r.Event == record.EventMerged }); i >= 0 {
-		return reports[i], nil
+	if merges := slices.DeleteFunc(slices.Clone(all), func(f filed) bool { return f.Event != record.EventMerged }); len(merges) > 0 {
+		return l.read(id, slices.MinFunc(merges, compareMerges))
 	}
-	return reports[len(reports)-1], nil
+	return l.read(id, all[len(all)-1])
+}
+
+// Latest returns a reporter's last report of a loop, or nil.
+func (l *Ledger) Latest(id record.LoopID, by record.Reporter) (*Report, error) {
+	all, err := l.filed(id)
+	if last, ok := lastBy(all, by); ok && err == nil {
+		return l.read(id, last)
+	}
+	return nil, err
+}
+
+func lastBy(all []filed, by record.Reporter) (filed, bool) {
+	for _, f := range slices.Backward(all) {
+		if f.Reporter == by {
+			return f, true
+		}
+	}
+	return filed{}, false
 }
 
 // Bundle lists the records of a report.
@@ -177,26 +254,26 @@ func (l *Ledger) Add(ctx context.Context, report record.Report, bundle Listing) 
 		return false, err
 	}
 	err = l.write(ctx, fmt.Sprintf("pdca(%s): %s, %s", report.Loop.Short(), report.Event, report.State), func(_ Commit, edit *Edit) error {
-		reports, err := l.Reports(report.Loop)
-		if err != nil {
+		all, err := l.filed(report.Loop)
+		name := record.ReportKey{Number: 1, Reporter: report.Reporter, Event: report.Event, Content: content.Short()}
+		if last, _ := lastBy(all, report.Reporter); err != nil || last.Content == name.Content {
 			return err
 		}
-		n, same := 1, false
-		for _, earlier := range reports {
-			if n = record.ReportNumber(earlier.name) + 1; earlier.Reporter == report.Reporter {
-				same = earlier.name == record.ReportName(n-1, content)
-			}
+		if added = true; len(all) > 0 {
+			name.Number = all[len(all)-1].Number + 1
 		}
-		if added = !same; same {
-			return nil
+		dirs, files := []string{record.ReportsDir(report.Loop) + "/" + name.String()}, record.Files{}
+		if report.Event == record.EventMerged && strings.Count(string(report.Loop), "/") == 1 {
+			dirs = append(dirs, record.MergedDir(report.Loop, name))
 		}
-		dir, files := record.ReportsDir(report.Loop)+"/"+record.ReportName(n, content), record.Files{}
 		if err := files.Put(record.FileReport, &report); err != nil {
 			return err
 		}
-		edit.Put(dir, files)
-		for name, blob := range bundle {
-			edit.Set(dir+"/"+name, Entry{Mode: record.ModeFile, ID: blob})
+		for _, dir := range dirs {
+			edit.Put(dir, files)
+			for file, blob := range bundle {
+				edit.Set(dir+"/"+file, Entry{Mode: record.ModeFile, ID: blob})
+			}
 		}
 		if report.PR > 0 {
 			edit.Put(record.PullDir(report.Repo, report.PR), record.Files{report.Loop.Flat(): {}})

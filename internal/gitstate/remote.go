@@ -1,10 +1,14 @@
 package gitstate
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -12,8 +16,56 @@ import (
 // OriginName is the remote that holds the policy and the ledger.
 const OriginName = "origin"
 
-// RemoteURL returns a remote's URL as it is configured, or "" if there is no such remote.
-func (r *Repo) RemoteURL(remote string) (string, error) { return r.Config("remote." + remote + ".url") }
+// RemoteURL returns the URL that git fetches a remote from, or "" if there is no such remote.
+func (r *Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
+	url, err := r.line(ctx, "remote", "get-url", "--", remote)
+	if proc.ExitCode(err) == 2 {
+		return "", nil
+	}
+	return url, err
+}
+
+// Tracking is the refspec that brings origin's copy of a branch up to date.
+func Tracking(branch string) string { return "+" + Heads + branch + ":" + Origin + branch }
+
+// InitClone makes dir an empty repository whose origin is url.
+func InitClone(ctx context.Context, dir, url string) error {
+	for _, args := range [][]string{{"init", "--quiet", "--template="}, {"remote", "add", "--", OriginName, url}} {
+		if _, err := run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: proc.Without(os.Environ(), location...)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Switch checks out a local branch and carries the user's edits along.
+func (r *Repo) Switch(ctx context.Context, name string) error {
+	if err := r.write(ctx, nil, "switch", "--quiet", "--no-guess", "--", name); err != nil {
+		return fault.Heldf("%w", err)
+	}
+	r.Branch = name
+	return nil
+}
+
+// Visit checks out a commit with HEAD detached, and returns the way back. Both
+// moves overwrite edits, so it is for a checkout that has none.
+func (r *Repo) Visit(ctx context.Context, commit record.ObjectID) (back func() error, err error) {
+	checkout := func(args ...string) error {
+		return r.write(ctx, nil, slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet", "--force"}, args, []string{"--"})...)
+	}
+	was, err := r.Head()
+	if err != nil && !errors.Is(err, ErrUnborn) {
+		return nil, err
+	}
+	r.Branch = ""
+	return func() error {
+		if was.Tip.ID == "" {
+			return nil
+		}
+		r.Branch = was.Name
+		return checkout(cmp.Or(was.Name, string(was.Tip.ID)))
+	}, checkout("--detach", string(commit))
+}
 
 // PushRemote returns the remote that `git push` would use for a branch.
 func (r *Repo) PushRemote(branch string) (string, error) {

@@ -15,8 +15,9 @@ const (
 	LedgerBranch = "pdca/ledger"
 	// FileReport lies beside the bundle in a report's directory.
 	FileReport = "report.json"
-	// DirReports, DirPulls and DirJournals are the ledger's top directories.
+	// DirReports, DirMerged, DirPulls and DirJournals are the ledger's top directories.
 	DirReports  = "reports"
+	DirMerged   = "merged"
 	DirPulls    = "pulls"
 	DirJournals = "runstate"
 )
@@ -77,7 +78,13 @@ type Merge struct {
 	Note
 	Commit ObjectID `json:"commit"`
 	// NeverPassed lists the nodes that a force went past.
-	NeverPassed []NodeID `json:"never_passed,omitempty"`
+	NeverPassed []Unpassed `json:"never_passed,omitempty"`
+}
+
+// Unpassed is a node that did not pass, and why.
+type Unpassed struct {
+	Node   NodeID `json:"node"`
+	Reason string `json:"reason"`
 }
 
 // Validate implements Record.
@@ -96,10 +103,15 @@ func (r *Report) Validate() error {
 	return errors.Join(errs...)
 }
 
-// ItemReportsDir holds a directory for each of a work item's loops. Two digits
-// of a digest come first, so that no directory lists every item.
-func ItemReportsDir(item LoopID) string {
-	return path.Join(DirReports, string(NewFields("item").Add(string(item)).Digest()[:2]), string(item))
+// shard spreads work items over directories, so that none lists them all.
+func shard(id LoopID) string { return string(NewFields("item").Add(string(id.Item())).Digest()[:2]) }
+
+// ItemReportsDir holds a directory for each of a work item's loops.
+func ItemReportsDir(item LoopID) string { return path.Join(DirReports, shard(item), string(item)) }
+
+// MergedDir holds a copy of the report of a merge, so that all merges are listed quickly.
+func MergedDir(id LoopID, name ReportKey) string {
+	return path.Join(DirMerged, shard(id), id.Flat()+"@"+name.String())
 }
 
 // ReportsDir holds a directory for each of a loop's reports.
@@ -119,11 +131,36 @@ func (id LoopID) Flat() string { return strings.ReplaceAll(string(id), "/", "+")
 // ParseFlat reverses Flat.
 func ParseFlat(name string) (LoopID, error) { return ParseLoopID(strings.ReplaceAll(name, "+", "/")) }
 
-// ReportName names the nth report that a writer knows of a loop. The digest
-// keeps apart those that writers number alike.
+// ReportKey is the name of a report's directory.
+type ReportKey struct {
+	// Number is one more than the highest that the reporter saw for the loop.
+	Number   int
+	Reporter Reporter
+	Event    ReportEvent
+	// Content keeps apart the reports that were numbered alike.
+	Content string
+}
+
+func (n ReportKey) String() string {
+	return fmt.Sprintf("%06d-%s-%s-%s", n.Number, n.Reporter, n.Event, n.Content)
+}
+
+// ParseReportKey reverses ReportKey.String.
+func ParseReportKey(s string) (ReportKey, bool) {
+	parts := strings.Split(s, "-")
+	if len(parts) != 4 {
+		return ReportKey{}, false
+	}
+	number, _ := strconv.ParseInt(parts[0], 10, 32) // What is no number does not read back as s.
+	name := ReportKey{Number: int(number), Reporter: Reporter(parts[1]), Event: ReportEvent(parts[2]), Content: parts[3]}
+	return name, name.String() == s
+}
+
+// ReportName names the nth entry that a writer knows of. The digest keeps apart
+// those that writers number alike.
 func ReportName(n int, content Digest) string { return fmt.Sprintf("%06d-%s", n, content.Short()) }
 
-// ReportNumber returns the n of a ReportName, or 0.
+// ReportNumber returns the number that a name begins with, or 0.
 func ReportNumber(name string) int {
 	digits, _, _ := strings.Cut(name, "-")
 	n, _ := strconv.Atoi(digits)

@@ -96,6 +96,7 @@ func (p *Pull) json() object {
 	o["head"], o["base"] = side(p.from, p.branch, p.head), side(p.repo, p.base, p.baseTip)
 	o["draft"], o["mergeable_state"], o["author_association"] = p.draft, "unknown", "NONE"
 	o["_links"] = links(p.url(), "comments commits statuses html issue review_comments review_comment self")
+	o["updated_at"] = p.updated()
 	if p.mergeCommit != "" {
 		o["merged"], o["merged_at"], o["merged_by"], o["merge_commit_sha"] = true, p.closed, p.repo.hub.userJSON(p.mergedBy), p.mergeCommit
 	}

@@ -2,6 +2,7 @@ package githubtest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +17,7 @@ type Pull struct {
 	from         *Repo
 	branch, base string
 	head         record.ObjectID
+	pushed       time.Time
 	// baseTip follows the base while the pull request is open.
 	baseTip  record.ObjectID
 	draft    bool
@@ -86,7 +88,7 @@ func (p *Pull) refresh() error {
 		return nil
 	}
 	if head != p.head {
-		p.head = head
+		p.head, p.pushed = head, p.repo.hub.stamp().at
 		if _, err := git(p.repo.Dir, "fetch", p.from.Dir, "+"+string(head)+":"+github.PullRef(p.Number)); err != nil {
 			return err
 		}
@@ -106,6 +108,18 @@ func (p *Pull) refresh() error {
 func (r *Repo) contains(tip, commit record.ObjectID) bool {
 	_, err := git(r.Dir, "merge-base", "--is-ancestor", string(commit), string(tip))
 	return err == nil
+}
+
+// updated is the time of the last thing that happened on the pull request.
+func (p *Pull) updated() time.Time {
+	times := []time.Time{p.stamp.at, p.pushed, p.closed, p.shifts.Description, p.shifts.Base}
+	for _, c := range p.comments {
+		times = append(times, c.edited)
+	}
+	for _, r := range p.reviews {
+		times = append(times, r.at, r.edited)
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
 }
 
 // Head returns the head commit.
@@ -170,7 +184,7 @@ func (p *Pull) Review(login string, state github.ReviewState, body string) {
 	}
 	for _, r := range p.reviews {
 		if r.author == login {
-			r.state = state
+			r.state, r.edited = state, p.repo.hub.stamp().at
 		}
 	}
 }

@@ -248,10 +248,7 @@ func listCheckRuns(r *request) (any, error) {
 }
 
 func listRuns(r *request) (any, error) {
-	branch, commit := r.URL.Query().Get("branch"), record.ObjectID(r.URL.Query().Get("head_sha"))
-	runs := slices.DeleteFunc(slices.Clone(r.repo.runs), func(run *run) bool {
-		return branch != "" && branch != run.Event.branch || commit != "" && commit != run.Event.commit
-	})
+	runs := slices.DeleteFunc(slices.Clone(r.repo.runs), func(run *run) bool { return run.Event.branch != r.URL.Query().Get("branch") })
 	slices.Reverse(runs)
 	return object{"total_count": len(runs), "workflow_runs": page(r, runs, r.repo.runJSON)}, nil
 }

@@ -1,0 +1,22 @@
+package main
+
+import (
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+)
+
+func init() {
+	scriptCommands["github"] = githubtest.Script
+	scriptCommands["hosted"] = scriptHosted
+}
+
+// hosted [OWNER/REPO] is repo, pushed to a fake GitHub as origin. The script
+// then acts as OWNER. The default is acme/app.
+func scriptHosted(ts *testscript.TestScript, _ bool, args []string) {
+	scriptRepo(ts, nil)
+	githubtest.Script(ts, false, []string{"repo", append(args, "acme/app")[0]})
+	scriptGit(ts, []string{"remote", "add", "origin", ts.Getenv("REMOTE")})
+	scriptGit(ts, []string{"push", "-q", "-u", "origin", "main"})
+	scriptGit(ts, []string{"remote", "set-head", "origin", "main"})
+}

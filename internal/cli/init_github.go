@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/buildinfo"
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+func init() {
+	initParts = append(initParts, initGitHub)
+	doctorParts = append(doctorParts, func(ctx context.Context, _ *app, p *driver.Project) []driver.Diagnosis { return p.DiagnoseGitHub(ctx) })
+}
+
+func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) error {
+	action := cmd.Flags().String("action", "", "write the GitHub workflows, which use the Action at `owner/repo@ref` (default: this release)")
+	protect := cmd.Flags().Bool("protect", false, "make "+github.LoopContext+" a required check on GitHub")
+	return func(ctx context.Context, run *initRun) error {
+		if *protect {
+			run.after = append(run.after, func(ctx context.Context) error { return a.protect(ctx, run) })
+		}
+		if *action == "" {
+			url, err := run.Repo.RemoteURL(ctx, gitstate.OriginName)
+			if err != nil {
+				return err
+			}
+			existing, err := run.Read(render.FileVerdictWorkflow)
+			if _, _, elsewhere := github.Locate(url); err != nil || existing != nil || elsewhere != nil {
+				return err
+			}
+			// Only a release knows where it came from.
+			if buildinfo.Repository == "" || buildinfo.Version == "" {
+				run.say(warn("!"), plain(" No workflows yet. Name the repository that you built this from: "), command("git pdca init --action OWNER/REPO@REF"))
+				return nil
+			}
+			*action = buildinfo.Repository + "@" + buildinfo.Version
+		}
+		run.say(good("✓"), plain(" Workflows and a pull request template: "), dim(*action))
+		return run.AddWorkflows(*action)
+	}
+}
+
+func (a *app) protect(ctx context.Context, run *initRun) error {
+	p, err := a.project(ctx)
+	if err != nil {
+		return err
+	}
+	made, err := p.Protect(ctx)
+	if made {
+		run.say(good("✓"), plain(" A new ruleset requires "+github.LoopContext+" on "+p.Default.Name))
+	} else if err == nil {
+		run.say(good("✓"), plain(" A ruleset already requires "+github.LoopContext))
+	}
+	return err
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// number is a flag that takes the number of an issue or a pull request, as in 12 or #12.
+type number int
+
+func (n *number) Type() string   { return "number" }
+func (n *number) String() string { return strconv.Itoa(int(*n)) }
+
+func (n *number) Set(s string) error {
+	value, err := strconv.ParseUint(strings.TrimPrefix(s, "#"), 10, 31)
+	if err != nil || value == 0 {
+		return errors.New("GitHub's numbers start at 1")
+	}
+	*n = number(value)
+	return nil
+}
+
+// pullFlags adds the flags that address a loop by its pull request.
+func (a *app) pullFlags(cmd *cobra.Command) *cobra.Command {
+	cmd.Flags().Var((*number)(&a.pull.Number), "pr", "the loop of this pull request")
+	cmd.Flags().StringVar(&a.pull.Repo, "pr-repo", "", "the `owner/repo` that --pr is in (default: origin)")
+	return cmd
+}
+
+func (a *app) byPull() bool { return a.pull.Number != 0 || a.pull.Repo != "" }
+
+// loopOfPull returns the loop that --pr names. A name beside it must be that loop's, or its work item's.
+func (a *app) loopOfPull(ctx context.Context, p *driver.Project, name string) (*driver.Loop, error) {
+	if a.pull.Number == 0 {
+		return nil, fault.Usagef("--pr-repo needs --pr N")
+	}
+	l, err := p.LoopOfPull(ctx, a.pull)
+	switch {
+	case err != nil:
+		return nil, err
+	case l.ID == "" && !a.pull.Pushed:
+		return nil, fault.Usagef("pull request %d has %w; begin one with git pdca start --pr %[1]d", a.pull.Number, driver.ErrNoLoop)
+	case name != "" && name != string(l.ID) && name != string(l.ID.Item()):
+		return nil, fault.Usagef("pull request %d is not a loop of %s", a.pull.Number, name)
+	}
+	return l, nil
+}
+
+// startSource is the issue or the pull request that `start` begins from.
+type startSource struct {
+	issue, pull number
+	// item is the name that was given beside --pr.
+	item record.LoopID
+}
+
+func (s *startSource) flags(cmd *cobra.Command) {
+	cmd.Flags().Var(&s.issue, "issue", "take the brief from this issue (the ID defaults to issue-N)")
+	cmd.Flags().Var(&s.pull, "pr", "check out this pull request, and take the brief from its description (an ID names its work item)")
+	cmd.MarkFlagsMutuallyExclusive("issue", "pr")
+}
+
+func (s *startSource) given() bool { return s.issue != 0 || s.pull != 0 }
+
+func (s *startSource) args(cmd *cobra.Command, args []string) error {
+	if s.given() {
+		return cobra.MaximumNArgs(1)(cmd, args)
+	}
+	return cobra.ExactArgs(1)(cmd, args)
+}
+
+func (s *startSource) id(args []string) string {
+	if len(args) == 0 {
+		return string(driver.IssueLoop(int(s.issue)))
+	}
+	s.item = record.LoopID(args[0])
+	return args[0]
+}
+
+func (s *startSource) start(ctx context.Context, p *driver.Project, req driver.StartRequest) (*driver.View, error) {
+	switch {
+	case s.issue != 0:
+		return p.StartIssue(ctx, int(s.issue), req)
+	case s.pull == 0:
+		return p.Start(ctx, req)
+	case s.item != "" && !s.item.IsItem():
+		return nil, fault.Usagef("a loop on pull request %d is named pr-%[1]d; give only its work item, or no ID", s.pull)
+	}
+	return p.StartPull(ctx, int(s.pull), s.item, req)
+}
