@@ -182,10 +182,10 @@ func (p *Project) loopIn(ctx context.Context, history *gitstate.History, branch,
 		return l, nil
 	case len(own) == 0:
 		return l, nil
-	case len(own) == 1:
+	case len(own) == 1 && len(landed) == 0:
 		l.ID = own[0]
 	default:
-		if err := l.unstack(own); err != nil {
+		if err := l.unstack(own, landed); err != nil {
 			return nil, err
 		}
 	}

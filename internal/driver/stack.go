@@ -2,6 +2,7 @@ package driver
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -11,37 +12,65 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// unstack picks the branch's own loop among several: the one that sits on all
-// the others. Its change is measured from the commit that it was started on.
-func (l *Loop) unstack(ids []record.LoopID) error {
-	below := map[record.LoopID]bool{}
-	for _, id := range ids {
+// unstack picks the branch's own loop among those that it adds: the one that
+// sits on all the others. Its change is measured from the commit that it was
+// started on. landed are those that the target has from other commits.
+func (l *Loop) unstack(own, landed []record.LoopID) error {
+	below, rivals := map[record.LoopID]bool{}, map[record.LoopID]bool{}
+	for _, id := range own {
 		brief, err := l.briefAt(l.Branch.Tip.Tree, id)
 		if err != nil {
 			return err
 		}
+		if brief == nil {
+			continue
+		}
 		for _, lower := range machine.Prerequisites(brief) {
 			below[lower] = true
 		}
+		for _, other := range brief.ConflictsWith {
+			if other != id && slices.Contains(own, other) {
+				rivals[id], rivals[other] = true, true
+			}
+		}
 	}
-	tops := slices.DeleteFunc(slices.Clone(ids), func(id record.LoopID) bool { return below[id] })
-	if len(tops) != 1 {
+	tops := slices.DeleteFunc(slices.Clone(own), func(id record.LoopID) bool { return below[id] && len(own) > 1 })
+	// Of loops that conflict, the upper is the one that was started last.
+	newest, start, err := l.startedLast(tops)
+	if err != nil {
+		return err
+	}
+	if len(newest) != 1 || slices.ContainsFunc(tops, func(id record.LoopID) bool { return id != newest[0] && !rivals[id] }) {
 		return fault.Heldf("%s adds more than one loop: %s; give each its own branch, or name the lower in the upper's %q",
-			describe(l.Branch), machine.List(ids), record.FieldStacksOn)
+			describe(l.Branch), machine.List(own), record.FieldStacksOn)
 	}
-	l.ID = tops[0]
-	l.Under = slices.DeleteFunc(ids, func(id record.LoopID) bool { return id == l.ID })
-	for c := l.Branch.Tip; len(c.Parents) > 0; {
-		var err error
-		if c, err = l.Repo.Commit(c.Parents[0]); err != nil {
-			return err
-		}
-		if has, err := l.Has(c.Tree, l.ID); err != nil || !has {
-			l.MergeBase = c
-			return err
-		}
+	l.ID, l.MergeBase = newest[0], start
+	l.Under = slices.DeleteFunc(own, func(id record.LoopID) bool { return id == l.ID })
+	restack := fmt.Sprintf("restack it with %s flow %s", l.program, l.ID.Short())
+	if len(l.problems) > 0 {
+		l.problems[0] += ", or " + restack
+	} else if len(landed) > 0 {
+		l.problems = []string{fmt.Sprintf("it sits on a copy of %s, which has landed; %s", machine.List(landed), restack)}
 	}
 	return nil
+}
+
+// startedLast returns the newest commit on the branch's first-parent line that
+// lacks any of the loops, and those that it lacks.
+func (l *Loop) startedLast(ids []record.LoopID) (lacking []record.LoopID, c gitstate.Commit, err error) {
+	for c = l.Branch.Tip; len(lacking) == 0 && len(ids) > 0 && len(c.Parents) > 0; {
+		if c, err = l.Repo.Commit(c.Parents[0]); err != nil {
+			return nil, c, err
+		}
+		for _, id := range ids {
+			if has, err := l.Has(c.Tree, id); err != nil {
+				return nil, c, err
+			} else if !has {
+				lacking = append(lacking, id)
+			}
+		}
+	}
+	return lacking, c, nil
 }
 
 // findTarget follows a stack to its bottom: when Onto carries an unlanded

@@ -96,7 +96,7 @@ func (r *Repo) DefaultBranch() (Branch, error) {
 }
 
 // Branches lists local branches, then those of origin that have no local
-// namesake. Of each Tip only ID and Tree are set.
+// namesake, but no integration line. Of each Tip only ID and Tree are set.
 func (r *Repo) Branches(ctx context.Context) ([]Branch, error) {
 	out, err := r.git(ctx, "for-each-ref", "--format=%(objectname) %(tree) %(refname)", Heads, Origin)
 	var branches []Branch
@@ -107,7 +107,7 @@ func (r *Repo) Branches(ctx context.Context) ([]Branch, error) {
 		if !local {
 			name = strings.TrimPrefix(name, Origin)
 		}
-		if !seen[name] && fields[1] != "" {
+		if !seen[name] && fields[1] != "" && !strings.HasPrefix(name, record.LinePrefix) {
 			seen[name] = true
 			branches = append(branches, Branch{Name: name, Ref: fields[2], Tip: Commit{ID: record.ObjectID(fields[0]), Tree: record.ObjectID(fields[1])}})
 		}

@@ -15,8 +15,8 @@ const (
 	MaxPlanTasks = 10_000
 	// ForeignSchema marks the plans of another controller.
 	ForeignSchema = "session-state/v1"
-	// OwnRefs begins the name of each branch that git pdca keeps for itself.
-	OwnRefs = "pdca/"
+	// LinePrefix begins the name of a run's integration line, which is no loop's branch.
+	LinePrefix = "pdca/line/"
 )
 
 // PlanFile is where the plan with a slug lives.
