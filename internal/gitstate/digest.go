@@ -30,17 +30,24 @@ func (r *Repo) dirDigest(tree record.ObjectID, prefix string, scope record.Scope
 	}
 	f := append(make(record.Fields, 0, 2*len(t)+64), record.NewFields("tree")...)
 	empty := len(f)
+	only := scope.OnlyWayDown(prefix)
+	var buf [2 * hashSize]byte
 	for raw := range t.all() {
-		file, id := prefix+string(raw.name()), hex.EncodeToString(raw[len(raw)-hashSize:])
-		if raw.isTree() && scope.Encloses(file) {
-			below, err := r.dirDigest(record.ObjectID(id), file+"/", scope)
-			if err != nil {
-				return "", err
+		name, id := raw.name(), hex.AppendEncode(buf[:0], raw[len(raw)-hashSize:])
+		if only == "" || only == string(name) {
+			switch file := prefix + string(name); {
+			case scope.IsRecord(file, record.Mode(raw.mode())):
+				continue
+			case raw.isTree() && scope.Encloses(file):
+				below, err := r.dirDigest(record.ObjectID(id), file+"/", scope)
+				if err != nil {
+					return "", err
+				}
+				id = []byte(below)
 			}
-			id = string(below)
 		}
-		if id != "" && !scope.IsRecord(file, record.Mode(raw.mode())) {
-			f = f.Add(string(raw.name()), string(raw.mode()), id)
+		if len(id) > 0 {
+			f = f.AddBytes(name, raw.mode(), id)
 		}
 	}
 	if len(f) == empty {

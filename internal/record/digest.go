@@ -35,7 +35,12 @@ type Fields []byte
 func NewFields(domain string) Fields { return Fields(nil).Add("git-pdca/" + domain + "/1") }
 
 // Add appends fields.
-func (f Fields) Add(values ...string) Fields {
+func (f Fields) Add(values ...string) Fields { return addFields(f, values) }
+
+// AddBytes is Add without a copy of each value.
+func (f Fields) AddBytes(values ...[]byte) Fields { return addFields(f, values) }
+
+func addFields[T string | []byte](f Fields, values []T) Fields {
 	for _, v := range values {
 		f = strconv.AppendInt(f, int64(len(v)), 10)
 		f = append(append(append(f, ':'), v...), ',')

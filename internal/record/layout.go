@@ -136,6 +136,16 @@ func (s Scope) Encloses(dir string) bool {
 	return ok && IsRecordDir(name)
 }
 
+// OnlyWayDown returns the one name that leads to records from a directory above
+// the work item's, given with its trailing slash. It is "" anywhere else.
+func (s Scope) OnlyWayDown(prefix string) string {
+	rest, above := strings.CutPrefix(s.item, prefix)
+	if name, _, _ := strings.Cut(rest, "/"); above {
+		return name
+	}
+	return ""
+}
+
 // within reports whether file is dir or lies below it.
 func within(file, dir string) bool {
 	return strings.HasPrefix(file, dir) && (len(file) == len(dir) || file[len(dir)] == '/')
