@@ -46,7 +46,7 @@ func (a *app) rehearse(ctx context.Context, l *driver.Loop) error {
 			return err
 		}
 		v, err := copied.Next(ctx, driver.RunOptions{})
-		a.replyLoop(v, dim("Rehearsal: stubs answered for the roles, and nothing is kept."))
+		a.replyLoop(v, dim("A rehearsal: stubs answered for the roles, and nothing is kept."))
 		if err != nil {
 			return err
 		}

@@ -25,7 +25,7 @@ func (l *Loop) draftBrief(ctx context.Context, v *View) (*View, error) {
 		Role:   record.Planner,
 		Inputs: roles.Inputs{roles.Ticket: {Text: fmt.Sprintf("The loop is named %q. Whatever else is known of the request is in its unfinished brief.", l.ID.Short())}},
 		Check: func(plan roles.Plan) (err error) {
-			draft, _, err = StartRequest{ID: l.ID, Brief: blank, BriefName: "the draft", Values: draftValues(plan)}.Bundle(l.Target.Name)
+			draft, _, err = StartRequest{ID: l.ID, Brief: blank, BriefName: "the draft", Values: l.draftValues(plan)}.Bundle(l.Target.Name)
 			delete(draft, record.FileGraphState)
 			return err
 		},
@@ -34,19 +34,22 @@ func (l *Loop) draftBrief(ctx context.Context, v *View) (*View, error) {
 	return after, err
 }
 
-func draftValues(plan roles.Plan) []intake.Value {
+func (l *Loop) draftValues(plan roles.Plan) []intake.Value {
 	var questions []string
 	for _, q := range plan.Questions {
 		questions = append(questions, "- "+render.Line(q))
 	}
-	return []intake.Value{
+	values := []intake.Value{
 		{Field: record.FieldDefect, Text: plan.Defect},
 		{Field: record.FieldSuccess, Text: plan.SuccessCriterion},
 		{Field: record.FieldScope, Text: plan.Scope},
 		{Field: record.FieldTestFile, Text: plan.TestFile},
 		{Field: "Open questions", Text: strings.Join(questions, "\n")},
-		{Field: machine.FieldUnconfirmed, Text: "The planner wrote this brief. Delete this line once it says what you want."},
 	}
+	if l.Rehearsing() {
+		return values // Nobody can confirm a brief in a copy that is about to be deleted.
+	}
+	return append(values, intake.Value{Field: machine.FieldUnconfirmed, Text: "The planner wrote this brief. Delete this line once it says what you want."})
 }
 
 // confirmDraft deletes the field that holds a planner's draft, and keeps the person's edits.
