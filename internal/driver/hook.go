@@ -198,6 +198,19 @@ func (p *Project) loopsAdded(change record.Change) []record.LoopID {
 	return ids
 }
 
-func (p *Project) noteLandings(context.Context, gitstate.Commit) (Advice, error) {
-	return Advice{}, nil
+// noteLandings puts in the ledger the loops that have come onto the default branch since before.
+func (p *Project) noteLandings(ctx context.Context, before gitstate.Commit) (advice Advice, _ error) {
+	added, err := p.Repo.Added(before.Tree, p.Head.Tip.Tree, p.Root())
+	if err != nil || len(p.loopsAdded(added)) == 0 {
+		return advice, err
+	}
+	reports, err := p.NoteMerges(ctx, before.ID)
+	for _, r := range reports {
+		note := r.Loop.Short() + " has landed; the ledger has noted the merge"
+		if !r.Accepted {
+			note = fmt.Sprintf("%s was %s, not accepted; the ledger has noted the merge as a force", r.Loop.Short(), r.State)
+		}
+		advice.Notes = append(advice.Notes, note)
+	}
+	return advice, err
 }

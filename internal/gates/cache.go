@@ -55,11 +55,16 @@ func (s *session) key(job Job) record.Digest {
 func (s *session) remember(job Job, row *Row) error {
 	key := s.key(job)
 	failure, failed := s.store.recall(key, record.Fail)
-	if job.Earlier != nil {
-		row.Flaky = job.Earlier.Flaky
+	earlier := job.Earlier
+	if job.Gate.AtPublish {
+		// It judges the pull request's text too, which the key names and a recorded row does not.
+		earlier = nil
+	}
+	if earlier != nil {
+		row.Flaky = earlier.Flaky
 	}
 	// The latest failure is noted here too, since its row may never be committed, or be replaced.
-	for _, seen := range []*record.GateResult{&row.GateResult, job.Earlier} {
+	for _, seen := range []*record.GateResult{&row.GateResult, earlier} {
 		if seen != nil && seen.Result == record.Fail {
 			failure, failed = seen.Evidence, true
 			if err := s.store.note(key, record.Fail, failure); err != nil {

@@ -346,6 +346,17 @@ func TestARecordedRowMakesAPassFlaky(t *testing.T) {
 	}
 }
 
+func TestMendingThePullRequestsTextIsNotFlaky(t *testing.T) {
+	req := request(t, job("g", `mkdir "$PDCA_BASE/once" && echo boom && exit 1; echo ok`, atPublish))
+	req.Publishing, req.Env = true, []string{"PDCA_PR_TITLE=bad"}
+	rows := run(t, req)
+	expect(t, rows, "g fail: boom")
+	req.Jobs[0].Earlier = &rows[0].GateResult
+	expect(t, run(t, req), "g pass: ok (flaky: boom)")
+	req.Env = []string{"PDCA_PR_TITLE=mended"}
+	expect(t, run(t, req), "g pass: ok")
+}
+
 func TestRunsShareAStateDirectory(t *testing.T) {
 	state := t.TempDir()
 	var wg sync.WaitGroup
