@@ -10,7 +10,7 @@ import (
 )
 
 // Rehearse runs work on a scratch copy of the repository, in which a stub
-// answers for every role that is not left to sign-off. The copy has no remote,
+// answers for every role that is not left to sign-off. The copy has no origin,
 // so nothing done in it can be published, and it is
 // gone when work returns.
 func (p *Project) Rehearse(ctx context.Context, work func(*Project) error) (err error) {

@@ -13,7 +13,7 @@ import (
 )
 
 // ScratchCopy returns a repository in a temporary directory with our branches
-// and our HEAD checked out. It borrows our objects, has no remote, and writes
+// and our HEAD checked out. It borrows our objects, can push nowhere, and writes
 // nothing to ours. remove deletes it and its pools.
 func (r *Repo) ScratchCopy(ctx context.Context, defaultBranch string) (scratch *Repo, remove func() error, err error) {
 	dir, err := os.MkdirTemp("", "git-pdca-rehearsal-")
@@ -58,9 +58,17 @@ func (r *Repo) copyTo(ctx context.Context, dir, defaultBranch string) error {
 	if err = errors.Join(err, WriteState(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(filepath.Join(r.CommonDir, "objects")+"\n"))); err != nil {
 		return err
 	}
-	for key, value := range map[string]string{
+	config := map[string]string{
 		"user.name": "git pdca", "user.email": "pdca@invalid", "commit.gpgsign": "false", "core.hooksPath": os.DevNull, KeyDefaultBranch: defaultBranch,
-	} {
+	}
+	if partial, err := r.ConfigBool("remote.origin.promisor"); err != nil {
+		return err
+	} else if partial {
+		// A partial clone fetches files as it needs them, and so must its copy.
+		config["remote.objects.url"], _ = r.Config("remote.origin.url") // The config has just been read.
+		config["remote.objects.promisor"], config["remote.objects.pushurl"] = "true", os.DevNull
+	}
+	for key, value := range config {
 		if err := git(nil, "config", "--", key, value); err != nil {
 			return err
 		}
