@@ -25,7 +25,7 @@ func checkReviews(f *facts, use Use) Verdict {
 		Status: Waiting, Reason: reason, Actor: Agent, Roles: missing[:1],
 		Assignment: fmt.Sprintf("Review the change as %s, and write the answer to a JSON file. For instructions and the schema: %s",
 			missing[0], f.Command("next --jq '.loops[0].next.work | .prompt, .schema'")),
-		Command:    f.Command("complete --from FILE"),
+		Command: f.Command("complete --from FILE"),
 	}
 }
 
