@@ -20,6 +20,20 @@ func (v *View) Seal() record.Seal {
 	return record.SealOf(v.Snapshot.ID, v.Snapshot.Target, v.Snapshot.Binding)
 }
 
+// AcceptedBy returns who accepted a PR loop that passes, or "".
+func (v *View) AcceptedBy() string {
+	if v.Snapshot.ID.IsItem() || !v.Done() {
+		return ""
+	}
+	if outcome := machine.Summary(v.Snapshot).Outcome; outcome != nil {
+		return outcome.By
+	}
+	return ""
+}
+
+// SentBack reports whether a person has asked for changes to a PR loop's content.
+func (v *View) SentBack() bool { return !v.Snapshot.ID.IsItem() && machine.Rejected(v.Snapshot) }
+
 // AcceptedStatus is the description of the status that the Action posts for an
 // accept. It is also GitHub's record of what a review was of: see attester.vouched.
 func AcceptedStatus(by string, seal record.Seal) string {
@@ -57,7 +71,9 @@ func (l *Loop) Attest(ctx context.Context) error {
 		if why, err := a.bind(ctx, w, d); err != nil {
 			return err
 		} else if why != "" {
-			pull.Notes = append(pull.Notes, why)
+			if !pull.spokeSince(w.Note) {
+				pull.Notes = append(pull.Notes, why)
+			}
 			continue
 		}
 		if w.Token == "" {
@@ -72,7 +88,7 @@ func (l *Loop) Attest(ctx context.Context) error {
 		}
 		l.Attested = append(l.Attested, d)
 	}
-	pull.Notes = append(slices.Compact(pull.Notes), pull.Ignored...)
+	pull.Notes = append(pull.Notes, pull.Ignored...)
 	return nil
 }
 

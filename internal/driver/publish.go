@@ -113,7 +113,7 @@ func (p *publisher) publish(ctx context.Context) (err error) {
 		p.Opened = true
 	}
 	// A commit after an approval on GitHub would dismiss it.
-	if !slices.ContainsFunc(p.Attested, func(d *record.Decision) bool { return d.Token == record.TokenAccept }) {
+	if !p.View.approvedOnGitHub() {
 		link.PR, link.URL = p.PR.Number, p.PR.URL
 		if err := p.link(ctx, link); err != nil {
 			return err

@@ -34,9 +34,10 @@ func (w Word) Grants() bool { return w.Token == record.TokenAccept || w.Token ==
 type Conversation struct {
 	// Words are oldest first.
 	Words []Word
-	// Ignored says which reviews and commands decide nothing, and why.
+	// Ignored says why a review or a command decides nothing, unless its author has since given one that does.
 	Ignored []string
 
+	ignored  []record.Note
 	comments []github.Comment
 	hub      *github.Client
 	rules    config.GitHub
@@ -44,14 +45,20 @@ type Conversation struct {
 	writers  map[string]bool
 }
 
+// ReadComments returns a conversation that has no Words, for OurComment.
+func ReadComments(ctx context.Context, hub *github.Client, number int) (*Conversation, error) {
+	comments, err := hub.Comments(ctx, number)
+	return &Conversation{comments: comments, hub: hub, writers: map[string]bool{}}, err
+}
+
 // Listen reads the commands on an issue or a pull request, beside the pull
 // request's reviews. Whoever acts is authorised, whoever the author is.
 func (p *Project) Listen(ctx context.Context, hub *github.Client, number int, author string, reviews []github.Review) (*Conversation, error) {
-	c := &Conversation{hub: hub, rules: p.Config.GitHub, author: author, writers: map[string]bool{}}
-	var err error
-	if c.comments, err = hub.Comments(ctx, number); err != nil {
+	c, err := ReadComments(ctx, hub, number)
+	if err != nil {
 		return nil, err
 	}
+	c.rules, c.author = p.Config.GitHub, author
 	for _, r := range standingReviews(reviews) {
 		w := Word{Token: record.TokenAccept, Note: record.Note{By: r.User.Login, At: r.SubmittedAt, Reason: r.Body}, URL: r.URL, Commit: r.Commit}
 		if r.State == github.ChangesRequested {
@@ -77,6 +84,11 @@ func (p *Project) Listen(ctx context.Context, hub *github.Client, number int, au
 		}
 	}
 	slices.SortStableFunc(c.Words, func(a, b Word) int { return a.At.Compare(b.At) })
+	for _, note := range c.ignored {
+		if !c.spokeSince(note) && !slices.Contains(c.Ignored, note.Reason) {
+			c.Ignored = append(c.Ignored, note.Reason)
+		}
+	}
 	return c, nil
 }
 
@@ -125,7 +137,7 @@ func (c *Conversation) hear(ctx context.Context, what string, w Word, flaw error
 		why = "github.self_accept forbids accepting one's own change"
 	}
 	if why != "" {
-		c.ignore(what, w, why)
+		c.ignored = append(c.ignored, record.Note{By: w.By, At: w.At, Reason: fmt.Sprintf("a %s by %s does not count: %s", what, w.By, why)})
 		return nil
 	}
 	if len(w.Reason) > MaxReason {
@@ -135,10 +147,8 @@ func (c *Conversation) hear(ctx context.Context, what string, w Word, flaw error
 	return nil
 }
 
-func (c *Conversation) ignore(what string, w Word, why string) {
-	if note := fmt.Sprintf("a %s by %s does not count: %s", what, w.By, why); !slices.Contains(c.Ignored, note) {
-		c.Ignored = append(c.Ignored, note)
-	}
+func (c *Conversation) spokeSince(n record.Note) bool {
+	return slices.ContainsFunc(c.Words, func(w Word) bool { return w.By == n.By && w.At.After(n.At) })
 }
 
 func (c *Conversation) canWrite(ctx context.Context, login string) (can bool, err error) {

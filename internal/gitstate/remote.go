@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-git/go-git/v5/plumbing"
+
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -127,6 +129,15 @@ func (r *Repo) PushBranch(ctx context.Context, remote string, b Branch) error {
 	}
 	_, err := r.git(ctx, "push", "--quiet", "--set-upstream", "--force-with-lease", "--force-if-includes", "--", remote, b.Ref+":"+b.Ref)
 	return err
+}
+
+// HasTree reports whether this clone has a tree.
+func (r *Repo) HasTree(id record.ObjectID) (bool, error) {
+	if id == "" {
+		return false, nil
+	}
+	obj, err := r.objects.named(string(id))
+	return obj.kind == plumbing.TreeObject, err
 }
 
 // commonAncestor returns a merge base of two commits, or "" if they have none.

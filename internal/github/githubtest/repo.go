@@ -81,6 +81,9 @@ func (r *Repo) Fork(login string) *Repo {
 func (r *Repo) owner() string { return path.Dir(r.Name) }
 func (r *Repo) short() string { return path.Base(r.Name) }
 
+// Hub returns the hub that the repository is on.
+func (r *Repo) Hub() *Hub { return r.hub }
+
 // Remote is the URL with which login fetches and pushes.
 func (r *Repo) Remote(login string) string {
 	return strings.Replace(r.hub.URL, "://", "://git:"+Token(login)+"@", 1) + "/" + r.Name + ".git"
@@ -107,9 +110,10 @@ func (r *Repo) JobToken(scopes ...string) string {
 	return token
 }
 
-// Require adds required checks to the default branch, which then takes no pushes.
+// Require adds required checks to the default branch, which then takes no pushes. Admins may bypass them.
 func (r *Repo) Require(checks ...string) {
 	defer r.hub.lock()()
+	r.bypass = true
 	r.hub.must(r.require(checks))
 }
 

@@ -20,6 +20,12 @@ type Event struct {
 	commit record.ObjectID
 }
 
+// Commit is the commit that a run of the event checks out.
+func (e Event) Commit() record.ObjectID { return e.commit }
+
+// From is the repository whose commit that is.
+func (e Event) From() *Repo { return e.from }
+
 func (r *Repo) event(name string, payload object) Event {
 	payload["repository"] = r.json()
 	data, err := json.Marshal(payload)

@@ -24,9 +24,10 @@ import (
 //	github issue TITLE TEXT           file an issue
 //	github pull HEAD BASE TEXT        open a pull request; HEAD may be OWNER:BRANCH
 //	github edit N TEXT | retarget N BASE | close N [REASON]
-//	github comment N TEXT | diff-comment N PATH LINE TEXT
+//	github comment N TEXT | edit-comment N TEXT | diff-comment N PATH LINE TEXT
 //	github review N APPROVED|CHANGES_REQUESTED|COMMENTED|DISMISSED [TEXT]
 //	[!] github merge N METHOD         merge, squash or rebase; with "!", GitHub must refuse
+//	[!] github bypass N METHOD        merge as an admin who overrides the rules
 //	github delete-branch BRANCH
 //	github fail 'METHOD /path' STATUS [TIMES] | mend
 //	github show N                     print the state, base, verdict, description and comments
@@ -82,12 +83,16 @@ func Script(ts *testscript.TestScript, neg bool, args []string) {
 		s.repo.Issue(number(1)).Close(arg(2))
 	case "comment":
 		s.repo.Issue(number(1)).Comment(s.login, text(2))
+	case "edit-comment":
+		s.repo.Issue(number(1)).EditComment(s.login, text(2))
 	case "diff-comment":
 		s.repo.Pull(number(1)).CommentOnDiff(s.login, arg(2), number(3), text(4))
 	case "review":
 		s.repo.Pull(number(1)).Review(s.login, github.ReviewState(arg(2)), text(3))
 	case "merge":
 		refused = s.repo.Pull(number(1)).Merge(s.login, github.MergeMethod(arg(2)))
+	case "bypass":
+		refused = s.repo.Pull(number(1)).Bypass(s.login, github.MergeMethod(arg(2)))
 	case "delete-branch":
 		s.repo.DeleteBranch(arg(1))
 	case "fail":

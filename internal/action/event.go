@@ -1,0 +1,91 @@
+package action
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// event says only where to look. Every fact is then read afresh from GitHub,
+// because runs are late, get dropped, and can be started by anyone.
+type event struct {
+	name string
+	// number is the pull request, and commit the head, as far as the event knows them.
+	number int
+	commit record.ObjectID
+	// queue is the merge queue's branch whose tip is commit.
+	queue string
+	// run is the run that a workflow_run event follows.
+	run *github.Run
+}
+
+func (e event) isNone() bool { return e.number == 0 && e.commit == "" }
+
+// sandboxed reports whether GitHub treats runs of an event as the pull
+// request's own: with no secret and no write token for a fork, and its own cache.
+func sandboxed(event string) bool {
+	return event == "pull_request" || event == "pull_request_review" || event == "merge_group"
+}
+
+func readEvent(repo github.Repo) (event, error) {
+	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
+	if err != nil {
+		return event{}, err
+	}
+	return parseEvent(repo, os.Getenv("GITHUB_EVENT_NAME"), data)
+}
+
+func parseEvent(repo github.Repo, name string, data []byte) (event, error) {
+	var payload struct {
+		Pull  github.Pull  `json:"pull_request"`
+		Issue github.Issue `json:"issue"`
+		Run   github.Run   `json:"workflow_run"`
+		Group struct {
+			Commit record.ObjectID `json:"head_sha"`
+			Ref    string          `json:"head_ref"`
+		} `json:"merge_group"`
+		After   record.ObjectID
+		Deleted bool
+	}
+	if err := json.Unmarshal(data, &payload); err != nil {
+		return event{}, fmt.Errorf("read the %s event: %w", name, err)
+	}
+	e := event{name: name}
+	switch name {
+	case "pull_request", "pull_request_review", "pull_request_target":
+		e.number, e.commit = payload.Pull.Number, payload.Pull.Head.Commit
+	case "issue_comment":
+		if payload.Issue.Pull != nil {
+			e.number = payload.Issue.Number
+		}
+	case "push":
+		if !payload.Deleted {
+			e.commit = payload.After
+		}
+	case "merge_group":
+		e.commit, e.queue = payload.Group.Commit, strings.TrimPrefix(payload.Group.Ref, gitstate.Heads)
+	case "workflow_run":
+		// A fork can give its branch a queue's name, but cannot start a merge_group run.
+		if e.commit, e.run = payload.Run.Commit, &payload.Run; e.run.Event == "merge_group" && repo.Is(e.run.Repo.FullName) {
+			e.queue = e.run.Branch
+		}
+	default:
+		return e, fault.Usagef("the Action does not handle the event %q; see the workflows that git pdca init --action writes", name)
+	}
+	if e.queue != "" {
+		// gh-readonly-queue/<base>/pr-<n>-<commit>
+		digits, _, _ := strings.Cut(strings.TrimPrefix(path.Base(e.queue), "pr-"), "-")
+		if e.number, _ = strconv.Atoi(digits); e.number < 1 {
+			return event{}, fmt.Errorf("the merge queue's branch %q names no pull request", e.queue)
+		}
+	}
+	return e, nil
+}

@@ -1,0 +1,149 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/sethvargo/go-githubactions"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// onlyGates is the job that runs a pull request's code. It fails when a gating gate does.
+func (j *job) onlyGates(ctx context.Context) error {
+	if !sandboxed(j.event.name) {
+		return fault.Usagef(`mode "gates" runs a pull request's code, so it is not for the event %s; use pull_request`, j.event.name)
+	}
+	pr, err := j.hub.Pull(ctx, j.event.number)
+	if err != nil {
+		return err
+	}
+	if !j.mayRun(pr) {
+		j.log.printf("No gate ran: the pull request has been closed or pushed to.")
+		return nil
+	}
+	l, err := j.open(ctx, pr)
+	if err != nil {
+		return err
+	}
+	ran, err := j.runGates(ctx, l, pr.Head.Repo)
+	if err != nil || ran == nil {
+		return err
+	}
+	// GitHub shows an annotation beside the diff only if a job of this commit raised it.
+	v, err := l.Judge(ctx, ran.source)
+	if err != nil {
+		return err
+	}
+	j.log.findings(v)
+	return j.concludeGates(ran, v)
+}
+
+// gatesFirst runs the gates of a job that does both halves, if it may.
+func (j *job) gatesFirst(ctx context.Context) error {
+	if j.mode != modeAll || j.event.number == 0 {
+		return nil
+	}
+	pr, err := j.hub.Pull(ctx, j.event.number)
+	if err != nil || !j.mayRun(pr) {
+		return err
+	}
+	j.event.commit = pr.Head.Commit
+	l, err := j.open(ctx, pr)
+	if err == nil {
+		j.ran, err = j.runGates(ctx, l, pr.Head.Repo)
+	}
+	if err != nil && fault.KindOf(err) != fault.Infra {
+		j.log.annotate("error", "No gate ran: "+err.Error(), nil)
+		return nil // The verdict is still owed.
+	}
+	return err
+}
+
+func (j *job) concludeGates(ran *results, v *driver.View) error {
+	var stop error
+	if len(ran.Rows) > 0 {
+		stop = driver.Err(machine.JudgeRows(ran.Rows))
+	}
+	return errors.Join(stop, j.log.conclude("The status `"+github.LoopContext+"` gives the verdict, which counts the decisions made on GitHub too.\n", "", v, stop))
+}
+
+// mayRun reports whether this job may run the pull request's code.
+func (j *job) mayRun(pr *github.Pull) bool {
+	switch {
+	case j.mode == modeVerdict || !pr.Open():
+		return false
+	case j.event.queue != "":
+		return j.event.name == "merge_group"
+	case sandboxed(j.event.name):
+		// A maintainer who let this run start has not seen a later push.
+		return pr.Number == j.event.number && pr.Head.Commit == j.event.commit
+	}
+	// This job has the repository's secrets, which GitHub keeps from forks and from Dependabot.
+	return !pr.FromFork() && pr.User.IsPerson()
+}
+
+// runGates runs the gates that no earlier run has settled, and leaves all their
+// results with this one. It returns nil if the change has no gates to run.
+func (j *job) runGates(ctx context.Context, l *driver.Loop, from github.Repository) (*results, error) {
+	if l.ID == "" || l.Landed {
+		j.log.printf("No gate ran: the change has no loop of its own.")
+		return nil, nil
+	}
+	l.Detach()
+	v, err := l.Load(ctx)
+	if err != nil || len(v.Snapshot.Change) == 0 {
+		return nil, err
+	}
+	found, err := j.findResults(ctx, v, from)
+	if err != nil {
+		return nil, err
+	}
+	known, owed := found.results.rows(v)
+	if len(known) > 0 {
+		// On record, they settle what other gates need, and make a pass after a failure flaky.
+		if v, err = l.RecordGates(ctx, v, known); err != nil {
+			return nil, err
+		}
+	}
+	known = slices.DeleteFunc(known, func(row gates.Row) bool {
+		again := j.again || row.Result == record.NoVerdict || row.Result == record.Blocked
+		if again {
+			owed = append(owed, row.ID)
+		} else {
+			j.log.printf("Gate %s: %s, as it ran in %s. %s", row.ID, row.Result, found.run.URL, row.Evidence)
+		}
+		return again
+	})
+	fresh, err := j.runOwed(ctx, v, owed)
+	if err != nil {
+		return nil, err
+	}
+	ran := newResults(v)
+	for _, row := range append(known, fresh...) {
+		ran.Rows = append(ran.Rows, row.GateResult)
+	}
+	notices, err := ran.notices()
+	for _, notice := range notices {
+		j.log.annotate("notice", notice.Message, githubactions.CommandProperties{"title": notice.Title})
+	}
+	return ran, err
+}
+
+func (j *job) runOwed(ctx context.Context, v *driver.View, owed []record.GateID) ([]gates.Row, error) {
+	if len(owed) == 0 {
+		return nil, nil
+	}
+	back, err := j.visit(ctx, v.Loop)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := v.Loop.RunGates(ctx, v, owed, driver.RunOptions{NoCache: true, Publishing: true, Env: v.PullEnv(), Output: j.log})
+	return rows, errors.Join(err, back())
+}

@@ -1,0 +1,93 @@
+package action
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// page is what the comment and the step's summary say of a verdict.
+func (v *verdict) page() render.Verdict {
+	p := render.Verdict{Headline: v.headline(), Reason: v.reason}
+	view := v.view
+	if view == nil {
+		return p
+	}
+	s := view.Snapshot
+	p.Loop, p.State, p.Findings, p.Notes = s.ID, view.State, view.Open(), view.Notes
+	if by := view.AcceptedBy(); by != "" && v.state == github.Success {
+		p.Reason = "accepted by " + by
+	}
+	for _, row := range view.Result().Gates {
+		p.Gates = append(p.Gates, record.GateResult{ID: row.ID, Result: row.Result, Gating: row.Gating, Evidence: row.Evidence, Tail: row.Tail})
+	}
+	if len(p.Gates) > 0 && slices.ContainsFunc(s.Change.Paths(), func(file string) bool { return strings.HasPrefix(file, ".github/") }) {
+		p.Notes = append([]string{"the change touches .github, which can steer how its gates were run; read that part before you trust them"}, p.Notes...)
+	}
+	if v.pull.Merged() && s.ID != "" {
+		p.State = record.Complete
+	}
+	if v.pull.Open() && v.state != github.Success && (v.gated || view.Status == machine.Held) {
+		p.Next, p.Paste = v.next()
+	}
+	return p
+}
+
+func (v *verdict) headline() string {
+	switch {
+	case v.pull.Merged() && v.state == github.Success:
+		return "merged"
+	case v.pull.Merged():
+		return "merged without being accepted, which is recorded as a force"
+	case !v.pull.Open():
+		return "closed without a merge, so the loop is unfinished"
+	}
+	return map[github.State]string{github.Success: "ready to merge", github.Pending: "waiting", github.Failure: "held", github.Errored: "no verdict"}[v.state]
+}
+
+// next says what to do, to someone who may have installed nothing. The lines
+// to paste hold only ids and the seal.
+func (v *verdict) next() (text string, paste []string) {
+	view, s := v.view, v.view.Snapshot
+	command := func(verb, rest string) string { return fmt.Sprintf("/pdca %s %s %s", verb, view.Seal(), rest) }
+	const orSendBack = " To send it back, request changes, or comment `/pdca iterate-do` or `/pdca iterate-plan` with the reason."
+	described, red := view.Loop.Pull.Described, machine.Waivable(s)
+	switch {
+	case s.ID == "" && view.Status != machine.Pass:
+		return "Put these lines in the description, and fill them in. You need install nothing.", []string{render.PullTemplate}
+	case view.Status == machine.Pass || view.State == record.Discontinued:
+		return "", nil
+	case described && view.State == record.Unplanned:
+		if missing := s.Brief.Missing(); len(missing) > 0 {
+			return "Add " + machine.List(missing) + " to the description, which is this change's brief.", []string{render.PullTemplate}
+		}
+		return "Revise the description, which is this change's brief.", nil
+	case view.SentBack() || described && view.State == record.Planned && view.Status != machine.Held:
+		return "Push a change.", nil
+	case len(red) > 0 && view.State == record.Built:
+		for _, row := range red {
+			paste = append(paste, command("clear", string(row.ID)+" WHY"))
+		}
+		return "Push a fix. A maintainer can instead waive a gate by a comment, with the reason in place of WHY:", paste
+	case view.Status == machine.Waiting && len(view.Open()) > 0 && view.State == record.AwaitingSignoff:
+		for _, f := range view.Open() {
+			paste = append(paste, command("clear", string(f.ID)+" WHY"))
+		}
+		return "A maintainer clears each finding by a comment, with the reason in place of WHY." + orSendBack, paste
+	case view.Acceptable():
+		return "A maintainer accepts by an approving review, or by this comment, which names exactly this content." + orSendBack, []string{command("accept", "")}
+	}
+	text = render.Markdown(view.Step.Assignment)
+	if view.Status == machine.Held || view.Step.Command == "" {
+		return text, nil
+	}
+	if s.ID.IsItem() && view.Step.Actor == machine.Human {
+		return text, []string{command("accept", "")}
+	}
+	return text + fmt.Sprintf(" In a clone, run `git pdca start --pr %d`, then `git pdca next` and `git pdca publish`.", v.pull.Number), nil
+}

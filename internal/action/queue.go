@@ -1,0 +1,95 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// onQueue judges a merge queue's commit. It passes if its pull request is still
+// complete, and the gates say nothing worse of the commit than of the head.
+func (j *job) onQueue(ctx context.Context) error {
+	pr, err := j.hub.Pull(ctx, j.event.number)
+	if err != nil {
+		return errors.Join(err, j.withdraw(ctx, j.event.commit, err))
+	}
+	if !pr.Open() {
+		j.log.printf("Pull request %d has left the queue.", pr.Number)
+		return nil
+	}
+	if j.mode == modeGates {
+		return j.queueGates(ctx, pr)
+	}
+	v := j.judge(ctx, pr)
+	if v.state == github.Success && v.view.Snapshot.ID != "" {
+		if v.err = j.judgeQueued(ctx, v); v.err != nil {
+			v.view = nil
+			v.decide()
+		}
+	} else if v.state == github.Pending {
+		v.state = github.Failure // Nobody decides on a commit in the queue.
+	}
+	j.log.printf("In the queue: %s. %s", v.state, v.reason)
+	err = errors.Join(j.post(ctx, j.event.commit, []*verdict{v}), j.log.conclude(render.Markdown(v.reason)+"\n", string(v.state), v.view, v.err))
+	if fault.KindOf(v.err) == fault.Infra {
+		err = errors.Join(err, v.err)
+	}
+	return err
+}
+
+func (j *job) queueGates(ctx context.Context, pr *github.Pull) error {
+	if !j.mayRun(pr) {
+		return fault.Usagef(`mode "gates" runs a pull request's code, so it is not for the event %s; use merge_group`, j.event.name)
+	}
+	l, err := j.open(ctx, pr)
+	if err != nil || l.ID == "" {
+		return err
+	}
+	queued, err := l.InQueue(ctx, j.event.queue, j.event.commit)
+	if err != nil {
+		return err
+	}
+	ran, err := j.runGates(ctx, queued.Loop, pr.Base.Repo)
+	if err != nil || ran == nil {
+		return err
+	}
+	return j.concludeGates(ran, nil)
+}
+
+// judgeQueued lowers a success by what the gates said of the queue's commit.
+func (j *job) judgeQueued(ctx context.Context, v *verdict) error {
+	queued, err := v.view.Loop.InQueue(ctx, j.event.queue, j.event.commit)
+	if err != nil || len(v.view.Snapshot.Change) == 0 {
+		return err
+	}
+	var found earlier
+	if j.mayRun(v.pull) {
+		found.results, err = j.runGates(ctx, queued.Loop, v.pull.Base.Repo)
+	} else {
+		found, err = j.findResults(ctx, queued, v.pull.Base.Repo)
+	}
+	if v.run = found.run; err != nil {
+		return err
+	}
+	rows, err := found.results.source(queued)
+	if errors.Is(err, driver.ErrNoRows) {
+		v.state, v.reason = awaitGates(found.run)
+		return nil
+	}
+	atHead := v.view.Snapshot.Current().Gates
+	for _, row := range rows {
+		// What a person waived or cleared on the head is no news here.
+		accepted := atHead.Row(row.ID)
+		advice := !row.Gating && row.Result.Red() && row.Result != record.NoVerdict
+		if row.Result != record.Pass && !advice && (accepted == nil || accepted.Result != row.Result) {
+			v.state, v.reason = github.Failure, fmt.Sprintf("with the changes ahead of it, gate %s says %s: %s", row.ID, row.Result, row.Evidence)
+		}
+	}
+	return err
+}

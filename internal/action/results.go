@@ -1,0 +1,145 @@
+package action
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// A job leaves its results as notices, which GitHub keeps with its run: that
+// needs no write token, and works for forks and on every host.
+const (
+	noticeTitle = "git pdca gate results"
+	// GitHub keeps ten notices of a step, of 4,096 characters each.
+	maxNotices, noticeSize = 10, 4000
+	maxResults             = 4 << 20
+)
+
+// results is all that a job which ran the pull request's code tells another.
+// That code can forge it, so it holds nothing but what the gates said.
+type results struct {
+	// Base is the merge base, which gates are given.
+	Base record.ObjectID `json:"base"`
+	// Text is the digest of the title and the description, which at_publish gates are given.
+	Text record.Digest       `json:"text"`
+	Rows []record.GateResult `json:"rows"`
+}
+
+func newResults(v *driver.View) *results {
+	r := &results{Text: record.NewFields("pull-text").Add(v.PullEnv()...).Digest()}
+	// The base of a queue's commit moves as those ahead of it land.
+	if v.Loop.Branch.Name == v.Loop.Pull.Head.Branch {
+		r.Base = v.Loop.MergeBase.ID
+	}
+	return r
+}
+
+// rows returns the rows that are about the view's content and today's gates,
+// and the gates that have none. A nil results has no row.
+func (r *results) rows(v *driver.View) (rows []gates.Row, missing []record.GateID) {
+	s, now := v.Snapshot, newResults(v)
+	for _, g := range s.Gates {
+		var row *record.GateResult
+		if r != nil && r.Base == now.Base && (!g.AtPublish || r.Text == now.Text) {
+			row = (&record.Gates{Rows: r.Rows}).Row(g.ID)
+		}
+		if row == nil || row.Definition != g.Digest || row.Tree != s.Tree || row.Result == record.Deferred {
+			missing = append(missing, g.ID)
+			continue
+		}
+		rows = append(rows, gates.Row{GateResult: asConfigured(*row, g, s.Row(g)), Cached: true})
+	}
+	return rows, missing
+}
+
+// asConfigured takes from the policy what a row only repeats. A failure that
+// the branch has recorded since the run makes a pass flaky, as a new run would find.
+func asConfigured(row record.GateResult, g machine.Gate, recorded *record.GateResult) record.GateResult {
+	row.Cmd, row.Tier, row.Gating = g.Cmd, g.Tier, g.IsGating()
+	if recorded != nil && !g.AtPublish {
+		if row.Flaky = cmp.Or(row.Flaky, recorded.Flaky); recorded.Result == record.Fail && !row.Result.Red() {
+			row.Flaky = cmp.Or(row.Flaky, recorded.Evidence, "an earlier run failed")
+		}
+	}
+	return row
+}
+
+// source supplies the driver with the rows.
+func (r *results) source(v *driver.View) ([]gates.Row, error) {
+	rows, missing := r.rows(v)
+	if len(missing) > 0 {
+		return nil, driver.ErrNoRows
+	}
+	return rows, nil
+}
+
+// notices encodes the results. If they do not fit, their tails go, and then their evidence.
+func (r *results) notices() ([]github.Annotation, error) {
+	short := results{Base: r.Base, Text: r.Text, Rows: slices.Clone(r.Rows)}
+	for _, shorten := range []func(*record.GateResult){
+		func(row *record.GateResult) { row.Cmd = "" },
+		func(row *record.GateResult) { row.Tail = "" },
+		func(row *record.GateResult) { row.Evidence, row.Flaky = "", row.Flaky[:min(len(row.Flaky), 1)] },
+	} {
+		for i := range short.Rows {
+			shorten(&short.Rows[i])
+		}
+		var packed bytes.Buffer
+		zip := gzip.NewWriter(&packed)
+		if err := errors.Join(json.NewEncoder(zip).Encode(short), zip.Close()); err != nil {
+			return nil, err
+		}
+		parts := slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, packed.Bytes()), noticeSize))
+		if len(parts) > maxNotices {
+			continue
+		}
+		notices := make([]github.Annotation, len(parts))
+		for i, part := range parts {
+			notices[i] = github.Annotation{Title: partTitle(i, len(parts)), Message: string(part)}
+		}
+		return notices, nil
+	}
+	return nil, errors.New("the results of the gates do not fit in a job's notices")
+}
+
+func partTitle(i, of int) string { return fmt.Sprintf("%s %d/%d", noticeTitle, i+1, of) }
+
+// readResults reverses notices. It returns nil for a job that left none, and
+// refuses one that left two sets, since another step may have printed either.
+func readResults(annotations []github.Annotation) (*results, error) {
+	parts := slices.DeleteFunc(slices.Clone(annotations), func(a github.Annotation) bool { return !strings.HasPrefix(a.Title, noticeTitle) })
+	if len(parts) == 0 {
+		return nil, nil
+	}
+	var text strings.Builder
+	for i := range parts {
+		at := slices.IndexFunc(parts, func(a github.Annotation) bool { return a.Title == partTitle(i, len(parts)) })
+		if at < 0 {
+			return nil, errors.New("some are missing, or another step printed its own")
+		}
+		text.WriteString(parts[at].Message)
+	}
+	zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text.String())))
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(zip, maxResults))
+	r := &results{}
+	if err = errors.Join(err, json.Unmarshal(data, r), (&record.Gates{Rows: r.Rows}).Validate()); err != nil {
+		return nil, err
+	}
+	return r, nil
+}

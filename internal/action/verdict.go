@@ -1,0 +1,321 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// maxRounds bounds how often a verdict is made anew because the pull request changed under it.
+const maxRounds = 3
+
+// verdict is the Action's answer on one pull request.
+type verdict struct {
+	pull *github.Pull
+	// view is nil when err says why the loop could not be read.
+	view *driver.View
+	err  error
+	// gated is false while the loop waits for gate results, and run is what there is of them.
+	gated bool
+	run   *github.Run
+
+	state  github.State
+	reason string
+}
+
+// onPulls posts the verdict on the event's head, and reports each pull request that has it.
+func (j *job) onPulls(ctx context.Context) error {
+	// The gates take time, so all else is read after them.
+	if err := j.gatesFirst(ctx); err != nil {
+		return errors.Join(err, j.withdraw(ctx, j.event.commit, err))
+	}
+	var verdicts []*verdict
+	for round := 1; ; round++ {
+		pulls, err := j.pullsAtHead(ctx)
+		if err != nil {
+			return errors.Join(err, j.withdraw(ctx, j.event.commit, err))
+		}
+		if verdicts = nil; len(pulls) == 0 {
+			j.log.printf("No pull request has this commit as its head.")
+			return nil
+		}
+		for _, pr := range pulls {
+			verdicts = append(verdicts, j.judge(ctx, pr))
+		}
+		if err := j.post(ctx, pulls[0].Head.Commit, verdicts); err != nil {
+			return j.unposted(verdicts[0], err)
+		}
+		// Another job may have posted a newer verdict while this one was made.
+		if changed, err := j.changed(ctx, pulls); err != nil {
+			return errors.Join(err, j.withdraw(ctx, pulls[0].Head.Commit, err))
+		} else if !changed {
+			break
+		} else if round == maxRounds {
+			err := errors.New("the pull request kept changing while it was judged; run the job again")
+			return errors.Join(err, j.withdraw(ctx, pulls[0].Head.Commit, err))
+		}
+	}
+	errs := []error{j.conclude(verdicts[0])}
+	for _, v := range verdicts {
+		if errs = append(errs, j.comment(ctx, v), j.keep(ctx, v, verdicts)); v.err != nil && (fault.KindOf(v.err) == fault.Infra || !v.pull.Open()) {
+			errs = append(errs, v.err)
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// pullsAtHead returns the event's pull request first, and all others with the
+// same head. A status belongs to a commit, so it must answer for each of them.
+func (j *job) pullsAtHead(ctx context.Context) ([]*github.Pull, error) {
+	var pulls []*github.Pull
+	head := j.event.commit
+	if j.event.number > 0 {
+		pr, err := j.hub.Pull(ctx, j.event.number)
+		if err != nil {
+			return nil, err
+		}
+		pulls, head = append(pulls, pr), pr.Head.Commit
+	}
+	// The API lists no fork's pull request by commit.
+	refs, err := j.repo.RemoteRefs(ctx, gitstate.OriginName, "refs/pull/*/head")
+	if err != nil {
+		return nil, err
+	}
+	var numbers []int
+	for ref, commit := range refs {
+		// The pattern also matches the end of a branch's name.
+		if n, _ := strconv.Atoi(path.Base(path.Dir(ref))); commit == head && ref == github.PullRef(n) && n != j.event.number {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.Sort(numbers)
+	for _, n := range slices.Backward(numbers) {
+		pr, err := j.hub.Pull(ctx, n)
+		if err != nil {
+			return nil, err
+		}
+		if pr.Head.Commit == head && (pr.Open() || j.event.number == 0) {
+			pulls = append(pulls, pr)
+		}
+	}
+	if run := j.event.run; len(pulls) == 0 && run != nil && run.Repo.FullName != "" {
+		// The run of a merge may be filed under another commit than the head.
+		owner, _, _ := strings.Cut(run.Repo.FullName, "/")
+		from, err := j.hub.PullsFrom(ctx, owner, run.Branch)
+		if err != nil || len(from) == 0 || from[0].Open() {
+			return nil, err
+		}
+		pr, err := j.hub.Pull(ctx, from[0].Number)
+		return []*github.Pull{pr}, err
+	}
+	return pulls, nil
+}
+
+func (j *job) changed(ctx context.Context, pulls []*github.Pull) (bool, error) {
+	for _, was := range pulls {
+		if !was.Open() {
+			continue
+		}
+		if now, err := j.hub.Pull(ctx, was.Number); err != nil || !now.UpdatedAt.Equal(was.UpdatedAt) {
+			return true, err
+		}
+	}
+	return false, nil
+}
+
+// judge derives the state of a pull request. Of its code's word it takes only the gates' rows.
+func (j *job) judge(ctx context.Context, pr *github.Pull) *verdict {
+	v := &verdict{pull: pr, gated: true}
+	v.view, v.err = j.derive(ctx, v)
+	if v.err != nil {
+		v.view = nil
+	}
+	v.decide()
+	j.log.printf("Pull request %d: %s. %s", pr.Number, v.state, v.reason)
+	return v
+}
+
+func (j *job) derive(ctx context.Context, v *verdict) (*driver.View, error) {
+	l, err := j.open(ctx, v.pull)
+	if err != nil {
+		return nil, err
+	}
+	if err := l.Attest(ctx); err != nil {
+		return nil, err
+	}
+	return l.Judge(ctx, func(view *driver.View) ([]gates.Row, error) {
+		rows, err := j.ran.source(view)
+		if errors.Is(err, driver.ErrNoRows) {
+			found, findErr := j.findResults(ctx, view, v.pull.Head.Repo)
+			if v.run = found.run; findErr != nil {
+				return nil, findErr
+			}
+			rows, err = found.results.source(view)
+		}
+		v.gated = err == nil
+		return rows, err
+	})
+}
+
+// decide maps the driver's verdict to a status. Only a pass is a success.
+func (v *verdict) decide() {
+	view := v.view
+	if view == nil {
+		if v.state, v.reason = github.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
+			v.state = github.Errored
+		}
+		return
+	}
+	v.state, v.reason = github.Failure, view.Reason
+	switch {
+	case view.Status == machine.Pass && !view.Loop.Enforced && v.pull.FromFork():
+		v.reason = "the default branch has no " + record.FileConfig + ", and a fork's own is not trusted"
+	case view.Status == machine.Pass && v.gated:
+		v.state = github.Success
+		if by := view.AcceptedBy(); by != "" {
+			v.reason = driver.AcceptedStatus(by, view.Seal())
+		}
+	case !v.gated && view.Status != machine.Held:
+		v.state, v.reason = awaitGates(v.run)
+	case view.Status == machine.Failed:
+		v.state = github.Errored
+	case view.Status == machine.Waiting && !view.SentBack():
+		v.state = github.Pending
+	}
+}
+
+// awaitGates says why there are no gate results, from the latest run.
+func awaitGates(run *github.Run) (github.State, string) {
+	switch {
+	case run == nil || run.Conclusion == "":
+		return github.Pending, "waiting for the gates to run"
+	case run.Conclusion == "action_required":
+		return github.Pending, "waiting for a maintainer to let the gates run"
+	case run.Conclusion == "success" || run.Conclusion == "cancelled":
+		return github.Pending, "the gates must run again; rerun their workflow, or push"
+	}
+	return github.Errored, "the gates' workflow left no results for this content; see its log, and rerun it"
+}
+
+// post sets the status on a commit to the worst verdict of the open pull requests that have it.
+func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*verdict) error {
+	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *verdict) bool { return !v.pull.Open() })
+	if len(open) == 0 {
+		return nil
+	}
+	order := []github.State{github.Errored, github.Failure, github.Pending, github.Success}
+	worst := slices.MinFunc(open, func(a, b *verdict) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
+	reason, url := worst.reason, j.url
+	if len(open) > 1 && worst.state != github.Success {
+		reason = fmt.Sprintf("pull request %d has this commit: %s", worst.pull.Number, reason)
+	}
+	if worst.run != nil {
+		url = worst.run.URL
+	}
+	return j.setStatus(ctx, commit, worst.state, reason, url)
+}
+
+func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state github.State, reason, url string) error {
+	// GitHub refuses a description with a character outside the basic plane.
+	reason = strings.Map(func(r rune) rune { return min(r, unicode.ReplacementChar) }, render.Line(reason))
+	return j.hub.SetStatus(ctx, commit, github.Status{
+		Context: github.LoopContext, State: state, Description: render.Clip(reason, github.MaxDescription), TargetURL: url,
+	})
+}
+
+// withdraw replaces whatever status a commit has, when no verdict could be made.
+func (j *job) withdraw(ctx context.Context, commit record.ObjectID, cause error) error {
+	if commit == "" || j.mode == modeGates {
+		return nil
+	}
+	return j.setStatus(ctx, commit, github.Errored, cause.Error(), j.url)
+}
+
+// unposted ends a job that could not set the status. With a token that only
+// reads, which is all that a fork gets, the job's own result is the verdict.
+func (j *job) unposted(v *verdict, err error) error {
+	if github.StatusCode(err) != http.StatusForbidden || !v.pull.FromFork() || !sandboxed(j.event.name) {
+		return errors.Join(fmt.Errorf("post the status, which takes the permission statuses: write: %w", err), j.conclude(v))
+	}
+	j.log.annotate("warning", "A fork's run cannot post "+github.LoopContext+". The workflows that git pdca init --action writes can.", nil)
+	return cmp.Or(j.conclude(v), v.stop())
+}
+
+// stop is the error with which `check` would end.
+func (v *verdict) stop() error {
+	switch {
+	case v.err != nil || v.state == github.Success:
+		return v.err
+	case v.view.Status == machine.Pass:
+		return fault.Heldf("%s", v.reason)
+	}
+	return driver.Err(v.view.Verdict)
+}
+
+func (j *job) conclude(v *verdict) error {
+	if v.view != nil && j.mode == modeAll {
+		j.log.findings(v.view)
+	}
+	return j.log.conclude(render.Comment(v.page()), string(v.state), v.view, v.stop())
+}
+
+// comment keeps one comment up to date. A change that needs no loop gets none.
+func (j *job) comment(ctx context.Context, v *verdict) error {
+	var (
+		said *driver.Conversation
+		err  error
+	)
+	if v.view != nil {
+		said = v.view.Loop.Pull.Conversation
+	} else if said, err = driver.ReadComments(ctx, j.hub, v.pull.Number); err != nil {
+		return err
+	}
+	ours, err := said.OurComment(ctx)
+	body := render.Clip(render.CommentMarker+"\n"+render.Comment(v.page()), github.MaxBody)
+	switch {
+	case err != nil:
+	case ours != nil && ours.Body != body:
+		_, err = j.hub.EditComment(ctx, ours.ID, body)
+	case ours == nil && v.pull.Open() && (v.state != github.Success || v.view.Snapshot.ID != ""):
+		_, err = j.hub.AddComment(ctx, v.pull.Number, body)
+	}
+	if err != nil {
+		return fmt.Errorf("comment, which takes the permission pull-requests: write: %w", err)
+	}
+	return nil
+}
+
+// keep commits the records where the input says.
+func (j *job) keep(ctx context.Context, v *verdict, all []*verdict) error {
+	if j.commit == toNowhere || v.view == nil || !v.gated && v.pull.Open() {
+		return nil
+	}
+	if j.commit == toBranch && v.view.MayPushRecords() {
+		head, err := v.view.Loop.PushRecords(ctx)
+		if err != nil || head == "" {
+			return err
+		}
+		// It has the same content, so the same verdict.
+		return j.post(ctx, head, all)
+	}
+	if err := v.view.Share(ctx, record.ByAction); err != nil {
+		return fmt.Errorf("write the ledger, which takes the permission contents: write, or else commit: none: %w", err)
+	}
+	return nil
+}
