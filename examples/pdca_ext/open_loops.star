@@ -4,9 +4,9 @@
 CAP = 5
 
 def check(loop):
-    ahead = open_loops().index(loop.id)
-    if ahead >= CAP:
+    place = open_loops().index(loop.id) + 1
+    if place > CAP:
         hold(
-            "%d loops are open ahead of this one, and the cap is %d" % (ahead, CAP),
-            advice = "Merge or close one of them, then run git pdca sync.",
+            "at most %d may be open, and this one is number %d" % (CAP, place),
+            advice = "Merge or close an older loop, then run git pdca sync.",
         )

@@ -85,8 +85,7 @@ func (l *Loop) recordEdit(ctx context.Context, v *View, what string, edit *gitst
 	} else if fold {
 		parent = tip.Parents[0]
 	}
-	message := fmt.Sprintf("pdca(%s): %s\n\n%s%s\n", l.ID.Short(), what, Trailer, l.ID)
-	if err := l.Commit(ctx, tree, parent, message); err != nil {
+	if err := l.Commit(ctx, tree, parent, recordMessage(l.ID, what)); err != nil {
 		return nil, err
 	}
 	after, err := l.Load(ctx)
@@ -135,6 +134,10 @@ func (l *Loop) Commit(ctx context.Context, tree, parent record.ObjectID, message
 	}
 	l.Branch.Tip = c
 	return nil
+}
+
+func recordMessage(id record.LoopID, what string) string {
+	return fmt.Sprintf("pdca(%s): %s\n\n%s%s\n", id.Short(), what, Trailer, id)
 }
 
 func isRecordCommit(c gitstate.Commit, id record.LoopID) bool {

@@ -78,8 +78,8 @@ func TestExampleCap(t *testing.T) {
 	}
 	judge(t, policy.Extensions{}, []example{
 		{name: "room", edit: open("a", "b", "c", "d")},
-		{name: "full", edit: open("a", "b", "c", "d", "e"), hold: "5 loops are open ahead"},
-		{name: "full, once it is reported", edit: open("a", "b", "c", "d", "e", "fix/change"), hold: "5 loops are open ahead"},
+		{name: "full", edit: open("a", "b", "c", "d", "e"), hold: "this one is number 6"},
+		{name: "full, once it is reported", edit: open("a", "b", "c", "d", "e", "fix/change"), hold: "this one is number 6"},
 		{name: "the oldest go on", edit: open("a", "fix/change", "c", "d", "e", "f", "g")},
 	})
 }

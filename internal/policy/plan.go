@@ -107,9 +107,9 @@ func (d DependencyHalt) Judge(l *Loop) Verdict {
 		}
 		switch probe := l.Config.Doctor.ProbeFor(tool); {
 		case probe == nil:
-			v.Findings = append(v.Findings, finding(", it says; no doctor check can confirm that"))
+			v.Findings = append(v.Findings, finding(", or so it reports; no doctor check can confirm that"))
 		case !slices.Contains(l.Attempt.ConfirmedMissing, tool):
-			v.Findings = append(v.Findings, finding(", it says; its doctor check passes"))
+			v.Findings = append(v.Findings, finding(", or so it reports; the doctor check passes now"))
 		default:
 			hold := Hold{Reason: fmt.Sprintf("the builder lacked %s, and its doctor check fails", tool), Assignment: install(probe)}
 			if d.BeforeDo {

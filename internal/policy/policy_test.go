@@ -33,7 +33,7 @@ type example struct {
 	hold, finding, note string
 }
 
-func (e example) loop(t testing.TB) *policy.Loop {
+func (e example) loop(t *testing.T) *policy.Loop {
 	t.Helper()
 	c, err := config.Parse([]byte(e.config))
 	if err != nil {
@@ -298,7 +298,7 @@ func TestDependencyHalt(t *testing.T) {
 	judge(t, policy.DependencyHalt{}, []example{
 		{name: "confirmed", config: docker, edit: lacked("docker"), hold: "apt install docker", finding: "check fails"},
 		{name: "cleared", config: docker, edit: both(lacked("docker"), cleared), finding: "check fails"},
-		{name: "refuted", config: docker, edit: lacked(), finding: "check passes"},
+		{name: "refuted", config: docker, edit: lacked(), finding: "check passes now"},
 		{name: "no probe", edit: lacked("docker"), finding: "no doctor check can confirm"},
 		{name: "off", config: docker + "[policy.dependency_halt]\nenabled = false\n", edit: lacked("docker")},
 	})

@@ -1,0 +1,276 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// SplitRequest asks what a split would do or, with Accept, does it.
+type SplitRequest struct {
+	// Proposal is a person's, and ProposalName what errors call it. Nil takes the one that waits, or drafts one.
+	Proposal     []byte
+	ProposalName string
+	Accept       bool
+	// Force splits work that has been split as often as the policy allows.
+	Force bool
+	// Issues files a sub-issue of the parent's ticket for each child.
+	Issues bool
+}
+
+// Split is what a split does.
+type Split struct {
+	// Proposal names the file that was read. It is empty if the loop was split before.
+	Proposal string   `json:"proposal"`
+	Children []*Child `json:"children"`
+	// Repointed are the dependents whose briefs name the children in place of
+	// the parent. Stranded ones are not on a local branch, or are built on the parent's commits.
+	Repointed []record.LoopID `json:"repointed"`
+	Stranded  []record.LoopID `json:"stranded"`
+}
+
+// Split replaces the loop by children. Their branches appear together, and the
+// parent's lineage is the commit that makes it so: no parent ever ends
+// without its children, and a rerun finishes what a kill cut short.
+func (l *Loop) Split(ctx context.Context, req SplitRequest) (v *View, s *Split, err error) {
+	s = &Split{Children: []*Child{}, Repointed: []record.LoopID{}, Stranded: []record.LoopID{}}
+	err = l.Drive(ctx, func() error {
+		if v, err = l.loadBriefed(ctx); err != nil {
+			return err
+		}
+		pending := len(v.lineage().Children) == 0
+		if pending {
+			if v, err = l.planSplit(ctx, v, req, s); err != nil {
+				return err
+			}
+		}
+		dependents, err := l.dependents(ctx, s)
+		if err != nil || !req.Accept {
+			return err
+		}
+		return driveAll(ctx, dependents, func() error {
+			if pending {
+				if v, err = l.makeChildren(ctx, v, req, s.Children); err != nil {
+					return err
+				}
+			}
+			for _, d := range dependents {
+				if err := d.repoint(context.WithoutCancel(ctx), l.ID, v.lineage().Children); err != nil {
+					return fmt.Errorf("%s is split, and %s still names it: %w; then run %s", l.ID, d.ID, err, v.Snapshot.Command("split --accept"))
+				}
+			}
+			return nil
+		})
+	})
+	return v, s, err
+}
+
+func driveAll(ctx context.Context, loops []*Loop, work func() error) error {
+	if len(loops) == 0 {
+		return work()
+	}
+	return loops[0].Drive(ctx, func() error { return driveAll(ctx, loops[1:], work) })
+}
+
+// planSplit makes the children's briefs, and refuses whatever would stop the split half way.
+func (l *Loop) planSplit(ctx context.Context, v *View, req SplitRequest, s *Split) (_ *View, err error) {
+	switch depth := v.lineage().Depth; {
+	case v.State == record.Discontinued:
+		return v, fault.Heldf("%s was %s", l.ID, v.Reason)
+	case v.Done():
+		return v, fault.Heldf("%s is accepted; to split it all the same, first send it back with %s", l.ID, v.Snapshot.Command("signoff --iterate-plan --reason WHY"))
+	case depth >= l.Config.Policy.Sizing.MaxSplits && !req.Force:
+		return v, fault.Heldf("%s comes of %s already; rethink the plan, or pass --force", l.ID, machine.Count(depth, "split"))
+	}
+	if s.Proposal = req.ProposalName; req.Proposal == nil {
+		if req.Proposal, s.Proposal, v, err = l.proposal(ctx, v); err != nil {
+			return v, err
+		}
+	}
+	children, err := v.children(req.Proposal)
+	if err != nil {
+		return v, fault.Heldf("%s: %w", s.Proposal, err)
+	}
+	for _, c := range children {
+		if err := l.checkChild(ctx, c, childIDs(children), machine.Prerequisites(v.Snapshot.Brief)); err != nil {
+			return v, err
+		}
+	}
+	s.Children = children
+	return v, nil
+}
+
+func (l *Loop) checkChild(ctx context.Context, c *Child, siblings, inherited []record.LoopID) error {
+	for _, id := range c.DependsOn {
+		if slices.Contains(siblings, id) || slices.Contains(inherited, id) {
+			continue
+		}
+		if _, err := l.Find(ctx, id); errors.Is(err, ErrNoLoop) {
+			return fault.Heldf("%s depends on %s, which is neither a sibling nor a loop", c.ID, id.Short())
+		} else if err != nil {
+			return err
+		}
+	}
+	if existing, err := l.Find(ctx, c.ID); err == nil {
+		v, err := existing.Load(ctx)
+		if err != nil {
+			return err
+		}
+		if c.begun = v.lineage().Parent == l.ID && v.Snapshot.Brief.Get(record.FieldDefect) == c.Defect; !c.begun {
+			return fault.Heldf("there is a loop %s already; give that child another heading", c.ID)
+		}
+		return nil
+	} else if !errors.Is(err, ErrNoLoop) {
+		return err
+	}
+	if _, err := l.Repo.FindBranch(c.Branch, gitstate.Heads, gitstate.Origin); err == nil {
+		return fault.Heldf("the branch %s exists; give that child another heading", c.Branch)
+	} else if !errors.Is(err, gitstate.ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+// dependents returns the open loops that name this one and can be repointed.
+func (l *Loop) dependents(ctx context.Context, s *Split) (loops []*Loop, err error) {
+	err = l.EachOpen(ctx, func(_ OpenBranch, v *View, err error) {
+		// One that cannot be read is held, and says so itself.
+		if err != nil || v.Loop.ID == l.ID || v.State == record.Discontinued || v.Snapshot.Brief == nil {
+			return
+		}
+		switch d, b := v.Loop, v.Snapshot.Brief; {
+		case !slices.Contains(slices.Concat(b.DependsOn, b.StacksOn, b.ConflictsWith), l.ID):
+		case !d.Branch.IsLocal() || slices.Contains(d.Under, l.ID):
+			s.Stranded = append(s.Stranded, d.ID)
+		default:
+			loops, s.Repointed = append(loops, d), append(s.Repointed, d.ID)
+		}
+	})
+	return loops, err
+}
+
+func (l *Loop) makeChildren(ctx context.Context, v *View, req SplitRequest, children []*Child) (*View, error) {
+	if req.Issues {
+		if err := l.fileIssues(ctx, v, children); err != nil {
+			return v, err
+		}
+	}
+	ctx, base := context.WithoutCancel(ctx), l.Onto.Tip
+	if len(l.Under) > 0 {
+		base = l.MergeBase
+	}
+	var branches []gitstate.Branch
+	for _, c := range children {
+		if c.begun {
+			continue
+		}
+		tip, err := l.firstCommit(ctx, v, c, base)
+		if err != nil {
+			return v, err
+		}
+		branches = append(branches, gitstate.Branch{Name: c.Branch, Ref: gitstate.Heads + c.Branch, Tip: tip})
+	}
+	lineage, files, why := v.lineage(), record.Files{}, "split from "+string(l.ID)
+	lineage.Children = childIDs(children)
+	if err := files.Put(record.FileLineage, &lineage); err != nil {
+		return v, err
+	}
+	if err := l.Repo.CreateBranches(ctx, why, branches); err != nil {
+		return v, err
+	}
+	switch after, err := l.Record(ctx, v, "split", files); {
+	case err == nil:
+		return after, nil
+	case errors.Is(err, gitstate.ErrMoved):
+		return v, errors.Join(err, l.Repo.DeleteBranches(ctx, why, branches))
+	default:
+		// The next driver may finish the parent's commit, so its children must stay.
+		return v, fmt.Errorf("%w; the children are made, so run the command again to finish", err)
+	}
+}
+
+func (l *Loop) firstCommit(ctx context.Context, v *View, c *Child, base gitstate.Commit) (gitstate.Commit, error) {
+	req := StartRequest{ID: c.ID, Brief: render.Brief(c.brief), Values: []intake.Value{{Field: record.FieldTicket, Text: c.Ticket}}}
+	files, _, err := req.Bundle(l.Target.Name)
+	if err == nil {
+		err = files.Put(record.FileLineage, v.childLineage())
+	}
+	if err != nil {
+		return gitstate.Commit{}, err
+	}
+	var edit gitstate.Edit
+	edit.Put(c.ID.Dir(l.Root()), files)
+	tree, err := l.Repo.WriteTree(ctx, base.Tree, &edit)
+	if err != nil {
+		return gitstate.Commit{}, err
+	}
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{base.ID}, recordMessage(c.ID, "start, split from "+l.ID.Short()))
+}
+
+// fileIssues gives each child a ticket. One that an earlier try filed is found by its title.
+func (l *Loop) fileIssues(ctx context.Context, v *View, children []*Child) error {
+	hub, err := l.Hub(ctx)
+	if err != nil {
+		return err
+	}
+	repo, parent := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
+	if parent == 0 || repo != "" && !hub.Repo.Is(repo) {
+		return fault.Heldf("sub-issues need a parent; name an issue of %s in the brief's %q, or leave out --issues", hub.Repo, record.FieldTicket)
+	}
+	filed, err := hub.SubIssues(ctx, parent)
+	if err != nil {
+		return err
+	}
+	for _, c := range children {
+		if c.Ticket != "" {
+			continue
+		}
+		title := fmt.Sprintf("%s: %.200s", c.ID, render.Line(c.Defect))
+		i := slices.IndexFunc(filed, func(issue github.Issue) bool { return issue.Title == title })
+		if i < 0 {
+			issue, err := hub.CreateIssue(ctx, title, render.SubIssue(c.brief))
+			if err == nil {
+				err = hub.AddSubIssue(ctx, parent, issue)
+			}
+			if err != nil {
+				return fmt.Errorf("file the issue of %s: %w; nothing is split yet", c.ID, err)
+			}
+			i, filed = len(filed), append(filed, *issue)
+		}
+		c.Ticket = fmt.Sprintf("#%d", filed[i].Number)
+	}
+	return nil
+}
+
+// repoint puts the children in the parent's place, in the fields of the brief that name it.
+func (l *Loop) repoint(ctx context.Context, parent record.LoopID, children []record.LoopID) error {
+	v, err := l.Load(ctx)
+	if err == nil {
+		v, err = l.takeInBrief(ctx, v)
+	}
+	if err != nil || v.Snapshot.Brief == nil {
+		return err
+	}
+	text := render.Brief(v.Snapshot.Brief)
+	for field, ids := range links(v.Snapshot.Brief) {
+		if i := slices.Index(ids, parent); i >= 0 {
+			if text, err = intake.Replace(text, linkValue(field, slices.Concat(ids[:i], children, ids[i+1:]))); err != nil {
+				return err
+			}
+		}
+	}
+	files, _, err := BriefFiles(l.Dir()+"/"+record.FileBriefText, text)
+	if err == nil {
+		_, err = l.Record(ctx, v, "depend on the children of "+parent.Short(), files)
+	}
+	return err
+}
