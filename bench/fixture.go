@@ -107,6 +107,7 @@ func acceptedLoop(key ssh.Signer, i int) record.Files {
 	} {
 		check(files.Put(name, r))
 	}
+	maps.Copy(files, rejection(i))
 	all := record.Files{file: code}
 	for name, data := range files {
 		all[path.Join(s.Dir(), name)] = data

@@ -50,12 +50,12 @@ func (h *History) effects() []Effect {
 		e := Effect{Signal: entry.Signal, Change: entry.Change, By: entry.By, At: entry.At, Result: TooEarly}
 		for _, loop := range h.loops {
 			share := &e.Since
-			if loop.started.Before(entry.At) || slices.Contains(entry.Begun, loop.id) {
+			if loop.Started.Before(entry.At) || slices.Contains(entry.Begun, loop.ID) {
 				share = &e.Before
 			}
-			if slices.ContainsFunc(loop.sightings, func(s Sighting) bool { return s.signal == entry.Signal }) {
+			if slices.ContainsFunc(loop.Sightings, func(s Sighting) bool { return s.Signal == entry.Signal }) {
 				share.Seen, share.Loops = share.Seen+1, share.Loops+1
-			} else if loop.fate != unfinished {
+			} else if loop.Fate != unfinished {
 				share.Loops++
 			}
 		}
@@ -78,10 +78,14 @@ func (h *History) RecordChange(ctx context.Context, id record.SignalID, change s
 	if err != nil || slices.ContainsFunc(h.log, func(e *record.ActEntry) bool { return e.Signal == id && e.Change == change }) {
 		return err
 	}
-	entry := &record.ActEntry{Kind: record.ActChange, At: now(), Landed: h.onTarget, Signal: id, Example: signal.Text, Change: change}
+	listing, err := h.project.List(ctx)
+	if err != nil {
+		return err
+	}
+	entry := &record.ActEntry{Kind: record.ActChange, At: now(), Landed: landedIn(listing), Signal: id, Example: signal.Text, Change: change}
 	for _, loop := range h.loops {
-		if !loop.started.Before(entry.At) {
-			entry.Begun = append(entry.Begun, loop.id)
+		if !loop.Started.Before(entry.At) {
+			entry.Begun = append(entry.Begun, loop.ID)
 		}
 	}
 	return addToLog(ctx, h.project, h.ledger, entry)
@@ -89,10 +93,11 @@ func (h *History) RecordChange(ctx context.Context, id record.SignalID, change s
 
 // RecordReview logs that a person has looked at the signals, unless nothing has landed since one did.
 func (h *History) RecordReview(ctx context.Context) error {
-	if reviewed(h.log) >= h.onTarget {
-		return nil
+	listing, err := h.project.List(ctx)
+	if err != nil || reviewed(h.log) >= landedIn(listing) {
+		return err
 	}
-	return addToLog(ctx, h.project, h.ledger, &record.ActEntry{Kind: record.ActReview, At: now(), Landed: h.onTarget})
+	return addToLog(ctx, h.project, h.ledger, &record.ActEntry{Kind: record.ActReview, At: now(), Landed: landedIn(listing)})
 }
 
 func addToLog(ctx context.Context, p *driver.Project, ledger *gitstate.Ledger, entry *record.ActEntry) (err error) {
@@ -112,10 +117,19 @@ func reviewed(log []*record.ActEntry) (loops int) {
 	return loops
 }
 
-// Unreviewed returns how many of the loops on the target came after the last
-// review, or 0 while that is too few for another to be due.
-func Unreviewed(p *driver.Project, onTarget int) (int, error) {
-	every := p.Config.Policy.Act.ReviewEvery
+func landedIn(listing []driver.LoopResult) (loops int) {
+	for _, r := range listing {
+		if r.Landed && !r.ID.IsItem() {
+			loops++
+		}
+	}
+	return loops
+}
+
+// Unreviewed returns how many loops of the project's List have landed since the
+// last review, or 0 while that is too few for another to be due.
+func Unreviewed(p *driver.Project, listing []driver.LoopResult) (int, error) {
+	every, onTarget := p.Config.Policy.Act.ReviewEvery, landedIn(listing)
 	if every == 0 || onTarget < every {
 		return 0, nil
 	}

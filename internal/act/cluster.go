@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,7 +13,7 @@ const (
 	// maxWords is how much of a text says what it is about.
 	maxWords = 24
 	// maxPostings bounds the groups that one word leads to, which keeps grouping linear.
-	maxPostings = 48
+	maxPostings = 32
 
 	fillers = " the and are but can could did does for from had has have here into its may might not now should than that their then there these they this was were what when where which while will with would you also any all been only "
 )
@@ -22,21 +23,28 @@ const (
 // that either has. So a group's id never depends on what came later.
 type clusters struct {
 	groups []group
-	// exact finds a group by all of a text's words, and byWord by any one of them.
-	exact  map[string]int
-	byWord map[string][]int
+	// exact finds a group by all of a text's words.
+	exact map[string]int
+	words map[string]*word
 }
 
-type group struct {
-	id    record.SignalID
-	words []string
-	// asked is the last search that looked at the group.
-	asked int
-}
+// A search stamps what it meets with its number, which saves it making sets.
+type (
+	group struct {
+		id     record.SignalID
+		words  []*word
+		search int
+	}
+	word struct {
+		// groups are the latest that have the word.
+		groups []int
+		search int
+	}
+)
 
 // seed starts a group with an id that it had before.
 func (c *clusters) seed(id record.SignalID, text string) {
-	key, words := keyOf(text)
+	key, words := c.read(text)
 	if _, ok := c.exact[key]; !ok {
 		c.groups = append(c.groups, group{id: id, words: words})
 		c.note(key, len(c.groups)-1)
@@ -44,7 +52,7 @@ func (c *clusters) seed(id record.SignalID, text string) {
 }
 
 func (c *clusters) signalOf(text string) record.SignalID {
-	key, words := keyOf(text)
+	key, words := c.read(text)
 	best, ok := c.exact[key]
 	if ok {
 		return c.groups[best].id
@@ -57,17 +65,39 @@ func (c *clusters) signalOf(text string) record.SignalID {
 	return c.groups[best].id
 }
 
+func (c *clusters) read(text string) (key string, words []*word) {
+	if c.exact == nil {
+		c.exact, c.words = map[string]int{}, map[string]*word{}
+	}
+	stems := wordsOf(text)
+	for _, stem := range stems {
+		if c.words[stem] == nil {
+			c.words[stem] = &word{}
+		}
+		words = append(words, c.words[stem])
+	}
+	return cmp.Or(strings.Join(stems, " "), text), words
+}
+
 // nearest returns -1 when no group is near enough.
-func (c *clusters) nearest(words []string) int {
+func (c *clusters) nearest(words []*word) int {
 	best, closest, search := -1, 0.0, len(c.exact)+1
-	for _, word := range words {
-		for _, i := range c.byWord[word] {
-			g := &c.groups[i]
-			if g.asked == search {
+	for _, w := range words {
+		w.search = search
+	}
+	for _, w := range words {
+		for _, i := range w.groups {
+			g, shared := &c.groups[i], 0
+			if g.search == search {
 				continue
 			}
-			g.asked = search
-			if near := likeness(words, g.words); near >= 0.5 && (near > closest || near == closest && i < best) {
+			g.search = search
+			for _, theirs := range g.words {
+				if theirs.search == search {
+					shared++
+				}
+			}
+			if near := float64(shared) / float64(len(words)+len(g.words)-shared); near >= 0.5 && near > closest {
 				best, closest = i, near
 			}
 		}
@@ -77,37 +107,11 @@ func (c *clusters) nearest(words []string) int {
 
 // note makes a group the latest under each of its words, so those that recur are never crowded out.
 func (c *clusters) note(key string, i int) {
-	if c.exact == nil {
-		c.exact, c.byWord = map[string]int{}, map[string][]int{}
-	}
 	c.exact[key] = i
-	for _, word := range c.groups[i].words {
-		postings := append(slices.DeleteFunc(c.byWord[word], func(other int) bool { return other == i }), i)
-		c.byWord[word] = postings[max(0, len(postings)-maxPostings):]
+	for _, w := range c.groups[i].words {
+		w.groups = append(slices.DeleteFunc(w.groups, func(other int) bool { return other == i }), i)
+		w.groups = w.groups[max(0, len(w.groups)-maxPostings):]
 	}
-}
-
-// likeness is the Jaccard index of two sorted sets.
-func likeness(a, b []string) float64 {
-	shared := 0
-	for i, j := 0, 0; i < len(a) && j < len(b); {
-		switch strings.Compare(a[i], b[j]) {
-		case -1:
-			i++
-		case 1:
-			j++
-		default:
-			shared, i, j = shared+1, i+1, j+1
-		}
-	}
-	return float64(shared) / float64(len(a)+len(b)-shared)
-}
-
-func keyOf(text string) (key string, words []string) {
-	if words = wordsOf(text); len(words) == 0 {
-		return text, nil
-	}
-	return strings.Join(words, " "), words
 }
 
 // wordsOf returns the sorted stems of what a text says, without what differs
@@ -115,12 +119,12 @@ func keyOf(text string) (key string, words []string) {
 func wordsOf(text string) []string {
 	var words []string
 	for field := range strings.FieldsSeq(strings.ToLower(withoutVerdict(text))) {
-		word := strings.TrimFunc(field, func(c rune) bool { return c != '`' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
-		if len(word) < 3 || strings.ContainsAny(word, "`/._(0123456789") || strings.Contains(fillers, " "+word+" ") {
+		w := strings.TrimFunc(field, func(c rune) bool { return c != '`' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+		if len(w) < 3 || strings.ContainsAny(w, "`/._(0123456789") || strings.Contains(fillers, " "+w+" ") {
 			continue
 		}
-		if word = stem(word); !slices.Contains(words, word) {
-			if words = append(words, word); len(words) == maxWords {
+		if w = stem(w); !slices.Contains(words, w) {
+			if words = append(words, w); len(words) == maxWords {
 				break
 			}
 		}
@@ -139,11 +143,11 @@ func withoutVerdict(text string) string {
 	return text
 }
 
-func stem(word string) string {
+func stem(w string) string {
 	for _, ending := range []string{"ing", "ed", "es", "s", "e"} {
-		if root, ok := strings.CutSuffix(word, ending); ok && len(root) >= 3 {
+		if root, ok := strings.CutSuffix(w, ending); ok && len(root) >= 3 {
 			return root
 		}
 	}
-	return word
+	return w
 }

@@ -25,18 +25,19 @@ const (
 	abandoned
 )
 
-// past is what Act keeps of one loop.
+// past is what Act keeps of one loop, and caches for a landed one.
 type past struct {
-	id             record.LoopID
-	started, ended time.Time
-	fate           fate
-	forced         bool
-	// rounds counts the attempts that the change itself is charged with.
-	rounds    int
-	cost      *float64
-	sightings []Sighting
-	// summarized says that the bundle which was read got as far as a summary.
-	summarized bool
+	ID             record.LoopID
+	Started, Ended time.Time
+	Fate           fate
+	Forced         bool
+	// Rounds counts the attempts that the change itself is charged with.
+	Rounds int
+	// Cost is known if Priced.
+	Cost      float64
+	Priced    bool
+	Sightings []Sighting
+	Damaged   []string
 }
 
 // History is every loop that this clone knows of, and the Act log.
@@ -44,10 +45,8 @@ type History struct {
 	project *driver.Project
 	ledger  *gitstate.Ledger
 	// loops are in the order that they began.
-	loops []*past
-	log   []*record.ActEntry
-	// onTarget counts the bundles on the target.
-	onTarget   int
+	loops      []*past
+	log        []*record.ActEntry
 	unreadable []string
 }
 
@@ -70,13 +69,12 @@ func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
 		return nil, err
 	}
 	known := map[record.LoopID]*past{}
-	err = p.EachLanded(ctx, isArchivedEvidence, func(v *driver.View, files record.Files) error {
-		h.onTarget++
-		known[v.Snapshot.ID] = h.viewed(v, files)
-		return nil
-	})
+	onTarget, err := driver.MapLanded(ctx, p, "act", isArchivedEvidence, viewed)
 	if err != nil {
 		return nil, err
+	}
+	for _, loop := range onTarget {
+		known[loop.ID] = loop
 	}
 	err = p.EachOpen(ctx, func(b driver.OpenBranch, v *driver.View, err error) {
 		var files record.Files
@@ -86,7 +84,7 @@ func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
 		if err != nil {
 			h.unreadable = append(h.unreadable, fmt.Sprintf("%s: %v", b.Name, err))
 		} else {
-			known[v.Snapshot.ID] = h.viewed(v, files)
+			known[v.Snapshot.ID] = viewed(v, files)
 		}
 	})
 	if err == nil {
@@ -102,31 +100,33 @@ func isArchivedEvidence(name string) bool {
 	return archived && (rest == record.FileGates || rest == record.FileSummary)
 }
 
-func (h *History) viewed(v *driver.View, files record.Files) *past {
-	loop := h.read(v.Snapshot.ID, v.Snapshot.Bundle, files, v.Findings)
-	if loop.started.IsZero() {
-		loop.started = loop.ended // An imported loop knows only when it was decided.
+func viewed(v *driver.View, files record.Files) *past {
+	loop := read(v.Snapshot.ID, v.Snapshot.Bundle, files, v.Findings)
+	if v.Reported != nil && v.Reported.Merge != nil {
+		loop.Ended = v.Reported.Merge.At
+	}
+	if loop.Started.IsZero() {
+		loop.Started = loop.Ended // An imported loop knows only when it was decided.
 	}
 	if v.State == record.Discontinued {
-		loop.fate = abandoned
+		loop.Fate = abandoned
 	} else if v.Snapshot.Landed && v.State == record.Complete {
-		loop.fate, loop.forced = landed, v.Forced
+		loop.Fate, loop.Forced = landed, v.Forced
 	}
 	return loop
 }
 
-// addLedger adds what only the ledger knows: how pull requests ended, and the
-// bundles that were never committed or whose branches are gone.
+// addLedger adds what only the ledger knows: which pull requests were closed,
+// and the bundles that were never committed or whose branches are gone.
 func (h *History) addLedger(known map[record.LoopID]*past) error {
-	stories, err := h.ledger.Stories()
+	stories, err := h.ledger.Unmerged()
 	if err != nil {
 		return err
 	}
-	stories = slices.DeleteFunc(stories, func(s gitstate.Story) bool { return s.Standing.Loop.IsItem() })
 	var unread []*gitstate.Report
 	for _, s := range stories {
-		if loop := known[s.Standing.Loop]; loop == nil || !loop.summarized && s.Standing.Event != record.EventOpen {
-			unread = append(unread, s.Standing)
+		if known[s.Last.Loop] == nil {
+			unread = append(unread, s.Last)
 		}
 	}
 	for reports := range slices.Chunk(unread, 128) {
@@ -135,24 +135,12 @@ func (h *History) addLedger(known map[record.LoopID]*past) error {
 			return err
 		}
 		for i, r := range reports {
-			loop := h.read(r.Loop, record.ParseBundle(bundles[i]), bundles[i], nil)
-			if was := known[r.Loop]; was != nil {
-				loop.fate, loop.forced = was.fate, was.forced
-			}
-			known[r.Loop] = loop
+			known[r.Loop] = read(r.Loop, record.ParseBundle(bundles[i]), bundles[i], nil)
 		}
 	}
 	for _, s := range stories {
-		r, loop := s.Standing, known[s.Standing.Loop]
-		if loop.started.IsZero() {
-			loop.started = s.First.At
-		}
-		switch {
-		case r.Event == record.EventMerged:
-			loop.forced = !r.Accepted && (loop.forced || loop.fate != landed)
-			loop.fate, loop.ended = landed, r.At
-		case loop.fate == unfinished && (r.Event == record.EventClosed || r.State == record.Discontinued):
-			loop.fate, loop.ended = abandoned, r.At
+		if r, loop := s.Last, known[s.Last.Loop]; loop.Fate == unfinished && (r.Event == record.EventClosed || r.State == record.Discontinued) {
+			loop.Fate, loop.Ended = abandoned, r.At
 		}
 	}
 	return nil
@@ -167,22 +155,23 @@ func (h *History) settle(known map[record.LoopID]*past) {
 		}
 		if entry.Kind == record.ActTriage {
 			if known[entry.Loop] == nil {
-				known[entry.Loop] = &past{id: entry.Loop, started: entry.Opened}
+				known[entry.Loop] = &past{ID: entry.Loop, Started: entry.Opened}
 			}
 			known[entry.Loop].addComments(entry.Comments)
 		}
 	}
-	h.loops = slices.SortedFunc(maps.Values(known), func(a, b *past) int { return cmp.Or(a.started.Compare(b.started), cmp.Compare(a.id, b.id)) })
+	h.loops = slices.SortedFunc(maps.Values(known), func(a, b *past) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID)) })
 	for _, loop := range h.loops {
-		if loop.ended.IsZero() {
-			loop.ended = loop.started
+		h.unreadable = append(h.unreadable, loop.Damaged...)
+		if loop.Ended.IsZero() {
+			loop.Ended = loop.Started
 		}
-		if loop.forced {
+		if loop.Forced {
 			loop.see(ForcedMerge, "", "", "")
 		}
-		for i := range loop.sightings {
-			if s := &loop.sightings[i]; s.signal == "" {
-				s.signal = texts.signalOf(s.Text)
+		for i := range loop.Sightings {
+			if s := &loop.Sightings[i]; s.Signal == "" {
+				s.Signal = texts.signalOf(s.Text)
 			}
 		}
 	}

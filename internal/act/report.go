@@ -42,18 +42,18 @@ type Measures struct {
 
 func (m *Measures) add(loop *past) {
 	switch {
-	case loop.fate == abandoned:
+	case loop.Fate == abandoned:
 		m.Abandoned++
-	case loop.forced:
+	case loop.Forced:
 		m.Forced++
-	case loop.rounds == 1:
+	case loop.Rounds == 1:
 		m.FirstPass++
 	}
-	m.Loops, m.Rounds = m.Loops+1, m.Rounds+loop.rounds
+	m.Loops, m.Rounds = m.Loops+1, m.Rounds+loop.Rounds
 	m.Landed = m.Loops - m.Abandoned
 	m.FirstPassRate, m.MeanRounds = float64(m.FirstPass)/float64(m.Loops), float64(m.Rounds)/float64(m.Loops)
-	if loop.cost != nil {
-		m.CostUSD, m.Priced = new(*cmp.Or(m.CostUSD, new(0.0))+*loop.cost), m.Priced+1
+	if loop.Priced {
+		m.CostUSD, m.Priced = new(*cmp.Or(m.CostUSD, new(0.0))+loop.Cost), m.Priced+1
 	}
 }
 
@@ -70,10 +70,12 @@ const (
 // start returns when the period that holds t began, in UTC. A week begins on Monday.
 func (i Interval) start(t time.Time) time.Time {
 	year, month, day := t.UTC().Date()
-	if i == Month {
+	switch i {
+	case Month:
 		day = 1
-	} else if i == Week {
+	case Week:
 		day -= (int(t.UTC().Weekday()) + 6) % 7
+	default:
 	}
 	return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 }
@@ -99,7 +101,7 @@ type Signal struct {
 // Report sums up the loops that began at since or later. Changes are always judged on all of them.
 func (h *History) Report(since time.Time) *Report {
 	const examples = 3
-	first, _ := slices.BinarySearchFunc(h.loops, since, func(p *past, t time.Time) int { return p.started.Compare(t) })
+	first, _ := slices.BinarySearchFunc(h.loops, since, func(p *past, t time.Time) int { return p.Started.Compare(t) })
 	r := &Report{Signals: []Signal{}, Changes: h.effects(), Unreadable: append([]string{}, h.unreadable...)}
 	r.measure(h.loops[first:])
 	for _, s := range signalsIn(h.loops[first:]) {
@@ -117,24 +119,24 @@ func (h *History) Report(since time.Time) *Report {
 
 func (r *Report) measure(loops []*past) {
 	const day = 24 * time.Hour
-	ended := slices.DeleteFunc(slices.Clone(loops), func(p *past) bool { return p.fate == unfinished })
+	ended := slices.DeleteFunc(slices.Clone(loops), func(p *past) bool { return p.Fate == unfinished })
 	for _, loop := range ended {
 		r.Totals.add(loop)
 	}
 	// An imported loop may have no date.
-	ended = slices.DeleteFunc(ended, func(p *past) bool { return p.ended.IsZero() })
-	slices.SortStableFunc(ended, func(a, b *past) int { return a.ended.Compare(b.ended) })
+	ended = slices.DeleteFunc(ended, func(p *past) bool { return p.Ended.IsZero() })
+	slices.SortStableFunc(ended, func(a, b *past) int { return a.Ended.Compare(b.Ended) })
 	r.Interval, r.Trend = Day, []Period{}
 	if len(ended) == 0 {
 		return
 	}
-	if span := ended[len(ended)-1].ended.Sub(ended[0].ended); span > 180*day {
+	if span := ended[len(ended)-1].Ended.Sub(ended[0].Ended); span > 180*day {
 		r.Interval = Month
 	} else if span > 21*day {
 		r.Interval = Week
 	}
 	for _, loop := range ended {
-		if start := r.Interval.start(loop.ended); len(r.Trend) == 0 || !r.Trend[len(r.Trend)-1].Start.Equal(start) {
+		if start := r.Interval.start(loop.Ended); len(r.Trend) == 0 || !r.Trend[len(r.Trend)-1].Start.Equal(start) {
 			r.Trend = append(r.Trend, Period{Start: start})
 		}
 		r.Trend[len(r.Trend)-1].add(loop)
@@ -145,13 +147,13 @@ func (r *Report) measure(loops []*past) {
 func signalsIn(loops []*past) map[record.SignalID]*Signal {
 	signals := map[record.SignalID]*Signal{}
 	for _, loop := range loops {
-		for _, seen := range loop.sightings {
-			s := signals[seen.signal]
+		for _, seen := range loop.Sightings {
+			s := signals[seen.Signal]
 			if s == nil {
-				s = &Signal{ID: seen.signal, Kind: kindOf(seen.signal), Text: describe(seen.signal, seen.Text)}
+				s = &Signal{ID: seen.Signal, Kind: kindOf(seen.Signal), Text: describe(seen.Signal, seen.Text)}
 				signals[s.ID] = s
 			}
-			if s.Sightings == 0 || s.Latest[s.Sightings-1].Loop != loop.id {
+			if s.Sightings == 0 || s.Latest[s.Sightings-1].Loop != loop.ID {
 				s.Loops++
 			}
 			s.Sightings, s.Latest = s.Sightings+1, append(s.Latest, seen)

@@ -59,8 +59,8 @@ type Sighting struct {
 	Text     string        `json:"text"`
 	Evidence string        `json:"evidence,omitempty"`
 
-	// signal is empty for a finding, until all of them are grouped.
-	signal record.SignalID
+	// Signal is empty for a finding, until all of them are grouped.
+	Signal record.SignalID `json:"-"`
 }
 
 // maxText bounds what is kept of a sighting, so that memory follows the number of loops.
@@ -74,27 +74,27 @@ func clip(text string) string {
 }
 
 func (p *past) see(kind Kind, name, text, evidence string) {
-	s := Sighting{Loop: p.id, Text: clip(text), Evidence: clip(evidence)}
+	s := Sighting{Loop: p.ID, Text: clip(text), Evidence: clip(evidence)}
 	if kind != Finding {
-		s.signal = record.SignalID(strings.TrimSuffix(string(kind)+":"+name, ":"))
+		s.Signal = record.SignalID(strings.TrimSuffix(string(kind)+":"+name, ":"))
 	}
-	p.sightings = append(p.sightings, s)
+	p.Sightings = append(p.Sightings, s)
 }
 
 // read sums up a bundle with its rejected attempts. derived are findings that it may not have recorded.
-func (h *History) read(id record.LoopID, b *record.Bundle, files record.Files, derived []record.Finding) *past {
-	p := &past{id: id, rounds: 1, summarized: b.Summary != nil}
+func read(id record.LoopID, b *record.Bundle, files record.Files, derived []record.Finding) *past {
+	p := &past{ID: id, Rounds: 1}
 	if b.GraphState != nil {
-		p.started = b.GraphState.Started
+		p.Started = b.GraphState.Started
 	}
-	if totals := b.Telemetry.Totals(); totals != nil {
-		p.cost = totals.CostUSD
+	if totals := b.Telemetry.Totals(); totals != nil && totals.CostUSD != nil {
+		p.Cost, p.Priced = *totals.CostUSD, true
 	}
 	var findings []record.Finding
 	damaged := b.Damaged
 	for _, c := range b.Iterations {
 		if !c.HostFault {
-			p.rounds++
+			p.Rounds++
 		}
 		archive := record.Files{}
 		for _, name := range []string{record.FileGates, record.FileSummary} {
@@ -109,7 +109,7 @@ func (h *History) read(id record.LoopID, b *record.Bundle, files record.Files, d
 		}
 		p.addGates(cmp.Or(old.Gates, &record.Gates{Rows: c.Gates}))
 		if !c.Automatic() {
-			p.addReason(c.Reason)
+			p.addReason(c.Token, c.Reason)
 		}
 	}
 	p.addGates(cmp.Or(b.Gates, &record.Gates{}))
@@ -119,7 +119,7 @@ func (h *History) read(id record.LoopID, b *record.Bundle, files record.Files, d
 	}
 	p.addFindings(append(findings, derived...))
 	for _, damage := range damaged {
-		h.unreadable = append(h.unreadable, fmt.Sprintf("%s: %v", id, damage))
+		p.Damaged = append(p.Damaged, fmt.Sprintf("%s: %v", id, damage))
 	}
 	return p
 }
@@ -168,6 +168,7 @@ func (p *past) addDecisions(b *record.Bundle) {
 		}
 		if d.Kind == record.KindSignoff {
 			outcome = &record.Outcome{Token: d.Token, Note: d.Note}
+			p.addReason(d.Token, d.Reason)
 		}
 	}
 	for i, w := range waivers {
@@ -175,17 +176,17 @@ func (p *past) addDecisions(b *record.Bundle) {
 			p.see(Waiver, string(w.Gate), w.Reason, "")
 		}
 	}
-	if outcome == nil {
-		return
-	}
-	if p.ended = outcome.At; outcome.Token == record.TokenDiscontinue {
-		p.addReason(outcome.Reason)
+	if outcome != nil {
+		p.Ended = outcome.At
+		p.addReason(outcome.Token, outcome.Reason)
 	}
 }
 
 // addReason counts why a person turned work down, unless it is as bare as "try again".
-func (p *past) addReason(reason string) {
-	if len(wordsOf(reason)) >= 3 {
+// Several records may repeat one reason.
+func (p *past) addReason(token record.Token, reason string) {
+	text := clip(reason)
+	if token != record.TokenAccept && len(wordsOf(text)) >= 3 && !slices.ContainsFunc(p.Sightings, func(s Sighting) bool { return s.Text == text }) {
 		p.see(Finding, "", reason, "")
 	}
 }

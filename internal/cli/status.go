@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/git-pdca/gh-pdca/internal/act"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/machine"
@@ -57,14 +58,24 @@ func (a *app) overview(ctx context.Context, all bool) error {
 	if err != nil {
 		return err
 	}
-	data := &driver.Result{}
+	data := &overviewResult{}
+	data.Unreviewed, err = act.Unreviewed(p, others)
 	if current != nil {
 		others = slices.DeleteFunc(others, func(r driver.LoopResult) bool { return r.ID == l.ID })
 		data.Loops = append(data.Loops, current.Result())
 	}
 	data.Loops = append(data.Loops, others...)
-	a.reply(data, func(p *printer) { p.overview(current, others, all) })
-	return nil
+	a.reply(data, func(p *printer) {
+		p.overview(current, others, all)
+		p.actDue(data.Unreviewed)
+	})
+	return err
+}
+
+type overviewResult struct {
+	driver.Result
+	// Unreviewed is above 0 when an Act review is due.
+	Unreviewed int `json:"act_unreviewed"`
 }
 
 func (p *printer) overview(current *driver.View, others []driver.LoopResult, all bool) {

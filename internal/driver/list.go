@@ -189,13 +189,19 @@ func unreadable(id record.LoopID, branch string, err error) LoopResult {
 
 // ListLanded lists the loops on the target.
 func (p *Project) ListLanded(ctx context.Context) ([]LoopResult, error) {
+	return MapLanded(ctx, p, "landed", nil, func(v *View, _ record.Files) LoopResult { return v.Line() })
+}
+
+// MapLanded returns what sum makes of each loop that EachLanded would visit.
+// The results are cached under a name, so gob must be able to store them.
+func MapLanded[V any](ctx context.Context, p *Project, name string, also func(string) bool, sum func(*View, record.Files) V) ([]V, error) {
 	dirs, err := p.landedDirs()
 	if err != nil {
 		return nil, err
 	}
-	// A landed loop is history: its line depends on nothing but its directory and its merge.
+	// A landed loop is history: its result depends on nothing but its directory and its merge.
 	keys := make(map[record.LoopID]string, len(dirs))
-	cache := openCache[[]LoopResult](p, "landed", p.Base.Name)
+	cache := openCache[[]V](p, name, p.Base.Name)
 	var unknown []itemDir
 	for _, dir := range dirs {
 		key := string(dir.tree) + dir.name
@@ -207,15 +213,15 @@ func (p *Project) ListLanded(ctx context.Context) ([]LoopResult, error) {
 			cache.put(key, nil)
 		}
 	}
-	err = p.eachLandedIn(ctx, unknown, nil, func(v *View, _ record.Files) error {
+	err = p.eachLandedIn(ctx, unknown, also, func(v *View, files record.Files) error {
 		key := keys[v.Loop.ID.Item()]
-		cache.put(key, append(cache.get(key), v.Line()))
+		cache.put(key, append(cache.get(key), sum(v, files)))
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	lines := make([]LoopResult, 0, len(dirs))
+	lines := make([]V, 0, len(dirs))
 	for _, dir := range dirs {
 		lines = append(lines, cache.get(keys[record.LoopID(dir.name)])...)
 	}

@@ -81,21 +81,21 @@ func (p *Project) compile(file string, e gitstate.Entry) (*policy.Extension, err
 
 // openInLedger lists the open loops that CI can see too, oldest first.
 func (p *Project) openInLedger() ([]record.LoopID, error) {
-	ledger, err := p.Repo.Ledger()
+	ledger, err := p.Ledger()
 	if err == nil {
 		ledger, err = ledger.Shared()
 	}
 	if err != nil {
 		return nil, err
 	}
-	stories, err := ledger.Stories()
+	stories, err := ledger.Unmerged()
 	if err != nil {
 		return nil, err
 	}
 	var open []record.LoopID
 	for _, story := range stories {
-		r := story.Standing
-		if r.Event != record.EventOpen || r.Loop.IsItem() || r.State == record.Discontinued || r.State == record.Resolved {
+		r := story.Last
+		if r.Event != record.EventOpen || r.State == record.Discontinued || r.State == record.Resolved {
 			continue
 		}
 		// Nobody may have reported its merge.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -22,62 +23,66 @@ func (l *Ledger) Shared() (*Ledger, error) {
 	return &shared, shared.load()
 }
 
-// Story is what the ledger knows of one loop.
-type Story struct{ First, Standing *Report }
+// Story is what the ledger knows of a loop that was not merged.
+type Story struct{ First, Last *Report }
 
-// Stories reads every loop's reports in batches, and returns the loops in the
-// order of their first reports.
-func (l *Ledger) Stories() ([]Story, error) {
-	var (
-		reports []*Report
-		blobs   []record.ObjectID
-		dirs    = map[string]record.ObjectID{}
-	)
+// Unmerged reads, in batches, the PR loops that have reports and no merge
+// among them. They come in the order of their first reports.
+func (l *Ledger) Unmerged() ([]Story, error) {
+	loops := map[string]map[string]filed{}
 	for _, tip := range l.tips {
 		top, err := l.repo.Lookup(tip.Tree, record.DirReports)
 		if err == nil && top.IsTree() {
-			// <aa>/<item>/<flat id>/<report>/report.json
+			// <aa>/<item>/<flat id>/<report>
 			err = l.repo.WalkAll([]record.ObjectID{top.ID}, func(_ int, file string, e Entry) bool {
-				dir, isReport := strings.CutSuffix(file, "/"+record.FileReport)
-				switch depth := strings.Count(file, "/"); {
-				case depth < 3:
-					return true
-				case depth == 3 && dirs[file] == "":
-					dirs[file] = e.ID
-					return true
-				case depth == 4 && isReport:
-					reports, blobs = append(reports, &Report{Tree: dirs[dir], name: dir[strings.LastIndex(dir, "/")+1:]}), append(blobs, e.ID)
+				dir, name := path.Split(file)
+				key, ok := record.ParseReportKey(name)
+				if ok && strings.Count(dir, "/") == 3 && strings.Contains(dir, "+") {
+					if loops[dir] == nil {
+						loops[dir] = map[string]filed{}
+					}
+					loops[dir][name] = filed{key, e.ID}
 				}
-				return false
+				return strings.Count(dir, "/") < 3
 			})
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	var unreadable error
-	err := l.repo.Blobs(blobs, record.MaxSize, func(i int, data []byte) {
-		if err := record.Decode(data, &reports[i].Report); err != nil {
-			unreadable = fmt.Errorf("cannot read the report %s on %s: %w", reports[i].name, record.LedgerBranch, err)
+	var ends []filed
+	for _, byName := range loops {
+		all := slices.SortedFunc(maps.Values(byName), func(a, b filed) int { return cmp.Or(a.Number-b.Number, cmp.Compare(a.String(), b.String())) })
+		if !slices.ContainsFunc(all, func(f filed) bool { return f.Event == record.EventMerged }) {
+			ends = append(ends, all[0], all[len(all)-1])
 		}
-	})
-	if err = cmp.Or(err, unreadable); err != nil {
+	}
+	reports, err := l.readAll(ends)
+	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(reports, compareReports)
-	stories := map[record.LoopID]Story{}
-	for _, r := range reports {
-		if story := stories[r.Loop]; story.First == nil || story.Standing.Event != record.EventMerged {
-			stories[r.Loop] = Story{First: cmp.Or(story.First, r), Standing: r}
-		}
+	var stories []Story
+	for pair := range slices.Chunk(reports, 2) {
+		stories = append(stories, Story{First: pair[0], Last: pair[1]})
 	}
-	return slices.SortedFunc(maps.Values(stories), func(a, b Story) int {
+	slices.SortFunc(stories, func(a, b Story) int {
 		return cmp.Or(a.First.At.Compare(b.First.At), cmp.Compare(a.First.Loop, b.First.Loop))
-	}), nil
+	})
+	return stories, nil
 }
 
-func compareReports(a, b *Report) int {
-	return cmp.Or(record.ReportNumber(a.name)-record.ReportNumber(b.name), a.At.Compare(b.At), strings.Compare(a.name, b.name))
+func (l *Ledger) readAll(all []filed) ([]*Report, error) {
+	reports, names := make([]*Report, len(all)), make([]string, len(all))
+	for i, f := range all {
+		reports[i], names[i] = &Report{Tree: f.tree}, string(f.tree)+":"+record.FileReport
+	}
+	var unreadable error
+	err := l.repo.objects.each(names, record.MaxSize, func(i int, obj rawObject) {
+		if err := record.Decode(obj.data, &reports[i].Report); err != nil {
+			unreadable = fmt.Errorf("cannot read the report %s on %s: %w", all[i], record.LedgerBranch, err)
+		}
+	})
+	return reports, cmp.Or(err, unreadable)
 }
 
 // ActLog returns the entries of the Act log, oldest first.
@@ -113,8 +118,9 @@ func (l *Ledger) AddToActLog(ctx context.Context, entry *record.ActEntry) error 
 	}
 	return l.write(ctx, "pdca: act, "+string(entry.Kind), func(_ Commit, edit *Edit) error {
 		earlier, err := l.list(record.DirAct)
-		name := record.ReportName(len(earlier)+1, record.NewFields("act").Add(string(data)).Digest())
-		edit.Put(record.DirAct, record.Files{name + ".json": data})
+		// The digest keeps apart the entries that two clones number alike.
+		name := fmt.Sprintf("%06d-%s.json", len(earlier)+1, record.NewFields("act").Add(string(data)).Digest().Short())
+		edit.Put(record.DirAct, record.Files{name: data})
 		return err
 	})
 }

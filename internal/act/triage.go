@@ -1,0 +1,122 @@
+package act
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// Triage brings what others said on a pull request into the Act log, and
+// returns the comments that are new to it. It writes nothing to GitHub.
+func Triage(ctx context.Context, p *driver.Project, number int) ([]record.OutsideComment, error) {
+	hub, err := p.Hub(ctx)
+	if err != nil {
+		return nil, err
+	}
+	pull, err := hub.Pull(ctx, number)
+	if err != nil {
+		return nil, err
+	}
+	comments, err := outsideComments(ctx, hub, pull)
+	if err != nil {
+		return nil, err
+	}
+	ledger, err := p.Repo.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	log, err := ledger.ActLog()
+	if err != nil {
+		return nil, err
+	}
+	known := map[string]bool{}
+	for _, entry := range log {
+		for _, c := range entry.Comments {
+			known[c.URL] = true
+		}
+	}
+	if comments = slices.DeleteFunc(comments, func(c record.OutsideComment) bool { return known[c.URL] }); len(comments) == 0 {
+		return comments, nil
+	}
+	entry := &record.ActEntry{
+		Kind: record.ActTriage, At: now(), PR: number, Opened: pull.CreatedAt, Comments: comments,
+		Loop: record.LoopID(fmt.Sprintf("pr-%d", number)).PRLoop(),
+	}
+	loops, err := ledger.LoopsOfPull(hub.Repo.String(), number)
+	if err != nil {
+		return nil, err
+	} else if len(loops) > 0 {
+		entry.Loop = loops[0]
+	}
+	return comments, addToLog(ctx, p, ledger, entry)
+}
+
+// outsideComments leaves out the author's words, replies, our own comments and commands to us.
+func outsideComments(ctx context.Context, hub *github.Client, pull *github.Pull) ([]record.OutsideComment, error) {
+	all := []record.OutsideComment{}
+	add := func(by github.User, url, body string) {
+		text := clip(intake.OwnWords(body))
+		if text != "" && by.Login != pull.User.Login && !strings.Contains(body, render.CommentMarker) && len(intake.Commands(body)) == 0 {
+			all = append(all, record.OutsideComment{URL: url, By: by.Login, Class: classify(text), Text: text})
+		}
+	}
+	reviews, err := hub.Reviews(ctx, pull.Number)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range reviews {
+		add(r.User, r.URL, r.Body)
+	}
+	onDiff, err := hub.ReviewComments(ctx, pull.Number)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range onDiff {
+		if c.InReplyTo == 0 {
+			add(c.User, c.URL, c.Body)
+		}
+	}
+	conversation, err := hub.Comments(ctx, pull.Number)
+	for _, c := range conversation {
+		// There an app posts notices, such as coverage, and not reviews.
+		if c.User.IsPerson() {
+			add(c.User, c.URL, c.Body)
+		}
+	}
+	return all, err
+}
+
+// classify sorts a comment by the first class that has one of its words.
+func classify(text string) record.CommentClass {
+	words := " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) }), " ") + " "
+	if strings.HasPrefix(words, " nit ") || strings.HasPrefix(words, " nitpick ") {
+		return record.ClassNoise
+	}
+	for _, class := range []struct {
+		class   record.CommentClass
+		phrases string
+	}{
+		{record.ClassTestGap, "untested,not tested,no test,no tests,missing test,missing tests,add a test,add tests,needs a test,needs tests,test for,not covered,coverage"},
+		{record.ClassBug, "bug,crash,crashes,panic,panics,race,deadlock,leak,leaks,overflow,incorrect,wrong,broken,breaks,regression,vulnerability,injection,off by one,data loss,corrupt,corrupts"},
+		{record.ClassConvention, "convention,conventions,naming,rename,style,idiomatic,consistent,inconsistent,formatting,lint,typo,changelog,document"},
+		{record.ClassNoise, "lgtm,looks good,thanks,thank you,nice,great,ship it"},
+	} {
+		for phrase := range strings.SplitSeq(class.phrases, ",") {
+			if strings.Contains(words, " "+phrase+" ") {
+				return class.class
+			}
+		}
+	}
+	if len(wordsOf(text)) < 2 {
+		return record.ClassNoise
+	}
+	return record.ClassOther
+}
