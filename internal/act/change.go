@@ -55,7 +55,7 @@ func (h *History) effects() []Effect {
 			}
 			if slices.ContainsFunc(loop.Sightings, func(s Sighting) bool { return s.Signal == entry.Signal }) {
 				share.Seen, share.Loops = share.Seen+1, share.Loops+1
-			} else if loop.Fate != unfinished {
+			} else if loop.Fate.measured() {
 				share.Loops++
 			}
 		}
@@ -119,7 +119,7 @@ func reviewed(log []*record.ActEntry) (loops int) {
 
 func landedIn(listing []driver.LoopResult) (loops int) {
 	for _, r := range listing {
-		if r.Landed && !r.ID.IsItem() {
+		if r.Landed && !r.ID.IsItem() && (r.State == record.Complete || r.State == record.Discontinued) {
 			loops++
 		}
 	}

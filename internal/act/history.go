@@ -23,7 +23,11 @@ const (
 	unfinished fate = iota
 	landed
 	abandoned
+	// replaced is split before any attempt, so its children are all there is to measure.
+	replaced
 )
+
+func (f fate) measured() bool { return f == landed || f == abandoned }
 
 // past is what Act keeps of one loop, and caches for a landed one.
 type past struct {
@@ -108,10 +112,11 @@ func viewed(v *driver.View, files record.Files) *past {
 	if loop.Started.IsZero() {
 		loop.Started = loop.Ended // An imported loop knows only when it was decided.
 	}
-	if v.State == record.Discontinued {
-		loop.Fate = abandoned
-	} else if v.Snapshot.Landed && v.State == record.Complete {
+	switch {
+	case v.Snapshot.Landed && v.State == record.Complete:
 		loop.Fate, loop.Forced = landed, v.Forced
+	case v.State == record.Discontinued && loop.Fate == unfinished:
+		loop.Fate = abandoned
 	}
 	return loop
 }

@@ -119,7 +119,7 @@ func (h *History) Report(since time.Time) *Report {
 
 func (r *Report) measure(loops []*past) {
 	const day = 24 * time.Hour
-	ended := slices.DeleteFunc(slices.Clone(loops), func(p *past) bool { return p.Fate == unfinished })
+	ended := slices.DeleteFunc(slices.Clone(loops), func(p *past) bool { return !p.Fate.measured() })
 	for _, loop := range ended {
 		r.Totals.add(loop)
 	}

@@ -90,6 +90,9 @@ func read(id record.LoopID, b *record.Bundle, files record.Files, derived []reco
 	if totals := b.Telemetry.Totals(); totals != nil && totals.CostUSD != nil {
 		p.Cost, p.Priced = *totals.CostUSD, true
 	}
+	if len(b.Lineage.SplitInto()) > 0 && b.Attempt == nil && len(b.Iterations) == 0 {
+		p.Fate = replaced
+	}
 	var findings []record.Finding
 	damaged := b.Damaged
 	for _, c := range b.Iterations {
