@@ -53,6 +53,9 @@ func (s *session) key(job Job) record.Digest {
 // remember caches a pass, evicts it for any other result, and marks the row
 // flaky if the same content has failed before.
 func (s *session) remember(job Job, row *Row) error {
+	if len(s.Shared) > 0 {
+		return nil
+	}
 	key := s.key(job)
 	failure, failed := s.store.recall(key, record.Fail)
 	earlier := job.Earlier

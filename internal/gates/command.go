@@ -56,7 +56,7 @@ func (s *session) command(job Job, dir string, log io.Writer) command {
 	if s.publishes(job) {
 		c.env, c.deferral = append(c.env, "PDCA_PUBLISH=1"), deferralSpent
 	}
-	c.env = append(c.env, "PDCA_BUNDLE="+bundle, "PDCA_WORKTREE="+dir, "PDCA_BASE="+string(s.Base))
+	c.env = append(slices.Concat(c.env, s.Shared), "PDCA_BUNDLE="+bundle, "PDCA_WORKTREE="+dir, "PDCA_BASE="+string(s.Base))
 	return c
 }
 

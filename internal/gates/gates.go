@@ -58,6 +58,9 @@ type Request struct {
 	Publishing bool
 	// Env is added for at_publish gates only.
 	Env []string
+	// Shared is added for every gate. It may point at content that no digest
+	// covers, so a run with it neither reads nor writes the cache.
+	Shared []string
 	// Output, if set, gets each finished gate's log just before its Event.
 	Output io.Writer
 	// Progress, if set, is called with one Event at a time.
@@ -164,7 +167,7 @@ func (s *session) known(job Job, red []string) (Row, bool) {
 	if len(red) > 0 {
 		return job.row(verdict{result: record.Blocked, evidence: clip("not run: it needs " + strings.Join(red, ", "))}), true
 	}
-	if s.NoCache || s.publishes(job) {
+	if s.NoCache || s.publishes(job) || len(s.Shared) > 0 {
 		return Row{}, false
 	}
 	evidence, ok := s.store.recall(s.key(job), record.Pass)

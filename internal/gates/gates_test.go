@@ -357,6 +357,17 @@ func TestMendingThePullRequestsTextIsNotFlaky(t *testing.T) {
 	expect(t, run(t, req), "g pass: ok")
 }
 
+func TestARunOnOutsideContentLeavesTheCacheAlone(t *testing.T) {
+	req := request(t, job("g", `echo "[$PDCA_REPO_X]"; [ "$PDCA_REPO_X" != broken ]`))
+	expect(t, run(t, req), "g pass: []")
+	req.Shared = []string{"PDCA_REPO_X=broken"}
+	expect(t, run(t, req), "g fail: [broken]")
+	req.Shared = []string{"PDCA_REPO_X=mended"}
+	expect(t, run(t, req), "g pass: [mended]")
+	req.Shared = nil
+	expect(t, run(t, req), "g pass: [] (cached)")
+}
+
 func TestRunsShareAStateDirectory(t *testing.T) {
 	state := t.TempDir()
 	var wg sync.WaitGroup
