@@ -27,7 +27,7 @@ merged, with its gates green and no finding open. A change with no loop of its
 own does not pass unless pdca.toml exempts it.`,
 		RunE: a.run(func(ctx context.Context, args []string) error { return a.check(ctx, args, opts) }),
 	}
-	cmd.Flags().BoolVar(&opts.all, "all", false, "check every open loop")
+	cmd.Flags().BoolVar(&opts.all, "all", false, "check every open loop, and every work item")
 	cmd.Flags().BoolVar(&opts.recompute, "recompute", false, "ignore forces, and list the nodes that never passed")
 	cmd.Flags().BoolVar(&opts.rerun, "rerun", false, "run the gates afresh too, as the Action does")
 	cmd.Flags().BoolVar(&opts.offline, "offline", false, "do not ask GitHub, so only signed decisions count")
@@ -44,23 +44,25 @@ func (a *app) check(ctx context.Context, args []string, opts checkOptions) error
 		views []*driver.View
 		errs  = unreadable
 	)
-	for _, l := range loops {
+	judged, failures := driver.JudgeAll(loops, opts.rerun, func(l *driver.Loop) (v *driver.View, err error) {
 		if !opts.offline {
 			if l, err = l.AskGitHub(ctx); err != nil {
-				errs = append(errs, err)
-				continue
+				return nil, err
 			}
 		}
-		judge := l.Check
 		if opts.rerun {
-			judge = func(ctx context.Context) (*driver.View, error) { return l.Rerun(ctx, driver.RunOptions{}) }
+			v, err = l.Rerun(ctx, driver.RunOptions{})
+		} else {
+			v, err = l.Check(ctx)
 		}
-		v, err := judge(ctx)
+		if err == nil && opts.recompute {
+			v.Recompute()
+		}
+		return v, err
+	})
+	for i, err := range failures {
 		if err == nil {
-			if opts.recompute {
-				v.Recompute()
-			}
-			views, err = append(views, v), driver.Err(v.Verdict)
+			views, err = append(views, judged[i]), driver.Err(judged[i].Verdict)
 		}
 		errs = append(errs, err)
 	}

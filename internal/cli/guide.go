@@ -74,6 +74,10 @@ func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) 
 // toDecide prints what was asked, what changed and what the gates said.
 func (p *printer) toDecide(v *driver.View) {
 	r, s := v.Result(), v.Snapshot
+	if r.Item != nil {
+		p.loop(v)
+		return
+	}
 	p.line(bold(string(r.ID)), plain("  "), stateSpan(r))
 	for _, field := range []record.Field{record.FieldDefect, record.FieldSuccess, record.FieldScope} {
 		p.line(dim(string(field)))

@@ -37,6 +37,7 @@ func (p *printer) loop(v *driver.View) {
 	r := v.Result()
 	if r.ID != "" {
 		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
+		p.innerLoops(r.Item)
 		p.gates(v, r.Gates)
 		p.findings(r.Findings)
 		if r.Telemetry != nil {

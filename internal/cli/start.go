@@ -17,8 +17,9 @@ import (
 func startCommand(a *app) *cobra.Command {
 	var (
 		file   string
+		item   bool
 		from   startSource
-		values = []intake.Value{{Field: record.FieldDefect}, {Field: record.FieldSuccess}, {Field: record.FieldScope}, {Field: record.FieldStacksOn}}
+		values = []intake.Value{{Field: record.FieldDefect}, {Field: record.FieldSuccess}, {Field: record.FieldScope}, {Field: record.FieldStacksOn}, {Field: record.FieldTasks}}
 	)
 	cmd := &cobra.Command{
 		Use:     "start ID",
@@ -33,6 +34,7 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 		Example: `  git pdca start fix-login
   git pdca start fix-login --brief brief.md
   git pdca start --issue 12
+  git pdca start login --item
   git pdca start fix-login --defect "Login fails for names with a dot" \
     --success "a.b can log in" --scope "The name check only"`,
 		Args:              from.args,
@@ -52,13 +54,19 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 				if req.Brief, err = a.readInput(file, record.MaxBriefSize); err != nil {
 					return err
 				}
-			} else if !from.given() {
+			} else if !from.given() && !item {
 				if err := a.askBrief(ctx, p, req.ID, values[:3]); err != nil {
 					return err
 				}
 			}
 			req.Values = slices.DeleteFunc(values, func(v intake.Value) bool { return strings.TrimSpace(v.Text) == "" })
-			v, err := from.start(ctx, p, req)
+			var v *driver.View
+			if item {
+				req.ID = id
+				v, err = p.StartItem(ctx, req, int(from.issue))
+			} else {
+				v, err = from.start(ctx, p, req)
+			}
 			if err == nil {
 				a.replyLoop(v, good("✓"), plain(" Started on branch "), bold(v.Loop.Branch.Name))
 			}
@@ -70,7 +78,10 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 	cmd.Flags().StringVar(&values[1].Text, "success", "", "`text` that says how to tell that it is done")
 	cmd.Flags().StringVar(&values[2].Text, "scope", "", "`text` that says what may change")
 	cmd.Flags().StringVar(&values[3].Text, "stacks-on", "", "build on the unmerged loop `id`, from its branch")
+	cmd.Flags().StringVar(&values[4].Text, "tasks", "", "the `numbers` of the work item's tasks that this loop builds")
+	cmd.Flags().BoolVar(&item, "item", false, "begin a work item: a feature with documents and any number of loops")
 	from.flags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("item", "pr")
 	return a.baseFlag(cmd)
 }
 

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/git-pdca/gh-pdca/internal/machine"
@@ -63,6 +64,8 @@ func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
 	case l.Imported: // The machine holds it.
 	case l.Repo.Shallow && (l.Landed || len(l.commits) == 0):
 		return fmt.Errorf("this shallow clone cannot tell the change from %s; run git fetch --unshallow", l.Target.Name)
+	case l.IsItem():
+		return l.judgeItemMerge(ctx, v)
 	case l.Landed:
 		span, err := l.Repo.Between(ctx, l.Target.Tip.ID, l.Head.Tip.ID)
 		if err != nil {
@@ -97,7 +100,7 @@ func (v *View) Recompute() {
 	}
 }
 
-// AllToCheck returns every open loop, and the errors of the branches that could not be read.
+// AllToCheck returns every open loop and work item, and the errors of the branches that could not be read.
 func (p *Project) AllToCheck(ctx context.Context) (loops []*Loop, unreadable []error, err error) {
 	err = p.EachOpen(ctx, func(_ OpenBranch, v *View, err error) {
 		if err != nil {
@@ -106,5 +109,6 @@ func (p *Project) AllToCheck(ctx context.Context) (loops []*Loop, unreadable []e
 			loops = append(loops, v.Loop)
 		}
 	})
-	return loops, unreadable, err
+	items, itemsErr := p.Items(ctx)
+	return append(loops, items...), unreadable, errors.Join(err, itemsErr)
 }

@@ -70,6 +70,8 @@ func (l *Loop) takeAnswer(ctx context.Context, v *View, claim Claim) (record.Nod
 	switch {
 	case len(claim.Answer) > MaxAnswer:
 		return "", fault.Usagef("%s is larger than %d MiB", claim.AnswerName, MaxAnswer>>20)
+	case l.IsItem() && (claim.Node != v.Node || len(v.Step.Roles) == 0 || v.Step.Roles[0] == record.Writer):
+		return claim.Node, l.takeWriting(ctx, v, claim)
 	case claim.Node == machine.NodePlanning && v.Node == claim.Node:
 		return claim.Node, l.takeBrief(ctx, v, claim)
 	case claim.Node == v.Node && v.Status == machine.Waiting && (v.State == record.Built || slices.Contains(v.Step.Roles, record.PlanReviewer)):

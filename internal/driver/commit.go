@@ -26,6 +26,9 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 	if l.Landed {
 		return fault.Heldf("%s has landed, so its records are history; begin a new loop with git pdca start NAME", l.ID)
 	}
+	if err := l.itemWritable(); err != nil {
+		return err
+	}
 	if !l.Branch.IsLocal() {
 		if l.Pull != nil || l.reported {
 			return l.elsewhere()
@@ -59,7 +62,9 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 	return work()
 }
 
-func (l *Loop) isRecord(file string) bool { return l.scope().IsRecord(file, record.ModeFile) }
+func (l *Loop) isRecord(file string) bool {
+	return l.scope().IsRecord(file, record.ModeFile) || l.isItemFile(file)
+}
 
 // Record commits record files, named within the loop's directory, and returns
 // the loop as it then stands. What changes nothing commits nothing. The caller

@@ -89,7 +89,7 @@ func (l *Loop) RecordDecision(ctx context.Context, v *View, d *record.Decision) 
 	if err := files.Put(name, d); err != nil {
 		return nil, err
 	}
-	if v.Node == machine.NodeApproval || v.State == record.Complete && !l.ID.IsItem() {
+	if v.Node == machine.NodeApproval || v.Node == machine.NodeHumanApproval || v.State == record.Complete && !l.ID.IsItem() {
 		s, b := *v.Snapshot, *v.Snapshot.Bundle
 		s.Bundle, b.Decisions = &b, append(slices.Clone(b.Decisions), d)
 		summary, err := summaryFiles(&s)
@@ -119,8 +119,11 @@ func (v *View) Signoff(token record.Token, reason string) (*record.Decision, err
 		return nil, fault.Heldf("%s was %s; begin a new loop", s.ID, v.Reason)
 	case token == record.TokenAccept && !v.Acceptable():
 		return nil, fault.Heldf("not accepted: %s", v.Reason)
-	case token.Iterates() && v.State == record.Unplanned:
+	case token.Iterates() && v.Node == machine.NodePlanning:
 		return nil, fault.Heldf("there is nothing to send back: %s", v.Reason)
+	}
+	if v.Loop.IsItem() && token != record.TokenDiscontinue {
+		return v.answer(token, reason)
 	}
 	d := machine.Draft(record.KindSignoff, v.Position, s)
 	if d.Token, d.Reason = token, reason; token == record.TokenAccept {

@@ -70,12 +70,15 @@ func (l *Loop) RunGates(ctx context.Context, v *View, ids []record.GateID, opts 
 	if opts.Rows != nil {
 		return opts.Rows(v)
 	}
+	if l.IsItem() {
+		return l.verify(ctx, v, ids, opts)
+	}
 	s := v.Snapshot
 	space := &workspace{loop: l, tree: s.Tree}
 	defer func() { err = errors.Join(err, space.release()) }()
 	req := gates.Request{
 		Settled: map[record.GateID]record.Result{}, Workspace: space, Base: l.MergeBase.ID, Change: s.Change,
-		StateDir: l.GateDir(), NoCache: opts.NoCache, Publishing: opts.Publishing, Env: opts.Env, Output: opts.Output,
+		StateDir: l.GateDir(), NoCache: opts.NoCache, Publishing: opts.Publishing, Env: opts.Env, Shared: opts.shared, Output: opts.Output,
 		Progress: func(e gates.Event) {
 			l.Tell(Event{Loop: l.ID, Task: string(e.Gate), Done: e.Row != nil, Row: e.Row})
 		},

@@ -127,6 +127,9 @@ func (p *Project) eachOn(ctx context.Context, branches []OpenBranch, visit func(
 // List lists the open loops, and then the landed ones.
 func (p *Project) List(ctx context.Context) ([]LoopResult, error) {
 	open, err := p.ListOpen(ctx)
+	if err == nil {
+		open, err = p.withItems(ctx, open)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -233,6 +236,9 @@ func MapLanded[V any](ctx context.Context, p *Project, name string, also func(st
 // fewest open findings, then fewest files.
 func (p *Project) Queue(ctx context.Context) ([]LoopResult, error) {
 	lines, err := p.ListOpen(ctx)
+	if err == nil {
+		lines, err = p.withItems(ctx, lines)
+	}
 	lines = slices.DeleteFunc(lines, func(r LoopResult) bool { return r.State != record.AwaitingSignoff && r.Node != machine.NodeEscalated })
 	slices.SortStableFunc(lines, func(a, b LoopResult) int {
 		return cmp.Or(a.OpenFindings-b.OpenFindings, a.ChangedFiles-b.ChangedFiles)

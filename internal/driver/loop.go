@@ -40,6 +40,7 @@ type Loop struct {
 	problems []string
 	detached bool
 	locked   bool
+	item     itemRole
 	// reported is set for an unmerged loop that only the ledger knows.
 	reported bool
 }
@@ -74,7 +75,7 @@ func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
 	if err != nil {
 		return nil, fault.Usagef("%w", err)
 	}
-	l, err := p.Find(ctx, id.PRLoop())
+	l, err := p.findNamed(ctx, id)
 	if errors.Is(err, ErrNoLoop) {
 		if reported, err := p.Reported(id.PRLoop()); reported != nil || err != nil {
 			return reported, err
@@ -101,6 +102,9 @@ func (p *Project) Current(ctx context.Context) (*Loop, error) {
 
 // Find returns a loop wherever it is: landed, checked out, on another branch or imported.
 func (p *Project) Find(ctx context.Context, id record.LoopID) (*Loop, error) {
+	if id.IsItem() {
+		return p.findItem(ctx, id)
+	}
 	if landed, err := p.Has(p.Base.Tip.Tree, id); err != nil {
 		return nil, err
 	} else if landed {
@@ -181,7 +185,7 @@ func (p *Project) loopIn(ctx context.Context, history *gitstate.History, branch,
 		l.ID, l.Landed = landed[0], true
 		return l, nil
 	case len(own) == 0:
-		return l, nil
+		return l, l.adoptItem()
 	case len(own) == 1 && len(landed) == 0:
 		l.ID = own[0]
 	default:
@@ -238,8 +242,8 @@ func (l *Loop) flags() string {
 		return fmt.Sprintf(" --pr %d", l.Pull.Number)
 	}
 	var flags string
-	if l.ID != "" && l.Branch.Ref != l.Head.Ref {
-		flags += " --loop " + l.ID.Short()
+	if l.ID != "" && (l.Branch.Ref != l.Head.Ref || l.item.visiting) {
+		flags += " --loop " + l.typedName()
 	}
 	if l.Onto.Name != l.Default.Name {
 		flags += " --base " + machine.ShellWord(l.Onto.Name)

@@ -24,6 +24,9 @@ type RunOptions struct {
 	Output io.Writer
 	// Rows, if set, supplies the rows of gates that ran elsewhere, and none runs here.
 	Rows RowSource
+
+	// shared is environment for every gate.
+	shared []string
 }
 
 // Next takes every step that needs nobody, and returns where the loop stops.
@@ -37,6 +40,10 @@ func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 			return err
 		}
 		taken, err := l.takeInBrief(ctx, v)
+		if err == nil && l.IsItem() {
+			v, err = l.nextItem(ctx, taken, opts)
+			return err
+		}
 		if err == nil {
 			taken, err = taken.askTracker(ctx)
 		}
@@ -88,7 +95,7 @@ func (o RunOptions) allows(action machine.Action) bool {
 		return false
 	case machine.RunGates:
 		return !o.NoGates
-	case machine.Plan, machine.Build, machine.Review, machine.Size, machine.ReviewPlan:
+	case machine.Plan, machine.Build, machine.Review, machine.Write, machine.Size, machine.ReviewPlan:
 		return !o.NoRunners
 	default:
 		return true
@@ -107,6 +114,8 @@ func (l *Loop) apply(ctx context.Context, v *View, opts RunOptions) (*View, erro
 		return l.build(ctx, v)
 	case machine.Review:
 		return l.review(ctx, v)
+	case machine.Write:
+		return v.write(ctx)
 	case machine.RecordAttempt:
 		return l.recordAttempt(ctx, v, record.Attempt{})
 	case machine.Size:

@@ -59,6 +59,7 @@ type Project struct {
 	program       string
 	progress      func(Event)
 	signerHistory signerHistory
+	itemsHub      itemsHub
 	policyInputs  sharedInputs
 	ledger        atomic.Pointer[gitstate.Ledger]
 }

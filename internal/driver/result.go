@@ -77,6 +77,8 @@ type LoopDetail struct {
 	Gates       []GateResult     `json:"gates"`
 	Findings    []record.Finding `json:"findings"`
 	NeverPassed []record.NodeID  `json:"never_passed,omitempty"`
+	// Item is absent for a PR loop.
+	Item *ItemResult `json:"item,omitempty"`
 	// Telemetry is absent until a runner has been called.
 	Telemetry *record.Totals `json:"telemetry,omitempty"`
 }
@@ -136,6 +138,7 @@ func (v *View) Result() LoopResult {
 			SuccessCriterion: s.Brief.Get(record.FieldSuccess), DependsOn: append([]record.LoopID{}, machine.Prerequisites(s.Brief)...),
 		},
 	}
+	r.Item = v.itemResult()
 	r.Telemetry, r.Next.Work = s.Bundle.Telemetry.Totals(), v.Assignment
 	if s.Brief != nil {
 		r.Brief.Target = s.Brief.Branch

@@ -48,6 +48,9 @@ func (r StartRequest) Bundle(target string) (record.Files, *record.Brief, error)
 // Start begins a loop on the current branch, or on a new one when that is the
 // target or has the loop that this one sits on. Starting it again changes nothing.
 func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
+	if err := p.pointAtItem(ctx, &req); err != nil {
+		return nil, err
+	}
 	files, brief, err := req.Bundle(p.Base.Name)
 	if err != nil {
 		return nil, err
@@ -69,7 +72,7 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 	}
 	branch, at := p.Head, p.Head.Tip
 	switch {
-	case current.ID != "" && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
+	case current.ID != "" && !current.IsItem() && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
 		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID, p.Base.Name, current.ID.Short())
 	case branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:

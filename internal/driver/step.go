@@ -8,7 +8,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
 // recordAttempt records the change in hand as a person's attempt, with what
@@ -58,7 +57,7 @@ func (l *Loop) summarize(ctx context.Context, v *View) (*View, error) {
 
 func summaryFiles(s *machine.Snapshot) (record.Files, error) {
 	b := summarized(s)
-	files := record.Files{record.FileSummaryText: render.Summary(b)}
+	files := record.Files{record.FileSummaryText: renderSummary(s, b)}
 	return files, errors.Join(files.Put(record.FileSummary, b.Summary), files.Put(record.FileBrief, s.Brief))
 }
 
@@ -79,7 +78,7 @@ func (v *View) Summary() []byte {
 	if recorded := v.Snapshot.Bundle.Summary; v.Snapshot.Landed && recorded != nil {
 		b.Summary.AtSignoff = recorded.AtSignoff
 	}
-	return render.Summary(b)
+	return renderSummary(v.Snapshot, b)
 }
 
 // archive moves the rejected attempt's records into iteration-v<N>, beside the

@@ -44,6 +44,8 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 	switch {
 	case l.ID == "":
 		steps = []func(context.Context, *View) error{l.loadChange, l.loadGates}
+	case l.IsItem():
+		steps = []func(context.Context, *View) error{l.loadItem, l.loadRehearsal}
 	case l.Landed || l.reported:
 		steps = []func(context.Context, *View) error{l.loadRecords, l.loadRecorded}
 	}
@@ -54,6 +56,7 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 	}
 	v.judge()
 	v.inform()
+	v.Notes = append(v.Notes, v.itemNotes()...)
 	return v, nil
 }
 

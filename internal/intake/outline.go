@@ -2,6 +2,7 @@ package intake
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -27,8 +28,39 @@ func Outline(data []byte) (*record.Outline, error) {
 	if i := titleLine(lines); i >= 0 {
 		o.Title = lines[i].title
 	}
-	o.Sections, o.Tasks = sections(lines), tasks(lines)
+	o.Sections, o.Tasks, o.Topics = sections(lines), tasks(lines), topics(body)
+	if len(o.Sections) > 0 {
+		lines = lines[:o.Sections[0].Line-1]
+	}
+	o.Filled = hasContent(lines)
 	return o, nil
+}
+
+// HasContent reports whether Markdown says more than a template or a placeholder does.
+func HasContent(data []byte) (bool, error) {
+	o, err := Outline(data)
+	return err == nil && (o.Filled || slices.ContainsFunc(o.Sections, func(s record.Section) bool { return s.Filled })), err
+}
+
+// topics finds each of record.SecurityTopics, singular or plural, across a line end or a hyphen.
+func topics(text string) []string {
+	var found []string
+	text = withoutComments(text)
+	for _, topic := range record.SecurityTopics {
+		first, second, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(topic, "ies"), "s"), " ")
+		names := func(spelling string) bool {
+			for _, rest := range strings.Split(text, spelling)[1:] {
+				if rest = strings.TrimLeft(rest, " \t\n->"); len(rest) >= len(second) && strings.EqualFold(rest[:len(second)], second) {
+					return true
+				}
+			}
+			return false
+		}
+		if names(first[1:]) || names(strings.ToUpper(first)) {
+			found = append(found, topic)
+		}
+	}
+	return found
 }
 
 // cutFrontMatter takes the YAML off the top of a document, and leaves blank
@@ -93,8 +125,7 @@ func repos(matter string) ([]string, error) {
 		}
 	}
 	for _, name := range names {
-		owner, repo, _ := strings.Cut(name, "/")
-		if !record.IsName(owner) || !record.IsName(strings.TrimLeft(repo, "._-")) {
+		if !record.IsRepo(name) {
 			return nil, fault.Heldf("%.60q in its front matter is not a repository; %s", name, hint)
 		}
 	}
@@ -111,6 +142,7 @@ func sections(lines []line) []record.Section {
 			for _, i := range open {
 				all[i].Filled = true
 			}
+			all[len(all)-1].None = opensWithNone(lines[from:to])
 		}
 		from = to + 1
 	}
@@ -184,6 +216,16 @@ func hasContent(lines []line) bool {
 	}
 	text := withoutComments(pending.String())
 	return !isPlaceholder(text) && strings.ContainsFunc(text, unicode.IsLetter)
+}
+
+func opensWithNone(lines []line) bool {
+	for i := range lines {
+		if l := &lines[i]; l.kind <= lineItem && !l.blank() {
+			_, text := cutBullet(l.text)
+			return strings.IndexAny(strings.TrimLeft(text, "*_"), "nN") == 0 && saysNone(text)
+		}
+	}
+	return false
 }
 
 func isTableRule(s string) bool { return strings.Contains(s, "-") && strings.Trim(s, "|-: \t") == "" }

@@ -91,13 +91,7 @@ func tasks(lines []line) []record.Task {
 		}
 	}
 	number(all)
-	order := taskOrder{place: map[record.TaskID]int{}, budget: maxDependencies}
-	for _, t := range all {
-		if _, repeated := order.place[t.ID]; t.ID != "" && !repeated {
-			order.place[t.ID] = len(order.ids)
-			order.ids = append(order.ids, t.ID)
-		}
-	}
+	order := orderOf(all)
 	for i := range all {
 		if err := order.details(&all[i], bodies[i]); err != nil {
 			all[i].Problem = err.Error()
@@ -125,6 +119,26 @@ type taskOrder struct {
 	ids    []record.TaskID
 	place  map[record.TaskID]int
 	budget int
+}
+
+func orderOf(all []record.Task) *taskOrder {
+	order := &taskOrder{place: map[record.TaskID]int{}, budget: maxDependencies}
+	for _, t := range all {
+		if _, repeated := order.place[t.ID]; t.ID != "" && !repeated {
+			order.place[t.ID] = len(order.ids)
+			order.ids = append(order.ids, t.ID)
+		}
+	}
+	return order
+}
+
+// CheckTasks reports why a list such as "1, 3-5" does not name tasks of a document, which may be nil.
+func CheckTasks(o *record.Outline, list string) error {
+	var named record.Task
+	if o == nil || orderOf(o.Tasks).references(&named, strings.ToLower(list)) != nil || len(named.DependsOn) == 0 {
+		return fmt.Errorf("%.40q is not a list of the tasks", list)
+	}
+	return nil
 }
 
 // details reads a task's Depends on, Acceptance and Files from its own lines.

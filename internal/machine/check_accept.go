@@ -80,5 +80,5 @@ func (f *facts) rehearsed() bool {
 // Acceptable reports whether an accept is all that the loop lacks. This is
 // rule C6 as a writer applies it; State applies it again on every read.
 func (p Position) Acceptable() bool {
-	return p.Node == NodeApproval && p.Status == Waiting && len(p.Open()) == 0
+	return p.asks || p.Node == NodeApproval && p.Status == Waiting && len(p.Open()) == 0
 }

@@ -19,9 +19,11 @@ type Graph struct {
 	Name  record.GraphName `yaml:"name" json:"name"`
 	Start record.NodeID    `yaml:"start" json:"start"`
 	// Holds are checks that hold the loop at whichever node it is.
-	Holds []Use  `yaml:"holds" json:"holds"`
-	Nodes []Node `yaml:"nodes" json:"nodes"`
-	Edges []Edge `yaml:"edges" json:"edges"`
+	Holds []Use `yaml:"holds" json:"holds"`
+	// SkipSets name groups of skippable nodes.
+	SkipSets map[string][]record.NodeID `yaml:"skip-sets" json:"skip_sets,omitempty"`
+	Nodes    []Node                     `yaml:"nodes" json:"nodes"`
+	Edges    []Edge                     `yaml:"edges" json:"edges"`
 }
 
 // Node is a place where a loop can stand. It is passed when all its checks pass.
@@ -29,6 +31,12 @@ type Node struct {
 	ID     record.NodeID `yaml:"id" json:"id"`
 	State  record.State  `yaml:"state" json:"state"`
 	Checks []Use         `yaml:"checks" json:"checks,omitempty"`
+	// Produces is the usual name of the document that is written here.
+	Produces string `yaml:"produces" json:"produces,omitempty"`
+	// Skippable lets a person declare the node away. Any other is required.
+	Skippable bool `yaml:"skippable" json:"skippable"`
+	// Optional passes with no document, unless a person chose the node.
+	Optional bool `yaml:"optional" json:"optional,omitempty"`
 }
 
 // Use is a check from the registry, with its parameters.
@@ -37,6 +45,8 @@ type Use struct {
 	// Role and Except select reviews: only this role's, or all but this role's.
 	Role   record.Role `yaml:"role" json:"role,omitempty"`
 	Except record.Role `yaml:"except" json:"except,omitempty"`
+	// Approval is the node whose requests for changes come back to this one.
+	Approval record.NodeID `yaml:"approval" json:"approval,omitempty"`
 }
 
 // Edge leads from a node on one outcome of its checks.
@@ -62,9 +72,11 @@ const (
 // The nodes that callers name.
 const (
 	NodePlanning       record.NodeID = "planning"
+	NodeBrainstorming  record.NodeID = "brainstorming"
 	NodeImplementation record.NodeID = "implementation"
 	NodeSelfReview     record.NodeID = "self-review"
 	NodeApproval       record.NodeID = "pr-approval"
+	NodeHumanApproval  record.NodeID = "human-approval"
 	NodeEscalated      record.NodeID = "escalated"
 	NodeComplete       record.NodeID = "complete"
 )
@@ -104,11 +116,22 @@ func compile(data []byte) (*Graph, error) {
 		if (len(n.Checks) > 0) != (g.follow(n.ID, onPass) != nil) {
 			return nil, fmt.Errorf("node %q must have both checks and a pass edge, or neither", n.ID)
 		}
+		if slices.Contains(n.Checks, Use{Check: "document"}) != (record.DocumentNamed(n.Produces) != nil) {
+			return nil, fmt.Errorf("node %q must both produce a known document and check it, or neither", n.ID)
+		}
 		uses = append(uses, n.Checks...)
 	}
 	for _, use := range uses {
 		if lookup(use.Check) == nil {
 			return nil, fmt.Errorf("unknown check %q", use.Check)
+		}
+		if n := g.Node(use.Approval); (use.Check == "revised") != (n != nil && n.Asks()) {
+			return nil, fmt.Errorf("check %q names the wrong approval, %q", use.Check, use.Approval)
+		}
+	}
+	for name, ids := range g.SkipSets {
+		if slices.ContainsFunc(ids, func(id record.NodeID) bool { return g.Node(id) == nil || !g.Node(id).Skippable }) {
+			return nil, fmt.Errorf("skip set %q holds a node that cannot be skipped", name)
 		}
 	}
 	for _, e := range g.Edges {

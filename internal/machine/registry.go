@@ -47,6 +47,24 @@ func lookup(name CheckName) check {
 		return checkFindings
 	case "accept":
 		return checkAccept
+	case "selection":
+		return checkSelection
+	case "document":
+		return checkDocument
+	case "boundaries":
+		return checkBoundaries
+	case "revised":
+		return checkRevised
+	case "approval":
+		return checkApproval
+	case "await-inner-loops":
+		return checkInnerLoops
+	case "tasks":
+		return checkTasks
+	case "notes":
+		return checkNotes
+	case "evidence":
+		return checkEvidence
 	}
 	return nil
 }

@@ -53,6 +53,9 @@ type Snapshot struct {
 	SameScripts []string
 	// Policy is what only policies read.
 	Policy policy.Inputs
+
+	// Item is set for a work item, whose Binding and Tree are its Content and Code.
+	Item *Item
 }
 
 // Gate is a gate that applies to the loop, with the digests that a row must

@@ -36,10 +36,15 @@ type Verdict struct {
 	Command    string
 	// Roles are those whose work is missing.
 	Roles []record.Role
+	// Skipped marks a pass that a person's choice gave, not evidence.
+	Skipped bool
 
 	// outcome takes another edge than pass, and state replaces the node's own.
 	outcome Outcome
 	state   record.State
+	// asks is set when only a person's approval is missing.
+	asks  bool
+	merge mergeRule
 }
 
 var pass = Verdict{Status: Pass}
@@ -50,7 +55,7 @@ type Position struct {
 	Node  record.NodeID
 	// Verdict is of the check that stopped the walk. It passes only at complete.
 	Verdict
-	// Forced marks a loop that landed without being accepted.
+	// Forced marks a loop that landed without being accepted, or whose pointer a person moved.
 	Forced bool
 	// Imported marks another tool's loop, whose State is as it was recorded.
 	Imported bool
@@ -64,6 +69,9 @@ type Position struct {
 
 // Done reports whether a person has accepted exactly this content and nothing holds it.
 func (p Position) Done() bool { return p.Status == Pass && !p.Forced }
+
+// Asks reports whether a work item waits for nothing but a person's answer at its node.
+func (p Position) Asks() bool { return p.asks }
 
 // Passed reports whether the walk got past a node on its way to complete.
 func (p Position) Passed(node record.NodeID) bool {
@@ -89,6 +97,16 @@ type facts struct {
 	current   *record.Bundle
 	decisions decisions
 	findings  []record.Finding
+
+	// node is the one being judged, and remarks are what its checks add to the notes.
+	node    *Node
+	remarks []string
+	// recomputing makes forces count for nothing, an inner loop's too.
+	recomputing bool
+}
+
+func (f *facts) remark(format string, args ...any) {
+	f.remarks = append(f.remarks, fmt.Sprintf(format, args...))
 }
 
 func derive(s *Snapshot) *facts {
@@ -103,7 +121,7 @@ func State(s *Snapshot) Position {
 		return imported(s)
 	}
 	f, g := derive(s), GraphOf(s.Graph)
-	p := f.walk(g)
+	p := f.applyForce(g, f.walk(g, g.Start))
 	if hold := f.firstUnpassed(g.Holds); hold.Status != Pass {
 		if p.Status == Pass {
 			last := g.Node(p.Path[len(p.Path)-1].From)
@@ -115,7 +133,7 @@ func State(s *Snapshot) Position {
 	if s.Landed {
 		return landed(p, s)
 	}
-	p.Notes = f.notes(p)
+	p.Notes = append(f.notes(p), f.remarks...)
 	return p
 }
 
@@ -128,11 +146,11 @@ func landed(p Position, s *Snapshot) Position {
 	return p
 }
 
-func (f *facts) walk(g *Graph) Position {
+func (f *facts) walk(g *Graph, from record.NodeID) Position {
 	var p Position
-	node := g.Node(g.Start)
+	node := g.Node(from)
 	for p.Verdict = pass; len(node.Checks) > 0 && p.Status == Pass; {
-		p.Verdict = f.firstUnpassed(node.Checks)
+		p.Verdict = f.judge(node)
 		if p.Status != Pass && p.outcome == "" {
 			break
 		}
@@ -144,18 +162,32 @@ func (f *facts) walk(g *Graph) Position {
 		}
 		p.Path, node = append(p.Path, Edge{From: node.ID, On: on, To: next.ID}), next
 	}
-	p.Node, p.State = node.ID, cmp.Or(p.state, node.State)
+	if p.Node, p.State = node.ID, cmp.Or(p.state, node.State); p.Status == Pass {
+		p.Reason = ""
+	}
 	return p
+}
+
+// judge gives a node's verdict.
+func (f *facts) judge(node *Node) Verdict {
+	if d := f.skip(node); d != nil {
+		return Verdict{Status: Pass, Reason: "skipped by " + said(d.Note), Skipped: true}
+	}
+	f.node = node
+	return f.firstUnpassed(node.Checks)
 }
 
 // firstUnpassed runs checks in order, up to one that stops or redirects the walk.
 func (f *facts) firstUnpassed(uses []Use) Verdict {
+	passed := pass
 	for _, use := range uses {
-		if v := lookup(use.Check)(f, use); v.Status != Pass || v.outcome != "" {
+		v := lookup(use.Check)(f, use)
+		if v.Status != Pass || v.outcome != "" {
 			return v
 		}
+		passed.Reason, passed.Skipped = cmp.Or(passed.Reason, v.Reason), passed.Skipped || v.Skipped
 	}
-	return pass
+	return passed
 }
 
 // NodeVerdict is one node's verdict, taken on its own.
@@ -164,13 +196,21 @@ type NodeVerdict struct {
 	Verdict
 }
 
-// Recompute judges every node on the way to complete, whatever the nodes
-// before it said.
+// Recompute is Nodes with no credit for a force, an inner loop's included.
 func Recompute(s *Snapshot) []NodeVerdict {
-	f, g := derive(s), GraphOf(s.Graph)
+	f := derive(s)
+	f.recomputing = true
+	return f.nodes()
+}
+
+// Nodes judges every node on the way to complete, whatever the nodes before it said.
+func Nodes(s *Snapshot) []NodeVerdict { return derive(s).nodes() }
+
+func (f *facts) nodes() []NodeVerdict {
+	g := GraphOf(f.Graph)
 	var verdicts []NodeVerdict
 	for node := g.Node(g.Start); len(node.Checks) > 0; {
-		v := f.firstUnpassed(node.Checks)
+		v := f.judge(node)
 		verdicts = append(verdicts, NodeVerdict{Node: node.ID, Verdict: v})
 		on := onPass
 		if v.Status == Pass {

@@ -39,12 +39,15 @@ var Documents = []Document{
 	{Names: []string{FileTestingPlan}, Title: "Testing plan", Headings: []Heading{
 		{"Test matrix", []string{"test matrix", "test type matrix", "testing matrix", "test cases"}, "For each requirement, the test that covers it."},
 		{"Verification environment", []string{"verification environment", "test environment", "environment"}, "What must be installed or running for those tests?"},
-		{"Evidence plan", []string{"evidence plan", "evidence to capture", "evidence"}, "What will be kept in evidence/ beside the results of the gates? Write None if nothing."},
+		EvidencePlan,
 	}},
 	{Names: []string{FileTasks}, Title: "Tasks", Headings: []Heading{
 		{"Task list", []string{"task list", "tasks", "tasklist", "task breakdown", "implementation tasks"}, "One box for each task, ticked when it is done."},
 	}},
 }
+
+// EvidencePlan is the testing plan's promise of evidence.
+var EvidencePlan = Heading{"Evidence plan", []string{"evidence plan", "evidence to capture", "evidence"}, "What will be kept in evidence/ beside the results of the gates? Write None if nothing."}
 
 var securitySpellings = []string{"security considerations", "security consideration", "security design", "security", "threat model"}
 

@@ -16,6 +16,10 @@ type Outline struct {
 	Tasks []Task
 	// Repos are the "<owner>/<repo>" names that the front matter declares.
 	Repos []string
+	// Topics are the SecurityTopics that the text names.
+	Topics []string
+	// Filled says that there is content above the first heading.
+	Filled bool
 }
 
 // Section is a heading and what stands below it.
@@ -26,7 +30,12 @@ type Section struct {
 	Level, Line  int
 	// Filled says that the section or a subsection holds more than placeholders.
 	Filled bool
+	// None says that it opens with a word such as "None".
+	None bool
 }
+
+// SecurityTopics are those that a design must answer if its requirements name them.
+var SecurityTopics = []string{"trust boundaries", "abuse cases"}
 
 // TaskID is a task's number, such as "3" or "2.1".
 type TaskID string

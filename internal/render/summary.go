@@ -15,24 +15,29 @@ const maxFiles = 20
 
 // Summary returns SUMMARY.md. The bundle holds only current records, and any
 // of them but Summary may be nil.
-func Summary(b *record.Bundle) []byte {
-	s := &summary{Bundle: b}
-	if b.Gates != nil {
-		s.rows = b.Gates.Rows
+func Summary(b *record.Bundle) []byte { return (&summary{Bundle: b}).write() }
+
+func (s *summary) write() []byte {
+	spec, disposition, ships := s.spec, s.disposition, s.files
+	if s.item != nil {
+		spec, disposition, ships = s.itemSpec, s.itemDisposition, s.itemLoops
 	}
-	s.blockf("# Summary of %s", Code(string(b.Summary.Loop)))
+	if s.Gates != nil {
+		s.rows = s.Gates.Rows
+	}
+	s.blockf("# Summary of %s", Code(string(s.Summary.Loop)))
 	for i, section := range []struct {
 		title string
 		write func()
 	}{
-		{"Spec", s.spec},
-		{"Disposition claimed", s.disposition},
+		{"Spec", spec},
+		{"Disposition claimed", disposition},
 		{"Correctness", func() { s.gates(true, "No correctness gate ran.") }},
 		{"Conformance", func() { s.gates(false, "No conformance gate ran.") }},
 		{"Reviews", s.reviews},
 		{"NEEDS-HUMAN", s.findings},
 		{"Proven and not proven", s.proof},
-		{"What ships", s.files},
+		{"What ships", ships},
 		{"Check sign-off", s.signoff},
 		{"Act candidates", s.candidates},
 	} {
@@ -46,6 +51,8 @@ type summary struct {
 	page
 	*record.Bundle
 	rows []record.GateResult
+	// item is nil for a PR loop.
+	item *Item
 }
 
 func (s *summary) spec() {

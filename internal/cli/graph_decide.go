@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+)
+
+// deciding makes cmd sign what draft returns, on the loop that it names, with --reason and --key.
+func (a *app) deciding(cmd *cobra.Command, done string, draft func(v *driver.View, reason string) (*record.Decision, error)) *cobra.Command {
+	reason := cmd.Flags().String("reason", "", "`text` that says why")
+	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
+		l, err := a.loop(ctx, args)
+		if err != nil {
+			return err
+		}
+		person, err := a.person(l.Repo)
+		if err != nil {
+			return err
+		}
+		return a.decide(ctx, l, person, done, func(v *driver.View) (*record.Decision, error) { return draft(v, *reason) })
+	})
+	return a.keyFlag(a.onLoop(cmd))
+}
+
+func graphSelectCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "select [ID]",
+		Short: "Choose a work item's phases, and where its documents are discussed",
+		Long: `Answer phase-selection, and sign the answer. It replaces any earlier answer and
+its skips. The skip sets are spec-chain and review-chain; graph show lists their nodes.`,
+		Example: "  git pdca graph select\n  git pdca graph select --on ticket --skip test-planning --reason \"Only text changes\"",
+	}
+	skips := cmd.Flags().StringSlice("skip", nil, "`nodes` or skip sets to declare away")
+	brainstorm := cmd.Flags().Bool("brainstorm", false, "begin with brainstorm.md")
+	on := cmd.Flags().String("on", string(record.OnPullRequest), "`where` the documents are discussed: pr or ticket")
+	return a.deciding(cmd, "Chosen", func(v *driver.View, reason string) (*record.Decision, error) {
+		choice := machine.Selection{Surface: record.Surface(*on)}
+		if choice.Surface != record.OnPullRequest && choice.Surface != record.OnTicket {
+			return nil, fault.Usagef("--on cannot be %q%s", *on, suggest.Hint(choice.Surface, []record.Surface{record.OnPullRequest, record.OnTicket}))
+		}
+		if *brainstorm {
+			choice.Optional = []record.NodeID{machine.NodeBrainstorming}
+		}
+		return v.Select(choice, *skips, reason)
+	})
+}
+
+func graphSkipCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "skip [ID] --node NODE --reason TEXT",
+		Short:   "Declare nodes away",
+		Long:    "Declare nodes or skip sets away, and sign that. A required node cannot be skipped, and every node of a PR loop is required.",
+		Example: "  git pdca graph skip login --node evidence --reason \"The gates show it all\"",
+	}
+	nodes := cmd.Flags().StringSlice("node", nil, "`nodes` or skip sets")
+	_ = cmd.MarkFlagRequired("node") // The flag exists.
+	return a.deciding(cmd, "Skipped", func(v *driver.View, reason string) (*record.Decision, error) { return v.Skip(*nodes, reason) })
+}
+
+func graphForceCommand(a *app) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "force [ID] --to NODE --reason TEXT",
+		Short: "Move the pointer past a node that does not pass",
+		Long: `Move the pointer ahead, and sign that. The work after it can then go on, but no
+verdict changes: check fails until the nodes that were passed over really pass.
+Forcing back to the first of them undoes it.`,
+		Example: "  git pdca graph force login --to implementation --reason \"The design review is on Monday\"",
+	}
+	to := cmd.Flags().String("to", "", "the `node` to move to")
+	_ = cmd.MarkFlagRequired("to") // The flag exists.
+	return a.deciding(cmd, "Forced", func(v *driver.View, reason string) (*record.Decision, error) {
+		return v.Force(record.NodeID(*to), reason)
+	})
+}
+
+func graphReleaseCommand(a *app) *cobra.Command {
+	var id record.LoopID
+	cmd := a.deciding(&cobra.Command{
+		Use:     "release LOOP --reason TEXT",
+		Short:   "Stop a work item waiting for an abandoned PR loop",
+		Example: "  git pdca graph release login/old-api --reason \"Replaced by login/api\"",
+	}, "Released", func(v *driver.View, reason string) (*record.Decision, error) {
+		if !v.Loop.IsItem() {
+			return nil, fault.Usagef("there is no work item %s", id.Item())
+		}
+		return v.Release(id, reason)
+	})
+	// The decision is the work item's, so that is the loop to open.
+	decide := cmd.RunE
+	cmd.Args, cmd.RunE = cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
+		id = record.LoopID(args[0]).PRLoop()
+		return decide(cmd, []string{string(id.Item())})
+	}
+	return cmd
+}
+
+// innerLoops prints a work item's PR loops.
+func (p *printer) innerLoops(item *driver.ItemResult) {
+	if item == nil {
+		return
+	}
+	marks := map[record.LoopStanding]span{
+		record.LoopOpen: warn("…"), record.LoopAccepted: good("✓"), record.LoopMerged: good("✓"),
+		record.LoopForced: warn("!"), record.LoopAbandoned: bad("✗"), record.LoopReleased: dim("-"),
+	}
+	for _, l := range item.Loops {
+		p.line(plain("  "), marks[l.Standing], plain(" "+string(l.ID)+"  "+string(l.Standing)+"  "), dim(l.Reason))
+	}
+}

@@ -1,0 +1,56 @@
+package driver
+
+import (
+	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// ItemResult is what a work item adds to LoopDetail.
+type ItemResult struct {
+	Surface record.Surface `json:"surface"`
+	// Documents are paths from the repository's root.
+	Documents []string           `json:"documents"`
+	Loops     []record.InnerLoop `json:"inner_loops"`
+	// Ledger lists the ledger commits that Loops were read from.
+	Ledger []record.ObjectID `json:"ledger"`
+	// Template is that of the document that the item waits for.
+	Template string `json:"template,omitempty"`
+}
+
+func (v *View) itemResult() *ItemResult {
+	s := v.Snapshot
+	if s.Item == nil {
+		return nil
+	}
+	r := &ItemResult{
+		Surface: machine.Surface(s), Documents: []string{},
+		Loops: append([]record.InnerLoop{}, machine.InnerLoops(s)...), Ledger: append([]record.ObjectID{}, s.Item.Ledger...),
+	}
+	for i := range record.Documents {
+		for _, name := range s.Item.Present(&record.Documents[i]) {
+			r.Documents = append(r.Documents, s.Dir()+"/"+name)
+		}
+	}
+	if kind := v.awaitedDocument(); kind != nil {
+		r.Template = string(render.DocumentTemplate(kind, s.ID))
+	}
+	return r
+}
+
+// renderSummary renders SUMMARY.md from a loop's current records.
+func renderSummary(s *machine.Snapshot, b *record.Bundle) []byte {
+	if s.Item == nil {
+		return render.Summary(b)
+	}
+	b.Summary.Outcome = machine.ItemOutcome(s)
+	item := render.Item{Files: machine.Approved(s, machine.NodeHumanApproval).Paths(), Loops: machine.InnerLoops(s)}
+	for _, n := range machine.Nodes(s) {
+		if node := machine.GraphOf(s.Graph).Node(n.Node); node.ID != machine.NodeHumanApproval && n.Reason != "" && (node.Asks() || n.Skipped) {
+			item.Decided = append(item.Decided, fmt.Sprintf("%s: %s", n.Node, n.Reason))
+		}
+	}
+	return render.ItemSummary(b, item)
+}
