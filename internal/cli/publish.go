@@ -45,7 +45,7 @@ more commits, or after the accept to mark it ready. It repeats nothing.`,
 			}
 			a.journal = true
 			a.reply(data, func(p *printer) {
-				if err == nil {
+				if err == nil && done.PR != nil {
 					verb := map[bool]string{true: "Opened", false: "Published to"}[done.Opened]
 					kind := map[bool]string{true: "draft pull request", false: "pull request"}[data.Draft]
 					p.line(good("✓"), plain(fmt.Sprintf(" %s %s %d: ", verb, kind, data.PR)), bold(data.URL))

@@ -17,7 +17,7 @@ import (
 
 // Seal names the view's content in a command on GitHub.
 func (v *View) Seal() record.Seal {
-	return record.SealOf(v.Snapshot.ID, v.Snapshot.Target, v.Snapshot.Binding)
+	return record.SealOf(v.Snapshot.ID, v.Snapshot.Target, v.sealed())
 }
 
 // AcceptedBy returns who accepted a PR loop that passes, or "".
@@ -54,8 +54,10 @@ func (l *Loop) Attest(ctx context.Context) error {
 	if pull.Merged() {
 		pull.Words = slices.DeleteFunc(pull.Words, func(w Word) bool { return w.At.After(pull.MergedAt) })
 	}
-	if l.Attested, pull.Notes = nil, nil; l.ID == "" || l.Landed || l.ID.IsItem() {
+	if l.Attested, pull.Notes = nil, nil; l.ID == "" || l.Landed {
 		return nil
+	} else if l.IsItem() {
+		return l.AskAboutItem(ctx)
 	}
 	v, err := l.Load(ctx)
 	if err != nil {

@@ -49,7 +49,10 @@ func (l *Loop) AskGitHub(ctx context.Context) (*Loop, error) {
 func anyPull(*github.Pull) bool { return true }
 
 func (l *Loop) askGitHub(ctx context.Context, want func(*github.Pull) bool) (*Loop, error) {
-	if l.Pull != nil || l.Landed || l.reported || l.ID != "" && l.ID.IsItem() || l.Branch.Name == "" || l.Branch.Name == l.Default.Name {
+	if l.IsItem() && l.Pull == nil {
+		return l, l.AskAboutItem(ctx)
+	}
+	if l.Pull != nil || l.Landed || l.reported || l.Branch.Name == "" || l.Branch.Name == l.Default.Name {
 		return l, nil
 	}
 	// A branch that was never pushed has no pull request, and costs no process.

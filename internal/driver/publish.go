@@ -40,6 +40,11 @@ type publisher struct {
 // it, and opens its pull request or finds it. The pull request is a draft until
 // the loop is accepted. A rerun does only what is left.
 func (l *Loop) Publish(ctx context.Context) (Published, error) {
+	if l.IsItem() {
+		if v, onTicket, err := l.postToTicket(ctx); onTicket || err != nil {
+			return Published{View: v}, err
+		}
+	}
 	p := &publisher{Loop: l}
 	err := l.Drive(ctx, func() error {
 		for _, step := range []func(context.Context) error{p.connect, p.publish, p.report} {
@@ -106,7 +111,7 @@ func (p *publisher) publish(ctx context.Context) (err error) {
 		if err := p.push(ctx); err != nil {
 			return err
 		}
-		ask.Head, ask.Base, ask.Draft = p.fork.Owner+":"+p.Branch.Name, base, !p.View.Done()
+		ask.Head, ask.Base, ask.Draft = p.fork.Owner+":"+p.Branch.Name, base, !p.View.Done() && !p.IsItem()
 		if p.PR, err = p.hub.CreatePull(ctx, ask); err != nil {
 			return errors.Join(fmt.Errorf("%s was pushed, and no pull request was opened: %w", p.Branch.Name, err), p.link(ctx, link))
 		}
@@ -124,7 +129,7 @@ func (p *publisher) publish(ctx context.Context) (err error) {
 
 // update pushes to an open pull request. It is never ready with content whose accept went stale.
 func (p *publisher) update(ctx context.Context, body, base string) error {
-	accepted := p.View.Done()
+	accepted := p.View.Done() || p.IsItem() // Its documents are there to be reviewed.
 	setDraft := func(draft bool) error {
 		if p.PR.Draft == draft {
 			return nil
@@ -187,6 +192,9 @@ func (p *publisher) gate(ctx context.Context, opts RunOptions) (err error) {
 	}
 	v := p.View
 	pastGates := v.Passed(machine.NodeSelfReview) || v.Node == machine.NodeApproval // A brief that needs no change has none.
+	if p.IsItem() {
+		return v.itemPublishable()
+	}
 	stub := func(a record.Author) bool { return a.Runner == record.Stub }
 	switch b := v.Snapshot.Bundle; {
 	case b.Attempt != nil && stub(b.Attempt.Author) || slices.ContainsFunc(b.Reviews, func(r *record.Review) bool { return stub(r.Author) }):

@@ -76,6 +76,9 @@ func (v *View) reportable() bool {
 
 // Note adds a report of the view to our copy of the ledger, if it says anything new.
 func (v *View) Note(ctx context.Context, by record.Reporter) error {
+	if v.Loop.IsItem() {
+		return v.noteItem(ctx, by)
+	}
 	if !v.reportable() {
 		return nil
 	}

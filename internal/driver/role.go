@@ -131,6 +131,12 @@ func (v *View) exhibit(ctx context.Context, viewers ...record.Role) (*runner.Exh
 	subject := runner.Subject{
 		Root: l.Root(), Item: l.ID.Item(), Base: l.MergeBase.Tree, Change: v.Snapshot.Change, Documents: l.Documents, Policy: l.PolicyTree,
 	}
+	if l.IsItem() {
+		var err error
+		if subject.Base, subject.Change, err = v.itemChange(ctx); err != nil {
+			return nil, err
+		}
+	}
 	for _, role := range viewers {
 		subject.Argvs = append(subject.Argvs, v.Binding(role).Argv)
 	}
