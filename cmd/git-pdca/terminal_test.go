@@ -38,7 +38,8 @@ func scriptTerminal(ts *testscript.TestScript, _ bool, args []string) {
 
 	var shown []byte
 	answered, buf := 0, make([]byte, 4096)
-	for n, err := 0, error(nil); err == nil; {
+	for err == nil {
+		var n int
 		n, err = tty.Read(buf)
 		shown = append(shown, buf[:n]...)
 		if len(turns) > 0 && strings.Contains(ansi.Strip(string(shown[answered:])), turns[0][1]) {

@@ -88,7 +88,8 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 // askBrief asks a person for the values that no flag gave.
 func (a *app) askBrief(ctx context.Context, p *driver.Project, id record.LoopID, values []intake.Value) error {
 	// Nobody should type a brief for a loop that has one, or that a planner will draft.
-	if !a.canPrompt() || p.Unused(ctx, id) != nil || p.Config.Binding(record.Planner, nil, 1).Runner.Unattended() {
+	wanted := a.canPrompt() && p.Unused(ctx, id) == nil && !p.Config.Binding(record.Planner, nil, 1).Runner.Unattended()
+	if !wanted {
 		return nil
 	}
 	questions := []string{"What is wrong, or wanted?", "How will you know that it is done?", "What may change, and what may not?"}

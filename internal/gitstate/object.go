@@ -55,7 +55,7 @@ func (o *objects) close() error {
 	defer o.mu.Unlock()
 	pipe, err := o.start()
 	if err != nil || o.broken != nil {
-		return nil //nolint:nilerr // A read has reported it.
+		return nil // A read has reported it.
 	}
 	o.broken = errors.New("the repository is closed")
 	return pipe.Close()

@@ -29,7 +29,8 @@ func startedLoop() prLoop {
 	return l.changed("")
 }
 
-func (l prLoop) briefed(blob record.ObjectID) prLoop {
+func (l prLoop) briefed() prLoop {
+	const blob = "brief"
 	l.Brief = &record.Brief{Blob: blob, Branch: "main"}
 	for _, field := range record.RequiredFields {
 		l.Brief.Parts = append(l.Brief.Parts, record.BriefPart{Field: field, Value: "set"})
@@ -97,6 +98,6 @@ func (l prLoop) with(edit func(*Snapshot)) prLoop {
 	return l
 }
 
-func builtLoop() prLoop   { return startedLoop().briefed("brief").changed("one") }
+func builtLoop() prLoop   { return startedLoop().briefed().changed("one") }
 func checkedLoop() prLoop { return builtLoop().gated(record.Pass).attempted() }
 func readyLoop() prLoop   { return checkedLoop().summarised() }

@@ -30,7 +30,7 @@ func must[T any](value T, err error) T {
 func signed(t *testing.T, ring Keyring, signers Signers) *record.Decision {
 	t.Helper()
 	key := must(ring.Unlock(signers))
-	defer key.Close()
+	t.Cleanup(func() { _ = key.Close() })
 	d := &record.Decision{Kind: record.KindClearance, Loop: "a/b", Note: record.Note{By: key.Name}}
 	if err := Sign(key.Private, d); err != nil {
 		t.Fatal(err)

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/git-pdca/gh-pdca/internal/proc"
+)
+
+func init() { cases["parallel-gates"] = parallelGates }
+
+const lefthookVersion = "2.3.3"
+
+// parallelGates runs the same eight commands as gates and as lefthook's jobs.
+func parallelGates(b *bench) {
+	config, jobs := "", "check:\n  parallel: true\n  commands:\n"
+	for i := range 8 {
+		config += fmt.Sprintf("[[gates.checks]]\nid = \"g%d\"\ncmd = \"sleep 0.5\"\nparallel = true\n", i)
+		jobs += fmt.Sprintf("    g%d:\n      run: sleep 0.5\n", i)
+	}
+	r := b.repo("parallel", config, func(r *repo) {
+		r.commit("lefthook.yml", jobs)
+		r.start("fix")
+		r.commit("src/fix.txt", "fixed\n")
+		r.run("git", "tag", "built")
+	})
+	lefthook := r.median(timing{cmd: b.lefthook() + " run check --no-auto-install", runs: 10})
+	first := r.median(timing{cmd: "git-pdca gates", prepare: "sh -c 'git reset -q --hard built && rm -rf .git/pdca/gates'", runs: 10})
+	b.ratio("8 parallel gates of `sleep 0.5`, run and recorded", first, "lefthook "+lefthookVersion, lefthook, 1.05)
+	b.ratio("The same gates again", r.median(timing{cmd: "git-pdca gates"}), "lefthook "+lefthookVersion, lefthook, 0.05)
+}
+
+// lefthook installs it from npm and returns its own binary, which starts sooner than npm's wrapper.
+func (b *bench) lefthook() string {
+	dir := filepath.Join(b.dir, "lefthook")
+	check(os.MkdirAll(dir, 0o777))
+	must(proc.Output(context.Background(), proc.Cmd{Argv: []string{"npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "lefthook@" + lefthookVersion}}))
+	return must(filepath.Glob(filepath.Join(dir, "node_modules", "lefthook-*", "bin", "lefthook")))[0]
+}
