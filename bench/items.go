@@ -24,7 +24,6 @@ func workItems(b *bench) {
 	})
 	r.pdca(0, "check", "--all", "--recompute")
 	r.compare("`check --all`, 100 work items", timing{cmd: "git-pdca check --all"}, revParse, 100)
-	r.compare("`status ID` of a work item", timing{cmd: "git-pdca status feature-050"}, revParse, 10)
 }
 
 // finishItem takes a work item from its start to complete with the real commands.

@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/github"
@@ -169,133 +165,6 @@ func ownFirst(branches []gitstate.Branch) []gitstate.Branch {
 	return append(slices.DeleteFunc(branches, func(b gitstate.Branch) bool { return !own(b) }), others...)
 }
 
-// Items returns every work item, each as Find would.
-func (p *Project) Items(ctx context.Context) ([]*Loop, error) {
-	branches, err := p.Repo.Branches(ctx)
-	if err != nil {
-		return nil, err
-	}
-	cache := openCache[[]record.LoopID](p, "items", p.Root(), string(p.Base.Tip.Tree))
-	defer cache.save()
-	onBase, err := p.itemsIn(cache, "", p.Base.Tip.Tree)
-	if err != nil {
-		return nil, err
-	}
-	items := map[record.LoopID]*Loop{}
-	for _, b := range append([]gitstate.Branch{p.Head, p.Base}, ownFirst(branches)...) {
-		ids, err := p.itemsIn(cache, p.Base.Tip.Tree, b.Tip.Tree)
-		if err != nil {
-			return nil, err
-		}
-		if b.Ref == p.Head.Ref || b.Ref == p.Base.Ref {
-			ids = slices.Concat(ids, onBase)
-		}
-		var on *Loop
-		for _, id := range ids {
-			if has, err := p.Has(b.Tip.Tree, id); err != nil {
-				return nil, err
-			} else if !has || items[id] != nil {
-				continue
-			}
-			if on == nil {
-				if on, err = p.LoopOn(ctx, b, p.Base); fault.KindOf(err) == fault.Held {
-					break // The listing of PR loops says why.
-				} else if err != nil {
-					return nil, err
-				}
-			}
-			if items[id], err = on.visit(id); err != nil {
-				return nil, err
-			}
-			items[id].item.listed = true
-		}
-	}
-	return slices.SortedFunc(maps.Values(items), func(a, b *Loop) int { return strings.Compare(string(a.ID), string(b.ID)) }), nil
-}
-
-// itemsIn lists the work items in a tree whose directories differ from those in base.
-func (p *Project) itemsIn(cache *cache[[]record.LoopID], base, tree record.ObjectID) ([]record.LoopID, error) {
-	key := string(base + ":" + tree)
-	if _, known := cache.used.Entries[key]; known || cache.has(key) {
-		return cache.get(key), nil
-	}
-	var ids []record.LoopID
-	var err error
-	if base == "" {
-		ids, err = p.allItemsIn(tree)
-	} else {
-		var added record.Change
-		added, err = p.Repo.Added(base, tree, p.Root())
-		for _, f := range added {
-			if id, ok := record.LoopAt(p.Root(), f.Path); ok && id.IsItem() {
-				ids = append(ids, id)
-			}
-		}
-	}
-	if err == nil {
-		cache.put(key, ids)
-	}
-	return ids, err
-}
-
-func (p *Project) allItemsIn(tree record.ObjectID) ([]record.LoopID, error) {
-	dirs, err := p.itemDirs(tree)
-	if err != nil {
-		return nil, err
-	}
-	trees := make([]record.ObjectID, len(dirs))
-	for i, dir := range dirs {
-		trees[i] = dir.tree
-	}
-	var ids []record.LoopID
-	err = p.Repo.WalkAll(trees, func(i int, file string, _ gitstate.Entry) bool {
-		if file == record.FileGraphState {
-			ids = append(ids, record.LoopID(dirs[i].name))
-		}
-		return false
-	})
-	return ids, err
-}
-
-// JudgeAll applies judge to each handle. Work items go side by side, unless serial is set.
-func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*View, []error) {
-	views, errs := make([]*View, len(loops)), make([]error, len(loops))
-	var group errgroup.Group
-	// More than the cores, so that git always has a request in hand.
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for i, l := range loops {
-		run := func() error {
-			views[i], errs[i] = judge(l)
-			return nil
-		}
-		if serial || !l.IsItem() {
-			_ = run()
-		} else {
-			group.Go(run)
-		}
-	}
-	_ = group.Wait() // Each error is in errs.
-	return views, errs
-}
-
-// withItems adds the work items to a listing. One that is finished on the target counts as landed.
-func (p *Project) withItems(ctx context.Context, lines []LoopResult) ([]LoopResult, error) {
-	items, err := p.Items(ctx)
-	views, errs := JudgeAll(items, false, func(l *Loop) (*View, error) { return l.Load(ctx) })
-	for i, v := range views {
-		if errs[i] != nil {
-			line := unreadable(items[i].ID, items[i].Branch.Name, errs[i])
-			line.Graph, line.Node = record.WorkItemLoop, machine.GraphOf(record.WorkItemLoop).Start
-			lines = append(lines, line)
-			continue
-		}
-		line := v.Line()
-		line.Landed = (v.Done() || v.State == record.Discontinued) && items[i].item.visiting
-		lines = append(lines, line)
-	}
-	return lines, err
-}
-
 // judgeItemMerge gives the verdict on a work item's own branch. On any other,
 // the item's own verdict stands, and says nothing for the branch's change.
 func (l *Loop) judgeItemMerge(ctx context.Context, v *View) error {
@@ -313,7 +182,7 @@ func (l *Loop) judgeItemMerge(ctx context.Context, v *View) error {
 		v.Status = machine.Pass // Nothing is owed on it, and nothing is merged by a listing.
 	case l.item.listed:
 	case !l.item.visiting:
-		if v.Verdict = machine.Mergeable(v.Position); v.Status != machine.Pass && v.Step.Command == "" {
+		if v.Verdict = machine.Mergeable(v.Position, v.Snapshot); v.Status != machine.Pass && v.Step.Command == "" {
 			v.Step = machine.Step{Actor: machine.Human, Command: v.Snapshot.Command("check --recompute")}
 		}
 	case v.Status == machine.Pass && (len(v.Snapshot.Diff) > 0 || l.Branch.Tip.ID != l.Head.Tip.ID):

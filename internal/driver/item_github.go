@@ -30,9 +30,13 @@ func (l *Loop) loadReported(s *machine.Snapshot) error {
 	if l.item.asked {
 		return nil
 	}
-	reports, err := l.ownReports()
-	if len(reports) > 0 {
-		s.Attested = slices.DeleteFunc(slices.Clone(reports[len(reports)-1].Attested), func(d *record.Decision) bool { return l.item.checking && grants(d) })
+	ledger, err := l.Ledger()
+	if err != nil {
+		return err
+	}
+	last, err := ledger.Standing(l.ID)
+	if last != nil {
+		s.Attested = slices.DeleteFunc(last.Attested, func(d *record.Decision) bool { return l.item.checking && grants(d) })
 	}
 	return err
 }
@@ -292,7 +296,7 @@ func (v *View) sealed() record.Binding {
 
 // itemPublishable refuses to push a branch that could not be merged as an item's documents.
 func (v *View) itemPublishable() error {
-	switch verdict := machine.Mergeable(v.Position); {
+	switch verdict := machine.Mergeable(v.Position, v.Snapshot); {
 	case v.Loop.item.visiting || v.Loop.Branch.Name == v.Loop.Target.Name:
 		return fault.Heldf("not published: a work item's pull request comes from a branch that holds only its documents and records")
 	case verdict.Status != machine.Pass && verdict.Status != machine.Waiting:

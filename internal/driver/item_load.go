@@ -1,13 +1,13 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/github"
@@ -20,32 +20,39 @@ import (
 // loadItem reads a work item's snapshot: its directory, the target and the ledger.
 func (l *Loop) loadItem(ctx context.Context, v *View) (err error) {
 	s := v.Snapshot
-	s.Graph, s.Item, s.Verify = record.WorkItemLoop, &machine.Item{}, func(d *record.Decision) error { return l.verifyThen(ctx, v, d) }
+	s.Graph, s.Item = record.WorkItemLoop, &machine.Item{}
+	// The machine asks about each signature every time that it is asked anything.
+	var verified sync.Map
+	s.Verify = func(d *record.Decision) error {
+		check, _ := verified.LoadOrStore(d, sync.OnceValue(func() error { return l.verifyThen(ctx, v, d) }))
+		return check.(func() error)()
+	}
 	if s.Diff, err = l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree); err != nil {
 		return err
 	}
-	if err := l.loadDocuments(v); err != nil {
+	if err := l.loadItemFiles(v); err != nil {
 		return err
 	}
-	if err := l.loadInnerLoops(ctx, s.Item); err != nil {
+	if err := l.loadInnerLoops(ctx, s); err != nil {
 		return err
 	}
 	if err := l.loadReported(s); err != nil {
 		return err
 	}
-	if len(s.Item.Repos()) > 0 {
-		url, err := l.Repo.Config("remote." + gitstate.OriginName + ".url")
-		if err != nil {
-			return err
-		}
-		// An origin that is not on GitHub is no declared repository.
-		if _, repo, err := github.Locate(url); err == nil {
-			s.Item.Repo = repo.String()
-		}
-	}
 	s.Binding.Change, s.Tree = s.Item.Content(l.ID), s.Item.Code(l.ID)
-	l.loadItemGates(s)
-	return nil
+	s.Item.Settled = machine.Settled(s)
+	if l.loadItemGates(s); s.Item.Settled {
+		return nil
+	}
+	if err := l.loadOutlines(s.Item); err != nil || len(s.Item.Repos()) == 0 {
+		return err
+	}
+	url, err := l.Repo.Config("remote." + gitstate.OriginName + ".url")
+	// An origin that is not on GitHub is no declared repository.
+	if _, repo, elsewhere := github.Locate(url); elsewhere == nil {
+		s.Item.Repo = repo.String()
+	}
+	return err
 }
 
 // itemNotes says which of GitHub's words count, and on whose authority.
@@ -56,19 +63,19 @@ func (v *View) itemNotes() []string {
 	return []string{"reported: the approvals given on GitHub are as the ledger has them; check asks GitHub"}
 }
 
-// loadDocuments reads the item's records and documents in one exchange.
-func (l *Loop) loadDocuments(v *View) error {
-	item, wanted := v.Snapshot.Item, gitstate.Listing{}
+// loadItemFiles lists the item's documents and evidence, and reads its records.
+func (l *Loop) loadItemFiles(v *View) error {
+	item := v.Snapshot.Item
 	v.Records, item.Documents = gitstate.Listing{}, map[string]machine.Document{}
 	err := l.Repo.Walk(l.Tree(), l.Dir(), func(name string, e gitstate.Entry) bool {
 		inEvidence := strings.HasPrefix(name+"/", record.DirEvidence+"/")
 		switch {
 		case e.Mode == record.ModeFile && record.IsRecordFile(name):
-			v.Records[name], wanted[name] = e.ID, e.ID
+			v.Records[name] = e.ID
+		case record.DocumentNamed(name) != nil && strings.HasPrefix(string(e.Mode), "100"):
+			item.Documents[name] = machine.Document{Blob: e.ID}
 		case record.DocumentNamed(name) != nil:
-			if item.Documents[name] = (machine.Document{Blob: e.ID, Err: errors.New("it is not a regular file")}); strings.HasPrefix(string(e.Mode), "100") {
-				wanted[name] = e.ID
-			}
+			item.Documents[name] = machine.Document{Blob: e.ID, Err: errors.New("it is not a regular file")}
 		case inEvidence && !e.IsTree() && e.ID != gitstate.BlobID(nil):
 			item.Evidence = append(item.Evidence, record.FileChange{Path: name, NewMode: e.Mode, New: e.ID})
 		}
@@ -77,17 +84,30 @@ func (l *Loop) loadDocuments(v *View) error {
 	if err != nil {
 		return err
 	}
-	files, err := l.Repo.Read(wanted, func(name string) bool { return v.Records[name] == "" || l.decidesState(v.Records, name) })
+	files, err := l.Repo.Read(v.Records, func(name string) bool { return l.decidesState(v.Records, name) })
 	if err != nil {
-		return fmt.Errorf("read the files of %s: %w", l.ID, err)
-	}
-	for name, doc := range item.Documents {
-		if data, ok := files[name]; ok {
-			doc.Outline, doc.Err = intake.Outline(data)
-			item.Documents[name] = doc
-		}
+		return fmt.Errorf("read the records of %s: %w", l.ID, err)
 	}
 	v.parse(files)
+	return nil
+}
+
+func (l *Loop) loadOutlines(item *machine.Item) error {
+	listing := gitstate.Listing{}
+	for name, doc := range item.Documents {
+		if doc.Err == nil {
+			listing[name] = doc.Blob
+		}
+	}
+	files, err := l.Repo.Read(listing, nil)
+	if err != nil {
+		return fmt.Errorf("read the documents of %s: %w", l.ID, err)
+	}
+	for name, data := range files {
+		doc := item.Documents[name]
+		doc.Outline, doc.Err = intake.Outline(data)
+		item.Documents[name] = doc
+	}
 	return nil
 }
 
@@ -115,94 +135,9 @@ func (l *Loop) verifyThen(ctx context.Context, v *View, d *record.Decision) erro
 	return void
 }
 
-// loadInnerLoops finds the item's PR loops in its tree, on the target and in the ledger.
-func (l *Loop) loadInnerLoops(ctx context.Context, item *machine.Item) error {
-	ledger, err := l.Ledger()
-	if err != nil {
-		return err
-	}
-	reported, err := ledger.Loops(l.ID)
-	if err != nil {
-		return err
-	}
-	if len(reported) > 0 {
-		item.Ledger = ledger.Commits()
-	}
-	loops := map[record.LoopID]record.InnerLoop{}
-	for _, id := range slices.DeleteFunc(reported, record.LoopID.IsItem) {
-		report, err := ledger.Standing(id)
-		if err != nil {
-			return err
-		} else if report != nil {
-			loops[id] = innerLoop(id, &report.Report)
-		}
-	}
-	landed, err := l.loopsBelow(l.Target.Tip.Tree)
-	if err != nil {
-		return err
-	}
-	for _, id := range landed {
-		inner := loops[id]
-		// A report of the merge saw the content that was merged, which the bundle cannot know.
-		if inner.Standing != record.LoopMerged && inner.Standing != record.LoopForced {
-			on := l.landedLoop(id)
-			on.Target = l.Target
-			v, err := on.Load(ctx)
-			if err != nil {
-				return err
-			}
-			inner.ID, inner.Standing, inner.Change, inner.Reason = id, record.LoopMerged, v.Snapshot.Binding.Change, ""
-			if v.Forced {
-				inner.Standing, inner.Reason = record.LoopForced, v.Reason
-			}
-		}
-		inner.Head = ""
-		loops[id] = inner
-	}
-	carried, err := l.loopsBelow(l.Branch.Tip.Tree)
-	for _, id := range carried {
-		if _, known := loops[id]; !known {
-			loops[id] = record.InnerLoop{ID: id, Standing: record.LoopOpen, Reason: "it has not landed, and nothing has reported it"}
-		}
-	}
-	item.Loops = slices.SortedFunc(maps.Values(loops), func(a, b record.InnerLoop) int { return cmp.Compare(a.ID, b.ID) })
-	return err
-}
-
-// loopsBelow lists the item's PR loops that have started in a tree.
-func (l *Loop) loopsBelow(tree record.ObjectID) ([]record.LoopID, error) {
-	var ids []record.LoopID
-	dir := l.Dir() + "/" + record.LoopsDir
-	err := l.Repo.Walk(tree, dir, func(name string, _ gitstate.Entry) bool {
-		if id, ok := record.LoopAt(l.Root(), dir+"/"+name); ok {
-			ids = append(ids, id)
-		}
-		first, _, _ := strings.Cut(name, "/")
-		return first == name || strings.Contains(first, "__") && strings.Count(name, "/") == 1
-	})
-	return ids, err
-}
-
-func innerLoop(id record.LoopID, r *record.Report) record.InnerLoop {
-	inner := record.InnerLoop{ID: id, Standing: record.LoopOpen, Repo: cmp.Or(id.OtherRepo(), r.Repo), PR: r.PR, Change: r.Change, Head: r.Head, Reason: r.Reason}
-	switch {
-	case r.Merge != nil && r.Accepted:
-		inner.Standing, inner.Head, inner.Reason = record.LoopMerged, r.Merge.Commit, ""
-	case r.Merge != nil:
-		inner.Standing, inner.Head, inner.Reason = record.LoopForced, r.Merge.Commit, "merged by "+r.Merge.By+" without being accepted"
-	case r.Event == record.EventClosed:
-		inner.Standing, inner.Reason = record.LoopAbandoned, "closed without a merge"
-	case r.State == record.Discontinued || r.State == record.Resolved:
-		inner.Standing = record.LoopAbandoned
-	case r.Accepted:
-		inner.Standing = record.LoopAccepted
-	}
-	return inner
-}
-
 // loadItemGates lists what verification must show: that the loops fit together,
 // the policy's gates on them, the item's Acceptance command, and a row for each
-// other repository. An item that a person has approved keeps those of its day.
+// other repository. A settled item keeps those of its day.
 func (l *Loop) loadItemGates(s *machine.Snapshot) {
 	add := func(g config.Gate) {
 		digest := g.Definition()
@@ -212,10 +147,7 @@ func (l *Loop) loadItemGates(s *machine.Snapshot) {
 		s.Gates = append(s.Gates, machine.Gate{Gate: g, Digest: digest})
 	}
 	add(config.NewGate(machine.GateTogether, "merge the PR loops into one tree"))
-	final := machine.Approves(s, machine.NodeHumanApproval)
-	decided := slices.Concat(s.Bundle.Decisions, s.Attested)
-	if s.Bundle.Gates != nil && !slices.ContainsFunc(decided, func(d *record.Decision) bool { return d.Kind == record.KindForce }) &&
-		slices.ContainsFunc(decided, func(d *record.Decision) bool { return d.Token == record.TokenAccept && d.Binding == final }) {
+	if s.Item.Settled {
 		s.Config = config.Default()
 		s.Config.Project = l.Config.Project
 		for _, row := range s.Bundle.Gates.Rows {

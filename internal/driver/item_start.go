@@ -11,7 +11,7 @@ import (
 )
 
 // StartItem begins a work item: on a new branch when this one is the target.
-// It also begins the item's ledger. Starting it again does only that.
+// It also begins the item's ledger. Starting it again adds only what is missing.
 // ticket is the number of its issue, or 0.
 func (p *Project) StartItem(ctx context.Context, req StartRequest, ticket int) (*View, error) {
 	if ticket != 0 {
@@ -32,6 +32,13 @@ func (p *Project) StartItem(ctx context.Context, req StartRequest, ticket int) (
 		return nil, err
 	}
 	v, err := l.Load(ctx)
+	if err == nil && v.Snapshot.Binding.Brief == "" {
+		// The directory is another tool's, or was made by hand.
+		err = l.begin(ctx, req)
+		if err == nil {
+			v, err = l.Load(ctx)
+		}
+	}
 	if err != nil || len(v.Snapshot.Item.Ledger) > 0 {
 		return v, err
 	}
@@ -42,14 +49,8 @@ func (p *Project) StartItem(ctx context.Context, req StartRequest, ticket int) (
 }
 
 func (p *Project) beginItem(ctx context.Context, req StartRequest) (*Loop, error) {
-	if req.Brief == nil {
-		req.Brief = []byte("# " + req.ID + "\n")
-	}
-	files, _, err := req.Bundle(p.Base.Name)
-	if err == nil {
-		err = files.Put(record.FileGraphState, &record.GraphState{Loop: req.ID, Graph: record.WorkItemLoop, Started: now()})
-	}
-	if err != nil {
+	// A brief that cannot be read must fail before a branch is made.
+	if _, err := req.itemFiles(p.Base.Name); err != nil {
 		return nil, err
 	}
 	current, err := p.Current(ctx)
@@ -66,11 +67,34 @@ func (p *Project) beginItem(ctx context.Context, req StartRequest) (*Loop, error
 		}
 	}
 	l := &Loop{Project: p, ID: req.ID, Branch: branch, Onto: p.Base, Target: p.Base, MergeBase: branch.Tip}
-	if err := l.Drive(ctx, func() error { _, err := l.Record(ctx, nil, "start", files); return err }); err != nil {
+	if err := l.begin(ctx, req); err != nil {
 		return nil, err
 	}
 	p.Head = l.Branch
 	return p.itemOn(ctx, req.ID, l.Branch)
+}
+
+// begin commits a work item's first records.
+func (l *Loop) begin(ctx context.Context, req StartRequest) error {
+	files, err := req.itemFiles(l.Target.Name)
+	if err != nil {
+		return err
+	}
+	return l.Drive(ctx, func() error {
+		_, err := l.Record(ctx, nil, "start", files)
+		return err
+	})
+}
+
+func (r StartRequest) itemFiles(target string) (record.Files, error) {
+	if r.Brief == nil {
+		r.Brief = []byte("# " + r.ID + "\n")
+	}
+	files, _, err := r.Bundle(target)
+	if err != nil {
+		return nil, err
+	}
+	return files, files.Put(record.FileGraphState, &record.GraphState{Loop: r.ID, Graph: record.WorkItemLoop, Started: now()})
 }
 
 // pointAtItem makes the brief of a new PR loop name its work item's documents,
@@ -83,6 +107,9 @@ func (p *Project) pointAtItem(ctx context.Context, req *StartRequest) error {
 	}
 	if i >= 0 {
 		v, err := item.Load(ctx)
+		if err == nil {
+			err = item.loadOutlines(v.Snapshot.Item)
+		}
 		if err != nil {
 			return err
 		}

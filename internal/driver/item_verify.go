@@ -36,8 +36,7 @@ func (l *Loop) verify(ctx context.Context, v *View, ids []record.GateID, opts Ru
 			unseen = append(unseen, repo)
 			continue
 		}
-		// Our gates now read more than our tree, so no earlier pass speaks for them.
-		opts.NoCache, opts.shared = true, append(opts.shared, checkoutVariable(repo)+"="+other.tree.Top)
+		opts.shared = append(opts.shared, checkoutVariable(repo)+"="+other.tree.Top)
 	}
 	ours := slices.DeleteFunc(slices.Clone(s.Gates), func(g machine.Gate) bool {
 		return g.ID == machine.GateTogether || slices.ContainsFunc(rows, func(r gates.Row) bool { return r.ID == g.ID })

@@ -26,6 +26,11 @@ func (f *facts) approval(node record.NodeID) *record.Decision {
 func checkSelection(f *facts, _ Use) Verdict {
 	if f.BriefErr != nil {
 		return checkBrief(f, Use{})
+	} else if f.Brief == nil {
+		return Verdict{
+			Status: Held, Reason: "it has no " + record.FileBriefText, Assignment: "Begin the work item; its documents are kept.",
+			Command: fmt.Sprintf("%s start %s --item", f.Program, f.ID),
+		}
 	}
 	if d := f.approval(f.node.ID); d != nil {
 		return Verdict{Status: Pass, Reason: "chosen by " + said(d.Note)}

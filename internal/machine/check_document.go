@@ -21,6 +21,8 @@ func checkDocument(f *facts, _ Use) Verdict {
 		return Verdict{Status: Held, Reason: "there are both " + strings.Join(names, " and "), Actor: Agent, Assignment: "Keep one of them in " + f.Dir() + "."}
 	case len(names) == 0 && f.node.Optional && !f.chose(string(f.node.ID)):
 		return Verdict{Status: Pass, Reason: "optional, and not chosen", Skipped: true}
+	case f.Item.Settled && len(names) == 1:
+		return pass
 	case doc.Err != nil:
 		return Verdict{Status: Held, Reason: fmt.Sprintf("cannot read %s: %v", file, doc.Err), Actor: Agent, Assignment: "Mend " + file + "."}
 	}
@@ -80,16 +82,21 @@ func nearestHeading(h record.Heading, o *record.Outline) string {
 	return ""
 }
 
-// wasWritten reports whether the branch takes a document away, or a person has
+// wasWritten reports whether the target has a document, or a person has
 // approved something that came after it.
 func (f *facts) wasWritten(kind *record.Document) bool {
 	g := GraphOf(f.Graph)
+	return f.rewrites(kind) || f.decisions.last(func(d decision) bool {
+		return d.Kind == record.KindApproval && d.Token == record.TokenAccept && len(d.Nodes) > 0 && g.Before(f.node.ID, d.Nodes[0])
+	}) != nil
+}
+
+// rewrites reports whether the branch edits or deletes a document that its base has.
+func (f *facts) rewrites(kind *record.Document) bool {
 	return slices.ContainsFunc(f.Diff, func(c record.FileChange) bool {
 		name, ok := strings.CutPrefix(c.Path, f.Dir()+"/")
 		return ok && c.Old != "" && slices.Contains(kind.Names, name)
-	}) || f.decisions.last(func(d decision) bool {
-		return d.Kind == record.KindApproval && len(d.Nodes) > 0 && g.Before(f.node.ID, d.Nodes[0])
-	}) != nil
+	})
 }
 
 // toWrite gives a piece of writing to the writer's runner for as long as its
@@ -127,7 +134,7 @@ func checkBoundaries(f *facts, _ Use) Verdict {
 	upstream, design := f.Item.outline(record.FileRequirements), f.Item.outline(record.FileDesign)
 	name := f.Item.FileOf(record.FileRequirements)
 	switch {
-	case upstream == nil && f.skipped(record.FileRequirements):
+	case f.Item.Settled, upstream == nil && f.skipped(record.FileRequirements):
 		return pass
 	case upstream == nil || design == nil:
 		return Verdict{Status: Held, Reason: "there is no " + name + " to hold the design to", Actor: Agent, Assignment: "Write " + f.Dir() + "/" + name + "."}

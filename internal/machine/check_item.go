@@ -61,7 +61,7 @@ func checkInnerLoops(f *facts, _ Use) Verdict {
 func checkTasks(f *facts, _ Use) Verdict {
 	o, file := f.Item.outline(record.FileTasks), f.Dir()+"/"+record.FileTasks
 	switch {
-	case f.skipped(record.FileTasks):
+	case f.Item.Settled, f.skipped(record.FileTasks):
 		return pass
 	case o == nil || len(o.Tasks) == 0:
 		return Verdict{Status: Held, Reason: "there are no tasks to finish", Actor: Agent, Assignment: "List them in " + file + "."}

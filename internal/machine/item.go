@@ -22,9 +22,23 @@ type Item struct {
 	Ledger []record.ObjectID
 	// Repo is this repository's "<owner>/<repo>", if a document declares any.
 	Repo string
+	// Settled is the answer of Settled. The documents are then not read, and
+	// the gates and roles are those on record.
+	Settled bool
 }
 
-// Document is one of a work item's documents. It has an Outline unless Err says why not.
+// Settled reports whether a person's final approval is of exactly today's
+// content, and no force ever let them give it early. Every node passed then,
+// and a later policy or parser does not reopen the item.
+func Settled(s *Snapshot) bool {
+	f := &facts{Snapshot: s, current: s.Current(), decisions: judgeDecisions(s)}
+	d := f.approval(NodeHumanApproval)
+	// On GitHub a person can name content that is not ready, so only a signed approval shows that it was.
+	return slices.Contains(s.Bundle.Decisions, d) && s.Bundle.Gates != nil &&
+		!slices.ContainsFunc(f.decisions, func(d decision) bool { return d.Kind == record.KindForce })
+}
+
+// Document is one of a work item's documents. It has an Outline unless Err says why not, or the item is Settled.
 type Document struct {
 	Blob    record.ObjectID
 	Outline *record.Outline
@@ -173,13 +187,22 @@ func (f *facts) innerLoops() []record.InnerLoop {
 
 // Mergeable is the verdict on a branch that holds only a work item's documents
 // and records. They may land unfinished, but not while a node is held.
-func Mergeable(p Position) Verdict {
+func Mergeable(p Position, s *Snapshot) Verdict {
 	refused := p.Status == Held || p.Status == Failed
 	switch {
 	case p.Forced:
 		return Verdict{Status: Held, Reason: "it was forced to " + string(p.Node) + ", and a force passes no check"}
 	case p.Status == Pass, p.merge == mergeRefused, refused && p.merge != mergeAllowed && p.State != record.Discontinued:
 		return p.Verdict
+	}
+	// A node that waits must not hide the loss of a later document.
+	f := derive(s)
+	for _, n := range GraphOf(s.Graph).Nodes {
+		if kind := record.DocumentNamed(n.Produces); kind != nil && f.rewrites(kind) {
+			if v := f.judge(&n); v.Status == Held || v.merge == mergeRefused {
+				return Verdict{Status: Held, Reason: v.Reason}
+			}
+		}
 	}
 	return Verdict{Status: Pass, Reason: fmt.Sprintf("the change holds only this work item's documents and records, and no node up to %s is held", p.Node)}
 }

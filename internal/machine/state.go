@@ -162,9 +162,7 @@ func (f *facts) walk(g *Graph, from record.NodeID) Position {
 		}
 		p.Path, node = append(p.Path, Edge{From: node.ID, On: on, To: next.ID}), next
 	}
-	if p.Node, p.State = node.ID, cmp.Or(p.state, node.State); p.Status == Pass {
-		p.Reason = ""
-	}
+	p.Node, p.State = node.ID, cmp.Or(p.state, node.State)
 	return p
 }
 

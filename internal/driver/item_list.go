@@ -1,0 +1,170 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Items returns every work item, each as Find would.
+func (p *Project) Items(ctx context.Context) ([]*Loop, error) {
+	branches, err := p.Repo.Branches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	cache := openCache[[]record.LoopID](p, "items", p.Root(), string(p.Base.Tip.Tree))
+	defer cache.save()
+	onBase, err := p.itemsIn(cache, "", p.Base.Tip.Tree)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.prefetchItems(onBase); err != nil {
+		return nil, err
+	}
+	items := map[record.LoopID]*Loop{}
+	for _, b := range append([]gitstate.Branch{p.Head, p.Base}, ownFirst(branches)...) {
+		ids, err := p.itemsIn(cache, p.Base.Tip.Tree, b.Tip.Tree)
+		if err != nil {
+			return nil, err
+		}
+		if b.Ref == p.Head.Ref || b.Ref == p.Base.Ref {
+			ids = slices.Concat(ids, onBase)
+		}
+		var on *Loop
+		for _, id := range ids {
+			if has, err := p.Has(b.Tip.Tree, id); err != nil {
+				return nil, err
+			} else if !has || items[id] != nil {
+				continue
+			}
+			if on == nil {
+				if on, err = p.LoopOn(ctx, b, p.Base); fault.KindOf(err) == fault.Held {
+					break // The listing of PR loops says why.
+				} else if err != nil {
+					return nil, err
+				}
+			}
+			if items[id], err = on.visit(id); err != nil {
+				return nil, err
+			}
+			items[id].item.listed = true
+		}
+	}
+	return slices.SortedFunc(maps.Values(items), func(a, b *Loop) int { return strings.Compare(string(a.ID), string(b.ID)) }), nil
+}
+
+// prefetchItems reads the directories of many items, and of their reports, in a few exchanges.
+func (p *Project) prefetchItems(ids []record.LoopID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	var dirs, shards, reports []string
+	for _, id := range ids {
+		dirs, reports = append(dirs, id.Dir(p.Root())), append(reports, record.ItemReportsDir(id))
+		shards = append(shards, path.Dir(record.ItemReportsDir(id)))
+	}
+	ledger, err := p.Ledger()
+	if err != nil {
+		return err
+	}
+	errs := []error{p.Repo.Prefetch(p.Base.Tip.Tree, dirs, 3)}
+	for _, id := range ledger.Commits() {
+		c, err := p.Repo.Commit(id)
+		errs = append(errs, err, p.Repo.Prefetch(c.Tree, shards, 0), p.Repo.Prefetch(c.Tree, reports, 1))
+	}
+	return errors.Join(errs...)
+}
+
+// itemsIn lists the work items in a tree whose directories differ from those in base.
+func (p *Project) itemsIn(cache *cache[[]record.LoopID], base, tree record.ObjectID) ([]record.LoopID, error) {
+	key := string(base + ":" + tree)
+	if _, known := cache.used.Entries[key]; known || cache.has(key) {
+		return cache.get(key), nil
+	}
+	var ids []record.LoopID
+	var err error
+	if base == "" {
+		ids, err = p.allItemsIn(tree)
+	} else {
+		var added record.Change
+		added, err = p.Repo.Added(base, tree, p.Root())
+		for _, f := range added {
+			if id, ok := record.LoopAt(p.Root(), f.Path); ok && id.IsItem() {
+				ids = append(ids, id)
+			}
+		}
+	}
+	if err == nil {
+		cache.put(key, ids)
+	}
+	return ids, err
+}
+
+func (p *Project) allItemsIn(tree record.ObjectID) ([]record.LoopID, error) {
+	dirs, err := p.itemDirs(tree)
+	if err != nil {
+		return nil, err
+	}
+	trees := make([]record.ObjectID, len(dirs))
+	for i, dir := range dirs {
+		trees[i] = dir.tree
+	}
+	var ids []record.LoopID
+	err = p.Repo.WalkAll(trees, func(i int, file string, _ gitstate.Entry) bool {
+		if file == record.FileGraphState {
+			ids = append(ids, record.LoopID(dirs[i].name))
+		}
+		return false
+	})
+	return ids, err
+}
+
+// JudgeAll applies judge to each handle. Work items go side by side, unless serial is set.
+func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*View, []error) {
+	views, errs := make([]*View, len(loops)), make([]error, len(loops))
+	var group errgroup.Group
+	// More than the cores, so that git always has a request in hand.
+	group.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for i, l := range loops {
+		run := func() error {
+			views[i], errs[i] = judge(l)
+			return nil
+		}
+		if serial || !l.IsItem() {
+			_ = run()
+		} else {
+			group.Go(run)
+		}
+	}
+	_ = group.Wait() // Each error is in errs.
+	return views, errs
+}
+
+// withItems adds the work items to a listing. One that is finished on the target counts as landed.
+func (p *Project) withItems(ctx context.Context, lines []LoopResult) ([]LoopResult, error) {
+	items, err := p.Items(ctx)
+	views, errs := JudgeAll(items, false, func(l *Loop) (*View, error) { return l.Load(ctx) })
+	for i, v := range views {
+		if errs[i] != nil {
+			line := unreadable(items[i].ID, items[i].Branch.Name, errs[i])
+			line.Graph, line.Node = record.WorkItemLoop, machine.GraphOf(record.WorkItemLoop).Start
+			lines = append(lines, line)
+			continue
+		}
+		line := v.Line()
+		line.Landed = (v.Done() || v.State == record.Discontinued) && items[i].item.visiting
+		lines = append(lines, line)
+	}
+	return lines, err
+}
