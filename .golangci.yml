@@ -71,6 +71,7 @@ linters:
           deny:
             - {pkg: github.com/git-pdca/gh-pdca/internal/orchestrate, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/act, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/report, desc: calls go down only}
         below-front-ends:
           files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/action/**", "!**/internal/server/**", "!$test"]
           deny:

@@ -13,7 +13,6 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -151,20 +150,12 @@ func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*
 	return views, errs
 }
 
-// withItems adds the work items to a listing. One that is finished on the target counts as landed.
+// withItems adds the work items to a listing.
 func (p *Project) withItems(ctx context.Context, lines []LoopResult) ([]LoopResult, error) {
 	items, err := p.Items(ctx)
 	views, errs := JudgeAll(items, false, func(l *Loop) (*View, error) { return l.Load(ctx) })
 	for i, v := range views {
-		if errs[i] != nil {
-			line := unreadable(items[i].ID, items[i].Branch.Name, errs[i])
-			line.Graph, line.Node = record.WorkItemLoop, machine.GraphOf(record.WorkItemLoop).Start
-			lines = append(lines, line)
-			continue
-		}
-		line := v.Line()
-		line.Landed = (v.Done() || v.State == record.Discontinued) && items[i].item.visiting
-		lines = append(lines, line)
+		lines = append(lines, items[i].itemLine(v, errs[i]))
 	}
 	return lines, err
 }

@@ -1,0 +1,75 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/report"
+)
+
+func init() { register(reportCommand) }
+
+type reportResult struct {
+	driver.Result
+	File string `json:"file"`
+}
+
+func reportCommand(a *app) *cobra.Command {
+	var file string
+	cmd := &cobra.Command{
+		Use:     "report",
+		GroupID: groupLearn,
+		Short:   "Write one HTML page: the queue, every loop, work items and trends",
+		Long: `Write one HTML page with the sign-off queue, each loop's place and summary, the
+waves of each work item, and Act's trends. The page needs no other file and
+makes no request. By default it goes under the git directory, out of your commits.`,
+		Example: "  git pdca report\n  git pdca report -o site/index.html",
+		Args:    cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			if file == "-" && (a.json || a.jq != "") {
+				return fault.Usagef("the page and --json cannot both go to standard output; name a file with -o")
+			}
+			p, err := a.project(ctx)
+			if err != nil {
+				return err
+			}
+			r, err := report.Gather(ctx, p, a.program)
+			if err != nil {
+				return err
+			}
+			var page bytes.Buffer
+			if err := r.WriteHTML(&page); err != nil {
+				return err
+			}
+			switch file {
+			case "-":
+				_, err = page.WriteTo(a.stdout)
+				return err
+			case "":
+				file = filepath.Join(p.Repo.StateDir(), "report.html")
+				err = gitstate.WriteState(file, page.Bytes())
+			default:
+				if err = os.MkdirAll(filepath.Dir(file), 0o777); err == nil {
+					err = os.WriteFile(file, page.Bytes(), 0o666)
+				}
+			}
+			if err != nil {
+				return err
+			}
+			a.reply(&reportResult{File: file}, func(p *printer) {
+				p.line(good("✓"), plain(" Wrote "), bold(file), dim(" ("+machine.Count(len(r.Loops), "loop")+", "+machine.Count(len(r.Queue), "decision")+" waiting)"))
+			})
+			return nil
+		}),
+	}
+	cmd.Flags().StringVarP(&file, "output", "o", "", "write the page to `file` (- for standard output)")
+	return a.baseFlag(cmd)
+}

@@ -1,0 +1,130 @@
+package report
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"html"
+	"io"
+	"strings"
+	"sync"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/util"
+
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+var (
+	//go:embed page/page.html
+	pageHTML string
+	//go:embed page/page.css
+	pageCSS string
+	//go:embed page/dom.js
+	domJS string
+	//go:embed page/pictures.js
+	picturesJS string
+	//go:embed page/page.js
+	pageJS string
+)
+
+// WriteHTML writes the page. Its policy lets only its own script and style
+// run, and lets it reach nothing but the server that it may have come from.
+func (r *Report) WriteHTML(w io.Writer) error {
+	// encoding/json escapes "<", so the data cannot end its element.
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	// A browser hashes the text with its line ends normalised.
+	lf := strings.NewReplacer("\r\n", "\n")
+	style, script := lf.Replace(pageCSS), lf.Replace("'use strict';\n"+domJS+picturesJS+pageJS)
+	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s", hashOf(style), hashOf(script))
+	if r.Version != "" {
+		policy += "; connect-src 'self'"
+	}
+	_, err = strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data)).WriteString(w, pageHTML)
+	return err
+}
+
+func hashOf(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// markdown has no parser for raw HTML, links or images, so they stay text.
+// goldmark's table extension would slow every start of the program, so the page makes tables itself.
+var markdown = sync.OnceValue(func() goldmark.Markdown {
+	var blocks []util.PrioritizedValue
+	for _, p := range parser.DefaultBlockParsers() {
+		if p.Value != parser.NewHTMLBlockParser() {
+			blocks = append(blocks, p)
+		}
+	}
+	inline := parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewEmphasisParser(), 500))
+	return goldmark.New(goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(blocks...), inline)))
+})
+
+// toHTML renders a summary, or shows it as it is if that could take long.
+func toHTML(summary []byte) (string, error) {
+	text := render.Terminal(string(summary))
+	if tangled(text) {
+		return "<pre>" + html.EscapeString(text) + "</pre>", nil
+	}
+	var out strings.Builder
+	err := markdown().Convert([]byte(text), &out)
+	return out.String(), err
+}
+
+// tangled reports deep nesting or a mass of marks in one block, on which goldmark takes quadratic time.
+func tangled(text string) bool {
+	const deepest, mostMarks = 200, 4000
+	for line := range strings.Lines(text) {
+		if len(line)-len(strings.TrimLeft(line, " \t>-+*.)0123456789")) > deepest {
+			return true
+		}
+	}
+	for block := range strings.SplitSeq(text, "\n\n") {
+		if strings.Count(block, "*")+strings.Count(block, "_")+strings.Count(block, "`") > mostMarks {
+			return true
+		}
+	}
+	return false
+}
+
+// packer renders summaries and packs them in batches.
+type packer struct {
+	batches [][]byte
+	pending []string
+}
+
+func (p *packer) add(summary []byte) (place [2]int, err error) {
+	const batchSize = 100
+	if len(p.pending) == batchSize {
+		if _, err := p.finish(); err != nil {
+			return place, err
+		}
+	}
+	fragment, err := toHTML(summary)
+	p.pending = append(p.pending, fragment)
+	return [2]int{len(p.batches), len(p.pending) - 1}, err
+}
+
+// finish packs what is pending, and returns every batch.
+func (p *packer) finish() ([][]byte, error) {
+	var batch bytes.Buffer
+	zip := gzip.NewWriter(&batch)
+	enc := json.NewEncoder(zip)
+	enc.SetEscapeHTML(false)
+	if err := enc.Encode(p.pending); err != nil {
+		return nil, err
+	}
+	err := zip.Close()
+	p.batches, p.pending = append(p.batches, batch.Bytes()), nil
+	return p.batches, err
+}
