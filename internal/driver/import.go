@@ -136,7 +136,7 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 	if err != nil {
 		return err
 	}
-	im.Instance, im.LeftBehind = cmp.Or(old.Name, filepath.Base(abs)), map[string]int{}
+	im.Instance, im.Bundles, im.LeftBehind = cmp.Or(old.Name, filepath.Base(abs)), []ImportedBundle{}, map[string]int{}
 	for _, parent := range []string{old.BundleRoot, path.Join(old.BundleRoot, "completed")} {
 		entries, err := fs.ReadDir(im.source, parent)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {

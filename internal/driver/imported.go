@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -125,7 +126,9 @@ func (p *Project) resume(ctx context.Context, req StartRequest) (StartRequest, e
 		}
 	}
 	if built {
-		err = files.Put(archive+record.FileCarryForward, intake.CarriedFrom(b, b.AttemptNumber()))
+		carried := intake.CarriedFrom(b, b.AttemptNumber())
+		carried.Reason = cmp.Or(carried.Reason, fmt.Sprintf("This attempt was imported as %s, without its patch.", v.State))
+		err = files.Put(archive+record.FileCarryForward, carried)
 	}
 	if req.Brief == nil {
 		req.Brief, req.BriefName = old[record.FileBriefText], v.Loop.Dir()+"/"+record.FileBriefText
