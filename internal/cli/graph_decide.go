@@ -61,7 +61,7 @@ func graphSkipCommand(a *app) *cobra.Command {
 	}
 	nodes := cmd.Flags().StringSlice("node", nil, "`nodes` or skip sets")
 	_ = cmd.MarkFlagRequired("node") // The flag exists.
-	return a.deciding(cmd, "Skipped", func(v *driver.View, reason string) (*record.Decision, error) { return v.Skip(*nodes, reason) })
+	return a.decidingOrSigning(cmd, "Skipped", func(v *driver.View, reason string) (*record.Decision, error) { return v.Skip(*nodes, reason) })
 }
 
 func graphForceCommand(a *app) *cobra.Command {
@@ -75,7 +75,7 @@ Forcing back to the first of them undoes it.`,
 	}
 	to := cmd.Flags().String("to", "", "the `node` to move to")
 	_ = cmd.MarkFlagRequired("to") // The flag exists.
-	return a.deciding(cmd, "Forced", func(v *driver.View, reason string) (*record.Decision, error) {
+	return a.decidingOrSigning(cmd, "Forced", func(v *driver.View, reason string) (*record.Decision, error) {
 		return v.Force(record.NodeID(*to), reason)
 	})
 }

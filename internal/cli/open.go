@@ -75,10 +75,7 @@ func (a *app) loop(ctx context.Context, args []string) (*driver.Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.byPull() {
-		return a.loopOfPull(ctx, p, name)
-	}
-	return p.Loop(ctx, name)
+	return p.Addressed(ctx, name, a.pull)
 }
 
 // loopOrBranch is loop, but the current branch need not have one.

@@ -37,23 +37,6 @@ func (a *app) pullFlags(cmd *cobra.Command) *cobra.Command {
 
 func (a *app) byPull() bool { return a.pull.Number != 0 || a.pull.Repo != "" }
 
-// loopOfPull returns the loop that --pr names. A name beside it must be that loop's, or its work item's.
-func (a *app) loopOfPull(ctx context.Context, p *driver.Project, name string) (*driver.Loop, error) {
-	if a.pull.Number == 0 {
-		return nil, fault.Usagef("--pr-repo needs --pr N")
-	}
-	l, err := p.LoopOfPull(ctx, a.pull)
-	switch {
-	case err != nil:
-		return nil, err
-	case l.ID == "" && !a.pull.Pushed:
-		return nil, fault.Usagef("pull request %d has %w; begin one with git pdca start --pr %[1]d", a.pull.Number, driver.ErrNoLoop)
-	case name != "" && name != string(l.ID) && name != string(l.ID.Item()):
-		return nil, fault.Usagef("pull request %d is not a loop of %s", a.pull.Number, name)
-	}
-	return l, nil
-}
-
 // startSource is the issue or the pull request that `start` begins from.
 type startSource struct {
 	issue, pull number

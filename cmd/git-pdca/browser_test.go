@@ -1,0 +1,195 @@
+//go:build browser
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/git-pdca/gh-pdca/internal/testenv"
+)
+
+var shots = flag.String("shots", "", "keep screenshots in this `directory`")
+
+// TestBrowser runs testdata/browser in headless Chromium. .ci/browser runs it.
+func TestBrowser(t *testing.T) {
+	path := scratchPath(t)
+	scriptCommands["page"] = scriptPage
+	scriptCommands["history"] = scriptHistory
+	testscript.Run(t, testscript.Params{
+		Dir: filepath.Join("testdata", "browser"), Cmds: scriptCommands, RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, testenv.Vars(filepath.Join(env.WorkDir, "home"), path...)...)
+			env.Values["browser"] = &browser{}
+			return nil
+		},
+	})
+}
+
+// browser is one tab, driven by the DevTools protocol over Chromium's debugging pipe.
+type browser struct {
+	ts      *testscript.TestScript
+	in, out *os.File
+	read    *bufio.Reader
+	session string
+	calls   int
+	// origin is what the page may ask, and faults are its errors, dialogs and other requests.
+	origin string
+	faults []string
+}
+
+// page drives the report. Any error in the page, and any request to somewhere else, fails the script.
+//
+//	page open FILE|URL
+//	page size WIDTH HEIGHT light|dark
+//	page press KEY...     a named key, or text to type
+//	page is EXPR WANT     waits until a JavaScript expression has a value
+//	page shot NAME
+func scriptPage(ts *testscript.TestScript, _ bool, args []string) {
+	b := ts.Value("browser").(*browser)
+	if b.ts == nil {
+		b.start(ts)
+	}
+	switch args[0] {
+	case "open":
+		url := args[1]
+		if b.origin, _, _ = strings.Cut(url, "?"); !strings.HasPrefix(url, "http://") {
+			url = "file://" + ts.MkAbs(url)
+			b.origin, _, _ = strings.Cut(url, "#")
+		}
+		b.call("Page.navigate", nil, `{"url": %q}`, url)
+		b.await(`document.getElementById('repo')?.textContent > ''`, "true")
+		ts.Logf("drawn after %s ms", b.eval("Math.round(performance.now())"))
+	case "size":
+		width, err := strconv.Atoi(args[1])
+		ts.Check(err)
+		b.call("Emulation.setDeviceMetricsOverride", nil, `{"width": %d, "height": %s, "deviceScaleFactor": 1, "mobile": %t}`, width, args[2], width < 600)
+		b.call("Emulation.setEmulatedMedia", nil, `{"features": [{"name": "prefers-color-scheme", "value": %q}]}`, args[3])
+	case "press":
+		for _, key := range args[1:] {
+			b.press(key)
+		}
+	case "is":
+		b.await(args[1], args[2])
+	case "shot":
+		var shot struct{ Data []byte }
+		if b.call("Page.captureScreenshot", &shot, "{}"); *shots != "" {
+			ts.Check(os.WriteFile(filepath.Join(*shots, args[1]+".png"), shot.Data, 0o666))
+		}
+	default:
+		ts.Fatalf("page cannot %s", args[0])
+	}
+	if len(b.faults) > 0 {
+		ts.Fatalf("the page went wrong:\n%s", strings.Join(b.faults, "\n"))
+	}
+}
+
+func (b *browser) start(ts *testscript.TestScript) {
+	cmd := exec.Command("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--hide-scrollbars", "--remote-debugging-pipe", "--user-data-dir="+ts.Getenv("WORK")+"/chromium",
+		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
+	if os.Geteuid() == 0 {
+		cmd.Args = append(cmd.Args, "--no-sandbox") // It refuses to start as root otherwise.
+	}
+	theirIn, in, err := os.Pipe()
+	ts.Check(err)
+	out, theirOut, err := os.Pipe()
+	ts.Check(err)
+	cmd.ExtraFiles, cmd.Env = []*os.File{theirIn, theirOut}, append(os.Environ(), "HOME="+ts.Getenv("HOME"))
+	ts.Check(cmd.Start())
+	theirIn.Close()
+	theirOut.Close()
+	ts.Defer(func() {
+		in.Close() // Chromium exits when its pipe closes.
+		_ = cmd.Wait()
+		out.Close()
+	})
+	b.ts, b.in, b.out, b.read = ts, in, out, bufio.NewReader(out)
+	var tab struct{ TargetID, SessionID string }
+	b.call("Target.createTarget", &tab, `{"url": "about:blank"}`)
+	b.call("Target.attachToTarget", &tab, `{"targetId": %q, "flatten": true}`, tab.TargetID)
+	b.session = fmt.Sprintf(`"sessionId": %q, `, tab.SessionID)
+	for _, domain := range []string{"Page", "Runtime", "Log", "Network"} {
+		b.call(domain+".enable", nil, "{}")
+	}
+}
+
+func (b *browser) call(method string, result any, params string, args ...any) {
+	b.calls++
+	_, err := fmt.Fprintf(b.in, `{%s"id": %d, "method": %q, "params": %s}`+"\x00", b.session, b.calls, method, fmt.Sprintf(params, args...))
+	b.ts.Check(err)
+	b.ts.Check(b.out.SetReadDeadline(time.Now().Add(2 * time.Minute)))
+	for {
+		data, err := b.read.ReadBytes(0)
+		b.ts.Check(err)
+		var m struct {
+			ID            int
+			Method        string
+			Result, Error json.RawMessage
+			Params        struct {
+				Request struct{ URL string }
+				Entry   struct{ Level string }
+			}
+		}
+		b.ts.Check(json.Unmarshal(bytes.TrimSuffix(data, []byte{0}), &m))
+		switch url := m.Params.Request.URL; {
+		case m.Error != nil:
+			b.ts.Fatalf("%s: %s", method, m.Error)
+		case m.ID == b.calls:
+			if result != nil {
+				b.ts.Check(json.Unmarshal(m.Result, result))
+			}
+			return
+		case m.Method == "Page.javascriptDialogOpening":
+			b.ts.Fatalf("the page opened a dialog: %s", data)
+		case m.Method == "Runtime.exceptionThrown", m.Params.Entry.Level == "error", url != "" && !strings.HasPrefix(url, b.origin) && !strings.HasPrefix(url, "data:"):
+			b.faults = append(b.faults, string(data))
+		}
+	}
+}
+
+func (b *browser) eval(expr string) string {
+	var got struct {
+		Result struct{ Value, Description string }
+	}
+	quoted, err := json.Marshal(fmt.Sprintf(`{ const all = s => [...document.querySelectorAll(s)], text = s => all(s).map(e => e.textContent).join('|'); String(%s) }`, expr))
+	b.ts.Check(err)
+	b.call("Runtime.evaluate", &got, `{"expression": %s}`, quoted)
+	return got.Result.Value + got.Result.Description
+}
+
+func (b *browser) await(expr, want string) {
+	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(25 * time.Millisecond) {
+		if got := b.eval(expr); got == want {
+			return
+		} else if len(b.faults) > 0 || time.Now().After(deadline) {
+			b.ts.Fatalf("%s is %s, want %s\n%s", expr, got, want, strings.Join(b.faults, "\n"))
+		}
+	}
+}
+
+func (b *browser) press(key string) {
+	send := func(key string, code int, text string) {
+		b.call("Input.dispatchKeyEvent", nil, `{"type": "keyDown", "key": %q, "windowsVirtualKeyCode": %d, "text": %q}`, key, code, text)
+		b.call("Input.dispatchKeyEvent", nil, `{"type": "keyUp", "key": %q, "windowsVirtualKeyCode": %d}`, key, code)
+	}
+	if code, named := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowDown": 40}[key]; named {
+		send(key, code, map[string]string{"Enter": "\r"}[key])
+		return
+	}
+	for _, c := range key {
+		send(string(c), 0, string(c))
+	}
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+type signedResult struct {
+	driver.Result
+	Decision *record.Decision `json:"decision"`
+}
+
+// decidingOrSigning is deciding with --sign-only, which makes what the HTTP API takes.
+func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*driver.View, string) (*record.Decision, error)) *cobra.Command {
+	only := cmd.Flags().Bool("sign-only", false, "print the signed decision, for the API of serve, and record nothing")
+	decide := a.deciding(cmd, done, draft).RunE
+	sign := a.run(func(ctx context.Context, args []string) error {
+		l, err := a.loop(ctx, args)
+		if err != nil {
+			return err
+		}
+		v, err := l.Load(ctx)
+		if err != nil {
+			return err
+		}
+		d, err := draft(v, cmd.Flag("reason").Value.String())
+		if err != nil {
+			return err
+		} else if d == nil {
+			return fault.Heldf("that is on record already, so there is nothing to sign")
+		}
+		person, err := a.person(l.Repo)
+		if err == nil {
+			err = l.Sign(v, person, d)
+		}
+		if err != nil {
+			return err
+		}
+		text, err := record.Encode(d)
+		a.reply(&signedResult{Decision: d}, func(p *printer) { p.markdown(string(text)) })
+		return err
+	})
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if *only {
+			return sign(cmd, args)
+		}
+		return decide(cmd, args)
+	}
+	return cmd
+}

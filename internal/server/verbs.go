@@ -1,0 +1,233 @@
+// Package server offers the driver's use cases to programs, over HTTP and over
+// MCP. It never opens a key, so nothing that calls it can make a decision.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Checkout is the repository that is served.
+type Checkout struct {
+	Dir string
+	// Base and Program are as in driver.Options.
+	Base, Program string
+}
+
+// open reads the repository afresh, as each run of a command does.
+func (c Checkout) open(ctx context.Context, use func(*driver.Project) error) (err error) {
+	repo, err := gitstate.OpenDir(ctx, c.Dir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, repo.Close()) }()
+	p, err := driver.Open(repo, driver.Options{Base: c.Base, Program: c.Program})
+	if err != nil {
+		return err
+	}
+	return use(p)
+}
+
+// A verb is a use case. As for a command, its error's kind is the exit code.
+type verb[Request any] func(context.Context, *driver.Project, Request, *answer) error
+
+func (do verb[Request]) on(ctx context.Context, c Checkout, req Request) (*answer, error) {
+	a := &answer{}
+	err := c.open(ctx, func(p *driver.Project) error { return do(ctx, p, req, a) })
+	a.Conclude(err)
+	return a, err
+}
+
+// answer is what the command of the same name prints with --json.
+type answer struct {
+	driver.Result
+	Gates    []driver.GateResult `json:"gates,omitzero"`
+	Nodes    []driver.NodeResult `json:"nodes,omitempty"`
+	Graph    *machine.Graph      `json:"graph,omitempty"`
+	Mermaid  string              `json:"mermaid,omitempty"`
+	Delivery *driver.Delivery    `json:"delivery,omitempty"`
+
+	view *driver.View
+}
+
+// about makes a loop the answer's, and passes on the error that came with it.
+func (a *answer) about(v *driver.View, err error) error {
+	if a.view = v; v != nil && v.Snapshot.ID != "" {
+		a.Loops = []driver.LoopResult{v.Result()}
+	}
+	return err
+}
+
+// address names a loop, as an ID and --pr and --pr-repo do.
+type address struct {
+	Loop   string `json:"loop,omitempty" jsonschema:"The id of a loop or a work item. By default, the loop of the branch that is checked out."`
+	PR     *int   `json:"pr,omitempty" jsonschema:"The number of the loop's pull request, in place of its id."`
+	PRRepo string `json:"prRepo,omitempty" jsonschema:"The OWNER/REPO that pr is in. By default, origin."`
+
+	// pushed is as in driver.PullAddress.
+	pushed bool
+}
+
+func (at address) named() bool { return at.Loop != "" || at.PR != nil || at.PRRepo != "" }
+
+func (at address) find(ctx context.Context, p *driver.Project) (*driver.Loop, error) {
+	pull := driver.PullAddress{Repo: at.PRRepo, Pushed: at.pushed}
+	if at.PR != nil {
+		if pull.Number = *at.PR; pull.Number < 1 {
+			return nil, fault.Usagef("pr is %d, and GitHub's numbers start at 1", pull.Number)
+		}
+	}
+	return p.Addressed(ctx, at.Loop, pull)
+}
+
+// findOrBranch is find, but the current branch need not have a loop.
+func (at address) findOrBranch(ctx context.Context, p *driver.Project) (*driver.Loop, error) {
+	if !at.named() {
+		return p.Current(ctx)
+	}
+	return at.find(ctx, p)
+}
+
+func list(ctx context.Context, p *driver.Project, _ struct{}, a *answer) (err error) {
+	a.Loops, err = p.List(ctx)
+	return err
+}
+
+func show(ctx context.Context, p *driver.Project, at address, a *answer) error {
+	l, err := at.findOrBranch(ctx, p)
+	if err != nil {
+		return err
+	}
+	if a.Graph = machine.GraphOf(record.PRLoop); l.IsItem() {
+		a.Graph = machine.GraphOf(record.WorkItemLoop)
+	}
+	a.Mermaid = a.Graph.Mermaid()
+	return nil
+}
+
+func status(ctx context.Context, p *driver.Project, at address, a *answer) error {
+	l, err := at.find(ctx, p)
+	if err != nil {
+		return err
+	}
+	if err := a.about(l.Load(ctx)); err != nil {
+		return err
+	}
+	a.Nodes = a.view.Nodes()
+	return nil
+}
+
+type checkRequest struct {
+	address
+	Recompute bool `json:"recompute"`
+}
+
+func check(ctx context.Context, p *driver.Project, req checkRequest, a *answer) error {
+	req.pushed = true
+	l, err := req.findOrBranch(ctx, p)
+	if err == nil {
+		l, err = l.AskGitHub(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	v, err := l.Check(ctx)
+	if err != nil {
+		return err
+	}
+	if req.Recompute {
+		v.Recompute()
+	}
+	if v.Status == machine.Waiting {
+		// A caller who looks only for success must not take a wait for one.
+		return a.about(v, fault.Heldf("%s", v.Reason))
+	}
+	return a.about(v, driver.Err(v.Verdict))
+}
+
+func advance(ctx context.Context, p *driver.Project, at address, a *answer) error {
+	l, err := at.find(ctx, p)
+	if err != nil {
+		return err
+	}
+	if err := a.about(l.Next(ctx, driver.RunOptions{})); err != nil {
+		return err
+	}
+	return driver.Err(a.view.Verdict)
+}
+
+type claimRequest struct {
+	address
+	Node   record.NodeID `json:"node,omitempty" jsonschema:"The node whose work is done. By default, the current one."`
+	Answer roleAnswer    `json:"answer,omitempty"`
+}
+
+// roleAnswer is what --from would read: a JSON object as it is, or the text of a string.
+type roleAnswer []byte
+
+func (r *roleAnswer) UnmarshalJSON(data []byte) error {
+	var text *string
+	if json.Unmarshal(data, &text) != nil {
+		*r = slices.Clone(data)
+	} else if text != nil {
+		*r = roleAnswer(*text)
+	}
+	return nil
+}
+
+func complete(ctx context.Context, p *driver.Project, req claimRequest, a *answer) error {
+	l, err := req.find(ctx, p)
+	if err != nil {
+		return err
+	}
+	return a.about(l.Complete(ctx, driver.Claim{Node: req.Node, Answer: req.Answer, AnswerName: "the answer"}, driver.RunOptions{}))
+}
+
+type gatesRequest struct {
+	address
+	Gates   []record.GateID `json:"gates,omitempty" jsonschema:"The gates to run, with those that they need. By default, all."`
+	NoCache bool            `json:"noCache,omitempty" jsonschema:"Run gates that have passed on this content too."`
+}
+
+func runGates(ctx context.Context, p *driver.Project, req gatesRequest, a *answer) error {
+	l, err := req.findOrBranch(ctx, p)
+	if err != nil {
+		return err
+	}
+	if err := a.about(l.Gates(ctx, req.Gates, driver.RunOptions{NoCache: req.NoCache})); err != nil {
+		return err
+	}
+	verdict := a.view.GatesVerdict()
+	a.Reason, a.Gates = verdict.Reason, slices.DeleteFunc(a.view.Result().Gates, func(g driver.GateResult) bool { return !a.view.RanGate(g.ID) })
+	return driver.Err(verdict)
+}
+
+type signedRequest struct {
+	address
+	Decision json.RawMessage `json:"decision"`
+}
+
+func takeSigned(kind record.DecisionKind) verb[signedRequest] {
+	return func(ctx context.Context, p *driver.Project, req signedRequest, a *answer) error {
+		var d record.Decision
+		if err := record.Decode(req.Decision, &d); err != nil {
+			return fault.Usagef("cannot read the decision: %w; make one with git pdca graph %s --sign-only", err, kind)
+		}
+		if !req.named() {
+			req.Loop = string(d.Loop)
+		}
+		l, err := req.find(ctx, p)
+		if err != nil {
+			return err
+		}
+		return a.about(l.TakeSigned(ctx, kind, &d))
+	}
+}
