@@ -40,6 +40,8 @@ func (r *repo) finishItem(id string) {
 	approve(record.FileRequirements)
 	approve(record.FileDesign, record.FileTestingPlan)
 	r.commit("docs/specs/"+id+"/"+record.FileTasks, document(id, record.DocumentNamed(record.FileTasks)))
+	r.run("git", "switch", "-q", "main")
+	r.run("git", "merge", "-q", id+"-spec")
 	r.start(id + "/code")
 	r.commit("src/"+id+".txt", "built\n")
 	r.pdca(8, "next")

@@ -101,10 +101,15 @@ func (r StartRequest) itemFiles(target string) (record.Files, error) {
 // if there is such an item, and checks the tasks that it names.
 func (p *Project) pointAtItem(ctx context.Context, req *StartRequest) error {
 	item, err := p.itemOn(ctx, req.ID.Item(), p.Head, p.Base)
-	i := slices.IndexFunc(req.Values, func(v intake.Value) bool { return v.Field == record.FieldTasks })
+	if item == nil && err == nil && req.ID != req.ID.Item().PRLoop() {
+		if item, err = p.findItem(ctx, req.ID.Item()); errors.Is(err, ErrNoLoop) {
+			return nil
+		}
+	}
 	if err != nil || item == nil {
 		return err
 	}
+	i := slices.IndexFunc(req.Values, func(v intake.Value) bool { return v.Field == record.FieldTasks })
 	if i >= 0 {
 		v, err := item.Load(ctx)
 		if err == nil {

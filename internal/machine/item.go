@@ -204,7 +204,7 @@ func Mergeable(p Position, s *Snapshot) Verdict {
 			}
 		}
 	}
-	return Verdict{Status: Pass, Reason: fmt.Sprintf("the change holds only this work item's documents and records, and no node up to %s is held", p.Node)}
+	return Verdict{Status: Pass, asks: p.asks, Reason: fmt.Sprintf("the change holds only this work item's documents and records, and no node up to %s is held", p.Node)}
 }
 
 // mergeRule overrides what a verdict's status says of merging a work item's documents.
