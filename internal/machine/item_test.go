@@ -33,7 +33,7 @@ func (w workItem) decide(d *record.Decision) {
 
 // finish does the work of one node.
 func (w workItem) finish(id record.NodeID) {
-	n, loop := GraphOf(w.Graph).Node(id), prLoop{w.Snapshot}
+	n, loop := GraphOf(w.Graph).Node(id), prLoop(w)
 	d := Draft(record.KindApproval, Position{}, w.Snapshot)
 	d.Binding = Approves(w.Snapshot, id)
 	switch {
@@ -91,7 +91,7 @@ func TestEveryTransitionOfTheWorkItemIsTaken(t *testing.T) {
 			case onPass:
 				w.finish(e.From)
 			case onDiscontinued:
-				prLoop{w.Snapshot}.decided(record.TokenDiscontinue)
+				prLoop(w).decided(record.TokenDiscontinue)
 			case onBudgetSpent:
 				w.Config.Roles[record.Writer] = config.Role{Runner: record.Command}
 				w.Bundle.Telemetry = &record.Telemetry{Calls: slices.Repeat([]record.Call{{Role: record.Writer, Ending: record.Answered}}, 100)}
