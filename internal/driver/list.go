@@ -55,7 +55,7 @@ func (p *Project) withLoops(branches []gitstate.Branch) ([]OpenBranch, error) {
 	return open, nil
 }
 
-// Names lists the open loops as a person types them.
+// Names lists the open loops and the work items as a person types them.
 func (p *Project) Names(ctx context.Context) ([]string, error) {
 	branches, err := p.OpenBranches(ctx)
 	var names []string
@@ -64,8 +64,12 @@ func (p *Project) Names(ctx context.Context) ([]string, error) {
 			names = append(names, id.Short())
 		}
 	}
+	items, itemsErr := p.Items(ctx)
+	for _, item := range items {
+		names = append(names, string(item.ID))
+	}
 	slices.Sort(names)
-	return slices.Compact(names), err
+	return slices.Compact(names), cmp.Or(err, itemsErr)
 }
 
 // EachOpen visits every open PR loop once. A branch whose loop cannot be read

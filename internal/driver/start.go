@@ -72,7 +72,10 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 	}
 	branch, at := p.Head, p.Head.Tip
 	switch {
-	case current.ID != "" && !current.IsItem() && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
+	case current.IsItem():
+		// A loop begun here would take the documents for its own change.
+		return nil, fault.Heldf("this branch holds the documents of %s, which can be merged as they are; run git switch %s first", current.ID, p.Base.Name)
+	case current.ID != "" && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
 		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID, p.Base.Name, current.ID.Short())
 	case branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:

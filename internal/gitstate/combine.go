@@ -1,9 +1,7 @@
 package gitstate
 
 import (
-	"bytes"
 	"context"
-	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -20,10 +18,6 @@ func (r *Repo) Combine(ctx context.Context, ours, theirs Commit) (Commit, []stri
 	if err != nil && (proc.ExitCode(err) != 1 || len(fields) < 2) {
 		return Commit{}, nil, err
 	}
-	c := Commit{Tree: record.ObjectID(fields[0]), Parents: []record.ObjectID{ours.ID, theirs.ID}}
-	cmd := r.command("commit-tree", "-m", "scratch", "-p", string(ours.ID), "-p", string(theirs.ID), fields[0])
-	cmd.Env = slices.Concat(cmd.Env, []string{"GIT_AUTHOR_NAME=git pdca", "GIT_AUTHOR_EMAIL=pdca@invalid", "GIT_COMMITTER_NAME=git pdca", "GIT_COMMITTER_EMAIL=pdca@invalid"})
-	out, err = run(ctx, cmd)
-	c.ID = record.ObjectID(bytes.TrimSpace(out))
+	c, err := r.WriteScratchCommit(ctx, record.ObjectID(fields[0]), ours.ID, theirs.ID)
 	return c, fields[1:], err
 }

@@ -164,11 +164,14 @@ func (r *Repo) WriteCommit(ctx context.Context, tree record.ObjectID, parents []
 
 // WriteScratchCommit stores a commit that no branch will hold, so it needs no
 // identity and no signature.
-func (r *Repo) WriteScratchCommit(ctx context.Context, tree, parent record.ObjectID) (Commit, error) {
-	cmd := r.command("commit-tree", "-m", "scratch", "-p", string(parent), string(tree))
+func (r *Repo) WriteScratchCommit(ctx context.Context, tree record.ObjectID, parents ...record.ObjectID) (Commit, error) {
+	cmd := r.command("commit-tree", "-m", "scratch", string(tree))
+	for _, p := range parents {
+		cmd.Argv = append(cmd.Argv, "-p", string(p))
+	}
 	cmd.Env = slices.Concat(cmd.Env, []string{
 		"GIT_AUTHOR_NAME=git pdca", "GIT_AUTHOR_EMAIL=pdca@invalid", "GIT_COMMITTER_NAME=git pdca", "GIT_COMMITTER_EMAIL=pdca@invalid",
 	})
 	out, err := run(ctx, cmd)
-	return Commit{ID: record.ObjectID(bytes.TrimSpace(out)), Tree: tree, Parents: []record.ObjectID{parent}}, err
+	return Commit{ID: record.ObjectID(bytes.TrimSpace(out)), Tree: tree, Parents: parents}, err
 }
