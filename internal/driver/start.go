@@ -72,14 +72,16 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 	}
 	branch, at := p.Head, p.Head.Tip
 	switch {
-	case current.IsItem():
-		// A loop begun here would take the documents for its own change.
-		return nil, fault.Heldf("this branch holds the documents of %s, which can be merged as they are; run git switch %s first", current.ID, p.Base.Name)
-	case current.ID != "" && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
+	case current.ID != "" && !current.IsItem() && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
 		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID, p.Base.Name, current.ID.Short())
-	case branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
-		at = p.Base.Tip
+	case current.IsItem(), branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
+		// What is checked out is no part of the change: a work item's documents, or another target.
+		target, err := p.Repo.FindBranch(p.Base.Name, gitstate.Heads, gitstate.Origin)
+		if err != nil {
+			return nil, err
+		}
+		at = target.Tip
 		fallthrough
 	case current.ID != "", branch.Name == p.Base.Name, !branch.IsLocal():
 		if branch, err = p.newBranch(ctx, req.ID.Branch(), at); err != nil {
