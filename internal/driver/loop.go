@@ -242,7 +242,7 @@ func (l *Loop) flags() string {
 		return fmt.Sprintf(" --pr %d", l.Pull.Number)
 	}
 	var flags string
-	if l.ID != "" && (l.Branch.Ref != l.Head.Ref || l.item.visiting) {
+	if l.ID != "" && !l.Landed && (l.Branch.Ref != l.Head.Ref || l.item.visiting) {
 		flags += " --loop " + l.typedName()
 	}
 	if l.Onto.Name != l.Default.Name {
