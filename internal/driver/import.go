@@ -23,7 +23,7 @@ import (
 
 // What one imported bundle may hold.
 const (
-	maxImportFiles = 5000
+	maxImportFiles = 2000
 	maxImportBytes = 64 << 20
 )
 

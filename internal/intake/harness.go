@@ -88,9 +88,11 @@ func Harness(old HarnessBundle) (*Import, error) {
 		return nil, err
 	}
 	im := &importer{HarnessBundle: old, out: &Import{ID: id, Files: record.Files{}}}
-	planned, err := im.planned()
-	if err != nil {
-		return nil, err
+	// The old tool could not read such a bundle either, so it had no state.
+	for _, name := range []string{record.FileBriefText, record.FileSummaryText} {
+		if _, err := decode(old.Files[name], record.MaxSize); err != nil {
+			return nil, record.Damage{File: name, Err: err}
+		}
 	}
 	var telemetry struct {
 		Attempts []oldCall `json:"attempts"`
@@ -109,7 +111,7 @@ func Harness(old HarnessBundle) (*Import, error) {
 	}
 	summary := im.attempt("", last+1).Summary
 	im.sideRecords(summary == nil)
-	im.out.State = im.state(planned, summary)
+	im.out.State = im.state(summary)
 	im.put(record.FileImported, &record.Imported{Instance: old.Instance, Bundle: old.Name, State: im.out.State})
 	return im.out, nil
 }
@@ -163,19 +165,17 @@ func (im *importer) put(name string, r record.Record) {
 }
 
 // planned reports whether someone has written the brief, which its Slug tells.
-func (im *importer) planned() (bool, error) {
-	src, err := decode(im.Files[record.FileBriefText], record.MaxBriefSize)
-	if err != nil {
-		return false, record.Damage{File: record.FileBriefText, Err: err}
-	}
-	return slices.ContainsFunc(spans(scan(src)), func(s span) bool { return s.Field == record.FieldSlug && s.Value != "" }), nil
+func (im *importer) planned() bool {
+	// The old tool set no limit, and what it appended never holds the Slug.
+	src := string(im.Files[record.FileBriefText])
+	return slices.ContainsFunc(spans(scan(src[:min(len(src), record.MaxBriefSize)])), func(s span) bool { return s.Field == record.FieldSlug && s.Value != "" })
 }
 
 // state is pdca-harness's own rule, which looks at which files exist.
-func (im *importer) state(planned bool, summary *record.Summary) record.State {
+func (im *importer) state(summary *record.Summary) record.State {
 	built := im.has(oldPatch, oldClose)
 	switch {
-	case !im.has(record.FileBriefText) || !built && !planned:
+	case !im.has(record.FileBriefText) || !built && !im.planned():
 		if im.resolved() {
 			return record.Resolved
 		}

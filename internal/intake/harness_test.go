@@ -36,6 +36,7 @@ func TestHarnessState(t *testing.T) {
 		"settled template":         {[]string{"notes.json", settled, "brief.md", "- **Slug:** <name>\n"}, record.Resolved},
 		"template":                 {[]string{"brief.md", "- **Slug:** <name>\n"}, record.Unplanned},
 		"slug on the next line":    {[]string{"brief.md", "- **Slug**:\n  a\n"}, record.Planned},
+		"longer than we read":      {[]string{"brief.md", "- Slug: a\n" + strings.Repeat("more\n", 60_000)}, record.Planned},
 		"patch and no brief":       {[]string{"patch.diff", "x"}, record.Unplanned},
 		"empty patch":              {[]string{"brief.md", "", "patch.diff", ""}, record.Built},
 		"closed":                   {[]string{"brief.md", "- Slug: a", "close-disposition", "split"}, record.Built},
@@ -53,6 +54,14 @@ func TestHarnessState(t *testing.T) {
 		got, err := harness(c.files...)
 		if err != nil || got.State != c.want || len(got.Damaged) > 0 {
 			t.Errorf("%s: got %+v, %v; want %s", name, got, err, c.want)
+		}
+	}
+}
+
+func TestHarnessGuessesNoStateFromOtherEncodings(t *testing.T) {
+	for _, name := range []string{"brief.md", "SUMMARY.md"} {
+		if _, err := harness(name, "\xff\xfe-\x00"); err == nil || !strings.Contains(err.Error(), name+": it is not UTF-8") {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }
