@@ -14,7 +14,8 @@ func init() {
 
 func reportPage(b *bench) {
 	r := b.large()
-	r.compare("`report`, large", timing{cmd: "git-pdca report", runs: 3}, lsTree, 0)
+	r.compare("`report`, large, cold", timing{cmd: "git-pdca report", prepare: "rm -rf .git/pdca/cache", runs: 3}, lsTree, 0)
+	r.compare("`report`, large, warm", timing{cmd: "git-pdca report", runs: 3}, lsTree, 0)
 	b.limit("Size of that page", float64(must(os.Stat(filepath.Join(r.top, ".git", "pdca", "report.html"))).Size())/1e6, 5, "MB")
 	b.limit("Peak memory of `report`, large", r.peakMB("report"), 200, "MB")
 }

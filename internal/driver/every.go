@@ -2,52 +2,48 @@ package driver
 
 import (
 	"context"
-	"errors"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// EachLoop visits once each PR loop and work item that List lists, with its
-// view. The view is nil for one that cannot be read, and its line says why.
-func (p *Project) EachLoop(ctx context.Context, visit func(LoopResult, *View) error) error {
-	seen := map[record.LoopID]bool{}
-	once := func(line LoopResult, v *View) error {
-		if seen[line.ID] {
-			return nil
-		}
-		seen[line.ID] = true
-		return visit(line, v)
+// MapLoops returns what sum makes of each PR loop and work item that List
+// lists. The view is nil for one that cannot be read, and its line says why.
+// Results for landed loops are cached as MapLanded caches them.
+func MapLoops[V any](ctx context.Context, p *Project, name string, sum func(LoopResult, *View) V) ([]V, error) {
+	type summed struct {
+		ID    record.LoopID
+		Value V
 	}
-	var (
-		failed error
-		unread []LoopResult
-	)
+	var readable, unread []summed
 	err := p.EachOpen(ctx, func(b OpenBranch, v *View, err error) {
 		if err != nil {
-			unread = append(unread, unreadable(b.Loops[0], b.Name, err))
-		} else if failed == nil {
-			failed = once(v.Line(), v)
+			unread = append(unread, summed{b.Loops[0], sum(unreadable(b.Loops[0], b.Name, err), nil)})
+		} else {
+			readable = append(readable, summed{v.Loop.ID, sum(v.Line(), v)})
 		}
 	})
-	if err = errors.Join(err, failed); err != nil {
-		return err
+	if err != nil {
+		return nil, err
 	}
 	items, err := p.Items(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	views, errs := JudgeAll(items, false, func(l *Loop) (*View, error) { return l.Load(ctx) })
 	for i, v := range views {
-		err = errors.Join(err, once(items[i].itemLine(v, errs[i]), v))
+		readable = append(readable, summed{items[i].ID, sum(items[i].itemLine(v, errs[i]), v)})
 	}
-	for _, line := range unread {
-		err = errors.Join(err, once(line, nil))
+	landed, err := MapLanded(ctx, p, name, nil, func(v *View, _ record.Files) summed { return summed{v.Loop.ID, sum(v.Line(), v)} })
+	var values []V
+	seen := map[record.LoopID]bool{}
+	for _, s := range slices.Concat(readable, unread, landed) {
+		if !seen[s.ID] {
+			seen[s.ID], values = true, append(values, s.Value)
+		}
 	}
-	if err != nil {
-		return err
-	}
-	return p.EachLanded(ctx, nil, func(v *View, _ record.Files) error { return once(v.Line(), v) })
+	return values, err
 }
 
 // itemLine is a work item as a listing shows it. One that is finished on the target counts as landed.

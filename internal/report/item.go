@@ -64,10 +64,10 @@ func partsOf(p *driver.Project, item record.LoopID, loops []*Loop) (map[record.L
 	}
 	for _, loop := range loops {
 		if loop.ID != item {
-			part(loop.ID).Needs = slices.Clone(loop.needs)
+			part(loop.ID).Needs = slices.Clone(loop.Needs)
 			part(loop.ID).PR = max(loop.PR, part(loop.ID).PR)
 		}
-		for _, inner := range loop.inner {
+		for _, inner := range loop.Inner {
 			part(inner.ID).Standing, part(inner.ID).PR = string(inner.Standing), max(inner.PR, part(inner.ID).PR)
 		}
 	}

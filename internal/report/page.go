@@ -7,9 +7,11 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -71,14 +73,13 @@ var markdown = sync.OnceValue(func() goldmark.Markdown {
 })
 
 // toHTML renders a summary, or shows it as it is if that could take long.
-func toHTML(summary []byte) (string, error) {
+func toHTML(summary []byte) string {
 	text := render.Terminal(string(summary))
-	if tangled(text) {
-		return "<pre>" + html.EscapeString(text) + "</pre>", nil
-	}
 	var out strings.Builder
-	err := markdown().Convert([]byte(text), &out)
-	return out.String(), err
+	if tangled(text) || markdown().Convert([]byte(text), &out) != nil {
+		return "<pre>" + html.EscapeString(text) + "</pre>"
+	}
+	return out.String()
 }
 
 // tangled reports deep nesting or a mass of marks in one block, on which goldmark takes quadratic time.
@@ -97,34 +98,23 @@ func tangled(text string) bool {
 	return false
 }
 
-// packer renders summaries and packs them in batches.
-type packer struct {
-	batches [][]byte
-	pending []string
-}
-
-func (p *packer) add(summary []byte) (place [2]int, err error) {
+// pack moves the loops' summaries into batches.
+func pack(loops []*Loop) ([][]byte, error) {
 	const batchSize = 100
-	if len(p.pending) == batchSize {
-		if _, err := p.finish(); err != nil {
-			return place, err
+	var batches [][]byte
+	for some := range slices.Chunk(loops, batchSize) {
+		fragments := make([]string, len(some))
+		for i, loop := range some {
+			fragments[i], loop.HTML, loop.Summary = loop.HTML, "", [2]int{len(batches), i}
 		}
+		var batch bytes.Buffer
+		zip := gzip.NewWriter(&batch)
+		enc := json.NewEncoder(zip)
+		enc.SetEscapeHTML(false)
+		if err := errors.Join(enc.Encode(fragments), zip.Close()); err != nil {
+			return nil, err
+		}
+		batches = append(batches, batch.Bytes())
 	}
-	fragment, err := toHTML(summary)
-	p.pending = append(p.pending, fragment)
-	return [2]int{len(p.batches), len(p.pending) - 1}, err
-}
-
-// finish packs what is pending, and returns every batch.
-func (p *packer) finish() ([][]byte, error) {
-	var batch bytes.Buffer
-	zip := gzip.NewWriter(&batch)
-	enc := json.NewEncoder(zip)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(p.pending); err != nil {
-		return nil, err
-	}
-	err := zip.Close()
-	p.batches, p.pending = append(p.batches, batch.Bytes()), nil
-	return p.batches, err
+	return batches, nil
 }

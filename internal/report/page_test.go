@@ -16,17 +16,17 @@ func FuzzToHTML(f *testing.F) {
 	f.Add(strings.Repeat("> ", 300) + "<img>")
 	inert := regexp.MustCompile(`</?(p|h[1-6]|ul|ol|li|em|strong|code|pre|blockquote|hr|br)>|<ol start="\d+">|<code class="language-[^"<>]*">`)
 	f.Fuzz(func(t *testing.T, summary string) {
-		got, err := toHTML([]byte(summary))
-		if rest := inert.ReplaceAllString(got, ""); err != nil || strings.Contains(rest, "<") {
-			t.Errorf("got %q, %v", got, err)
+		got := toHTML([]byte(summary))
+		if rest := inert.ReplaceAllString(got, ""); strings.Contains(rest, "<") {
+			t.Errorf("got %q", got)
 		}
 	})
 }
 
 func TestTangledMarkdownIsShownAsItIs(t *testing.T) {
 	for _, unit := range []string{">", "- ", "1. ", "*a **a ", "_a ", "`a ``"} {
-		if got, err := toHTML([]byte(strings.Repeat(unit, 50_000))); err != nil || !strings.HasPrefix(got, "<pre>") {
-			t.Errorf("%q: got %.40q, %v", unit, got, err)
+		if got := toHTML([]byte(strings.Repeat(unit, 50_000))); !strings.HasPrefix(got, "<pre>") {
+			t.Errorf("%q: got %.40q", unit, got)
 		}
 	}
 }

@@ -68,8 +68,10 @@ type Loop struct {
 	// Summary is a batch of Report.Summaries, and a place in it.
 	Summary [2]int `json:"summary"`
 
-	needs []record.LoopID
-	inner []record.InnerLoop
+	// These are not for the page, but are cached with the rest.
+	Needs []record.LoopID    `json:"-"`
+	Inner []record.InnerLoop `json:"-"`
+	HTML  string             `json:"-"`
 }
 
 // maxSignals bounds the signals on the page; `act` lists them all.
@@ -85,28 +87,22 @@ func Gather(ctx context.Context, p *driver.Project, program string) (*Report, er
 		g := machine.GraphOf(name)
 		r.Graphs[name] = slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !g.OnTheWay(id) })
 	}
-	var summaries packer
-	seen := map[record.LoopID]bool{}
-	err := p.EachLoop(ctx, func(line driver.LoopResult, v *driver.View) (err error) {
-		loop, summary := r.describe(line, v)
-		loop.Summary, err = summaries.add(summary)
-		r.Loops, seen[line.ID] = append(r.Loops, loop), true
-		return err
-	})
+	loops, err := driver.MapLoops(ctx, p, "report", r.describe)
 	if err != nil {
 		return nil, err
 	}
-	if r.Summaries, err = summaries.finish(); err != nil {
+	slices.SortStableFunc(loops, func(a, b *Loop) int { return cmp.Or(a.rank()-b.rank(), b.At.Compare(a.At), cmp.Compare(a.ID, b.ID)) })
+	r.Loops = append(r.Loops, loops...)
+	if r.Summaries, err = pack(loops); err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(r.Loops, func(a, b *Loop) int { return cmp.Or(a.rank()-b.rank(), b.At.Compare(a.At), cmp.Compare(a.ID, b.ID)) })
 	queue, err := p.Queue(ctx)
 	if err != nil {
 		return nil, err
 	}
 	for _, line := range queue {
 		// A branch may have been made since the loops were read.
-		if seen[line.ID] {
+		if slices.ContainsFunc(loops, func(loop *Loop) bool { return loop.ID == line.ID }) {
 			r.Queue = append(r.Queue, line.ID)
 		}
 	}
@@ -124,18 +120,18 @@ func repoName(p *driver.Project) string {
 	return filepath.Base(strings.TrimSuffix(p.Repo.CommonDir, string(filepath.Separator)+".git"))
 }
 
-// describe returns a loop and its summary. A loop that cannot be read has no view.
-func (r *Report) describe(line driver.LoopResult, v *driver.View) (*Loop, []byte) {
+// describe returns a loop as the page shows it. One that cannot be read has no view.
+func (r *Report) describe(line driver.LoopResult, v *driver.View) *Loop {
 	loop := &Loop{
 		ID: line.ID, Graph: line.Graph, State: line.State, Node: line.Node, Status: line.Status, Reason: render.Line(line.Reason),
 		Forced: line.Forced, Landed: line.Landed, Imported: line.Imported, Branch: render.Line(line.Branch), Findings: line.OpenFindings, Files: line.ChangedFiles,
 		Assignment: render.Terminal(line.Next.Assignment), Command: render.Line(line.Next.Command),
 	}
 	if v == nil {
-		return loop, nil
+		return loop
 	}
 	s, b := v.Snapshot, v.Snapshot.Bundle
-	loop.Title, loop.Attempt, loop.needs = title(s.Brief), b.AttemptNumber(), machine.Prerequisites(s.Brief)
+	loop.Title, loop.Attempt, loop.Needs = title(s.Brief), b.AttemptNumber(), machine.Prerequisites(s.Brief)
 	if n := len(v.Path); n > 0 && !slices.Contains(r.Graphs[s.Graph], v.Node) {
 		loop.Reached = v.Path[n-1].From
 	}
@@ -158,14 +154,15 @@ func (r *Report) describe(line driver.LoopResult, v *driver.View) (*Loop, []byte
 		loop.NeverPassed = v.NeverPassed
 	}
 	if s.Item != nil {
-		loop.inner = machine.InnerLoops(s)
+		loop.Inner = machine.InnerLoops(s)
 		for _, node := range v.Nodes() {
 			if node.Skipped {
 				loop.Skipped = append(loop.Skipped, node.Node)
 			}
 		}
 	}
-	return loop, v.Summary()
+	loop.HTML = toHTML(v.Summary())
+	return loop
 }
 
 // title is the start of what the brief says is wrong or wanted.
