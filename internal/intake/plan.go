@@ -52,6 +52,9 @@ func PlanLines(data []byte) ([]PlanLine, error) {
 
 func (l PlanLine) object() string { return strings.TrimSpace(strings.TrimPrefix(l.Text, bom)) }
 
+// Unreadable reports whether the line is not a JSON object.
+func (l PlanLine) Unreadable() bool { return l.Decode(&struct{}{}) != nil }
+
 // Decode reads the line's keys into the struct that v points to.
 func (l PlanLine) Decode(v any) error {
 	err := json.Unmarshal([]byte(l.object()), v)
@@ -69,7 +72,7 @@ func (l PlanLine) Decode(v any) error {
 func (l *PlanLine) Set(key, value string) {
 	start := strings.IndexByte(l.Text, '{')
 	dec := json.NewDecoder(strings.NewReader(l.Text[start:]))
-	_, _ = dec.Token() // The line has a Type, so it is a whole object.
+	_, _ = dec.Token() // The caller has seen that it is a whole object.
 	var spans [][2]int
 	end := start + 1
 	for dec.More() {
@@ -83,7 +86,8 @@ func (l *PlanLine) Set(key, value string) {
 		}
 	}
 	if spans == nil {
-		l.Text = fmt.Sprintf("%s,%q:%s%s", l.Text[:end], key, value, l.Text[end:])
+		comma := ","[:min(end-start-1, 1)]
+		l.Text = fmt.Sprintf("%s%s%q:%s%s", l.Text[:end], comma, key, value, l.Text[end:])
 	}
 	for _, span := range slices.Backward(spans) {
 		l.Text = l.Text[:span[0]] + value + l.Text[span[1]:]
@@ -112,7 +116,7 @@ func Plan(lines []PlanLine) (*record.Plan, []record.PlanFault) {
 		}
 	}
 	for _, t := range r.Tasks {
-		if t.Requires != nil && r.seen["gated "+strings.ToLower(*t.Requires)] == 0 {
+		if t.Requires != nil && r.Question(*t.Requires) == nil {
 			r.faultf(t.Line, "requires_decision is %.60q, and no gated record has that id", *t.Requires)
 		}
 	}
@@ -190,8 +194,8 @@ func (r *planReader) task(l PlanLine, n int) (err error) {
 	switch {
 	case len(r.Tasks) == record.MaxPlanTasks:
 		return fmt.Errorf("a plan holds at most %d tasks", record.MaxPlanTasks)
-	case t.Wave < 0:
-		return errors.New(`it needs a "wave", a number from 1`)
+	case t.Wave < 0 || t.Wave > 1_000_000:
+		return errors.New(`it needs a "wave", a number from 0 to 1000000`)
 	case strings.TrimSpace(t.Desc) == "":
 		return errors.New(`it has no "desc"`)
 	case strings.Contains(t.ID, "__"):
@@ -254,6 +258,7 @@ func Desc(desc string) (p record.Pointer, err error) {
 		if p.CommitOnly, err = appendPaths(nil, text); err != nil {
 			return p, fmt.Errorf("Commit only: %w", err) //nolint:staticcheck // It is the clause's name.
 		}
+		p.CommitOnly = unique(p.CommitOnly)
 	}
 	return p, nil
 }

@@ -91,7 +91,8 @@ type Question struct {
 	ID      string   `json:"id"`
 	Text    string   `json:"question"`
 	Options []string `json:"options"`
-	// Tasks are those that `plan emit` makes wait for it.
+	// Task and Tasks are those that `plan emit` makes wait for it.
+	Task  string   `json:"task,omitempty"`
 	Tasks []string `json:"tasks,omitempty"`
 }
 

@@ -1,0 +1,169 @@
+package orchestrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Flow drives the named loops, or all open ones, in the order that their briefs give.
+func Flow(ctx context.Context, p *driver.Project, names []string, opts Options) (_ *Result, err error) {
+	src, err := flowOf(names)
+	if err != nil {
+		return nil, err
+	}
+	if opts, err = opts.withOrigin(ctx, p); err != nil {
+		return nil, err
+	}
+	if opts.Fetch {
+		var everything []string
+		if opts.Share {
+			everything = []string{""}
+		}
+		if p, err = refresh(ctx, p, true, everything...); err != nil {
+			return nil, err
+		}
+	}
+	if p.Rehearsing() {
+		if err := inventLoops(ctx, p, names); err != nil {
+			return nil, err
+		}
+	}
+	return run(ctx, p, src, opts)
+}
+
+func flowOf(names []string) (source, error) {
+	if len(names) == 0 {
+		return source{name: "flow-all", jobs: openLoops}, nil
+	}
+	ids := make([]record.LoopID, len(names))
+	for i, name := range names {
+		id, err := record.ParseLoopID(name)
+		if err != nil {
+			return source{}, fault.Usagef("%w", err)
+		}
+		ids[i] = id.PRLoop()
+	}
+	slices.Sort(ids)
+	ids = slices.Compact(ids)
+	return source{
+		name: "flow-" + record.AddList(record.NewFields("flow"), ids).Digest().Short(),
+		jobs: func(context.Context, *batch) ([]*job, error) {
+			jobs := make([]*job, len(ids))
+			for i, id := range ids {
+				jobs[i] = &job{id: id, asked: true}
+			}
+			return jobs, nil
+		},
+	}, nil
+}
+
+// openLoops reads every open loop at once. One that has ended is there only if another needs it.
+func openLoops(ctx context.Context, b *batch) (jobs []*job, err error) {
+	err = b.project().EachOpen(ctx, func(branch driver.OpenBranch, v *driver.View, err error) {
+		switch {
+		case err != nil:
+			own := max(slices.IndexFunc(branch.Loops, func(id record.LoopID) bool { return id.Branch() == branch.Name }), 0)
+			jobs = append(jobs, &job{id: branch.Loops[own], asked: true, err: err})
+		case v.State != record.Discontinued && v.State != record.Resolved && !v.Loop.ID.IsItem():
+			jobs = append(jobs, &job{id: v.Loop.ID, asked: true, view: v})
+		}
+	})
+	return jobs, err
+}
+
+// inventLoops lets a rehearsal be a newcomer's first command: a name that has no loop gets a made-up one.
+func inventLoops(ctx context.Context, p *driver.Project, names []string) error {
+	for _, name := range names {
+		id := record.LoopID(name).PRLoop()
+		if _, err := p.Find(ctx, id); !errors.Is(err, driver.ErrNoLoop) {
+			continue // The run says what is wrong with it.
+		}
+		p.Tell(driver.Event{Text: fmt.Sprintf("there is no loop %s, so the rehearsal makes one up", name)})
+		files, _, err := driver.StartRequest{ID: id, Brief: []byte("# " + name + "\n"), Values: []intake.Value{
+			{Field: record.FieldDefect, Text: "Nobody has seen a loop run here."},
+			{Field: record.FieldSuccess, Text: "The loop reaches sign-off."},
+			{Field: record.FieldScope, Text: "A rehearsal."},
+		}}.Bundle(p.Base.Name)
+		if err == nil {
+			_, err = p.Plant(ctx, id, p.Base.Tip, files)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Waves returns the schedule of the named loops, or of all open ones. It changes nothing.
+func Waves(ctx context.Context, p *driver.Project, names []string) (*Result, error) {
+	src, err := flowOf(names)
+	if err != nil {
+		return nil, err
+	}
+	return preview(ctx, p, src)
+}
+
+// preview says where each loop stands, and which a run could take a step with now.
+func preview(ctx context.Context, p *driver.Project, src source) (*Result, error) {
+	b := &batch{source: src, current: p}
+	if err := b.gather(ctx); err != nil {
+		return nil, err
+	}
+	var unknown []error
+	for queue := b.graph.Queue(); ; {
+		id, blocker, ok := queue.Next()
+		if !ok {
+			return b.result(), errors.Join(unknown...)
+		}
+		j := b.byID[id]
+		if errors.Is(j.err, driver.ErrNoLoop) {
+			unknown = append(unknown, j.err)
+		}
+		if j.blocker = blocker; blocker == "" && j.err == nil {
+			j.passed, j.err = b.foresee(ctx, j)
+		} else if blocker != "" && b.byID[blocker].err != nil {
+			b.block(j)
+		}
+		queue.Finish(id, j.passed)
+	}
+}
+
+// foresee returns neither a pass nor an error for a loop that a run would work on.
+func (b *batch) foresee(ctx context.Context, j *job) (passed bool, err error) {
+	if j.landed() {
+		return b.settle(ctx, j)
+	}
+	v := j.view
+	if j.isTask() && (v == nil || v.State != record.Discontinued) {
+		if stale, err := b.plan.stale(j); stale || err != nil {
+			return false, err
+		}
+	}
+	if v.State == record.Discontinued {
+		return false, stopOf(j)
+	}
+	// A task's view was loaded without its preset, and so without its builder.
+	unbuilt := v.State == record.Planned && (j.task != nil || len(v.Snapshot.InBase) < len(machine.Prerequisites(v.Snapshot.Brief)))
+	if unbuilt || v.Step.Action != "" || v.Loop.NeedsRestack() {
+		return false, nil
+	}
+	for _, need := range b.standing(b.graph.Needs(j.id)) {
+		builtOn, err := v.Loop.Repo.Lookup(v.Loop.MergeBase.Tree, need.view.Loop.Dir()+"/"+record.FileAttempt)
+		if err != nil || builtOn.ID != need.view.Records[record.FileAttempt] {
+			return false, err
+		}
+	}
+	if b.project().Config.Driver.WaveMode == config.Merge {
+		return false, stopOf(j)
+	}
+	return needsOnlySignoff(v), stopOf(j)
+}

@@ -1,0 +1,184 @@
+package orchestrate
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// job is one loop's part in a pass. Only its lane writes to it, and its
+// dependents read it after that has ended.
+type job struct {
+	id record.LoopID
+	// asked is false for a loop that is only needed: it is restacked and gated, and no runner is paid for it.
+	asked bool
+	// task is the plan's task that the loop is, or was split from.
+	task *record.PlanTask
+	// needs are those that the plan or the brief names.
+	needs []record.LoopID
+	// children take the place of a loop that was split.
+	children []record.LoopID
+
+	// view is nil until the loop has begun.
+	view *driver.View
+	// absent says that there is no loop to look for at the start of the pass.
+	absent bool
+	// passed lets dependents start, and err says why the loop is not complete.
+	passed bool
+	err    error
+	// blocker is the loop below that kept this one from starting.
+	blocker record.LoopID
+
+	lane     int
+	patience time.Duration
+}
+
+func (j *job) landed() bool { return j.view != nil && j.view.Loop.Landed }
+
+// isTask reports whether the plan writes the loop's brief.
+func (j *job) isTask() bool { return j.task != nil && j.id == j.id.Item()+"/"+record.LoopID(j.task.ID) }
+
+// gather reads the source's loops and all that they need, puts children in the
+// place of a loop that was split, and orders them.
+func (b *batch) gather(ctx context.Context) error {
+	jobs, err := b.jobs(ctx, b)
+	if err != nil {
+		return err
+	}
+	b.byID = make(map[record.LoopID]*job, len(jobs))
+	var pending []*job
+	add := func(j *job) {
+		// A loop that is asked for after all is read again, to pass that on to its children.
+		if known := b.byID[j.id]; known == nil || j.asked && !known.asked {
+			b.byID[j.id], pending = j, append(pending, j)
+		}
+	}
+	for _, j := range jobs {
+		add(j)
+	}
+	for ; len(pending) > 0; pending = pending[1:] {
+		j := pending[0]
+		if err := b.read(ctx, j); err != nil {
+			return err
+		}
+		for _, id := range j.children {
+			add(&job{id: id, asked: j.asked, task: j.task})
+		}
+		for _, id := range j.needs {
+			add(&job{id: id})
+		}
+	}
+	var loops []schedule.Loop
+	for _, j := range b.byID {
+		// The graph refuses to need a loop that is not there.
+		if j.children != nil || errors.Is(j.err, driver.ErrNoLoop) && !j.asked {
+			continue
+		}
+		l := schedule.Loop{ID: j.id, Needs: b.adopt(j.needs)}
+		if j.view != nil && j.view.Snapshot.Brief != nil && !j.landed() {
+			l.Conflicts = b.adopt(j.view.Snapshot.Brief.ConflictsWith)
+		}
+		if j.task != nil {
+			l.Wave = j.task.Wave + 1
+		}
+		loops = append(loops, l)
+	}
+	if b.graph, err = schedule.New(loops); err != nil {
+		return err
+	}
+	all := b.byID
+	b.byID = make(map[record.LoopID]*job, len(loops))
+	for _, l := range loops {
+		b.byID[l.ID] = all[l.ID]
+	}
+	return nil
+}
+
+// adopt replaces each loop that was split by its children.
+func (b *batch) adopt(ids []record.LoopID) []record.LoopID {
+	var adopted []record.LoopID
+	seen := map[record.LoopID]bool{}
+	for ids = slices.Clone(ids); len(ids) > 0; ids = ids[1:] {
+		if j := b.byID[ids[0]]; seen[ids[0]] {
+			continue
+		} else if seen[ids[0]] = true; j != nil && j.children != nil {
+			ids = append(ids, j.children...)
+		} else {
+			adopted = append(adopted, ids[0])
+		}
+	}
+	return adopted
+}
+
+// read loads a job's loop and notes what it needs. What is wrong with one loop holds only that one.
+func (b *batch) read(ctx context.Context, j *job) error {
+	if j.view == nil && j.err == nil && !j.absent {
+		j.err = b.load(ctx, b.project(), j)
+	}
+	if j.view == nil {
+		return context.Cause(ctx)
+	}
+	if j.children = childrenOf(j.view); j.children == nil && !j.landed() && !j.isTask() {
+		j.needs = slices.Concat(machine.Prerequisites(j.view.Snapshot.Brief), j.view.Loop.Under)
+	}
+	return nil
+}
+
+func childrenOf(v *driver.View) []record.LoopID {
+	if lineage := v.Snapshot.Bundle.Lineage; lineage != nil && len(lineage.Children) > 0 && v.State == record.Discontinued {
+		return lineage.Children
+	}
+	return nil
+}
+
+// load finds a job's loop and sets its view, which stays nil for a task that has not begun.
+func (b *batch) load(ctx context.Context, p *driver.Project, j *job) error {
+	l, err := find(ctx, p, j)
+	if l == nil {
+		j.view = nil
+		return err
+	}
+	v, err := l.Load(ctx)
+	if err == nil {
+		j.view = v
+	}
+	return err
+}
+
+func find(ctx context.Context, p *driver.Project, j *job) (*driver.Loop, error) {
+	name := j.id.Branch()
+	if j.view != nil {
+		name = j.view.Loop.Branch.Name
+	}
+	landed, err := p.Has(p.Base.Tip.Tree, j.id)
+	if err != nil {
+		return nil, err
+	}
+	// A task is only ever on its own branch, which saves a search of all the others.
+	if landed || j.view == nil && !j.isTask() {
+		l, err := p.Find(ctx, j.id)
+		if errors.Is(err, driver.ErrNoLoop) {
+			err = fault.Usagef("%w; begin it with git pdca start %s", err, j.id.Short())
+		}
+		return l, err
+	}
+	branch, err := p.Repo.FindBranch(name, gitstate.Heads, gitstate.Origin)
+	if errors.Is(err, gitstate.ErrNotFound) && j.isTask() {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	l, err := p.LoopOn(ctx, branch, p.Base)
+	if err == nil && l.ID != j.id {
+		return nil, fault.Heldf("the branch %s does not add %s to %s: it is another's, or its merge was reverted; rename it", name, j.id, p.Base.Name)
+	}
+	return l, err
+}

@@ -1,0 +1,236 @@
+package orchestrate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+)
+
+// planFile is a plan with its files, wherever they are read from.
+type planFile struct {
+	*record.Plan
+	repo *gitstate.Repo
+	// checkout is the directory that files are read from first.
+	checkout string
+	// tree is where a file is looked for if the checkout lacks it, and then journaled.
+	tree      record.ObjectID
+	journaled map[string]string
+
+	slug, path string
+	text       []byte
+	lines      []intake.PlanLine
+	faults     []record.PlanFault
+}
+
+// Slug returns the slug that a person means by a slug, or by the path of a plan.
+func Slug(name string) (string, error) {
+	slug := name
+	if stem, ok := strings.CutSuffix(path.Base(strings.ReplaceAll(name, `\`, "/")), ".jsonl"); ok {
+		slug = stem
+	}
+	if !record.IsName(slug) {
+		return "", fault.Usagef("%q is not the slug of a plan; write letters, digits, '.', '_' and '-', as in %s", name, record.PlanFile("login"))
+	}
+	return slug, nil
+}
+
+var errNoPlan = errors.New("there is no plan")
+
+// openPlan reads a plan of any controller. With errNoPlan it returns an empty one.
+func openPlan(p *driver.Project, checkout, slug string, journaled map[string]string) (*planFile, error) {
+	f := &planFile{repo: p.Repo, checkout: checkout, tree: p.Base.Tip.Tree, journaled: journaled, slug: slug, path: record.PlanFile(slug)}
+	var err error
+	if f.text, err = f.read(f.path, record.MaxPlanSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	missing := err != nil
+	if f.lines, err = intake.PlanLines(f.text); err != nil {
+		return nil, fault.Usagef("cannot read %s: %w", f.path, err)
+	}
+	if f.Plan, f.faults = intake.Plan(f.lines); missing {
+		others, _ := fs.Glob(os.DirFS(checkout), record.PlanFile("*")) // They are only for the hint.
+		for i := range others {
+			others[i] = strings.TrimSuffix(path.Base(others[i]), ".jsonl")
+		}
+		return f, fault.Usagef("%w %s%s", errNoPlan, f.path, cmp.Or(suggest.Hint(slug, others), "; write one with git pdca plan emit"))
+	}
+	if f.Slug != slug && record.IsName(f.Slug) {
+		f.faultf(intake.FirstLine(f.lines)+1, "the slug is %q, and the file is named for %q", f.Slug, slug)
+	}
+	return f, nil
+}
+
+// read returns a file as the checkout has it, or else the base or the journal.
+// It never follows a link out of the checkout, since agents get what it reads.
+func (f *planFile) read(file string, limit int) ([]byte, error) {
+	opened, err := os.OpenInRoot(f.checkout, file)
+	if err == nil {
+		defer opened.Close()
+		return io.ReadAll(io.LimitReader(opened, int64(limit)+1))
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return nil, fault.Usagef("%w", err)
+	}
+	data, err := f.repo.ReadFile(f.tree, file, limit)
+	if text, ok := f.journaled[file]; errors.Is(err, gitstate.ErrNotFound) && ok {
+		return []byte(text), nil
+	} else if errors.Is(err, gitstate.ErrNotFound) {
+		return nil, fs.ErrNotExist
+	}
+	return data, err
+}
+
+func (f *planFile) faultf(line int, format string, args ...any) {
+	f.faults = append(f.faults, record.PlanFault{Line: line, Text: fmt.Sprintf(format, args...)})
+}
+
+// schema is the JSON of the first line's schema key. A native plan has none.
+func (f *planFile) schema() string {
+	if first := intake.FirstLine(f.lines); first >= 0 {
+		return f.lines[first].Schema
+	}
+	return ""
+}
+
+func (f *planFile) foreign() bool { return f.schema() == strconv.Quote(record.ForeignSchema) }
+
+// native refuses the plans of other controllers.
+func (f *planFile) native() error {
+	if f.schema() == "" {
+		return nil
+	}
+	return fault.Usagef("%s is in the format %.60s, which another controller runs; git pdca does not translate it", f.path, f.schema())
+}
+
+// readable refuses a plan with faults, and names the first few.
+func (f *planFile) readable() error {
+	var errs []error
+	slices.SortStableFunc(f.faults, func(a, b record.PlanFault) int { return a.Line - b.Line })
+	for _, bad := range f.faults[:min(len(f.faults), 10)] {
+		errs = append(errs, fmt.Errorf("%s:%d: %s", f.path, bad.Line, bad.Text))
+	}
+	if len(errs) == 0 {
+		return nil
+	}
+	return fault.Usagef("%w", errors.Join(errs...))
+}
+
+// documents reads the plan and what its tasks point at. One that is missing is a fault of the first task to name it.
+func (f *planFile) documents() record.Files {
+	files := record.Files{f.path: f.text}
+	for _, t := range f.Tasks {
+		if _, seen := files[t.Document]; seen || t.Document == "" {
+			continue
+		}
+		data, err := f.read(t.Document, record.MaxDocumentSize)
+		switch files[t.Document] = data; {
+		case !isDocument(t.Document):
+			// A file such as .env would be shown to agents, and pushed in the journal.
+			f.faultf(t.Line, "desc points at %s, which is not a document such as a .md file", t.Document)
+		case errors.Is(err, fs.ErrNotExist):
+			f.faultf(t.Line, "desc points at %s, which does not exist", t.Document)
+		case err != nil:
+			f.faultf(t.Line, "%v", err)
+		case len(data) > record.MaxDocumentSize || !utf8.Valid(data):
+			f.faultf(t.Line, "%s is not UTF-8 text of at most %d KiB", t.Document, record.MaxDocumentSize>>10)
+		}
+	}
+	return files
+}
+
+func isDocument(file string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org"}, strings.ToLower(path.Ext(file)))
+}
+
+// resolve fails closed unless the preset binds every tier that the plan uses.
+func (f *planFile) resolve(p *driver.Project, preset string) {
+	seen := map[record.ModelTier]bool{}
+	for _, t := range f.Tasks {
+		if seen[t.Tier] {
+			continue
+		}
+		seen[t.Tier] = true
+		if _, err := p.Config.WithPreset(preset, t.Tier); err != nil {
+			f.faultf(t.Line, "%v", err)
+			if p.Config.Presets[preset] == nil {
+				return
+			}
+		}
+	}
+}
+
+// onBase returns the project whose target is the plan's base branch.
+func (f *planFile) onBase(p *driver.Project) (*driver.Project, error) {
+	base, err := p.Branch(f.Base)
+	if fault.KindOf(err) == fault.Usage {
+		f.faultf(intake.FirstLine(f.lines)+1, "base_branch: %v", err)
+		return p, nil
+	}
+	p = p.Fork()
+	p.Base = base
+	return p, err
+}
+
+// Checked is what `plan check` found.
+type Checked struct {
+	driver.Result
+	File   string             `json:"file"`
+	Faults []record.PlanFault `json:"faults"`
+	// TaskCount and WaveCount are of the lines that could be read.
+	TaskCount int `json:"task_count"`
+	WaveCount int `json:"wave_count"`
+}
+
+func (f *planFile) checked() *Checked {
+	slices.SortStableFunc(f.faults, func(a, b record.PlanFault) int { return a.Line - b.Line })
+	waves := map[int]bool{}
+	for _, t := range f.Tasks {
+		waves[t.Wave] = true
+	}
+	return &Checked{File: f.path, Faults: append([]record.PlanFault{}, f.faults...), TaskCount: len(f.Tasks), WaveCount: len(waves)}
+}
+
+// Check reports, by line, all that would make Run refuse a plan.
+func Check(p *driver.Project, slug, preset string) (*Checked, error) {
+	f, err := openPlan(p, p.Repo.Top, slug, nil)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.native(); err != nil {
+		return nil, err
+	}
+	if _, _, err := f.prepare(p, preset); err != nil {
+		return nil, err
+	}
+	if len(f.faults) > 0 {
+		err = &fault.Error{Kind: fault.Held, Err: &driver.Stop{Reason: fmt.Sprintf("%s has %s", f.path, machine.Count(len(f.faults), "fault"))}}
+	}
+	return f.checked(), err
+}
+
+// prepare adds the faults that only the repository shows, and returns the
+// project on the plan's base and the plan's documents.
+func (f *planFile) prepare(p *driver.Project, preset string) (*driver.Project, record.Files, error) {
+	p, err := f.onBase(p)
+	if err != nil {
+		return nil, nil, err
+	}
+	f.tree, f.Base, f.Preset = p.Base.Tip.Tree, p.Base.Name, cmp.Or(preset, f.Preset, p.Config.Driver.Preset)
+	f.resolve(p, f.Preset)
+	return p, f.documents(), nil
+}

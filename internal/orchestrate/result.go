@@ -1,0 +1,95 @@
+package orchestrate
+
+import (
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Result is what flow, run and waves report. specs/schemas/run.schema.json is the contract.
+type Result struct {
+	driver.Result
+	// Tasks has an entry for each loop, begun or not, wave by wave.
+	Tasks []TaskResult `json:"tasks"`
+	// Line is the branch that has the work of every loop that is done.
+	Line string `json:"line,omitempty"`
+}
+
+// TaskResult is where a run left one loop.
+type TaskResult struct {
+	// ID is a task's id in its plan, or the loop's name.
+	ID     string            `json:"id"`
+	Loop   record.LoopID     `json:"loop"`
+	Wave   int               `json:"wave"`
+	Status record.TaskStatus `json:"status"`
+	Reason string            `json:"reason"`
+	// Accepted is set once a person has accepted it.
+	Accepted bool `json:"accepted"`
+	// Needed marks a loop that was not asked for, and that one which was needs.
+	Needed bool `json:"needed,omitempty"`
+	// HeldBy is the loop below that keeps this one from starting.
+	HeldBy record.LoopID `json:"held_by,omitempty"`
+	// Next is the command that a person goes on with.
+	Next string `json:"next,omitempty"`
+}
+
+func (j *job) status() record.TaskStatus {
+	switch kind := fault.KindOf(j.err); {
+	case j.landed() && j.err == nil:
+		return record.TaskLanded
+	case j.passed:
+		return record.TaskDone
+	case j.err == nil && j.blocker == "":
+		return record.TaskReady
+	case j.err == nil:
+		return record.TaskPending
+	case kind == fault.Waiting:
+		return record.TaskWaiting
+	case kind == fault.Infra:
+		return record.TaskFailed
+	}
+	return record.TaskHeld
+}
+
+func (b *batch) result() *Result {
+	r := &Result{Tasks: []TaskResult{}}
+	for i, wave := range b.graph.Waves() {
+		for _, id := range wave {
+			j := b.byID[id]
+			t := TaskResult{ID: id.Short(), Loop: id, Wave: i + 1, Status: j.status(), Needed: !j.asked}
+			if j.isTask() {
+				t.ID = j.task.ID
+			}
+			if j.task != nil {
+				t.Wave = j.task.Wave
+			}
+			if j.err != nil {
+				t.Reason, t.HeldBy = j.err.Error(), j.blocker
+			}
+			if j.view != nil {
+				loop := j.view.Result()
+				if j.err != nil && t.Reason != loop.Reason {
+					// The run knows a cause that the loop alone does not.
+					loop.Status, loop.Reason = statusOf(j.err), t.Reason
+				} else if j.err != nil && loop.Next.Actor != machine.Driver {
+					t.Next = loop.Next.Command
+				}
+				t.Accepted, r.Loops = j.view.Done(), append(r.Loops, loop)
+			}
+			r.Tasks = append(r.Tasks, t)
+		}
+	}
+	return r
+}
+
+func statusOf(err error) machine.Status {
+	switch fault.KindOf(err) {
+	case fault.Waiting:
+		return machine.Waiting
+	case fault.Infra:
+		return machine.Failed
+	default:
+		return machine.Held
+	}
+}

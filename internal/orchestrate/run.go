@@ -1,0 +1,289 @@
+package orchestrate
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+)
+
+// RunRequest asks for a plan to be run.
+type RunRequest struct {
+	Slug string
+	// Preset replaces the plan's, and the journal's.
+	Preset string
+	// Resume takes the preset, and which tasks were finished, from the journal.
+	Resume bool
+	// Only limits the run to some tasks. Those that they need must be done.
+	Only []string
+	// Checkout is where the plan is read from, if the project is a rehearsal's copy.
+	Checkout string
+	Options
+}
+
+// planRun is a plan that is being run.
+type planRun struct {
+	*planFile
+	resume    bool
+	only      []string
+	journal   *journal
+	documents record.Files
+	// before digests, for each wave, the ids of the wave before it.
+	before map[int]record.Digest
+}
+
+// Run drives the tasks of a plan, wave by wave.
+func Run(ctx context.Context, p *driver.Project, req RunRequest) (result *Result, err error) {
+	if req.Options, err = req.withOrigin(ctx, p); err != nil {
+		return nil, err
+	}
+	unlock, err := p.Repo.Lock(record.LoopID("plan/" + req.Slug))
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, unlock()) }()
+	r, p, err := openRun(ctx, p, req)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.gateBase(ctx, p); err != nil {
+		return nil, err
+	}
+	if err := r.begin(ctx, p); err != nil {
+		return nil, err
+	}
+	stop := r.journal.keep(ctx)
+	result, err = run(ctx, p, r.source(), req.Options)
+	if failure := stop(); failure != nil {
+		return result, failure
+	}
+	return result, err
+}
+
+// PlanWaves returns a plan's schedule. It changes nothing, and uses no network.
+func PlanWaves(ctx context.Context, p *driver.Project, slug string) (*Result, error) {
+	r, p, err := openRun(ctx, p, RunRequest{Slug: slug, Resume: true})
+	if err != nil {
+		return nil, err
+	}
+	return preview(ctx, p, r.source())
+}
+
+// openRun reads a plan and its journal, and refuses it unless all of it can run under today's policy.
+func openRun(ctx context.Context, p *driver.Project, req RunRequest) (_ *planRun, _ *driver.Project, err error) {
+	r := &planRun{resume: req.Resume, only: req.Only}
+	if r.journal, err = openJournal(ctx, p.Repo, req.Slug, req.Share); err != nil {
+		return nil, nil, err
+	}
+	var last record.JournalLine
+	if req.Resume {
+		last = r.journal.last(record.JournalRun, "")
+	}
+	if r.planFile, err = openPlan(p, cmp.Or(req.Checkout, p.Repo.Top), req.Slug, last.Files); err != nil {
+		return nil, nil, err
+	}
+	if err := r.native(); err != nil {
+		return nil, nil, err
+	}
+	if req.Fetch {
+		if p, err = refresh(ctx, p, true, cmp.Or(r.Base, p.Default.Name), req.Slug+"-"); err != nil {
+			return nil, nil, err
+		}
+	}
+	if p, r.documents, err = r.prepare(p, cmp.Or(req.Preset, last.Preset)); err != nil {
+		return nil, nil, err
+	}
+	members := map[int][]string{}
+	for _, t := range r.Tasks {
+		members[t.Wave] = append(members[t.Wave], t.ID)
+	}
+	r.before = map[int]record.Digest{}
+	waves := slices.Sorted(maps.Keys(members))
+	for i := 1; i < len(waves); i++ {
+		r.before[waves[i]] = record.AddList(record.NewFields("wave"), slices.Sorted(slices.Values(members[waves[i-1]]))).Digest()
+	}
+	return r, p, r.readable()
+}
+
+// gateBase runs the gates on the base, so that no task is blamed for what was already red.
+func (r *planRun) gateBase(ctx context.Context, p *driver.Project) error {
+	if r.Gate0 == record.Gate0Off {
+		return nil
+	}
+	l, err := p.LoopOn(ctx, p.Base, p.Base)
+	if err != nil {
+		return err
+	}
+	v, err := l.Gates(ctx, nil, driver.RunOptions{})
+	if err != nil {
+		return err
+	}
+	if err = driver.Err(v.GatesVerdict()); err == nil {
+		return nil
+	} else if r.Gate0 == record.Gate0Warn {
+		p.Tell(driver.Event{Text: fmt.Sprintf("%s is red: %v", p.Base.Name, err)})
+		return nil
+	}
+	return &fault.Error{Kind: fault.KindOf(err), Err: fmt.Errorf("no task was started, because %s is red and gate0_mode is strict: %s", p.Base.Name, err.Error())}
+}
+
+// begin journals what another clone needs in order to resume: the preset, and the files that the base lacks.
+func (r *planRun) begin(ctx context.Context, p *driver.Project) error {
+	line := record.JournalLine{Type: record.JournalRun, Preset: r.Preset}
+	for _, file := range slices.Sorted(maps.Keys(r.documents)) {
+		committed, err := p.Repo.ReadFile(p.Base.Tip.Tree, file, record.MaxPlanSize)
+		if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
+			return err
+		}
+		// A checkout may have other line ends than the commit.
+		if err == nil && slices.EqualFunc(bytes.Fields(committed), bytes.Fields(r.documents[file]), bytes.Equal) {
+			delete(r.documents, file)
+			continue
+		}
+		if line.Files == nil {
+			line.Files = map[string]string{}
+		}
+		line.Files[file] = string(r.documents[file])
+	}
+	r.journal.add(line)
+	return r.journal.flush(ctx)
+}
+
+func (r *planRun) source() source { return source{name: r.slug, plan: r, jobs: r.jobs} }
+
+func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
+	branches, err := r.repo.Branches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	begun := make(map[string]bool, len(branches))
+	for _, branch := range branches {
+		begun[branch.Name] = true
+	}
+	ids, last := make([]string, len(r.Tasks)), 0
+	for i, t := range r.Tasks {
+		if ids[i] = t.ID; len(r.only) == 0 || slices.Contains(r.only, t.ID) {
+			last = max(last, t.Wave)
+		}
+	}
+	for _, id := range r.only {
+		if !slices.Contains(ids, id) {
+			return nil, fault.Usagef("%s has no task %q%s", r.path, id, suggest.Hint(id, ids))
+		}
+	}
+	type place struct {
+		wave int
+		file string
+	}
+	var jobs []*job
+	writer := map[place]*job{}
+	for i := range r.Tasks {
+		t := &r.Tasks[i]
+		j := &job{id: r.Loop(t.ID), task: t, asked: len(r.only) == 0 || slices.Contains(r.only, t.ID)}
+		landed, err := b.project().Has(b.project().Base.Tip.Tree, j.id)
+		if err != nil {
+			return nil, err
+		}
+		j.absent = !landed && !begun[j.id.Branch()]
+		// Two tasks of a wave that name the same file would conflict, so they take turns.
+		for _, file := range t.CommitOnly {
+			if other := writer[place{t.Wave, file}]; other != nil && !slices.Contains(j.needs, other.id) {
+				j.needs = append(j.needs, other.id)
+			}
+			if path.Ext(file) != "" && !strings.ContainsAny(file, "*?[{") {
+				writer[place{t.Wave, file}] = j
+			}
+		}
+		jobs = append(jobs, j)
+	}
+	needed := map[record.LoopID]bool{}
+	for _, j := range slices.Backward(jobs) {
+		for _, id := range j.needs {
+			needed[id] = needed[id] || j.asked || needed[j.id]
+		}
+	}
+	return slices.DeleteFunc(jobs, func(j *job) bool { return !j.asked && !needed[j.id] && j.task.Wave >= last }), nil
+}
+
+// bind returns a project in which the preset's seats, at a task's tier, are the role bindings.
+func (r *planRun) bind(p *driver.Project, t *record.PlanTask) (*driver.Project, error) {
+	bound, err := p.Config.WithPreset(r.Preset, t.Tier)
+	if err != nil {
+		return nil, err
+	}
+	if p.Rehearsing() {
+		bound = bound.Rehearsed()
+	}
+	p = p.Fork()
+	p.Config, p.Documents = bound, r.documents
+	return p, nil
+}
+
+// note journals where a task was left.
+func (r *planRun) note(j *job) {
+	if !j.isTask() || !j.asked {
+		return
+	}
+	line := record.JournalLine{Type: record.JournalTask, ID: j.task.ID, Status: j.status()}
+	if j.err != nil && !j.passed {
+		line.Reason = j.err.Error()
+	}
+	if j.view == nil {
+		if r.journal.last(record.JournalTask, j.task.ID).Type != "" {
+			return // The journal may be all that remembers it.
+		}
+	} else if attempt := j.view.Snapshot.Bundle.Attempt; attempt != nil {
+		line.Runner, line.Model = attempt.Runner, attempt.Model
+	}
+	if j.view != nil && !j.landed() {
+		line.Head = j.view.Loop.Branch.Tip.ID
+	}
+	r.journal.add(line)
+}
+
+// Decide answers one of a plan's questions, in its journal.
+func Decide(ctx context.Context, p *driver.Project, slug, id, option string, share bool) (*record.Question, error) {
+	opts, err := Options{Fetch: share, Share: share}.withOrigin(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	journal, err := openJournal(ctx, p.Repo, slug, opts.Share)
+	if err != nil {
+		return nil, err
+	}
+	f, err := openPlan(p, p.Repo.Top, slug, journal.last(record.JournalRun, "").Files)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(f.native(), f.readable()); err != nil {
+		return nil, err
+	}
+	q := f.Question(id)
+	if q == nil {
+		var ids []string
+		for _, q := range f.Questions {
+			ids = append(ids, q.ID)
+		}
+		return nil, fault.Usagef("%s has no gated record %q%s", f.path, id, suggest.Hint(id, ids))
+	}
+	if option = strings.TrimSpace(option); option == "" || len(q.Options) > 0 && !slices.Contains(q.Options, option) {
+		return nil, fault.Usagef("%q is not an answer to %q%s", option, q.Text, suggest.Hint(option, q.Options))
+	}
+	by, err := p.Repo.Identity(ctx)
+	if err != nil {
+		return nil, err
+	}
+	journal.add(record.JournalLine{Type: record.JournalDecision, ID: q.ID, Option: option, By: by})
+	return q, journal.flush(ctx)
+}

@@ -1,0 +1,162 @@
+package orchestrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// agreedRefs remember the last commit of each branch that this clone and origin both had.
+const agreedRefs = "refs/pdca/shared/"
+
+// share lets clones run the same loops. A loop is driven only under a claim on
+// origin, from origin's latest copy, and is pushed as the claim is given up.
+type share struct {
+	*batch
+	repo  *gitstate.Repo
+	owner string
+	lasts time.Duration
+}
+
+func newShare(b *batch) (*share, error) {
+	p := b.project()
+	owner, err := p.Repo.CloneID()
+	return &share{batch: b, repo: p.Repo, owner: owner, lasts: time.Duration(p.Config.Driver.ClaimSecs) * time.Second}, err
+}
+
+func (s *share) drive(ctx context.Context, t *turn) error {
+	j, name := t.job, t.job.id.Branch()
+	if j.view != nil {
+		name = j.view.Loop.Branch.Name
+	}
+	theirs, err := s.tip(gitstate.Origin + name)
+	if err != nil {
+		return err
+	}
+	if t.idle() && j.view.Loop.Branch.Tip.ID == theirs.ID {
+		_, err := local(ctx, j.view.Loop)
+		return errors.Join(err, s.agree(ctx, name, theirs.ID))
+	}
+	// The lock keeps two runs in one clone from both taking its claim for theirs.
+	unlock, err := s.repo.Lock("claim/" + j.id)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = unlock() }() // It ends with us in any case.
+	claim, err := s.repo.Claim(ctx, j.id, s.owner, s.lasts)
+	if err != nil {
+		return err
+	}
+	driven := false
+	err = s.renewing(ctx, claim, func(ctx context.Context) (err error) {
+		if theirs, err = s.takeIn(ctx, t, name); err == nil {
+			err = t.look(ctx)
+		}
+		if driven = err == nil && !j.landed(); driven {
+			err = t.drive(ctx)
+		}
+		return err
+	})
+	// What was finished is delivered even after an interrupt.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.lasts+time.Minute)
+	defer cancel()
+	ours, readErr := s.tip(gitstate.Heads + name)
+	if !driven || ours.ID == "" || ours.ID == theirs.ID {
+		return errors.Join(err, readErr, claim.Release(ctx))
+	}
+	if pushErr := claim.Deliver(ctx, gitstate.Branch{Name: name, Tip: ours}, theirs.ID); pushErr != nil {
+		_ = claim.Release(ctx) // It runs out by itself.
+		return fmt.Errorf("%s was not pushed: %w", name, pushErr)
+	}
+	return errors.Join(err, s.agree(ctx, name, ours.ID))
+}
+
+// renewing keeps a claim alive during work, and stops the work before another clone may take over.
+func (s *share) renewing(ctx context.Context, claim *gitstate.Claim, work func(context.Context) error) error {
+	working, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	done := make(chan error, 1)
+	go func() { done <- work(working) }()
+	tick := time.NewTicker(s.lasts / 4)
+	defer tick.Stop()
+	// Only the wall clock counts the time that a machine was asleep.
+	for renewed := time.Now().Round(0); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-tick.C:
+			if err := claim.Renew(context.WithoutCancel(ctx)); err == nil {
+				renewed = time.Now().Round(0)
+			} else if time.Since(renewed) > s.lasts*5/8 {
+				stop(fmt.Errorf("its claim on origin could not be renewed: %w", err))
+			}
+		}
+	}
+}
+
+// takeIn fetches a branch and returns origin's tip, after moving ours there if only origin's has moved.
+func (s *share) takeIn(ctx context.Context, t *turn, name string) (gitstate.Commit, error) {
+	base := t.p.Base
+	s.network.Lock()
+	err := s.repo.FetchBranches(ctx, name, base.Name)
+	s.network.Unlock()
+	theirs, theirErr := s.tip(gitstate.Origin + name)
+	ours, ourErr := s.tip(gitstate.Heads + name)
+	agreed, agreedErr := s.tip(agreedRefs + name)
+	target, targetErr := s.tip(base.Ref)
+	if err = errors.Join(err, theirErr, ourErr, agreedErr, targetErr); err != nil || theirs.ID == "" {
+		return theirs, err
+	}
+	if target.ID != base.Tip.ID {
+		// The other clone may have built on, or landed in, a target that this pass has not seen.
+		then, thenErr := s.repo.OwnCommits(ctx, base.Tip.ID, theirs.ID)
+		now, nowErr := s.repo.OwnCommits(ctx, target.ID, theirs.ID)
+		landed, landedErr := t.p.Has(target.Tree, t.job.id)
+		if err = errors.Join(thenErr, nowErr, landedErr); err == nil && (landed || len(then) != len(now)) {
+			err = errAgain
+		}
+		if err != nil {
+			return theirs, err
+		}
+	}
+	if ours.ID != "" && ours.ID != theirs.ID && theirs.ID != agreed.ID {
+		newest := []record.ObjectID{theirs.ID}
+		if ours.ID != agreed.ID {
+			if newest, err = s.repo.Independent(ctx, []record.ObjectID{ours.ID, theirs.ID}); err != nil {
+				return theirs, err
+			}
+		}
+		if len(newest) > 1 {
+			return theirs, fault.Heldf("%s and origin/%[1]s have both moved; push or delete yours", name)
+		}
+		if newest[0] == theirs.ID {
+			err = s.repo.Advance(ctx, gitstate.Branch{Name: name, Ref: gitstate.Heads + name, Tip: ours}, theirs, func(string) bool { return false })
+		}
+	}
+	if err != nil {
+		return theirs, err
+	}
+	return theirs, s.agree(ctx, name, theirs.ID)
+}
+
+func (s *share) agree(ctx context.Context, name string, on record.ObjectID) error {
+	agreed, err := s.tip(agreedRefs + name)
+	if err != nil || agreed.ID == on {
+		return err
+	}
+	return s.repo.UpdateRef(ctx, agreedRefs+name, agreed.ID, on, "agree with origin")
+}
+
+// tip returns the zero Commit for a ref that does not exist.
+func (s *share) tip(ref string) (gitstate.Commit, error) {
+	c, err := s.repo.Resolve(ref)
+	if errors.Is(err, gitstate.ErrNotFound) {
+		err = nil
+	}
+	return c, err
+}

@@ -1,0 +1,181 @@
+package orchestrate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// work is one lane's turn at one loop.
+func (b *batch) work(ctx context.Context, j *job) {
+	p, lane := b.project(), fmt.Sprintf("lane %d", j.lane)
+	var before record.ObjectID
+	if j.view != nil {
+		before = j.view.Loop.Branch.Tip.ID
+	}
+	p.Tell(driver.Event{Loop: j.id, Task: lane})
+	if j.err = b.advance(ctx, j); j.err == nil {
+		j.passed, j.err = b.settle(ctx, j)
+	}
+	p.Tell(driver.Event{Loop: j.id, Task: lane, Done: true, Text: string(j.status())})
+	switch {
+	case ctx.Err() != nil || errors.Is(j.err, errAgain):
+	case errors.Is(j.err, gitstate.ErrClaimed):
+		if j.patience == 0 {
+			p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s: %v; waiting for it", j.id.Short(), j.err)})
+		}
+	default:
+		if len(b.byID) > 1 && j.view != nil && j.view.Loop.Branch.Tip.ID != before {
+			p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s: %s", j.id.Short(), j.status())})
+		}
+		if b.plan != nil {
+			b.plan.note(j)
+		}
+	}
+}
+
+func (b *batch) settle(ctx context.Context, j *job) (bool, error) {
+	if !j.landed() {
+		return b.strategy.settle(ctx, j)
+	}
+	reverted, err := j.view.Reverted(ctx)
+	if reverted {
+		err = fault.Heldf("it landed, and %s has since lost its change; restore that, or take it out of what needs it", j.view.Loop.Target.Name)
+	}
+	return err == nil, err
+}
+
+// advance takes a loop as far as the driver can, under a claim if the run is shared.
+func (b *batch) advance(ctx context.Context, j *job) error {
+	p, err := b.projectFor(j)
+	if err != nil {
+		return err
+	}
+	t := &turn{batch: b, job: j, p: p}
+	if err := t.look(ctx); err != nil || j.landed() {
+		return err
+	}
+	if b.share == nil {
+		return t.drive(ctx)
+	}
+	return b.share.drive(ctx, t)
+}
+
+// projectFor binds a task's preset. It does so from today's policy each time, and never from the journal.
+func (b *batch) projectFor(j *job) (*driver.Project, error) {
+	if j.task == nil {
+		return b.project(), nil
+	}
+	return b.plan.bind(b.project(), j.task)
+}
+
+// turn is a job in its lane.
+type turn struct {
+	*batch
+	job *job
+	p   *driver.Project
+	// footing is what the loop must be built on, and stands says that it is.
+	footing gitstate.Commit
+	stands  bool
+	// files are the records that a task must be given first.
+	files record.Files
+}
+
+// look reads the loop afresh, and what must be done before it can be driven.
+func (t *turn) look(ctx context.Context) (err error) {
+	j := t.job
+	if err := t.load(ctx, t.p, j); err != nil || j.landed() {
+		return err
+	}
+	if j.view != nil {
+		if childrenOf(j.view) != nil {
+			return errAgain
+		}
+		if t.Fetch {
+			if j.view, err = j.view.Heed(ctx); err != nil {
+				return err
+			}
+		}
+		if j.view.State == record.Discontinued {
+			return driver.Err(j.view.Verdict)
+		}
+	}
+	if j.isTask() {
+		if t.files, err = t.plan.records(t.batch, j); err != nil {
+			return err
+		}
+	}
+	if t.footing, err = t.strategy.footing(ctx, t.p, j); err != nil || j.view == nil {
+		return err
+	}
+	t.stands, err = j.view.Loop.StandsOn(ctx, t.footing)
+	return err
+}
+
+// idle reports whether driving the loop would change nothing.
+func (t *turn) idle() bool {
+	v := t.job.view
+	return v != nil && t.stands && t.files == nil && v.Step.Action == "" && t.risk() == ""
+}
+
+// drive puts the loop on its footing, and takes every step that needs nobody.
+func (t *turn) drive(ctx context.Context) (err error) {
+	j := t.job
+	var l *driver.Loop
+	if j.view == nil {
+		l, err = t.p.Plant(ctx, j.id, t.footing, t.files)
+	} else if l, err = local(ctx, j.view.Loop); err == nil && (!t.stands || t.files != nil) {
+		l, err = l.Restack(ctx, t.footing, t.files, j.asked)
+	}
+	if err != nil {
+		return err
+	}
+	if err = t.next(ctx, l); err == nil && t.risk() != "" {
+		t.p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s gets the adversary's review too, because %s", j.id.Short(), t.risk())})
+		l.Config = l.Config.WithRiskReview()
+		err = t.next(ctx, l)
+	}
+	if err != nil {
+		return err
+	}
+	// A planner, or an edit that was just taken in, may have named new prerequisites.
+	unknown := func(id record.LoopID) bool { return !slices.Contains(j.needs, id) }
+	if childrenOf(j.view) != nil || !j.isTask() && slices.ContainsFunc(machine.Prerequisites(j.view.Snapshot.Brief), unknown) {
+		return errAgain
+	}
+	return nil
+}
+
+func (t *turn) next(ctx context.Context, l *driver.Loop) error {
+	v, err := l.Next(ctx, driver.RunOptions{NoRunners: !t.job.asked})
+	if v != nil {
+		t.job.view = v
+	}
+	return err
+}
+
+// risk says why a task that is past its other reviews needs the adversary's, or returns "".
+func (t *turn) risk() string {
+	v := t.job.view
+	if t.job.task == nil || v.Node != machine.NodeApproval || v.Snapshot.Current().Review(record.Adversary) != nil ||
+		!t.p.Config.WithRiskReview().Roles[record.Adversary].Runner.Unattended() {
+		return ""
+	}
+	return t.p.Config.Driver.Risk(v.Snapshot.Change)
+}
+
+// local gives a loop that is only on origin a branch of ours.
+func local(ctx context.Context, l *driver.Loop) (*driver.Loop, error) {
+	if l.Branch.IsLocal() || l.Branch.Name == "" {
+		return l, nil
+	}
+	l.Branch.Ref = gitstate.Heads + l.Branch.Name
+	return l, l.Repo.UpdateRef(ctx, l.Branch.Ref, "", l.Branch.Tip.ID, "take over from origin")
+}
