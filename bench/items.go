@@ -17,14 +17,28 @@ const documentSize = 6 << 10
 func workItems(b *bench) {
 	r := b.repo("items", oneGate, func(r *repo) {
 		for i := range 100 {
-			r.finishItem(fmt.Sprintf("feature-%03d", i))
+			r.finishItem(itemName(i))
 		}
 		r.asClone()
 		r.run("git", "gc", "-q")
 	})
 	r.pdca(0, "check", "--all", "--recompute")
-	r.compare("`check --all`, 100 work items", timing{cmd: "git-pdca check --all"}, revParse, 100)
+	r.compare("`check --all`, 100 finished work items", timing{cmd: "git-pdca check --all"}, revParse, 100)
+
+	// Only the documents of an unfinished item are read, so reopen them all.
+	r.run("git", "switch", "-q", "-C", "reopened")
+	for i := range 100 {
+		id := itemName(i)
+		r.write("docs/specs/"+id+"/"+record.FileTasks, document(id, record.DocumentNamed(record.FileTasks))+"- [ ] 99. One more\n")
+	}
+	r.run("git", "commit", "-q", "-a", "-m", "Reopen")
+	r.run("git", "update-ref", "refs/remotes/origin/main", "HEAD")
+	r.compare("`check --all`, 100 unfinished work items, warm", timing{cmd: "git-pdca check --all", exit: 8}, revParse, 100)
+	r.run("git", "switch", "-q", "main")
+	r.asClone()
 }
+
+func itemName(i int) string { return fmt.Sprintf("feature-%03d", i) }
 
 // finishItem takes a work item from its start to complete with the real commands.
 func (r *repo) finishItem(id string) {

@@ -23,6 +23,8 @@ type itemRole struct {
 	host record.LoopID
 	// listed makes Check give the item's own verdict, not the branch's.
 	listed bool
+	// outlines is shared by the items of a listing, and nil for any other.
+	outlines *outlineCache
 	// combined marks the scratch commit that joins the item's PR loops, which is loaded as plain code.
 	combined bool
 	// asked is set once Attested is GitHub's own word, and notes say which words decide nothing.

@@ -6,8 +6,10 @@ import (
 	"maps"
 	"path"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,7 +33,7 @@ func (p *Project) Items(ctx context.Context) ([]*Loop, error) {
 	if err := p.prefetchItems(onBase); err != nil {
 		return nil, err
 	}
-	items := map[record.LoopID]*Loop{}
+	items, outlines := map[record.LoopID]*Loop{}, &outlineCache{project: p}
 	for _, b := range append([]gitstate.Branch{p.Head, p.Base}, ownFirst(branches)...) {
 		ids, err := p.itemsIn(cache, p.Base.Tip.Tree, b.Tip.Tree)
 		if err != nil {
@@ -57,7 +59,7 @@ func (p *Project) Items(ctx context.Context) ([]*Loop, error) {
 			if items[id], err = on.visit(id); err != nil {
 				return nil, err
 			}
-			items[id].item.listed = true
+			items[id].item.listed, items[id].item.outlines = true, outlines
 		}
 	}
 	return slices.SortedFunc(maps.Values(items), func(a, b *Loop) int { return strings.Compare(string(a.ID), string(b.ID)) }), nil
@@ -132,6 +134,10 @@ func (p *Project) allItemsIn(tree record.ObjectID) ([]record.LoopID, error) {
 // JudgeAll applies judge to each handle. Work items go side by side, unless serial is set.
 func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*View, []error) {
 	views, errs := make([]*View, len(loops)), make([]error, len(loops))
+	if len(loops) > 1 && !serial {
+		// The heap starts small and nearly all of it is kept, so collecting at the usual pace frees little.
+		defer debug.SetGCPercent(debug.SetGCPercent(400))
+	}
 	var group errgroup.Group
 	// More than the cores, so that git always has a request in hand.
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
@@ -147,6 +153,9 @@ func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*
 		}
 	}
 	_ = group.Wait() // Each error is in errs.
+	if n := len(loops); n > 0 {
+		loops[n-1].item.outlines.save() // Items come last, and share it.
+	}
 	return views, errs
 }
 
@@ -158,4 +167,40 @@ func (p *Project) withItems(ctx context.Context, lines []LoopResult) ([]LoopResu
 		lines = append(lines, items[i].itemLine(v, errs[i]))
 	}
 	return lines, err
+}
+
+// outlineCache keeps outlines by their blobs, for listings. A nil one keeps nothing.
+type outlineCache struct {
+	project *Project
+	mu      sync.Mutex
+	// saved is read on first use, since finished items need no outline.
+	saved *cache[*record.Outline]
+}
+
+func (c *outlineCache) get(blob record.ObjectID) *record.Outline {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.saved == nil {
+		c.saved = openCache[*record.Outline](c.project, "outlines")
+	}
+	c.saved.has(string(blob))
+	return c.saved.get(string(blob))
+}
+
+// put follows a get of the same blob.
+func (c *outlineCache) put(blob record.ObjectID, o *record.Outline) {
+	if c != nil && o != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.saved.put(string(blob), o)
+	}
+}
+
+func (c *outlineCache) save() {
+	if c != nil && c.saved != nil {
+		c.saved.save()
+	}
 }

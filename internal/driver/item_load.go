@@ -95,7 +95,9 @@ func (l *Loop) loadItemFiles(v *View) error {
 func (l *Loop) loadOutlines(item *machine.Item) error {
 	listing := gitstate.Listing{}
 	for name, doc := range item.Documents {
-		if doc.Err == nil {
+		if doc.Outline = l.item.outlines.get(doc.Blob); doc.Outline != nil && doc.Err == nil {
+			item.Documents[name] = doc
+		} else if doc.Err == nil {
 			listing[name] = doc.Blob
 		}
 	}
@@ -106,6 +108,7 @@ func (l *Loop) loadOutlines(item *machine.Item) error {
 	for name, data := range files {
 		doc := item.Documents[name]
 		doc.Outline, doc.Err = intake.Outline(data)
+		l.item.outlines.put(doc.Blob, doc.Outline)
 		item.Documents[name] = doc
 	}
 	return nil
