@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -52,8 +53,13 @@ func (p *Project) diagnoseRole(name record.Role) Diagnosis {
 		return d
 	}
 	for _, b := range p.Config.Bindings(name) {
-		if program := runner.Program(b.Runner, b.Argv)[0]; b.Runner.Unattended() && !p.canStart(program) {
-			d.Detail, d.Fix = fmt.Sprintf("it runs %s, which is neither on PATH nor committed on %s", program, p.Default.Name), runner.InstallHint(b.Runner)
+		if !b.Runner.Unattended() {
+			continue
+		}
+		if err := p.canStart(runner.Program(b.Runner, b.Argv)[0]); err != nil {
+			if d.Detail = err.Error(); len(b.Argv) == 0 {
+				d.Detail, d.Fix = string(b.Runner)+" is not on PATH", runner.InstallHint(b.Runner)
+			}
 			return d
 		}
 	}
@@ -81,12 +87,15 @@ func describeBinding(b config.Role) string {
 	return text
 }
 
-// canStart looks where a runner will: on PATH, or in a workspace, which holds only what is committed.
-func (p *Project) canStart(program string) bool {
+// canStart looks where a runner will: among what is committed, then on this machine.
+func (p *Project) canStart(program string) error {
 	if strings.Contains(program, "/") && !path.IsAbs(program) {
-		entry, err := p.Repo.Lookup(p.PolicyTree, path.Clean(program))
-		return err == nil && entry.ID != ""
+		switch entry, err := p.Repo.Lookup(p.PolicyTree, path.Clean(program)); {
+		case entry.Mode == record.ModeFile && runtime.GOOS != "windows":
+			return runner.NotExecutable(program)
+		case err != nil || entry.ID != "":
+			return err
+		}
 	}
-	_, err := proc.LookPath(program)
-	return err == nil
+	return runner.CanStart(p.Repo.Top, program)
 }

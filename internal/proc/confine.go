@@ -5,6 +5,8 @@ type Fence struct {
 	Read Region
 	// Write is nil when writing is not limited.
 	Write *Region
+	// Env is set for the process only if Landlock alone has to deny it reading.
+	Env map[string]string
 }
 
 // Region is all that lies below an allowed path and not below a denied one. An

@@ -72,13 +72,18 @@ func become(encoded string, argv []string) error {
 	case os.Args[1] == maskFlag:
 		// Landlock is entered all the same: it forbids unmounting, and looking through /proc.
 		if fence.Read.mask() == nil {
-			fence.Read.Deny = nil
+			fence.Read.Deny, fence.Env = nil, nil
 		}
 		if err := unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0); err != nil {
 			return err
 		}
 	case fence.Write == nil:
 		inNamespace()
+	}
+	for name, value := range fence.Env {
+		if err := os.Setenv(name, value); err != nil {
+			return err
+		}
 	}
 	program, err := exec.LookPath(argv[0])
 	if err != nil {

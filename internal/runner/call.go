@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -72,14 +71,6 @@ func newAgent(runner record.Runner) agent {
 	}
 }
 
-// Program returns what a bound runner starts.
-func Program(runner record.Runner, argv []string) []string {
-	if len(argv) == 0 {
-		return []string{string(runner)}
-	}
-	return slices.Clone(argv)
-}
-
 // call runs the runner once. The error is a fault of ours, not of the run.
 func (req Request) call(ctx context.Context, prompt string, left allowance) (_ report, err error) {
 	b := req.Binding
@@ -91,6 +82,9 @@ func (req Request) call(ctx context.Context, prompt string, left allowance) (_ r
 	}
 	if _, err := proc.LookPath(c.argv[0]); err != nil && b.Runner.IsVendor() && len(b.Argv) == 0 {
 		return report{}, fmt.Errorf("%s is not on PATH; install it with %s", b.Runner, InstallHint(b.Runner))
+	}
+	if c.argv, err = req.Workspace.locate(c.argv); err != nil {
+		return report{}, err
 	}
 	// A command that builds is the user's own script in the user's own worktree.
 	c.fenced = canConfine() && (b.Runner.IsVendor() || req.Workspace.throwaway)
@@ -115,7 +109,9 @@ func (c *call) furnish() error {
 	if err := errors.Join(os.RemoveAll(c.scratch()), os.MkdirAll(c.scratch("tmp"), 0o700)); err != nil {
 		return err
 	}
-	c.setenv("TMPDIR", c.scratch("tmp"))
+	if c.Runner.IsVendor() || os.Getenv("TMPDIR") == "" {
+		c.setenv("TMPDIR", c.scratch("tmp"))
+	}
 	c.setenv("PDCA_ROLE", string(c.Role.Name))
 	if !c.Workspace.throwaway {
 		return nil

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -22,6 +23,12 @@ const exitTempFail = 75
 type command struct{}
 
 func (command) prepare(c *call) error {
+	// A gate gets no other PDCA_ variable, but the user may have set one for this program.
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "PDCA_") && name != "PDCA_ROLE" {
+			c.setenv(name, value)
+		}
+	}
 	c.instruct("Write one JSON object to the file that $PDCA_OUTPUT names. It must fit this schema, which is also in $PDCA_SCHEMA.")
 	c.setenv("PDCA_SCHEMA", c.scratch("schema.json"))
 	c.setenv("PDCA_OUTPUT", c.scratch("answer.json"))

@@ -58,6 +58,8 @@ func (c *call) fence() proc.Fence {
 		own = append(own, l.file)
 	}
 	f := proc.Fence{Read: proc.Region{Allow: slices.Concat([]string{"/"}, own, w.readable), Deny: w.hidden}}
+	// The usual places may lie above a denied directory.
+	f.Env = map[string]string{"TMPDIR": c.scratch("tmp"), "XDG_CACHE_HOME": c.scratch("cache")}
 	if !c.Runner.IsVendor() {
 		return f
 	}
@@ -96,7 +98,7 @@ func (c *call) confine() (err error) {
 	return errors.Join(err, c.mirrorCache())
 }
 
-// mirrorCache gives the run a cache directory of links to the user's caches.
+// mirrorCache makes the run a cache directory of links to the user's caches.
 // The real one holds our pools, so the fence admits nothing new in it.
 func (c *call) mirrorCache() error {
 	cache, err := os.UserCacheDir()
@@ -108,6 +110,5 @@ func (c *call) mirrorCache() error {
 	for _, entry := range entries {
 		err = errors.Join(err, os.Symlink(filepath.Join(cache, entry.Name()), c.scratch("cache", entry.Name())))
 	}
-	c.setenv("XDG_CACHE_HOME", c.scratch("cache"))
 	return err
 }

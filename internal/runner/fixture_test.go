@@ -80,7 +80,7 @@ func (f *fixture) exhibit(argvs ...[]string) *Exhibit {
 func (f *fixture) workspace(role record.Role) *Workspace {
 	var w *Workspace
 	if base := must(f.repo.Resolve("main")); role == record.Builder {
-		w = Build(must(f.repo.Lease(f.Context(), "build", base.ID)), base.Tree)
+		w = Build(f.repo, must(f.repo.Lease(f.Context(), "build", base.ID)), base.Tree)
 	} else {
 		w = must(f.exhibit([]string{"sh", "./review.sh"}).Open(f.Context()))
 	}

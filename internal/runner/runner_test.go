@@ -135,13 +135,16 @@ func TestAConfinedCommandReadsWhatItWritesElsewhere(t *testing.T) {
 		t.Skip("this system grants no mount namespace")
 	}
 	f := newFixture(t)
-	if _, _, err := f.run(record.Security, script("cat >~/prompt && grep -q mended ~/prompt && "+answerClean)); err != nil {
-		t.Error(err)
+	t.Setenv("TMPDIR", f.home)
+	_, _, err := f.run(record.Security, script("cat >$TMPDIR/prompt && grep -q mended ~/prompt && echo 1 >${XDG_CACHE_HOME:-~/.cache}/calls && "+answerClean))
+	if calls := read(f.home, ".cache/calls"); err != nil || calls != "1\n" {
+		t.Errorf("got %v, and the count %q", err, calls)
 	}
 }
 
 func TestNothingPassesFromOneReviewerToTheNext(t *testing.T) {
 	f := newFixture(t)
+	t.Setenv("TMPDIR", "")
 	first, _, err := f.run(record.Security, script(`
 		echo verdict | tee app.txt left .gitignore .git/left >$TMPDIR/left; git add -A; git commit -qm verdict
 		git config core.fsmonitor ': >~/ran'; rm AGENTS.md; `+answerClean))

@@ -28,6 +28,10 @@ type Workspace struct {
 	throwaway bool
 	// hidden lists what the role must not read, and readable the exceptions.
 	hidden, readable []string
+	// checkout is the user's own, which has the scripts that are not committed.
+	checkout string
+	// unapproved lists the scripts that are committed, but not on the default branch.
+	unapproved []string
 	// diff is the change that Dir holds, if it has one.
 	diff    roles.Input
 	reset   func(context.Context) error
@@ -46,9 +50,9 @@ func (w *Workspace) Release() error {
 func pools(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
 
 // Build is the builder's workspace: a worktree whose files are the tree start.
-func Build(w *gitstate.Worktree, start record.ObjectID) *Workspace {
+func Build(repo *gitstate.Repo, w *gitstate.Worktree, start record.ObjectID) *Workspace {
 	return &Workspace{
-		Dir: w.Top, hidden: []string{pools(w.Top)},
+		Dir: w.Top, checkout: repo.Top, hidden: []string{pools(w.Top)},
 		reset: func(ctx context.Context) error { return w.Restore(ctx, start) },
 	}
 }
@@ -76,6 +80,7 @@ type Exhibit struct {
 	repo             *gitstate.Repo
 	base, head       record.ObjectID
 	hidden, readable []string
+	unapproved       []string
 }
 
 // NewExhibit leaves out every record, and each instruction, hook or script of
@@ -118,23 +123,42 @@ func NewExhibit(ctx context.Context, repo *gitstate.Repo, s Subject) (*Exhibit, 
 	return x, err
 }
 
-// scripts returns the policy's copy of each program that a runner starts from
-// the repository: the command itself, or the first operand of an interpreter.
+// scripts returns the policy's copy of each file of the repository that a
+// runner may start. It is the zero Entry for one that only the branch has.
 func (x *Exhibit) scripts(s Subject) (map[string]gitstate.Entry, error) {
 	scripts := map[string]gitstate.Entry{}
 	for _, argv := range s.Argvs {
+		files := namedFiles(argv)
+		// An interpreter that we do not know is taken to run its first operand.
 		words := slices.DeleteFunc(slices.Clone(argv), func(word string) bool { return strings.HasPrefix(word, "-") })
+		operand := ""
+		if len(words) > 1 && !isRelative(words[0]) {
+			operand = path.Clean(words[1])
+		}
 		for _, word := range words[:min(len(words), 2)] {
 			if info, err := os.Stat(word); filepath.IsAbs(word) && err == nil && info.Mode().IsRegular() {
 				x.readable = append(x.readable, word)
+				if file, err := filepath.Rel(x.repo.Top, word); err == nil {
+					files = append(files, filepath.ToSlash(file))
+				}
 			}
-			entry, err := x.repo.Lookup(s.Policy, path.Clean(word))
-			if err != nil {
+		}
+		for _, file := range append(files, operand) {
+			if !filepath.IsLocal(file) {
+				continue
+			}
+			approved, err := x.repo.Lookup(s.Policy, file)
+			inBase, baseErr := x.repo.Lookup(s.Base, file)
+			if err = errors.Join(err, baseErr); err != nil {
 				return nil, err
 			}
-			if entry.ID != "" && !entry.IsTree() {
-				scripts[path.Clean(word)] = entry
-				break
+			committed := inBase.ID != "" && !inBase.IsTree() || slices.ContainsFunc(s.Change, func(f record.FileChange) bool { return f.Path == file })
+			switch {
+			case approved.IsTree():
+			case approved.ID != "":
+				scripts[file] = approved
+			case committed && slices.Contains(files, file):
+				scripts[file], x.unapproved = approved, append(x.unapproved, file)
 			}
 		}
 	}
@@ -188,7 +212,7 @@ func (x *Exhibit) Open(ctx context.Context) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{
-		Dir: t.Dir, throwaway: true, reset: t.Reset, release: t.Release,
+		Dir: t.Dir, checkout: x.repo.Top, unapproved: x.unapproved, throwaway: true, reset: t.Reset, release: t.Release,
 		hidden: slices.Concat(x.hidden, []string{pools(t.Dir)}), readable: slices.Concat(x.readable, []string{t.Objects}),
 	}
 	if x.base == x.head && len(x.Withheld) == 0 {
