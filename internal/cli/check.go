@@ -27,7 +27,7 @@ merged, with its gates green and no finding open. A change with no loop of its
 own does not pass unless pdca.toml exempts it.`,
 		RunE: a.run(func(ctx context.Context, args []string) error { return a.check(ctx, args, opts) }),
 	}
-	cmd.Flags().BoolVar(&opts.all, "all", false, "check every open loop, and every work item")
+	cmd.Flags().BoolVar(&opts.all, "all", false, "check this branch, every open loop and every work item")
 	cmd.Flags().BoolVar(&opts.recompute, "recompute", false, "ignore forces, and list the nodes that never passed")
 	cmd.Flags().BoolVar(&opts.rerun, "rerun", false, "run the gates afresh too, as the Action does")
 	cmd.Flags().BoolVar(&opts.offline, "offline", false, "do not ask GitHub, so only signed decisions count")
@@ -93,7 +93,9 @@ func (a *app) loopsToCheck(ctx context.Context, args []string, all bool) (loops 
 func (a *app) replyViews(views []*driver.View) {
 	data := &driver.Result{}
 	for _, v := range views {
-		data.Loops = append(data.Loops, v.Result())
+		if v.Snapshot.ID != "" {
+			data.Loops = append(data.Loops, v.Result())
+		}
 	}
 	a.reply(data, func(p *printer) {
 		stopped := slices.DeleteFunc(slices.Clone(views), func(v *driver.View) bool { return v.Status == machine.Pass })

@@ -64,6 +64,8 @@ func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
 	case l.Imported: // The machine holds it.
 	case l.Repo.Shallow && (l.Landed || len(l.commits) == 0):
 		return fmt.Errorf("this shallow clone cannot tell the change from %s; run git fetch --unshallow", l.Target.Name)
+	case l.ID == "" && l.Branch.Name == "" && l.Repo.Rebasing() != "":
+		hold(fmt.Sprintf("a rebase of %s is under way, so HEAD is not the change", l.Repo.Rebasing()), "Finish the rebase.", "git rebase --continue")
 	case l.IsItem():
 		return l.judgeItemMerge(ctx, v)
 	case l.Landed:
@@ -100,7 +102,8 @@ func (v *View) Recompute() {
 	}
 }
 
-// AllToCheck returns every open loop and work item, and the errors of the branches that could not be read.
+// AllToCheck returns every open loop and work item, the current branch if none of
+// them answers for its commits, and the errors of the branches that could not be read.
 func (p *Project) AllToCheck(ctx context.Context) (loops []*Loop, unreadable []error, err error) {
 	err = p.EachOpen(ctx, func(_ OpenBranch, v *View, err error) {
 		if err != nil {
@@ -109,6 +112,11 @@ func (p *Project) AllToCheck(ctx context.Context) (loops []*Loop, unreadable []e
 			loops = append(loops, v.Loop)
 		}
 	})
+	if here, err := p.Current(ctx); err != nil {
+		unreadable = append(unreadable, err)
+	} else if len(here.commits) > 0 && (here.ID == "" || here.Landed) {
+		loops = append(loops, here)
+	}
 	items, itemsErr := p.Items(ctx)
 	return append(loops, items...), unreadable, errors.Join(err, itemsErr)
 }

@@ -29,12 +29,19 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 	if err := l.itemWritable(); err != nil {
 		return err
 	}
+	if name := l.Repo.Rebasing(); name != "" && (name == l.Branch.Name || l.Branch.Name == "") {
+		return fault.Heldf("a rebase of %s is under way; finish it with git rebase --continue or --abort", name)
+	}
 	if !l.Branch.IsLocal() {
 		if l.Pull != nil || l.reported {
 			return l.elsewhere()
 		}
 		if l.Branch.Name == "" {
-			return fault.Heldf("HEAD is detached, and records need a branch; run git switch -c %s", l.ID.Branch())
+			create := "-c "
+			if _, err := l.Repo.FindBranch(l.ID.Branch(), gitstate.Heads); err == nil {
+				create = ""
+			}
+			return fault.Heldf("HEAD is detached, and records need a branch; run git switch %s%s", create, l.ID.Branch())
 		}
 		return fault.Heldf("%s is only on origin; run git switch %s", l.ID, l.Branch.Name)
 	}

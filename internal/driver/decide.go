@@ -47,12 +47,28 @@ func (l *Loop) Decide(ctx context.Context, person *Person, choose func(*View) (*
 			return err
 		}
 		after, err := l.RecordDecision(ctx, v, d)
-		if err == nil {
-			v = after
+		if err != nil {
+			return err
 		}
-		return err
+		if v = after; d.Token == record.TokenAccept {
+			return v.noteUncommitted(ctx)
+		}
+		return nil
 	})
 	return v, err
+}
+
+// noteUncommitted names the edits that the person has before their eyes, and has not accepted.
+func (v *View) noteUncommitted(ctx context.Context) error {
+	l := v.Loop
+	if l.detached || l.Branch.Name != l.Repo.Branch {
+		return nil
+	}
+	files, err := l.Repo.ChangedSince(ctx, l.Branch.Tip.ID)
+	if len(files) > 0 {
+		v.Notes = append(v.Notes, "your uncommitted edits are not part of what was accepted: "+machine.List(files))
+	}
+	return err
 }
 
 // Sign chains a draft to the loop's last decision and signs it.

@@ -99,6 +99,11 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 	if merge() == nil {
 		return nil
 	}
+	if conflicts, err := r.git(ctx, "ls-files", "--unmerged"); err != nil {
+		return err
+	} else if len(conflicts) > 0 {
+		return fault.Heldf("this checkout has unresolved conflicts; resolve them, and run this again")
+	}
 	change, err := r.Diff(from.Tree, to.Tree)
 	if err != nil {
 		return err

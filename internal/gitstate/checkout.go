@@ -38,6 +38,18 @@ func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
 	return nil, err
 }
 
+// Rebasing returns the branch that this checkout is in the middle of rebasing, or "".
+func (r *Repo) Rebasing() string {
+	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
+		if ref, err := os.ReadFile(filepath.Join(r.GitDir, dir, "head-name")); err == nil {
+			if name, ok := strings.CutPrefix(strings.TrimSpace(string(ref)), Heads); ok {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
 // sibling opens another checkout of the same repository.
 func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
 	other, err := discover(ctx, dir, proc.Without(r.env, location...))

@@ -27,7 +27,8 @@ func checkGates(f *facts, _ Use) Verdict {
 	if rows := slices.Concat(f.unwaived(record.Fail), f.unwaived(record.Blocked)); len(rows) > 0 {
 		return Verdict{
 			Status: Held, Reason: describeRed(rows), Actor: Agent,
-			Assignment: "Commit a fix. A person can waive the gate instead: " + waive(rows),
+			Assignment: fmt.Sprintf("Commit a fix, or mend this machine and run %s. A person can waive the gate instead: %s",
+				f.Command("gates "+string(rows[0].ID)), waive(rows)),
 		}
 	}
 	return pass
