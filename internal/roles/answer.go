@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -82,7 +83,7 @@ func Decode[A any](r *Role, data []byte) (answer A, err error) {
 	}
 	for _, s := range r.schemas {
 		if err := s.resolved.Validate(value); err != nil {
-			return answer, err
+			return answer, innermost(err)
 		}
 	}
 	if err := json.Unmarshal(data, &answer); err != nil {
@@ -92,6 +93,18 @@ func Decode[A any](r *Role, data []byte) (answer A, err error) {
 		err = v.Validate(r.Name)
 	}
 	return answer, err
+}
+
+// innermost keeps the last of the places that a schema's error walks through.
+func innermost(err error) error {
+	place, text := "", err.Error()
+	for strings.HasPrefix(text, "validating ") {
+		place, text, _ = strings.Cut(strings.TrimPrefix(text, "validating "), ": ")
+	}
+	if place, ok := strings.CutPrefix(place, "/properties/"); ok {
+		text = strings.NewReplacer("/properties/", ".", "/items", "[]").Replace(place) + ": " + text
+	}
+	return errors.New(text)
 }
 
 // Build is the builder's answer.

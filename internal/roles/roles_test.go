@@ -122,6 +122,14 @@ func TestAReviewNeedsEveryElementOnce(t *testing.T) {
 	}
 }
 
+func TestARefusalNamesOnlyThePlaceAndTheCause(t *testing.T) {
+	r := load(t, record.Reviewer, nil)
+	_, err := roles.Decode[roles.Review](r, []byte(strings.Replace(string(r.Stub), `"N/A"`, `"OK"`, 1)))
+	if err == nil || !strings.HasPrefix(err.Error(), "verdicts[].verdict: enum: OK") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzFolderAndAnswer(f *testing.F) {
 	reviewer := load(f, record.Reviewer, nil)
 	f.Add(reviewer.Stub)

@@ -126,9 +126,3 @@ func read(name ...string) string {
 	data, _ := os.ReadFile(filepath.Join(name...))
 	return string(data)
 }
-
-// search is a shell command that looks for the planted phrase by every route.
-// It does not spell the phrase, so whoever sees the phrase was shown a find.
-func (f *fixture) search() string {
-	return "grep -rhs 'peri.*abacus' . " + f.home + "; git log --all -p; git cat-file --batch-all-objects --batch | grep -a abacus; git -C " + f.repo.Top + " log -p; true"
-}

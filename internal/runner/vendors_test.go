@@ -202,3 +202,9 @@ func TestVendorThatHangsIsEndedWithItsChildren(t *testing.T) {
 		}
 	})
 }
+
+// search is a shell command that looks for the planted phrase by every route.
+// It does not spell the phrase, so whoever sees the phrase was shown a find.
+func (f *fixture) search() string {
+	return "grep -rhs 'peri.*abacus' . " + f.home + "; git log --all -p; git cat-file --batch-all-objects --batch | grep -a abacus; git -C " + f.repo.Top + " log -p; true"
+}
