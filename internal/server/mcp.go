@@ -20,6 +20,15 @@ Repeat while loops[0].next.actor is "agent". When it is "human", stop and tell t
 // MCP serves the tools on standard input and output, until the client leaves or ctx ends.
 func MCP(ctx context.Context, c Checkout, version string) error {
 	s := mcp.NewServer(&mcp.Implementation{Name: "git-pdca", Version: version}, &mcp.ServerOptions{Instructions: instructions})
+	// The SDK waits for the calls in hand, so they must hear that ctx has ended.
+	s.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(call context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			call, cancel := context.WithCancel(call)
+			defer cancel()
+			defer context.AfterFunc(ctx, cancel)()
+			return next(call, method, req)
+		}
+	})
 	err := errors.Join(
 		addTool(s, c, "status", true, statusOrOpen,
 			"Say where a loop stands, with its brief, gates and findings. On a branch with no loop, list the open ones. It changes nothing."),
