@@ -155,6 +155,9 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 	if len(im.Bundles) == 0 && theirs == nil {
 		return fault.Usagef("%s has no %s and no %s/%s*; name the root of a pdca-harness instance", dir, record.FileConfig, old.BundleRoot, intake.HarnessPrefix)
 	}
+	if len(im.Bundles) == 0 {
+		im.Tell(Event{Text: fmt.Sprintf("%s has no bundle in %s", dir, old.BundleRoot)})
+	}
 	if !policy {
 		return nil
 	}

@@ -78,14 +78,14 @@ func (p *Project) hasBuiltOn(tree record.ObjectID, id record.LoopID) (bool, erro
 // errUnfinished means that an id is that of an imported loop which can go on here.
 var errUnfinished = errors.New("was imported unfinished")
 
-// whyTaken says why an imported loop's id is not free for a new loop.
+// whyTaken says why an imported loop cannot be driven, and its id is not free.
 func (l *Loop) whyTaken(ctx context.Context) error {
 	v, err := l.Load(ctx)
 	switch {
 	case err != nil:
 		return err
 	case v.Snapshot.Bundle.Imported.Finished():
-		return fault.Heldf("%s was imported as %s, and its id is spent; choose another", l.ID, v.State)
+		return fault.Heldf("%s was imported as %s, so it is history; begin a new loop with git pdca start NAME", l.ID, v.State)
 	}
 	return fault.Heldf("%s %w; go on with it by git pdca start %s", l.ID, errUnfinished, l.ID.Short())
 }
