@@ -93,6 +93,13 @@ func (r *Repo) journal(ref string) string {
 // moveFiles is the two-way merge that `git switch` does.
 func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string) bool) error {
 	awaitUnlock(filepath.Join(r.GitDir, "index"))
+	change, err := r.Diff(from.Tree, to.Tree)
+	if err != nil {
+		return err
+	}
+	if err := r.spareIgnored(ctx, change, keep); err != nil {
+		return err
+	}
 	merge := func() error {
 		return r.write(ctx, nil, "read-tree", "-m", "-u", string(cmp.Or(from.Tree, emptyTree)), string(to.Tree))
 	}
@@ -103,10 +110,6 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 		return err
 	} else if len(conflicts) > 0 {
 		return fault.Heldf("this checkout has unresolved conflicts; resolve them, and run this again")
-	}
-	change, err := r.Diff(from.Tree, to.Tree)
-	if err != nil {
-		return err
 	}
 	edits, err := r.Edits(ctx)
 	if err != nil {
@@ -142,6 +145,32 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 	}
 	if err := merge(); err != nil {
 		return fmt.Errorf("update the checkout in %s: %w", r.Top, err)
+	}
+	return nil
+}
+
+// spareIgnored refuses to add a file over one that git ignores, which the merge
+// would overwrite.
+func (r *Repo) spareIgnored(ctx context.Context, change record.Change, keep func(string) bool) error {
+	for _, f := range change {
+		if f.Old != "" || keep(f.Path) {
+			continue
+		}
+		if info, err := os.Lstat(r.Path(f.Path)); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		ignored, err := r.git(ctx, "--literal-pathspecs", "ls-files", "--others", "--ignored", "--exclude-standard", "--", f.Path)
+		if err != nil {
+			return err
+		}
+		if len(ignored) == 0 {
+			continue
+		}
+		if state, err := r.workingState(ctx, f); err != nil {
+			return err
+		} else if state == different {
+			return fault.Heldf("%s is ignored here, and the new commit would overwrite it; move it away", f.Path)
+		}
 	}
 	return nil
 }
