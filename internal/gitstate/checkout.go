@@ -16,38 +16,21 @@ import (
 // CheckoutOf returns the checkout that has a local branch, or nil. It shares
 // this Repo's object reader and is not closed.
 func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
-	// The user may have switched since the Repo was opened.
-	here, err := r.line(ctx, "symbolic-ref", "--quiet", "HEAD")
-	if here == Heads+branch {
-		return r, nil
-	} else if err != nil && proc.ExitCode(err) != 1 {
+	// Git is asked, since the user may have switched since the Repo was opened.
+	out, err := r.line(ctx, "for-each-ref", "--format=%(HEAD)%(worktreepath)", Heads+branch)
+	switch dir := strings.TrimPrefix(out, " "); {
+	case err != nil:
 		return nil, err
-	}
-	out, err := r.git(ctx, "worktree", "list", "--porcelain", "-z")
-	var dir string
-	for _, field := range splitNUL(out) {
-		if path, ok := strings.CutPrefix(field, "worktree "); ok {
-			dir = path
-		} else if field == "branch "+Heads+branch {
-			if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-				break // It was deleted and not yet pruned.
-			}
-			return r.sibling(ctx, dir)
+	case strings.HasPrefix(out, "*"), out == "" && branch == r.Branch: // A branch with no commit is not listed.
+		return r, nil
+	case dir == "":
+		return nil, nil
+	default:
+		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+			return nil, nil // It was deleted and not yet pruned.
 		}
+		return r.sibling(ctx, dir)
 	}
-	return nil, err
-}
-
-// Rebasing returns the branch that this checkout is in the middle of rebasing, or "".
-func (r *Repo) Rebasing() string {
-	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
-		if ref, err := os.ReadFile(filepath.Join(r.GitDir, dir, "head-name")); err == nil {
-			if name, ok := strings.CutPrefix(strings.TrimSpace(string(ref)), Heads); ok {
-				return name
-			}
-		}
-	}
-	return ""
 }
 
 // sibling opens another checkout of the same repository.
@@ -112,4 +95,16 @@ func (r *Repo) RewriteWorkingFile(ctx context.Context, file string, data []byte)
 		return "", err
 	}
 	return r.StoreWorkingFile(ctx, file)
+}
+
+// Rebasing returns the branch that this checkout is in the middle of rebasing, or "".
+func (r *Repo) Rebasing() string {
+	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
+		if ref, err := os.ReadFile(filepath.Join(r.GitDir, dir, "head-name")); err == nil {
+			if name, ok := strings.CutPrefix(strings.TrimSpace(string(ref)), Heads); ok {
+				return name
+			}
+		}
+	}
+	return ""
 }

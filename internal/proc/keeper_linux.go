@@ -20,9 +20,13 @@ func ownExecutable() (string, error) { return "/proc/self/exe", nil }
 
 func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-// processTable lists the processes that can be read; others have just ended.
+// processTable lists our descendants or, if the kernel does not name a
+// process's children, every process. Those that cannot be read have just ended.
 func processTable() []entry {
-	files, _ := filepath.Glob("/proc/[0-9]*/stat") // The pattern is valid.
+	files, ok := statsBelow(strconv.Itoa(os.Getpid()))
+	if !ok {
+		files, _ = filepath.Glob("/proc/[0-9]*/stat") // The pattern is valid.
+	}
 	var table []entry
 	for _, file := range files {
 		if stat, err := os.ReadFile(file); err == nil {
@@ -32,6 +36,19 @@ func processTable() []entry {
 		}
 	}
 	return table
+}
+
+// statsBelow names the stat file of each descendant of a process.
+func statsBelow(pid string) (files []string, ok bool) {
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children") // The pattern is valid.
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			below, _ := statsBelow(child)
+			files = append(append(files, "/proc/"+child+"/stat"), below...)
+		}
+	}
+	return files, len(lists) > 0
 }
 
 // parseStat reads proc_pid_stat(5): "pid (name) state ppid pgrp ...". The name
