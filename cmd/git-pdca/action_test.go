@@ -54,7 +54,8 @@ func scriptNumber(ts *testscript.TestScript, word string) int {
 	return n
 }
 
-// scriptEvent returns an event of a pull request. A workflow_run follows the last job.
+// scriptEvent returns an event of a pull request. A workflow_run follows the
+// last job, and "requested" is the one that comes before a run of the gates.
 func scriptEvent(ts *testscript.TestScript, name, number string) githubtest.Event {
 	n := scriptNumber(ts, number)
 	switch repo := githubtest.ScriptRepo(ts); name {
@@ -62,6 +63,10 @@ func scriptEvent(ts *testscript.TestScript, name, number string) githubtest.Even
 		return repo.Issue(n).CommentEvent()
 	case "workflow_run":
 		return workflowsOf(ts).last
+	case "requested":
+		gates, err := actiontest.Shipped(render.FileGatesWorkflow)
+		ts.Check(err)
+		return scriptRunner(ts).Request(gates, repo.Pull(n).Event("pull_request"))
 	case "merge_group":
 		return workflowsOf(ts).groups[n].Event()
 	default:
@@ -72,13 +77,13 @@ func scriptEvent(ts *testscript.TestScript, name, number string) githubtest.Even
 // ci N [EVENT] runs the workflows that init writes, for a pull_request event by
 // default, and prints their logs. The verdict's job must succeed.
 func scriptCI(ts *testscript.TestScript, _ bool, args []string) {
-	gates, verdict, err := scriptRunner(ts).Split(scriptEvent(ts, append(args, "pull_request")[1], args[0]))
-	fmt.Fprint(ts.Stdout(), gates.Log, verdict.Log)
-	if ts.Check(err); verdict.Exit != 0 {
-		ts.Fatalf("the verdict's job exited %d", verdict.Exit)
+	jobs, err := scriptRunner(ts).Split(scriptEvent(ts, append(args, "pull_request")[1], args[0]))
+	for _, job := range jobs {
+		fmt.Fprint(ts.Stdout(), job.Log)
 	}
-	if gates.Next.Name != "" {
-		workflowsOf(ts).last = gates.Next
+	ts.Check(err)
+	if exit := jobs[len(jobs)-1].Exit; exit != 0 {
+		ts.Fatalf("the verdict's job exited %d", exit)
 	}
 }
 

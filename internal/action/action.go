@@ -85,6 +85,9 @@ func (j *job) run(ctx context.Context) (err error) {
 		j.log.printf("This event is about no pull request.")
 		return nil
 	}
+	if j.event.starting {
+		return j.suspend(ctx)
+	}
 	done, err := j.openRepo(ctx)
 	if err != nil {
 		return errors.Join(err, j.withdraw(ctx, j.event.commit, err))
@@ -130,12 +133,8 @@ func (j *job) configure() (err error) {
 
 // workflowFile drops the "@<ref>" that may follow a workflow's path.
 func workflowFile(path string) string {
-	for _, ext := range []string{".yml", ".yaml"} {
-		if file, _, ok := strings.Cut(path, ext+"@refs/"); ok && !strings.Contains(file, "@") {
-			return file + ext
-		}
-	}
-	return path
+	file, _, _ := strings.Cut(path, "@")
+	return file
 }
 
 // choice reads an input whose default is the first of the allowed values.

@@ -25,6 +25,8 @@ type event struct {
 	queue string
 	// run is the run that a workflow_run event follows.
 	run *github.Run
+	// starting is set when that run has not ended.
+	starting bool
 }
 
 func (e event) isNone() bool { return e.number == 0 && e.commit == "" }
@@ -52,6 +54,7 @@ func parseEvent(repo github.Repo, name string, data []byte) (event, error) {
 			Commit record.ObjectID `json:"head_sha"`
 			Ref    string          `json:"head_ref"`
 		} `json:"merge_group"`
+		Action  string
 		After   record.ObjectID
 		Deleted bool
 	}
@@ -73,6 +76,7 @@ func parseEvent(repo github.Repo, name string, data []byte) (event, error) {
 	case "merge_group":
 		e.commit, e.queue = payload.Group.Commit, strings.TrimPrefix(payload.Group.Ref, gitstate.Heads)
 	case "workflow_run":
+		e.starting = payload.Action != "completed"
 		// A fork can give its branch a queue's name, but cannot start a merge_group run.
 		if e.commit, e.run = payload.Run.Commit, &payload.Run; e.run.Event == "merge_group" && repo.Is(e.run.Repo.FullName) {
 			e.queue = e.run.Branch

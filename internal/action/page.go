@@ -32,7 +32,7 @@ func (v *verdict) page() render.Verdict {
 	if v.pull.Merged() && s.ID != "" {
 		p.State = record.Complete
 	}
-	if v.pull.Open() && v.state != github.Success && (v.gated || view.Status == machine.Held) {
+	if v.pull.Open() && (v.state != github.Success || view.Loop.IsItem()) && (v.gated || view.Status == machine.Held) {
 		p.Next, p.Paste = v.next()
 	}
 	return p
@@ -56,6 +56,12 @@ func (v *verdict) next() (text string, paste []string) {
 	view, s := v.view, v.view.Snapshot
 	command := func(verb, rest string) string { return fmt.Sprintf("/pdca %s %s %s", verb, view.Seal(), rest) }
 	const orSendBack = " To send it back, request changes, or comment `/pdca iterate-do` or `/pdca iterate-plan` with the reason."
+	if view.Loop.IsItem() {
+		if view.Asks() {
+			return fmt.Sprintf("A maintainer answers `%s` by an approving review, or by this comment.", view.Node) + orSendBack, []string{command("accept", "")}
+		}
+		return render.Markdown(render.Clip(view.Step.Assignment, 4000)), nil
+	}
 	described, red := view.Loop.Pull.Described, machine.Waivable(s)
 	switch {
 	case s.ID == "" && view.Status != machine.Pass:
@@ -85,9 +91,6 @@ func (v *verdict) next() (text string, paste []string) {
 	text = render.Markdown(view.Step.Assignment)
 	if view.Status == machine.Held || view.Step.Command == "" {
 		return text, nil
-	}
-	if s.ID.IsItem() && view.Step.Actor == machine.Human {
-		return text, []string{command("accept", "")}
 	}
 	return text + fmt.Sprintf(" In a clone, run `git pdca start --pr %d`, then `git pdca next` and `git pdca publish`.", v.pull.Number), nil
 }

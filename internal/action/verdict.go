@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -73,7 +72,7 @@ func (j *job) onPulls(ctx context.Context) error {
 	}
 	errs := []error{j.conclude(verdicts[0])}
 	for _, v := range verdicts {
-		if errs = append(errs, j.comment(ctx, v), j.keep(ctx, v, verdicts)); v.err != nil && (fault.KindOf(v.err) == fault.Infra || !v.pull.Open()) {
+		if errs = append(errs, j.tell(ctx, v), j.keep(ctx, v, verdicts)); v.err != nil && (fault.KindOf(v.err) == fault.Infra || !v.pull.Open()) {
 			errs = append(errs, v.err)
 		}
 	}
@@ -173,80 +172,6 @@ func (j *job) derive(ctx context.Context, v *verdict) (*driver.View, error) {
 	})
 }
 
-// decide maps the driver's verdict to a status. Only a pass is a success.
-func (v *verdict) decide() {
-	view := v.view
-	if view == nil {
-		if v.state, v.reason = github.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
-			v.state = github.Errored
-		}
-		return
-	}
-	v.state, v.reason = github.Failure, view.Reason
-	switch {
-	case view.Status == machine.Pass && !view.Loop.Enforced && v.pull.FromFork():
-		v.reason = "the default branch has no " + record.FileConfig + ", and a fork's own is not trusted"
-	case view.Status == machine.Pass && v.gated:
-		v.state = github.Success
-		if by := view.AcceptedBy(); by != "" {
-			v.reason = driver.AcceptedStatus(by, view.Seal())
-		}
-	case !v.gated && view.Status != machine.Held:
-		v.state, v.reason = awaitGates(v.run)
-	case view.Status == machine.Failed:
-		v.state = github.Errored
-	case view.Status == machine.Waiting && !view.SentBack():
-		v.state = github.Pending
-	}
-}
-
-// awaitGates says why there are no gate results, from the latest run.
-func awaitGates(run *github.Run) (github.State, string) {
-	switch {
-	case run == nil || run.Conclusion == "":
-		return github.Pending, "waiting for the gates to run"
-	case run.Conclusion == "action_required":
-		return github.Pending, "waiting for a maintainer to let the gates run"
-	case run.Conclusion == "success" || run.Conclusion == "cancelled":
-		return github.Pending, "the gates must run again; rerun their workflow, or push"
-	}
-	return github.Errored, "the gates' workflow left no results for this content; see its log, and rerun it"
-}
-
-// post sets the status on a commit to the worst verdict of the open pull requests that have it.
-func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*verdict) error {
-	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *verdict) bool { return !v.pull.Open() })
-	if len(open) == 0 {
-		return nil
-	}
-	order := []github.State{github.Errored, github.Failure, github.Pending, github.Success}
-	worst := slices.MinFunc(open, func(a, b *verdict) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
-	reason, url := worst.reason, j.url
-	if len(open) > 1 && worst.state != github.Success {
-		reason = fmt.Sprintf("pull request %d has this commit: %s", worst.pull.Number, reason)
-	}
-	if worst.run != nil {
-		url = worst.run.URL
-	}
-	return j.setStatus(ctx, commit, worst.state, reason, url)
-}
-
-func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state github.State, reason, url string) error {
-	// GitHub refuses a description with a character outside the basic plane.
-	reason = strings.Map(func(r rune) rune { return min(r, unicode.ReplacementChar) }, render.Line(reason))
-	return j.hub.SetStatus(ctx, commit, github.Status{
-		Context: github.LoopContext, State: state, Description: render.Clip(reason, github.MaxDescription), TargetURL: url,
-	})
-}
-
-// withdraw replaces whatever status a commit has, when no verdict could be made.
-func (j *job) withdraw(ctx context.Context, commit record.ObjectID, cause error) error {
-	if commit == "" || j.mode == modeGates {
-		return nil
-	}
-	return j.setStatus(ctx, commit, github.Errored, cause.Error(), j.url)
-}
-
 // unposted ends a job that could not set the status. With a token that only
 // reads, which is all that a fork gets, the job's own result is the verdict.
 func (j *job) unposted(v *verdict, err error) error {
@@ -273,6 +198,21 @@ func (j *job) conclude(v *verdict) error {
 		j.log.findings(v.view)
 	}
 	return j.log.conclude(render.Comment(v.page()), string(v.state), v.view, v.stop())
+}
+
+// tell comments. That also hands over a work item's assignment, whose loss holds nothing.
+func (j *job) tell(ctx context.Context, v *verdict) error {
+	if v.view == nil || !v.view.Loop.IsItem() {
+		return j.comment(ctx, v)
+	}
+	delivery, err := v.view.Assign(ctx, func(ctx context.Context, _ driver.LoopResult) error { return j.comment(ctx, v) })
+	if delivery == nil {
+		return errors.Join(err, j.comment(ctx, v))
+	}
+	if delivery.Error != "" {
+		j.log.annotate("warning", fmt.Sprintf("%s: %s", delivery.Event, delivery.Error), nil)
+	}
+	return err
 }
 
 // comment keeps one comment up to date. A change that needs no loop gets none.

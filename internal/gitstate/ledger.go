@@ -164,8 +164,6 @@ type Report struct {
 	record.Report
 	// Tree is its directory, which is also the bundle's.
 	Tree record.ObjectID
-
-	name string
 }
 
 // filed is a report that has not been read.
@@ -188,7 +186,7 @@ func (l *Ledger) filed(id record.LoopID) ([]filed, error) {
 }
 
 func (l *Ledger) read(id record.LoopID, f filed) (*Report, error) {
-	report := &Report{Tree: f.tree, name: f.String()}
+	report := &Report{Tree: f.tree}
 	data, err := l.repo.ReadFile(f.tree, record.FileReport, record.MaxSize)
 	if err == nil {
 		err = record.Decode(data, &report.Report)

@@ -1,6 +1,7 @@
 package gitstate_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/specs"
 )
 
 // ledgerRig is a bare origin and the clones that write to its ledger.
@@ -129,11 +131,31 @@ func TestLedgerKeepsWhatChangedAndAMergeStands(t *testing.T) {
 			t.Errorf("step %d: added is %v, and %s stands with %v, %v", i, added, standing.Event, kept, err)
 		}
 	}
+	standing, err := ledger.Standing("login/acme__app/pr-7")
+	r.ok(err)
+	data, err := repo.ReadFile(standing.Tree, record.FileReport, record.MaxSize)
+	r.ok(errors.Join(err, specs.Validate("report", data)))
 	items, _ := ledger.Items()
 	ofItem, _ := ledger.Loops("login")
 	ofPull, _ := ledger.LoopsOfPull("acme/APP", 7)
 	if got := fmt.Sprint(items, ofItem, ofPull); got != "[login] [login/acme__app/pr-7] [login/acme__app/pr-7]" {
 		t.Errorf("the indexes give %s", got)
+	}
+}
+
+func TestTheActionsReportOfAMergeStandsBeforeAnyOther(t *testing.T) {
+	r := newLedgerRig(t)
+	_, ledger := r.clone()
+	for i, by := range []record.Reporter{record.ByCLI, record.ByAction, record.ByAction, record.ByCLI} {
+		report := reportOf("login/change", record.EventMerged, fmt.Sprint(i))
+		report.Reporter = by
+		_, err := ledger.Add(t.Context(), report, nil)
+		r.ok(err)
+	}
+	standing, err := ledger.Standing("login/change")
+	r.ok(err)
+	if merges, err := ledger.Merges(); standing.Reason != "1" || !cmp.Equal(merges, []gitstate.Merged{{Loop: "login/change", Tree: standing.Tree}}) {
+		t.Errorf("report %s stands, and the merges are %v, %v", standing.Reason, merges, err)
 	}
 }
 

@@ -155,14 +155,3 @@ func ParseReportKey(s string) (ReportKey, bool) {
 	name := ReportKey{Number: int(number), Reporter: Reporter(parts[1]), Event: ReportEvent(parts[2]), Content: parts[3]}
 	return name, name.String() == s
 }
-
-// ReportName names the nth entry that a writer knows of. The digest keeps apart
-// those that writers number alike.
-func ReportName(n int, content Digest) string { return fmt.Sprintf("%06d-%s", n, content.Short()) }
-
-// ReportNumber returns the number that a name begins with, or 0.
-func ReportNumber(name string) int {
-	digits, _, _ := strings.Cut(name, "-")
-	n, _ := strconv.Atoi(digits)
-	return max(n, 0)
-}

@@ -52,7 +52,7 @@ func HasPullBody(description string) bool { return strings.Contains(description,
 // nothing of the state, so only a new brief changes it. ticket is a line of Markdown.
 func PullBody(description string, b *record.Brief, dir, ticket string) string {
 	before, rest, marked := strings.Cut(description, bodyStart)
-	_, after, _ := strings.Cut(rest, bodyEnd)
+	_, after, _ := strings.Cut(rest, "\n"+bodyEnd) // Quoted text never starts a line.
 	if !marked && before != "" {
 		before += "\n\n"
 	}

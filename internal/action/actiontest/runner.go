@@ -71,6 +71,18 @@ func Shipped(file string) (Job, error) {
 	return job, err
 }
 
+// Token returns the job's token, which for a fork's own event only reads.
+func (job Job) Token(repo *githubtest.Repo, event githubtest.Event) string {
+	var scopes []string
+	for scope, level := range job.Permissions {
+		if event.From() != repo && event.Name != "pull_request_target" {
+			level = "read"
+		}
+		scopes = append(scopes, scope+":"+level)
+	}
+	return repo.JobToken(scopes...)
+}
+
 // OneStep returns a job that does everything in one step.
 func OneStep() Job {
 	return Job{Workflow: ".github/workflows/loop.yml", Checkout: true, Inputs: map[string]string{}, Permissions: map[string]string{
@@ -85,27 +97,38 @@ type Result struct {
 	Outputs      map[string]string
 	// Took is the time of the Action's step.
 	Took time.Duration
+	// Calls counts its requests to the API.
+	Calls int
 	// Next is the workflow_run event that follows the job.
 	Next githubtest.Event
 }
 
-// Split runs the two workflows that `init` writes, as GitHub would for an event.
-func (r Runner) Split(event githubtest.Event) (gates, verdict Result, err error) {
+// Split runs the two workflows that `init` writes, as GitHub would for an event,
+// and returns their jobs in order. The last is the verdict's.
+func (r Runner) Split(event githubtest.Event) ([]Result, error) {
+	gates, gatesErr := Shipped(render.FileGatesWorkflow)
+	verdict, verdictErr := Shipped(render.FileVerdictWorkflow)
+	err := errors.Join(gatesErr, verdictErr)
+	var results []Result
+	run := func(job Job, event githubtest.Event) (next githubtest.Event) {
+		if err == nil {
+			var result Result
+			result, err = r.Run(job, event)
+			results, next = append(results, result), result.Next
+		}
+		return next
+	}
 	if event.Name != "issue_comment" {
-		job, err := Shipped(render.FileGatesWorkflow)
-		if err != nil {
-			return gates, verdict, err
-		}
-		if gates, err = r.Run(job, event); err != nil {
-			return gates, verdict, err
-		}
-		event = gates.Next
+		run(verdict, r.Request(gates, event))
+		event = run(gates, event)
 	}
-	job, err := Shipped(render.FileVerdictWorkflow)
-	if err == nil {
-		verdict, err = r.Run(job, event)
-	}
-	return gates, verdict, err
+	run(verdict, event)
+	return results, err
+}
+
+// Request files a job's run as not ended, and returns the workflow_run event that tells of it.
+func (r Runner) Request(job Job, event githubtest.Event) githubtest.Event {
+	return r.Repo.Record(githubtest.Run{Event: event, Workflow: job.Workflow, Job: filepath.Base(job.Workflow)})
 }
 
 // Run runs one job.
@@ -114,14 +137,7 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	var scopes []string
-	for scope, level := range job.Permissions {
-		if event.From() != r.Repo && event.Name != "pull_request_target" {
-			level = "read"
-		}
-		scopes = append(scopes, scope+":"+level)
-	}
-	hub, token, file := r.Repo.Hub(), r.Repo.JobToken(scopes...), func(name string) string { return filepath.Join(dir, name) }
+	hub, token, file := r.Repo.Hub(), job.Token(r.Repo, event), func(name string) string { return filepath.Join(dir, name) }
 	if err := errors.Join(os.Mkdir(file("work"), 0o777), os.WriteFile(file("event"), event.Payload, 0o666)); err != nil {
 		return Result{}, err
 	}
@@ -142,9 +158,9 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 	for _, name := range slices.Sorted(maps.Keys(job.Inputs)) {
 		env = append(env, "INPUT_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+job.Inputs[name])
 	}
-	started := time.Now()
+	started, calls := time.Now(), hub.Served()
 	log, err := proc.Output(context.Background(), proc.Cmd{Argv: []string{r.Program}, Dir: file("work"), Env: env})
-	result := Result{Exit: max(proc.ExitCode(err), 0), Log: string(log), Outputs: map[string]string{}, Took: time.Since(started)}
+	result := Result{Exit: max(proc.ExitCode(err), 0), Log: string(log), Outputs: map[string]string{}, Took: time.Since(started), Calls: hub.Served() - calls}
 	if exit, ok := errors.AsType[*proc.ExitError](err); err != nil && (!ok || exit.Stderr != "") {
 		return result, fmt.Errorf("pdca-action: %w", err)
 	}

@@ -45,6 +45,7 @@ type Hub struct {
 	repos    map[string]*Repo
 	jobs     map[string]actor
 	calls    []string
+	told     int
 	failures []*Failure
 	serial   int64
 }
@@ -69,9 +70,15 @@ func (h *Hub) Env(login string) []string {
 // Calls returns the API requests since it was last called, as "METHOD /path".
 func (h *Hub) Calls() []string {
 	defer h.lock()()
-	calls := h.calls
-	h.calls = nil
+	calls := slices.Clone(h.calls[h.told:])
+	h.told = len(h.calls)
 	return calls
+}
+
+// Served counts all API requests.
+func (h *Hub) Served() int {
+	defer h.lock()()
+	return len(h.calls)
 }
 
 // Failure answers API requests in the hub's place.

@@ -126,6 +126,13 @@ func (r *Repo) require(checks []string) error {
 	return os.WriteFile(filepath.Join(r.Dir, "hooks", "update"), []byte(hook), 0o700)
 }
 
+// Release offers a file for download with a release.
+func (r *Repo) Release(tag, asset string, data []byte) {
+	file := r.hub.path(r.Name + "/releases/download/" + tag + "/" + asset)
+	r.hub.must(os.MkdirAll(filepath.Dir(file), 0o700))
+	r.hub.must(os.WriteFile(file, data, 0o600))
+}
+
 // Git runs git in the bare repository and returns its trimmed output.
 func (r *Repo) Git(args ...string) string {
 	out, err := git(r.Dir, args...)

@@ -58,7 +58,7 @@ func (g *Group) Event() Event {
 	return e
 }
 
-// Run is a finished workflow run with one job.
+// Run is a workflow run with one job.
 type Run struct {
 	Event Event
 	// Workflow is the path of the workflow's file, and Job the job's name.
@@ -74,12 +74,23 @@ type run struct {
 	stamp
 }
 
-// Record files a run, and returns the workflow_run event that follows it.
-func (r *Repo) Record(finished Run) Event {
+// Record files a run, in place of one of that workflow and commit that has not
+// ended, and returns the workflow_run event that follows.
+func (r *Repo) Record(ran Run) Event {
 	defer r.hub.lock()()
-	filed := &run{Run: finished, stamp: r.hub.stamp()}
-	r.runs = append(r.runs, filed)
-	return r.event("workflow_run", object{"action": "completed", "workflow_run": r.runJSON(filed)})
+	filed := &run{Run: ran, stamp: r.hub.stamp()}
+	if i := slices.IndexFunc(r.runs, func(old *run) bool {
+		return old.Conclusion == "" && old.Workflow == ran.Workflow && old.Event.commit == ran.Event.commit
+	}); i >= 0 {
+		filed.stamp, r.runs[i] = r.runs[i].stamp, filed
+	} else {
+		r.runs = append(r.runs, filed)
+	}
+	action := "completed"
+	if filed.Conclusion == "" {
+		action = "requested"
+	}
+	return r.event("workflow_run", object{"action": action, "workflow_run": r.runJSON(filed)})
 }
 
 // checkRuns returns the latest job of each name on a commit.

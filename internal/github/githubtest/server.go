@@ -51,7 +51,7 @@ func (h *Hub) handler() http.Handler {
 		h.t.Errorf("fake GitHub: no route for %s %s", r.Method, r.URL)
 		http.NotFound(w, r)
 	})
-	mux.HandleFunc("/", h.serveGit)
+	mux.HandleFunc("/", h.serveFiles)
 	return mux
 }
 
@@ -133,13 +133,20 @@ func page[T any](r *request, items []T, render func(T) object) []object {
 	return rendered
 }
 
-// serveGit speaks git's HTTP protocol. Fetching needs a token too, as in a private repository.
-func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request) {
-	parts := strings.SplitN(r.URL.Path, "/", 4)
-	if len(parts) < 4 {
+// serveFiles serves what lies below /<owner>/<repo>/: releases, and git.
+func (h *Hub) serveFiles(w http.ResponseWriter, r *http.Request) {
+	switch parts := strings.SplitN(r.URL.Path, "/", 4); {
+	case len(parts) < 4:
 		http.NotFound(w, r)
-		return
+	case strings.HasPrefix(parts[3], "releases/download/"):
+		http.FileServer(http.Dir(h.dir)).ServeHTTP(w, r)
+	default:
+		h.serveGit(w, r, parts)
 	}
+}
+
+// serveGit speaks git's HTTP protocol. Fetching needs a token too, as in a private repository.
+func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request, parts []string) {
 	role, scope := Read, "contents:read"
 	if strings.Contains(r.URL.RequestURI(), "git-receive-pack") {
 		role, scope = Write, "contents:write"

@@ -5,7 +5,7 @@ name: pdca
 on:
   workflow_run:
     workflows: [pdca gates]
-    # "requested" withdraws a green status at once after an edit or a review.
+    # "requested" takes back a green status at once after an edit or a review.
     types: [requested, completed]
   issue_comment:
     types: [created, edited, deleted]

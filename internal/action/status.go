@@ -1,0 +1,113 @@
+package action
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// decide maps the driver's verdict to a status. Only a pass is a success.
+func (v *verdict) decide() {
+	view := v.view
+	if view == nil {
+		if v.state, v.reason = github.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
+			v.state = github.Errored
+		}
+		return
+	}
+	v.state, v.reason = github.Failure, view.Reason
+	switch {
+	case strings.HasPrefix(v.pull.Base.Branch, "gh-readonly-queue/"):
+		// Against the queue's branch, the queue's own commit would pass as an empty change.
+		v.reason = "a merge queue's branch takes no pull request"
+	case view.Status == machine.Pass && !view.Loop.Enforced && v.pull.FromFork():
+		v.reason = "the default branch has no " + record.FileConfig + ", and a fork's own is not trusted"
+	case view.Status == machine.Pass && v.gated:
+		v.state = github.Success
+		if by := view.AcceptedBy(); by != "" {
+			v.reason = driver.AcceptedStatus(by, view.Seal())
+		}
+	case !v.gated && view.Status != machine.Held:
+		v.state, v.reason = awaitGates(v.run)
+	case view.Status == machine.Failed:
+		v.state = github.Errored
+	case view.Status == machine.Waiting && !view.SentBack():
+		v.state = github.Pending
+	}
+}
+
+// awaitGates says why there are no gate results, from the latest run.
+func awaitGates(run *github.Run) (github.State, string) {
+	switch {
+	case run == nil || run.Conclusion == "":
+		return github.Pending, "waiting for the gates to run"
+	case run.Conclusion == "action_required":
+		return github.Pending, "waiting for a maintainer to let the gates run"
+	case run.Conclusion == "success" || run.Conclusion == "cancelled":
+		return github.Pending, "the gates must run again; rerun their workflow, or push"
+	}
+	return github.Errored, "the gates' workflow left no results for this content; see its log, and rerun it"
+}
+
+// post sets the status on a commit to the worst verdict of the open pull requests
+// that have it. With none open, the first verdict is on one that has ended.
+func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*verdict) error {
+	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *verdict) bool { return !v.pull.Open() })
+	if last := verdicts[0]; len(open) == 0 && !last.pull.Merged() {
+		// Whoever opens the next pull request with this commit must not find it green.
+		return j.setStatus(ctx, commit, github.Failure, fmt.Sprintf("pull request %d was closed", last.pull.Number), j.url)
+	} else if len(open) == 0 {
+		open = verdicts[:1]
+	}
+	order := []github.State{github.Errored, github.Failure, github.Pending, github.Success}
+	worst := slices.MinFunc(open, func(a, b *verdict) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
+	reason, url := worst.reason, j.url
+	if len(open) > 1 && worst.state != github.Success {
+		reason = fmt.Sprintf("pull request %d has this commit: %s", worst.pull.Number, reason)
+	}
+	if worst.run != nil {
+		url = worst.run.URL
+	}
+	return j.setStatus(ctx, commit, worst.state, reason, url)
+}
+
+func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state github.State, reason, url string) error {
+	// GitHub refuses a description with a character outside the basic plane.
+	reason = strings.Map(func(r rune) rune { return min(r, unicode.ReplacementChar) }, render.Line(reason))
+	return j.hub.SetStatus(ctx, commit, github.Status{
+		Context: github.LoopContext, State: state, Description: render.Clip(reason, github.MaxDescription), TargetURL: url,
+	})
+}
+
+// withdraw replaces whatever status a commit has, when no verdict could be made.
+func (j *job) withdraw(ctx context.Context, commit record.ObjectID, cause error) error {
+	if commit == "" || j.mode == modeGates {
+		return nil
+	}
+	return j.setStatus(ctx, commit, github.Errored, cause.Error(), j.url)
+}
+
+// suspend takes back a success as soon as something has happened that may undo
+// it, such as an edit or a review. The end of that run brings the new verdict.
+func (j *job) suspend(ctx context.Context) error {
+	statuses, err := j.hub.Statuses(ctx, j.event.commit)
+	i := slices.IndexFunc(statuses, func(s github.Status) bool { return strings.EqualFold(s.Context, github.LoopContext) })
+	if i < 0 || statuses[i].State != github.Success {
+		return err
+	}
+	// This job may be so late that the verdict is that run's.
+	runs, err := j.hub.Runs(ctx, j.event.run.Branch)
+	if err != nil || !slices.ContainsFunc(runs, func(r github.Run) bool { return r.ID == j.event.run.ID && r.Conclusion == "" }) {
+		return err
+	}
+	return j.setStatus(ctx, j.event.commit, github.Pending, "checking what has changed", j.event.run.URL)
+}
