@@ -71,7 +71,8 @@ func (j *job) concludeGates(ran *results, v *driver.View) error {
 	if len(ran.Rows) > 0 {
 		stop = driver.Err(machine.JudgeRows(ran.Rows))
 	}
-	return errors.Join(stop, j.log.conclude("The status `"+github.LoopContext+"` gives the verdict, which counts the decisions made on GitHub too.\n", "", v, stop))
+	const summary = "The status `" + github.LoopContext + "` gives the verdict, which counts the decisions made on GitHub too.\n"
+	return errors.Join(stop, j.log.conclude(summary, "", v, stop))
 }
 
 // mayRun reports whether this job may run the pull request's code.
@@ -92,8 +93,9 @@ func (j *job) mayRun(pr *github.Pull) bool {
 // runGates runs the gates that no earlier run has settled, and leaves all their
 // results with this one. It returns nil if the change has no gates to run.
 func (j *job) runGates(ctx context.Context, l *driver.Loop, from github.Repository) (*results, error) {
-	if l.ID == "" || l.Landed {
-		j.log.printf("No gate ran: the change has no loop of its own.")
+	// A work item's gates would run the code of other pull requests.
+	if l.ID == "" || l.Landed || l.IsItem() {
+		j.log.printf("No gate ran: the change has no PR loop of its own.")
 		return nil, nil
 	}
 	l.Detach()

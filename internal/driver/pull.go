@@ -149,6 +149,13 @@ func (p *Project) onPull(ctx context.Context, hub *github.Client, pr *github.Pul
 	if files == nil || !slices.ContainsFunc(describedFields, func(f record.Field) bool { return brief.Get(f) != "" }) {
 		return l, nil
 	}
+	// Anyone can open a pull request from one of our branches, whose runs get secrets.
+	if brief.Acceptance != "" && !pr.FromFork() {
+		if can, err := hub.CanWrite(ctx, pr.User.Login); err != nil || !can {
+			l.Pull.noBrief = fmt.Errorf("only someone with write permission may give %s, which is a command, for a branch of this repository", record.FieldAcceptance)
+			return l, err
+		}
+	}
 	for _, tree := range []record.ObjectID{p.Base.Tip.Tree, p.Head.Tip.Tree} {
 		if spent, err := p.Has(tree, req.ID); err != nil || spent {
 			l.Pull.noBrief = fmt.Errorf("the id %s is spent", req.ID)

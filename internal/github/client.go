@@ -146,7 +146,7 @@ func (c *Client) send(ctx context.Context, method, address string, body, answer 
 		code := StatusCode(err)
 		switch {
 		case limited && (wait > maxWait || try == maxTries):
-			return nil, fmt.Errorf("GitHub's rate limit is spent; try again in %s: %w", wait.Round(time.Second), err)
+			return nil, fmt.Errorf("GitHub's rate limit is spent; try again in %s: %v", wait.Round(time.Second), err) //nolint:errorlint // Its 403 must not be taken for a missing permission.
 		case limited:
 		case repeatable && try < maxTries && ctx.Err() == nil && (code == 0 || code >= http.StatusInternalServerError):
 			wait = 100 * time.Millisecond << try

@@ -61,6 +61,9 @@ func (c *Client) Pull(ctx context.Context, number int) (*Pull, error) {
 	if StatusCode(err) == http.StatusNotFound {
 		return nil, fault.Usagef("%s has no pull request %d that this token can see", c.Repo, number)
 	}
+	if err == nil && pull.Merged() && pull.MergeCommit == "" {
+		pull.MergeCommit = pull.Head.Commit // Its commits were pushed to the base.
+	}
 	return pull, err
 }
 

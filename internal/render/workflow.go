@@ -50,9 +50,11 @@ func WithPullTemplate(existing []byte) []byte {
 	return []byte(fields + text)
 }
 
-// PullTemplate is the part of a description that makes it a brief. Its hints
-// are comments, which GitHub shows only while the description is edited.
-const PullTemplate = `- **Defect:** <!-- What is wrong or missing today? -->
-- **Success criterion:** <!-- What can be observed once this is merged? -->
-- **Scope:** <!-- What may change, and what must not? -->
+// PullTemplate is the part of a description that makes it a brief. Its hint is
+// a comment, which GitHub shows only while the description is edited.
+const PullTemplate = `<!-- Say what is wrong or missing today, what can be observed once this is merged, and what may change. -->
+
+- **Defect:**
+- **Success criterion:**
+- **Scope:**
 `
