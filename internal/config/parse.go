@@ -50,19 +50,48 @@ func explain(err error) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := strict.Errors[0]
 		line, _ := first.Position()
-		key, known := firstUnknown(first.Key())
+		_, key, known := follow(first.Key())
 		return lineError(line, fmt.Sprintf("unknown key %q%s", key, suggest.Hint(key, known)))
 	}
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := decode.Position()
+		// The library has no other sign of a wrong type, and words it for Go programmers.
+		if t, _, _ := follow(decode.Key()); t != nil && strings.HasPrefix(decode.Error(), "toml: cannot ") {
+			return lineError(line, strings.Join(decode.Key(), ".")+" must be "+describeType(t))
+		}
 		return lineError(line, strings.TrimPrefix(decode.Error(), "toml: "))
 	}
 	return fault.Usagef("%s: %w", record.FileConfig, err)
 }
 
-// firstUnknown follows key through Config and returns the first part that is
-// not there, with the keys that are.
-func firstUnknown(key []string) (string, []string) {
+func describeType(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Pointer:
+		return describeType(t.Elem())
+	case reflect.Slice:
+		if t.Elem().Kind() == reflect.Struct {
+			return "a list of tables, each headed [[...]]"
+		}
+		return `a list of strings, such as ["a", "b"]`
+	case reflect.String:
+		return "a string in quotes"
+	case reflect.Bool:
+		return "true or false"
+	case reflect.Int:
+		return "a whole number"
+	case reflect.Float64:
+		return "a number"
+	default:
+		return "a table"
+	}
+}
+
+// follow returns the type of a key in Config or, if there is none, its first
+// unknown part and the keys that could stand there.
+func follow(key []string) (_ reflect.Type, unknown string, known []string) {
+	if len(key) == 0 {
+		return nil, "", nil
+	}
 	t := reflect.TypeFor[Config]()
 	for _, part := range key {
 		for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
@@ -73,10 +102,10 @@ func firstUnknown(key []string) (string, []string) {
 			continue
 		}
 		if t.Kind() != reflect.Struct {
-			break
+			return nil, part, nil
 		}
-		var known []string
 		parent := t
+		known = nil
 		for _, f := range reflect.VisibleFields(parent) {
 			name := f.Tag.Get("toml")
 			if name == "" || name == "-" {
@@ -87,10 +116,10 @@ func firstUnknown(key []string) (string, []string) {
 			}
 		}
 		if t == parent {
-			return part, known
+			return nil, part, known
 		}
 	}
-	return key[len(key)-1], nil
+	return t, key[len(key)-1], nil
 }
 
 // lineOf returns the line of key, or of the nearest table that should hold it.
