@@ -120,3 +120,16 @@ func (p *Project) AllToCheck(ctx context.Context) (loops []*Loop, unreadable []e
 	items, itemsErr := p.Items(ctx)
 	return append(loops, items...), unreadable, errors.Join(err, itemsErr)
 }
+
+// afterLanding loads a landed loop, and holds it if its branch has gone on since.
+func (l *Loop) afterLanding(ctx context.Context) (*View, error) {
+	v, err := l.Load(ctx)
+	if err != nil || len(l.commits) == 0 {
+		return v, err
+	}
+	diff, err := l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree)
+	if err != nil || diff.Without(l.scope()).Digest() == v.Snapshot.Binding.Change {
+		return v, err
+	}
+	return v, l.JudgeMerge(ctx, v)
+}

@@ -33,7 +33,7 @@ type RunOptions struct {
 // Each step is done when its commit exists, so a rerun repeats none.
 func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 	if l.Landed {
-		return l.Load(ctx)
+		return l.afterLanding(ctx)
 	}
 	err = l.Drive(ctx, func() error {
 		if v, err = l.Load(ctx); err != nil {

@@ -13,15 +13,15 @@ import (
 func (f *facts) guardFindings() []record.Finding {
 	var findings []record.Finding
 	raise := func(what string, change record.Change, touches func(record.FileChange) bool) {
-		var files []string
+		var touched record.Change
 		for _, file := range change {
 			if touches(file) {
-				files = append(files, file.Path)
+				touched = append(touched, file)
 			}
 		}
-		if len(files) > 0 {
-			text := fmt.Sprintf("The change touches %s: %s", what, List(files))
-			findings = append(findings, record.NewFinding("policy:judge", what, record.Human, text, files[0]))
+		if len(touched) > 0 {
+			text := fmt.Sprintf("The change touches %s: %s", what, List(touched.Paths()))
+			findings = append(findings, record.NewFinding("policy:judge", what+string(touched.Digest()), record.Human, text, touched[0].Path))
 		}
 	}
 	root := f.Config.Project.Root + "/"
@@ -30,8 +30,11 @@ func (f *facts) guardFindings() []record.Finding {
 	})
 	if f.ID != "" && !f.ID.IsItem() {
 		// The digests leave these out, so nothing else would show the edit.
-		decisions := f.ID.Item().Dir(f.Config.Project.Root) + "/" + record.DirDecisions
-		raise("its work item's decisions", f.Diff, func(file record.FileChange) bool { return file.Old != "" && under(file.Path, decisions) })
+		item := f.ID.Item().Dir(f.Config.Project.Root) + "/"
+		raise("its work item's records", f.Diff, func(file record.FileChange) bool {
+			name, ok := strings.CutPrefix(file.Path, item)
+			return ok && record.IsRecordFile(name)
+		})
 	}
 	if !f.Enforced {
 		return findings // The change brings the first judge.
