@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
 )
 
 // crashScene is a command to cut short, in a repository that prepare makes ready.
@@ -28,8 +30,17 @@ type crashScene struct {
 }
 
 const (
-	crashGates = "[[gates.checks]]\nid = 'one'\ncmd = 'true'\n[[gates.checks]]\nid = 'two'\ncmd = 'grep -q 1 a'\n"
-	crashStart = "git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit"
+	crashGates  = "[[gates.checks]]\nid = 'one'\ncmd = 'true'\n[[gates.checks]]\nid = 'two'\ncmd = 'grep -q 1 a'\n"
+	crashStart  = "git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit"
+	crashAccept = crashStart + " && { git pdca next; git pdca signoff --accept; }"
+	// The builder writes a file that is named after its task.
+	crashBuilder = `[presets.default.coder.medium]
+runner = "command"
+argv = ["sh", "-c", """echo built >$(grep -o 'make-t[0-9]' | head -n 1).txt; echo '{"notes": "", "missing_dependencies": []}' >$PDCA_OUTPUT"""]
+`
+	crashPlan = `mkdir -p docs/plans && { echo '{"type":"meta","slug":"demo","base_branch":"main","preset":"default"}'
+printf '{"type":"task","id":"t%s","wave":%s,"seat":"coder","tier":"medium","desc":"Do make-t%s."}\n' 1 1 1 2 1 2 3 2 3
+} >docs/plans/demo.jsonl && git add docs && git commit -qm plan`
 	// The user's own work: staged, edited since, and untracked.
 	ownWork     = "echo staged >b && git add b && echo unstaged >b && echo new >untracked"
 	showOwnWork = "git status --porcelain && git show :b && cat b untracked"
@@ -42,6 +53,25 @@ var crashScenes = []crashScene{
 		name: "signoff", config: crashGates, prepare: crashStart + " && { git pdca next; test $? = 8; }",
 		command: "signoff --accept --key ../key", outcome: showLoop + " && git pdca check",
 	},
+	{
+		name: "publish", config: crashGates, prepare: crashAccept, serve: hostOnFakeGitHub, command: "publish",
+		// One pull request, whose head is the branch.
+		outcome: showLoop + ` && git pdca check && git ls-remote origin 'refs/pull/*/head' | sed "s/$(git rev-parse fix)/fix/"`,
+	},
+	{
+		name: "sync", config: crashGates, prepare: crashAccept, serve: hostOnFakeGitHub, command: "sync",
+		outcome: `git ls-tree -r --name-only pdca/ledger | sed 's|.*/||' && git ls-remote origin pdca/ledger | sed "s/$(git rev-parse pdca/ledger)/ours/"`,
+	},
+	{
+		name: "run", config: crashBuilder, prepare: crashPlan, command: "run demo --resume", exit: 8,
+		outcome: `git pdca queue --jq '[.loops[].id]' && git grep built demo-t3 -- '*.txt'`,
+	},
+}
+
+func hostOnFakeGitHub(s *sandbox) {
+	hub := githubtest.New(s.t)
+	s.env = hub.Env("acme")
+	s.sh("git remote add origin " + hub.NewRepo("acme/app").Remote("acme") + " && git push -q origin main && git remote set-head origin main")
 }
 
 // A command is killed at a random moment, or its disk fills at a random git
