@@ -164,6 +164,7 @@ func TestCheckRerunAndTheActionAgree(t *testing.T) {
 		}
 		h.edit()
 		h.git("push", "-q", "origin", "work")
+		h.repo.Grant("author", githubtest.Write)
 		h.pull = h.repo.OpenPull("author", github.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
 		for h.compare(); h.serial < 8; h.compare() {
 			states[h.last.State]++

@@ -157,10 +157,8 @@ func (p *publisher) update(ctx context.Context, body, base string) error {
 			return err
 		}
 	}
-	if p.PR.Head.Commit != p.Branch.Tip.ID {
-		if err := p.push(ctx); err != nil {
-			return err
-		}
+	if err := p.push(ctx); err != nil {
+		return err
 	}
 	if accepted {
 		return setDraft(false)

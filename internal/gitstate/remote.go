@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -127,8 +128,21 @@ func (r *Repo) PushBranch(ctx context.Context, remote string, b Branch) error {
 	} else if now.ID != b.Tip.ID {
 		return ErrMoved
 	}
-	_, err := r.git(ctx, "push", "--quiet", "--set-upstream", "--force-with-lease", "--force-if-includes", "--", remote, b.Ref+":"+b.Ref)
-	return err
+	push := func(flags ...string) (rejected bool, err error) {
+		out, err := r.git(ctx, slices.Concat([]string{"push", "--porcelain", "--set-upstream"}, flags, []string{"--", remote, b.Ref + ":" + b.Ref})...)
+		return err != nil && bytes.Contains(out, []byte("\t[rejected]")), err
+	}
+	if rejected, err := push(); !rejected {
+		return err
+	}
+	// Our note of the remote may lag behind our own last push. The reflog, not the note, guards others' commits.
+	if err := r.Fetch(ctx, remote, b.Ref); err != nil {
+		return err
+	}
+	if rejected, err := push("--force-with-lease", "--force-if-includes"); !rejected {
+		return err
+	}
+	return fault.Heldf("%s has commits on %s that this branch never had; take them in with git pull --rebase %[1]s %[2]s, and publish again", remote, b.Name)
 }
 
 // HasTree reports whether this clone has a tree.
