@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -34,24 +35,54 @@ func planCases(b *bench) {
 
 	loops := b.repo("many-loops", "", func(r *repo) {
 		r.load(func(commit func(branch, from string, files record.Files)) {
-			for i := range 10_000 {
-				id := record.LoopID(fmt.Sprint("loop-", i)).PRLoop()
+			for i := range manyLoops {
+				l := linked(i)
 				brief := "- Defect: It is broken\n- Success criterion: It works\n- Scope: This only\n"
 				if i > 0 {
-					brief += fmt.Sprintf("- Depends on: loop-%d, loop-%d\n- Conflicts with: loop-%d\n", i/2, i*9/10, i*7919%10_000)
+					brief += fmt.Sprintf("- Depends on: %s, %s\n- Conflicts with: %s\n", l.Needs[0], l.Needs[1], l.Conflicts[0])
 				}
-				bundle, _, err := driver.StartRequest{ID: id, Brief: []byte(brief)}.Bundle("main")
+				bundle, _, err := driver.StartRequest{ID: l.ID, Brief: []byte(brief)}.Bundle("main")
 				check(err)
 				files := record.Files{}
 				for name, data := range bundle {
-					files[id.Dir(config.Default().Project.Root)+"/"+name] = data
+					files[l.ID.Dir(config.Default().Project.Root)+"/"+name] = data
 				}
-				commit(id.Branch(), "main^0", files)
+				commit(l.ID.Branch(), "main^0", files)
 			}
 		})
 		r.run("git", "gc", "-q")
 	})
-	b.limit("`waves`: 10,000 open loops, each on its own branch", loops.median(timing{cmd: "git-pdca waves"}).Seconds(), 1, "s")
+	loops.compare("`waves`: reading 10,000 open loops, each from its own branch", timing{cmd: "git-pdca waves"}, "git log --branches --name-only --format=%H", 0)
+	b.limit("Scheduling those 10,000 loops", scheduleAll().Seconds(), 1, "s")
+}
+
+const manyLoops = 10_000
+
+// linked returns the nth of many loops that need and conflict with each other.
+func linked(n int) schedule.Loop {
+	id := func(n int) record.LoopID { return record.LoopID(fmt.Sprint("loop-", n)).PRLoop() }
+	if n == 0 {
+		return schedule.Loop{ID: id(n)}
+	}
+	return schedule.Loop{ID: id(n), Needs: []record.LoopID{id(n / 2), id(n * 9 / 10)}, Conflicts: []record.LoopID{id(n * 7919 % manyLoops)}}
+}
+
+// scheduleAll times ordering the loops and handing each one out.
+func scheduleAll() time.Duration {
+	loops := make([]schedule.Loop, manyLoops)
+	for i := range loops {
+		loops[i] = linked(i)
+	}
+	started := time.Now()
+	queue := must(schedule.New(loops)).Queue()
+	for range loops {
+		id, _, ok := queue.Next()
+		if !ok {
+			panic("the scheduler left a loop out")
+		}
+		queue.Finish(id, true)
+	}
+	return time.Since(started)
 }
 
 func planOf(slug string, tasks, waves int) string {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/git-pdca/gh-pdca/specs"
 )
@@ -24,6 +25,7 @@ func init() {
 		}
 	}
 	scriptCommands["start-after"], scriptCommands["lines-fit"] = scriptStartAfter, scriptLinesFit
+	scriptCommands["last-step"] = scriptLastStep
 	scriptCommands["plan"], scriptCommands["tasks"], scriptCommands["builds"] = scriptPlan, scriptTasks, scriptBuilds
 }
 
@@ -51,6 +53,16 @@ func scriptLinesFit(ts *testscript.TestScript, _ bool, args []string) {
 	for line := range strings.Lines(ts.ReadFile(args[1])) {
 		ts.Check(specs.Validate(args[0], []byte(line)))
 	}
+}
+
+// last-step FILE NAME runs the last step of a workflow's job, as a runner's shell would.
+func scriptLastStep(ts *testscript.TestScript, _ bool, args []string) {
+	var workflow struct {
+		Jobs map[string]struct{ Steps []struct{ Run string } }
+	}
+	ts.Check(yaml.Unmarshal([]byte(ts.ReadFile(args[0])), &workflow))
+	steps := workflow.Jobs[args[1]].Steps
+	ts.Check(ts.Exec("bash", "-e", "-c", steps[len(steps)-1].Run))
 }
 
 // plan SLUG WAVE... writes a plan. Each WAVE lists its tasks, as in "a,b".

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -196,7 +197,15 @@ func (a *app) waves(ctx context.Context, plan string, names []string) (*orchestr
 		return nil, err
 	}
 	if plan == "" {
-		return orchestrate.Waves(ctx, p, names)
+		result, err := orchestrate.Waves(ctx, p, names)
+		if len(names) != 1 || !errors.Is(err, driver.ErrNoLoop) {
+			return result, err
+		}
+		// A name that is no loop's may be a plan's.
+		if tasks, planErr := orchestrate.PlanWaves(ctx, p, names[0]); !errors.Is(planErr, orchestrate.ErrNoPlan) {
+			return tasks, planErr
+		}
+		return nil, err
 	}
 	if plan, err = orchestrate.Slug(plan); err != nil {
 		return nil, err

@@ -103,7 +103,7 @@ func planCheckCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check SLUG",
 		Short: "Report a plan's faults by line",
-		Long:  "Report all that would make run refuse a plan: bad lines, missing documents, and tiers that the preset does not bind.",
+		Long:  "Report all that would make run refuse a plan: bad lines, and tiers that the preset does not bind.",
 		Args:  cobra.ExactArgs(1),
 		RunE: a.onPlan(func(_ context.Context, p *driver.Project, slug string, _ []string) error {
 			checked, err := orchestrate.Check(p, slug, preset)
@@ -113,6 +113,9 @@ func planCheckCommand(a *app) *cobra.Command {
 			a.reply(checked, func(p *printer) {
 				for _, f := range checked.Faults {
 					p.line(bold(fmt.Sprintf("%s:%d: ", checked.File, f.Line)), plain(f.Text))
+				}
+				for _, f := range checked.Warnings {
+					p.line(bold(fmt.Sprintf("%s:%d: ", checked.File, f.Line)), warn("warning: "), plain(f.Text))
 				}
 				if len(checked.Faults) == 0 {
 					p.line(good("✓"), plain(" "+checked.File+": "+planSize(checked)))

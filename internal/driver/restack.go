@@ -22,6 +22,18 @@ func (p *Project) Fork() *Project {
 	return &Project{Repo: p.Repo, Head: p.Head, Default: p.Default, Base: p.Base, Policy: p.Policy, Documents: p.Documents, program: p.program, progress: p.progress}
 }
 
+// Telling returns a Fork whose news of gates and roles passes through edit.
+func (p *Project) Telling(edit func(*Event)) *Project {
+	fork := p.Fork()
+	fork.progress = func(e Event) {
+		if e.Task != "" {
+			edit(&e)
+		}
+		p.Tell(e)
+	}
+	return fork
+}
+
 // Plant begins a loop on a new branch at a commit, and checks nothing out. If
 // change is set, it is the loop's second commit. The branch appears whole.
 func (p *Project) Plant(ctx context.Context, id record.LoopID, at gitstate.Commit, files record.Files, change ...Planted) (*Loop, error) {

@@ -16,6 +16,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -29,6 +30,9 @@ type Options struct {
 	Fetch bool
 	// Share also claims each loop on origin while it is driven, and then pushes it.
 	Share bool
+
+	// onGitHub says that there is a GitHub to ask.
+	onGitHub bool
 }
 
 // strategy says how a loop's work reaches the loops that need it.
@@ -229,6 +233,14 @@ func refresh(ctx context.Context, p *driver.Project, fetch bool, more ...string)
 func (o Options) withOrigin(ctx context.Context, p *driver.Project) (Options, error) {
 	url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
 	o.Fetch = o.Fetch && url != ""
-	o.Share = o.Share && o.Fetch
-	return o, err
+	if o.Share = o.Share && o.Fetch; err != nil || !o.Fetch {
+		return o, err
+	}
+	_, err = p.Hub(ctx)
+	if o.onGitHub = err == nil; errors.Is(err, github.ErrNoToken) {
+		p.Tell(driver.Event{Text: "GitHub is not asked about pull requests: " + err.Error()})
+	} else if !errors.Is(err, github.ErrNoHost) {
+		return o, err
+	}
+	return o, nil
 }

@@ -20,7 +20,7 @@ import (
 
 // EmitRequest asks for a plan to be written.
 type EmitRequest struct {
-	// Source is a work item, or a document's path from the repository's root.
+	// Source is a work item, the name of a document in docs/plans, or a path from the repository's root.
 	Source string
 	// Slug, Preset and Base replace what the plan already has, and the defaults.
 	Slug, Preset, Base string
@@ -54,10 +54,15 @@ func Emit(p *driver.Project, req EmitRequest) (*Emitted, error) {
 		return nil, fault.Usagef("%w; name one with --slug", err)
 	}
 	f, err := openPlan(p, p.Repo.Top, slug, nil)
-	if err != nil && !errors.Is(err, errNoPlan) {
+	if err != nil && !errors.Is(err, ErrNoPlan) {
 		return nil, err
 	}
 	text, err := f.read(document, record.MaxDocumentSize)
+	if beside := record.DirPlans + "/" + req.Source + ".md"; errors.Is(err, fs.ErrNotExist) && record.IsName(req.Source) {
+		if text, err = f.read(beside, record.MaxDocumentSize); err == nil {
+			document = beside
+		}
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Usagef("there is no %s; name a work item or a plan document", document)
 	} else if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -35,7 +36,8 @@ type planFile struct {
 	slug, path string
 	text       []byte
 	lines      []intake.PlanLine
-	faults     []record.PlanFault
+	// faults refuse a run, and warnings do not.
+	faults, warnings []record.PlanFault
 }
 
 // Slug returns the slug that a person means by a slug, or by the path of a plan.
@@ -50,9 +52,10 @@ func Slug(name string) (string, error) {
 	return slug, nil
 }
 
-var errNoPlan = errors.New("there is no plan")
+// ErrNoPlan means that a slug has no plan.
+var ErrNoPlan = errors.New("there is no plan")
 
-// openPlan reads a plan of any controller. With errNoPlan it returns an empty one.
+// openPlan reads a plan of any controller. With ErrNoPlan it returns an empty one.
 func openPlan(p *driver.Project, checkout, slug string, journaled map[string]string) (*planFile, error) {
 	f := &planFile{repo: p.Repo, checkout: checkout, tree: p.Base.Tip.Tree, journaled: journaled, slug: slug, path: record.PlanFile(slug)}
 	var err error
@@ -68,7 +71,7 @@ func openPlan(p *driver.Project, checkout, slug string, journaled map[string]str
 		for i := range others {
 			others[i] = strings.TrimSuffix(path.Base(others[i]), ".jsonl")
 		}
-		return f, fault.Usagef("%w %s%s", errNoPlan, f.path, cmp.Or(suggest.Hint(slug, others), "; write one with git pdca plan emit"))
+		return f, fault.Usagef("%w %s%s", ErrNoPlan, f.path, cmp.Or(suggest.Hint(slug, others), "; write one with git pdca plan emit"))
 	}
 	if f.Slug != slug && record.IsName(f.Slug) {
 		f.faultf(intake.FirstLine(f.lines)+1, "the slug is %q, and the file is named for %q", f.Slug, slug)
@@ -130,7 +133,7 @@ func (f *planFile) readable() error {
 	return fault.Usagef("%w", errors.Join(errs...))
 }
 
-// documents reads the plan and what its tasks point at. One that is missing is a fault of the first task to name it.
+// documents reads the plan and what its tasks point at. What is wrong with one is told of the first task to name it.
 func (f *planFile) documents() record.Files {
 	files := record.Files{f.path: f.text}
 	for _, t := range f.Tasks {
@@ -143,35 +146,48 @@ func (f *planFile) documents() record.Files {
 			// A file such as .env would be shown to agents, and pushed in the journal.
 			f.faultf(t.Line, "desc points at %s, which is not a document such as a .md file", t.Document)
 		case errors.Is(err, fs.ErrNotExist):
-			f.faultf(t.Line, "desc points at %s, which does not exist", t.Document)
+			f.warnings = append(f.warnings, record.PlanFault{Line: t.Line, Text: "desc points at " + t.Document + ", which does not exist, so builders get only the desc"})
 		case err != nil:
 			f.faultf(t.Line, "%v", err)
 		case len(data) > record.MaxDocumentSize || !utf8.Valid(data):
 			f.faultf(t.Line, "%s is not UTF-8 text of at most %d KiB", t.Document, record.MaxDocumentSize>>10)
 		}
 	}
+	maps.DeleteFunc(files, func(_ string, data []byte) bool { return data == nil })
 	return files
+}
+
+// itemDocuments adds the other documents of the plan's work item, which may be on a branch that has not landed.
+func (f *planFile) itemDocuments(root string, files record.Files) error {
+	names, err := fs.Glob(os.DirFS(f.checkout), record.LoopID(f.slug).Dir(root)+"/*.md")
+	for file := range f.journaled {
+		names = append(names, file)
+	}
+	for _, file := range names {
+		if _, has := files[file]; err == nil && !has && path.Dir(file) == record.LoopID(f.slug).Dir(root) && isDocument(file) && !record.IsAnyRecord(root, file) {
+			files[file], err = f.read(file, record.MaxDocumentSize)
+		}
+	}
+	return err
 }
 
 func isDocument(file string) bool {
 	return slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org"}, strings.ToLower(path.Ext(file)))
 }
 
-// resolve fails closed unless the preset binds every tier that the plan uses.
-func (f *planFile) resolve(p *driver.Project, preset string) {
+// unbound lists the tiers of the plan that its preset does not bind.
+func (f *planFile) unbound(p *driver.Project) (faults []record.PlanFault) {
 	seen := map[record.ModelTier]bool{}
 	for _, t := range f.Tasks {
-		if seen[t.Tier] {
+		if seen[t.Tier] || len(faults) > 0 && p.Config.Presets[f.Preset] == nil {
 			continue
 		}
 		seen[t.Tier] = true
-		if _, err := p.Config.WithPreset(preset, t.Tier); err != nil {
-			f.faultf(t.Line, "%v", err)
-			if p.Config.Presets[preset] == nil {
-				return
-			}
+		if _, err := p.Config.WithPreset(f.Preset, t.Tier); err != nil {
+			faults = append(faults, record.PlanFault{Line: t.Line, Text: err.Error()})
 		}
 	}
+	return faults
 }
 
 // onBase returns the project whose target is the plan's base branch.
@@ -189,8 +205,9 @@ func (f *planFile) onBase(p *driver.Project) (*driver.Project, error) {
 // Checked is what `plan check` found.
 type Checked struct {
 	driver.Result
-	File   string             `json:"file"`
-	Faults []record.PlanFault `json:"faults"`
+	File     string             `json:"file"`
+	Faults   []record.PlanFault `json:"faults"`
+	Warnings []record.PlanFault `json:"warnings"`
 	// TaskCount and WaveCount are of the lines that could be read.
 	TaskCount int `json:"task_count"`
 	WaveCount int `json:"wave_count"`
@@ -202,7 +219,10 @@ func (f *planFile) checked() *Checked {
 	for _, t := range f.Tasks {
 		waves[t.Wave] = true
 	}
-	return &Checked{File: f.path, Faults: append([]record.PlanFault{}, f.faults...), TaskCount: len(f.Tasks), WaveCount: len(waves)}
+	return &Checked{
+		File: f.path, Faults: append([]record.PlanFault{}, f.faults...), Warnings: append([]record.PlanFault{}, f.warnings...),
+		TaskCount: len(f.Tasks), WaveCount: len(waves),
+	}
 }
 
 // Check reports, by line, all that would make Run refuse a plan.
@@ -214,8 +234,14 @@ func Check(p *driver.Project, slug, preset string) (*Checked, error) {
 	if err := f.native(); err != nil {
 		return nil, err
 	}
-	if _, _, err := f.prepare(p, preset); err != nil {
+	if p, _, err = f.prepare(p, preset); err != nil {
 		return nil, err
+	}
+	// A project that has no preset yet says nothing against the plan.
+	if len(p.Config.Presets) == 0 && preset == "" {
+		f.warnings = append(f.warnings, f.unbound(p)...)
+	} else {
+		f.faults = append(f.faults, f.unbound(p)...)
 	}
 	if len(f.faults) > 0 {
 		err = &fault.Error{Kind: fault.Held, Err: &driver.Stop{Reason: fmt.Sprintf("%s has %s", f.path, machine.Count(len(f.faults), "fault"))}}
@@ -231,6 +257,6 @@ func (f *planFile) prepare(p *driver.Project, preset string) (*driver.Project, r
 		return nil, nil, err
 	}
 	f.tree, f.Base, f.Preset = p.Base.Tip.Tree, p.Base.Name, cmp.Or(preset, f.Preset, p.Config.Driver.Preset)
-	f.resolve(p, f.Preset)
-	return p, f.documents(), nil
+	documents := f.documents()
+	return p, documents, f.itemDocuments(p.Root(), documents)
 }

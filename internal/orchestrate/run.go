@@ -48,7 +48,7 @@ func Run(ctx context.Context, p *driver.Project, req RunRequest) (result *Result
 	if req.Options, err = req.withOrigin(ctx, p); err != nil {
 		return nil, err
 	}
-	unlock, err := p.Repo.Lock(record.LoopID("plan/" + req.Slug))
+	unlock, err := p.Repo.Lock(record.LoopID("the plan " + req.Slug))
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +56,13 @@ func Run(ctx context.Context, p *driver.Project, req RunRequest) (result *Result
 	r, p, err := openRun(ctx, p, req)
 	if err != nil {
 		return nil, err
+	}
+	r.faults = r.unbound(p)
+	if err := r.readable(); err != nil {
+		return nil, err
+	}
+	for _, w := range r.warnings {
+		p.Tell(driver.Event{Text: fmt.Sprintf("%s:%d: %s", r.path, w.Line, w.Text)})
 	}
 	if err := r.gateBase(ctx, p); err != nil {
 		return nil, err
@@ -80,7 +87,7 @@ func PlanWaves(ctx context.Context, p *driver.Project, slug string) (*Result, er
 	return preview(ctx, p, r.source())
 }
 
-// openRun reads a plan and its journal, and refuses it unless all of it can run under today's policy.
+// openRun reads a plan and its journal, and refuses one that has a fault.
 func openRun(ctx context.Context, p *driver.Project, req RunRequest) (_ *planRun, _ *driver.Project, err error) {
 	r := &planRun{resume: req.Resume, only: req.Only}
 	if r.journal, err = openJournal(ctx, p.Repo, req.Slug, req.Share); err != nil {
@@ -121,7 +128,8 @@ func (r *planRun) gateBase(ctx context.Context, p *driver.Project) error {
 	if r.Gate0 == record.Gate0Off {
 		return nil
 	}
-	l, err := p.LoopOn(ctx, p.Base, p.Base)
+	// As a bare commit it is judged in a pooled worktree, like the tasks.
+	l, err := p.Telling(func(e *driver.Event) { e.Loop = record.LoopID(p.Base.Name) }).LoopOn(ctx, gitstate.Branch{Tip: p.Base.Tip}, p.Base)
 	if err != nil {
 		return err
 	}
@@ -216,18 +224,17 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 	return slices.DeleteFunc(jobs, func(j *job) bool { return !j.asked && !needed[j.id] && j.task.Wave >= last }), nil
 }
 
-// bind returns a project in which the preset's seats, at a task's tier, are the role bindings.
-func (r *planRun) bind(p *driver.Project, t *record.PlanTask) (*driver.Project, error) {
+// bind makes the preset's seats, at a task's tier, the role bindings of a fork of the project.
+func (r *planRun) bind(p *driver.Project, t *record.PlanTask) error {
 	bound, err := p.Config.WithPreset(r.Preset, t.Tier)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if p.Rehearsing() {
 		bound = bound.Rehearsed()
 	}
-	p = p.Fork()
 	p.Config, p.Documents = bound, r.documents
-	return p, nil
+	return nil
 }
 
 // note journals where a task was left.

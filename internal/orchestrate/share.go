@@ -43,7 +43,7 @@ func (s *share) drive(ctx context.Context, t *turn) error {
 		return errors.Join(err, s.agree(ctx, name, theirs.ID))
 	}
 	// The lock keeps two runs in one clone from both taking its claim for theirs.
-	unlock, err := s.repo.Lock("claim/" + j.id)
+	unlock, err := s.repo.Lock("the claim on " + j.id)
 	if err != nil {
 		return err
 	}

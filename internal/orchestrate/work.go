@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -15,16 +16,14 @@ import (
 
 // work is one lane's turn at one loop.
 func (b *batch) work(ctx context.Context, j *job) {
-	p, lane := b.project(), fmt.Sprintf("lane %d", j.lane)
+	p := b.project()
 	var before record.ObjectID
 	if j.view != nil {
 		before = j.view.Loop.Branch.Tip.ID
 	}
-	p.Tell(driver.Event{Loop: j.id, Task: lane})
 	if j.err = b.advance(ctx, j); j.err == nil {
 		j.passed, j.err = b.settle(ctx, j)
 	}
-	p.Tell(driver.Event{Loop: j.id, Task: lane, Done: true, Text: string(j.status())})
 	switch {
 	case ctx.Err() != nil || errors.Is(j.err, errAgain):
 	case errors.Is(j.err, gitstate.ErrClaimed):
@@ -70,10 +69,11 @@ func (b *batch) advance(ctx context.Context, j *job) error {
 
 // projectFor binds a task's preset. It does so from today's policy each time, and never from the journal.
 func (b *batch) projectFor(j *job) (*driver.Project, error) {
+	p := b.project().Telling(func(e *driver.Event) { e.Task = fmt.Sprintf("%s in lane %d", e.Task, j.lane) })
 	if j.task == nil {
-		return b.project(), nil
+		return p, nil
 	}
-	return b.plan.bind(b.project(), j.task)
+	return p, b.plan.bind(p, j.task)
 }
 
 // turn is a job in its lane.
@@ -98,7 +98,7 @@ func (t *turn) look(ctx context.Context) (err error) {
 		if childrenOf(j.view) != nil {
 			return errAgain
 		}
-		if t.Fetch {
+		if t.onGitHub {
 			if j.view, err = j.view.Heed(ctx); err != nil {
 				return err
 			}
@@ -133,6 +133,9 @@ func (t *turn) drive(ctx context.Context) (err error) {
 		l, err = t.p.Plant(ctx, j.id, t.footing, t.files)
 	} else if l, err = local(ctx, j.view.Loop); err == nil && (!t.stands || t.files != nil) {
 		l, err = l.Restack(ctx, t.footing, t.files, j.asked)
+		if err == nil && j.view.Snapshot.Bundle.Publish != nil && t.Mode == config.Stack {
+			t.p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s was restacked; update its pull request with %s", j.id.Short(), j.view.Snapshot.Command("publish"))})
+		}
 	}
 	if err != nil {
 		return err

@@ -102,21 +102,3 @@ func TestTheLongestChainGoesFirst(t *testing.T) {
 		t.Errorf("%s went first, want b", id)
 	}
 }
-
-func BenchmarkTenThousandLoops(b *testing.B) {
-	name := func(i int) record.LoopID { return record.LoopID(fmt.Sprint("loop-", i)) }
-	loops := []Loop{{ID: name(0)}}
-	for i := 1; i < 10_000; i++ {
-		loops = append(loops, Loop{ID: name(i), Needs: []record.LoopID{name(i / 2), name(i * 9 / 10)}, Conflicts: []record.LoopID{name(i * 7919 % 10_000)}})
-	}
-	for b.Loop() {
-		g, err := New(loops)
-		if err != nil {
-			b.Fatal(err)
-		}
-		q := g.Queue()
-		for id, _, ok := q.Next(); ok; id, _, ok = q.Next() {
-			q.Finish(id, true)
-		}
-	}
-}
