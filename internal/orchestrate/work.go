@@ -44,6 +44,9 @@ func (b *batch) settle(ctx context.Context, j *job) (bool, error) {
 	if !j.landed() {
 		return b.strategy.settle(ctx, j)
 	}
+	if j.view.Imported && j.view.State != record.Complete {
+		return false, fault.Heldf("it was imported as %s, so there is no work of it to build on", j.view.State)
+	}
 	reverted, err := j.view.Reverted(ctx)
 	if reverted {
 		err = fault.Heldf("it landed, and %s has since lost its change; restore that, or take it out of what needs it", j.view.Loop.Target.Name)
