@@ -24,6 +24,7 @@ const (
 )
 
 type arguments struct {
+	thread *starlark.Thread
 	name   string
 	args   starlark.Tuple
 	kwargs []starlark.Tuple
@@ -34,8 +35,8 @@ func (a arguments) unpack(pairs ...any) error {
 }
 
 func builtin(name string, call func(arguments) (starlark.Value, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		return call(arguments{name, args, kwargs})
+	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+		return call(arguments{thread, name, args, kwargs})
 	})
 }
 
@@ -44,6 +45,7 @@ func (r *run) builtins() starlark.StringDict {
 	all := starlark.StringDict{}
 	for name, call := range map[string]func(arguments) (starlark.Value, error){
 		"hold": r.hold, "finding": r.finding, "match": match, builtinOpenLoops: r.openLoops,
+		meterCall: r.meter.call, meterBinary: r.meter.binary, meterAssign: r.meter.assign, meterValue: r.meter.value,
 	} {
 		all[name] = builtin(name, call)
 	}
@@ -62,6 +64,9 @@ func (r *run) hold(a arguments) (starlark.Value, error) {
 	reason, advice := "", "Meet the rule in "+r.file+"."
 	if err := a.unpack("reason", &reason, "advice?", &advice); err != nil {
 		return nil, err
+	}
+	if strings.TrimSpace(reason) == "" {
+		return nil, errors.New("hold: it has no reason")
 	}
 	r.verdict.add(Verdict{Hold: &Hold{Reason: r.file + ": " + clip(reason), Assignment: clip(advice)}})
 	return starlark.None, nil

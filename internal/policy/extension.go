@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -50,7 +51,13 @@ func Compile(file string, source []byte) *Extension {
 	}
 	predeclared := (&run{}).builtins()
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
-	parsed, program, err := starlark.SourceProgramOptions(options, file, bytes.TrimPrefix(source, []byte("\uFEFF")), func(name string) bool {
+	parsed, err := options.Parse(file, bytes.TrimPrefix(source, []byte("\uFEFF")), 0)
+	if err != nil {
+		e.Err = err
+		return e
+	}
+	addMeters(reflect.ValueOf(parsed.Stmts))
+	program, err := starlark.FileProgram(parsed, func(name string) bool {
 		e.ReadsLedger = e.ReadsLedger || name == builtinOpenLoops
 		return predeclared.Has(name)
 	})
@@ -93,6 +100,7 @@ type run struct {
 	file    string
 	loop    *Loop
 	verdict Verdict
+	meter   meter
 }
 
 func (r *run) execute(program *starlark.Program) error {

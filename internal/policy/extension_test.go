@@ -41,6 +41,7 @@ func TestExtensions(t *testing.T) {
 		{name: "an error at run time", edit: body("finding('lost')", "loop.pahts"), hold: "x.star:3:7:"},
 		{name: "an error in a built-in", edit: body("match('a', '/src')"), hold: "x.star:2:8: match:"},
 		{name: "a finding that would not block", edit: body("finding('x', kind = 'standing')"), hold: `x.star:2:10: finding: kind is "standing"`},
+		{name: "a hold with no reason", edit: body("hold(' ')"), hold: "x.star:2:7: hold: it has no reason"},
 		{name: "a verdict that is returned", edit: body("return False"), hold: "x.star:1:1: check returned a bool"},
 		{name: "no end", config: "[policy.extensions]\nmax_steps = 500\n", edit: body("while True: pass"), hold: "it takes more than 500 steps"},
 		{name: "no I/O", edit: extension("load('os', 'read')\ndef check(loop): pass"), hold: "x.star:1:6: a policy cannot load"},
@@ -50,6 +51,34 @@ func TestExtensions(t *testing.T) {
 		{name: "too large", edit: extension(strings.Repeat("#", policy.MaxExtensionSize+1)), hold: "larger than"},
 		{name: "a proposed one is not run", edit: both(body("hold('x')"), propose)},
 		{name: "a proposed one is broken", edit: both(body("if"), propose), hold: "the change brings a policy that is broken"},
+	})
+}
+
+func TestExtensionMemoryIsBounded(t *testing.T) {
+	const one, all = "it builds a value of more than 4 MiB", "it builds more than 256 MiB"
+	var examples []example
+	for line, hold := range map[string]string{
+		"s * 100": one, "100 * s": one, "[0] * 1000000": one, "s *= 100": one, "list(range(1000000))": one, "print(*range(1000000))": one,
+		"for i in range(9): s += s": one, "for i in range(9): s = s + s": one, "for i in range(9): s = '%s%s' % (s, s)": one,
+		"for i in range(20): l += l": one, "for i in range(20): l.extend(l)": one, "for i in range(23): n *= n": one,
+		"s.join(['a'] * 100)": one, "''.join([s] * 100)": one, "s.replace('x', 'y' * 100)": one, "('{0}' * 100).format(s)": one,
+		"('%(k)s' * 100) % {'k': s}": one, "str([[s] * 10] * 10)": one,
+		"[s + 'y' for i in range(3000)]": all, "[s.upper() for i in range(3000)]": all, "[s[1:] for i in range(3000)]": all,
+	} {
+		examples = append(examples, example{name: line, edit: body("s, l, n = 'x' * 100000, [1], 3", line), hold: hold},
+			example{name: "the line of " + line, edit: body("s, l, n = 'x' * 100000, [1], 3", line), hold: "x.star:3:"})
+	}
+	judge(t, policy.Extensions{}, examples)
+}
+
+func TestCountingMemoryChangesNoAnswer(t *testing.T) {
+	judge(t, policy.Extensions{}, []example{
+		{name: "operators", note: `[7, "a1", [2], 1, 8, "ba"]`, edit: body("print([1 + 2 * 3, 'a%d' % 1, [1, 2][1:], 7 // 4 % 2, 1 << 3, 'ab'[::-1]])")},
+		{name: "a list grows in place", note: "[1, 2]", edit: body("a = [1]", "b = a", "b += (2,)", "print(a)")},
+		{name: "a target is found once", note: "[0] [1, 6]", edit: body("a, b = [0, 1], [1, 1]", "b[a.pop()] += 5", "print(a, b)")},
+		{name: "arguments", note: `(1, (2,), {"k": 3})`, edit: body("def f(a = 1 + 1, *b, **c): return a, b, c", "print(f(k = 3, *[1, 2]))")},
+		{name: "a large change", note: "20000", edit: body("by, all = {}, []", "for i in range(20000):",
+			"  by.setdefault(i % 2, []).append('src/%d.go' % i)", "  all += by.get(i % 2)[-1:]", "print(len(all))")},
 	})
 }
 
@@ -101,9 +130,6 @@ func FuzzExtension(f *testing.F) {
 	f.Add("def check(loop):\n  for p in set(loop.paths): finding(p)\n  hold(str(open_loops()))")
 	f.Add("seen = []\ndef check(loop):\n  seen.append(1)\n  print(seen)")
 	f.Fuzz(func(t *testing.T, source string) {
-		if strings.ContainsAny(source, "*<") || strings.Contains(source, "range") {
-			t.Skip("steps are bounded, and the size of one value is not")
-		}
 		l := example{config: "[policy.extensions]\nmax_steps = 100\n", edit: extension(source)}.loop(t)
 		if first, second := (policy.Extensions{}).Judge(l), (policy.Extensions{}).Judge(l); !reflect.DeepEqual(first, second) {
 			t.Errorf("%+v, then %+v", first, second)
