@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 	"time"
 
@@ -130,17 +130,14 @@ func readProposal(text []byte) (*record.Brief, error) {
 	}
 	for _, heading := range sections {
 		if s := outline.Find(heading); s == nil || !s.Filled {
-			return nil, fmt.Errorf("it needs a section %q. %s", heading.Title, heading.Hint)
+			return nil, fmt.Errorf("it needs text under the heading %q. %s", heading.Title, heading.Hint)
 		}
 	}
-	fields, err := intake.Brief(text, "")
-	if err != nil {
-		return nil, err
+	// A status may be a field, a bare line or a section.
+	if status := regexp.MustCompile(`(?im)^\W*status\W+(rejected|withdrawn)\b`).FindSubmatch(text); status != nil {
+		return nil, fmt.Errorf("it was %s; set its %s to proposed first", bytes.ToLower(status[1]), fieldStatus)
 	}
-	if status := strings.ToLower(fields.Get(fieldStatus)); slices.Contains([]string{"rejected", "withdrawn"}, status) {
-		return nil, fmt.Errorf("it was %s; set its %s to proposed first", status, fieldStatus)
-	}
-	return fields, nil
+	return intake.Brief(text, "")
 }
 
 // create writes a file into the checkout, and never over another text.
