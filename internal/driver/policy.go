@@ -183,8 +183,8 @@ func (l *Loop) liftHalt(ctx context.Context, v *View, opts RunOptions) (_ *View,
 // probeTools tells the policies which of the brief's tools this machine lacks,
 // before a builder is asked to work.
 func (l *Loop) probeTools(ctx context.Context, v *View, opts RunOptions) (err error) {
-	if s := v.Snapshot; opts.probes(v) && l.Config.Policy.Plan.Tools != config.Off && len(s.Brief.Tools) > 0 {
-		s.Policy.AbsentTools, err = l.absentTools(ctx, s.Brief.Tools)
+	if s := v.Snapshot; opts.probes(v) && l.Config.Policy.Plan.Tools != config.Off && s.Brief.Get(record.FieldExternal) != "" {
+		s.Policy.AbsentTools, err = l.absentTools(ctx, policy.Tools(s.Brief, l.Config.Doctor))
 		v.judge()
 	}
 	return err

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 
 // ChildBrief is one section of a split proposal.
 type ChildBrief struct {
-	// Name is the heading, in lower case and with hyphens.
+	// Name is the heading, in lower case, with hyphens and without its number.
 	Name string
 	// Text is the section as a brief of its own.
 	Text []byte
@@ -57,6 +58,7 @@ func childrenAt(src string, lines []line, level int) []ChildBrief {
 }
 
 func nameOf(title string) string {
+	title = regexp.MustCompile(`^(\pL+ )?\d+[.):] +`).ReplaceAllString(title, "")
 	return strings.Join(strings.FieldsFunc(strings.ToLower(title), func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') }), "-")
 }
 

@@ -17,6 +17,7 @@ func TestProposalAsPeopleTypeIt(t *testing.T) {
 		"other bullets":  strings.ReplaceAll(proposal, "- Defect:", "* **DEFECT:**"),
 		"a level higher": strings.NewReplacer("\n## ", "\n# ", "# Split\n", "").Replace(proposal),
 		"a level lower":  strings.NewReplacer("\n## ", "\n### ", "\n### ", "\n#### ").Replace(proposal),
+		"numbered":       strings.NewReplacer("## The", "## 1. The", "## printer", "## Child 2: Printer").Replace(proposal),
 		"underlined":     strings.Replace(proposal, "## printer\n", "Printer\n---\n", 1),
 	} {
 		children, err := intake.Proposal([]byte(text))

@@ -42,6 +42,17 @@ func (p Plan) Judge(l *Loop) Verdict {
 	return v
 }
 
+// Tools lists those that a brief declares: any in backticks, and any entry that is just the id of a doctor check.
+func Tools(b *record.Brief, doctor config.Doctor) []string {
+	tools := slices.Clone(b.Tools)
+	for entry := range strings.FieldsFuncSeq(b.Get(record.FieldExternal), func(c rune) bool { return strings.ContainsRune(",;\n", c) }) {
+		if probe := doctor.ProbeFor(strings.Trim(entry, " \t-*+.")); probe != nil && !slices.Contains(tools, probe.ID) {
+			tools = append(tools, probe.ID)
+		}
+	}
+	return tools
+}
+
 func judgeTools(l *Loop) Verdict {
 	var v Verdict
 	mode := l.Config.Policy.Plan.Tools
@@ -52,7 +63,7 @@ func judgeTools(l *Loop) Verdict {
 			v.Notes = append(v.Notes, reason)
 		}
 	}
-	for _, tool := range l.Brief.Tools {
+	for _, tool := range Tools(l.Brief, l.Config.Doctor) {
 		if probe := l.Config.Doctor.ProbeFor(tool); probe == nil {
 			// A person sees for themselves whether they have a tool.
 			object(mode == config.Hold && l.runner(record.Builder).Unattended(),
