@@ -163,7 +163,7 @@ func find(ctx context.Context, p *driver.Project, j *job) (*driver.Loop, error) 
 		return nil, err
 	}
 	// A task is only ever on its own branch, which saves a search of all the others.
-	if landed || j.view == nil && !j.isTask() || j.view != nil && j.view.Imported {
+	if landed || j.view == nil && !j.isTask() || j.landed() {
 		l, err := p.Find(ctx, j.id)
 		if errors.Is(err, driver.ErrNoLoop) {
 			err = fault.Usagef("%w; begin it with git pdca start %s", err, j.id.Short())
