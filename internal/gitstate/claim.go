@@ -30,7 +30,7 @@ type Claim struct {
 	held record.ObjectID
 }
 
-// CloneID returns a random name that this clone keeps. The caller holds a lock.
+// CloneID returns a name that this clone keeps, and that a copy of it does not have.
 func (r *Repo) CloneID() (string, error) {
 	file := filepath.Join(r.StateDir(), "clone-id")
 	id, err := os.ReadFile(file)
@@ -38,7 +38,8 @@ func (r *Repo) CloneID() (string, error) {
 		id = []byte(rand.Text())
 		err = WriteState(file, id)
 	}
-	return string(id), err
+	host, _ := os.Hostname() // The random part is enough for all but copies.
+	return record.NewFields("clone").Add(string(id), host, r.CommonDir).Digest().Short(), err
 }
 
 // Claim takes a loop that is free, is already the owner's, or whose claim has

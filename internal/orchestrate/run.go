@@ -164,6 +164,7 @@ func (r *planRun) begin(ctx context.Context, p *driver.Project) error {
 		}
 		line.Files[file] = string(r.documents[file])
 	}
+	delete(r.documents, r.path) // A builder has its brief instead.
 	r.journal.add(line)
 	return r.journal.flush(ctx)
 }
@@ -243,7 +244,8 @@ func (r *planRun) note(j *job) {
 		return
 	}
 	line := record.JournalLine{Type: record.JournalTask, ID: j.task.ID, Status: j.status()}
-	if j.err != nil && !j.passed {
+	// A failure is told in a tool's own words, which stay on this machine.
+	if line.Status == record.TaskHeld || line.Status == record.TaskWaiting {
 		line.Reason = j.err.Error()
 	}
 	if j.view == nil {
