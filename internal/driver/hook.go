@@ -118,7 +118,7 @@ func (p *Project) guardMerge(ctx context.Context, staged record.Change) error {
 		heads, undo = append(heads, squash.ID), "git reset --merge"
 	}
 	for _, head := range heads {
-		if err := p.guardLanding(ctx, p.Head.Tip.ID, head); fault.KindOf(err) == fault.Held {
+		if err := (&landing{Project: p}).guard(ctx, p.Head.Tip.ID, head); fault.KindOf(err) == fault.Held {
 			return fault.Heldf("%w\nUndo the merge with %s, or force it with git commit --no-verify.", err, undo)
 		} else if err != nil {
 			return err
@@ -128,15 +128,8 @@ func (p *Project) guardMerge(ctx context.Context, staged record.Change) error {
 }
 
 func (p *Project) postCommit(ctx context.Context, onDefault bool) (Advice, error) {
-	if onDefault && len(p.Head.Tip.Parents) > 0 {
-		// Git runs no post-merge for a merge that `git commit` concludes.
-		parent, err := p.Repo.Commit(p.Head.Tip.Parents[0])
-		if err != nil {
-			return Advice{}, err
-		}
-		if advice, err := p.noteLandings(ctx, parent); err != nil || len(advice.Notes) > 0 {
-			return advice, err
-		}
+	if onDefault {
+		return p.noteConcluded(ctx)
 	}
 	l, err := p.LoopOn(ctx, p.Head, p.Base)
 	if fault.KindOf(err) == fault.Held {
@@ -146,6 +139,24 @@ func (p *Project) postCommit(ctx context.Context, onDefault bool) (Advice, error
 	}
 	v, err := l.Check(ctx)
 	return Advice{View: v}, err
+}
+
+// noteConcluded notes a merge or a squash that `git commit` concluded, for which git runs no post-merge.
+func (p *Project) noteConcluded(ctx context.Context) (Advice, error) {
+	tip := p.Head.Tip
+	if len(tip.Parents) == 0 {
+		return Advice{}, nil
+	}
+	parent, err := p.Repo.Commit(tip.Parents[0])
+	if err != nil {
+		return Advice{}, err
+	}
+	// Records alone are the start of a loop that is being picked commit by commit.
+	diff, err := p.Repo.Diff(parent.Tree, tip.Tree)
+	if ids := p.loopsAdded(diff); err != nil || len(ids) == 0 || len(tip.Parents) == 1 && len(diff.Without(record.ScopeOf(p.Root(), ids[0]))) == 0 {
+		return Advice{}, err
+	}
+	return p.noteLandings(ctx, parent)
 }
 
 // prePush reads git's lines of "<local ref> <local id> <remote ref> <remote id>",
@@ -178,13 +189,21 @@ func prePush(ctx context.Context, repo *gitstate.Repo, opts Options, input io.Re
 		opts.Default = &target
 		p, err := Open(repo, opts)
 		if err == nil {
-			err = p.guardLanding(ctx, target.Tip.ID, record.ObjectID(pushed))
+			err = p.guardPush(ctx, record.ObjectID(pushed))
 		}
 		if err != nil && !isUnmanaged(err) {
 			return fmt.Errorf("%w\nPush a draft to another branch, or force this with git push --no-verify.", err) //nolint:revive,staticcheck // A sentence of its own.
 		}
 	}
 	return lines.Err()
+}
+
+func (p *Project) guardPush(ctx context.Context, pushed record.ObjectID) error {
+	local, err := p.Repo.Resolve(gitstate.Heads + p.Default.Name)
+	if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
+		return err
+	}
+	return (&landing{Project: p, mergedHere: local.ID == pushed}).guard(ctx, p.Default.Tip.ID, pushed)
 }
 
 // loopsAdded lists the PR loops that a change brings.

@@ -21,6 +21,8 @@ const maxBases = 200
 // find that branch's head and base again after a merge, a squash or a fast-forward.
 type landing struct {
 	*Project
+	// mergedHere says that the commits are the local default branch's, so each loop may have a note of its merge.
+	mergedHere bool
 	// settled are trees whose loops have landed already, here or on a remote.
 	settled []record.ObjectID
 	views   []*View
@@ -30,19 +32,22 @@ type landing struct {
 // another brings, newest first, each as it stood on its own branch. It leaves
 // out those that a remote's default branch has, and commits that belong to no loop.
 func (p *Project) Landings(ctx context.Context, from, to record.ObjectID) ([]*View, error) {
-	base, err := p.Repo.Commit(from)
+	return (&landing{Project: p}).list(ctx, from, to)
+}
+
+func (g *landing) list(ctx context.Context, from, to record.ObjectID) ([]*View, error) {
+	base, err := g.Repo.Commit(from)
 	if err != nil {
 		return nil, err
 	}
-	head, err := p.Repo.Commit(to)
+	head, err := g.Repo.Commit(to)
 	if err != nil {
 		return nil, err
 	}
-	g := &landing{Project: p}
 	if ids, err := g.brought(base, head); err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	if g.settled, err = p.Repo.RemoteTrees(ctx, p.Default.Name); err != nil {
+	if g.settled, err = g.Repo.RemoteTrees(ctx, g.Default.Name); err != nil {
 		return nil, err
 	}
 	g.settled = append(g.settled, base.Tree)
@@ -50,15 +55,15 @@ func (p *Project) Landings(ctx context.Context, from, to record.ObjectID) ([]*Vi
 	return g.views, err
 }
 
-// guardLanding refuses a move that brings an incomplete loop.
-func (p *Project) guardLanding(ctx context.Context, from, to record.ObjectID) error {
-	views, err := p.Landings(ctx, from, to)
+// guard refuses a move that brings an incomplete loop.
+func (g *landing) guard(ctx context.Context, from, to record.ObjectID) error {
+	views, err := g.list(ctx, from, to)
 	i := slices.IndexFunc(views, func(v *View) bool { return v.Status != machine.Pass })
 	if i < 0 {
 		return err
 	}
 	v := views[i]
-	lines := []string{fmt.Sprintf("%s is %s, so it cannot go on %s", v.Snapshot.ID.Short(), v.State, p.Default.Name)}
+	lines := []string{fmt.Sprintf("%s is %s, so it cannot go on %s", v.Snapshot.ID.Short(), v.State, g.Default.Name)}
 	if v.Status != machine.Owed {
 		lines[0] += ": " + v.Reason
 	}
@@ -142,7 +147,8 @@ func (g *landing) lastMerge(head gitstate.Commit) (merge, first gitstate.Commit,
 
 // judgeNewest checks the loop whose head this is, and returns the commit that
 // it was built on: the one from which its change is what its attempt recorded
-// or, failing that, the first that lacks only this loop.
+// or, failing that, the first that lacks only this loop. If other work lies on
+// top of the loop, it returns the loop's own head unchecked.
 func (g *landing) judgeNewest(ctx context.Context, base, head gitstate.Commit) (gitstate.Commit, error) {
 	// Most loops were built on base, and then no other commit is listed.
 	best, err := g.check(ctx, base.ID, head)
@@ -169,8 +175,39 @@ func (g *landing) judgeNewest(ctx context.Context, base, head gitstate.Commit) (
 	if best == nil {
 		return base, fault.Heldf("%s brings several loops at once, so none of them can be checked; land them one at a time", head.ID.Short())
 	}
+	if g.mergedHere && best.Status != machine.Pass {
+		if merged, err := g.asMerged(ctx, best.Loop, base); err != nil || merged.ID != "" {
+			return merged, err
+		}
+	}
 	g.views = append(g.views, best)
 	return best.Loop.Onto.Tip, nil
+}
+
+// asMerged returns the earlier commit at which a loop came onto the local
+// default branch, if what follows it leaves all loops alone. The ledger only
+// says where to look: the loop is then judged at that commit.
+func (g *landing) asMerged(ctx context.Context, l *Loop, base gitstate.Commit) (none gitstate.Commit, _ error) {
+	head := l.Branch.Tip
+	report, err := g.standing(l.ID)
+	if report == nil || report.Merge == nil || report.Merge.Commit == head.ID {
+		return none, err
+	}
+	span, err := g.Repo.Between(ctx, base.ID, head.ID)
+	if err != nil || !slices.Contains(span.Commits, report.Merge.Commit) {
+		return none, err
+	}
+	merged, err := g.Repo.Commit(report.Merge.Commit)
+	if err != nil {
+		return none, err
+	}
+	if more, err := g.bringsNew(merged, head); err != nil || more {
+		return none, err
+	}
+	if edits, err := g.Repo.DiffIn(merged.Tree, head.Tree, l.Dir()); err != nil || len(edits) > 0 {
+		return none, err
+	}
+	return merged, nil
 }
 
 func isAsAttempted(v *View) bool {

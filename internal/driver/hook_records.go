@@ -55,8 +55,8 @@ func (p *Project) guardRecords(ctx context.Context, staged record.Change) error 
 	for i, file := range edited {
 		words[i] = machine.ShellWord(":/" + file)
 	}
-	return fault.Heldf("only %s writes a loop's records (but for %s), and this commit edits %s\nDiscard the edit: git restore --staged --worktree -- %s",
-		Program, record.FileBriefText, machine.List(edited), strings.Join(words, " "))
+	return fault.Heldf("only %s writes a loop's records (but for %s), and this commit edits them\nDiscard the edit: git restore --staged --worktree -- %s",
+		Program, record.FileBriefText, strings.Join(words, " "))
 }
 
 // holder returns the first of commits that has a file as it is staged, or "".

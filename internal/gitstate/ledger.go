@@ -155,7 +155,11 @@ func (l *Ledger) Merges() ([]Merged, error) {
 }
 
 // compareMerges puts the Action's report of a merge first, because it reran the gates.
+// Of local merges the last comes first, since the others must have been undone.
 func compareMerges(a, b filed) int {
+	if a.Reporter == record.ByCLI && b.Reporter == record.ByCLI {
+		a, b = b, a
+	}
 	return cmp.Or(cmp.Compare(a.Reporter, b.Reporter), a.Number-b.Number, cmp.Compare(a.Content, b.Content))
 }
 
@@ -210,7 +214,7 @@ func (l *Ledger) Reports(id record.LoopID) ([]*Report, error) {
 	return reports, nil
 }
 
-// Standing returns the report that says where a loop stands, or nil: its first
+// Standing returns the report that says where a loop stands, or nil: its
 // merge, which nothing undoes, and otherwise the latest.
 func (l *Ledger) Standing(id record.LoopID) (*Report, error) {
 	all, err := l.filed(id)
