@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/github"
@@ -38,9 +39,8 @@ type Split struct {
 	Stranded  []record.LoopID `json:"stranded"`
 }
 
-// Split replaces the loop by children. Their branches appear together, and the
-// parent's lineage is the commit that makes it so: no parent ever ends
-// without its children, and a rerun finishes what a kill cut short.
+// Split replaces the loop by children. Their branches appear and the parent ends
+// in one ref transaction. Dependents follow, and a rerun repoints any that a kill left.
 func (l *Loop) Split(ctx context.Context, req SplitRequest) (v *View, s *Split, err error) {
 	s = &Split{Children: []*Child{}, Repointed: []record.LoopID{}, Stranded: []record.LoopID{}}
 	err = l.Drive(ctx, func() error {
@@ -100,8 +100,12 @@ func (l *Loop) planSplit(ctx context.Context, v *View, req SplitRequest, s *Spli
 	if err != nil {
 		return v, fault.Heldf("%s: %w", s.Proposal, err)
 	}
+	branches, err := l.Repo.Branches(ctx)
+	if err != nil {
+		return v, err
+	}
 	for _, c := range children {
-		if err := l.checkChild(ctx, c, childIDs(children), machine.Prerequisites(v.Snapshot.Brief)); err != nil {
+		if err := l.checkChild(ctx, c, childIDs(children), machine.Prerequisites(v.Snapshot.Brief), branches); err != nil {
 			return v, err
 		}
 	}
@@ -109,7 +113,7 @@ func (l *Loop) planSplit(ctx context.Context, v *View, req SplitRequest, s *Spli
 	return v, nil
 }
 
-func (l *Loop) checkChild(ctx context.Context, c *Child, siblings, inherited []record.LoopID) error {
+func (l *Loop) checkChild(ctx context.Context, c *Child, siblings, inherited []record.LoopID, branches []gitstate.Branch) error {
 	for _, id := range c.DependsOn {
 		if slices.Contains(siblings, id) || slices.Contains(inherited, id) {
 			continue
@@ -120,22 +124,14 @@ func (l *Loop) checkChild(ctx context.Context, c *Child, siblings, inherited []r
 			return err
 		}
 	}
-	if existing, err := l.Find(ctx, c.ID); err == nil {
-		v, err := existing.Load(ctx)
-		if err != nil {
-			return err
-		}
-		if c.begun = v.lineage().Parent == l.ID && v.Snapshot.Brief.Get(record.FieldDefect) == c.Defect; !c.begun {
-			return fault.Heldf("there is a loop %s already; give that child another heading", c.ID)
-		}
-		return nil
+	if _, err := l.Find(ctx, c.ID); err == nil {
+		return fault.Heldf("there is a loop %s already; give that child another heading", c.ID)
 	} else if !errors.Is(err, ErrNoLoop) {
 		return err
 	}
-	if _, err := l.Repo.FindBranch(c.Branch, gitstate.Heads, gitstate.Origin); err == nil {
-		return fault.Heldf("the branch %s exists; give that child another heading", c.Branch)
-	} else if !errors.Is(err, gitstate.ErrNotFound) {
-		return err
+	// Git has no room for both a and a/b.
+	if i := slices.IndexFunc(branches, func(b gitstate.Branch) bool { return strings.HasPrefix(b.Name+"/", c.Branch+"/") }); i >= 0 {
+		return fault.Heldf("the branch %s exists; give that child another heading", branches[i].Name)
 	}
 	return nil
 }
@@ -170,50 +166,42 @@ func (l *Loop) makeChildren(ctx context.Context, v *View, req SplitRequest, chil
 	}
 	var branches []gitstate.Branch
 	for _, c := range children {
-		if c.begun {
-			continue
-		}
-		tip, err := l.firstCommit(ctx, v, c, base)
+		req := StartRequest{ID: c.ID, Brief: render.Brief(c.brief), Values: []intake.Value{{Field: record.FieldTicket, Text: c.Ticket}}}
+		files, _, err := req.Bundle(l.Target.Name)
 		if err != nil {
 			return v, err
 		}
-		branches = append(branches, gitstate.Branch{Name: c.Branch, Ref: gitstate.Heads + c.Branch, Tip: tip})
+		tip, err := l.lineageCommit(ctx, base, c.ID, files, v.childLineage(), "start, split from "+l.ID.Short())
+		if err != nil {
+			return v, err
+		}
+		branches = append(branches, gitstate.Branch{Ref: gitstate.Heads + c.Branch, Tip: tip})
 	}
-	lineage, files, why := v.lineage(), record.Files{}, "split from "+string(l.ID)
+	lineage := v.lineage()
 	lineage.Children = childIDs(children)
-	if err := files.Put(record.FileLineage, &lineage); err != nil {
-		return v, err
-	}
-	if err := l.Repo.CreateBranches(ctx, why, branches); err != nil {
-		return v, err
-	}
-	switch after, err := l.Record(ctx, v, "split", files); {
-	case err == nil:
-		return after, nil
-	case errors.Is(err, gitstate.ErrMoved):
-		return v, errors.Join(err, l.Repo.DeleteBranches(ctx, why, branches))
-	default:
-		// The next driver may finish the parent's commit, so its children must stay.
-		return v, fmt.Errorf("%w; the children are made, so run the command again to finish", err)
-	}
-}
-
-func (l *Loop) firstCommit(ctx context.Context, v *View, c *Child, base gitstate.Commit) (gitstate.Commit, error) {
-	req := StartRequest{ID: c.ID, Brief: render.Brief(c.brief), Values: []intake.Value{{Field: record.FieldTicket, Text: c.Ticket}}}
-	files, _, err := req.Bundle(l.Target.Name)
+	end, err := l.lineageCommit(ctx, l.Branch.Tip, l.ID, record.Files{}, &lineage, "split")
 	if err == nil {
-		err = files.Put(record.FileLineage, v.childLineage())
+		err = l.Repo.Advance(ctx, l.Branch, end, l.isRecord, branches...)
 	}
 	if err != nil {
+		return v, err
+	}
+	l.Branch.Tip = end
+	return l.Load(ctx)
+}
+
+// lineageCommit writes a commit of a loop's files and lineage, and moves no ref.
+func (l *Loop) lineageCommit(ctx context.Context, parent gitstate.Commit, id record.LoopID, files record.Files, lineage *record.Lineage, what string) (gitstate.Commit, error) {
+	if err := files.Put(record.FileLineage, lineage); err != nil {
 		return gitstate.Commit{}, err
 	}
 	var edit gitstate.Edit
-	edit.Put(c.ID.Dir(l.Root()), files)
-	tree, err := l.Repo.WriteTree(ctx, base.Tree, &edit)
+	edit.Put(id.Dir(l.Root()), files)
+	tree, err := l.Repo.WriteTree(ctx, parent.Tree, &edit)
 	if err != nil {
 		return gitstate.Commit{}, err
 	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{base.ID}, recordMessage(c.ID, "start, split from "+l.ID.Short()))
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, recordMessage(id, what))
 }
 
 // fileIssues gives each child a ticket. One that an earlier try filed is found by its title.

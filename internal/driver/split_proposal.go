@@ -38,8 +38,6 @@ type Child struct {
 	Size      policy.Size     `json:"size"`
 
 	brief *record.Brief
-	// begun marks a child that a killed split has made already.
-	begun bool
 }
 
 // proposal returns the proposal for today's brief that waits under the git

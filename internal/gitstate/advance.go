@@ -24,9 +24,11 @@ var ErrMoved = errors.New("the branch moved while git pdca worked on it; run the
 // edited file that keep selects stays as it is, and any other edited file that
 // the commit changes is a refusal.
 //
+// The branches in create are made in the same transaction: all move, or none.
+//
 // The checkout moves before the ref, so a kill in between leaves the new files
 // staged, never staged for deletion. Recover finishes the move.
-func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file string) bool) error {
+func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file string) bool, create ...Branch) error {
 	if now, err := r.Resolve(b.Ref); err != nil && !errors.Is(err, ErrNotFound) {
 		return err
 	} else if now.ID != b.Tip.ID {
@@ -38,10 +40,14 @@ func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file 
 		return err
 	}
 	if checkout == nil {
-		return r.UpdateRef(ctx, b.Ref, b.Tip.ID, to.ID, why)
+		return r.moveAndCreate(ctx, b, to.ID, create, why)
 	}
 	journal := r.journal(b.Ref)
-	if err := WriteState(journal, fmt.Appendf(nil, "%s %s", b.Tip.ID, to.ID)); err != nil {
+	entry := fmt.Appendf(nil, "%s %s", b.Tip.ID, to.ID)
+	for _, c := range create {
+		entry = fmt.Appendf(entry, " %s %s", c.Ref, c.Tip.ID)
+	}
+	if err := WriteState(journal, entry); err != nil {
 		return err
 	}
 	if err := checkout.moveFiles(ctx, b.Tip, to, keep); err != nil {
@@ -50,7 +56,7 @@ func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file 
 		}
 		return err
 	}
-	if err := r.UpdateRef(ctx, b.Ref, b.Tip.ID, to.ID, why); err != nil {
+	if err := r.moveAndCreate(ctx, b, to.ID, create, why); err != nil {
 		return err
 	}
 	return os.Remove(journal)
@@ -64,21 +70,26 @@ func (r *Repo) Recover(ctx context.Context, b Branch, keep func(file string) boo
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return b, err
 	}
-	from, to, pending := strings.Cut(string(data), " ")
+	entry := strings.Fields(string(data))
+	pending := len(entry) >= 2
 	if pending {
 		awaitUnlock(filepath.Join(r.CommonDir, b.Ref))
 	}
 	if b.Tip, err = r.Resolve(b.Ref); err != nil || !pending {
 		return b, err
 	}
-	next, err := r.Resolve(to)
-	if b.Tip.ID != record.ObjectID(from) || errors.Is(err, ErrNotFound) {
+	next, err := r.Resolve(entry[1])
+	if b.Tip.ID != record.ObjectID(entry[0]) || errors.Is(err, ErrNotFound) {
 		return b, os.Remove(journal)
 	} else if err != nil {
 		return b, err
 	}
+	var create []Branch
+	for rest := entry[2:]; len(rest) >= 2; rest = rest[2:] {
+		create = append(create, Branch{Ref: rest[0], Tip: Commit{ID: record.ObjectID(rest[1])}})
+	}
 	// A git that outlived the killed run may finish the same move first.
-	err = r.Advance(ctx, b, next, keep)
+	err = r.Advance(ctx, b, next, keep, create...)
 	if now, readErr := r.Resolve(b.Ref); readErr == nil && now.ID == next.ID {
 		b.Tip = now
 		return b, nil

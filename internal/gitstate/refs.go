@@ -3,23 +3,19 @@ package gitstate
 import (
 	"context"
 	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// CreateBranches makes all the branches at their tips, or none of them.
-func (r *Repo) CreateBranches(ctx context.Context, why string, branches []Branch) error {
-	return r.transact(ctx, "create", why, branches)
-}
-
-// DeleteBranches deletes all the branches if each is still at its tip, or none of them.
-func (r *Repo) DeleteBranches(ctx context.Context, why string, branches []Branch) error {
-	return r.transact(ctx, "delete", why, branches)
-}
-
-func (r *Repo) transact(ctx context.Context, verb, why string, branches []Branch) error {
-	// Without the last line, git would apply a list that a kill cut short.
-	commands := []byte("start\n")
-	for _, b := range branches {
-		commands = fmt.Appendf(commands, "%s %s %s\n", verb, b.Ref, b.Tip.ID)
+// moveAndCreate moves b from its Tip and makes the other branches, all or none.
+func (r *Repo) moveAndCreate(ctx context.Context, b Branch, to record.ObjectID, create []Branch, why string) error {
+	if len(create) == 0 {
+		return r.UpdateRef(ctx, b.Ref, b.Tip.ID, to, why)
 	}
+	commands := fmt.Appendf(nil, "start\nupdate %s %s %s\n", b.Ref, to, b.Tip.ID)
+	for _, c := range create {
+		commands = fmt.Appendf(commands, "create %s %s\n", c.Ref, c.Tip.ID)
+	}
+	// Without the last line, git would apply a list that a kill cut short.
 	return r.write(ctx, append(commands, "commit\n"...), "update-ref", "-m", why, "--stdin")
 }
