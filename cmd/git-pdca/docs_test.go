@@ -1,0 +1,100 @@
+package main
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/git-pdca/gh-pdca/internal/cli"
+	"github.com/git-pdca/gh-pdca/internal/config"
+)
+
+// eachPage visits the project's own Markdown.
+func eachPage(t *testing.T, visit func(file, text string)) {
+	t.Helper()
+	err := filepath.WalkDir("../..", func(file string, d fs.DirEntry, err error) error {
+		if err == nil && d.IsDir() && (d.Name() == "internal" || d.Name() == "testdata" || d.Name() == "pr-loops" || d.Name() == ".git") {
+			return fs.SkipDir
+		}
+		if err != nil || filepath.Ext(file) != ".md" {
+			return err
+		}
+		text, err := os.ReadFile(file)
+		visit(file, string(text))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestTheReadmesLoopWorks(t *testing.T) {
+	t.Parallel()
+	readme, err := os.ReadFile("../../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	block := regexp.MustCompile("(?s)<!-- tested -->\n```sh\n(.*?)\n```").FindSubmatch(readme)
+	s := newSandbox(t, "")
+	s.sh("rm -rf .git .pdca pdca.toml && git init -qb main && git add -A && git commit -qm first")
+	// These stand in for what a person types at the prompts, and in their editor.
+	typed := strings.NewReplacer("pdca init", "pdca init --key ../key", "start fix-login", "start fix-login --defect a --success b --scope c", "git commit", "echo 1 >a; git commit")
+	for line := range strings.Lines(string(block[1])) {
+		code, out := s.try(typed.Replace(line))
+		s.require(code == 0 || code == 8 && strings.HasPrefix(line, "git pdca next"), out)
+	}
+	s.require(strings.HasPrefix(s.log[len(s.log)-1], "git pdca check"), "the README does not end at the verdict")
+}
+
+func TestDocsLinkToFilesThatExist(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+	eachPage(t, func(file, text string) {
+		for _, m := range link.FindAllStringSubmatch(text, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(file), m[1])); err != nil {
+				t.Errorf("%s: %v", file, err)
+			}
+		}
+	})
+}
+
+func TestDocsNameOnlyRealCommandsAndFlags(t *testing.T) {
+	// A command starts a code span or a line of an example.
+	command := regexp.MustCompile("(?m)(?:`|^(?:\\$ )?)git pdca ([a-z][^`#|\"'\n]*)")
+	eachPage(t, func(file, text string) {
+		for _, m := range command.FindAllStringSubmatch(text, -1) {
+			root, words := cli.Root(), strings.Fields(m[1])
+			root.InitDefaultHelpCmd()
+			cmd, _, err := root.Find(words)
+			if err != nil {
+				t.Errorf("%s: %s: %v", file, m[0], err)
+				continue
+			}
+			known := map[string]bool{"help": true}
+			note := func(f *pflag.Flag) { known[f.Name] = true }
+			cmd.Flags().VisitAll(note)
+			cmd.InheritedFlags().VisitAll(note)
+			for _, word := range words {
+				if name, ok := strings.CutPrefix(word, "--"); ok && name != "" && !known[strings.Split(name, "=")[0]] {
+					t.Errorf("%s: %s has no flag %s", file, cmd.CommandPath(), word)
+				}
+			}
+		}
+	})
+}
+
+func TestDocsShowOnlyValidConfig(t *testing.T) {
+	example := regexp.MustCompile("(?s)```toml\n(.*?)```")
+	eachPage(t, func(file, text string) {
+		for _, m := range example.FindAllStringSubmatch(text, -1) {
+			// A role's manifest is TOML too, and has no tables.
+			if _, err := config.Parse([]byte(m[1])); err != nil && regexp.MustCompile(`(?m)^\[`).MatchString(m[1]) {
+				t.Errorf("%s: %v in\n%s", file, err, m[1])
+			}
+		}
+	})
+}
