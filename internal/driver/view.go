@@ -128,6 +128,11 @@ func (l *Loop) loadChange(_ context.Context, v *View) (err error) {
 	}
 	s.Change = s.Diff.Without(l.scope())
 	s.Binding.Change = s.Change.Digest()
+	if a := s.Bundle.Attempt; a != nil && a.Change != s.Binding.Change && l.Branch.IsLocal() && l.Branch.Name == l.Onto.Name {
+		// The loop was merged here. Taking what came after for a new attempt would void its accept.
+		s.Problems = append(slices.Clip(s.Problems),
+			fmt.Sprintf("%s has %s and other commits, and none of it is on %s yet; push it", l.Branch.Name, l.ID, describeRef(l.Onto)))
+	}
 	for _, f := range s.Change {
 		if path.Base(f.Path) != "package.json" || f.OldMode != record.ModeFile || f.NewMode != record.ModeFile {
 			continue
