@@ -176,6 +176,9 @@ func (r *planReader) question(l PlanLine) error {
 	if err := l.Decode(&q); err != nil {
 		return err
 	}
+	if len(r.Questions) == record.MaxPlanTasks {
+		return fmt.Errorf("a plan holds at most %d gated records", record.MaxPlanTasks)
+	}
 	if r.Questions = append(r.Questions, q); strings.TrimSpace(q.Text) == "" {
 		return errors.New(`it has no "question"`)
 	}
@@ -255,10 +258,9 @@ func Desc(desc string) (p record.Pointer, err error) {
 		}
 	}
 	if text := clause(only, accept); text != "" {
-		if p.CommitOnly, err = appendPaths(nil, text); err != nil {
+		if p.CommitOnly, err = taskFiles(nil, text); err != nil {
 			return p, fmt.Errorf("Commit only: %w", err) //nolint:staticcheck // It is the clause's name.
 		}
-		p.CommitOnly = unique(p.CommitOnly)
 	}
 	return p, nil
 }

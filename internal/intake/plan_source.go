@@ -112,7 +112,10 @@ func readSection(t *record.PlanTask, lines []line, from int) (err error) {
 			_, box := cutBullet(next.text)
 			_, _, isBox := cutBox(box)
 			inside := !next.opens || next.depth > l.depth || below && !item && (next.kind == lineItem && j == i+1 || i == at && (next.kind == lineItem || next.kind == lineCode))
-			if other, _ := labelOf(next); other != "" || isBox || !inside {
+			// Below a command or a list of files that is whole, a line of text is prose.
+			whole := value != "" && j == at+1 && !next.opens && label != "" && label != "summary" && label != string(record.FieldDefect) &&
+				strings.Count(value, "`")%2 == 0 && !strings.ContainsAny(value[len(value)-1:], ",\\&|")
+			if other, _ := labelOf(next); other != "" || isBox || !inside || whole {
 				break
 			}
 			i = j
@@ -122,6 +125,10 @@ func readSection(t *record.PlanTask, lines []line, from int) (err error) {
 		switch label {
 		case string(record.FieldAcceptance):
 			if value != "" {
+				// The full stop of a sentence follows a word, and the dots of "go test ./..." do not.
+				if bare := strings.TrimSuffix(value, "."); bare != "" && !notAlnum(rune(bare[len(bare)-1])) {
+					value = bare
+				}
 				t.Acceptance, err = command(value)
 			}
 		case "files", "file", string(record.FieldCommitOnly):
@@ -147,8 +154,15 @@ func taskFiles(paths []string, value string) (_ []string, err error) {
 		if _, rest, ok := cutLabel(entry); ok {
 			entry = rest
 		}
-		if entry = strings.TrimSpace(withoutAsides(entry)); entry == "" {
+		// An aside follows a space. Other brackets are part of a path, as in app/(auth)/page.tsx.
+		parts := strings.Split(entry, " (")
+		for i := 1; i < len(parts); i++ {
+			_, parts[i], _ = strings.Cut(parts[i], ")")
+		}
+		if entry = strings.TrimSpace(strings.Join(parts, "")); entry == "" {
 			continue
+		} else if strings.Contains(entry, "/(") && !strings.Contains(entry, "`") {
+			entry = "`" + strings.Join(strings.Fields(strings.ReplaceAll(strings.TrimSuffix(entry, "."), ",", " ")), "` `") + "`"
 		}
 		if paths, err = appendPaths(paths, entry); err != nil {
 			return nil, err
@@ -198,7 +212,7 @@ func copyWaves(lines []line, found []record.PlanTask) error {
 			return atLine(at, fmt.Errorf("cannot read %.40q as the number of a wave", strings.TrimSpace(row[waves])))
 		}
 		var listed record.Task
-		for part := range strings.SplitSeq(withoutAsides(strings.ToLower(row[numbers])), ",") {
+		for part := range strings.FieldsFuncSeq(withoutAsides(strings.ToLower(row[numbers])), func(r rune) bool { return r == ',' || r == ';' }) {
 			if err := order.references(&listed, part); err != nil {
 				return atLine(at, fmt.Errorf("wave %d has %.40q, which is not a task or a range of tasks in this file", wave, strings.TrimSpace(part)))
 			}

@@ -47,6 +47,7 @@ func TestDesc(t *testing.T) {
 		"Acceptance: go vet ./.... Commit only: a.go":     `"go vet ./..." [a.go]`,
 		"commit only: `a b.go`, `c`. acceptance: `ls .`.": `"ls ." [a b.go c]`,
 		"Acceptance: test \"`cat a`\" = b.":               "\"test \\\"`cat a`\\\" = b\" []",
+		"Commit only: app/(auth)/a.ts, b.ts.":             `"" [app/(auth)/a.ts b.ts]`,
 		"Read ../x.md Task 1 for the full contract.":      "not a file of the repository",
 		"Read /x.md Task 1 for the full contract.":        "not a file of the repository",
 	} {
@@ -96,7 +97,8 @@ func TestPlanTasks(t *testing.T) {
 	for text, want := range map[string]string{
 		planDocument: whole,
 		bom + strings.NewReplacer("\n", "\r\n", "\n- ", "\r\n* ", "Files", "FILES").Replace(planDocument): whole,
-		table("1 | 1–2\n2 | T3\n"):    "t1@1 A|||; t2@1 B|||; t3@2 C|||",
+		table("1 | 1–2\n2 | T3\n"): "t1@1 A|||; t2@1 B|||; t3@2 C|||",
+		strings.Replace(table("1 | 1: A; 2: B; 3\n"), "A\n", "A\nFiles: a/(b)/c.ts (new), d.ts\nProse.\nAcceptance: make a.\n**Notes:** x\n", 1): "t1@1 A||make a|a/(b)/c.ts,d.ts; t2@1",
 		table("1 | 1, 2\n"):           "line 3: task 3 is in no wave",
 		table("1 | 1-3\n2 | 3\n"):     "line 8: task 3 is already in wave 1",
 		table("1 | 1-4\n"):            "line 7: wave 1 has",
