@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -130,6 +131,8 @@ func run(ctx context.Context, p *driver.Project, src source, opts Options) (resu
 
 // dispatch gives each loop a free lane as soon as all that it needs has passed.
 func (b *batch) dispatch(ctx context.Context) {
+	// Each commit's compressor is a megabyte of garbage on a small heap, and collecting it would take the lanes' cores.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	queue := b.graph.Queue()
 	ended, retries := make(chan *job), make(chan *job, len(b.byID))
 	free := make([]int, b.Lanes)
