@@ -29,7 +29,7 @@ func (v *verdict) page() render.Verdict {
 	if len(p.Gates) > 0 && slices.ContainsFunc(s.Change.Paths(), func(file string) bool { return strings.HasPrefix(file, ".github/") }) {
 		p.Notes = append([]string{"the change touches .github, which can steer how its gates were run; read that part before you trust them"}, p.Notes...)
 	}
-	if v.pull.Merged() && s.ID != "" {
+	if v.pull.Merged() && s.ID != "" && !view.Loop.IsItem() {
 		p.State = record.Complete
 	}
 	if v.pull.Open() && (v.state != github.Success || view.Loop.IsItem()) && (v.gated || view.Status == machine.Held) {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -36,9 +37,9 @@ func IssueBrief(title, body string) []byte {
 	return p.Bytes()
 }
 
-// PullTitle is the brief's title or, when that is only its slug, its defect.
+// PullTitle is the brief's title or, when that is only its slug, its defect, which a work item may lack.
 func PullTitle(b *record.Brief) string {
-	title := b.Get(record.FieldDefect)
+	title := cmp.Or(b.Get(record.FieldDefect), b.Get(record.FieldSlug))
 	if b != nil && b.Title != "" && strings.ReplaceAll(b.Title, "/", "-") != b.Get(record.FieldSlug) {
 		title = b.Title
 	}
