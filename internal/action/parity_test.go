@@ -49,6 +49,7 @@ type history struct {
 	bundled bool
 	serial  int
 	last    driver.LoopResult
+	states  map[record.State]int
 }
 
 func (h *history) edit() {
@@ -72,13 +73,17 @@ func (h *history) seal() string {
 	return ""
 }
 
-// step does one thing that a person might.
-func (h *history) step() {
-	steps := []string{"edit", "workflow", "rebase", "policy", "describe", "approve", "approve", "object", "dismiss", "accept", "clear", "waive", "send back"}
+// anyStep draws one thing that a person might do.
+func (h *history) anyStep() string {
+	steps := []string{"let through", "edit", "approve", "rebase", "describe", "workflow", "policy", "accept", "object", "dismiss", "send back"}
 	if h.bundled {
-		steps = append(steps, "next", "sign", "sign", "sign back")
+		steps = append(steps, "sign back", "next", "sign")
 	}
-	switch h.serial++; rapid.SampledFrom(steps).Draw(h.t, "step") {
+	return rapid.SampledFrom(steps).Draw(h.t, "step")
+}
+
+func (h *history) do(step string) {
+	switch h.serial++; step {
 	case "edit":
 		h.edit()
 	case "workflow":
@@ -98,12 +103,11 @@ func (h *history) step() {
 		h.pull.Review("acme", github.Dismissed, "")
 	case "accept":
 		h.pull.Comment("acme", "/pdca accept "+h.seal())
-	case "clear":
+	case "let through":
 		for _, f := range h.last.Findings {
 			h.pull.Comment("acme", fmt.Sprintf("/pdca clear %s %s fine", h.seal(), f.ID))
 		}
-	case "waive":
-		h.pull.Comment("acme", fmt.Sprintf("/pdca clear %s test,after known", h.seal()))
+		h.pull.Comment("acme", fmt.Sprintf("/pdca clear %s test,after known\n/pdca accept %[1]s", h.seal()))
 	case "send back":
 		h.pull.Comment("acme", "/pdca iterate-do again")
 	case "next":
@@ -144,6 +148,7 @@ func (h *history) compare() {
 		h.Fatalf("check --rerun exited %d, and the status is %+v", code, status)
 	}
 	h.last = check.Loops[0]
+	h.states[h.last.State]++
 }
 
 // A history takes seconds, so few are generated unless -rapid.checks asks for more.
@@ -157,7 +162,7 @@ func TestCheckRerunAndTheActionAgree(t *testing.T) {
 	}
 	states := map[record.State]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		h := &history{world: newWorld(scratch{t}, parityConfig, "acme/gh-pdca@v1"), t: t, bundled: rapid.Bool().Draw(t, "bundled")}
+		h := &history{world: newWorld(scratch{t}, parityConfig, "acme/gh-pdca@v1"), t: t, states: states, bundled: rapid.Bool().Draw(t, "bundled")}
 		h.git("switch", "-q", "-c", "work")
 		if h.bundled {
 			h.pdca("start", "fix", "--defect", "d", "--success", "s", "--scope", "p")
@@ -166,13 +171,14 @@ func TestCheckRerunAndTheActionAgree(t *testing.T) {
 		h.git("push", "-q", "origin", "work")
 		h.repo.Grant("author", githubtest.Write)
 		h.pull = h.repo.OpenPull("author", github.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
-		for h.compare(); h.serial < 8; h.compare() {
-			states[h.last.State]++
-			h.step()
+		for h.compare(); h.serial < 7; h.compare() {
+			h.do(h.anyStep())
 		}
+		h.do("let through")
+		h.compare()
 	})
 	t.Logf("compared in the states %v", states)
-	if !t.Failed() && len(states) < 2 {
+	if !t.Failed() && (states[record.Complete] == 0 || len(states) < 2) {
 		t.Errorf("the histories reached only %v", states)
 	}
 }
