@@ -3,12 +3,17 @@ package main
 import (
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/git-pdca/gh-pdca/internal/buildinfo"
 	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
 )
 
 func init() {
 	scriptCommands["github"] = githubtest.Script
 	scriptCommands["hosted"] = scriptHosted
+	scriptPrograms["released-pdca"] = func() {
+		buildinfo.Repository, buildinfo.Version = "acme/gh-pdca", "v2.0.0"
+		main()
+	}
 }
 
 // hosted [OWNER/REPO] is repo, pushed to a fake GitHub as origin. The script

@@ -48,8 +48,8 @@ func (r *Repo) openPull(login string, ask github.NewPull) (*Pull, error) {
 	if owner, branch, ok := strings.Cut(ask.Head, ":"); ok {
 		p.from, p.branch = r.hub.repos[strings.ToLower(owner+"/"+r.short())], branch
 	}
-	if p.from == nil || p.from.tip("refs/heads/"+p.branch) == "" || r.tip("refs/heads/"+p.base) == "" {
-		return nil, refuse(422, "Validation Failed: the head or the base is invalid")
+	if ask.Title == "" || p.from == nil || p.from.tip("refs/heads/"+p.branch) == "" || r.tip("refs/heads/"+p.base) == "" {
+		return nil, refuse(422, "Validation Failed: the title, the head or the base is invalid")
 	}
 	for _, other := range r.pulls() {
 		if other.closed.IsZero() && other.from == p.from && other.branch == p.branch && other.base == p.base {
