@@ -30,7 +30,7 @@ func serveCommand(a *app) *cobra.Command {
 needs the token that is printed at the start, and whoever has it can run this
 repository's gates and bound roles. The server holds no key, so it takes a force
 or a skip only as a decision that is already signed.`,
-		Example: "  git pdca serve\n  git pdca serve --port 7322 --json > server.json &",
+		Example: "  git pdca serve\n  git pdca serve --port 7322 --json",
 		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			p, err := a.project(ctx)

@@ -152,7 +152,10 @@ func decode[Request any](w http.ResponseWriter, r *http.Request, req *Request) e
 	}
 	dec := json.NewDecoder(body)
 	dec.DisallowUnknownFields()
-	if err := dec.Decode(req); errors.Is(err, io.EOF) {
+	err = dec.Decode(req)
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.TrimPrefix(wrong.Field, "address."), "the body"), wrong.Value)
+	} else if errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
 		return err

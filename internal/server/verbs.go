@@ -84,6 +84,8 @@ func (at address) find(ctx context.Context, p *driver.Project) (*driver.Loop, er
 		if pull.Number = *at.PR; pull.Number < 1 {
 			return nil, fault.Usagef("pr is %d, and GitHub's numbers start at 1", pull.Number)
 		}
+	} else if at.PRRepo != "" {
+		return nil, fault.Usagef("prRepo needs pr")
 	}
 	return p.Addressed(ctx, at.Loop, pull)
 }
@@ -212,13 +214,16 @@ func runGates(ctx context.Context, p *driver.Project, req gatesRequest, a *answe
 
 type signedRequest struct {
 	address
-	Decision json.RawMessage `json:"decision"`
+	Decision *json.RawMessage `json:"decision"`
 }
 
 func takeSigned(kind record.DecisionKind) verb[signedRequest] {
 	return func(ctx context.Context, p *driver.Project, req signedRequest, a *answer) error {
+		if req.Decision == nil {
+			return fault.Usagef("the request has no decision; make one with git pdca graph %s --sign-only", kind)
+		}
 		var d record.Decision
-		if err := record.Decode(req.Decision, &d); err != nil {
+		if err := record.Decode(*req.Decision, &d); err != nil {
 			return fault.Usagef("cannot read the decision: %w; make one with git pdca graph %s --sign-only", err, kind)
 		}
 		if !req.named() {
