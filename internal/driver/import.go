@@ -139,7 +139,7 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 	im.Instance, im.Bundles, im.LeftBehind = cmp.Or(old.Name, filepath.Base(abs)), []ImportedBundle{}, map[string]int{}
 	for _, parent := range []string{old.BundleRoot, path.Join(old.BundleRoot, "completed")} {
 		entries, err := fs.ReadDir(im.source, parent)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err = sourceError(im.source, parent, err); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fault.Usagef("%w", err)
 		}
 		for _, entry := range entries {
@@ -219,6 +219,7 @@ func (im *importRun) bundle(dir string) (ImportedBundle, error) {
 // readBundle lists a bundle or one of its archives, and reads the files that matter.
 func (im *importRun) readBundle(dir, archive string, files record.Files, size *int) error {
 	entries, err := fs.ReadDir(im.source, path.Join(dir, archive))
+	err = sourceError(im.source, path.Join(dir, archive), err)
 	for _, entry := range entries {
 		name := path.Join(archive, entry.Name())
 		switch _, _, isArchive := record.CutIteration(name); {
@@ -242,11 +243,28 @@ func (im *importRun) readBundle(dir, archive string, files record.Files, size *i
 func readSource(source fs.FS, name string) ([]byte, error) {
 	// Opening a pipe would wait for ever.
 	if info, err := fs.Stat(source, name); err != nil {
-		return nil, err
+		return nil, sourceError(source, name, err)
 	} else if !info.Mode().IsRegular() || info.Size() > record.MaxSize {
-		return nil, fmt.Errorf("%s is not a regular file of at most %d MiB", path.Base(name), record.MaxSize>>20)
+		return nil, sourceError(source, name, fmt.Errorf("it is not a regular file of at most %d MiB", record.MaxSize>>20))
 	}
-	return fs.ReadFile(source, name)
+	data, err := fs.ReadFile(source, name)
+	return data, sourceError(source, name, err)
+}
+
+// sourceError gives the cause of an error, if any, without its system call. A
+// broken link is not an absent file.
+func sourceError(source fs.FS, name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if cause, ok := errors.AsType[*fs.PathError](err); ok {
+		err = cause.Err
+	}
+	_, follow := fs.Stat(source, name)
+	if _, notLink := fs.ReadLink(source, name); notLink == nil && follow != nil {
+		err = errors.New("it is a link that is broken, absolute or leads out of the instance")
+	}
+	return fmt.Errorf("cannot read %s: %w", name, err)
 }
 
 // store replaces what an earlier import of the same instance left, and nothing else.

@@ -12,6 +12,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -86,6 +87,8 @@ func (l *Loop) whyTaken(ctx context.Context) error {
 		return err
 	case v.Snapshot.Bundle.Imported.Finished():
 		return fault.Heldf("%s was imported as %s, so it is history; begin a new loop with git pdca start NAME", l.ID, v.State)
+	case len(v.Snapshot.Bundle.Lineage.SplitInto()) > 0:
+		return fault.Heldf("%s was split into %s; go on with those", l.ID, machine.List(v.Snapshot.Bundle.Lineage.SplitInto()))
 	}
 	return fault.Heldf("%s %w; go on with it by git pdca start %s", l.ID, errUnfinished, l.ID.Short())
 }
@@ -131,7 +134,7 @@ func (p *Project) resume(ctx context.Context, req StartRequest) (StartRequest, e
 		err = files.Put(archive+record.FileCarryForward, carried)
 	}
 	if req.Brief == nil {
-		req.Brief, req.BriefName = old[record.FileBriefText], v.Loop.Dir()+"/"+record.FileBriefText
+		req.Brief, req.BriefName = intake.HarnessBrief(old[record.FileBriefText]), v.Loop.Dir()+"/"+record.FileBriefText
 	}
 	maps.Copy(files, req.Files)
 	req.Files = files

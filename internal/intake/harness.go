@@ -30,15 +30,12 @@ const (
 // HarnessPrefix begins the name of a pdca-harness bundle's directory.
 const HarnessPrefix = "issue_"
 
-// HarnessID returns the loop that a pdca-harness bundle, or a bare id, becomes.
-func HarnessID(bundle string) (record.LoopID, error) {
-	id, err := record.ParseLoopID("issue-" + asName(strings.TrimPrefix(bundle, HarnessPrefix)))
-	return id.PRLoop(), err
-}
+// harnessItem begins the id of the loop that it becomes.
+const harnessItem = "issue-"
 
-// asName puts a dash for each run of characters that a name cannot hold.
-func asName(s string) string {
-	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return r > 'z' || notAlnum(r) && r != '.' && r != '_' && r != '-' }), "-")
+// HarnessID returns the loop that a pdca-harness bundle, or a bare id, becomes.
+func HarnessID(bundle string) record.LoopID {
+	return record.LoopID(record.AsName(harnessItem + strings.TrimPrefix(bundle, HarnessPrefix))).PRLoop()
 }
 
 // HarnessCarries reports whether the content of a bundle's file becomes a record.
@@ -52,7 +49,7 @@ func HarnessCarries(file string) bool {
 
 // HarnessReads reports whether Harness needs a file's content, and not only its name.
 func HarnessReads(file string) bool {
-	return HarnessCarries(file) || path.Base(file) == oldPatch || file == oldTicket || file == record.FileTelemetry
+	return HarnessCarries(file) || file == oldTicket || file == record.FileTelemetry
 }
 
 func matches(file string, patterns ...string) bool {
@@ -83,11 +80,7 @@ type Import struct {
 
 // Harness reads a pdca-harness bundle. brief.md and SUMMARY.md keep their bytes.
 func Harness(old HarnessBundle) (*Import, error) {
-	id, err := HarnessID(old.Name)
-	if err != nil {
-		return nil, err
-	}
-	im := &importer{HarnessBundle: old, out: &Import{ID: id, Files: record.Files{}}}
+	im := &importer{HarnessBundle: old, out: &Import{ID: HarnessID(old.Name), Files: record.Files{}}}
 	// The old tool could not read such a bundle either, so it had no state.
 	for _, name := range []string{record.FileBriefText, record.FileSummaryText} {
 		if _, err := decode(old.Files[name], record.MaxSize); err != nil {
@@ -112,7 +105,11 @@ func Harness(old HarnessBundle) (*Import, error) {
 	summary := im.attempt("", last+1).Summary
 	im.sideRecords(summary == nil)
 	im.out.State = im.state(summary)
-	im.put(record.FileImported, &record.Imported{Instance: old.Instance, Bundle: old.Name, State: im.out.State})
+	mark := &record.Imported{Instance: old.Instance, Bundle: old.Name, State: im.out.State}
+	im.put(record.FileImported, mark)
+	if !mark.Finished() && im.has(oldClose) && im.has("split-proposal.md") && !im.has(oldLineage) {
+		im.out.Notes = append(im.out.Notes, "it was split, and does not name its children; read its split-proposal.md before you start it")
+	}
 	return im.out, nil
 }
 
@@ -208,7 +205,7 @@ func (im *importer) resolved() bool {
 
 // attempt converts the nth attempt, whose files begin with dir, and returns its records.
 func (im *importer) attempt(dir string, n int) *record.Bundle {
-	binding := record.Binding{Change: record.NewFields("imported").Add(im.Name, strconv.Itoa(n), string(im.Files[dir+oldPatch])).Digest()}
+	binding := record.Binding{Change: record.NewFields("imported").Add(im.Name, strconv.Itoa(n)).Digest()}
 	b := &record.Bundle{}
 	if text, ok := im.Files[dir+record.FileBriefText]; ok {
 		im.out.Files[dir+record.FileBriefText], binding.Brief = append([]byte{}, text...), im.BlobID(text)
@@ -305,10 +302,10 @@ func (im *importer) gates(file string, tree record.Digest) (_ *record.Gates, che
 			continue
 		}
 		row := record.GateResult{
-			ID: record.GateID(asName(r.RuleID)), Tier: r.Element, Gating: r.Gating, Cmd: r.Oracle, Result: r.Result, Tree: tree,
+			ID: record.GateID(record.AsName(r.RuleID)), Tier: r.Element, Gating: r.Gating, Cmd: r.Oracle, Result: r.Result, Tree: tree,
 			Definition: record.NewFields("imported-gate").Add(r.RuleID, r.Oracle).Digest(), Evidence: fmt.Sprintf("%.120s", r.PathLine),
 		}
-		if !record.IsName(string(row.ID)) || seen[row.ID] {
+		if row.ID == "" || seen[row.ID] {
 			row.ID = record.GateID("row-" + strconv.Itoa(i+1))
 		}
 		if !slices.Contains(record.Elements, row.Tier) {
@@ -338,15 +335,12 @@ func (im *importer) sideRecords(withDeferred bool) {
 		Children       []string
 	}
 	if im.readJSON(oldLineage, &split) && split.Version == 1 {
-		// An id that cannot be read names no bundle that was imported.
 		lineage := &record.Lineage{Depth: split.Depth}
-		if id, err := HarnessID(split.Parent); err == nil && split.Parent != "" {
-			lineage.Parent = id
+		if split.Parent != "" {
+			lineage.Parent = HarnessID(split.Parent)
 		}
 		for _, child := range split.Children {
-			if id, err := HarnessID(child); err == nil {
-				lineage.Children = append(lineage.Children, id)
-			}
+			lineage.Children = append(lineage.Children, HarnessID(child))
 		}
 		im.put(record.FileLineage, lineage)
 	}

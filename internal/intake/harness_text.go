@@ -3,6 +3,7 @@ package intake
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,31 @@ import (
 )
 
 const needsHuman = string(record.VerdictNeedsHuman)
+
+// HarnessBrief renames the bundles that an old brief waits for or avoids, such
+// as PROJ-9, to their loops. A number reads as its loop already, and is kept.
+func HarnessBrief(text []byte) []byte {
+	b, err := Brief(text, "")
+	if err != nil || len(text) == 0 {
+		return text // Starting it says what is wrong.
+	}
+	var out []byte
+	for _, part := range b.Parts {
+		label, value, _ := strings.Cut(part.Text, ":")
+		if slices.Contains([]record.Field{record.FieldDependsOn, record.FieldStacksOn, record.FieldConflictsWith}, part.Field) {
+			ids, _ := appendIDs(nil, part.Value) // Brief has read them.
+			for _, id := range ids {
+				if name := id.Short(); record.IsName(name) && !strings.HasPrefix(name, harnessItem) {
+					word := regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(name) + `($|[^\w-])`)
+					value = word.ReplaceAllString(value, "${1}"+HarnessID(name).Short()+"${2}")
+					part.Text = label + ":" + value
+				}
+			}
+		}
+		out = append(out, part.Text...)
+	}
+	return out
+}
 
 // oldSection returns the lines of a summary's section. Reviews were pasted in
 // above it unescaped and may quote its heading, so the last one counts.
@@ -159,7 +185,7 @@ func (im *importer) reviews(dir string, binding record.Binding) []*record.Review
 			continue
 		}
 		verdicts, remarks := oldVerdicts(im.text(file))
-		role := record.Role(asName(strings.TrimSuffix(strings.TrimPrefix(file, dir+"check-advisory-"), ".md")))
+		role := record.Role(record.AsName(strings.TrimSuffix(strings.TrimPrefix(file, dir+"check-advisory-"), ".md")))
 		switch {
 		case file == dir+oldReview && len(verdicts) == len(record.Elements):
 			role = record.Reviewer
@@ -168,7 +194,7 @@ func (im *importer) reviews(dir string, binding record.Binding) []*record.Review
 			role = "partial-review"
 		case matches(file, dir+oldPlanNote):
 			role = record.PlanReviewer
-		case role == record.Reviewer || !record.IsName(string(role)):
+		case role == record.Reviewer || role == "":
 			role = "advisory"
 		}
 		review := cmp.Or(byRole[role], &record.Review{Binding: binding, Role: role, Author: record.Author{Runner: record.Command}})

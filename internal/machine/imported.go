@@ -28,7 +28,10 @@ func imported(s *Snapshot) Position {
 	switch {
 	case len(b.Damaged) > 0:
 		p.Reason = "imported, but " + b.Damaged[0].Error()
-	case !b.Imported.Finished():
+	case b.Imported.Finished():
+	case len(b.Lineage.SplitInto()) > 0:
+		p.Reason += "; it was split into " + List(b.Lineage.SplitInto())
+	default:
 		p.Assignment, p.Command = "To go on with it, start it here from its brief.", s.Program+" start "+s.ID.Short()
 	}
 	return p

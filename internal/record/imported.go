@@ -1,5 +1,11 @@
 package record
 
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+)
+
 // FileImported stands where a started loop has graph-state.json. It is not a
 // record file: a branch that adds or edits one has that in its change.
 const FileImported = "imported.json"
@@ -21,6 +27,17 @@ func (i *Imported) Validate() error { return oneOf("state", i.State, States...) 
 // Finished reports whether the loop had ended where it came from.
 func (i *Imported) Finished() bool {
 	return i.State == Complete || i.State == Discontinued || i.State == Resolved
+}
+
+// AsName makes a name of another tool's id, which may be any string. One that
+// is no name keeps its ASCII words and gains a hash, so that it stays distinct.
+func AsName(id string) string {
+	if id == "" || IsName(id) {
+		return id
+	}
+	words := strings.Join(strings.FieldsFunc(id, func(r rune) bool { return !IsName(string(r)) }), "-")
+	sum := sha256.Sum256([]byte(id))
+	return strings.TrimPrefix(fmt.Sprintf("%.60s-%x", words, sum[:3]), "-")
 }
 
 // IsBundleFile reports whether name is a record file or the mark of an import.
