@@ -97,7 +97,7 @@ func (p *printer) imported(report *driver.ImportReport, branch string) {
 	}
 	if len(report.Config.Dropped) > 0 {
 		p.line()
-		p.line(bold("Keys with no counterpart: "), plain(strings.Join(report.Config.Dropped, ", ")))
+		p.line(bold("Keys that were not carried over: "), plain(strings.Join(report.Config.Dropped, ", ")))
 	}
 	if len(report.LeftBehind) > 0 {
 		p.line()

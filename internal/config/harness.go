@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -134,18 +135,10 @@ func (h *Harness) MoveTo(ours []byte, missing func(file string) bool) ([]byte, M
 		probe := Probe{ID: take[string](row, "id"), Cmd: take[string](row, "cmd"), Hint: take[string](row, "hint"), Required: take[bool](row, "required")}
 		if !slices.ContainsFunc(m.have.Doctor.Checks, func(p Probe) bool { return p.ID == probe.ID }) {
 			m.add("doctor check "+probe.ID, section("[[doctor.checks]]", "id", probe.ID, "cmd", probe.Cmd, "hint", probe.Hint, "required", probe.Required))
+			m.scripts("doctor check "+probe.ID, probe.Cmd)
 		}
 	}
-	if old := h.keys.table("driver"); old != nil {
-		// The old default was not to rebuild unasked.
-		want := Driver{
-			Lanes: int(cmp.Or(take[int64](old, "lanes"), 1)), AutoIterate: take[bool](old, "auto_iterate"),
-			MaxAutoIters: int(cmp.Or(take[int64](old, "max_auto_iters"), 3)), WaveMode: cmp.Or(WaveMode(take[string](old, "wave_mode")), Stack),
-		}
-		if d := m.have.Driver; d.Lanes != want.Lanes || d.AutoIterate != want.AutoIterate || d.MaxAutoIters != want.MaxAutoIters || d.WaveMode != want.WaveMode {
-			m.add("[driver]", section("[driver]", "lanes", want.Lanes, "auto_iterate", &want.AutoIterate, "max_auto_iters", want.MaxAutoIters, "wave_mode", string(want.WaveMode)))
-		}
-	}
+	m.driver(h.keys.table("driver"))
 	m.Dropped = h.keys.left("")
 	return m.text, m.Move, nil
 }
@@ -162,7 +155,8 @@ func section(header string, pairs ...any) string {
 	return text.String()
 }
 
-func (m *mover) add(what, tables string) {
+// add reports whether the tables were taken.
+func (m *mover) add(what, tables string) bool {
 	text := slices.Clone(m.text)
 	if len(text) > 0 && !bytes.HasSuffix(text, []byte("\n")) {
 		text = append(text, '\n')
@@ -173,20 +167,47 @@ func (m *mover) add(what, tables string) {
 		// The line is one of a file that was never written.
 		_, why, _ := strings.Cut(err.Error(), ": ")
 		m.review("%s was not added: %s", what, cmp.Or(why, err.Error()))
-		return
+		return false
 	}
 	m.text, m.have, m.Added = text, have, append(m.Added, what)
+	return true
 }
 
 func (m *mover) review(format string, args ...any) {
 	m.Review = append(m.Review, fmt.Sprintf(format, args...))
 }
 
+// scripts names the files of a command that have to be copied.
+func (m *mover) scripts(what, cmd string) {
+	for _, file := range NewGate("", cmd).NamedFiles() {
+		if m.missing(file) {
+			m.review("%s runs %s, which only the instance has; copy it here", what, file)
+		}
+	}
+}
+
+// driver carries over what decides how much is rebuilt and how it is merged.
+func (m *mover) driver(old oldTable) {
+	if old == nil {
+		return
+	}
+	// The old default was not to rebuild unasked.
+	have, want := m.have.Driver, m.have.Driver
+	want.Lanes, want.AutoIterate = int(cmp.Or(take[int64](old, "lanes"), 1)), take[bool](old, "auto_iterate")
+	want.MaxAutoIters, want.WaveMode = int(cmp.Or(take[int64](old, "max_auto_iters"), 3)), cmp.Or(WaveMode(take[string](old, "wave_mode")), Stack)
+	method, wait := take[string](old, "merge_method"), int(take[int64](old, "merge_wait_secs"))
+	want.MergeMethod, want.MergeWaitSecs = cmp.Or(method, have.MergeMethod), cmp.Or(wait, have.MergeWaitSecs)
+	if !reflect.DeepEqual(have, want) {
+		m.add("[driver]", section("[driver]", "lanes", want.Lanes, "auto_iterate", &want.AutoIterate, "max_auto_iters", want.MaxAutoIters,
+			"wave_mode", string(want.WaveMode), "merge_method", method, "merge_wait_secs", wait))
+	}
+}
+
 func (m *mover) gates(old oldTable) {
 	runner, timeout := take[string](old, "runner"), take[int64](old, "default_timeout_secs")
 	checks := old.tables("checks")
 	for i, row := range slices.Concat(checks, old.tables("host_ci")) {
-		id, tier, cmd := take[string](row, "id"), take[string](row, "tier"), take[string](row, "cmd")
+		id, tier, cmd := record.AsName(take[string](row, "id")), take[string](row, "tier"), take[string](row, "cmd")
 		if sub := take[string](row, "subcmd"); cmd == "" && sub != "" && runner != "" {
 			cmd = runner + " " + sub
 		}
@@ -203,19 +224,16 @@ func (m *mover) gates(old oldTable) {
 		if label := strings.Join(strings.Fields(take[string](row, "label")), " "); label != "" {
 			header = "# " + label + "\n" + header
 		}
-		if at := slices.Index(GateIDs(m.have.Gates.Checks), record.GateID(id)); at < 0 {
-			m.add("gate "+id, section(header, "id", id, "cmd", cmd, "tier", tier, "gating", &gating, "timeout_secs", limit, "at_publish", atPublish))
-		} else if m.have.Gates.Checks[at].Cmd != cmd {
+		targeted := len(row.words("target")) > 0
+		switch at := slices.Index(GateIDs(m.have.Gates.Checks), record.GateID(id)); {
+		case at >= 0 && m.have.Gates.Checks[at].Cmd != cmd:
 			m.review("gate %s was not added: %s has another gate of that name", id, record.FileConfig)
-			continue
-		}
-		for _, file := range NewGate("", cmd).NamedFiles() {
-			if m.missing(file) {
-				m.review("gate %s runs %s, which only the instance has; copy it here, or the gate will fail", id, file)
+		case at >= 0:
+			m.scripts("gate "+id, cmd)
+		case m.add("gate "+id, section(header, "id", id, "cmd", cmd, "tier", tier, "gating", &gating, "timeout_secs", limit, "at_publish", atPublish)):
+			if m.scripts("gate "+id, cmd); targeted {
+				m.review("gate %s ran only for some targets, and now runs for every change", id)
 			}
-		}
-		if len(row.words("target")) > 0 {
-			m.review("gate %s ran only for some targets, and now runs for every change", id)
 		}
 	}
 }

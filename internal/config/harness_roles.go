@@ -15,20 +15,20 @@ func (m *mover) roles(leaves oldTable, memory string) {
 	for _, role := range []record.Role{record.Builder, record.Reviewer, record.Planner, record.Sizer, record.Splitter, record.Publisher, record.Act} {
 		var variants []Role
 		if role == record.Builder {
-			variants = m.builderVariants(leaves)
+			variants = builderVariants(leaves)
 		}
-		m.role(role, m.binding(role, leaves.table(string(role)), memory), variants)
+		m.role(role, oldBinding(leaves.table(string(role)), memory), variants)
 	}
 	for _, leaf := range leaves.tables("advisory") {
-		role := record.Role(take[string](leaf, "id"))
-		binding := m.binding(role, leaf, memory)
+		role := record.Role(record.AsName(take[string](leaf, "id")))
+		binding := oldBinding(leaf, memory)
 		binding.When = oldCondition(leaf)
 		m.role(role, binding, nil)
 	}
 	// There is one plan reviewer, so the keys of any others are left over.
 	if plan := leaves.tables("plan_advisory"); len(plan) > 0 {
 		delete(plan[0], "id")
-		m.role(record.PlanReviewer, m.binding(record.PlanReviewer, plan[0], memory), nil)
+		m.role(record.PlanReviewer, oldBinding(plan[0], memory), nil)
 	}
 }
 
@@ -42,32 +42,38 @@ func (m *mover) role(role record.Role, binding Role, variants []Role) {
 		}
 		return
 	}
-	if !record.IsName(string(role)) {
-		m.review("role %q was not added: a name may hold only letters, digits, '.', '_' and '-'", role)
-		return
-	}
 	key := "roles." + string(role)
 	if strings.Contains(string(role), ".") {
 		key = "roles." + strconv.Quote(string(role))
 	}
-	header, tables := "["+key+"]", ""
-	for _, r := range append([]Role{binding}, variants...) {
+	header, tables, all := "["+key+"]", "", append([]Role{binding}, variants...)
+	for _, r := range all {
 		tables += section(header, "runner", string(r.Runner), "model", r.Model, "argv", r.Argv, "max_memory_mb", r.MaxMemoryMB, "when", r.When, "from_attempt", r.FromAttempt)
 		header = "[[" + key + ".variants]]"
 	}
-	m.add("role "+string(role), tables)
+	if !m.add("role "+string(role), tables) {
+		return
+	}
+	for _, r := range all {
+		switch r.Runner {
+		case record.Manual:
+			m.review("role %s was interactive, so it is manual; set its runner to have it run unattended", role)
+		case record.Command:
+			m.review("role %s runs %s, which must now write its answer as JSON to $PDCA_OUTPUT", role, r.Argv[0])
+			m.scripts("role "+string(role), strings.Join(r.Argv, " "))
+		}
+	}
 }
 
-// binding reads a leaf. A stub binds nothing.
-func (m *mover) binding(role record.Role, leaf oldTable, memory string) Role {
+// oldBinding reads a leaf. A stub binds nothing.
+func oldBinding(leaf oldTable, memory string) Role {
 	if take[string](leaf, "mode") != "command" {
 		clear(leaf)
 		return Role{}
 	}
-	r := m.program(role, leaf)
+	r := oldProgram(leaf)
 	if take[bool](leaf, "interactive") {
 		// A session that a person sat in must not begin to run and spend unattended.
-		m.review("role %s was interactive, so it is manual; set its runner to have it run unattended", role)
 		return Role{Runner: record.Manual}
 	}
 	limit := strings.ToUpper(cmp.Or(take[string](leaf, "memory_max"), memory))
@@ -79,9 +85,9 @@ func (m *mover) binding(role record.Role, leaf oldTable, memory string) Role {
 	return r
 }
 
-// program reads what a leaf runs. Of a vendor's flags only the model is kept,
+// oldProgram reads what a leaf runs. Of a vendor's flags only the model is kept,
 // and the rest stay among the keys that are left over.
-func (m *mover) program(role record.Role, leaf oldTable) Role {
+func oldProgram(leaf oldTable) Role {
 	argv := leaf.words("argv")
 	r := Role{Runner: record.Runner(take[string](leaf, "family")), Model: take[string](leaf, "model")}
 	if r.Runner == "" && len(argv) > 0 {
@@ -91,7 +97,6 @@ func (m *mover) program(role record.Role, leaf oldTable) Role {
 		if len(argv) == 0 {
 			return Role{Model: r.Model}
 		}
-		m.review("role %s runs %s, which must now write its answer as JSON to $PDCA_OUTPUT", role, argv[0])
 		return Role{Runner: record.Command, Argv: argv}
 	}
 	for i, arg := range argv {
@@ -109,12 +114,12 @@ func (m *mover) program(role record.Role, leaf oldTable) Role {
 
 // builderVariants orders variants so that the last that applies wins, as the
 // old tool chose: an escalation, else the brief's Do model, else the first match.
-func (m *mover) builderVariants(leaves oldTable) []Role {
+func builderVariants(leaves oldTable) []Role {
 	var matched, pinned, escalated []Role
 	base := baseRunner(leaves.table(string(record.Builder)))
 	read := func(leaf oldTable) Role {
 		delete(leaf, "mode")
-		r := m.program(record.Builder, leaf)
+		r := oldProgram(leaf)
 		r.Runner = cmp.Or(r.Runner, base)
 		return r
 	}
