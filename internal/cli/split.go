@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/split"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -63,12 +65,12 @@ once for each version of the brief, and can raise the band.`,
 
 type splitResult struct {
 	driver.Result
-	*driver.Split
+	*split.Outcome
 	Accepted bool `json:"accepted"`
 }
 
 func splitCommand(a *app) *cobra.Command {
-	var req driver.SplitRequest
+	var req split.Request
 	cmd := &cobra.Command{
 		Use:     "split [ID]",
 		GroupID: groupLoop,
@@ -89,7 +91,7 @@ A proposal is Markdown, with a heading and a brief for each child. Without
 					return err
 				}
 			}
-			v, split, err := l.Split(ctx, req)
+			v, split, err := split.Run(ctx, l, req)
 			if err != nil {
 				return err
 			}
@@ -104,7 +106,7 @@ A proposal is Markdown, with a heading and a brief for each child. Without
 	return a.onLoop(cmd)
 }
 
-func (p *printer) split(v *driver.View, s *driver.Split, req driver.SplitRequest) {
+func (p *printer) split(v *driver.View, s *split.Outcome, req split.Request) {
 	children := v.Snapshot.Bundle.Lineage.SplitInto()
 	if len(children) > 0 {
 		p.line(good("✓"), plain(" "), bold(string(v.Loop.ID)), plain(" is "+v.Reason))

@@ -25,8 +25,8 @@ func BriefFiles(name string, text []byte) (record.Files, *record.Brief, error) {
 	return files, brief, files.Put(record.FileBrief, brief)
 }
 
-// takeInBrief commits an edit of brief.md, whether or not the author has.
-func (l *Loop) takeInBrief(ctx context.Context, v *View) (*View, error) {
+// TakeInBrief commits an edit of brief.md, whether or not the author has.
+func (l *Loop) TakeInBrief(ctx context.Context, v *View) (*View, error) {
 	file := l.Dir() + "/" + record.FileBriefText
 	text, err := l.editedFile(ctx, file, v.Snapshot.Binding.Brief, record.MaxBriefSize)
 	if err != nil {

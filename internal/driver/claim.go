@@ -91,7 +91,7 @@ func (l *Loop) takeAnswer(ctx context.Context, v *View, claim Claim) (record.Nod
 
 func (l *Loop) takeBrief(ctx context.Context, v *View, claim Claim) error {
 	// An edit that was never committed goes on the record before it is replaced.
-	v, err := l.takeInBrief(ctx, v)
+	v, err := l.TakeInBrief(ctx, v)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 		return err
 	}
 	defer func() { l.locked, err = false, errors.Join(err, unlock()) }()
-	branch, err := l.Repo.Recover(ctx, l.Branch, l.isRecord)
+	branch, err := l.Repo.Recover(ctx, l.Branch, l.IsRecord)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,8 @@ func (l *Loop) Drive(ctx context.Context, work func() error) (err error) {
 	return work()
 }
 
-func (l *Loop) isRecord(file string) bool {
+// IsRecord reports whether a file is one that a commit of ours never overwrites once the user has edited it.
+func (l *Loop) IsRecord(file string) bool {
 	return l.scope().IsRecord(file, record.ModeFile) || l.isItemFile(file)
 }
 
@@ -97,7 +98,7 @@ func (l *Loop) recordEdit(ctx context.Context, v *View, what string, edit *gitst
 	} else if fold {
 		parent = tip.Parents[0]
 	}
-	if err := l.Commit(ctx, tree, parent, recordMessage(l.ID, what)); err != nil {
+	if err := l.Commit(ctx, tree, parent, RecordMessage(l.ID, what)); err != nil {
 		return nil, err
 	}
 	after, err := l.Load(ctx)
@@ -141,14 +142,15 @@ func (l *Loop) Commit(ctx context.Context, tree, parent record.ObjectID, message
 	if err != nil {
 		return err
 	}
-	if err := l.Repo.Advance(ctx, l.Branch, c, l.isRecord); err != nil {
+	if err := l.Repo.Advance(ctx, l.Branch, c, l.IsRecord); err != nil {
 		return err
 	}
 	l.Branch.Tip = c
 	return nil
 }
 
-func recordMessage(id record.LoopID, what string) string {
+// RecordMessage is the message of a commit that holds only a loop's records.
+func RecordMessage(id record.LoopID, what string) string {
 	return fmt.Sprintf("pdca(%s): %s\n\n%s%s\n", id.Short(), what, Trailer, id)
 }
 

@@ -54,7 +54,7 @@ func (l *Loop) draftValues(plan roles.Plan) []intake.Value {
 
 // confirmDraft deletes the field that holds a planner's draft, and keeps the person's edits.
 func (l *Loop) confirmDraft(ctx context.Context, v *View) error {
-	v, err := l.takeInBrief(ctx, v)
+	v, err := l.TakeInBrief(ctx, v)
 	if err != nil || v.Snapshot.Brief.Get(machine.FieldUnconfirmed) == "" {
 		return err
 	}

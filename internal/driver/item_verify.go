@@ -100,7 +100,7 @@ func (l *Loop) combine(ctx context.Context, item *machine.Item, repo string) (_ 
 		}
 		merged, conflicts, err := l.Repo.Combine(ctx, together.Branch.Tip, head)
 		// A loop may carry older copies of the item's own files, which no gate judges.
-		conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return l.ID != "" && l.isRecord(file) })
+		conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return l.ID != "" && l.IsRecord(file) })
 		if err != nil || len(conflicts) > 0 {
 			return nil, fmt.Sprintf("%s conflicts with the rest in %s", inner.ID, machine.List(conflicts)), err
 		}

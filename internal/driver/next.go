@@ -39,7 +39,7 @@ func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 		if v, err = l.Load(ctx); err != nil {
 			return err
 		}
-		taken, err := l.takeInBrief(ctx, v)
+		taken, err := l.TakeInBrief(ctx, v)
 		if err == nil && l.IsItem() {
 			v, err = l.nextItem(ctx, taken, opts)
 			return err

@@ -43,7 +43,7 @@ func (p *Project) Plant(ctx context.Context, id record.LoopID, at gitstate.Commi
 	if err != nil {
 		return nil, err
 	}
-	tip, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{at.ID}, recordMessage(id, "start"))
+	tip, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{at.ID}, RecordMessage(id, "start"))
 	for _, c := range change {
 		if err == nil {
 			tree, err = p.Repo.Overlay(ctx, tip, c.Layer)
@@ -115,7 +115,7 @@ func (l *Loop) Restack(ctx context.Context, footing gitstate.Commit, files recor
 			return err
 		}
 		moved.Attested = l.Attested
-		return l.Repo.Advance(ctx, l.Branch, branch.Tip, l.isRecord)
+		return l.Repo.Advance(ctx, l.Branch, branch.Tip, l.IsRecord)
 	})
 	return moved, err
 }
@@ -166,7 +166,7 @@ func (v *View) restacked(ctx context.Context, footing gitstate.Commit, files rec
 	if err != nil || tip.Tree == tree {
 		return tip, err
 	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, recordMessage(l.ID, "restack"))
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, RecordMessage(l.ID, "restack"))
 }
 
 // emptied returns a commit on footing with the loop's records and none of its change.
@@ -174,13 +174,13 @@ func (v *View) emptied(ctx context.Context, footing gitstate.Commit, files recor
 	l := v.Loop
 	l.Tell(Event{Loop: l.ID, Text: l.ID.Short() + " does not fit its new base, so it is built again"})
 	var records gitstate.Edit
-	records.Apply(slices.DeleteFunc(slices.Clone(v.Snapshot.Diff), func(f record.FileChange) bool { return !l.isRecord(f.Path) }))
+	records.Apply(slices.DeleteFunc(slices.Clone(v.Snapshot.Diff), func(f record.FileChange) bool { return !l.IsRecord(f.Path) }))
 	records.Put(l.Dir(), files)
 	tree, err := l.Repo.WriteTree(ctx, footing.Tree, &records)
 	if err != nil {
 		return gitstate.Commit{}, err
 	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{footing.ID}, recordMessage(l.ID, "start again"))
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{footing.ID}, RecordMessage(l.ID, "start again"))
 }
 
 // replay copies commits onto footing, up to one that does not apply alone. The

@@ -16,7 +16,7 @@ func (l *Loop) Size(ctx context.Context) (v *View, size policy.Size, err error) 
 	}
 	if !l.Landed && l.Branch.IsLocal() {
 		err = l.Drive(ctx, func() error {
-			if v, err = l.loadBriefed(ctx); err != nil {
+			if v, err = l.LoadBriefed(ctx); err != nil {
 				return err
 			}
 			if v.Binding(record.Sizer).Runner.Unattended() && !policy.Sized(v.Snapshot.Current()) {
@@ -30,18 +30,19 @@ func (l *Loop) Size(ctx context.Context) (v *View, size policy.Size, err error) 
 	if err != nil {
 		return nil, size, err
 	}
-	return v, v.size(), nil
+	return v, v.Size(), nil
 }
 
-func (v *View) size() policy.Size {
+// Size measures the brief with what is on record.
+func (v *View) Size() policy.Size {
 	return policy.Measure(v.Snapshot.Current(), v.Loop.Config.Policy.Sizing)
 }
 
-// loadBriefed loads a loop whose brief, as its author has it, is complete.
-func (l *Loop) loadBriefed(ctx context.Context) (*View, error) {
+// LoadBriefed loads a loop whose brief, as its author has it, is complete.
+func (l *Loop) LoadBriefed(ctx context.Context) (*View, error) {
 	v, err := l.Load(ctx)
 	if err == nil {
-		v, err = l.takeInBrief(ctx, v)
+		v, err = l.TakeInBrief(ctx, v)
 	}
 	if err != nil {
 		return nil, err

@@ -146,7 +146,7 @@ func (l *Loop) restart(ctx context.Context, req StartRequest, files record.Files
 		if v, err = l.Load(ctx); err != nil {
 			return err
 		}
-		if v, err = l.takeInBrief(ctx, v); err != nil {
+		if v, err = l.TakeInBrief(ctx, v); err != nil {
 			return err
 		}
 		if req.Brief == nil && len(req.Values) == 0 || gitstate.BlobID(files[record.FileBriefText]) == v.Snapshot.Binding.Brief {

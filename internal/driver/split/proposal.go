@@ -1,4 +1,4 @@
-package driver
+package split
 
 import (
 	"cmp"
@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -42,9 +44,9 @@ type Child struct {
 
 // proposal returns the proposal for today's brief that waits under the git
 // directory, where a person can edit it. With none, the splitter drafts one.
-func (l *Loop) proposal(ctx context.Context, v *View) (text []byte, file string, _ *View, err error) {
+func proposal(ctx context.Context, l *driver.Loop, v *driver.View) (text []byte, file string, _ *driver.View, err error) {
 	file = filepath.Join(l.Repo.StateDir(), "splits", l.ID.Flat()+"-"+v.Snapshot.Binding.Brief.Short()+".md")
-	if text, err = ReadLimited(file, record.MaxDocumentSize); !errors.Is(err, fs.ErrNotExist) {
+	if text, err = driver.ReadLimited(file, record.MaxDocumentSize); !errors.Is(err, fs.ErrNotExist) {
 		return text, file, v, err
 	}
 	if !v.Binding(record.Splitter).Runner.Unattended() {
@@ -53,16 +55,16 @@ func (l *Loop) proposal(ctx context.Context, v *View) (text []byte, file string,
 		}
 		return nil, "", v, &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("describe the children in %s, then run %s", file, v.Snapshot.Command("split"))}
 	}
-	size := v.size()
+	size := v.Size()
 	signals := fmt.Sprintf("The brief's band is %s: %s.", size.Band, cmp.Or(strings.Join(size.Reasons, "; "), "nothing in it shows size"))
 	for _, f := range v.Open() {
 		signals += "\n- " + render.Line(f.Text)
 	}
-	_, after, err := Ask(ctx, v, Question[roles.Split]{
+	_, after, err := driver.Ask(ctx, v, driver.Question[roles.Split]{
 		Role: record.Splitter, Inputs: roles.Inputs{roles.Signals: {Text: signals}},
 		Check: func(a roles.Split) (err error) {
 			if text, err = proposalText(l.ID, a); err == nil {
-				_, err = v.children(text)
+				_, err = children(v, text)
 			}
 			return err
 		},
@@ -90,7 +92,7 @@ func proposalText(parent record.LoopID, a roles.Split) ([]byte, error) {
 }
 
 // children turns a proposal into briefs, each after those that it depends on.
-func (v *View) children(proposal []byte) ([]*Child, error) {
+func children(v *driver.View, proposal []byte) ([]*Child, error) {
 	sections, err := intake.Proposal(proposal)
 	if err != nil {
 		return nil, err
@@ -110,7 +112,7 @@ func (v *View) children(proposal []byte) ([]*Child, error) {
 	}
 	children := make([]*Child, len(sections))
 	for i, section := range sections {
-		if children[i], err = v.child(section, siblings); err != nil {
+		if children[i], err = child(v, section, siblings); err != nil {
 			return nil, fault.Heldf("child %s: %w", section.Name, err)
 		}
 	}
@@ -124,13 +126,13 @@ func childID(parent record.LoopID, name string) string {
 	return string(parent) + "-" + name
 }
 
-func (v *View) child(section intake.ChildBrief, siblings map[record.LoopID]record.LoopID) (*Child, error) {
+func child(v *driver.View, section intake.ChildBrief, siblings map[record.LoopID]record.LoopID) (*Child, error) {
 	parent, text := v.Snapshot.Brief, section.Text
 	own, err := intake.Brief(text, "")
 	if err != nil {
 		return nil, err
 	}
-	req := StartRequest{ID: siblings[record.LoopID(section.Name).PRLoop()], BriefName: "its brief"}
+	req := driver.StartRequest{ID: siblings[record.LoopID(section.Name).PRLoop()], BriefName: "its brief"}
 	theirs := maps.Collect(links(parent))
 	for field, ids := range links(own) {
 		for i, id := range ids {
@@ -154,7 +156,7 @@ func (v *View) child(section intake.ChildBrief, siblings map[record.LoopID]recor
 	if missing := brief.Missing(); len(missing) > 0 {
 		return nil, fmt.Errorf("it lacks %s", machine.List(missing))
 	}
-	size := policy.Measure(&record.Bundle{Brief: brief, Lineage: v.childLineage()}, v.Loop.Config.Policy.Sizing)
+	size := policy.Measure(&record.Bundle{Brief: brief, Lineage: childLineage(v)}, v.Loop.Config.Policy.Sizing)
 	return &Child{
 		ID: req.ID, Branch: req.ID.Branch(), Defect: brief.Get(record.FieldDefect), Ticket: brief.Get(record.FieldTicket),
 		DependsOn: append([]record.LoopID{}, machine.Prerequisites(brief)...), Size: size, brief: brief,
@@ -178,10 +180,12 @@ func linkValue(field record.Field, ids []record.LoopID) intake.Value {
 	return intake.Value{Field: field, Text: strings.Join(names, ", ")}
 }
 
-func (v *View) lineage() record.Lineage { return *cmp.Or(v.Snapshot.Bundle.Lineage, &record.Lineage{}) }
+func lineage(v *driver.View) record.Lineage {
+	return *cmp.Or(v.Snapshot.Bundle.Lineage, &record.Lineage{})
+}
 
-func (v *View) childLineage() *record.Lineage {
-	return &record.Lineage{Parent: v.Loop.ID, Depth: v.lineage().Depth + 1}
+func childLineage(v *driver.View) *record.Lineage {
+	return &record.Lineage{Parent: v.Loop.ID, Depth: lineage(v).Depth + 1}
 }
 
 func inOrder(waiting []*Child) ([]*Child, error) {

@@ -1,4 +1,5 @@
-package driver
+// Package split replaces a loop by smaller ones, all or nothing.
+package split
 
 import (
 	"context"
@@ -6,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/github"
@@ -16,8 +19,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
-// SplitRequest asks what a split would do or, with Accept, does it.
-type SplitRequest struct {
+// Request asks what a split would do or, with Accept, does it.
+type Request struct {
 	// Proposal is a person's, and ProposalName what errors call it. Nil takes the one that waits, or drafts one.
 	Proposal     []byte
 	ProposalName string
@@ -28,8 +31,8 @@ type SplitRequest struct {
 	Issues bool
 }
 
-// Split is what a split does.
-type Split struct {
+// Outcome is what a split does.
+type Outcome struct {
 	// Proposal names the file that was read. It is empty if the loop was split before.
 	Proposal string   `json:"proposal"`
 	Children []*Child `json:"children"`
@@ -39,32 +42,32 @@ type Split struct {
 	Stranded  []record.LoopID `json:"stranded"`
 }
 
-// Split replaces the loop by children. Their branches appear and the parent ends
+// Run replaces the loop by children. Their branches appear and the parent ends
 // in one ref transaction. Dependents follow, and a rerun repoints any that a kill left.
-func (l *Loop) Split(ctx context.Context, req SplitRequest) (v *View, s *Split, err error) {
-	s = &Split{Children: []*Child{}, Repointed: []record.LoopID{}, Stranded: []record.LoopID{}}
+func Run(ctx context.Context, l *driver.Loop, req Request) (v *driver.View, s *Outcome, err error) {
+	s = &Outcome{Children: []*Child{}, Repointed: []record.LoopID{}, Stranded: []record.LoopID{}}
 	err = l.Drive(ctx, func() error {
-		if v, err = l.loadBriefed(ctx); err != nil {
+		if v, err = l.LoadBriefed(ctx); err != nil {
 			return err
 		}
-		pending := len(v.lineage().Children) == 0
+		pending := len(lineage(v).Children) == 0
 		if pending {
-			if v, err = l.planSplit(ctx, v, req, s); err != nil {
+			if v, err = planSplit(ctx, l, v, req, s); err != nil {
 				return err
 			}
 		}
-		dependents, err := l.dependents(ctx, s)
+		dependents, err := dependents(ctx, l, s)
 		if err != nil || !req.Accept {
 			return err
 		}
 		return driveAll(ctx, dependents, func() error {
 			if pending {
-				if v, err = l.makeChildren(ctx, v, req, s.Children); err != nil {
+				if v, err = makeChildren(ctx, l, v, req, s.Children); err != nil {
 					return err
 				}
 			}
 			for _, d := range dependents {
-				if err := d.repoint(context.WithoutCancel(ctx), l.ID, v.lineage().Children); err != nil {
+				if err := repoint(context.WithoutCancel(ctx), d, l.ID, lineage(v).Children); err != nil {
 					return fmt.Errorf("%s is split, and %s still names it: %w; then run %s", l.ID, d.ID, err, v.Snapshot.Command("split --accept"))
 				}
 			}
@@ -74,7 +77,7 @@ func (l *Loop) Split(ctx context.Context, req SplitRequest) (v *View, s *Split, 
 	return v, s, err
 }
 
-func driveAll(ctx context.Context, loops []*Loop, work func() error) error {
+func driveAll(ctx context.Context, loops []*driver.Loop, work func() error) error {
 	if len(loops) == 0 {
 		return work()
 	}
@@ -82,8 +85,8 @@ func driveAll(ctx context.Context, loops []*Loop, work func() error) error {
 }
 
 // planSplit makes the children's briefs, and refuses whatever would stop the split half way.
-func (l *Loop) planSplit(ctx context.Context, v *View, req SplitRequest, s *Split) (_ *View, err error) {
-	switch depth := v.lineage().Depth; {
+func planSplit(ctx context.Context, l *driver.Loop, v *driver.View, req Request, s *Outcome) (_ *driver.View, err error) {
+	switch depth := lineage(v).Depth; {
 	case v.State == record.Discontinued:
 		return v, fault.Heldf("%s was %s", l.ID, v.Reason)
 	case v.Done():
@@ -92,11 +95,11 @@ func (l *Loop) planSplit(ctx context.Context, v *View, req SplitRequest, s *Spli
 		return v, fault.Heldf("%s comes of %s already; rethink the plan, or pass --force", l.ID, machine.Count(depth, "split"))
 	}
 	if s.Proposal = req.ProposalName; req.Proposal == nil {
-		if req.Proposal, s.Proposal, v, err = l.proposal(ctx, v); err != nil {
+		if req.Proposal, s.Proposal, v, err = proposal(ctx, l, v); err != nil {
 			return v, err
 		}
 	}
-	children, err := v.children(req.Proposal)
+	children, err := children(v, req.Proposal)
 	if err != nil {
 		return v, fault.Heldf("%s: %w", s.Proposal, err)
 	}
@@ -105,7 +108,7 @@ func (l *Loop) planSplit(ctx context.Context, v *View, req SplitRequest, s *Spli
 		return v, err
 	}
 	for _, c := range children {
-		if err := l.checkChild(ctx, c, childIDs(children), machine.Prerequisites(v.Snapshot.Brief), branches); err != nil {
+		if err := checkChild(ctx, l, c, childIDs(children), machine.Prerequisites(v.Snapshot.Brief), branches); err != nil {
 			return v, err
 		}
 	}
@@ -113,12 +116,12 @@ func (l *Loop) planSplit(ctx context.Context, v *View, req SplitRequest, s *Spli
 	return v, nil
 }
 
-func (l *Loop) checkChild(ctx context.Context, c *Child, siblings, inherited []record.LoopID, branches []gitstate.Branch) error {
+func checkChild(ctx context.Context, l *driver.Loop, c *Child, siblings, inherited []record.LoopID, branches []gitstate.Branch) error {
 	for _, id := range c.DependsOn {
 		if slices.Contains(siblings, id) || slices.Contains(inherited, id) {
 			continue
 		}
-		if _, err := l.Find(ctx, id); errors.Is(err, ErrNoLoop) {
+		if _, err := l.Find(ctx, id); errors.Is(err, driver.ErrNoLoop) {
 			return fault.Heldf("%s depends on %s, which is neither a sibling nor a loop", c.ID, id.Short())
 		} else if err != nil {
 			return err
@@ -126,7 +129,7 @@ func (l *Loop) checkChild(ctx context.Context, c *Child, siblings, inherited []r
 	}
 	if _, err := l.Find(ctx, c.ID); err == nil {
 		return fault.Heldf("there is a loop %s already; give that child another heading", c.ID)
-	} else if !errors.Is(err, ErrNoLoop) {
+	} else if !errors.Is(err, driver.ErrNoLoop) {
 		return err
 	}
 	// Git has no room for both a and a/b.
@@ -137,8 +140,8 @@ func (l *Loop) checkChild(ctx context.Context, c *Child, siblings, inherited []r
 }
 
 // dependents returns the open loops that name this one and can be repointed.
-func (l *Loop) dependents(ctx context.Context, s *Split) (loops []*Loop, err error) {
-	err = l.EachOpen(ctx, func(_ OpenBranch, v *View, err error) {
+func dependents(ctx context.Context, l *driver.Loop, s *Outcome) (loops []*driver.Loop, err error) {
+	err = l.EachOpen(ctx, func(_ driver.OpenBranch, v *driver.View, err error) {
 		// One that cannot be read is held, and says so itself.
 		if err != nil || v.Loop.ID == l.ID || v.State == record.Discontinued || v.Snapshot.Brief == nil {
 			return
@@ -154,9 +157,9 @@ func (l *Loop) dependents(ctx context.Context, s *Split) (loops []*Loop, err err
 	return loops, err
 }
 
-func (l *Loop) makeChildren(ctx context.Context, v *View, req SplitRequest, children []*Child) (*View, error) {
+func makeChildren(ctx context.Context, l *driver.Loop, v *driver.View, req Request, children []*Child) (*driver.View, error) {
 	if req.Issues {
-		if err := l.fileIssues(ctx, v, children); err != nil {
+		if err := fileIssues(ctx, l, v, children); err != nil {
 			return v, err
 		}
 	}
@@ -166,22 +169,22 @@ func (l *Loop) makeChildren(ctx context.Context, v *View, req SplitRequest, chil
 	}
 	var branches []gitstate.Branch
 	for _, c := range children {
-		req := StartRequest{ID: c.ID, Brief: render.Brief(c.brief), Values: []intake.Value{{Field: record.FieldTicket, Text: c.Ticket}}}
+		req := driver.StartRequest{ID: c.ID, Brief: render.Brief(c.brief), Values: []intake.Value{{Field: record.FieldTicket, Text: c.Ticket}}}
 		files, _, err := req.Bundle(l.Target.Name)
 		if err != nil {
 			return v, err
 		}
-		tip, err := l.lineageCommit(ctx, base, c.ID, files, v.childLineage(), "start, split from "+l.ID.Short())
+		tip, err := lineageCommit(ctx, l, base, c.ID, files, childLineage(v), "start, split from "+l.ID.Short())
 		if err != nil {
 			return v, err
 		}
 		branches = append(branches, gitstate.Branch{Ref: gitstate.Heads + c.Branch, Tip: tip})
 	}
-	lineage := v.lineage()
+	lineage := lineage(v)
 	lineage.Children = childIDs(children)
-	end, err := l.lineageCommit(ctx, l.Branch.Tip, l.ID, record.Files{}, &lineage, "split")
+	end, err := lineageCommit(ctx, l, l.Branch.Tip, l.ID, record.Files{}, &lineage, "split")
 	if err == nil {
-		err = l.Repo.Advance(ctx, l.Branch, end, l.isRecord, branches...)
+		err = l.Repo.Advance(ctx, l.Branch, end, l.IsRecord, branches...)
 	}
 	if err != nil {
 		return v, err
@@ -191,7 +194,7 @@ func (l *Loop) makeChildren(ctx context.Context, v *View, req SplitRequest, chil
 }
 
 // lineageCommit writes a commit of a loop's files and lineage, and moves no ref.
-func (l *Loop) lineageCommit(ctx context.Context, parent gitstate.Commit, id record.LoopID, files record.Files, lineage *record.Lineage, what string) (gitstate.Commit, error) {
+func lineageCommit(ctx context.Context, l *driver.Loop, parent gitstate.Commit, id record.LoopID, files record.Files, lineage *record.Lineage, what string) (gitstate.Commit, error) {
 	if err := files.Put(record.FileLineage, lineage); err != nil {
 		return gitstate.Commit{}, err
 	}
@@ -201,11 +204,11 @@ func (l *Loop) lineageCommit(ctx context.Context, parent gitstate.Commit, id rec
 	if err != nil {
 		return gitstate.Commit{}, err
 	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, recordMessage(id, what))
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, driver.RecordMessage(id, what))
 }
 
 // fileIssues gives each child a ticket. One that an earlier try filed is found by its title.
-func (l *Loop) fileIssues(ctx context.Context, v *View, children []*Child) error {
+func fileIssues(ctx context.Context, l *driver.Loop, v *driver.View, children []*Child) error {
 	hub, err := l.Hub(ctx)
 	if err != nil {
 		return err
@@ -240,10 +243,10 @@ func (l *Loop) fileIssues(ctx context.Context, v *View, children []*Child) error
 }
 
 // repoint puts the children in the parent's place, in the fields of the brief that name it.
-func (l *Loop) repoint(ctx context.Context, parent record.LoopID, children []record.LoopID) error {
+func repoint(ctx context.Context, l *driver.Loop, parent record.LoopID, children []record.LoopID) error {
 	v, err := l.Load(ctx)
 	if err == nil {
-		v, err = l.takeInBrief(ctx, v)
+		v, err = l.TakeInBrief(ctx, v)
 	}
 	if err != nil || v.Snapshot.Brief == nil {
 		return err
@@ -256,7 +259,7 @@ func (l *Loop) repoint(ctx context.Context, parent record.LoopID, children []rec
 			}
 		}
 	}
-	files, _, err := BriefFiles(l.Dir()+"/"+record.FileBriefText, text)
+	files, _, err := driver.BriefFiles(l.Dir()+"/"+record.FileBriefText, text)
 	if err == nil {
 		_, err = l.Record(ctx, v, "depend on the children of "+parent.Short(), files)
 	}
