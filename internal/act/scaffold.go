@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -24,7 +25,7 @@ const (
 var design embed.FS
 
 // Scaffold gathers a first file for each kind of design document, and the docs gate. It keeps whatever exists.
-func Scaffold(s *driver.Setup) error {
+func Scaffold(s *setup.Setup) error {
 	err := fs.WalkDir(design, "design", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -56,7 +57,7 @@ cmd = "sh %s specs/ %s"
 }
 
 // addNew leaves a file that exists out of the commit, since its edits are the user's own.
-func addNew(s *driver.Setup, file string, text []byte) error {
+func addNew(s *setup.Setup, file string, text []byte) error {
 	existing, err := s.Read(file)
 	if existing == nil && err == nil {
 		s.Files[file] = text

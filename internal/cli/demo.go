@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -79,7 +81,7 @@ func (d *demo) play(ctx context.Context, key string) error {
 	if _, err := sign.Generate(key, "demo", ""); err != nil {
 		return err
 	}
-	if err := gitstate.Init(ctx, d.dir, map[string]string{"user.name": "You", "user.email": "you@example.com", driver.KeySigningKey: key}); err != nil {
+	if err := gitstate.Init(ctx, d.dir, map[string]string{"user.name": "You", "user.email": "you@example.com", setup.KeySigningKey: key}); err != nil {
 		return err
 	}
 	for _, step := range demoSteps() {
@@ -114,13 +116,13 @@ func (d *demo) commit(ctx context.Context, step demoStep) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, repo.Close()) }()
-	setup, err := driver.NewSetup(repo)
+	policy, err := setup.New(repo)
 	if err != nil {
 		return err
 	}
 	d.print(func(p *printer) { p.line(dim("$ "), command("git commit -m "+machine.ShellWord(step.message))) })
-	setup.Files = step.files
-	_, err = setup.Commit(ctx, step.message)
+	policy.Files = step.files
+	_, err = policy.Commit(ctx, step.message)
 	return err
 }
 

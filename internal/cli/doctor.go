@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -12,12 +14,12 @@ import (
 
 func init() { register(doctorCommand) }
 
-// doctorParts examine the set-up beyond what driver.Project.Diagnose does.
-var doctorParts []func(context.Context, *app, *driver.Project) []driver.Diagnosis
+// doctorParts examine the set-up beyond what setup.Diagnose does.
+var doctorParts []func(context.Context, *app, *driver.Project) []setup.Diagnosis
 
 type doctorResult struct {
 	driver.Result
-	Checks []driver.Diagnosis `json:"checks"`
+	Checks []setup.Diagnosis `json:"checks"`
 }
 
 func doctorCommand(a *app) *cobra.Command {
@@ -32,11 +34,11 @@ func doctorCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			data := &doctorResult{Checks: p.Diagnose(ctx)}
+			data := &doctorResult{Checks: setup.Diagnose(ctx, p)}
 			for _, part := range doctorParts {
 				data.Checks = append(data.Checks, part(ctx, a, p)...)
 			}
-			marks := map[driver.Health]span{driver.Healthy: good("✓"), driver.Weak: warn("!"), driver.Broken: bad("✗")}
+			marks := map[setup.Health]span{setup.Healthy: good("✓"), setup.Weak: warn("!"), setup.Broken: bad("✗")}
 			a.reply(data, func(p *printer) {
 				for _, d := range data.Checks {
 					p.line(marks[d.Health], plain(" "), bold(d.Name), plain(": "+d.Detail))
@@ -45,7 +47,7 @@ func doctorCommand(a *app) *cobra.Command {
 			})
 			broken := 0
 			for _, d := range data.Checks {
-				if d.Health == driver.Broken {
+				if d.Health == setup.Broken {
 					broken++
 				}
 			}

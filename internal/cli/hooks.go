@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
+	"github.com/git-pdca/gh-pdca/internal/driver/hook"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -22,7 +26,7 @@ func init() {
 
 type hooksResult struct {
 	driver.Result
-	Hooks []driver.HookState `json:"hooks"`
+	Hooks []hook.State `json:"hooks"`
 }
 
 func hooksCommand(a *app) *cobra.Command {
@@ -30,12 +34,12 @@ func hooksCommand(a *app) *cobra.Command {
 		hooksInstallCommand(a), hooksUninstallCommand(a), hooksRunCommand(a))
 }
 
-func (a *app) hookSite(ctx context.Context) (*driver.HookSite, error) {
+func (a *app) hookSite(ctx context.Context) (*hook.Site, error) {
 	repo, err := a.openRepo(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return driver.OpenHooks(ctx, repo, a.program)
+	return hook.Open(ctx, repo, a.program)
 }
 
 func hooksInstallCommand(a *app) *cobra.Command {
@@ -66,7 +70,7 @@ prints the lines to add to it and exits 1.`,
 					p.hookState(state)
 				}
 			})
-			if left := slices.DeleteFunc(slices.Clone(states), func(s driver.HookState) bool { return s.Add == "" }); len(left) > 0 {
+			if left := slices.DeleteFunc(slices.Clone(states), func(s hook.State) bool { return s.Add == "" }); len(left) > 0 {
 				return fault.Heldf("%s not installed, because git would run another hook in place of ours; add the lines above", machine.Count(len(left), "hook"))
 			}
 			return nil
@@ -74,14 +78,14 @@ prints the lines to add to it and exits 1.`,
 	}
 }
 
-func (p *printer) hookState(s driver.HookState) {
+func (p *printer) hookState(s hook.State) {
 	name, file := bold(string(s.Hook)), relative(s.File)
 	switch s.Route {
-	case driver.ByConfig:
+	case hook.ByConfig:
 		p.line(good("✓ "), name, dim("  in git config"))
-	case driver.ByFile:
+	case hook.ByFile:
 		p.line(good("✓ "), name, dim("  "+file))
-	case driver.ByOtherTool:
+	case hook.ByOtherTool:
 		p.line(good("✓ "), name, dim("  called from "+file))
 	default:
 		place := "merge this into " + file
@@ -126,25 +130,25 @@ func hooksRunCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "run HOOK [ARG...]",
 		Short:   "Answer one hook; git or a hook manager calls this",
-		Long:    "Answer one hook: " + machine.List(driver.Hooks) + ".\npre-push reads git's list of refs on standard input.",
+		Long:    "Answer one hook: " + machine.List(hook.All) + ".\npre-push reads git's list of refs on standard input.",
 		Example: "  git pdca hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			hook := driver.Hook(args[0])
-			if !slices.Contains(driver.Hooks, hook) {
-				return fault.Usagef("there is no hook %q%s", hook, suggest.Hint(hook, driver.Hooks))
+			name := hook.Hook(args[0])
+			if !slices.Contains(hook.All, name) {
+				return fault.Usagef("there is no hook %q%s", name, suggest.Hint(name, hook.All))
 			}
-			if answer := os.Getenv(driver.HookProbe); answer != "" {
+			if answer := os.Getenv(hook.Probe); answer != "" {
 				a.reply(nil, func(p *printer) { p.line(plain(answer)) })
 				return nil
 			}
-			var advice driver.Advice
+			var advice hook.Advice
 			repo, err := a.openRepo(ctx)
 			if err == nil {
-				advice, err = driver.RunHook(ctx, repo, driver.Options{Program: a.program}, hook, a.stdin)
+				advice, err = hook.Run(ctx, repo, driver.Options{Program: a.program}, name, a.stdin)
 			} else if fault.KindOf(err) == fault.Usage {
 				// A push may come from the bare repository that worktrees share.
-				advice, err = hook.Unchecked(err), nil
+				advice, err = name.Unchecked(err), nil
 			}
 			data := &driver.Result{}
 			if advice.View != nil {
@@ -157,7 +161,7 @@ func hooksRunCommand(a *app) *cobra.Command {
 }
 
 // advice is brief, since it follows every commit.
-func (p *printer) advice(advice driver.Advice) {
+func (p *printer) advice(advice hook.Advice) {
 	for _, note := range advice.Notes {
 		p.line(dim("pdca: "), plain(note))
 	}
@@ -178,10 +182,10 @@ func (p *printer) advice(advice driver.Advice) {
 	p.line(line...)
 }
 
-func diagnoseHooks(ctx context.Context, a *app, _ *driver.Project) []driver.Diagnosis {
+func diagnoseHooks(ctx context.Context, a *app, _ *driver.Project) []setup.Diagnosis {
 	site, err := a.hookSite(ctx)
 	if err != nil {
-		return []driver.Diagnosis{{Name: "hooks", Health: driver.Weak, Detail: err.Error()}}
+		return []setup.Diagnosis{{Name: "hooks", Health: setup.Weak, Detail: err.Error()}}
 	}
-	return []driver.Diagnosis{site.Diagnose(ctx)}
+	return []setup.Diagnosis{site.Diagnose(ctx)}
 }

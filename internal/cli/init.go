@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
@@ -20,7 +22,7 @@ import (
 
 // initRun is one run of `init`.
 type initRun struct {
-	*driver.Setup
+	*setup.Setup
 	// yes forbids questions.
 	yes bool
 	// said is the reply, a line for each thing that was set up.
@@ -68,7 +70,7 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 				return fault.Usagef("there is no terminal to ask on; pass --yes, and --key FILE to enrol a key")
 			}
 			run := &initRun{yes: yes || !a.canPrompt()}
-			if run.Setup, err = driver.NewSetup(repo); err != nil {
+			if run.Setup, err = setup.New(repo); err != nil {
 				return err
 			}
 			for _, part := range parts {
@@ -172,14 +174,14 @@ func (a *app) enrol(ctx context.Context, run *initRun) error {
 	}
 	run.say(good("✓"), plain(" Signer "+signer.Name+": "), dim(signer.Fingerprint()))
 	if key.File != "" {
-		run.after = append(run.after, func(ctx context.Context) error { return run.Repo.SetConfig(ctx, driver.KeySigningKey, key.File) })
+		run.after = append(run.after, func(ctx context.Context) error { return run.Repo.SetConfig(ctx, setup.KeySigningKey, key.File) })
 	}
 	return nil
 }
 
 // keyToEnrol returns "" for no key.
 func (a *app) keyToEnrol(run *initRun, email string) (string, error) {
-	own, err := driver.OwnKeys(run.Repo)
+	own, err := setup.OwnKeys(run.Repo)
 	switch {
 	case a.key != "" || err != nil:
 		return a.key, err

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
@@ -14,7 +16,9 @@ import (
 
 func init() {
 	initParts = append(initParts, initGitHub)
-	doctorParts = append(doctorParts, func(ctx context.Context, _ *app, p *driver.Project) []driver.Diagnosis { return p.DiagnoseGitHub(ctx) })
+	doctorParts = append(doctorParts, func(ctx context.Context, _ *app, p *driver.Project) []setup.Diagnosis {
+		return setup.DiagnoseGitHub(ctx, p)
+	})
 }
 
 func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) error {
@@ -50,7 +54,7 @@ func (a *app) protect(ctx context.Context, run *initRun) error {
 	if err != nil {
 		return err
 	}
-	made, err := p.Protect(ctx)
+	made, err := setup.Protect(ctx, p)
 	if made {
 		run.say(good("✓"), plain(" A new ruleset requires "+github.LoopContext+" on "+p.Default.Name))
 	} else if err == nil {

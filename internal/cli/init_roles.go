@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
@@ -17,7 +19,7 @@ import (
 
 func init() {
 	initParts = append(initParts, bindPart(record.Builder), bindPart(record.Reviewer), skillPart)
-	doctorParts = append(doctorParts, func(_ context.Context, _ *app, p *driver.Project) []driver.Diagnosis { return p.DiagnoseRoles() })
+	doctorParts = append(doctorParts, func(_ context.Context, _ *app, p *driver.Project) []setup.Diagnosis { return setup.DiagnoseRoles(p) })
 }
 
 // bindPart adds the flag that binds a role.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -107,7 +109,7 @@ func (a *app) keyFlag(cmd *cobra.Command) *cobra.Command {
 
 // person returns whoever is at the keyboard, with the keys that may be theirs.
 func (a *app) person(repo *gitstate.Repo) (*driver.Person, error) {
-	ring, err := driver.OwnKeyring(repo)
+	ring, err := setup.OwnKeyring(repo)
 	if err != nil {
 		return nil, err
 	}

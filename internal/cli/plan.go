@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
@@ -163,7 +165,7 @@ func planWorkflowCommand(a *app) *cobra.Command {
 			if action == "" && buildinfo.Repository != "" {
 				action = buildinfo.Repository + "@" + buildinfo.Version
 			}
-			workflow, err := driver.PlanWorkflow(action)
+			workflow, err := setup.PlanWorkflow(action)
 			if err != nil {
 				return err
 			}

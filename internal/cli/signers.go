@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -49,15 +51,15 @@ counts once that commit is on the default branch, so a change cannot bring its o
 			if err != nil {
 				return err
 			}
-			setup, err := driver.NewSetup(repo)
+			policy, err := setup.New(repo)
 			if err != nil {
 				return err
 			}
-			signer, err := setup.AddSigner(ctx, name, args[0])
+			signer, err := policy.AddSigner(ctx, name, args[0])
 			if err != nil {
 				return err
 			}
-			pending, err := setup.Pending()
+			pending, err := policy.Pending()
 			a.reply(describeSigners(signer), func(p *printer) {
 				p.line(good("✓"), plain(" Signer "+signer.Name+": "), dim(signer.Fingerprint()))
 				if pending != "" {

@@ -91,11 +91,11 @@ A proposal is Markdown, with a heading and a brief for each child. Without
 					return err
 				}
 			}
-			v, split, err := split.Run(ctx, l, req)
+			v, outcome, err := split.Run(ctx, l, req)
 			if err != nil {
 				return err
 			}
-			a.reply(&splitResult{driver.Result{Loops: []driver.LoopResult{v.Result()}}, split, v.State == record.Discontinued}, func(p *printer) { p.split(v, split, req) })
+			a.reply(&splitResult{driver.Result{Loops: []driver.LoopResult{v.Result()}}, outcome, v.State == record.Discontinued}, func(p *printer) { p.split(v, outcome, req) })
 			return nil
 		}),
 	}

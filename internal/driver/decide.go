@@ -78,7 +78,7 @@ func (l *Loop) Sign(v *View, person *Person, d *record.Decision) error {
 	}
 	if person.key == nil {
 		if len(l.Signers) == 0 {
-			return fault.Heldf("%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it", describeRef(l.Default))
+			return fault.Heldf("%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it", l.Default.Label())
 		}
 		key, err := person.Keyring.Unlock(l.Signers)
 		if err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -226,14 +225,6 @@ func describe(b gitstate.Branch) string {
 		return "commit " + b.Tip.ID.Short()
 	}
 	return b.Name
-}
-
-// describeRef tells origin's copy of a branch from the local one.
-func describeRef(b gitstate.Branch) string {
-	if strings.HasPrefix(b.Ref, gitstate.Origin) {
-		return "origin/" + b.Name
-	}
-	return describe(b)
 }
 
 // flags are what a command needs to find this loop again.

@@ -14,7 +14,7 @@ import (
 
 // Reopen returns the project as it stands now that its branches may have moved.
 func (p *Project) Reopen() (*Project, error) {
-	return Open(p.Repo, Options{Base: describeRef(p.Base), Program: p.program, Progress: p.progress})
+	return Open(p.Repo, Options{Base: p.Base.Label(), Program: p.program, Progress: p.progress})
 }
 
 // Fork returns a project at the same commits, whose Config the caller may replace.

@@ -42,7 +42,7 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 	}
 	if len(newest) != 1 || slices.ContainsFunc(tops, func(id record.LoopID) bool { return id != newest[0] && !rivals[id] }) {
 		if l.Branch.Name == l.Onto.Name {
-			return fault.Heldf("%s has %s, which are not on %s yet; push it first", l.Branch.Name, machine.List(own), describeRef(l.Onto))
+			return fault.Heldf("%s has %s, which are not on %s yet; push it first", l.Branch.Name, machine.List(own), l.Onto.Label())
 		}
 		return fault.Heldf("%s adds more than one loop: %s; give each its own branch, or name the lower in the upper's %q",
 			describe(l.Branch), machine.List(own), record.FieldStacksOn)

@@ -73,7 +73,7 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 	branch, at := p.Head, p.Head.Tip
 	switch {
 	case current.ID != "" && !current.IsItem() && branch.Name == p.Base.Name:
-		return nil, fault.Heldf("%s has %s, which is not on %s yet; push it first", branch.Name, current.ID, describeRef(p.Base))
+		return nil, fault.Heldf("%s has %s, which is not on %s yet; push it first", branch.Name, current.ID, p.Base.Label())
 	case current.ID != "" && !current.IsItem() && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
 		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID, p.Base.Name, current.ID.Short())

@@ -131,7 +131,7 @@ func (l *Loop) loadChange(_ context.Context, v *View) (err error) {
 	if a := s.Bundle.Attempt; a != nil && a.Change != s.Binding.Change && l.Branch.IsLocal() && l.Branch.Name == l.Onto.Name {
 		// The loop was merged here. Taking what came after for a new attempt would void its accept.
 		s.Problems = append(slices.Clip(s.Problems),
-			fmt.Sprintf("%s has %s and other commits, and none of it is on %s yet; push it", l.Branch.Name, l.ID, describeRef(l.Onto)))
+			fmt.Sprintf("%s has %s and other commits, and none of it is on %s yet; push it", l.Branch.Name, l.ID, l.Onto.Label()))
 	}
 	for _, f := range s.Change {
 		if path.Base(f.Path) != "package.json" || f.OldMode != record.ModeFile || f.NewMode != record.ModeFile {

@@ -30,6 +30,17 @@ type Branch struct {
 	Tip Commit
 }
 
+// Label names the branch in a message, and tells origin's copy from the local one.
+func (b Branch) Label() string {
+	switch {
+	case b.Name == "":
+		return "commit " + b.Tip.ID.Short()
+	case strings.HasPrefix(b.Ref, Origin):
+		return "origin/" + b.Name
+	}
+	return b.Name
+}
+
 // IsLocal reports whether the branch is one that we can commit to.
 func (b Branch) IsLocal() bool { return strings.HasPrefix(b.Ref, Heads) }
 

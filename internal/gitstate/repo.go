@@ -141,6 +141,16 @@ func (r *Repo) Version(ctx context.Context) (string, error) {
 	return strings.TrimPrefix(out, "git version "), err
 }
 
+// AtLeast compares the major and minor numbers of two versions of git.
+func AtLeast(version, least string) bool {
+	numbers := func(version string) []int {
+		n := make([]int, 2)
+		_, _ = fmt.Sscanf(version, "%d.%d", &n[0], &n[1]) // What is no version is the oldest.
+		return n
+	}
+	return slices.Compare(numbers(version), numbers(least)) >= 0
+}
+
 // Config returns the value of a git config key, or "".
 func (r *Repo) Config(key string) (string, error) {
 	values, err := r.config()

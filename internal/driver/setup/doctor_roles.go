@@ -1,4 +1,4 @@
-package driver
+package setup
 
 import (
 	"fmt"
@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -17,7 +19,7 @@ import (
 )
 
 // DiagnoseRoles examines each role that has a binding or a folder. It starts no runner.
-func (p *Project) DiagnoseRoles() (all []Diagnosis) {
+func DiagnoseRoles(p *driver.Project) (all []Diagnosis) {
 	names := slices.Collect(maps.Keys(p.Config.Roles))
 	if err := p.Repo.Walk(p.PolicyTree, roles.Dir, func(name string, e gitstate.Entry) bool {
 		if e.IsTree() {
@@ -30,7 +32,7 @@ func (p *Project) DiagnoseRoles() (all []Diagnosis) {
 	slices.Sort(names)
 	unattended := false
 	for _, name := range slices.Compact(names) {
-		all = append(all, p.diagnoseRole(name))
+		all = append(all, diagnoseRole(p, name))
 		unattended = unattended || p.Config.Binding(name, nil, 1).Runner.Unattended()
 	}
 	switch {
@@ -46,7 +48,7 @@ func (p *Project) DiagnoseRoles() (all []Diagnosis) {
 	return all
 }
 
-func (p *Project) diagnoseRole(name record.Role) Diagnosis {
+func diagnoseRole(p *driver.Project, name record.Role) Diagnosis {
 	d, binding := Diagnosis{Name: string(name), Health: Broken}, p.Config.Binding(name, nil, 1)
 	if _, err := p.Role(name); err != nil {
 		d.Detail = err.Error()
@@ -56,7 +58,7 @@ func (p *Project) diagnoseRole(name record.Role) Diagnosis {
 		if !b.Runner.Unattended() {
 			continue
 		}
-		if err := p.canStart(runner.Program(b.Runner, b.Argv)[0]); err != nil {
+		if err := canStart(p, runner.Program(b.Runner, b.Argv)[0]); err != nil {
 			if d.Detail = err.Error(); len(b.Argv) == 0 {
 				d.Detail, d.Fix = string(b.Runner)+" is not on PATH", runner.InstallHint(b.Runner)
 			}
@@ -88,7 +90,7 @@ func describeBinding(b config.Role) string {
 }
 
 // canStart looks where a runner will: among what is committed, then on this machine.
-func (p *Project) canStart(program string) error {
+func canStart(p *driver.Project, program string) error {
 	if strings.Contains(program, "/") && !path.IsAbs(program) {
 		switch entry, err := p.Repo.Lookup(p.PolicyTree, path.Clean(program)); {
 		case entry.Mode == record.ModeFile && runtime.GOOS != "windows":

@@ -1,4 +1,4 @@
-package driver
+package hook
 
 import (
 	"context"
@@ -10,29 +10,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
+
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 )
 
-// HookRoute says how git comes to call one of our hooks.
-type HookRoute string
+// Route says how git comes to call one of our hooks.
+type Route string
 
 // The routes.
 const (
 	// ByConfig is a hook.<name>.command of our own in git config.
-	ByConfig HookRoute = "config"
+	ByConfig Route = "config"
 	// ByFile is a file of our own in the hooks directory.
-	ByFile HookRoute = "file"
+	ByFile Route = "file"
 	// ByOtherTool is a line that the user added to another tool's hook.
-	ByOtherTool HookRoute = "other-tool"
+	ByOtherTool Route = "other-tool"
 	// Unrouted is a hook that git does not call.
-	Unrouted HookRoute = "none"
+	Unrouted Route = "none"
 )
 
-// HookState is how one hook is installed.
-type HookState struct {
-	Hook  Hook      `json:"hook"`
-	Route HookRoute `json:"route"`
+// State is how one hook is installed.
+type State struct {
+	Hook  Hook  `json:"hook"`
+	Route Route `json:"route"`
 	// File holds the call or, with Add, is where the user must add it.
 	File string `json:"file,omitempty"`
 	Add  string `json:"add,omitempty"`
@@ -47,8 +51,8 @@ const (
 	// maxHookFile tells a script or a config file from a compiled hook.
 	maxHookFile = 1 << 20
 
-	// HookProbe names a variable that makes a hook print its value and do nothing else.
-	HookProbe = "PDCA_HOOK_PROBE"
+	// Probe names a variable that makes a hook print its value and do nothing else.
+	Probe = "PDCA_HOOK_PROBE"
 )
 
 func (h Hook) configName() string { return "pdca-" + string(h) }
@@ -58,7 +62,7 @@ func (h Hook) call() string       { return "hooks run " + string(h) }
 // installed: an editor may have another PATH, and a gh extension is on none.
 func (h Hook) command(self, program string) string {
 	fallback := "exec " + machine.ShellWord(filepath.ToSlash(self))
-	if program != Program {
+	if program != driver.Program {
 		fallback = "GH_EXTENSION=1 " + fallback
 	}
 	return fmt.Sprintf(hookStart+`command -v git-pdca >/dev/null && exec git-pdca %[1]s "$@"; [ -x %[2]s ] && %[3]s %[1]s "$@"; `+
@@ -73,12 +77,12 @@ func isOurHook(file string) bool {
 
 // hookText is empty for a file that is absent or cannot be read, which is then never taken for ours.
 func hookText(file string) string {
-	data, _ := ReadLimited(file, maxHookFile)
+	data, _ := driver.ReadLimited(file, maxHookFile)
 	return string(data)
 }
 
-// HookSite is the hooks of one repository: ours, and those that we must leave alone.
-type HookSite struct {
+// Site is the hooks of one repository: ours, and those that we must leave alone.
+type Site struct {
 	repo    *gitstate.Repo
 	program string
 	// active is the directory that git runs hooks from, and own the one that is
@@ -88,14 +92,14 @@ type HookSite struct {
 	hasConfig   bool
 }
 
-// OpenHooks looks at a repository's hooks.
-func OpenHooks(ctx context.Context, repo *gitstate.Repo, program string) (*HookSite, error) {
-	s := &HookSite{repo: repo, program: program, own: filepath.Join(repo.CommonDir, "hooks")}
+// Open looks at a repository's hooks.
+func Open(ctx context.Context, repo *gitstate.Repo, program string) (*Site, error) {
+	s := &Site{repo: repo, program: program, own: filepath.Join(repo.CommonDir, "hooks")}
 	version, err := repo.Version(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s.hasConfig = slices.Compare(release(version), release(configHooksSince)) >= 0
+	s.hasConfig = gitstate.AtLeast(version, configHooksSince)
 	if s.active, err = repo.HooksDir(ctx); err != nil {
 		return nil, err
 	}
@@ -105,12 +109,12 @@ func OpenHooks(ctx context.Context, repo *gitstate.Repo, program string) (*HookS
 
 // Install adds each hook where that displaces nothing, and says what the user
 // must add for the rest. self is our own executable.
-func (s *HookSite) Install(ctx context.Context, self string) ([]HookState, error) {
+func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 	if _, err := s.Uninstall(ctx); err != nil {
 		return nil, err
 	}
-	states := make([]HookState, len(Hooks))
-	for i, h := range Hooks {
+	states := make([]State, len(All))
+	for i, h := range All {
 		state, slot := s.state(h), filepath.Join(s.active, string(h))
 		_, err := os.Lstat(slot)
 		free := errors.Is(err, fs.ErrNotExist) && s.active == s.own
@@ -136,8 +140,8 @@ func (s *HookSite) Install(ctx context.Context, self string) ([]HookState, error
 
 // Uninstall removes what Install wrote, also where another tool has since
 // renamed it. It returns the calls that the user added by hand.
-func (s *HookSite) Uninstall(ctx context.Context) (left []HookState, err error) {
-	for _, h := range Hooks {
+func (s *Site) Uninstall(ctx context.Context) (left []State, err error) {
+	for _, h := range All {
 		if slices.Contains(s.configured, h.configName()) {
 			err = errors.Join(err, s.repo.RemoveConfigHook(ctx, h.configName()))
 		}
@@ -153,24 +157,24 @@ func (s *HookSite) Uninstall(ctx context.Context) (left []HookState, err error) 
 		}
 	}
 	s.configured = nil
-	return slices.DeleteFunc(s.states(), func(state HookState) bool { return state.Route == Unrouted }), err
+	return slices.DeleteFunc(s.states(), func(state State) bool { return state.Route == Unrouted }), err
 }
 
-func (s *HookSite) states() []HookState {
-	states := make([]HookState, len(Hooks))
-	for i, h := range Hooks {
+func (s *Site) states() []State {
+	states := make([]State, len(All))
+	for i, h := range All {
 		states[i] = s.state(h)
 	}
 	return states
 }
 
-func (s *HookSite) state(h Hook) HookState {
+func (s *Site) state(h Hook) State {
 	slot := filepath.Join(s.active, string(h))
 	switch {
 	case slices.Contains(s.configured, h.configName()):
-		return HookState{Hook: h, Route: ByConfig}
+		return State{Hook: h, Route: ByConfig}
 	case isOurHook(slot):
-		return HookState{Hook: h, Route: ByFile, File: slot}
+		return State{Hook: h, Route: ByFile, File: slot}
 	}
 	callers := []string{slot}
 	if file, _ := s.advise(h); hookText(slot) != "" {
@@ -179,15 +183,15 @@ func (s *HookSite) state(h Hook) HookState {
 	for _, file := range callers {
 		for line := range strings.Lines(hookText(file)) {
 			if strings.Contains(line, "pdca "+h.call()) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
-				return HookState{Hook: h, Route: ByOtherTool, File: file}
+				return State{Hook: h, Route: ByOtherTool, File: file}
 			}
 		}
 	}
-	return HookState{Hook: h, Route: Unrouted}
+	return State{Hook: h, Route: Unrouted}
 }
 
 // advise returns the file of the tool that owns a hook, and what to add to it.
-func (s *HookSite) advise(h Hook) (file, add string) {
+func (s *Site) advise(h Hook) (file, add string) {
 	slot, call := filepath.Join(s.active, string(h)), s.program+" "+h.call()
 	switch script := hookText(slot); {
 	case strings.Contains(script, "call_lefthook"):
@@ -221,7 +225,7 @@ func (s *HookSite) advise(h Hook) (file, add string) {
 
 // Diagnose has git fire each hook that is ours alone. Another tool's is not
 // fired, since it may format files or run a suite.
-func (s *HookSite) Diagnose(ctx context.Context) Diagnosis {
+func (s *Site) Diagnose(ctx context.Context) setup.Diagnosis {
 	var fired, called, dead []Hook
 	installed := false
 	for _, state := range s.states() {
@@ -238,9 +242,9 @@ func (s *HookSite) Diagnose(ctx context.Context) Diagnosis {
 			dead = append(dead, h)
 		default:
 			const answer = "the git pdca hook ran"
-			out, err := s.repo.FireHook(ctx, string(h), name, HookProbe+"="+answer)
+			out, err := s.repo.FireHook(ctx, string(h), name, Probe+"="+answer)
 			if err != nil {
-				return Diagnosis{Name: "hooks", Health: Weak, Detail: err.Error()}
+				return setup.Diagnosis{Name: "hooks", Health: setup.Weak, Detail: err.Error()}
 			}
 			if strings.Contains(out, answer) {
 				fired = append(fired, h)
@@ -250,12 +254,12 @@ func (s *HookSite) Diagnose(ctx context.Context) Diagnosis {
 		}
 	}
 	if !installed {
-		return Diagnosis{Name: "hooks", Health: Healthy, Detail: "not installed; they are optional (" + s.program + " hooks install)"}
+		return setup.Diagnosis{Name: "hooks", Health: setup.Healthy, Detail: "not installed; they are optional (" + s.program + " hooks install)"}
 	}
-	d := Diagnosis{Name: "hooks", Health: Healthy}
+	d := setup.Diagnosis{Name: "hooks", Health: setup.Healthy}
 	var parts []string
 	if len(dead) > 0 {
-		d.Health, d.Fix = Weak, Program+" hooks install"
+		d.Health, d.Fix = setup.Weak, driver.Program+" hooks install"
 		parts = append(parts, "git does not run "+machine.List(dead))
 	}
 	if len(fired) > 0 {

@@ -1,4 +1,4 @@
-package driver
+package setup
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/github"
@@ -61,12 +63,12 @@ func (s *Setup) AddWorkflows(action string) error {
 
 // Protect makes pdca/loop a required check on the default branch, unless it is
 // one. It reports whether it made the ruleset.
-func (p *Project) Protect(ctx context.Context) (made bool, err error) {
+func Protect(ctx context.Context, p *driver.Project) (made bool, err error) {
 	hub, err := p.Hub(ctx)
 	if err != nil {
 		return false, err
 	}
-	if required, err := p.isRequired(ctx, hub); err != nil || required {
+	if required, err := isRequired(ctx, p, hub); err != nil || required {
 		return false, err
 	}
 	// With nothing to post the status, nothing could be merged, the workflows included.
@@ -77,7 +79,7 @@ func (p *Project) Protect(ctx context.Context) (made bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if has, err := p.postsStatus(pushed.Tip.Tree); err != nil {
+	if has, err := postsStatus(p, pushed.Tip.Tree); err != nil {
 		return false, err
 	} else if !has {
 		return false, fault.Heldf("no ruleset was made, because no workflow on origin/%s posts %s yet; get the commit of git pdca init --action there, then run git pdca init --protect",
@@ -90,13 +92,13 @@ func (p *Project) Protect(ctx context.Context) (made bool, err error) {
 	return err == nil, err
 }
 
-func (p *Project) isRequired(ctx context.Context, hub *github.Client) (bool, error) {
+func isRequired(ctx context.Context, p *driver.Project, hub *github.Client) (bool, error) {
 	checks, err := hub.RequiredChecks(ctx, p.Default.Name)
 	return slices.ContainsFunc(checks, func(name string) bool { return strings.EqualFold(name, github.LoopContext) }), err
 }
 
 // postsStatus reports whether a tree has a workflow that names us.
-func (p *Project) postsStatus(tree record.ObjectID) (found bool, err error) {
+func postsStatus(p *driver.Project, tree record.ObjectID) (found bool, err error) {
 	var workflows []record.ObjectID
 	err = p.Repo.Walk(tree, ".github/workflows", func(_ string, e gitstate.Entry) bool {
 		if e.Mode == record.ModeFile {
@@ -112,7 +114,7 @@ func (p *Project) postsStatus(tree record.ObjectID) (found bool, err error) {
 
 // DiagnoseGitHub says whether GitHub blocks a merge until the loop is complete.
 // It says nothing of a repository that is not there.
-func (p *Project) DiagnoseGitHub(ctx context.Context) []Diagnosis {
+func DiagnoseGitHub(ctx context.Context, p *driver.Project) []Diagnosis {
 	weak := func(detail, fix string) []Diagnosis {
 		return []Diagnosis{{Name: "github", Health: Weak, Detail: detail, Fix: fix}}
 	}
@@ -122,10 +124,10 @@ func (p *Project) DiagnoseGitHub(ctx context.Context) []Diagnosis {
 	}
 	var required, posts bool
 	if err == nil {
-		required, err = p.isRequired(ctx, hub)
+		required, err = isRequired(ctx, p, hub)
 	}
 	if err == nil {
-		posts, err = p.postsStatus(p.Default.Tip.Tree)
+		posts, err = postsStatus(p, p.Default.Tip.Tree)
 	}
 	const addAction = "git pdca init --action OWNER/REPO@REF"
 	switch {
@@ -134,7 +136,7 @@ func (p *Project) DiagnoseGitHub(ctx context.Context) []Diagnosis {
 	case required && !posts:
 		return []Diagnosis{{Name: "github", Health: Broken, Detail: github.LoopContext + " is required, and no workflow posts it", Fix: addAction}}
 	case !posts:
-		return weak("no workflow on "+describeRef(p.Default)+" posts "+github.LoopContext, addAction)
+		return weak("no workflow on "+p.Default.Label()+" posts "+github.LoopContext, addAction)
 	case !required:
 		return weak("no ruleset requires "+github.LoopContext+", so an incomplete loop can be merged", "git pdca init --protect")
 	}

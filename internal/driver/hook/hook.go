@@ -1,4 +1,5 @@
-package driver
+// Package hook answers git's hooks, and installs them beside any others.
+package hook
 
 import (
 	"bufio"
@@ -7,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -25,13 +28,13 @@ const (
 	PrePush        Hook = "pre-push"
 )
 
-// Hooks lists them all.
-var Hooks = []Hook{PreCommit, PostCommit, PreMergeCommit, PostMerge, PrePush}
+// All lists them all.
+var All = []Hook{PreCommit, PostCommit, PreMergeCommit, PostMerge, PrePush}
 
 // Advice is what a hook that refuses nothing has to say.
 type Advice struct {
 	// View is the loop that was committed to.
-	View  *View
+	View  *driver.View
 	Notes []string
 }
 
@@ -40,9 +43,9 @@ func (h Hook) Unchecked(cause error) Advice {
 	return Advice{Notes: []string{fmt.Sprintf("the %s hook checked nothing: %v", h, cause)}}
 }
 
-// RunHook answers one hook; input is what git writes to it. An error makes git
+// Run answers one hook; input is what git writes to it. An error makes git
 // stop. No hook runs a gate, uses the network or commits to a branch of the user's.
-func RunHook(ctx context.Context, repo *gitstate.Repo, opts Options, hook Hook, input io.Reader) (Advice, error) {
+func Run(ctx context.Context, repo *gitstate.Repo, opts driver.Options, hook Hook, input io.Reader) (Advice, error) {
 	if hook == PrePush {
 		return Advice{}, prePush(ctx, repo, opts, input)
 	}
@@ -50,7 +53,7 @@ func RunHook(ctx context.Context, repo *gitstate.Repo, opts Options, hook Hook, 
 	if repo.Branch == "" {
 		return Advice{}, nil
 	}
-	p, err := Open(repo, opts)
+	p, err := driver.Open(repo, opts)
 	switch {
 	case isUnmanaged(err):
 		return Advice{}, nil
@@ -63,13 +66,13 @@ func RunHook(ctx context.Context, repo *gitstate.Repo, opts Options, hook Hook, 
 	onDefault := p.Head.Name == p.Default.Name
 	switch {
 	case hook == PreCommit:
-		return Advice{}, p.preCommit(ctx, onDefault)
+		return Advice{}, preCommit(ctx, p, onDefault)
 	case hook == PostCommit:
-		return p.postCommit(ctx, onDefault)
+		return postCommit(ctx, p, onDefault)
 	case !onDefault:
 		return Advice{}, nil
 	case hook == PreMergeCommit:
-		return Advice{}, p.guardMerge(ctx, nil)
+		return Advice{}, guardMerge(ctx, p, nil)
 	}
 	before, err := repo.Resolve("ORIG_HEAD")
 	if errors.Is(err, gitstate.ErrNotFound) {
@@ -77,28 +80,28 @@ func RunHook(ctx context.Context, repo *gitstate.Repo, opts Options, hook Hook, 
 	} else if err != nil {
 		return Advice{}, err
 	}
-	return p.noteLandings(ctx, before)
+	return noteLandings(ctx, p, before)
 }
 
 func isUnmanaged(err error) bool {
-	return errors.Is(err, ErrNotSetUp) || errors.Is(err, gitstate.ErrUnborn)
+	return errors.Is(err, driver.ErrNotSetUp) || errors.Is(err, gitstate.ErrUnborn)
 }
 
-func (p *Project) preCommit(ctx context.Context, onDefault bool) error {
+func preCommit(ctx context.Context, p *driver.Project, onDefault bool) error {
 	staged, err := p.Repo.Staged(ctx, p.Head.Tip.ID)
 	if err != nil {
 		return err
 	}
-	if err := p.guardRecords(ctx, staged); err != nil || !onDefault || len(p.loopsAdded(staged)) == 0 {
+	if err := guardRecords(ctx, p, staged); err != nil || !onDefault || len(p.LoopsAdded(staged)) == 0 {
 		return err
 	}
 	// A squash, or a merge that stopped half way, is concluded by `git commit`.
-	return p.guardMerge(ctx, staged)
+	return guardMerge(ctx, p, staged)
 }
 
 // guardMerge refuses the merge in hand if it brings an incomplete loop. A
 // squash has no other parent, so it is judged as what is staged.
-func (p *Project) guardMerge(ctx context.Context, staged record.Change) error {
+func guardMerge(ctx context.Context, p *driver.Project, staged record.Change) error {
 	heads, err := p.Repo.MergeHeads()
 	if err != nil {
 		return err
@@ -118,7 +121,7 @@ func (p *Project) guardMerge(ctx context.Context, staged record.Change) error {
 		heads, undo = append(heads, squash.ID), "git reset --merge"
 	}
 	for _, head := range heads {
-		if err := (&landing{Project: p}).guard(ctx, p.Head.Tip.ID, head); fault.KindOf(err) == fault.Held {
+		if err := p.GuardLanding(ctx, p.Head.Tip.ID, head, false); fault.KindOf(err) == fault.Held {
 			return fault.Heldf("%w\nUndo the merge with %s, or force it with git commit --no-verify.", err, undo)
 		} else if err != nil {
 			return err
@@ -127,9 +130,9 @@ func (p *Project) guardMerge(ctx context.Context, staged record.Change) error {
 	return nil
 }
 
-func (p *Project) postCommit(ctx context.Context, onDefault bool) (Advice, error) {
+func postCommit(ctx context.Context, p *driver.Project, onDefault bool) (Advice, error) {
 	if onDefault {
-		return p.noteConcluded(ctx)
+		return noteConcluded(ctx, p)
 	}
 	l, err := p.LoopOn(ctx, p.Head, p.Base)
 	if fault.KindOf(err) == fault.Held {
@@ -142,7 +145,7 @@ func (p *Project) postCommit(ctx context.Context, onDefault bool) (Advice, error
 }
 
 // noteConcluded notes a merge or a squash that `git commit` concluded, for which git runs no post-merge.
-func (p *Project) noteConcluded(ctx context.Context) (Advice, error) {
+func noteConcluded(ctx context.Context, p *driver.Project) (Advice, error) {
 	tip := p.Head.Tip
 	if len(tip.Parents) == 0 {
 		return Advice{}, nil
@@ -153,15 +156,15 @@ func (p *Project) noteConcluded(ctx context.Context) (Advice, error) {
 	}
 	// Records alone are the start of a loop that is being picked commit by commit.
 	diff, err := p.Repo.Diff(parent.Tree, tip.Tree)
-	if ids := p.loopsAdded(diff); err != nil || len(ids) == 0 || len(tip.Parents) == 1 && len(diff.Without(record.ScopeOf(p.Root(), ids[0]))) == 0 {
+	if ids := p.LoopsAdded(diff); err != nil || len(ids) == 0 || len(tip.Parents) == 1 && len(diff.Without(record.ScopeOf(p.Root(), ids[0]))) == 0 {
 		return Advice{}, err
 	}
-	return p.noteLandings(ctx, parent)
+	return noteLandings(ctx, p, parent)
 }
 
 // prePush reads git's lines of "<local ref> <local id> <remote ref> <remote id>",
 // and judges a push to the default branch. Every other push is a draft.
-func prePush(ctx context.Context, repo *gitstate.Repo, opts Options, input io.Reader) error {
+func prePush(ctx context.Context, repo *gitstate.Repo, opts driver.Options, input io.Reader) error {
 	target, unknown := repo.DefaultBranch()
 	if unknown != nil && !errors.Is(unknown, gitstate.ErrNotFound) {
 		return unknown
@@ -187,9 +190,9 @@ func prePush(ctx context.Context, repo *gitstate.Repo, opts Options, input io.Re
 			return err
 		}
 		opts.Default = &target
-		p, err := Open(repo, opts)
+		p, err := driver.Open(repo, opts)
 		if err == nil {
-			err = p.guardPush(ctx, record.ObjectID(pushed))
+			err = guardPush(ctx, p, record.ObjectID(pushed))
 		}
 		if err != nil && !isUnmanaged(err) {
 			return fmt.Errorf("%w\nPush a draft to another branch, or force this with git push --no-verify.", err) //nolint:revive,staticcheck // A sentence of its own.
@@ -198,29 +201,18 @@ func prePush(ctx context.Context, repo *gitstate.Repo, opts Options, input io.Re
 	return lines.Err()
 }
 
-func (p *Project) guardPush(ctx context.Context, pushed record.ObjectID) error {
+func guardPush(ctx context.Context, p *driver.Project, pushed record.ObjectID) error {
 	local, err := p.Repo.Resolve(gitstate.Heads + p.Default.Name)
 	if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
 		return err
 	}
-	return (&landing{Project: p, mergedHere: local.ID == pushed}).guard(ctx, p.Default.Tip.ID, pushed)
-}
-
-// loopsAdded lists the PR loops that a change brings.
-func (p *Project) loopsAdded(change record.Change) []record.LoopID {
-	var ids []record.LoopID
-	for _, f := range change {
-		if id, ok := record.LoopAt(p.Root(), f.Path); ok && !id.IsItem() && f.Old == "" && f.NewMode == record.ModeFile {
-			ids = append(ids, id)
-		}
-	}
-	return ids
+	return p.GuardLanding(ctx, p.Default.Tip.ID, pushed, local.ID == pushed)
 }
 
 // noteLandings puts in the ledger the loops that have come onto the default branch since before.
-func (p *Project) noteLandings(ctx context.Context, before gitstate.Commit) (advice Advice, _ error) {
+func noteLandings(ctx context.Context, p *driver.Project, before gitstate.Commit) (advice Advice, _ error) {
 	added, err := p.Repo.Added(before.Tree, p.Head.Tip.Tree, p.Root())
-	if err != nil || len(p.loopsAdded(added)) == 0 {
+	if err != nil || len(p.LoopsAdded(added)) == 0 {
 		return advice, err
 	}
 	reports, err := p.NoteMerges(ctx, before.ID)

@@ -1,4 +1,5 @@
-package driver
+// Package setup commits a repository's policy and workflows, and examines them.
+package setup
 
 import (
 	"bytes"
@@ -8,6 +9,8 @@ import (
 	"io/fs"
 	"maps"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -28,8 +31,8 @@ type Setup struct {
 	head gitstate.Branch
 }
 
-// NewSetup begins on the current branch, which may have no commit yet.
-func NewSetup(repo *gitstate.Repo) (*Setup, error) {
+// New begins on the current branch, which may have no commit yet.
+func New(repo *gitstate.Repo) (*Setup, error) {
 	head, err := repo.Head()
 	if err != nil && !errors.Is(err, gitstate.ErrUnborn) {
 		return nil, err
@@ -46,7 +49,7 @@ func (s *Setup) Read(file string) ([]byte, error) {
 	if data, ok := s.Files[file]; ok {
 		return data, nil
 	}
-	data, err := ReadLimited(s.Repo.Path(file), record.MaxSize)
+	data, err := driver.ReadLimited(s.Repo.Path(file), record.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		data, err = s.Repo.ReadFile(s.head.Tip.Tree, file, record.MaxSize)
 	}
@@ -158,7 +161,7 @@ func (s *Setup) Pending() (string, error) {
 		ours, ourErr := s.Repo.Lookup(s.head.Tip.Tree, file)
 		theirs, theirErr := s.Repo.Lookup(def.Tip.Tree, file)
 		if err := errors.Join(ourErr, theirErr); err != nil || ours != theirs {
-			return describeRef(def), err
+			return def.Label(), err
 		}
 	}
 	return "", nil

@@ -1,10 +1,12 @@
-package driver
+package hook
 
 import (
 	"context"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/machine"
@@ -17,8 +19,8 @@ const maxHandEdits = 5
 // guardRecords refuses staged records that were edited by hand. We commit
 // records without hooks, so a version that no commit holds is someone else's.
 // One that a commit holds has come by a merge, a squash, a reset or a checkout.
-func (p *Project) guardRecords(ctx context.Context, staged record.Change) error {
-	written, deleted, err := p.stagedRecords(staged)
+func guardRecords(ctx context.Context, p *driver.Project, staged record.Change) error {
+	written, deleted, err := stagedRecords(p, staged)
 	if err != nil || len(written)+len(deleted) == 0 {
 		return err
 	}
@@ -32,10 +34,10 @@ func (p *Project) guardRecords(ctx context.Context, staged record.Change) error 
 	}
 	var edited []string
 	for _, f := range slices.Concat(written, deleted) {
-		source, err := p.holder(sources, f)
+		source, err := holder(p, sources, f)
 		// Most commits lack any one file, so only a known source explains a deletion.
 		if err == nil && source == "" && f.New != "" {
-			if source, err = p.holder(recent, f); source != "" {
+			if source, err = holder(p, recent, f); source != "" {
 				sources = append(sources, source)
 			}
 		}
@@ -56,11 +58,11 @@ func (p *Project) guardRecords(ctx context.Context, staged record.Change) error 
 		words[i] = machine.ShellWord(":/" + file)
 	}
 	return fault.Heldf("only %s writes a loop's records (but for %s), and this commit edits them\nDiscard the edit: git restore --staged --worktree -- %s",
-		Program, record.FileBriefText, strings.Join(words, " "))
+		driver.Program, record.FileBriefText, strings.Join(words, " "))
 }
 
 // holder returns the first of commits that has a file as it is staged, or "".
-func (p *Project) holder(commits []record.ObjectID, f record.FileChange) (record.ObjectID, error) {
+func holder(p *driver.Project, commits []record.ObjectID, f record.FileChange) (record.ObjectID, error) {
 	for _, id := range commits {
 		c, err := p.Repo.Commit(id)
 		if err != nil {
@@ -75,7 +77,7 @@ func (p *Project) holder(commits []record.ObjectID, f record.FileChange) (record
 
 // stagedRecords picks out the records of the loops that the commit would hold.
 // Removing a loop whole is no edit, and nor is a file in a directory that is no loop's.
-func (p *Project) stagedRecords(staged record.Change) (written, deleted record.Change, _ error) {
+func stagedRecords(p *driver.Project, staged record.Change) (written, deleted record.Change, _ error) {
 	kept := map[string]bool{}
 	for _, f := range staged {
 		if _, ok := record.LoopAt(p.Root(), f.Path); ok {

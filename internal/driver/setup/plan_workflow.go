@@ -1,4 +1,4 @@
-package driver
+package setup
 
 import (
 	"github.com/git-pdca/gh-pdca/internal/fault"

@@ -1,12 +1,13 @@
-package driver
+package setup
 
 import (
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gates"
@@ -36,11 +37,11 @@ type Diagnosis struct {
 }
 
 // Diagnose examines what every loop needs.
-func (p *Project) Diagnose(ctx context.Context) []Diagnosis {
-	all := []Diagnosis{p.diagnoseGit(ctx), p.diagnosePolicy(), p.diagnoseKey(), p.diagnoseGates(ctx)}
+func Diagnose(ctx context.Context, p *driver.Project) []Diagnosis {
+	all := []Diagnosis{diagnoseGit(ctx, p), diagnosePolicy(p), diagnoseKey(p), diagnoseGates(ctx, p)}
 	for _, probe := range p.Config.Doctor.Checks {
 		d := Diagnosis{Name: probe.ID, Health: Healthy, Detail: probe.Cmd}
-		if ok, evidence, err := gates.Probe(ctx, p.Repo.Top, probe.Cmd, ProbeTimeout); err != nil || !ok {
+		if ok, evidence, err := gates.Probe(ctx, p.Repo.Top, probe.Cmd, driver.ProbeTimeout); err != nil || !ok {
 			if err != nil {
 				evidence = err.Error()
 			}
@@ -54,7 +55,7 @@ func (p *Project) Diagnose(ctx context.Context) []Diagnosis {
 	return all
 }
 
-func (p *Project) diagnoseGit(ctx context.Context) Diagnosis {
+func diagnoseGit(ctx context.Context, p *driver.Project) Diagnosis {
 	v, err := p.Repo.Version(ctx)
 	if err == nil {
 		_, err = p.Repo.Identity(ctx)
@@ -62,7 +63,7 @@ func (p *Project) diagnoseGit(ctx context.Context) Diagnosis {
 	switch {
 	case err != nil:
 		return Diagnosis{Name: "git", Health: Broken, Detail: err.Error()}
-	case slices.Compare(release(v), release(gitstate.OldestGit)) < 0:
+	case !gitstate.AtLeast(v, gitstate.OldestGit):
 		return Diagnosis{Name: "git", Health: Broken, Detail: v + " is older than " + gitstate.OldestGit, Fix: "upgrade git"}
 	case p.Repo.Shallow:
 		return Diagnosis{Name: "git", Health: Weak, Detail: "this clone is shallow, so a change's base may be missing", Fix: "git fetch --unshallow"}
@@ -70,16 +71,9 @@ func (p *Project) diagnoseGit(ctx context.Context) Diagnosis {
 	return Diagnosis{Name: "git", Health: Healthy, Detail: v}
 }
 
-// release returns a version's major and minor numbers, or zeros.
-func release(version string) []int {
-	numbers := make([]int, 2)
-	_, _ = fmt.Sscanf(version, "%d.%d", &numbers[0], &numbers[1])
-	return numbers
-}
-
-func (p *Project) diagnosePolicy() Diagnosis {
-	from := describeRef(p.Default)
-	data, err := ReadLimited(p.Repo.Path(record.FileConfig), config.MaxSize)
+func diagnosePolicy(p *driver.Project) Diagnosis {
+	from := p.Default.Label()
+	data, err := driver.ReadLimited(p.Repo.Path(record.FileConfig), config.MaxSize)
 	if err == nil {
 		_, err = config.Parse(data)
 	}
@@ -92,7 +86,7 @@ func (p *Project) diagnosePolicy() Diagnosis {
 	return Diagnosis{Name: "policy", Health: Healthy, Detail: "read from " + from}
 }
 
-func (p *Project) diagnoseKey() Diagnosis {
+func diagnoseKey(p *driver.Project) Diagnosis {
 	ring, err := OwnKeyring(p.Repo)
 	if err != nil {
 		return Diagnosis{Name: "key", Health: Broken, Detail: err.Error()}
@@ -113,7 +107,7 @@ func (p *Project) diagnoseKey() Diagnosis {
 	return d
 }
 
-func (p *Project) diagnoseGates(ctx context.Context) Diagnosis {
+func diagnoseGates(ctx context.Context, p *driver.Project) Diagnosis {
 	checks := p.Config.Gates.Checks
 	if len(checks) == 0 {
 		return Diagnosis{Name: "gates", Health: Weak, Detail: "there are none", Fix: "add a [[gates.checks]] table to " + record.FileConfig}
@@ -124,7 +118,7 @@ func (p *Project) diagnoseGates(ctx context.Context) Diagnosis {
 		if !record.IsName(program) {
 			continue
 		}
-		if found, _, err := gates.Probe(ctx, p.Repo.Top, "command -v "+program, ProbeTimeout); err != nil {
+		if found, _, err := gates.Probe(ctx, p.Repo.Top, "command -v "+program, driver.ProbeTimeout); err != nil {
 			return Diagnosis{Name: "gates", Health: Broken, Detail: err.Error()}
 		} else if !found {
 			return Diagnosis{Name: "gates", Health: Broken, Detail: fmt.Sprintf("gate %s runs %s, which is not on PATH", g.ID, program), Fix: "install " + program}

@@ -55,8 +55,10 @@ func (g *landing) list(ctx context.Context, from, to record.ObjectID) ([]*View, 
 	return g.views, err
 }
 
-// guard refuses a move that brings an incomplete loop.
-func (g *landing) guard(ctx context.Context, from, to record.ObjectID) error {
+// GuardLanding refuses a move of the default branch that brings an incomplete
+// loop. mergedHere says that the commits are the local default branch's.
+func (p *Project) GuardLanding(ctx context.Context, from, to record.ObjectID, mergedHere bool) error {
+	g := &landing{Project: p, mergedHere: mergedHere}
 	views, err := g.list(ctx, from, to)
 	i := slices.IndexFunc(views, func(v *View) bool { return v.Status != machine.Pass })
 	if i < 0 {
@@ -79,7 +81,7 @@ func (g *landing) guard(ctx context.Context, from, to record.ObjectID) error {
 // brought lists the loops that head has and base lacks.
 func (g *landing) brought(base, head gitstate.Commit) ([]record.LoopID, error) {
 	added, err := g.Repo.Added(base.Tree, head.Tree, g.Root())
-	return g.loopsAdded(added), err
+	return g.LoopsAdded(added), err
 }
 
 // bringsNew reports whether head has a loop that neither base nor a settled tree has.
@@ -243,4 +245,15 @@ func (g *landing) check(ctx context.Context, base record.ObjectID, head gitstate
 	}
 	v.judge()
 	return v, nil
+}
+
+// LoopsAdded lists the PR loops that a change brings.
+func (p *Project) LoopsAdded(change record.Change) []record.LoopID {
+	var ids []record.LoopID
+	for _, f := range change {
+		if id, ok := record.LoopAt(p.Root(), f.Path); ok && !id.IsItem() && f.Old == "" && f.NewMode == record.ModeFile {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }
