@@ -135,14 +135,37 @@ func (r *Repo) PushBranch(ctx context.Context, remote string, b Branch) error {
 	if rejected, err := push(); !rejected {
 		return err
 	}
-	// Our note of the remote may lag behind our own last push. The reflog, not the note, guards others' commits.
-	if err := r.Fetch(ctx, remote, b.Ref); err != nil {
+	// Our note of the remote may lag behind our own last push, and git's own
+	// --force-if-includes reads the reflog only back to the last fetch.
+	theirs, err := r.RemoteRefs(ctx, remote, b.Ref)
+	if err != nil {
 		return err
 	}
-	if rejected, err := push("--force-with-lease", "--force-if-includes"); !rejected {
+	if had, err := r.onceHeld(ctx, b, theirs[b.Ref]); err != nil {
 		return err
+	} else if had {
+		if rejected, err := push("--force-with-lease=" + b.Ref + ":" + string(theirs[b.Ref])); !rejected {
+			return err
+		}
 	}
 	return fault.Heldf("%s has commits on %s that this branch never had; take them in with git pull --rebase %[1]s %[2]s, and publish again", remote, b.Name)
+}
+
+// onceHeld reports whether a commit was ever part of a local branch, by its reflog.
+func (r *Repo) onceHeld(ctx context.Context, b Branch, commit record.ObjectID) (bool, error) {
+	if _, err := r.Resolve(string(commit)); errors.Is(err, ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	tips, err := r.git(ctx, "rev-list", "--walk-reflogs", b.Ref, "--")
+	if err != nil {
+		return false, err
+	}
+	cmd := r.command("rev-list", "-1", "--stdin", string(commit))
+	cmd.Stdin = strings.NewReader("^" + strings.Join(append(lines(tips), string(b.Tip.ID)), "\n^") + "\n")
+	unseen, err := run(ctx, cmd)
+	return len(unseen) == 0, err
 }
 
 // HasTree reports whether this clone has a tree.
