@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 var epoch = time.Date(2026, 1, 5, 12, 0, 0, 0, time.UTC)
@@ -153,7 +154,7 @@ func TestLaterTextsChangeNoSignal(t *testing.T) {
 	text := rapid.Custom(func(t *rapid.T) string {
 		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(strings.Fields("lock race test leak name path 12 a.go")), 0, 5).Draw(t, "words"), " ")
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		var c clusters
 		texts := rapid.SliceOf(text).Draw(t, "texts")
 		name := func() (ids []record.SignalID) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/importer"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -19,7 +21,7 @@ func init() { register(importCommand) }
 
 type importResult struct {
 	driver.Result
-	Import *driver.ImportReport `json:"import"`
+	Import *importer.Report `json:"import"`
 }
 
 func importCommand(a *app) *cobra.Command {
@@ -46,7 +48,7 @@ Exits 1 if a bundle could not be read whole. The others are still imported.`,
 			if err != nil {
 				return err
 			}
-			report, err := p.Import(ctx, args[0], !historyOnly)
+			report, err := importer.Run(ctx, p, args[0], !historyOnly)
 			if report == nil {
 				return err
 			}
@@ -62,10 +64,10 @@ Exits 1 if a bundle could not be read whole. The others are still imported.`,
 	return cmd
 }
 
-func (p *printer) imported(report *driver.ImportReport, branch string) {
-	actions, states := map[driver.ImportAction]int{}, map[record.State]int{}
+func (p *printer) imported(report *importer.Report, branch string) {
+	actions, states := map[importer.Action]int{}, map[record.State]int{}
 	for _, b := range report.Bundles {
-		if actions[b.Action]++; b.Action != driver.Refused {
+		if actions[b.Action]++; b.Action != importer.Refused {
 			states[b.State]++
 		}
 		for _, problem := range b.Problems {

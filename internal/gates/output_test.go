@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 func TestSecretsNeverReachARecordOrALog(t *testing.T) {
@@ -108,7 +109,7 @@ func scan(output string, size int) speech {
 
 func TestHowOutputIsSplitChangesNothing(t *testing.T) {
 	parts := []string{markerEvidence, markerDeferred, markerUnverifiable, markerPrefix, "\n", "\n", "\r\n", " ", "a", "b"}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		output := strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 40).Draw(t, "output"), "")
 		// Byte by byte, every line is looked at.
 		if got, want := scan(output, rapid.IntRange(2, 300).Draw(t, "size")), scan(output, 1); got != want {

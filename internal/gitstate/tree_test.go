@@ -15,6 +15,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/testenv"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
@@ -58,7 +59,7 @@ func drawFiles(t *rapid.T, label string) record.Files {
 
 func TestDiffAndEditAgreeWithGit(t *testing.T) {
 	r := emptyRepo(t)
-	rapid.Check(t, func(rt *rapid.T) {
+	property.Check(t, func(rt *rapid.T) {
 		from, to := treeOf(t, r, "", drawFiles(rt, "from")), treeOf(t, r, "", drawFiles(rt, "to"))
 		change := ok(r.Diff(from, to))
 		want := splitNUL(ok(r.git(t.Context(), "diff-tree", "-r", "-z", "--name-only", string(from), string(to))))

@@ -13,6 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 const cleanBrief = `# Fix login
@@ -257,7 +258,7 @@ func markup() *rapid.Generator[string] {
 }
 
 func TestFilledValuesReadBackAndAddNoField(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		start := rapid.SampledFrom([]string{"", string(render.BriefTemplate("T")), "* Slug: s\r\n\r\nProse\r\n", "Slug: s\n", "10) Slug: s"}).Draw(t, "start")
 		value := strings.TrimSpace(markup().Draw(t, "value") + "text")
 		data, err := intake.Fill([]byte(start), intake.Value{Field: record.FieldDefect, Text: "x " + value}, intake.Value{Field: record.FieldSuccess, Text: "last"})

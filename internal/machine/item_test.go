@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 // workItem builds the snapshot of a work item, a node at a time.
@@ -118,7 +119,7 @@ func TestARequiredNodeIgnoresASkipOnRecord(t *testing.T) {
 }
 
 func TestAForceNeverPassesACheck(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		g := GraphOf(record.WorkItemLoop)
 		ids := slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !g.OnTheWay(id) })
 		undone := rapid.SampledFrom(ids[:len(ids)-1]).Draw(t, "undone")

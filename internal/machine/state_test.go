@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 type prCase struct {
@@ -121,7 +122,7 @@ func TestALandedLoopIsForcedUnlessItWasAccepted(t *testing.T) {
 
 // Whatever is done with the files of real decisions, an accept that a rejection followed stays dead.
 func TestNoShuffleOfDecisionsRevivesAnAccept(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		l := readyLoop().decided(record.TokenAccept).decided(record.TokenAccept).changed("two").decided(record.TokenIterateDo).archived()
 		l.changed("one").gated(record.Pass).attempted().summarised()
 		signed := l.Bundle.Decisions

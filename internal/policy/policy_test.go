@@ -11,6 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 const (
@@ -250,7 +251,7 @@ func TestChangedLines(t *testing.T) {
 			t.Errorf("%q to %q: got %d, want %d", c.before, c.after, got, c.want)
 		}
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching(`([ab]\n)*`)
 		shared, added := text.Draw(t, "shared"), text.Draw(t, "added")
 		if got := policy.ChangedLines([]byte(shared), []byte(added+shared)); got != len(added)/2 {

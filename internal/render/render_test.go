@@ -20,6 +20,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -117,7 +118,7 @@ func checkQuoted(t rapid.TB, s string) {
 }
 
 func TestQuotedTextStaysText(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) { checkQuoted(t, hostile().Draw(t, "text")) })
+	property.Check(t, func(t *rapid.T) { checkQuoted(t, hostile().Draw(t, "text")) })
 }
 
 func FuzzMarkdown(f *testing.F) {
@@ -185,7 +186,7 @@ func TestHostileTextChangesNoStructure(t *testing.T) {
 		return n
 	}
 	want := files(bundle(usual))
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		got := files(bundle(func(string) string { return hostile().Draw(t, "before") + " x " + hostile().Draw(t, "after") }))
 		if !slices.Equal(structure(t, want), structure(t, got)) || rows(got) != rows(want) {
 			t.Fatalf("the structure changed:\n%s", got)

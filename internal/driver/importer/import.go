@@ -1,4 +1,5 @@
-package driver
+// Package importer brings in the history and the policy of a pdca-harness instance.
+package importer
 
 import (
 	"bytes"
@@ -12,6 +13,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/driver"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -27,34 +30,34 @@ const (
 	maxImportBytes = 64 << 20
 )
 
-// ImportAction says what an import did with a bundle.
-type ImportAction string
+// Action says what an import did with a bundle.
+type Action string
 
 // The import actions.
 const (
-	Added     ImportAction = "added"
-	Updated   ImportAction = "updated"
-	Unchanged ImportAction = "unchanged"
+	Added     Action = "added"
+	Updated   Action = "updated"
+	Unchanged Action = "unchanged"
 	// Resumed is a loop that has since been started here, and is left alone.
-	Resumed ImportAction = "resumed"
-	Refused ImportAction = "refused"
+	Resumed Action = "resumed"
+	Refused Action = "refused"
 )
 
-// ImportedBundle is what became of one bundle.
-type ImportedBundle struct {
+// Bundle is what became of one bundle.
+type Bundle struct {
 	Bundle string        `json:"bundle"`
 	Loop   record.LoopID `json:"loop,omitempty"`
 	State  record.State  `json:"state,omitempty"`
-	Action ImportAction  `json:"action"`
+	Action Action        `json:"action"`
 	// Problems are why it was refused, or which of its files gave no record.
 	Problems []string `json:"problems,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
 }
 
-// ImportReport is what an import did.
-type ImportReport struct {
-	Instance string           `json:"instance"`
-	Bundles  []ImportedBundle `json:"bundles"`
+// Report is what an import did.
+type Report struct {
+	Instance string   `json:"instance"`
+	Bundles  []Bundle `json:"bundles"`
 	// LeftBehind counts the files that have no counterpart, by name.
 	LeftBehind map[string]int `json:"left_behind"`
 	Config     config.Move    `json:"config"`
@@ -62,10 +65,10 @@ type ImportReport struct {
 	Commit record.ObjectID `json:"commit,omitempty"`
 }
 
-// Import commits the history of the pdca-harness instance in dir on the current
+// Run commits the history of the pdca-harness instance in dir on the current
 // branch and, with policy, adds its gates and roles to pdca.toml. It only reads
 // dir. A bundle that it cannot read stops no other, and makes the error a hold.
-func (p *Project) Import(ctx context.Context, dir string, policy bool) (_ *ImportReport, err error) {
+func Run(ctx context.Context, p *driver.Project, dir string, policy bool) (_ *Report, err error) {
 	if !p.Head.IsLocal() {
 		return nil, fault.Heldf("HEAD is detached; switch to the branch that should get the history")
 	}
@@ -111,12 +114,12 @@ func (p *Project) Import(ctx context.Context, dir string, policy bool) (_ *Impor
 	if len(bad) > 0 {
 		err = fault.Heldf("not imported whole: %s; mend the source and import again", machine.List(bad))
 	}
-	return &im.ImportReport, err
+	return &im.Report, err
 }
 
 type importRun struct {
-	*Project
-	ImportReport
+	*driver.Project
+	Report
 	source fs.FS
 	edit   gitstate.Edit
 	// claimed maps ids, in lower case as some file systems see them, to their bundles.
@@ -136,7 +139,7 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 	if err != nil {
 		return err
 	}
-	im.Instance, im.Bundles, im.LeftBehind = cmp.Or(old.Name, filepath.Base(abs)), []ImportedBundle{}, map[string]int{}
+	im.Instance, im.Bundles, im.LeftBehind = cmp.Or(old.Name, filepath.Base(abs)), []Bundle{}, map[string]int{}
 	for _, parent := range []string{old.BundleRoot, path.Join(old.BundleRoot, "completed")} {
 		entries, err := fs.ReadDir(im.source, parent)
 		if err = sourceError(im.source, parent, err); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -156,7 +159,7 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 		return fault.Usagef("%s has no %s and no %s/%s*; name the root of a pdca-harness instance", dir, record.FileConfig, old.BundleRoot, intake.HarnessPrefix)
 	}
 	if len(im.Bundles) == 0 {
-		im.Tell(Event{Text: fmt.Sprintf("%s has no bundle in %s", dir, old.BundleRoot)})
+		im.Tell(driver.Event{Text: fmt.Sprintf("%s has no bundle in %s", dir, old.BundleRoot)})
 	}
 	if !policy {
 		return nil
@@ -179,9 +182,9 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 }
 
 // bundle imports one directory. An error is ours, and not the bundle's.
-func (im *importRun) bundle(dir string) (ImportedBundle, error) {
-	b := ImportedBundle{Bundle: path.Base(dir), Action: Refused}
-	refuse := func(why error) (ImportedBundle, error) {
+func (im *importRun) bundle(dir string) (Bundle, error) {
+	b := Bundle{Bundle: path.Base(dir), Action: Refused}
+	refuse := func(why error) (Bundle, error) {
 		b.Problems = []string{why.Error()}
 		return b, nil
 	}
@@ -268,7 +271,7 @@ func sourceError(source fs.FS, name string, err error) error {
 }
 
 // store replaces what an earlier import of the same instance left, and nothing else.
-func (im *importRun) store(converted *intake.Import) (ImportAction, error) {
+func (im *importRun) store(converted *intake.Import) (Action, error) {
 	dir := converted.ID.Dir(im.Root())
 	had, err := im.Repo.Records(im.Head.Tip.Tree, dir)
 	if err != nil {
