@@ -26,7 +26,7 @@ func (h *fakeHost) Cleanup(f func())                { h.cleanups = append(h.clea
 func (h *fakeHost) TempDir() string                 { return must(os.MkdirTemp(h.dir, "")) }
 
 // actionCost times the Action's steps on pull requests whose one gate does
-// nothing, against the fake GitHub on loopback: once pushed, and once approved.
+// nothing, against the fake GitHub on loopback, from the push to the merge.
 func actionCost(b *bench) {
 	b.build("./cmd/pdca-action")
 	host := &fakeHost{dir: must(os.MkdirTemp(b.dir, "hub"))}
@@ -43,44 +43,23 @@ func actionCost(b *bench) {
 	r := b.repo("action", "[[gates.checks]]\nid = \"test\"\ncmd = \"true\"\n", func(r *repo) {
 		for i := range pulls {
 			r.run("git", "switch", "-q", "-c", fmt.Sprint("work-", i), "main")
-			r.commit("src/app", fmt.Sprintln(i))
+			r.commit(fmt.Sprint("src/app", i), fmt.Sprintln(i))
 		}
 	})
 	r.run("git", "push", "-q", "--all", origin.Remote("acme"))
 
-	type cost struct {
-		took []time.Duration
-		// most is the calls of the costliest job, and all those of the event's three.
-		most, all int
-	}
-	var pushed, approved cost
-	measure := func(c *cost, pull *githubtest.Pull, event string, want github.State) {
-		var (
-			took  time.Duration
-			calls int
-		)
-		for _, job := range must(runner.Split(pull.Event(event))) {
-			if job.Exit != 0 {
-				panic(job.Log)
-			}
-			took, calls, c.most = took+job.Took, calls+job.Calls, max(c.most, job.Calls)
-		}
-		if got := pull.Verdict(); got.State != want {
-			panic(got)
-		}
-		c.took, c.all = append(c.took, took), max(c.all, calls)
-	}
-	for i := range pulls {
+	var lives [pulls][]actiontest.Cost
+	for i := range lives {
 		pull := origin.OpenPull("author", github.NewPull{Title: "Fix", Head: fmt.Sprint("work-", i), Base: "main", Body: "- Defect: d\n- Success criterion: s\n- Scope: p\n"})
-		measure(&pushed, pull, "pull_request", github.Pending)
-		pull.Review("acme", github.Approved, "")
-		measure(&approved, pull, "pull_request_review", github.Success)
+		lives[i] = must(runner.Life(pull))
 	}
-	for i, c := range []cost{pushed, approved} {
-		when := []string{"a push", "an approval"}[i]
-		slices.Sort(c.took)
-		b.limit("The Action's own time for "+when+", all jobs", c.took[pulls/2].Seconds(), 1, "s")
-		b.limit("The Action's API calls for "+when+", costliest job", float64(c.most), 15, "calls")
-		b.limit("The Action's API calls for "+when+", all jobs", float64(c.all), 0, "calls")
+	for step, worst := range lives[0] {
+		var took []time.Duration
+		for _, life := range lives {
+			took, worst.Calls = append(took, life[step].Took), max(worst.Calls, life[step].Calls)
+		}
+		slices.Sort(took)
+		b.limit("The Action's own time for "+worst.What+", all jobs", took[pulls/2].Seconds(), 1, "s")
+		b.limit("The Action's API calls for "+worst.What+", all jobs", float64(worst.Calls), actiontest.MaxCalls, "calls")
 	}
 }

@@ -14,13 +14,15 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// event says only where to look. Every fact is then read afresh from GitHub,
+// event says only where to look. A verdict reads every fact afresh from GitHub,
 // because runs are late, get dropped, and can be started by anyone.
 type event struct {
 	name string
 	// number is the pull request, and commit the head, as far as the event knows them.
 	number int
 	commit record.ObjectID
+	// reviewed is the pull request as a review found it.
+	reviewed *github.Pull
 	// queue is the merge queue's branch whose tip is commit.
 	queue string
 	// run is the run that a workflow_run event follows.
@@ -65,6 +67,9 @@ func parseEvent(repo github.Repo, name string, data []byte) (event, error) {
 	switch name {
 	case "pull_request", "pull_request_review", "pull_request_target":
 		e.number, e.commit = payload.Pull.Number, payload.Pull.Head.Commit
+		if name == "pull_request_review" {
+			e.reviewed = &payload.Pull
+		}
 	case "issue_comment":
 		if payload.Issue.Pull != nil {
 			e.number = payload.Issue.Number

@@ -16,13 +16,16 @@ import (
 )
 
 // onlyGates is the job that runs a pull request's code. It fails when a gating gate does.
-func (j *job) onlyGates(ctx context.Context) error {
+func (j *job) onlyGates(ctx context.Context) (err error) {
 	if !sandboxed(j.event.name) {
 		return fault.Usagef(`mode "gates" runs a pull request's code, so it is not for the event %s; use pull_request`, j.event.name)
 	}
-	pr, err := j.hub.Pull(ctx, j.event.number)
-	if err != nil {
-		return err
+	// A review changes no content, and results name theirs, so a late run misleads nobody.
+	pr := j.event.reviewed
+	if pr == nil || j.again {
+		if pr, err = j.hub.Pull(ctx, j.event.number); err != nil {
+			return err
+		}
 	}
 	if !j.mayRun(pr) {
 		j.log.printf("No gate ran: the pull request has been closed or pushed to.")

@@ -28,15 +28,28 @@ type earlier struct {
 // Only GitHub's record of a run says which workflow it was, and on what: the
 // results cannot vouch for themselves.
 func (j *job) findResults(ctx context.Context, v *driver.View, from github.Repository) (earlier, error) {
-	var found earlier
 	if len(v.Snapshot.Gates) == 0 {
-		return found, nil
+		return earlier{}, nil
+	}
+	// A review's run repeats the latest results, and the verdict of any later run waits for this job.
+	if run := j.event.run; run != nil && run.Event == "pull_request_review" && !j.again {
+		found, err := j.resultsAmong(ctx, v, from, []github.Run{*run})
+		if _, missing := found.results.rows(v); err != nil || len(missing) == 0 {
+			return found, err
+		}
 	}
 	runs, err := j.hub.Runs(ctx, v.Loop.Branch.Name)
 	if github.StatusCode(err) == http.StatusForbidden && j.mode == modeAll {
 		j.log.printf("Earlier runs cannot be read without the permissions actions: read and checks: read.")
-		return found, nil
+		return earlier{}, nil
+	} else if err != nil {
+		return earlier{}, err
 	}
+	return j.resultsAmong(ctx, v, from, runs)
+}
+
+func (j *job) resultsAmong(ctx context.Context, v *driver.View, from github.Repository, runs []github.Run) (earlier, error) {
+	var found earlier
 	opened := 0
 	for _, run := range runs {
 		// The repository of a deleted fork is null on both sides.
@@ -62,7 +75,7 @@ func (j *job) findResults(ctx context.Context, v *driver.View, from github.Repos
 			break
 		}
 	}
-	return found, err
+	return found, nil
 }
 
 // sameContent reports whether a run's commit differs from the head in this
@@ -84,7 +97,7 @@ func (j *job) sameContent(v *driver.View, run github.Run) (bool, error) {
 
 // resultsOf returns what the latest attempt at a run left, or nil.
 func (j *job) resultsOf(ctx context.Context, run github.Run) (*results, error) {
-	jobs, err := j.hub.Jobs(ctx, run.ID)
+	jobs, err := j.hub.Jobs(ctx, run)
 	if err != nil {
 		return nil, err
 	}
@@ -94,14 +107,10 @@ func (j *job) resultsOf(ctx context.Context, run github.Run) (*results, error) {
 		by    string
 	)
 	for _, candidate := range jobs {
-		if candidate.Conclusion != "success" && candidate.Conclusion != "failure" || found != nil && candidate.Name == by {
+		if candidate.Conclusion != "SUCCESS" && candidate.Conclusion != "FAILURE" || found != nil && candidate.Name == by {
 			continue
 		}
-		annotations, err := j.hub.Annotations(ctx, candidate.ID)
-		if err != nil {
-			return nil, err
-		}
-		results, flaw := readResults(annotations)
+		results, flaw := readResults(candidate.Annotations.Nodes)
 		if results != nil && found != nil {
 			flaw = errors.New("more than one job ran the gates; keep one, with no matrix")
 		}

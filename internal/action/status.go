@@ -31,6 +31,8 @@ func (v *verdict) decide() {
 		v.reason = "a merge queue's branch takes no pull request"
 	case view.Status == machine.Pass && !view.Loop.Enforced && v.pull.FromFork():
 		v.reason = "the default branch has no " + record.FileConfig + ", and a fork's own is not trusted"
+	case v.pull.Open() && v.unwatched:
+		v.reason = "the last commit's message tells GitHub to skip workflows, so no later edit would be checked; reword it, or push another"
 	case view.Status == machine.Pass && v.gated:
 		v.state = github.Success
 		if by := view.AcceptedBy(); by != "" {
@@ -43,6 +45,15 @@ func (v *verdict) decide() {
 	case view.Status == machine.Waiting && !view.SentBack():
 		v.state = github.Pending
 	}
+}
+
+// skipsWorkflows reports whether a head with this message starts no pull_request
+// run. A review still starts one, so nothing would take a success back.
+func skipsWorkflows(message string) bool {
+	message = strings.ToLower(message)
+	return slices.ContainsFunc([]string{
+		"[skip ci]", "[ci skip]", "[no ci]", "[skip actions]", "[actions skip]", "\nskip-checks:true", "\nskip-checks: true",
+	}, func(mark string) bool { return strings.Contains(message, mark) })
 }
 
 // awaitGates says why there are no gate results, from the latest run.
@@ -101,12 +112,8 @@ func (j *job) withdraw(ctx context.Context, commit record.ObjectID, cause error)
 func (j *job) suspend(ctx context.Context) error {
 	statuses, err := j.hub.Statuses(ctx, j.event.commit)
 	i := slices.IndexFunc(statuses, func(s github.Status) bool { return strings.EqualFold(s.Context, github.LoopContext) })
-	if i < 0 || statuses[i].State != github.Success {
-		return err
-	}
-	// This job may be so late that the verdict is that run's.
-	runs, err := j.hub.Runs(ctx, j.event.run.Branch)
-	if err != nil || !slices.ContainsFunc(runs, func(r github.Run) bool { return r.ID == j.event.run.ID && r.Conclusion == "" }) {
+	// This job may be so late that the verdict already knows of what happened.
+	if i < 0 || statuses[i].State != github.Success || statuses[i].CreatedAt.After(j.event.run.CreatedAt) {
 		return err
 	}
 	return j.setStatus(ctx, j.event.commit, github.Pending, "checking what has changed", j.event.run.URL)

@@ -33,6 +33,8 @@ type verdict struct {
 	// gated is false while the loop waits for gate results, and run is what there is of them.
 	gated bool
 	run   *github.Run
+	// unwatched is set when GitHub would tell us of no edit or retarget.
+	unwatched bool
 
 	state  github.State
 	reason string
@@ -155,6 +157,11 @@ func (j *job) derive(ctx context.Context, v *verdict) (*driver.View, error) {
 	if err != nil {
 		return nil, err
 	}
+	head, err := j.repo.Commit(v.pull.Head.Commit)
+	if err != nil {
+		return nil, err
+	}
+	v.unwatched = skipsWorkflows(head.Message)
 	if err := l.Attest(ctx); err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -48,14 +49,6 @@ func (c *Client) Statuses(ctx context.Context, commit record.ObjectID) ([]Status
 	return list[Status](ctx, c, c.url("/commits/%s/statuses", commit), nil)
 }
 
-// Job is a check run, such as a job of a workflow run.
-type Job struct {
-	ID   int64  `json:"id"`
-	Name string `json:"name"`
-	// Conclusion is empty until the job ends.
-	Conclusion string `json:"conclusion"`
-}
-
 // Check is where a commit status or a check run stands.
 type Check struct {
 	Name  string
@@ -77,10 +70,11 @@ func (c *Client) Checks(ctx context.Context, commit record.ObjectID) ([]Check, e
 			checks = append(checks, Check{Name: s.Context, State: s.State})
 		}
 	}
+	type checkRun struct{ Name, Conclusion string }
 	type page struct {
-		Runs []Job `json:"check_runs"`
+		Runs []checkRun `json:"check_runs"`
 	}
-	runs, err := listIn(ctx, c, c.url("/commits/%s/check-runs", commit), nil, func(p page) []Job { return p.Runs })
+	runs, err := listIn(ctx, c, c.url("/commits/%s/check-runs", commit), nil, func(p page) []checkRun { return p.Runs })
 	if err != nil {
 		return nil, err
 	}
@@ -99,8 +93,8 @@ func (c *Client) Checks(ctx context.Context, commit record.ObjectID) ([]Check, e
 
 // Run is a run of a workflow.
 type Run struct {
-	ID    int64  `json:"id"`
 	URL   string `json:"html_url"`
+	Suite string `json:"check_suite_node_id"`
 	Event string `json:"event"`
 	// Path is the workflow's file, which "@<ref>" may follow.
 	Path       string          `json:"path"`
@@ -126,19 +120,42 @@ func (c *Client) Runs(ctx context.Context, branch string) ([]Run, error) {
 	return page.Runs, nil
 }
 
-// Jobs lists the jobs of every attempt at a run.
-func (c *Client) Jobs(ctx context.Context, run int64) ([]Job, error) {
-	type page struct{ Jobs []Job }
-	return listIn(ctx, c, c.url("/actions/runs/%d/jobs", run), url.Values{"filter": {"all"}}, func(p page) []Job { return p.Jobs })
+// Job is one attempt at a job of a workflow run.
+type Job struct {
+	ID   int64 `json:"databaseId"`
+	Name string
+	// Conclusion is in capitals, and empty until the job ends.
+	Conclusion  string
+	Annotations struct{ Nodes []Annotation }
 }
 
 // Annotation is a notice, warning or error that a job raised.
-type Annotation struct {
-	Title   string `json:"title"`
-	Message string `json:"message"`
-}
+type Annotation struct{ Title, Message string }
 
-// Annotations lists what a job raised.
-func (c *Client) Annotations(ctx context.Context, job int64) ([]Annotation, error) {
-	return list[Annotation](ctx, c, c.url("/check-runs/%d/annotations", job), nil)
+// GitHub keeps 50 annotations of a job. Over REST, each job would cost a call.
+const jobsQuery = `query($id: ID!) { node(id: $id) { ... on CheckSuite {
+  checkRuns(first: 100, filterBy: {checkType: ALL}) {
+    totalCount
+    nodes { databaseId name conclusion annotations(first: 100) { nodes { title message } } }
+  }
+} } }`
+
+// Jobs lists the jobs of every attempt at a run, with what they raised.
+func (c *Client) Jobs(ctx context.Context, run Run) ([]Job, error) {
+	answer, err := graphQL[struct {
+		Node struct {
+			CheckRuns struct {
+				TotalCount int
+				Nodes      []Job
+			}
+		}
+	}](ctx, c, jobsQuery, map[string]any{"id": run.Suite})
+	if err != nil {
+		return nil, err
+	}
+	jobs := answer.Node.CheckRuns
+	if jobs.TotalCount > len(jobs.Nodes) {
+		return nil, fmt.Errorf("%s has over 100 jobs; give the gates a workflow of their own", run.URL)
+	}
+	return jobs.Nodes, nil
 }

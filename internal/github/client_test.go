@@ -184,8 +184,8 @@ func TestChecksAreTheLatestOfEachName(t *testing.T) {
 	if diff := cmp.Diff(want, must(client.Checks(ctx, pull.Head()))(t)); diff != "" {
 		t.Error(diff)
 	}
-	job := must(client.Jobs(ctx, must(client.Runs(ctx, "fix"))(t)[1].ID))(t)[0]
-	if diff := cmp.Diff([]github.Annotation{{Title: "a,b", Message: "100%"}}, must(client.Annotations(ctx, job.ID))(t)); diff != "" {
+	job := must(client.Jobs(ctx, must(client.Runs(ctx, "fix"))(t)[1]))(t)[0]
+	if diff := cmp.Diff([]github.Annotation{{Title: "a,b", Message: "100%"}}, job.Annotations.Nodes); diff != "" {
 		t.Error(diff)
 	}
 }

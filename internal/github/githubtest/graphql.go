@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// graphQL answers the client's three operations, which it knows by a word.
+// graphQL answers the client's four operations, which it knows by a word.
 func (h *Hub) graphQL(r *request) (any, error) {
 	var in struct {
 		Query     string
@@ -20,6 +20,16 @@ func (h *Hub) graphQL(r *request) (any, error) {
 	failed := func(message string) (any, error) { return object{"errors": []object{{"message": message}}}, nil }
 	var p *Pull
 	for _, repo := range h.repos {
+		for _, run := range repo.runs {
+			if run.suite() != in.Variables.ID {
+				continue
+			}
+			if !r.may(repo, Read, "checks:read") {
+				return failed("Resource not accessible by this token")
+			}
+			job := object{"databaseId": run.id, "name": run.Job, "conclusion": orNullText(strings.ToUpper(run.Conclusion)), "annotations": object{"nodes": run.annotations()}}
+			return object{"data": object{"node": object{"checkRuns": object{"totalCount": 1, "nodes": []object{job}}}}}, nil
+		}
 		for _, next := range repo.pulls() {
 			if v := in.Variables; v.ID == fmt.Sprint("node-", next.stamp.id) || strings.EqualFold(repo.Name, v.Owner+"/"+v.Name) && v.Number == next.Number {
 				p = next

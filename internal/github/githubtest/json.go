@@ -138,14 +138,9 @@ func (r *Repo) runJSON(run *run) object {
 	o := r.progress(run, "jobs logs check_suite cancel rerun artifacts workflow").with(1, "run_number run_attempt workflow_id")
 	tree, _ := git(r.Dir, "rev-parse", string(run.Event.commit)+"^{tree}")
 	o["path"], o["event"], o["display_title"] = run.Workflow, run.Event.Name, run.Job
+	o["check_suite_node_id"] = run.suite()
 	o["repository"], o["head_repository"] = r.json(), run.Event.from.json()
 	o["head_commit"] = object{"id": run.Event.commit, "tree_id": tree, "message": "", "timestamp": run.at}.with(nil, "author committer")
-	return o
-}
-
-func (r *Repo) jobJSON(run *run) object {
-	o := r.progress(run, "run check_run").with(nil, "workflow_name runner_id runner_name runner_group_id runner_group_name")
-	o["run_id"], o["labels"] = run.id, []string{}
 	return o
 }
 

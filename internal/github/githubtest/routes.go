@@ -40,13 +40,7 @@ func routes() []route {
 		{"POST /statuses/{sha}", Write, "statuses:write", 201, setStatus},
 		{"GET /commits/{ref}/statuses", Read, "statuses:read", 200, listStatuses},
 		{"GET /commits/{ref}/check-runs", Read, "checks:read", 200, listCheckRuns},
-		{"GET /check-runs/{check_run_id}/annotations", Read, "checks:read", 200, onRun("check_run_id", func(r *request, run *run) any {
-			return page(r, run.annotations(), func(o object) object { return o })
-		})},
 		{"GET /actions/runs", Read, "actions:read", 200, listRuns},
-		{"GET /actions/runs/{run_id}/jobs", Read, "actions:read", 200, onRun("run_id", func(r *request, run *run) any {
-			return object{"total_count": 1, "jobs": []object{r.repo.jobJSON(run)}}
-		})},
 		{"GET /rules/branches/{branch}", Read, "", 200, listRules},
 		{"POST /rulesets", Admin, "administration:write", 201, createRuleset},
 	}
@@ -65,17 +59,6 @@ func onPull(serve func(*request, *Pull) (any, error)) func(*request) (any, error
 	return func(r *request) (any, error) {
 		if issue := r.repo.issue(r.number("pull_number")); issue != nil && issue.pull != nil {
 			return serve(r, issue.pull)
-		}
-		return nil, errNotFound
-	}
-}
-
-func onRun(id string, serve func(*request, *run) any) func(*request) (any, error) {
-	return func(r *request) (any, error) {
-		for _, run := range r.repo.runs {
-			if run.id == int64(r.number(id)) {
-				return serve(r, run), nil
-			}
 		}
 		return nil, errNotFound
 	}

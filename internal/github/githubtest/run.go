@@ -2,6 +2,7 @@ package githubtest
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -73,6 +74,8 @@ type run struct {
 	Run
 	stamp
 }
+
+func (r *run) suite() string { return fmt.Sprint("suite-", r.id) }
 
 // Record files a run, in place of one of that workflow and commit that has not
 // ended, and returns the workflow_run event that follows.
@@ -156,10 +159,7 @@ func (r *run) annotations() []object {
 	for _, c := range Commands(r.Log) {
 		level := map[string]string{"notice": "notice", "warning": "warning", "error": "failure"}[c.Name]
 		if count[level]++; level != "" && count[level] <= 10 {
-			list = append(list, object{
-				"path": ".github", "blob_href": "", "start_line": 1, "end_line": 1, "annotation_level": level,
-				"title": c.Properties["title"], "message": c.Message[:min(len(c.Message), 4096)],
-			}.with(nil, "start_column end_column raw_details"))
+			list = append(list, object{"title": c.Properties["title"], "message": c.Message[:min(len(c.Message), 4096)]})
 		}
 	}
 	return list

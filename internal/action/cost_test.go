@@ -1,0 +1,46 @@
+package action_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
+	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+)
+
+func openPull(t *testing.T, message string) (*world, *githubtest.Pull) {
+	t.Helper()
+	w := newWorld(t, "[[gates.checks]]\nid = \"test\"\ncmd = \"true\"\n", "acme/gh-pdca@v1")
+	w.git("switch", "-q", "-c", "work")
+	w.commit("app", "fixed\n")
+	w.git("commit", "-q", "--amend", "-m", message)
+	w.git("push", "-q", "origin", "work")
+	return w, w.repo.OpenPull("author", github.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
+}
+
+func TestAnOrdinaryEventMakesUnderFifteenCallsInAllItsJobs(t *testing.T) {
+	t.Parallel()
+	w, pull := openPull(t, "Fix it")
+	costs, err := w.runner.Life(pull)
+	w.ok(err)
+	for _, cost := range costs {
+		if t.Log(cost.What, cost.Calls); cost.Calls > actiontest.MaxCalls {
+			t.Errorf("%s made %d calls", cost.What, cost.Calls)
+		}
+	}
+}
+
+// Such a head starts a run for a review, but none for the edit or the retarget that would void it.
+func TestAHeadThatSkipsWorkflowsNeverTurnsGreen(t *testing.T) {
+	t.Parallel()
+	for _, message := range []string{"Fix it [Skip CI]", "Fix it\n\n\nskip-checks: true"} {
+		w, pull := openPull(t, message)
+		pull.Review("acme", github.Approved, "")
+		_, err := w.runner.Split(pull.Event("pull_request_review"))
+		w.ok(err)
+		if got := pull.Verdict(); got.State != github.Failure || !strings.Contains(got.Description, "skip") {
+			t.Errorf("%q gave %+v", message, got)
+		}
+	}
+}
