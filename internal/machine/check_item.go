@@ -96,16 +96,17 @@ func checkNotes(f *facts, _ Use) Verdict {
 
 // checkEvidence is content with the gates' rows only if the testing plan promises nothing more.
 func checkEvidence(f *facts, _ Use) Verdict {
-	reason := "no gate passed, and " + record.DirEvidence + "/ is empty"
+	reason := "no gate passed"
 	proven := slices.ContainsFunc(f.current.Gates.Rows, func(r record.GateResult) bool { return r.Result == record.Pass && r.ID != GateTogether })
 	if plan := f.Item.outline(record.FileTestingPlan); plan != nil && !f.skipped(record.FileTestingPlan) {
 		if s := plan.Find(record.EvidencePlan); s == nil || !s.None {
-			reason, proven = record.FileTestingPlan+" plans evidence, and "+record.DirEvidence+"/ is empty", false
+			reason, proven = record.FileTestingPlan+" plans evidence", false
 		}
 	}
 	if proven || len(f.Item.Evidence) > 0 {
 		return pass
 	}
+	reason += ", and nothing is committed in " + record.DirEvidence + "/"
 	return Verdict{Status: Waiting, Reason: reason, Actor: Agent, Assignment: fmt.Sprintf("Commit the evidence to %s/%s/.", f.Dir(), record.DirEvidence)}
 }
 

@@ -195,7 +195,7 @@ func Mergeable(p Position, s *Snapshot) Verdict {
 	case p.Status == Pass, p.merge == mergeRefused, refused && p.merge != mergeAllowed && p.State != record.Discontinued:
 		return p.Verdict
 	}
-	// A node that waits must not hide the loss of a later document.
+	// A node that waits must not hide the loss of a later document, or of the evidence.
 	f := derive(s)
 	for _, n := range GraphOf(s.Graph).Nodes {
 		if kind := record.DocumentNamed(n.Produces); kind != nil && f.rewrites(kind) {
@@ -203,6 +203,11 @@ func Mergeable(p Position, s *Snapshot) Verdict {
 				return Verdict{Status: Held, Reason: v.Reason}
 			}
 		}
+	}
+	if len(s.Item.Evidence) == 0 && slices.ContainsFunc(s.Diff, func(c record.FileChange) bool {
+		return c.Old != "" && strings.HasPrefix(c.Path, s.Dir()+"/"+record.DirEvidence+"/")
+	}) {
+		return Verdict{Status: Held, Reason: "the change deletes the evidence; restore it, or commit what replaces it"}
 	}
 	return Verdict{Status: Pass, asks: p.asks, Reason: fmt.Sprintf("the change holds only this work item's documents and records, and no node up to %s is held", p.Node)}
 }
