@@ -12,7 +12,10 @@ func init() {
 
 // hooks times what each hook does on an ordinary day, on the branch of an accepted loop.
 func hooks(r *repo, where string) {
-	for _, hook := range []string{"pre-commit", "post-commit", "pre-merge-commit", "post-merge"} {
+	// This hook must read the index, which takes git itself longer the more files there are.
+	beyond := r.median(timing{cmd: "git-pdca hooks run pre-commit"}) - r.median(timing{cmd: "git diff --cached --quiet"})
+	r.ratio("The pre-commit hook"+where+", beyond one `git diff --cached`", beyond, "`"+revParse+"`", r.median(timing{cmd: revParse}), 10)
+	for _, hook := range []string{"post-commit", "pre-merge-commit", "post-merge"} {
 		r.compare(fmt.Sprintf("The %s hook%s", hook, where), timing{cmd: "git-pdca hooks run " + hook}, revParse, 10)
 	}
 	head, base := strings.TrimSpace(r.run("git", "rev-parse", "HEAD")), strings.TrimSpace(r.run("git", "rev-parse", "main"))

@@ -23,6 +23,8 @@ type landing struct {
 	*Project
 	// mergedHere says that the commits are the local default branch's, so each loop may have a note of its merge.
 	mergedHere bool
+	// guarding says that only a loop which does not pass matters.
+	guarding bool
 	// settled are trees whose loops have landed already, here or on a remote.
 	settled []record.ObjectID
 	views   []*View
@@ -44,9 +46,15 @@ func (g *landing) list(ctx context.Context, from, to record.ObjectID) ([]*View, 
 	if err != nil {
 		return nil, err
 	}
-	if ids, err := g.brought(base, head); err != nil || len(ids) == 0 {
+	ids, err := g.brought(base, head)
+	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
+	// One loop that passes is the usual case, and a guard need not ask whether a remote has it.
+	if g.guarding && len(ids) == 1 && g.judge(ctx, base, head) == nil && len(g.views) == 1 && g.views[0].Status == machine.Pass {
+		return g.views, nil
+	}
+	g.views = nil
 	if g.settled, err = g.Repo.RemoteTrees(ctx, g.Default.Name); err != nil {
 		return nil, err
 	}
@@ -58,7 +66,7 @@ func (g *landing) list(ctx context.Context, from, to record.ObjectID) ([]*View, 
 // GuardLanding refuses a move of the default branch that brings an incomplete
 // loop. mergedHere says that the commits are the local default branch's.
 func (p *Project) GuardLanding(ctx context.Context, from, to record.ObjectID, mergedHere bool) error {
-	g := &landing{Project: p, mergedHere: mergedHere}
+	g := &landing{Project: p, mergedHere: mergedHere, guarding: true}
 	views, err := g.list(ctx, from, to)
 	i := slices.IndexFunc(views, func(v *View) bool { return v.Status != machine.Pass })
 	if i < 0 {

@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
 
@@ -11,11 +12,11 @@ import (
 // TreeDigest identifies a tree less the scope's records. It opens only the
 // directories that can hold records, and names each other entry by its id.
 func (r *Repo) TreeDigest(tree record.ObjectID, scope record.Scope) (record.Digest, error) {
-	digest, err := r.dirDigest(tree, "", scope)
-	if digest == "" {
-		digest = record.NewFields("tree").Digest()
-	}
-	return digest, err
+	digest, err := r.memo.recall(fmt.Sprint(tree, scope), func() (string, error) {
+		digest, err := r.dirDigest(tree, "", scope)
+		return string(cmp.Or(digest, record.NewFields("tree").Digest())), err
+	})
+	return record.Digest(digest), err
 }
 
 // dirDigest returns "" for a directory that holds only records.

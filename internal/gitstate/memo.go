@@ -19,6 +19,8 @@ type memo struct {
 	// entries are key, value, key, value: the most recently added last.
 	entries []string
 	changed bool
+	// uses counts the answers that were given or added.
+	uses int
 }
 
 const (
@@ -26,7 +28,7 @@ const (
 	bigTree = 16 << 10
 	// maxAnswer and maxAnswers keep the memo itself quick to read.
 	maxAnswer  = 4 << 10
-	maxAnswers = 64
+	maxAnswers = 128
 )
 
 func openMemo(file string) *memo {
@@ -57,6 +59,7 @@ func (m *memo) get(key string) (string, bool) {
 	defer m.mu.Unlock()
 	for i := 0; i+1 < len(m.entries); i += 2 {
 		if m.entries[i] == key {
+			m.uses++
 			return m.entries[i+1], true
 		}
 	}
@@ -69,10 +72,33 @@ func (m *memo) put(key, value string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.uses++; len(m.entries) > 0 && m.entries[len(m.entries)-2] == key {
+		return
+	}
 	m.entries, m.changed = append(m.entries, key, value), true
 	if len(m.entries) > 2*maxAnswers {
 		m.entries = slices.Delete(m.entries, 0, 2)
 	}
+}
+
+// recall returns the remembered answer, or works it out. It keeps one that
+// took another answer to get, which saves reading the directories on the way.
+func (m *memo) recall(key string, work func() (string, error)) (string, error) {
+	if answer, ok := m.get(key); ok {
+		return answer, nil
+	}
+	before := m.used()
+	answer, err := work()
+	if err == nil && m.used() > before {
+		m.put(key, answer)
+	}
+	return answer, err
+}
+
+func (m *memo) used() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.uses
 }
 
 func (m *memo) save() {

@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"path"
 	"bytes"
 	"cmp"
 	"encoding/hex"
@@ -134,31 +135,30 @@ func (r *Repo) tree(id record.ObjectID) (rawTree, error) {
 // Lookup returns the entry at a path below tree: the zero Entry if it is
 // absent, and an error if that cannot be told.
 func (r *Repo) Lookup(tree record.ObjectID, file string) (Entry, error) {
-	entry := Entry{Mode: ModeTree, ID: tree}
-	for name := range strings.SplitSeq(file, "/") {
-		if !entry.IsTree() {
-			return Entry{}, nil
-		}
-		var err error
-		if entry, err = r.child(entry.ID, name); err != nil {
-			return Entry{}, err
-		}
-	}
-	return entry, nil
+	raw, err := r.find(tree, file)
+	return raw.entry(), err
 }
 
-func (r *Repo) child(tree record.ObjectID, name string) (Entry, error) {
-	key := string(tree) + "/" + name
-	if known, ok := r.memo.get(key); ok {
-		raw, _ := rawTree(known).cut()
-		return raw.entry(), nil
-	}
-	t, err := r.tree(tree)
-	raw := t.find(name)
-	if len(t) > bigTree {
-		r.memo.put(key, string(raw))
-	}
-	return raw.entry(), err
+func (r *Repo) find(tree record.ObjectID, file string) (rawEntry, error) {
+	answer, err := r.memo.recall(string(tree)+"/"+file, func() (string, error) {
+		dir, name := path.Split(file)
+		if dir == "" {
+			t, err := r.tree(tree)
+			raw := t.find(name)
+			if len(t) > bigTree {
+				r.memo.put(string(tree)+"/"+file, string(raw))
+			}
+			return string(raw), err
+		}
+		parent, err := r.find(tree, strings.TrimSuffix(dir, "/"))
+		if err != nil || parent == nil || !parent.isTree() {
+			return "", err
+		}
+		raw, err := r.find(parent.entry().ID, name)
+		return string(raw), err
+	})
+	raw, _ := rawTree(answer).cut()
+	return raw, err
 }
 
 // ReadFile returns a file's bytes, cut as Blobs cuts them, or ErrNotFound.
