@@ -34,8 +34,9 @@ func (p *Project) Telling(edit func(*Event)) *Project {
 	return fork
 }
 
-// Plant begins a loop on a new branch at a commit, and checks nothing out. If
-// change is set, it is the loop's second commit. The branch appears whole.
+// Plant begins a loop on a new branch at the base's tip, or at a commit on top of
+// it, and checks nothing out. If change is set, it is the loop's second commit.
+// The branch appears whole.
 func (p *Project) Plant(ctx context.Context, id record.LoopID, at gitstate.Commit, files record.Files, change ...Planted) (*Loop, error) {
 	var edit gitstate.Edit
 	edit.Put(id.Dir(p.Root()), files)
@@ -62,7 +63,16 @@ func (p *Project) Plant(ctx context.Context, id record.LoopID, at gitstate.Commi
 	if err := p.Repo.UpdateRef(ctx, branch.Ref, "", tip.ID, "start "+string(id)); err != nil {
 		return nil, err
 	}
-	return p.LoopOn(ctx, branch, p.Base)
+	// All that LoopOn would ask git is known.
+	l := &Loop{Project: p, ID: id, Branch: branch, Onto: p.Base, Target: p.Base, MergeBase: at, commits: []record.ObjectID{tip.ID}}
+	if l.Branch.Tip, err = p.Repo.Commit(tip.ID); err != nil {
+		return nil, err
+	}
+	below, err := p.withLoops([]gitstate.Branch{{Tip: at}})
+	for _, b := range below {
+		l.Under = b.Loops
+	}
+	return l, err
 }
 
 // Planted is a commit that a new loop starts with.
