@@ -79,6 +79,14 @@ func Unlooped(s *Snapshot) Verdict {
 	if len(uncovered) == 0 {
 		uncovered = s.Change.Paths()
 	}
+	// A work item's own files would need no loop, and must not crowd out the one that does.
+	if others := slices.DeleteFunc(slices.Clone(uncovered), func(file string) bool {
+		below, ok := strings.CutPrefix(file, s.Config.Project.Root+"/")
+		_, name, _ := strings.Cut(below, "/")
+		return ok && (record.IsItemFile(name) || record.IsRecordFile(name))
+	}); len(others) > 0 {
+		uncovered = others
+	}
 	return Verdict{
 		Status: Held, Reason: "this change has no loop of its own: " + List(uncovered),
 		Actor: Human, Assignment: "Begin a loop for the change.", Command: s.Command("start NAME"),

@@ -19,7 +19,7 @@ func (f *facts) notes(p Position) []string {
 	}
 	for _, d := range f.decisions {
 		if d.void != nil {
-			notes = append(notes, fmt.Sprintf("a %s in the name of %s does not count: %v", d.Kind, d.By, d.void))
+			notes = append(notes, fmt.Sprintf("the %s in the name of %s does not count: %v", d.Kind, d.By, d.void))
 		}
 	}
 	if stale := f.whatWentStale(p); stale != "" {
@@ -43,6 +43,9 @@ func (f *facts) whatWentStale(p Position) string {
 	}
 	attempt := f.Bundle.Attempt
 	if attempt != nil && attempt.Binding != f.Binding && p.State == record.Built {
+		if f.ID.IsItem() {
+			return "the self-review is stale: the documents or the PR loops changed since"
+		}
 		return "the last attempt's evidence is stale: " + f.since(attempt.Binding, attempt.Files)
 	}
 	if p.Action != RunGates || attempt == nil {
