@@ -31,6 +31,8 @@ type objects struct {
 
 	cache     map[record.ObjectID]rawObject
 	cacheSize int
+	// pooled holds the pooled worktrees that have been opened on these objects.
+	pooled sync.Map
 }
 
 type rawObject struct {

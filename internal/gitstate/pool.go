@@ -63,13 +63,20 @@ func (r *Repo) Lease(ctx context.Context, pool Pool, commit record.ObjectID) (*W
 }
 
 func (r *Repo) reuse(ctx context.Context, dir string, commit record.ObjectID) (*Repo, error) {
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		return nil, err
-	}
-	checkout, err := r.sibling(ctx, dir)
+	link, err := os.ReadFile(filepath.Join(dir, ".git"))
 	if err != nil {
 		return nil, err
 	}
+	// Git says the same of a worktree for as long as its .git file does.
+	key := dir + "\x00" + string(link)
+	found, ok := r.objects.pooled.Load(key)
+	if !ok {
+		if found, err = r.sibling(ctx, dir); err != nil {
+			return nil, err
+		}
+		r.objects.pooled.Store(key, found)
+	}
+	checkout := new(*found.(*Repo))
 	if checkout.CommonDir != r.CommonDir {
 		return nil, errors.New("it belongs to another repository")
 	}
