@@ -1,13 +1,13 @@
 package gitstate
 
 import (
-	"path"
 	"bytes"
 	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"iter"
+	"path"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"

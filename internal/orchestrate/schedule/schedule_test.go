@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
 func ids(list string) []record.LoopID {
@@ -46,7 +47,7 @@ func TestWaves(t *testing.T) {
 // Whatever order the lanes end in, a loop starts as soon as its needs have
 // passed and never before, and a failure stops exactly what stands on it.
 func TestQueue(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	property.Check(t, func(t *rapid.T) {
 		names := rapid.Permutation(ids("a b c d e f g h")).Draw(t, "order")
 		some := func(of []record.LoopID, label string) []record.LoopID {
 			return slices.DeleteFunc(slices.Clone(of), func(record.LoopID) bool { return rapid.IntRange(0, 4).Draw(t, label) > 0 })
