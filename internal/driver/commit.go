@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -92,20 +93,38 @@ func (l *Loop) recordEdit(ctx context.Context, v *View, what string, edit *gitst
 	if tree == tip.Tree {
 		return v, nil
 	}
-	parent := tip.ID
-	if fold, err := l.canFold(ctx); err != nil {
-		return nil, err
-	} else if fold {
-		parent = tip.Parents[0]
+	if l.unsaved == nil {
+		l.unsaved = &tip
 	}
-	if err := l.Commit(ctx, tree, parent, RecordMessage(l.ID, what)); err != nil {
-		return nil, err
-	}
+	l.Branch.Tip.Tree = tree
 	after, err := l.Load(ctx)
 	if err == nil && v != nil {
 		after.Ran = v.Ran
 	}
-	return after, err
+	// The steps that only write down what is known share the commit of the step before them.
+	if err == nil && l.running && (after.Step.Action == machine.RecordAttempt || after.Step.Action == machine.Summarize) {
+		return after, nil
+	}
+	if err = errors.Join(err, l.save(ctx, what)); err != nil {
+		return nil, err
+	}
+	return after, nil
+}
+
+// save commits the records that the Tip's tree has and its commit lacks.
+func (l *Loop) save(ctx context.Context, what string) error {
+	if l.unsaved == nil {
+		return nil
+	}
+	tree := l.Branch.Tip.Tree
+	l.Branch.Tip, l.unsaved = *l.unsaved, nil
+	parent := l.Branch.Tip.ID
+	if fold, err := l.canFold(ctx); err != nil {
+		return err
+	} else if fold {
+		parent = l.Branch.Tip.Parents[0]
+	}
+	return l.Commit(ctx, tree, parent, RecordMessage(l.ID, what))
 }
 
 // canFold reports whether the tip is our own record commit and nobody else has it.

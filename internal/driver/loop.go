@@ -38,8 +38,12 @@ type Loop struct {
 	commits  []record.ObjectID
 	problems []string
 	detached bool
-	locked   bool
-	item     itemRole
+	// running is set inside the driver loop. There the Tip's tree can be ahead of
+	// its commit for a moment, and unsaved is then the Tip as it was committed.
+	running bool
+	unsaved *gitstate.Commit
+	locked  bool
+	item    itemRole
 	// reported is set for an unmerged loop that only the ledger knows.
 	reported bool
 }

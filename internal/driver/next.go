@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -62,7 +63,9 @@ func (l *Loop) Next(ctx context.Context, opts RunOptions) (v *View, err error) {
 }
 
 // run is the driver loop. With an error it returns the last view that it had.
-func (l *Loop) run(ctx context.Context, v *View, opts RunOptions) (*View, error) {
+func (l *Loop) run(ctx context.Context, v *View, opts RunOptions) (_ *View, err error) {
+	l.running = true
+	defer func() { l.running, err = false, errors.Join(err, l.save(ctx, "record the step")) }()
 	var gated record.Digest
 	for {
 		if err := l.probeTools(ctx, v, opts); err != nil || !opts.allows(v.Step.Action) {
