@@ -56,11 +56,11 @@ var crashScenes = []crashScene{
 	{
 		name: "publish", config: crashGates, prepare: crashAccept, serve: hostOnFakeGitHub, command: "publish",
 		// One pull request, whose head is the branch.
-		outcome: showLoop + ` && git pdca check && git ls-remote origin 'refs/pull/*/head' | sed "s/$(git rev-parse fix)/fix/"`,
+		outcome: showLoop + ` && git pdca check && git ls-remote origin 'refs/pull/*/head' 2>/dev/null | sed "s/$(git rev-parse fix)/fix/"`,
 	},
 	{
 		name: "sync", config: crashGates, prepare: crashAccept, serve: hostOnFakeGitHub, command: "sync",
-		outcome: `git ls-tree -r --name-only pdca/ledger | sed 's|.*/||' && git ls-remote origin pdca/ledger | sed "s/$(git rev-parse pdca/ledger)/ours/"`,
+		outcome: `git ls-tree -r --name-only pdca/ledger | sed 's|.*/||' && git ls-remote origin pdca/ledger 2>/dev/null | sed "s/$(git rev-parse pdca/ledger)/ours/"`,
 	},
 	{
 		name: "run", config: crashBuilder, prepare: crashPlan, command: "run demo --resume", exit: 8,
