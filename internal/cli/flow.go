@@ -224,9 +224,6 @@ func (p *printer) waves(tasks []orchestrate.TaskResult) {
 	}
 	rows := make([][]span, len(tasks))
 	for i, t := range tasks {
-		if t.Status == record.TaskDone && t.Accepted {
-			t.Reason = "accepted"
-		}
 		rows[i] = []span{plain(strconv.Itoa(t.Wave)), bold(t.Loop.Short()), {string(t.Status), tones[t.Status]}, plain(t.Reason)}
 	}
 	p.table([]string{"WAVE", "LOOP", "STATUS", "WHY"}, rows)
@@ -242,7 +239,7 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 	for _, t := range r.Tasks {
 		if counts[t.Status]++; t.Status == record.TaskDone && !t.Accepted {
 			queued++
-		} else if t.Reason != "" && t.HeldBy == "" && (p.width > 0 || t.Next != "") {
+		} else if t.Status != record.TaskDone && t.Reason != "" && t.HeldBy == "" && (p.width > 0 || t.Next != "") {
 			// A terminal's table cuts a reason short.
 			p.line(bold(t.Loop.Short()+": "), plain(t.Reason))
 			if t.Next != "" && !rehearsal {

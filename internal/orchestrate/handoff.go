@@ -30,7 +30,7 @@ type HandedOff struct {
 // native plan. In another controller's it sets exec_mode, marks done the tasks
 // that git shows finished, and keeps every other byte.
 func Handoff(ctx context.Context, p *driver.Project, slug, execMode string) (*HandedOff, error) {
-	f, err := openPlan(p, p.Repo.Top, slug, nil)
+	f, err := findPlan(ctx, p, slug)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -58,6 +59,15 @@ func openJournal(ctx context.Context, repo *gitstate.Repo, slug string, shared b
 		}
 	}
 	return j, err
+}
+
+// findPlan reads a plan from the checkout, the base or the journal, with no network.
+func findPlan(ctx context.Context, p *driver.Project, slug string) (*planFile, error) {
+	j, err := openJournal(ctx, p.Repo, slug, false)
+	if err != nil {
+		return nil, err
+	}
+	return openPlan(p, p.Repo.Top, slug, j.last(record.JournalRun, "").Files)
 }
 
 // last returns the zero line if there is none.

@@ -75,7 +75,15 @@ func (b *batch) result() *Result {
 				} else if j.err != nil && loop.Next.Actor != machine.Driver {
 					t.Next = loop.Next.Command
 				}
-				t.Accepted, r.Loops = j.view.Done(), append(r.Loops, loop)
+				t.Accepted, r.Loops = j.view.Done() && !j.view.Forced, append(r.Loops, loop)
+				switch {
+				case t.Status == record.TaskLanded && !t.Accepted:
+					t.Reason = j.view.Reason
+				case t.Status == record.TaskDone && t.Accepted:
+					t.Reason = "accepted"
+				case t.Status == record.TaskDone && t.Reason == j.view.Reason && loop.OpenFindings == 0:
+					t.Reason = "awaits sign-off"
+				}
 			}
 			r.Tasks = append(r.Tasks, t)
 		}

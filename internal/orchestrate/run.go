@@ -98,6 +98,9 @@ func openRun(ctx context.Context, p *driver.Project, req RunRequest) (_ *planRun
 		last = r.journal.last(record.JournalRun, "")
 	}
 	if r.planFile, err = openPlan(p, cmp.Or(req.Checkout, p.Repo.Top), req.Slug, last.Files); err != nil {
+		if _, journaled := r.journal.last(record.JournalRun, "").Files[record.PlanFile(req.Slug)]; journaled && errors.Is(err, ErrNoPlan) {
+			err = fault.Usagef("this clone has %s only in the journal; pass --resume", record.PlanFile(req.Slug))
+		}
 		return nil, nil, err
 	}
 	if err := r.native(); err != nil {

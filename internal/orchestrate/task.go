@@ -31,8 +31,12 @@ func (r *planRun) decision(t *record.PlanTask) (string, error) {
 	q := r.Question(*t.Requires)
 	answer := r.journal.last(record.JournalDecision, q.ID).Option
 	if answer == "" || len(q.Options) > 0 && !slices.Contains(q.Options, answer) {
-		return "", &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s Answer with git pdca plan decide %s %s %s",
-			render.Line(q.Text), r.slug, q.ID, cmp.Or(strings.Join(q.Options, "|"), "ANSWER"))}
+		// The options stay out of the command, which people paste into a shell.
+		asked := q.Text
+		if len(q.Options) > 0 {
+			asked += " (" + strings.Join(q.Options, ", ") + ")"
+		}
+		return "", &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s Answer with git pdca plan decide %s %s ANSWER", render.Line(asked), r.slug, q.ID)}
 	}
 	return render.Line(q.Text + " " + answer), nil
 }
