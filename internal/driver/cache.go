@@ -44,12 +44,12 @@ func openCache[V any](p *Project, name string, depends ...string) *cache[V] {
 	return c
 }
 
-// has reports whether the key was saved, and if so makes it one to get.
+// has reports whether the key was saved or put, and if so makes it one to get.
 func (c *cache[V]) has(key string) bool {
-	value, ok := c.old.Entries[key]
-	if ok {
+	if value, ok := c.old.Entries[key]; ok {
 		c.used.Entries[key] = value
 	}
+	_, ok := c.used.Entries[key]
 	return ok
 }
 

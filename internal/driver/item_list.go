@@ -90,14 +90,18 @@ func (p *Project) prefetchItems(ids []record.LoopID) error {
 // itemsIn lists the work items in a tree whose directories differ from those in base.
 func (p *Project) itemsIn(cache *cache[[]record.LoopID], base, tree record.ObjectID) ([]record.LoopID, error) {
 	key := string(base + ":" + tree)
-	if _, known := cache.used.Entries[key]; known || cache.has(key) {
+	if cache.has(key) {
 		return cache.get(key), nil
 	}
-	var ids []record.LoopID
-	var err error
-	if base == "" {
+	// Most branches share their root directory with many others.
+	root, err := p.Repo.Lookup(tree, p.Root())
+	shared := string(base + ":" + root.ID)
+	ids, known := cache.used.Entries[shared]
+	switch {
+	case err != nil || known:
+	case base == "":
 		ids, err = p.allItemsIn(tree)
-	} else {
+	default:
 		var added record.Change
 		added, err = p.Repo.Added(base, tree, p.Root())
 		for _, f := range added {
@@ -108,6 +112,7 @@ func (p *Project) itemsIn(cache *cache[[]record.LoopID], base, tree record.Objec
 	}
 	if err == nil {
 		cache.put(key, ids)
+		cache.put(shared, ids)
 	}
 	return ids, err
 }
@@ -159,8 +164,8 @@ func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*
 	return views, errs
 }
 
-// withItems adds the work items to a listing.
-func (p *Project) withItems(ctx context.Context, lines []LoopResult) ([]LoopResult, error) {
+// listItems lists the work items.
+func (p *Project) listItems(ctx context.Context) (lines []LoopResult, _ error) {
 	items, err := p.Items(ctx)
 	views, errs := JudgeAll(items, false, func(l *Loop) (*View, error) { return l.Load(ctx) })
 	for i, v := range views {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -130,15 +132,22 @@ func (p *Project) eachOn(ctx context.Context, branches []OpenBranch, visit func(
 
 // List lists the open loops, and then the landed ones.
 func (p *Project) List(ctx context.Context) ([]LoopResult, error) {
-	open, err := p.ListOpen(ctx)
-	if err == nil {
-		open, err = p.withItems(ctx, open)
+	lists, err := sideBySide(ctx, p.ListOpen, p.listItems, p.ListLanded)
+	open := slices.Concat(lists[0], lists[1])
+	return append(open, withoutResumed(lists[2], open)...), err
+}
+
+// sideBySide makes several listings at once, so that git reads for one while another is judged.
+func sideBySide(ctx context.Context, listings ...func(context.Context) ([]LoopResult, error)) ([][]LoopResult, error) {
+	lists := make([][]LoopResult, len(listings))
+	var group errgroup.Group
+	for i, list := range listings {
+		group.Go(func() (err error) {
+			lists[i], err = list(ctx)
+			return err
+		})
 	}
-	if err != nil {
-		return nil, err
-	}
-	landed, err := p.ListLanded(ctx)
-	return append(open, withoutResumed(landed, open)...), err
+	return lists, group.Wait()
 }
 
 // ListOpen lists the open loops by id.
@@ -239,11 +248,8 @@ func MapLanded[V any](ctx context.Context, p *Project, name string, also func(st
 // Queue lists the loops that wait for a person's decision, cheapest first:
 // fewest open findings, then fewest files.
 func (p *Project) Queue(ctx context.Context) ([]LoopResult, error) {
-	lines, err := p.ListOpen(ctx)
-	if err == nil {
-		lines, err = p.withItems(ctx, lines)
-	}
-	lines = slices.DeleteFunc(lines, func(r LoopResult) bool { return r.State != record.AwaitingSignoff && r.Node != machine.NodeEscalated })
+	lists, err := sideBySide(ctx, p.ListOpen, p.listItems)
+	lines := slices.DeleteFunc(slices.Concat(lists...), func(r LoopResult) bool { return r.State != record.AwaitingSignoff && r.Node != machine.NodeEscalated })
 	slices.SortStableFunc(lines, func(a, b LoopResult) int {
 		return cmp.Or(a.OpenFindings-b.OpenFindings, a.ChangedFiles-b.ChangedFiles)
 	})

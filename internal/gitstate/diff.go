@@ -125,7 +125,8 @@ func pairs(olds, news rawTree) iter.Seq2[rawEntry, rawEntry] {
 					old, oldRest = nil, olds
 				}
 			}
-			if olds, news = oldRest, newRest; !yield(old, now) {
+			// What follows the last difference is compared in one go.
+			if olds, news = oldRest, newRest; !yield(old, now) || bytes.Equal(olds, news) {
 				return
 			}
 		}
