@@ -107,7 +107,7 @@ status: approved
 	type ids = []record.TaskID
 	want := []record.Task{
 		{ID: "1", Title: "Store", Line: 4, Done: true, Ordered: true, Acceptance: "go test ./store", Files: []string{"a.go", "b.go"}},
-		{ID: "2", Title: "Page. It depends on the weather.", Line: 8},
+		{ID: "2", Title: "Page", Line: 8},
 		{ID: "2.1", Title: "Form — depends", Line: 9, Done: true, Nested: true, Ordered: true, DependsOn: ids{"1"}},
 		{ID: "3", Title: "Both", Line: 11, Ordered: true, DependsOn: ids{"1", "2", "2.1"}},
 		{Title: "404 page", Line: 14, Ordered: true, DependsOn: ids{"1", "3", "2"}},

@@ -63,6 +63,10 @@ func cutTaskID(s string) (record.TaskID, string) {
 	if strings.HasSuffix(rest[:len(rest)-len(title)], "`") {
 		title = "`" + title
 	}
+	// In "**T1 — Store.** New file", the bold words are the title and the rest is its text.
+	if lead, _, closed := strings.Cut(title, "**"); closed && strings.Count(s[:len(s)-len(title)], "**")%2 == 1 {
+		title = strings.TrimRight(lead, " .:")
+	}
 	return id, title
 }
 
