@@ -37,6 +37,8 @@ type Loop struct {
 	// commits are the branch's own, as they were when the loop was found.
 	commits  []record.ObjectID
 	problems []string
+	// remedy is the command that mends the first problem, if one does.
+	remedy   string
 	detached bool
 	// running is set inside the driver loop. There the Tip's tree can be ahead of
 	// its commit for a moment, and unsaved is then the Tip as it was committed.

@@ -49,11 +49,11 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 	}
 	l.ID, l.MergeBase = newest[0], start
 	l.Under = slices.DeleteFunc(own, func(id record.LoopID) bool { return id == l.ID })
-	restack := fmt.Sprintf("restack it with %s flow %s", l.program, l.ID.Short())
+	restack := l.program + " flow " + l.ID.Short()
 	if len(l.problems) > 0 {
-		l.problems[0] += ", or " + restack
+		l.problems[0], l.remedy = l.problems[0]+", or restack it with "+restack, restack
 	} else if len(landed) > 0 {
-		l.problems = []string{fmt.Sprintf("it sits on a copy of %s, which has landed; %s", machine.List(landed), restack)}
+		l.problems, l.remedy = []string{fmt.Sprintf("it sits on a copy of %s, which has landed; restack it with %s", machine.List(landed), restack)}, restack
 	}
 	return nil
 }

@@ -64,7 +64,7 @@ func (l *Loop) newView() *View {
 	return &View{Loop: l, Snapshot: &machine.Snapshot{
 		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Program: l.program, Flags: l.flags(),
 		Bundle: &record.Bundle{}, Verify: l.Signers.Verify, Attested: l.Attested, Resolved: l.Resolved,
-		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems,
+		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems, Remedy: l.remedy,
 	}}
 }
 

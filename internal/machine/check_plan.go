@@ -9,7 +9,7 @@ import (
 
 func checkIntact(f *facts, _ Use) Verdict {
 	if len(f.Problems) > 0 {
-		return Verdict{Status: Held, Reason: f.Problems[0]}
+		return Verdict{Status: Held, Reason: f.Problems[0], Command: f.Remedy}
 	}
 	for _, damage := range f.Bundle.Damaged {
 		if !damage.Repairable() {

@@ -43,6 +43,8 @@ type Snapshot struct {
 	InBase []record.LoopID
 	// Problems are faults of the branch's history, each a reason to hold.
 	Problems []string
+	// Remedy is the command that mends the first of them, if one does.
+	Remedy string
 
 	// Diff is everything that the branch changes; Change leaves out the records.
 	Diff, Change record.Change
