@@ -80,7 +80,7 @@ func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
 			hold(v.Reason, "", "")
 		}
 	case v.Status == machine.Pass && len(l.Under) > 0:
-		hold(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", machine.List(l.Under)),
+		hold(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", l.Under[0]),
 			"Merge the lower loop first, or judge this one against that branch with --base.", l.program+" check "+l.Under[0].Short())
 	}
 	return nil
