@@ -22,8 +22,9 @@ func hooks(r *repo, where string) {
 	for _, branch := range []string{"fix", "main"} {
 		const refs = ".git/pushed-refs"
 		r.write(refs, fmt.Sprintf("refs/heads/fix %s refs/heads/%s %s\n", head, branch, base))
-		// Git runs a hook through a shell too.
+		// Only a shell can give it its input here.
 		push := timing{cmd: "sh -c 'exec git-pdca hooks run pre-push <" + refs + "'"}
-		r.compare(fmt.Sprintf("The pre-push hook, to `%s`%s", branch, where), push, revParse, 10)
+		own := r.median(push) - r.median(timing{cmd: "sh -c :"})
+		r.ratio(fmt.Sprintf("The pre-push hook to `%s`%s, beyond one `sh`", branch, where), own, "`"+revParse+"`", r.median(timing{cmd: revParse}), 10)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -65,11 +66,15 @@ func run() int {
 	return 0
 }
 
-// build builds a command as a release does, into bin.
+// build builds a command as a release does, and installs a copy in bin. The
+// linker's own file starts more slowly than any copy of it.
 func (b *bench) build(pkg string) {
+	linked, installed := filepath.Join(b.dir, "linked"), filepath.Join(b.bin, path.Base(pkg))
 	must(proc.Output(context.Background(), proc.Cmd{
-		Argv: []string{"go", "build", "-trimpath", "-ldflags=-s -w", "-o", b.bin, pkg}, Env: append(os.Environ(), "CGO_ENABLED=0"),
+		Argv: []string{"go", "build", "-trimpath", "-ldflags=-s -w", "-o", linked, pkg}, Env: append(os.Environ(), "CGO_ENABLED=0"),
 	}))
+	check(os.RemoveAll(installed))
+	check(os.WriteFile(installed, must(os.ReadFile(linked)), 0o777))
 }
 
 func check(err error) {

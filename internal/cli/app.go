@@ -197,5 +197,9 @@ func (a *app) writeJournal() error {
 	if err := a.encode(&data); err != nil {
 		return err
 	}
-	return gitstate.WriteState(filepath.Join(a.repo.StateDir(), "run.json"), data.Bytes())
+	file := filepath.Join(a.repo.StateDir(), "run.json")
+	if last, err := os.ReadFile(file); err == nil && bytes.Equal(last, data.Bytes()) {
+		return nil
+	}
+	return gitstate.WriteState(file, data.Bytes())
 }

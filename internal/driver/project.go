@@ -79,6 +79,7 @@ var ErrNotSetUp = errors.New("this repository has no committed " + record.FileCo
 
 // Open reads the policy of a repository. It writes nothing.
 func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
+	go warmUp()
 	p := &Project{Repo: repo, program: cmp.Or(opts.Program, Program), progress: opts.Progress}
 	var err error
 	if p.Head, err = given(opts.Head, repo.Head); err != nil {

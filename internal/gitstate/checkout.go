@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -62,14 +64,22 @@ func (r *Repo) Edits(ctx context.Context) ([]string, error) {
 // IsCleanAt reports whether this checkout holds exactly a commit: no edit, no
 // untracked file, and no file that sparseness or an index flag hides.
 func (r *Repo) IsCleanAt(ctx context.Context, commit record.ObjectID) (bool, error) {
-	if head, err := r.line(ctx, "rev-parse", "HEAD"); err != nil || record.ObjectID(head) != commit {
-		return false, err
-	}
-	if edits, err := r.Edits(ctx); err != nil || len(edits) > 0 {
-		return false, err
-	}
-	out, err := r.git(ctx, "ls-files", "-v", "-z")
-	return err == nil && !slices.ContainsFunc(splitNUL(out), func(entry string) bool { return entry[0] != 'H' }), err
+	var (
+		group errgroup.Group
+		head  string
+		edits []string
+		index []byte
+	)
+	group.Go(func() (err error) { edits, err = r.Edits(ctx); return err })
+	group.Go(func() (err error) {
+		if head, err = r.line(ctx, "rev-parse", "HEAD"); err == nil {
+			index, err = r.git(ctx, "ls-files", "-v", "-z")
+		}
+		return err
+	})
+	err := group.Wait()
+	hides := slices.ContainsFunc(splitNUL(index), func(entry string) bool { return entry[0] != 'H' })
+	return err == nil && record.ObjectID(head) == commit && len(edits) == 0 && !hides, err
 }
 
 // Path returns where a file of the tree lies in this checkout.
