@@ -63,15 +63,15 @@ func (w *workspace) ownIsClean(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	// A detached loop's head has records that the checkout lacks.
-	head, err := l.Repo.Head()
+	head, err := l.Repo.Resolve("HEAD")
 	if err != nil {
 		return false, err
 	}
-	if tree, err := l.Repo.TreeDigest(head.Tip.Tree, l.scope()); err != nil || tree != w.tree {
+	if tree, err := l.Repo.TreeDigest(head.Tree, l.scope()); err != nil || tree != w.tree {
 		return false, err
 	}
-	w.at = head.Tip.ID
-	clean, err := l.Repo.IsCleanAt(ctx, w.at)
+	w.at = head.ID
+	clean, err := l.Repo.IsClean(ctx)
 	if err == nil && !clean {
 		l.Tell(Event{Loop: l.ID, Text: "this checkout differs from the commit, so the gates run in a clean worktree"})
 	}

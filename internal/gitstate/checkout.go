@@ -61,25 +61,19 @@ func (r *Repo) Edits(ctx context.Context) ([]string, error) {
 	return files, err
 }
 
-// IsCleanAt reports whether this checkout holds exactly a commit: no edit, no
+// IsClean reports whether this checkout holds exactly its HEAD: no edit, no
 // untracked file, and no file that sparseness or an index flag hides.
-func (r *Repo) IsCleanAt(ctx context.Context, commit record.ObjectID) (bool, error) {
+func (r *Repo) IsClean(ctx context.Context) (bool, error) {
 	var (
 		group errgroup.Group
-		head  string
 		edits []string
 		index []byte
 	)
 	group.Go(func() (err error) { edits, err = r.Edits(ctx); return err })
-	group.Go(func() (err error) {
-		if head, err = r.line(ctx, "rev-parse", "HEAD"); err == nil {
-			index, err = r.git(ctx, "ls-files", "-v", "-z")
-		}
-		return err
-	})
+	group.Go(func() (err error) { index, err = r.git(ctx, "ls-files", "-v", "-z"); return err })
 	err := group.Wait()
 	hides := slices.ContainsFunc(splitNUL(index), func(entry string) bool { return entry[0] != 'H' })
-	return err == nil && record.ObjectID(head) == commit && len(edits) == 0 && !hides, err
+	return err == nil && len(edits) == 0 && !hides, err
 }
 
 // Path returns where a file of the tree lies in this checkout.
