@@ -11,9 +11,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// cache keeps answers that object ids fully determine. It speeds up listings
-// and history, and no merge verdict reads it. Losing it costs only time, so
-// failing to read or write it is not an error.
+// cache keeps answers that object ids fully determine. Losing it costs only
+// time, so failing to read or write it is not an error.
 type cache[V any] struct {
 	file string
 	// old is what was read, and used is what this run asked for or added.

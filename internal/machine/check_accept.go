@@ -10,6 +10,9 @@ import (
 func checkSummary(f *facts, _ Use) Verdict {
 	v := Verdict{Status: Owed, Reason: "the summary is not up to date", Action: Summarize, Assignment: "Write the summary."}
 	switch summary := f.Bundle.Summary; {
+	case f.current.Attempt == nil && len(f.Change) > 0 && f.Item == nil && !f.Landed:
+		v.Action = RecordAttempt
+		return v
 	case len(f.Bundle.Damaged) > 0:
 		v.Reason = f.Bundle.Damaged[0].Error()
 		return v

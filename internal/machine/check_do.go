@@ -66,8 +66,10 @@ func checkCommitOnly(f *facts, _ Use) Verdict {
 	}
 }
 
+// checkSelfReview puts a person's attempt on record before anyone reviews it.
+// Once gates have judged it and no review is to come, that is part of the summary.
 func checkSelfReview(f *facts, _ Use) Verdict {
-	if f.current.Attempt != nil {
+	if f.current.Attempt != nil || !f.Landed && len(f.Gates) > 0 && len(f.missingReviews(func(record.Role) bool { return true })) == 0 {
 		return pass
 	}
 	return Verdict{Status: Owed, Reason: "this attempt is not on record", Action: RecordAttempt, Assignment: "Record the attempt."}

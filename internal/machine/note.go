@@ -42,7 +42,7 @@ func (f *facts) whatWentStale(p Position) string {
 		return fmt.Sprintf("the accept by %s is stale: %s", accept.By, why)
 	}
 	attempt := f.Bundle.Attempt
-	if attempt != nil && attempt.Binding != f.Binding && p.State == record.Built {
+	if attempt != nil && attempt.Binding != f.Binding && (p.State == record.Built || p.State == record.Checked) {
 		if f.ID.IsItem() {
 			return "the self-review is stale: the documents or the PR loops changed since"
 		}
