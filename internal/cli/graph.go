@@ -113,11 +113,7 @@ func graphStatusCommand(a *app) *cobra.Command {
 		Short:   "Show every node's verdict, and where the pointer is",
 		Example: "  git pdca graph status login\n  git pdca graph status --pr 7 --pr-repo acme/web",
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			l, err := a.loop(ctx, args)
-			if err != nil {
-				return err
-			}
-			v, err := l.Load(ctx)
+			v, err := a.view(ctx, args)
 			if err != nil {
 				return err
 			}
@@ -128,7 +124,7 @@ func graphStatusCommand(a *app) *cobra.Command {
 				p.line()
 				p.loop(v)
 			})
-			return l.WarnOfOwnGraphs()
+			return v.Loop.WarnOfOwnGraphs()
 		}),
 	})
 }

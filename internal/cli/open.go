@@ -80,6 +80,15 @@ func (a *app) loop(ctx context.Context, args []string) (*driver.Loop, error) {
 	return p.Addressed(ctx, name, a.pull)
 }
 
+// view is loop, as it stands.
+func (a *app) view(ctx context.Context, args []string) (*driver.View, error) {
+	l, err := a.loop(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	return l.Load(ctx)
+}
+
 // loopOrBranch is loop, but the current branch need not have one.
 func (a *app) loopOrBranch(ctx context.Context, args []string) (*driver.Loop, error) {
 	if a.named(args) {

@@ -20,11 +20,7 @@ func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*dri
 	only := cmd.Flags().Bool("sign-only", false, "print the signed decision, for the API of serve, and record nothing")
 	decide := a.deciding(cmd, done, draft).RunE
 	sign := a.run(func(ctx context.Context, args []string) error {
-		l, err := a.loop(ctx, args)
-		if err != nil {
-			return err
-		}
-		v, err := l.Load(ctx)
+		v, err := a.view(ctx, args)
 		if err != nil {
 			return err
 		}
@@ -34,9 +30,9 @@ func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*dri
 		} else if d == nil {
 			return fault.Heldf("that is on record already, so there is nothing to sign")
 		}
-		person, err := a.person(l.Repo)
+		person, err := a.person(v.Loop.Repo)
 		if err == nil {
-			err = l.Sign(v, person, d)
+			err = v.Loop.Sign(v, person, d)
 		}
 		if err != nil {
 			return err

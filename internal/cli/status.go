@@ -27,11 +27,7 @@ other open ones. The JSON lists landed loops too, after them.`,
 			if !a.named(args) {
 				return a.overview(ctx, all)
 			}
-			l, err := a.loop(ctx, args)
-			if err != nil {
-				return err
-			}
-			v, err := l.Load(ctx)
+			v, err := a.view(ctx, args)
 			a.replyLoop(v)
 			return err
 		}),
@@ -156,11 +152,7 @@ func showCommand(a *app) *cobra.Command {
 		Short:   "Print a loop's summary",
 		Long:    "Print the summary that a person reads before deciding, rendered afresh from the records.",
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			l, err := a.loop(ctx, args)
-			if err != nil {
-				return err
-			}
-			v, err := l.Load(ctx)
+			v, err := a.view(ctx, args)
 			if err != nil {
 				return err
 			}
