@@ -8,6 +8,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
 // recordAttempt records the change in hand as a person's attempt, with what
@@ -57,7 +58,7 @@ func (l *Loop) summarize(ctx context.Context, v *View) (*View, error) {
 
 func summaryFiles(s *machine.Snapshot) (record.Files, error) {
 	b := summarized(s)
-	files := record.Files{record.FileSummaryText: renderSummary(s, b)}
+	files := record.Files{record.FileSummaryText: render.SummaryFile(renderSummary(s, b))}
 	return files, errors.Join(files.Put(record.FileSummary, b.Summary), files.Put(record.FileBrief, s.Brief))
 }
 

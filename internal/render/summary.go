@@ -47,6 +47,12 @@ func (s *summary) write() []byte {
 	return s.Bytes()
 }
 
+// SummaryFile returns a summary as it is committed. Nobody may edit that file,
+// so a project's line length and list style must not be asked of it.
+func SummaryFile(summary []byte) []byte {
+	return append(summary, "\n<!-- markdownlint-disable-file -->\n"...)
+}
+
 type summary struct {
 	page
 	*record.Bundle
