@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -36,6 +37,15 @@ func TestErrorsNameTheLineAndTheNearestMatch(t *testing.T) {
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) || fault.KindOf(err) != fault.Usage {
 			t.Errorf("%.60q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestAGateWithNoLimitGetsOne(t *testing.T) {
+	for _, line := range []string{"", "gating = false", "timeout_secs = 0"} {
+		c, err := Parse([]byte(twoGates + line))
+		if err != nil || c.Gates.Checks[1].Timeout() != 30*time.Minute {
+			t.Errorf("with %q: got %+v, %v", line, c, err)
 		}
 	}
 }
