@@ -5,11 +5,6 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"syscall"
 	"testing"
 	"time"
@@ -27,16 +22,20 @@ type crashScene struct {
 	exit    int
 	// outcome prints what must be the same however the command got to its end.
 	outcome string
+	// scratch is how many blocks of 4 KiB a gate takes and gives back.
+	scratch uint64
 }
 
 const (
-	crashGates  = "[[gates.checks]]\nid = 'one'\ncmd = 'true'\n[[gates.checks]]\nid = 'two'\ncmd = 'grep -q 1 a'\n"
+	crashGates = "[[gates.checks]]\nid = 'one'\ncmd = 'echo built'\n[[gates.checks]]\nid = 'two'\ncmd = 'grep -q 1 a'\n"
+	// It needs much room for a moment, as a compiler does.
+	hungryGate  = "[[gates.checks]]\nid = 'build'\ncmd = 'f=$(mktemp) && said=$(seq 100000 2>&1 >$f); code=$?; rm -f $f; echo $said; exit $code'\n"
 	crashStart  = "git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit"
 	crashAccept = crashStart + " && { git pdca next; git pdca signoff --accept; }"
 	// The builder writes a file that is named after its task.
 	crashBuilder = `[presets.default.coder.medium]
 runner = "command"
-argv = ["sh", "-c", """echo built >$(grep -o 'make-t[0-9]' | head -n 1).txt; echo '{"notes": "", "missing_dependencies": []}' >$PDCA_OUTPUT"""]
+argv = ["sh", "-c", """echo built >$(grep -o 'make-t[0-9]' | head -n 1).txt && echo '{"notes": "", "missing_dependencies": []}' >$PDCA_OUTPUT"""]
 `
 	crashPlan = `mkdir -p docs/plans && { echo '{"type":"meta","slug":"demo","base_branch":"main","preset":"default"}'
 printf '{"type":"task","id":"t%s","wave":%s,"seat":"coder","tier":"medium","desc":"Do make-t%s."}\n' 1 1 1 2 1 2 3 2 3
@@ -49,6 +48,12 @@ printf '{"type":"task","id":"t%s","wave":%s,"seat":"coder","tier":"medium","desc
 
 var crashScenes = []crashScene{
 	{name: "next", config: crashGates, prepare: crashStart, command: "next", exit: 8, outcome: showLoop},
+	{name: "next with a hungry gate", config: hungryGate, scratch: 144, prepare: crashStart, command: "next", exit: 8, outcome: showLoop},
+	{
+		// The user's edit of the brief is all that there is of it.
+		name: "next with an edited brief", config: crashGates, prepare: crashStart + " && printf '\\n## Notes\\n\\n%s\\n' \"$(seq 2000)\" >>$B/brief.md",
+		command: "next", exit: 8, outcome: showLoop + " && cat $B/brief.md",
+	},
 	{
 		name: "signoff", config: crashGates, prepare: crashStart + " && { git pdca next; test $? = 8; }",
 		command: "signoff --accept --key ../key", outcome: showLoop + " && git pdca check",
@@ -74,48 +79,62 @@ func hostOnFakeGitHub(s *sandbox) {
 	s.sh("git remote add origin " + hub.NewRepo("acme/app").Remote("acme") + " && git push -q origin main && git remote set-head origin main")
 }
 
-// A command is killed at a random moment, or its disk fills at a random git
-// call. The rerun must end as an undisturbed run does.
-func TestARerunRecoversFromAKillOrAFullDisk(t *testing.T) {
-	t.Parallel()
+// eachScene runs a test for every scene, with a repository that is ready for its command.
+func eachScene(t *testing.T, test func(t *testing.T, scene crashScene, template *sandbox)) {
+	t.Helper()
 	for _, scene := range crashScenes {
 		t.Run(scene.name, func(t *testing.T) {
 			t.Parallel()
 			template := newSandbox(t, scene.config)
 			template.sh(scene.prepare + " && " + ownWork)
-			open := func(t *testing.T) *sandbox {
-				t.Helper()
-				s := template.fork(t)
-				if scene.serve != nil {
-					scene.serve(s)
-				}
-				return s
-			}
-			calm, began := open(t), time.Now()
-			gitCalls := calm.runOnFullDisk(scene.command, -1)
-			took := time.Since(began)
-			want := calm.finish(scene)
-			for trial := range uint64(6 * *soak) {
-				t.Run(fmt.Sprint("seed ", trial), func(t *testing.T) {
-					s, r := open(t), rand.New(rand.NewPCG(trial, 2))
-					if trial%3 == 2 {
-						s.runOnFullDisk(scene.command, r.IntN(gitCalls))
-					} else {
-						s.kill(scene.command, time.Duration(r.Float64()*0.8*float64(took)))
-					}
-					got := s.finish(scene)
-					s.require(got == want, fmt.Sprintf("it ended as\n%s\nand not as\n%s", got, want))
-					s.sh("git fsck --strict --no-dangling")
-				})
-			}
+			test(t, scene, template)
 		})
 	}
 }
 
-func (s *sandbox) finish(scene crashScene) string {
+// open copies the template to dir, for one trial.
+func (scene crashScene) open(t *testing.T, template *sandbox, dir string) *sandbox {
+	t.Helper()
+	s := template.forkTo(t, dir)
+	if scene.serve != nil {
+		scene.serve(s)
+	}
+	return s
+}
+
+func TestARerunRecoversFromAKill(t *testing.T) {
+	t.Parallel()
+	eachScene(t, func(t *testing.T, scene crashScene, template *sandbox) {
+		t.Helper()
+		calm := scene.open(t, template, t.TempDir())
+		took := calm.runToEnd(scene)
+		want := calm.outcome(scene)
+		for seed := range uint64(4 * *soak) {
+			t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+				s, r := scene.open(t, template, t.TempDir()), rand.New(rand.NewPCG(seed, 2))
+				s.kill(scene.command, time.Duration(r.Float64()*float64(took)))
+				s.runToEnd(scene)
+				s.requireOutcome(scene, want)
+			})
+		}
+	})
+}
+
+// runToEnd runs the command undisturbed, and returns how long it took.
+func (s *sandbox) runToEnd(scene crashScene) time.Duration {
+	began := time.Now()
 	code, out := s.try("git-pdca " + scene.command)
-	s.require(code == scene.exit, fmt.Sprintf("the rerun exited %d: %s", code, out))
-	return s.sh(scene.outcome + " && " + showOwnWork)
+	s.require(code == scene.exit, fmt.Sprintf("undisturbed, it exited %d: %s", code, out))
+	return time.Since(began)
+}
+
+func (s *sandbox) outcome(scene crashScene) string {
+	return s.sh(scene.outcome + " && " + showOwnWork + " && git fsck --strict --no-dangling")
+}
+
+func (s *sandbox) requireOutcome(scene crashScene, want string) {
+	got := s.outcome(scene)
+	s.require(got == want, fmt.Sprintf("it ended as\n%s\nand not as\n%s", got, want))
 }
 
 // kill ends the command's whole process group, as a closed terminal or a CI runner does.
@@ -128,19 +147,19 @@ func (s *sandbox) kill(command string, after time.Duration) {
 	_ = cmd.Wait()
 }
 
-// runOnFullDisk lets git write no byte to any file after its nth call, or
-// always lets it if n is negative. It returns how often git was called.
-func (s *sandbox) runOnFullDisk(command string, n int) int {
-	git, err := exec.LookPath("git")
-	shim := s.t.TempDir()
-	s.require(err == nil && os.WriteFile(filepath.Join(shim, "git"), fmt.Appendf(nil, `#!/bin/sh
-[ -z "$FULL" ] && echo >>%[1]s/calls && [ %[2]d -ge 0 ] && [ $(wc -l <%[1]s/calls) -gt %[2]d ] && export FULL=1 && trap '' XFSZ && ulimit -f 0
-exec %[3]s "$@"
-`, shim, n, git), 0o777) == nil, "no git to stand in for")
-	path := s.path
-	s.path = slices.Concat([]string{shim}, path)
-	s.try(fmt.Sprintf("git-pdca %s # the disk is full after %d calls", command, n))
-	s.path = path
-	calls, _ := strconv.Atoi(s.sh("wc -l <" + shim + "/calls"))
-	return calls
+// The git that moves a branch outlives a kill. Were the rerun to start beside
+// it, the branch would move under the rerun.
+func TestARerunWaitsForTheGitThatOutlivedAKill(t *testing.T) {
+	t.Parallel()
+	s, shim := newSandbox(t, crashGates), t.TempDir()
+	s.sh(crashStart + " && git switch -q main")
+	s.sh(fmt.Sprintf(`cat >%[1]s/git <<EOF && chmod +x %[1]s/git
+#!/bin/sh
+if [ \$1 = update-ref ] && mkdir $WORK/killed 2>/dev/null; then
+	kill -9 \$PPID; sleep 1; $(command -v git) "\$@"; touch $WORK/finished; exit
+fi
+[ \$1 = update-ref ] && [ ! -e $WORK/finished ] && touch $WORK/overtaken
+exec $(command -v git) "\$@"
+EOF`, shim))
+	s.sh("PATH=" + shim + ":$PATH; git-pdca next fix; test -d ../killed && git-pdca next fix; test $? = 8 && test -e ../finished && test ! -e ../overtaken")
 }

@@ -98,16 +98,6 @@ func (w *planWorld) kill(within time.Duration, args ...string) bool {
 	return !timer.Stop()
 }
 
-// settled runs a command after a kill. A git that outlived the kill may still move a branch under the first try.
-func (w *planWorld) settled(args ...string) planOutput {
-	w.Helper()
-	out := w.pdca(args...)
-	if text, _ := json.Marshal(out); strings.Contains(string(text), "run the command again") {
-		return w.pdca(args...)
-	}
-	return out
-}
-
 // code maps each .txt file of a commit to its blob.
 func (w *planWorld) code(rev string) map[string]string {
 	w.Helper()
@@ -154,7 +144,7 @@ func TestAKilledPlanEndsTheSameAndRepeatsNothing(t *testing.T) {
 			// The last tasks must be reached too, and a resumed run first reads the finished ones.
 			if running = kills < 50 && len(finished) < 12 && w.kill(whole*time.Duration(4+len(finished))/48, "run", "p", "--resume"); running {
 				kills++
-			} else if out := w.settled("run", "p", "--resume"); out.code != 8 {
+			} else if out := w.pdca("run", "p", "--resume"); out.code != 8 {
 				t.Fatalf("exit %d after %d kills: %s", out.code, kills, out.Reason)
 			}
 			for _, task := range w.builds() {
@@ -292,7 +282,7 @@ func (m *stackModel) flow() {
 	if m.IntN(2) == 0 {
 		m.kill(400*time.Millisecond, args...)
 	}
-	out := m.settled(args...)
+	out := m.pdca(args...)
 	for _, name := range m.builds() {
 		if !m.owed[name] {
 			m.Fatalf("carry: %s was finished, and was built again", name)

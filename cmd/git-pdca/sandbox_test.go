@@ -42,7 +42,12 @@ func (s *sandbox) repo() string { return filepath.Join(s.dir, "repo") }
 // fork returns a copy for a subtest.
 func (s *sandbox) fork(t *testing.T) *sandbox {
 	t.Helper()
-	twin := &sandbox{t: t, dir: t.TempDir(), path: s.path, env: s.env}
+	return s.forkTo(t, t.TempDir())
+}
+
+func (s *sandbox) forkTo(t *testing.T, dir string) *sandbox {
+	t.Helper()
+	twin := &sandbox{t: t, dir: dir, path: s.path, env: s.env}
 	if out, err := exec.Command("cp", "-Rp", s.dir+"/.", twin.dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

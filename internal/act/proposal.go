@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -107,7 +108,7 @@ func Accept(ctx context.Context, p *driver.Project, name string) (string, error)
 		return "", err
 	}
 	// This comes last, so a rerun finishes what a failure cut short.
-	return to, os.WriteFile(p.Repo.Path(from), accepted, 0o666)
+	return to, gitstate.WriteWhole(p.Repo.Path(from), accepted, 0o666)
 }
 
 // find reads the history only if there is a signal to find.
@@ -149,8 +150,5 @@ func create(p *driver.Project, file string, text []byte) error {
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(path, text, 0o666)
+	return gitstate.WriteWhole(path, text, 0o666)
 }

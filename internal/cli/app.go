@@ -91,6 +91,9 @@ func (a *app) main(ctx context.Context, args []string) int {
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("interrupted; finished steps are kept, so run the command again to go on")
 	}
+	if exitCode(err) == exitInfra && a.repo != nil && a.repo.DiskFull() {
+		err = fmt.Errorf("%w\nthere is no space left on the disk that holds %s; make room, and run the command again", err, a.repo.CommonDir)
+	}
 	a.live.stop()
 	if a.started || err != nil {
 		err = a.report(err)

@@ -86,8 +86,11 @@ func (l *Loop) layOutTemplate(v *View) error {
 		return err
 	}
 	_, err = f.Write(render.DocumentTemplate(kind, l.ID))
+	if err = errors.Join(err, f.Close()); err != nil {
+		return errors.Join(err, os.Remove(f.Name())) // Half of it would pass for the user's draft.
+	}
 	v.Notes = append(v.Notes, "a template is in "+l.Dir()+"/"+kind.Names[0])
-	return errors.Join(err, f.Close())
+	return nil
 }
 
 // catchUp tells our copy of the ledger what was decided on GitHub, and of the

@@ -41,7 +41,7 @@ func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	other.objects, other.memo, other.config = r.objects, r.memo, r.config
+	other.objects, other.memo, other.config, other.awaitOrphans = r.objects, r.memo, r.config, r.awaitOrphans
 	return other, nil
 }
 
@@ -95,7 +95,7 @@ func (r *Repo) RewriteWorkingFile(ctx context.Context, file string, data []byte)
 	if blob, err := r.StoreWorkingFile(ctx, file); err != nil || blob == "" || blob == BlobID(data) {
 		return blob, err
 	}
-	if err := os.WriteFile(r.Path(file), data, 0o666); err != nil {
+	if err := WriteWhole(r.Path(file), data, 0o666); err != nil {
 		return "", err
 	}
 	return r.StoreWorkingFile(ctx, file)

@@ -1,7 +1,6 @@
 package gitstate
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +15,7 @@ import (
 // Lock takes the loop's OS lock, which all checkouts share and which ends with
 // the process. It refuses at once if another driver has it.
 func (r *Repo) Lock(id record.LoopID) (unlock func() error, err error) {
+	r.awaitOrphans()
 	lock, err := tryLock(filepath.Join(r.StateDir(), "locks", strings.ReplaceAll(string(id), "/", "+")))
 	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", id, err)
@@ -36,23 +36,4 @@ func tryLock(file string) (*flock.Flock, error) {
 		return nil, err
 	}
 	return lock, nil
-}
-
-// WriteState replaces a file under StateDir whole, or not at all.
-func WriteState(file string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	temp, err := os.CreateTemp(filepath.Dir(file), ".tmp-*")
-	if err != nil {
-		return err
-	}
-	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), file)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(temp.Name()))
-	}
-	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/proc"
@@ -33,6 +34,8 @@ type Repo struct {
 	objects    *objects
 	memo       *memo
 	config     func() (map[string]string, error)
+	// awaitOrphans waits, once, for each git that has outlived a killed driver.
+	awaitOrphans func()
 }
 
 // ours makes git read real objects and take paths as they are written.
@@ -73,6 +76,7 @@ func open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	}
 	r.objects, r.memo = objects, openMemo(filepath.Join(r.StateDir(), "cache", "memo"))
 	r.config = sync.OnceValues(func() (map[string]string, error) { return r.readConfig(ctx) })
+	r.awaitOrphans = sync.OnceFunc(func() { proc.AwaitWork(r.CommonDir, 5*time.Second) })
 	return r, nil
 }
 
@@ -223,10 +227,11 @@ func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
 }
 
 // write runs a git command that takes a lock file. It finishes even if we are
-// killed, so that no lock is left behind.
+// killed, so that no lock is left behind, and the next driver waits for it.
 func (r *Repo) write(ctx context.Context, stdin []byte, args ...string) error {
 	cmd := r.command(args...)
 	cmd.Stdin, cmd.Shielded = bytes.NewReader(stdin), true
+	defer cmd.WorkIn(r.CommonDir)()
 	_, err := run(context.WithoutCancel(ctx), cmd)
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 )
@@ -24,6 +25,9 @@ type Cmd struct {
 	// Shielded lets the process finish even if we are interrupted or killed.
 	// It suits short commands that would otherwise leave a lock file behind.
 	Shielded bool
+
+	// inherit stays open in the process.
+	inherit []*os.File
 }
 
 // ExitError reports a process that ran and did not exit 0.
@@ -99,7 +103,7 @@ func (c Cmd) command(ctx context.Context) *exec.Cmd {
 		ctx = context.WithoutCancel(ctx)
 	}
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdin = c.Dir, c.Env, c.Stdin
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = c.Dir, c.Env, c.Stdin, c.inherit
 	if c.Shielded {
 		cmd.SysProcAttr = ownGroup()
 	}

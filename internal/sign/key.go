@@ -96,7 +96,7 @@ func Generate(file, comment, passphrase string) (Key, error) {
 		return Key{}, err
 	}
 	if err := errors.Join(pem.Encode(f, block), f.Close()); err != nil {
-		return Key{}, err
+		return Key{}, errors.Join(err, os.Remove(file)) // Half a key would be in the next try's way.
 	}
 	return Key{Public: public, File: file, Protected: passphrase != ""}, os.WriteFile(file+".pub", ssh.MarshalAuthorizedKey(public), 0o644)
 }

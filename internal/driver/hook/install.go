@@ -124,9 +124,7 @@ func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 			state.Route, err = ByConfig, s.repo.AddConfigHook(ctx, h.configName(), string(h), h.command(self, s.program))
 		case free:
 			state.Route, state.File = ByFile, slot
-			if err = os.MkdirAll(s.own, 0o777); err == nil {
-				err = os.WriteFile(slot, []byte(hookHeader+h.command(self, s.program)+" \"$@\"\n"), 0o777)
-			}
+			err = gitstate.WriteWhole(slot, []byte(hookHeader+h.command(self, s.program)+" \"$@\"\n"), 0o777)
 		default:
 			state.File, state.Add = s.advise(h)
 		}
