@@ -111,7 +111,7 @@ func (a *app) finishInit(ctx context.Context, run *initRun) error {
 			p.line(dim("Nothing to commit: all of it was set up already."))
 		}
 		if pending != "" {
-			p.line(warn("!"), plain(" The policy takes effect once this commit is on "+pending+". Get it there first, or it is part of your first change."))
+			p.line(warn("!"), plain(" The policy takes effect once this commit is on "+pending+"."))
 		}
 		p.line()
 		p.line(bold("Next:"), plain(" "), command("git pdca start NAME"))

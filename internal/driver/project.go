@@ -70,6 +70,8 @@ type Policy struct {
 	Signers sign.Signers
 	// Enforced is false while the default branch has no policy and the head's is used.
 	Enforced bool
+	// Unpushed says that the local default branch has the policy, and stands in for origin's, which has none.
+	Unpushed bool
 	// PolicyTree is the tree that all policy is read from.
 	PolicyTree record.ObjectID
 }
@@ -94,7 +96,27 @@ func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 	if p.Base, err = p.Branch(opts.Base); err != nil {
 		return nil, err
 	}
-	return p, p.readPolicy()
+	if err := p.readPolicy(); err != nil || p.Enforced || opts.Default != nil || p.Default.IsLocal() || cmp.Or(opts.Base, p.Default.Name) != p.Default.Name {
+		return p, err
+	}
+	return p, p.standOnSetUp()
+}
+
+// standOnSetUp judges against the local default branch while that alone has
+// the policy. The first change then leaves out the commit that `init` made,
+// and so is the same change once that is pushed.
+func (p *Project) standOnSetUp() error {
+	local, err := p.Repo.FindBranch(p.Default.Name, gitstate.Heads)
+	if errors.Is(err, gitstate.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	entry, err := p.Repo.Lookup(local.Tip.Tree, record.FileConfig)
+	if entry.ID != "" {
+		p.Default, p.Base, p.Unpushed = local, local, true
+	}
+	return err
 }
 
 func notSetUp() error { return fault.Usagef("%w; run git pdca init", ErrNotSetUp) }

@@ -61,6 +61,9 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 	if p.hub, err = p.Hub(ctx); err != nil {
 		return err
 	}
+	if p.Unpushed {
+		return fault.Heldf("origin/%s lacks the commit that set up git pdca, and the pull request would carry it; push %[1]s first", p.Default.Name)
+	}
 	if p.remote, err = p.Repo.PushRemote(p.Branch.Name); err != nil {
 		return err
 	}

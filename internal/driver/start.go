@@ -3,6 +3,7 @@ package driver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -86,6 +87,10 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 		at = target.Tip
 		fallthrough
 	case current.ID != "", branch.Name == p.Base.Name, !branch.IsLocal():
+		if n := len(current.commits); n > 0 && branch.Name == p.Base.Name {
+			p.Tell(Event{Text: fmt.Sprintf("%s has %s that %s lacks; push before you sign off, unless that is part of this change",
+				branch.Name, machine.Count(n, "commit"), p.Base.Label())})
+		}
 		if branch, err = p.newBranch(ctx, req.ID.Branch(), at); err != nil {
 			return nil, err
 		}

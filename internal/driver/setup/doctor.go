@@ -80,6 +80,8 @@ func diagnosePolicy(p *driver.Project) Diagnosis {
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return Diagnosis{Name: "policy", Health: Broken, Detail: "in this checkout: " + err.Error()}
+	case p.Unpushed:
+		return Diagnosis{Name: "policy", Health: Weak, Detail: "not enforced, because origin/" + from + " has no " + record.FileConfig, Fix: "git push origin " + from}
 	case !p.Enforced:
 		return Diagnosis{Name: "policy", Health: Weak, Detail: "not enforced, because " + from + " has no " + record.FileConfig, Fix: "merge or push the commit that adds it"}
 	}
