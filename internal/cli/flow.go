@@ -231,20 +231,35 @@ func (p *printer) waves(tasks []orchestrate.TaskResult) {
 
 // batch prints where a run left its loops, in full those that stop others, and what comes next.
 func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
-	if p.waves(r.Tasks); len(r.Tasks) == 0 {
+	stopped := func(t orchestrate.TaskResult) bool {
+		return t.Status != record.TaskDone && t.Status != record.TaskLanded && t.Reason != "" && t.HeldBy == ""
+	}
+	rows := slices.Clone(r.Tasks)
+	for i, t := range rows {
+		// A terminal's table would cut the reason short.
+		if p.width > 0 && stopped(t) {
+			rows[i].Reason = "see below"
+		}
+	}
+	if p.waves(rows); len(rows) == 0 {
 		return
 	}
 	p.line()
-	counts, queued := map[record.TaskStatus]int{}, 0
+	counts, queued, forced := map[record.TaskStatus]int{}, 0, 0
 	for _, t := range r.Tasks {
-		if counts[t.Status]++; t.Status == record.TaskDone && !t.Accepted {
+		counts[t.Status]++
+		name, next := bold(t.Loop.Short()+": "), t.Next != "" && !rehearsal
+		switch {
+		case t.Status == record.TaskDone && !t.Accepted:
 			queued++
-		} else if t.Status != record.TaskDone && t.Reason != "" && t.HeldBy == "" && (p.width > 0 || t.Next != "") {
-			// A terminal's table cuts a reason short.
-			p.line(bold(t.Loop.Short()+": "), plain(t.Reason))
-			if t.Next != "" && !rehearsal {
+		case t.Status == record.TaskLanded && !t.Accepted:
+			forced++
+		case stopped(t) && p.width > 0:
+			if p.line(name, plain(t.Reason)); next {
 				p.line(plain("  "), command(t.Next))
 			}
+		case stopped(t) && next:
+			p.line(name, command(t.Next))
 		}
 	}
 	var tally []string
@@ -252,6 +267,9 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		if counts[status] > 0 {
 			tally = append(tally, fmt.Sprint(counts[status], " ", status))
 		}
+	}
+	if forced > 0 {
+		tally[0] += fmt.Sprintf(" (%d without an accept)", forced)
 	}
 	p.line(plain(strings.Join(tally, ", ") + "."))
 	switch {

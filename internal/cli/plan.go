@@ -107,8 +107,8 @@ func planCheckCommand(a *app) *cobra.Command {
 		Short: "Report a plan's faults by line",
 		Long:  "Report all that would make run refuse a plan: bad lines, and tiers that the preset does not bind.",
 		Args:  cobra.ExactArgs(1),
-		RunE: a.onPlan(func(_ context.Context, p *driver.Project, slug string, _ []string) error {
-			checked, err := orchestrate.Check(p, slug, preset)
+		RunE: a.onPlan(func(ctx context.Context, p *driver.Project, slug string, _ []string) error {
+			checked, err := orchestrate.Check(ctx, p, slug, preset)
 			if checked == nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package orchestrate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -226,8 +227,8 @@ func (f *planFile) checked() *Checked {
 }
 
 // Check reports, by line, all that would make Run refuse a plan.
-func Check(p *driver.Project, slug, preset string) (*Checked, error) {
-	f, err := openPlan(p, p.Repo.Top, slug, nil)
+func Check(ctx context.Context, p *driver.Project, slug, preset string) (*Checked, error) {
+	f, err := findPlan(ctx, p, slug)
 	if err != nil {
 		return nil, err
 	}
