@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -38,7 +39,10 @@ func (p *printer) loop(v *driver.View) {
 	if r.ID != "" {
 		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
 		p.innerLoops(r.Item)
-		p.gates(v, r.Gates)
+		// An item that was sent back keeps its rows, which say nothing until it is built again.
+		if r.Item == nil || len(v.Ran) > 0 || slices.ContainsFunc(v.Path, func(e machine.Edge) bool { return e.From == machine.NodeImplementation }) {
+			p.gates(v, r.Gates)
+		}
 		p.findings(r.Findings)
 		if r.Telemetry != nil {
 			p.line(dim("  runners: " + r.Telemetry.String()))
