@@ -60,6 +60,9 @@ func (e *Edit) add(kind plumbing.ObjectType, data []byte) record.ObjectID {
 	return objectID(obj.Hash())
 }
 
+// unpackLimit is git's own default for the objects of a fetch: this many are kept as a pack.
+const unpackLimit = 100
+
 // WriteTree applies an edit to a tree, which may be "", and stores the result
 // with one git process. It touches no index, file or ref.
 func (r *Repo) WriteTree(ctx context.Context, tree record.ObjectID, edit *Edit) (record.ObjectID, error) {
@@ -76,6 +79,9 @@ func (r *Repo) WriteTree(ctx context.Context, tree record.ObjectID, edit *Edit) 
 	var pack bytes.Buffer
 	if _, err := packfile.NewEncoder(&pack, edit.objects, false).Encode(edit.hashes, 0); err != nil {
 		return "", fmt.Errorf("pack objects: %w", err)
+	}
+	if len(edit.hashes) >= unpackLimit {
+		return id, r.write(ctx, pack.Bytes(), "index-pack", "--stdin")
 	}
 	return id, r.write(ctx, pack.Bytes(), "unpack-objects", "-q")
 }
