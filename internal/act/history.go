@@ -98,10 +98,12 @@ func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
 	return h, err
 }
 
-// isArchivedEvidence selects what Act reads of a rejected attempt, beside its carry-forward.
+// archivedEvidence is what Act reads of a rejected attempt, beside its carry-forward.
+var archivedEvidence = []string{record.FileGates, record.FileSummary, record.ReviewFile(record.ActCandidates)}
+
 func isArchivedEvidence(name string) bool {
 	_, rest, archived := record.CutIteration(name)
-	return archived && (rest == record.FileGates || rest == record.FileSummary)
+	return archived && slices.Contains(archivedEvidence, rest)
 }
 
 func viewed(v *driver.View, files record.Files) *past {

@@ -100,7 +100,7 @@ func read(id record.LoopID, b *record.Bundle, files record.Files, derived []reco
 			p.Rounds++
 		}
 		archive := record.Files{}
-		for _, name := range []string{record.FileGates, record.FileSummary} {
+		for _, name := range archivedEvidence {
 			if data, ok := files[record.IterationDir(c.Iteration)+"/"+name]; ok {
 				archive[name] = data
 			}
@@ -110,6 +110,7 @@ func read(id record.LoopID, b *record.Bundle, files record.Files, derived []reco
 		if old.Summary != nil {
 			findings = append(findings, old.Summary.Findings...)
 		}
+		p.addCandidates(old)
 		p.addGates(cmp.Or(old.Gates, &record.Gates{Rows: c.Gates}))
 		if !c.Automatic() {
 			p.addReason(c.Token, c.Reason)
@@ -117,6 +118,7 @@ func read(id record.LoopID, b *record.Bundle, files record.Files, derived []reco
 	}
 	p.addGates(cmp.Or(b.Gates, &record.Gates{}))
 	p.addDecisions(b)
+	p.addCandidates(b)
 	if b.Summary != nil {
 		findings = append(findings, b.Summary.Findings...)
 	}
@@ -153,6 +155,15 @@ func (p *past) addFindings(findings []record.Finding) {
 			p.see(Finding, "", f.Text, f.Evidence)
 		}
 		seen[f.ID] = true
+	}
+}
+
+// addCandidates counts what people left for Act in an imported summary.
+func (p *past) addCandidates(b *record.Bundle) {
+	if review := b.Review(record.ActCandidates); review != nil {
+		for _, remark := range review.Findings {
+			p.see(Finding, "", remark.Text, record.FileSummaryText)
+		}
 	}
 }
 

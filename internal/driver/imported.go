@@ -87,8 +87,8 @@ func (l *Loop) whyTaken(ctx context.Context) error {
 		return err
 	case v.Snapshot.Bundle.Imported.Finished():
 		return fault.Heldf("%s was imported as %s, so it is history; begin a new loop with git pdca start NAME", l.ID, v.State)
-	case len(v.Snapshot.Bundle.Lineage.SplitInto()) > 0:
-		return fault.Heldf("%s was split into %s; go on with those", l.ID, machine.List(v.Snapshot.Bundle.Lineage.SplitInto()))
+	case machine.Successors(v.Snapshot.Bundle) != "":
+		return fault.Heldf("%s was split into %s; go on with those", l.ID, machine.Successors(v.Snapshot.Bundle))
 	}
 	return fault.Heldf("%s %w; go on with it by git pdca start %s", l.ID, errUnfinished, l.ID.Short())
 }

@@ -49,7 +49,7 @@ func HarnessCarries(file string) bool {
 
 // HarnessReads reports whether Harness needs a file's content, and not only its name.
 func HarnessReads(file string) bool {
-	return HarnessCarries(file) || file == oldTicket || file == record.FileTelemetry
+	return HarnessCarries(file) || file == oldTicket || file == oldClose || file == record.FileTelemetry
 }
 
 func matches(file string, patterns ...string) bool {
@@ -107,8 +107,8 @@ func Harness(old HarnessBundle) (*Import, error) {
 	im.out.State = im.state(summary)
 	mark := &record.Imported{Instance: old.Instance, Bundle: old.Name, State: im.out.State}
 	im.put(record.FileImported, mark)
-	if !mark.Finished() && im.has(oldClose) && im.has("split-proposal.md") && !im.has(oldLineage) {
-		im.out.Notes = append(im.out.Notes, "it was split, and does not name its children; read its split-proposal.md before you start it")
+	if !mark.Finished() && im.wasSplit("") && !im.has(oldLineage) {
+		im.out.Notes = append(im.out.Notes, "it was split, and does not name its children; its split-proposal.md describes them")
 	}
 	return im.out, nil
 }
@@ -210,7 +210,7 @@ func (im *importer) attempt(dir string, n int) *record.Bundle {
 	if text, ok := im.Files[dir+record.FileBriefText]; ok {
 		im.out.Files[dir+record.FileBriefText], binding.Brief = append([]byte{}, text...), im.BlobID(text)
 		var err error
-		if b.Brief, err = Brief(text, binding.Brief); err == nil {
+		if b.Brief, err = im.brief(dir, binding.Brief); err == nil {
 			im.put(dir+record.FileBrief, b.Brief)
 		} else if dir == "" {
 			im.out.Notes = append(im.out.Notes, fmt.Sprintf("%s is kept, but its fields are not read: %v", record.FileBriefText, err))
@@ -240,6 +240,7 @@ func (im *importer) attempt(dir string, n int) *record.Bundle {
 		}
 		im.out.Files[dir+record.FileSummaryText] = append([]byte{}, text...)
 		im.put(dir+record.FileSummary, b.Summary)
+		im.candidates(dir, binding)
 	}
 	return b
 }

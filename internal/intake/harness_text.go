@@ -39,6 +39,41 @@ func HarnessBrief(text []byte) []byte {
 	return out
 }
 
+// brief reads an attempt's brief, with the bundles that it names as the loops that they become.
+func (im *importer) brief(dir string, blob record.ObjectID) (*record.Brief, error) {
+	text := im.Files[dir+record.FileBriefText]
+	b, err := Brief(text, blob)
+	if err != nil {
+		return nil, err
+	}
+	if renamed, err := Brief(HarnessBrief(text), blob); err == nil {
+		b.DependsOn, b.StacksOn, b.ConflictsWith = renamed.DependsOn, renamed.StacksOn, renamed.ConflictsWith
+	}
+	if im.wasSplit(dir) {
+		b.NoChange = record.NoChangeSplit
+	}
+	return b, nil
+}
+
+func (im *importer) wasSplit(dir string) bool {
+	return strings.TrimSpace(im.text(dir+oldClose)) == record.NoChangeSplit
+}
+
+// candidates keeps the bullets that people wrote in section 10 of a summary.
+func (im *importer) candidates(dir string, binding record.Binding) {
+	lines, _ := oldSection(strings.Split(im.text(dir+record.FileSummaryText), "\n"), "10. Act candidates")
+	review := &record.Review{Binding: binding, Role: record.ActCandidates, Author: record.Author{Runner: record.Command}}
+	for _, bullet := range strings.Split("\n"+strings.Join(lines, "\n"), "\n- ")[1:] {
+		text := strings.Join(strings.Fields(bullet), " ")
+		if text != "" && !strings.HasPrefix(text, "(") && !strings.HasPrefix(text, "Plan advisory:") {
+			review.Findings = append(review.Findings, record.Remark{Kind: record.Human, Text: text})
+		}
+	}
+	if len(review.Findings) > 0 {
+		im.put(dir+record.ReviewFile(review.Role), review)
+	}
+}
+
 // oldSection returns the lines of a summary's section. Reviews were pasted in
 // above it unescaped and may quote its heading, so the last one counts.
 func oldSection(lines []string, heading string) (section []string, times int) {
@@ -194,7 +229,7 @@ func (im *importer) reviews(dir string, binding record.Binding) []*record.Review
 			role = "partial-review"
 		case matches(file, dir+oldPlanNote):
 			role = record.PlanReviewer
-		case role == record.Reviewer || role == "":
+		case role == record.Reviewer || role == record.ActCandidates || role == "":
 			role = "advisory"
 		}
 		review := cmp.Or(byRole[role], &record.Review{Binding: binding, Role: role, Author: record.Author{Runner: record.Command}})

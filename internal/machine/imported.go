@@ -29,10 +29,18 @@ func imported(s *Snapshot) Position {
 	case len(b.Damaged) > 0:
 		p.Reason = "imported, but " + b.Damaged[0].Error()
 	case b.Imported.Finished():
-	case len(b.Lineage.SplitInto()) > 0:
-		p.Reason += "; it was split into " + List(b.Lineage.SplitInto())
+	case Successors(b) != "":
+		p.Reason += "; it was split into " + Successors(b)
 	default:
 		p.Assignment, p.Command = "To go on with it, start it here from its brief.", s.Program+" start "+s.ID.Short()
 	}
 	return p
+}
+
+// Successors says what an imported loop was split into, or returns "" if it was not split.
+func Successors(b *record.Bundle) string {
+	if children := b.Lineage.SplitInto(); len(children) > 0 || b.Brief == nil || b.Brief.NoChange != record.NoChangeSplit {
+		return List(children)
+	}
+	return "loops that it does not name"
 }

@@ -10,6 +10,12 @@ import (
 // record file: a branch that adds or edits one has that in its change.
 const FileImported = "imported.json"
 
+// NoChangeSplit is the Brief.NoChange of an imported loop that was split, whether or not it names its children.
+const NoChangeSplit = "split"
+
+// ActCandidates names the review that holds section 10 of an imported summary, for Act alone.
+const ActCandidates Role = "act-candidates"
+
 // Imported marks a bundle as another tool's history. Nothing in such a bundle
 // is signed, so it is never a branch's loop and gives no merge verdict.
 type Imported struct {

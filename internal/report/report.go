@@ -175,9 +175,13 @@ func title(brief *record.Brief) string {
 	return string(text)
 }
 
+// rank puts open loops first, then imported ones that can go on, then those that are over.
 func (l *Loop) rank() int {
-	if l.Landed || l.State == record.Discontinued || l.State == record.Resolved {
+	switch {
+	case l.Imported && l.Command != "":
 		return 1
+	case l.Landed || l.State == record.Discontinued || l.State == record.Resolved:
+		return 2
 	}
 	return 0
 }
