@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
@@ -23,13 +24,49 @@ type signerEpoch struct {
 	signers sign.Signers
 }
 
-// signersWhenLanded returns who could accept when a loop landed.
-func (p *Project) signersWhenLanded(ctx context.Context, id record.LoopID) (sign.Signers, error) {
+func (p *Project) epochs(ctx context.Context) ([]signerEpoch, error) {
 	h := &p.signerHistory
-	if h.once.Do(func() { h.epochs, h.err = p.readEpochs(ctx) }); h.err != nil {
-		return nil, h.err
+	h.once.Do(func() { h.epochs, h.err = p.readEpochs(ctx) })
+	return h.epochs, h.err
+}
+
+// arrival narrows down the epoch in which an item's loops landed. The zero arrival knows nothing.
+type arrival struct {
+	// absent counts the first epochs, which ended without the item's directory.
+	absent int
+	// whole is set if the next one ended with the directory as it is today.
+	whole bool
+}
+
+// findArrivals reads each epoch's directory of items once, for all of them.
+func (p *Project) findArrivals(ctx context.Context, dirs []itemDir) error {
+	epochs, err := p.epochs(ctx)
+	pending := make(map[string]*itemDir, len(dirs))
+	for i := range dirs {
+		dirs[i].arrival.absent, pending[dirs[i].name] = len(epochs), &dirs[i]
 	}
-	for _, epoch := range h.epochs {
+	for n := 0; n < len(epochs) && len(pending) > 0 && err == nil; n++ {
+		err = p.Repo.Walk(epochs[n].tree, p.Root(), func(name string, e gitstate.Entry) bool {
+			if dir := pending[name]; dir != nil {
+				dir.arrival = arrival{absent: n, whole: e.ID == dir.tree}
+				delete(pending, name)
+			}
+			return false
+		})
+	}
+	return err
+}
+
+// signersWhenLanded returns who could accept when a loop landed.
+func (p *Project) signersWhenLanded(ctx context.Context, id record.LoopID, known arrival) (sign.Signers, error) {
+	epochs, err := p.epochs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if known.whole {
+		return epochs[known.absent].signers, nil
+	}
+	for _, epoch := range epochs[known.absent:] {
 		if has, err := p.Has(epoch.tree, id); err != nil || has {
 			return epoch.signers, err
 		}

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"maps"
 	"path"
-	"runtime"
-	"runtime/debug"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -24,22 +21,23 @@ func (p *Project) Items(ctx context.Context) ([]*Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	cache := openCache[[]record.LoopID](p, "items", p.Root(), string(p.Base.Tip.Tree))
-	defer cache.save()
-	onBase, err := p.itemsIn(cache, "", p.Base.Tip.Tree)
+	return p.itemsOn(ctx, branches)
+}
+
+func (p *Project) itemsOn(ctx context.Context, branches []gitstate.Branch) ([]*Loop, error) {
+	branches = append([]gitstate.Branch{p.Head, p.Base}, ownFirst(branches)...)
+	started, err := p.startedItems(ctx, branches)
 	if err != nil {
 		return nil, err
 	}
+	onBase := started.get(string(p.Base.Tip.ID))
 	if err := p.prefetchItems(onBase); err != nil {
 		return nil, err
 	}
 	items, outlines := map[record.LoopID]*Loop{}, &outlineCache{project: p}
-	for _, b := range append([]gitstate.Branch{p.Head, p.Base}, ownFirst(branches)...) {
-		ids, err := p.itemsIn(cache, p.Base.Tip.Tree, b.Tip.Tree)
-		if err != nil {
-			return nil, err
-		}
-		if b.Ref == p.Head.Ref || b.Ref == p.Base.Ref {
+	for _, b := range branches {
+		ids := started.get(string(b.Tip.ID))
+		if b.Ref == p.Head.Ref {
 			ids = slices.Concat(ids, onBase)
 		}
 		var on *Loop
@@ -87,34 +85,38 @@ func (p *Project) prefetchItems(ids []record.LoopID) error {
 	return errors.Join(errs...)
 }
 
-// itemsIn lists the work items in a tree whose directories differ from those in base.
-func (p *Project) itemsIn(cache *cache[[]record.LoopID], base, tree record.ObjectID) ([]record.LoopID, error) {
-	key := string(base + ":" + tree)
-	if cache.has(key) {
-		return cache.get(key), nil
-	}
-	// Most branches share their root directory with many others.
-	root, err := p.Repo.Lookup(tree, p.Root())
-	shared := string(base + ":" + root.ID)
-	ids, known := cache.used.Entries[shared]
-	switch {
-	case err != nil || known:
-	case base == "":
-		ids, err = p.allItemsIn(tree)
-	default:
-		var added record.Change
-		added, err = p.Repo.Added(base, tree, p.Root())
-		for _, f := range added {
-			if id, ok := record.LoopAt(p.Root(), f.Path); ok && id.IsItem() {
-				ids = append(ids, id)
-			}
+// startedItems gives, by a branch's tip, the work items that the target has, or that the branch adds to them.
+func (p *Project) startedItems(ctx context.Context, branches []gitstate.Branch) (*cache[[]record.LoopID], error) {
+	p.Repo.ExpectMany()
+	base := string(p.Base.Tip.ID)
+	cache := openCache[[]record.LoopID](p, "items", p.Root(), base, strconv.FormatBool(p.Repo.Shallow))
+	if !cache.has(base) {
+		ids, err := p.allItemsIn(p.Base.Tip.Tree)
+		if err != nil {
+			return nil, err
 		}
+		cache.put(base, ids)
 	}
-	if err == nil {
-		cache.put(key, ids)
-		cache.put(shared, ids)
+	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.has(string(b.Tip.ID)) })
+	forks, history, err := p.forks(ctx, unknown)
+	if err != nil {
+		return nil, err
 	}
-	return ids, err
+	added, err := inParallel(ctx, forks, func(b gitstate.Branch) ([][]record.LoopID, error) {
+		_, items, err := p.addedBy(ctx, history, b)
+		return [][]record.LoopID{items}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range unknown {
+		cache.put(string(b.Tip.ID), nil)
+	}
+	for i, b := range forks {
+		cache.put(string(b.Tip.ID), added[i])
+	}
+	cache.save()
+	return cache, nil
 }
 
 func (p *Project) allItemsIn(tree record.ObjectID) ([]record.LoopID, error) {
@@ -139,25 +141,20 @@ func (p *Project) allItemsIn(tree record.ObjectID) ([]record.LoopID, error) {
 // JudgeAll applies judge to each handle. Work items go side by side, unless serial is set.
 func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*View, []error) {
 	views, errs := make([]*View, len(loops)), make([]error, len(loops))
-	if len(loops) > 1 && !serial {
-		// The heap starts small and nearly all of it is kept, so collecting at the usual pace frees little.
-		defer debug.SetGCPercent(debug.SetGCPercent(400))
+	// Asking about a PR loop can fetch, so those take turns.
+	var turn sync.Mutex
+	workers := manyWorkers()
+	if serial {
+		workers = 1
 	}
-	var group errgroup.Group
-	// More than the cores, so that git always has a request in hand.
-	group.SetLimit(2 * runtime.GOMAXPROCS(0))
-	for i, l := range loops {
-		run := func() error {
-			views[i], errs[i] = judge(l)
-			return nil
+	spread(len(loops), workers, func(i int) bool {
+		if !loops[i].IsItem() {
+			turn.Lock()
+			defer turn.Unlock()
 		}
-		if serial || !l.IsItem() {
-			_ = run()
-		} else {
-			group.Go(run)
-		}
-	}
-	_ = group.Wait() // Each error is in errs.
+		views[i], errs[i] = judge(loops[i])
+		return true
+	})
 	if n := len(loops); n > 0 {
 		loops[n-1].item.outlines.save() // Items come last, and share it.
 	}
@@ -165,8 +162,8 @@ func JudgeAll(loops []*Loop, serial bool, judge func(*Loop) (*View, error)) ([]*
 }
 
 // listItems lists the work items.
-func (p *Project) listItems(ctx context.Context) (lines []LoopResult, _ error) {
-	items, err := p.Items(ctx)
+func (p *Project) listItems(ctx context.Context, branches []gitstate.Branch) (lines []LoopResult, _ error) {
+	items, err := p.itemsOn(ctx, branches)
 	views, errs := JudgeAll(items, false, func(l *Loop) (*View, error) { return l.Load(ctx) })
 	for i, v := range views {
 		lines = append(lines, items[i].itemLine(v, errs[i]))

@@ -1,14 +1,9 @@
 package driver
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"runtime"
 	"slices"
-	"strings"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -40,169 +35,116 @@ func (l *Loop) loadRecorded(ctx context.Context, v *View) error {
 	if len(b.Decisions) == 0 {
 		return nil
 	}
-	signers, err := l.signersWhenLanded(ctx, l.ID)
+	signers, err := l.signersWhenLanded(ctx, l.ID, l.arrival)
 	s.Verify = signers.Verify
 	return err
 }
 
-// itemDir is a directory below the root.
-type itemDir struct {
-	name string
-	tree record.ObjectID
-	// merges are the ledger's reports of the item's loops. With only those, tree is empty.
-	merges []gitstate.Merged
+// MapLanded returns what sum makes of each landed or imported PR loop, given the
+// files that decide its state and those that also selects. sum runs on all
+// cores. The results are cached under a name, so gob must be able to store them.
+func MapLanded[V any](ctx context.Context, p *Project, name string, also func(string) bool, sum func(*View, record.Files) V) ([]V, error) {
+	return mapLanded(ctx, p, name, reading{also: also}, sum)
 }
 
-func (p *Project) itemDirs(tree record.ObjectID) ([]itemDir, error) {
-	var dirs []itemDir
-	err := p.Repo.Walk(tree, p.Root(), func(name string, e gitstate.Entry) bool {
-		if e.IsTree() && record.IsName(name) {
-			dirs = append(dirs, itemDir{name: name, tree: e.ID})
-		}
-		return false
-	})
-	return dirs, err
+// reading says how much of a landed loop is wanted.
+type reading struct {
+	// lineOnly leaves out what cannot change the loop's line in a listing.
+	lineOnly bool
+	also     func(name string) bool
+	// arrivals fills in each directory's arrival. Only a loop with a decision needs that.
+	arrivals func() error
 }
 
-// storedLoop is a loop's directory in a tree.
-type storedLoop struct {
-	id      record.LoopID
-	records gitstate.Listing
-}
+// batchSize is how many loops are read in one exchange with git. No more are in memory for each core.
+const batchSize = 128
 
-// storedIn lists the started loops and work items in some item directories, by id.
-func (p *Project) storedIn(dirs []itemDir) ([]storedLoop, error) {
-	trees := make([]record.ObjectID, len(dirs))
-	for i, dir := range dirs {
-		trees[i] = dir.tree
-	}
-	found := map[record.LoopID]gitstate.Listing{}
-	err := p.Repo.WalkAll(trees, func(i int, file string, e gitstate.Entry) bool {
-		id, name := record.LoopID(dirs[i].name), file
-		if rest, ok := strings.CutPrefix(file, record.LoopsDir+"/"); ok {
-			// pr-loops/[<owner>__<repo>/]<loop>/<name>
-			loop, below, _ := strings.Cut(rest, "/")
-			if strings.Contains(loop, "__") {
-				inner, further, _ := strings.Cut(below, "/")
-				loop, below = loop+"/"+inner, further
-			}
-			id, name = id+"/"+record.LoopID(loop), below
-		}
-		if e.Mode == record.ModeFile && record.IsBundleFile(name) {
-			if found[id] == nil {
-				found[id] = gitstate.Listing{}
-			}
-			found[id][name] = e.ID
-		}
-		return e.IsTree() && (name == "" || file == record.LoopsDir || record.IsRecordDir(name))
-	})
-	var loops []storedLoop
-	for id, records := range found {
-		if _, bad := record.ParseLoopID(string(id)); bad == nil && (started(records) || isImported(records)) {
-			loops = append(loops, storedLoop{id, records})
-		}
-	}
-	slices.SortFunc(loops, func(a, b storedLoop) int { return cmp.Compare(a.id, b.id) })
-	return loops, err
-}
+func batches[T any](all []T) [][]T { return slices.Collect(slices.Chunk(all, batchSize)) }
 
-func started(records gitstate.Listing) bool { return records[record.FileGraphState] != "" }
-
-// LoopsIn lists the loops and work items that have started in a tree.
-func (p *Project) LoopsIn(tree record.ObjectID) ([]record.LoopID, error) {
-	dirs, err := p.itemDirs(tree)
+func mapLanded[V any](ctx context.Context, p *Project, name string, read reading, sum func(*View, record.Files) V) ([]V, error) {
+	p.Repo.ExpectMany()
+	dirs, err := p.landedDirs()
 	if err != nil {
 		return nil, err
 	}
-	loops, err := p.storedIn(dirs)
-	var ids []record.LoopID
-	for _, loop := range loops {
-		if started(loop.records) {
-			ids = append(ids, loop.id)
+	// A landed loop is history: its result depends on nothing but its directory and its merge.
+	cache, keys := openCache[[]V](p, name, p.Base.Name), make([]string, len(dirs))
+	var unknown []itemDir
+	for i, dir := range dirs {
+		if keys[i] = dir.key(); !cache.has(keys[i]) {
+			unknown = append(unknown, dir)
+			cache.put(keys[i], nil)
 		}
 	}
-	return ids, err
+	read.arrivals = sync.OnceValue(func() error { return p.findArrivals(ctx, unknown) })
+	loops, err := inParallel(ctx, batches(unknown), p.storedIn)
+	if err != nil {
+		return nil, err
+	}
+	sums, err := inParallel(ctx, batches(loops), func(loops []storedLoop) ([]V, error) {
+		sums := make([]V, 0, len(loops))
+		err := p.judgeLanded(ctx, loops, read, func(v *View, files record.Files) { sums = append(sums, sum(v, files)) })
+		return sums, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i, loop := range loops {
+		key := loop.in.key()
+		cache.put(key, append(cache.get(key), sums[i]))
+	}
+	results := make([]V, 0, len(dirs))
+	for _, key := range keys {
+		results = append(results, cache.get(key)...)
+	}
+	cache.save()
+	return results, nil
 }
 
-// EachLanded visits every landed or imported PR loop, with the files that decide
-// its state and those that also selects. It reads them in batches, so memory
-// stays flat if visit keeps little. visit is never called twice at once.
-func (p *Project) EachLanded(ctx context.Context, also func(name string) bool, visit func(*View, record.Files) error) error {
-	dirs, err := p.landedDirs()
+func (p *Project) judgeLanded(ctx context.Context, loops []storedLoop, read reading, visit func(*View, record.Files)) error {
+	merges, err := p.readMerges(loops)
 	if err != nil {
 		return err
 	}
-	return p.eachLandedIn(ctx, dirs, also, visit)
-}
-
-func (p *Project) eachLandedIn(ctx context.Context, dirs []itemDir, also func(string) bool, visit func(*View, record.Files) error) error {
-	const batchSize = 128
-	type batch struct {
-		loops []storedLoop
-		files []record.Files
-	}
-	// Git reads the next batch while this one is judged.
-	batches := make(chan batch, 2)
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error {
-		defer close(batches)
-		landed := p.landedLoop("")
-		for chunk := range slices.Chunk(dirs, batchSize) {
-			loops, err := p.storedOrMerged(chunk)
-			if err != nil {
-				return err
-			}
-			for loops := range slices.Chunk(slices.DeleteFunc(loops, func(l storedLoop) bool { return l.id.IsItem() }), batchSize) {
-				listings := make([]gitstate.Listing, len(loops))
-				for i, loop := range loops {
-					listings[i] = loop.records
-				}
-				files, err := p.Repo.ReadAll(listings, func(i int, name string) bool {
-					return landed.decidesState(listings[i], name) || also != nil && also(name)
-				})
-				if err != nil {
-					return err
-				}
-				select {
-				case batches <- batch{loops, files}:
-				case <-ctx.Done():
-					return context.Cause(ctx)
-				}
-			}
-		}
-		return nil
-	})
-	group.Go(func() error {
-		for b := range batches {
-			views, err := p.judgeLanded(ctx, b.loops, b.files)
-			for i := 0; err == nil && i < len(views); i++ {
-				err = visit(views[i], b.files[i])
-			}
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return group.Wait()
-}
-
-func (p *Project) judgeLanded(ctx context.Context, loops []storedLoop, files []record.Files) ([]*View, error) {
-	views := make([]*View, len(loops))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
+	listings := make([]gitstate.Listing, len(loops))
 	for i, loop := range loops {
-		group.Go(func() error {
-			l := p.landedLoop(loop.id)
-			l.Imported = isImported(loop.records)
-			v := l.newView()
-			v.Records, views[i] = loop.records, v
-			v.parse(files[i])
-			err := errors.Join(v.readMerge(files[i]), l.loadRecorded(ctx, v))
-			v.judge()
-			v.inform()
-			return err
-		})
+		if listings[i] = loop.records; read.lineOnly && merges[i] != nil && merges[i].Accepted {
+			// The report gives the position, and that no finding was open. The attempt counts the files.
+			if listings[i] = (gitstate.Listing{}); loop.records[record.FileAttempt] != "" {
+				listings[i][record.FileAttempt] = loop.records[record.FileAttempt]
+			}
+		}
+		loops[i].records = nil // It is garbage once the batch is done.
 	}
-	return views, group.Wait()
+	landed := p.landedLoop("")
+	files, err := p.Repo.ReadAll(listings, func(i int, name string) bool {
+		if read.lineOnly && name == record.FileGraphState {
+			return false
+		}
+		return landed.decidesState(listings[i], name) || read.also != nil && read.also(name)
+	})
+	if err != nil {
+		return err
+	}
+	for i, loop := range loops {
+		l := p.landedLoop(loop.id)
+		l.Imported = isImported(listings[i])
+		v := l.newView()
+		if v.Records, v.Reported = listings[i], merges[i]; v.Reported != nil {
+			v.Snapshot.Attested = v.Reported.Attested
+		}
+		if v.parse(files[i]); len(v.Snapshot.Bundle.Decisions) > 0 {
+			if err := read.arrivals(); err != nil {
+				return err
+			}
+			l.arrival = loop.in.arrival
+		}
+		if err := l.loadRecorded(ctx, v); err != nil {
+			return err
+		}
+		v.judge()
+		v.inform()
+		visit(v, files[i])
+	}
+	return nil
 }

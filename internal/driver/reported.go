@@ -1,9 +1,7 @@
 package driver
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -74,47 +72,6 @@ func (p *Project) landedDirs() ([]itemDir, error) {
 		dirs[place[item]].merges = append(dirs[place[item]].merges, merge)
 	}
 	return dirs, err
-}
-
-// storedOrMerged is storedIn, but a loop whose merge was reported has that
-// report's records, with report.json among them for readMerge.
-func (p *Project) storedOrMerged(dirs []itemDir) ([]storedLoop, error) {
-	loops, err := p.storedIn(slices.DeleteFunc(slices.Clone(dirs), func(dir itemDir) bool { return dir.tree == "" }))
-	var (
-		merged []storedLoop
-		trees  []record.ObjectID
-	)
-	for _, dir := range dirs {
-		for _, merge := range dir.merges {
-			merged, trees = append(merged, storedLoop{merge.Loop, gitstate.Listing{}}), append(trees, merge.Tree)
-		}
-	}
-	if err != nil || len(merged) == 0 {
-		return loops, err
-	}
-	err = p.Repo.WalkAll(trees, func(i int, name string, e gitstate.Entry) bool {
-		if e.Mode == record.ModeFile && (name == record.FileReport || record.IsRecordFile(name)) {
-			merged[i].records[name] = e.ID
-		}
-		return e.IsTree() && record.IsRecordDir(name)
-	})
-	loops = append(merged, loops...)
-	slices.SortStableFunc(loops, func(a, b storedLoop) int { return cmp.Compare(a.id, b.id) })
-	return slices.CompactFunc(loops, func(a, b storedLoop) bool { return a.id == b.id }), err
-}
-
-func (v *View) readMerge(files record.Files) error {
-	data, ok := files[record.FileReport]
-	if !ok {
-		return nil
-	}
-	delete(v.Records, record.FileReport)
-	report := &record.Report{}
-	if err := record.Decode(data, report); err != nil {
-		return fmt.Errorf("cannot read the merge of %s on %s: %w", v.Loop.ID, record.LedgerBranch, err)
-	}
-	v.Reported, v.Snapshot.Attested = report, report.Attested
-	return nil
 }
 
 // ReportResult is the ledger's word on a loop, which informs and grants nothing.
@@ -196,6 +153,9 @@ func (v *View) asReported() {
 			v.Step.Command = fmt.Sprintf("%s check --pr %d --pr-repo %s", s.Program, r.PR, r.Repo)
 		}
 		return
+	}
+	if a := s.Bundle.Attempt; a != nil && a.Change != r.Change {
+		s.Change = nil // Those files are not the ones that were merged.
 	}
 	v.Forced, v.Reason = !r.Accepted, "landed on "+r.Target
 	note := fmt.Sprintf("reported: merged by %s on %s", r.Merge.By, r.Merge.At.Format(time.DateOnly))

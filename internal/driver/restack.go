@@ -68,10 +68,7 @@ func (p *Project) Plant(ctx context.Context, id record.LoopID, at gitstate.Commi
 	if l.Branch.Tip, err = p.Repo.Commit(tip.ID); err != nil {
 		return nil, err
 	}
-	below, err := p.withLoops([]gitstate.Branch{{Tip: at}})
-	for _, b := range below {
-		l.Under = b.Loops
-	}
+	l.Under, _, err = p.unlandedIn(p.Base.Tip.Tree, at.Tree)
 	return l, err
 }
 

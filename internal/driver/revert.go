@@ -136,26 +136,31 @@ func (v *View) Reverted(ctx context.Context) (bool, error) {
 
 // allAbove lists the loops, landed or open, that depend on one, directly or not.
 func (p *Project) allAbove(ctx context.Context, id record.LoopID) ([]record.LoopID, error) {
-	serves := map[record.LoopID][]record.LoopID{}
-	note := func(v *View) {
-		for _, need := range machine.Prerequisites(v.Snapshot.Brief) {
-			if v.State != record.Discontinued {
-				serves[need] = append(serves[need], v.Loop.ID)
-			}
+	type dependent struct {
+		ID    record.LoopID
+		Needs []record.LoopID
+	}
+	describe := func(v *View, _ record.Files) dependent {
+		if v.State == record.Discontinued {
+			return dependent{}
 		}
+		return dependent{v.Loop.ID, machine.Prerequisites(v.Snapshot.Brief)}
 	}
-	dirs, err := p.itemDirs(p.Base.Tip.Tree)
-	if err == nil {
-		err = p.eachLandedIn(ctx, dirs, nil, func(v *View, _ record.Files) error { note(v); return nil })
-	}
+	loops, err := MapLanded(ctx, p, "needs", nil, describe)
 	if err == nil {
 		err = p.EachOpen(ctx, func(b OpenBranch, v *View, err error) {
 			if err != nil {
 				p.Tell(Event{Text: fmt.Sprintf("%s may depend on it too, and cannot be read: %v", b.Name, err)})
 			} else {
-				note(v)
+				loops = append(loops, describe(v, nil))
 			}
 		})
+	}
+	serves := map[record.LoopID][]record.LoopID{}
+	for _, loop := range loops {
+		for _, need := range loop.Needs {
+			serves[need] = append(serves[need], loop.ID)
+		}
 	}
 	found := []record.LoopID{id}
 	for i := 0; i < len(found); i++ {

@@ -44,9 +44,7 @@ func (d *differ) in(from, to record.ObjectID, dir string) (record.Change, error)
 		if err != nil {
 			return nil, err
 		}
-		if trees[i] = ""; entry.IsTree() {
-			trees[i] = entry.ID
-		}
+		trees[i] = entry.tree()
 	}
 	err := d.diff(trees[0], trees[1], dir+"/")
 	return d.change, err

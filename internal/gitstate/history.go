@@ -29,25 +29,32 @@ func (r *Repo) Since(ctx context.Context, base record.ObjectID, heads ...record.
 		return h, nil
 	}
 	request.WriteString("^" + string(base) + "\n")
-	// A shallow clone's history changes as it is deepened.
-	remember := len(heads) == 1 && !r.Shallow
-	answer, known := r.memo.get(request.String())
-	if !known || !remember {
-		cmd := r.command("rev-list", "--parents", "--stdin")
-		cmd.Stdin = strings.NewReader(request.String())
-		out, err := run(ctx, cmd)
-		if err != nil {
-			return nil, err
-		}
-		if answer = string(out); remember {
-			r.memo.put(request.String(), answer)
-		}
+	answer, err := r.aboutHistory(ctx, request.String(), "rev-list", "--parents", "--stdin")
+	if err != nil {
+		return nil, err
 	}
 	for line := range strings.Lines(answer) {
 		ids := objectIDs(strings.Fields(line))
 		h.parents[ids[0]] = ids[1:]
 	}
 	return h, nil
+}
+
+// aboutHistory returns git's answer to a question that names commits only by their ids.
+func (r *Repo) aboutHistory(ctx context.Context, stdin string, args ...string) (string, error) {
+	key := strings.Join(args, " ") + "\n" + stdin
+	// A shallow clone's history changes as it is deepened.
+	remember := len(key) <= maxAnswer && !r.Shallow
+	if answer, known := r.memo.get(key); known && remember {
+		return answer, nil
+	}
+	cmd := r.command(args...)
+	cmd.Stdin = strings.NewReader(stdin)
+	out, err := run(ctx, cmd)
+	if err == nil && remember {
+		r.memo.put(key, string(out))
+	}
+	return string(out), err
 }
 
 // Range is the commits that one head has and its base lacks.
@@ -61,6 +68,21 @@ type Range struct {
 // Range returns the range of one of the heads. In a shallow clone that is cut
 // off before it meets the base, it is an error.
 func (h *History) Range(ctx context.Context, head record.ObjectID) (Range, error) {
+	span := h.walk(head)
+	if h.repo.Shallow && slices.ContainsFunc(span.Commits, func(id record.ObjectID) bool { return len(h.parents[id]) == 0 }) {
+		return Range{}, errors.New("this shallow clone ends before the change's base; run git fetch --unshallow")
+	}
+	if len(span.MergeBases) < 2 {
+		return span, nil
+	}
+	// Some of them may be ancestors of others.
+	out, err := h.repo.aboutHistory(ctx, "", "merge-base", "--all", string(h.base), string(head))
+	span.MergeBases = objectIDs(strings.Fields(out))
+	return span, err
+}
+
+// walk gives as merge bases all the base's commits that the head's own follow.
+func (h *History) walk(head record.ObjectID) Range {
 	var span Range
 	seen := map[record.ObjectID]bool{}
 	for queue := []record.ObjectID{head}; len(queue) > 0; queue = queue[1:] {
@@ -68,22 +90,55 @@ func (h *History) Range(ctx context.Context, head record.ObjectID) (Range, error
 		parents, own := h.parents[id]
 		switch {
 		case seen[id]:
-		case !own:
-			span.MergeBases = append(span.MergeBases, id)
-		case h.repo.Shallow && len(parents) == 0:
-			return Range{}, errors.New("this shallow clone ends before the change's base; run git fetch --unshallow")
-		default:
+		case own:
 			span.Commits, queue = append(span.Commits, id), append(queue, parents...)
+		default:
+			span.MergeBases = append(span.MergeBases, id)
 		}
 		seen[id] = true
 	}
-	if len(span.MergeBases) < 2 {
-		return span, nil
+	return span
+}
+
+// Changing returns the heads that have a directory in a state which they did
+// not take from the base. It does not open the directory.
+func (h *History) Changing(heads []Branch, dir string) ([]Branch, error) {
+	var commits []record.ObjectID
+	counts := make([]int, len(heads))
+	for i, head := range heads {
+		taken := h.walk(head.Tip.ID).MergeBases
+		commits, counts[i] = append(commits, taken...), len(taken)
 	}
-	// Some of them may be ancestors of others.
-	out, err := h.repo.git(ctx, "merge-base", "--all", string(h.base), string(head))
-	span.MergeBases = objectIDs(lines(out))
-	return span, err
+	if err := h.repo.objects.fetch(commits); err != nil {
+		return nil, err
+	}
+	trees, treeOf := make([]record.ObjectID, 0, len(heads)+len(commits)), map[record.ObjectID]record.ObjectID{}
+	for _, head := range heads {
+		trees = append(trees, head.Tip.Tree)
+	}
+	for _, id := range commits {
+		if treeOf[id] == "" {
+			c, err := h.repo.Commit(id)
+			if err != nil {
+				return nil, err
+			}
+			treeOf[id] = c.Tree
+		}
+		trees = append(trees, treeOf[id])
+	}
+	dirs, err := h.repo.subtrees(trees, dir)
+	if err != nil {
+		return nil, err
+	}
+	var changing []Branch
+	taken := dirs[len(heads):]
+	for i, head := range heads {
+		if dirs[i] != "" && !slices.Contains(taken[:counts[i]], dirs[i]) {
+			changing = append(changing, head)
+		}
+		taken = taken[counts[i]:]
+	}
+	return changing, nil
 }
 
 // Between returns the range from base to head.

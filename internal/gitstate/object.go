@@ -4,15 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
-	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -22,105 +18,31 @@ const (
 	maxCache  = 32 << 20
 )
 
-// objects reads the object database through one git process.
+// objects reads commits and trees, and keeps them.
 type objects struct {
-	mu    sync.Mutex
-	start func() (*proc.Pipe, error)
-	// broken is set once requests and answers are out of step.
-	broken error
+	*readers
 
+	mu        sync.Mutex
 	cache     map[record.ObjectID]rawObject
 	cacheSize int
 	// pooled holds the pooled worktrees that have been opened on these objects.
 	pooled sync.Map
 }
 
-type rawObject struct {
-	// id is empty when the name was not found.
-	id   record.ObjectID
-	kind plumbing.ObjectType
-	data []byte
-}
-
 func startObjects(ctx context.Context, dir string, env []string) *objects {
-	o := &objects{cache: map[record.ObjectID]rawObject{}}
-	o.start = sync.OnceValues(func() (*proc.Pipe, error) {
-		// The reader outlives an interrupt, so that a step in hand can be finished or undone.
-		return proc.Start(ctx, proc.Cmd{Argv: []string{"git", "cat-file", "--batch-command", "--buffer"}, Dir: dir, Env: env, Shielded: true})
-	})
-	go o.start() //nolint:errcheck // The first read returns the error.
-	return o
+	return &objects{readers: startReaders(ctx, dir, env), cache: map[record.ObjectID]rawObject{}}
 }
 
-func (o *objects) close() error {
+func (o *objects) cached(id record.ObjectID) (rawObject, bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	pipe, err := o.start()
-	if err != nil || o.broken != nil {
-		return nil // A read has reported it.
-	}
-	o.broken = errors.New("the repository is closed")
-	return pipe.Close()
-}
-
-// each asks for all names at once and hands over the answers in order. An
-// object longer than limit is cut to limit+1 bytes. visit must not read objects.
-func (o *objects) each(names []string, limit int, visit func(i int, obj rawObject)) error {
-	if len(names) == 0 {
-		return nil
-	}
-	request := "contents " + strings.Join(names, "\ncontents ") + "\nflush\n"
-	if strings.Count(request, "\n") != len(names)+1 {
-		return fmt.Errorf("%q is not the name of an object", names)
-	}
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	pipe, err := o.start()
-	if err = errors.Join(err, o.broken); err != nil {
-		return fmt.Errorf("git cat-file: %w", err)
-	}
-	// Git answers nothing before "flush", so the pipes cannot both fill. A
-	// failed write shows as a failed read, which has git's own message.
-	_, _ = io.WriteString(pipe.In, request)
-	for i := range names {
-		obj, err := receive(pipe, limit)
-		if err != nil {
-			o.broken = errors.Join(err, pipe.Close())
-			return fmt.Errorf("read %s: %w", names[i], o.broken)
-		}
-		visit(i, obj)
-	}
-	return nil
-}
-
-func receive(pipe *proc.Pipe, limit int) (rawObject, error) {
-	header, err := pipe.Out.ReadString('\n')
-	if err != nil || strings.HasSuffix(header, " missing\n") || strings.HasSuffix(header, " ambiguous\n") {
-		return rawObject{}, err
-	}
-	fields := strings.Fields(header)
-	if len(fields) != 3 {
-		return rawObject{}, fmt.Errorf("git answered %q", header)
-	}
-	kind, kindErr := plumbing.ParseObjectType(fields[1])
-	size, sizeErr := strconv.Atoi(fields[2])
-	if err := errors.Join(kindErr, sizeErr); err != nil {
-		return rawObject{}, err
-	}
-	data := make([]byte, min(size, limit+1))
-	if _, err := io.ReadFull(pipe.Out, data); err != nil {
-		return rawObject{}, err
-	}
-	_, err = pipe.Out.Discard(size - len(data) + 1)
-	return rawObject{id: record.ObjectID(fields[0]), kind: kind, data: data}, err
+	obj, ok := o.cache[id]
+	return obj, ok
 }
 
 // named returns the commit or tree with a name, or the zero rawObject.
 func (o *objects) named(name string) (obj rawObject, err error) {
-	o.mu.Lock()
-	obj, ok := o.cache[record.ObjectID(name)]
-	o.mu.Unlock()
-	if ok {
+	if obj, ok := o.cached(record.ObjectID(name)); ok {
 		return obj, nil
 	}
 	var refused error
@@ -131,7 +53,7 @@ func (o *objects) named(name string) (obj rawObject, err error) {
 	return obj, nil
 }
 
-// keep checks a commit or a tree and caches it. The caller holds mu.
+// keep checks a commit or a tree and caches it.
 func (o *objects) keep(obj rawObject) error {
 	if obj.id == "" {
 		return nil
@@ -144,6 +66,8 @@ func (o *objects) keep(obj rawObject) error {
 			return fmt.Errorf("tree %s is malformed: %w", obj.id, err)
 		}
 	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	if o.cacheSize += len(obj.data) + 128; o.cacheSize > maxCache {
 		clear(o.cache)
 		o.cacheSize = len(obj.data)

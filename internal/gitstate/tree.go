@@ -36,6 +36,14 @@ type Entry struct {
 // IsTree reports whether the entry is a directory.
 func (e Entry) IsTree() bool { return e.Mode == ModeTree }
 
+// tree returns a directory's id, and for anything else "", the empty tree.
+func (e Entry) tree() record.ObjectID {
+	if !e.IsTree() {
+		return ""
+	}
+	return e.ID
+}
+
 // rawEntry is "<mode> <name>\0<hash>" within a tree's bytes. Trees are scanned
 // in place: decoding a directory of 10,000 loops costs more than a whole
 // `status` may.
@@ -211,9 +219,11 @@ func (r *Repo) WalkAll(trees []record.ObjectID, visit func(i int, file string, e
 		root   int
 		prefix string
 	}
-	names, dirs := make([]string, len(trees)), make([]dir, len(trees))
+	names, dirs := make([]string, 0, len(trees)), make([]dir, 0, len(trees))
 	for i, id := range trees {
-		names[i], dirs[i].root = string(id), i
+		if id != "" {
+			names, dirs = append(names, string(id)), append(dirs, dir{root: i})
+		}
 	}
 	for depth := 0; len(names) > 0; depth++ {
 		if depth > maxDepth {

@@ -2,7 +2,6 @@ package record
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,32 +71,50 @@ func IsAttemptFile(name string) bool {
 
 // IsRecordDir reports whether dir, relative to a loop's directory, can hold record files.
 func IsRecordDir(dir string) bool {
-	return IsRecordFile(path.Join(dir, FileAttempt)) || dir == DirDecisions || path.Base(dir) == DirReviews && IsRecordFile(dir+"/x.json")
+	if _, rest, ok := CutIteration(dir); ok {
+		return rest == "" || rest == DirReviews
+	}
+	return dir == "" || dir == DirDecisions || dir == DirReviews
 }
 
 // CutIteration splits "iteration-v<N>/<rest>".
 func CutIteration(name string) (n int, rest string, ok bool) {
+	if !strings.HasPrefix(name, iterationPrefix) {
+		return 0, "", false
+	}
 	dir, rest, _ := strings.Cut(name, "/")
 	n, err := strconv.Atoi(strings.TrimPrefix(dir, iterationPrefix))
 	return n, rest, err == nil && n > 0 && dir == IterationDir(n)
 }
 
 func reviewRole(name string) Role {
-	role := Role(strings.TrimSuffix(path.Base(name), ".json"))
-	if name != ReviewFile(role) || !IsName(string(role)) {
+	role := jsonIn(DirReviews, name)
+	if !IsName(role) {
 		return ""
 	}
-	return role
+	return Role(role)
 }
 
 // decisionNumber returns the place of a decision file in its chain, or 0.
 func decisionNumber(name string) int {
-	number, kind, _ := strings.Cut(strings.TrimSuffix(path.Base(name), ".json"), "-")
+	number, kind, _ := strings.Cut(jsonIn(DirDecisions, name), "-")
+	if !slices.Contains(decisionKinds, DecisionKind(kind)) {
+		return 0
+	}
 	n, err := strconv.Atoi(number)
-	if err != nil || !slices.Contains(decisionKinds, DecisionKind(kind)) || name != DecisionFile(n, DecisionKind(kind)) {
+	if err != nil || name != DecisionFile(n, DecisionKind(kind)) {
 		return 0
 	}
 	return n
+}
+
+// jsonIn returns the middle of "<dir>/<middle>.json", or "".
+func jsonIn(dir, name string) string {
+	in, file, _ := strings.Cut(name, "/")
+	if middle, ok := strings.CutSuffix(file, ".json"); ok && in == dir {
+		return middle
+	}
+	return ""
 }
 
 // Scope tells the record files of one loop and its work item from the rest of a tree.

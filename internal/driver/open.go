@@ -1,0 +1,152 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// OpenBranch is a branch that has PR loops which its target lacks.
+type OpenBranch struct {
+	gitstate.Branch
+	Loops []record.LoopID
+}
+
+// forks returns the branches whose own commits change the records, with their
+// history. Of the others it does not open the directory of loops, which can be huge.
+func (p *Project) forks(ctx context.Context, branches []gitstate.Branch) ([]gitstate.Branch, *gitstate.History, error) {
+	p.Repo.ExpectMany()
+	tips := make([]record.ObjectID, len(branches))
+	for i, b := range branches {
+		tips[i] = b.Tip.ID
+	}
+	history, err := p.Repo.Since(ctx, p.Base.Tip.ID, tips...)
+	if err != nil {
+		return nil, nil, err
+	}
+	forks, err := history.Changing(branches, p.Root())
+	return forks, history, err
+}
+
+// addedBy lists the PR loops and work items that a branch started and the target lacks.
+func (p *Project) addedBy(ctx context.Context, history *gitstate.History, b gitstate.Branch) (loops, items []record.LoopID, err error) {
+	// A branch with no merge base is compared with the target itself. Loading it says what is wrong.
+	from := p.Base.Tip
+	if span, err := history.Range(ctx, b.Tip.ID); err == nil && len(span.MergeBases) > 0 {
+		if from, err = p.Repo.Commit(span.MergeBases[0]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return p.unlandedIn(from.Tree, b.Tip.Tree)
+}
+
+// unlandedIn lists what has started between two trees, and is not on the target.
+func (p *Project) unlandedIn(from, to record.ObjectID) (loops, items []record.LoopID, err error) {
+	added, err := p.Repo.Added(from, to, p.Root())
+	for _, f := range added {
+		id, ok := record.LoopAt(p.Root(), f.Path)
+		if !ok {
+			continue
+		}
+		switch landed, err := p.Has(p.Base.Tip.Tree, id); {
+		case err != nil:
+			return nil, nil, err
+		case landed:
+		case id.IsItem():
+			items = append(items, id)
+		default:
+			loops = append(loops, id)
+		}
+	}
+	return loops, items, err
+}
+
+// Names lists the open loops and the work items as a person types them.
+func (p *Project) Names(ctx context.Context) ([]string, error) {
+	branches, err := p.Repo.Branches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	forks, history, err := p.forks(ctx, branches)
+	if err != nil {
+		return nil, err
+	}
+	names, err := inParallel(ctx, forks, func(b gitstate.Branch) (names []string, _ error) {
+		loops, _, err := p.addedBy(ctx, history, b)
+		for _, id := range loops {
+			names = append(names, id.Short())
+		}
+		return names, err
+	})
+	items, itemsErr := p.Items(ctx)
+	for _, item := range items {
+		names = append(names, string(item.ID))
+	}
+	slices.Sort(names)
+	return slices.Compact(names), cmp.Or(err, itemsErr)
+}
+
+// opened is an open loop, or why it cannot be read.
+type opened struct {
+	OpenBranch
+	view *View
+	err  error
+}
+
+// loadOpen loads the open loop of each branch that has one.
+func (p *Project) loadOpen(ctx context.Context, branches []gitstate.Branch) ([]opened, error) {
+	forks, history, err := p.forks(ctx, branches)
+	if err != nil {
+		return nil, err
+	}
+	return inParallel(ctx, forks, func(b gitstate.Branch) ([]opened, error) {
+		loops, _, err := p.addedBy(ctx, history, b)
+		if len(loops) == 0 {
+			return nil, err
+		}
+		var v *View
+		l, err := p.loopIn(ctx, history, b, p.Base)
+		if err == nil && (l.ID == "" || l.Landed) {
+			return nil, nil
+		} else if err == nil {
+			v, err = l.Load(ctx)
+		}
+		return []opened{{OpenBranch{Branch: b, Loops: loops}, v, err}}, nil
+	})
+}
+
+// EachOpen visits every open PR loop once. A branch whose loop cannot be read
+// is passed with the error, so that it hides no other.
+func (p *Project) EachOpen(ctx context.Context, visit func(OpenBranch, *View, error)) error {
+	branches, err := p.Repo.Branches(ctx)
+	if err != nil {
+		return err
+	}
+	open, err := p.loadOpen(ctx, branches)
+	slices.SortStableFunc(open, func(a, b opened) int { return p.rank(a.Name, a.Loops...) - p.rank(b.Name, b.Loops...) })
+	seen := map[record.LoopID]bool{}
+	for _, o := range open {
+		if o.err == nil {
+			if seen[o.view.Loop.ID] {
+				continue
+			}
+			seen[o.view.Loop.ID] = true
+		}
+		visit(o.OpenBranch, o.view, o.err)
+	}
+	return err
+}
+
+// rank puts a loop's own branch before any copy of it.
+func (p *Project) rank(branch string, loops ...record.LoopID) int {
+	switch {
+	case branch == p.Head.Name:
+		return 0
+	case slices.ContainsFunc(loops, func(id record.LoopID) bool { return id.Branch() == branch }):
+		return 1
+	}
+	return 2
+}
