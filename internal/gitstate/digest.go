@@ -2,6 +2,7 @@ package gitstate
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
 
@@ -29,12 +30,13 @@ func (r *Repo) dirDigest(tree record.ObjectID, prefix string, scope record.Scope
 	if err != nil {
 		return "", err
 	}
-	f := append(make(record.Fields, 0, 2*len(t)+64), record.NewFields("tree")...)
-	empty := len(f)
+	// The fields are hashed a few at a time: all those of a huge directory would take a megabyte.
+	hash, f, empty := sha256.New(), record.NewFields("tree"), true
 	only := scope.OnlyWayDown(prefix)
 	var buf [2 * hashSize]byte
 	for raw := range t.all() {
-		name, id := raw.name(), hex.AppendEncode(buf[:0], raw[len(raw)-hashSize:])
+		hex.Encode(buf[:], raw[len(raw)-hashSize:])
+		name, id := raw.name(), buf[:]
 		if only == "" || only == string(name) {
 			switch file := prefix + string(name); {
 			case scope.IsRecord(file, record.Mode(raw.mode())):
@@ -48,13 +50,18 @@ func (r *Repo) dirDigest(tree record.ObjectID, prefix string, scope record.Scope
 			}
 		}
 		if len(id) > 0 {
-			f = f.AddBytes(name, raw.mode(), id)
+			f, empty = f.AddBytes(name, raw.mode(), id), false
+		}
+		if len(f) > bigTree {
+			hash.Write(f)
+			f = f[:0]
 		}
 	}
-	if len(f) == empty {
+	if empty {
 		return "", nil
 	}
-	digest := f.Digest()
+	hash.Write(f)
+	digest := record.Digest(hex.EncodeToString(hash.Sum(nil)))
 	if len(t) > bigTree {
 		r.memo.put(key, string(digest))
 	}
