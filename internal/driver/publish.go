@@ -240,7 +240,16 @@ func (p *publisher) gateDeferred(ctx context.Context, text github.NewPull) error
 	if _, err := p.runGates(ctx, p.View, ids, opts); err != nil {
 		return err
 	}
-	return p.gate(ctx, opts)
+	if err := p.gate(ctx, opts); err != nil {
+		return err
+	}
+	// Otherwise publishing again would be a retry that lets a failure through.
+	for _, f := range p.View.Open() {
+		if slices.ContainsFunc(ids, func(id record.GateID) bool { return f.ID == machine.FlakyID(id) }) {
+			return fault.Heldf("not published: %s; a person can let it through with %s", f.Text, p.View.Snapshot.Command("clear "+string(f.ID)+" --reason WHY"))
+		}
+	}
+	return nil
 }
 
 // PullEnv is what an at_publish gate is told of the pull request.

@@ -55,11 +55,20 @@ func gateFindings(gates *record.Gates) []record.Finding {
 			findings = append(findings, record.NewFinding(source, "unverifiable", record.Human, text, record.FileGates))
 		}
 		if row.Flaky != "" && row.Gating && !row.Result.Red() {
-			text := fmt.Sprintf("Gate %s is flaky: it failed (%s), then passed on the same content (%s)", row.ID, row.Flaky, row.Evidence)
-			findings = append(findings, record.NewFinding(source, "flaky", record.Human, text, record.FileGates))
+			findings = append(findings, flakyFinding(row))
 		}
 	}
 	return findings
+}
+
+// FlakyID is the id of the finding that a gate raises by failing and then passing.
+func FlakyID(gate record.GateID) record.FindingID {
+	return flakyFinding(record.GateResult{ID: gate}).ID
+}
+
+func flakyFinding(row record.GateResult) record.Finding {
+	text := fmt.Sprintf("Gate %s is flaky: it failed (%s), then passed on the same content (%s)", row.ID, row.Flaky, row.Evidence)
+	return record.NewFinding(record.Source("gate:"+row.ID), "flaky", record.Human, text, record.FileGates)
 }
 
 func reviewFindings(reviews []*record.Review) []record.Finding {
