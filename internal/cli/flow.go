@@ -42,7 +42,7 @@ func (a *app) runBatch(ctx context.Context, f *batchFlags, work func(*driver.Pro
 	if !slices.Contains([]config.WaveMode{"", config.Stack, config.Merge}, f.Mode) {
 		return fault.Usagef("--strategy is stack or merge, not %q", f.Mode)
 	}
-	p, err := a.project(ctx)
+	p, err := a.projectFor(ctx, f.rehearse)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,10 @@ func (a *app) openRepo(ctx context.Context) (_ *gitstate.Repo, err error) {
 }
 
 // project opens the repository and reads its policy.
-func (a *app) project(ctx context.Context) (*driver.Project, error) {
+func (a *app) project(ctx context.Context) (*driver.Project, error) { return a.projectFor(ctx, false) }
+
+// projectFor is project, but a rehearsal needs no set-up.
+func (a *app) projectFor(ctx context.Context, rehearsal bool) (*driver.Project, error) {
 	repo, err := a.openRepo(ctx)
 	if err != nil {
 		return nil, err
@@ -39,7 +42,7 @@ func (a *app) project(ctx context.Context) (*driver.Project, error) {
 	if a.live == nil {
 		a.live = newProgress(a.printer(a.stderr))
 	}
-	return driver.Open(repo, driver.Options{Base: a.base, Program: a.program, Progress: a.live.show})
+	return driver.Open(repo, driver.Options{Base: a.base, Rehearsal: rehearsal, Program: a.program, Progress: a.live.show})
 }
 
 // baseFlag adds --base.

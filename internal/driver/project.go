@@ -28,6 +28,8 @@ type Options struct {
 	Base string
 	// Head stands in for what is checked out, and Default for the default branch.
 	Head, Default *gitstate.Branch
+	// Rehearsal lets a repository that was never set up open, with the default policy.
+	Rehearsal bool
 	// Program replaces the default in the commands that a loop suggests.
 	Program string
 	// Progress hears of work as it happens, from any goroutine.
@@ -88,15 +90,21 @@ func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 		return nil, err
 	}
 	if p.Default, err = given(opts.Default, repo.DefaultBranch); err != nil {
-		if _, headErr := p.readConfig(p.Head.Tip.Tree); errors.Is(headErr, gitstate.ErrNotFound) {
+		if _, headErr := p.readConfig(p.Head.Tip.Tree); !errors.Is(headErr, gitstate.ErrNotFound) {
+			return nil, err
+		} else if !opts.Rehearsal || p.Head.Name == "" {
 			return nil, notSetUp()
 		}
-		return nil, err
+		p.Default = p.Head
 	}
 	if p.Base, err = p.Branch(opts.Base); err != nil {
 		return nil, err
 	}
-	if err := p.readPolicy(); err != nil || p.Enforced || opts.Default != nil || p.Default.IsLocal() || cmp.Or(opts.Base, p.Default.Name) != p.Default.Name {
+	if err = p.readPolicy(); opts.Rehearsal && errors.Is(err, ErrNotSetUp) {
+		p.Config = config.Default()
+		return p, nil
+	}
+	if err != nil || p.Enforced || opts.Default != nil || p.Default.IsLocal() || cmp.Or(opts.Base, p.Default.Name) != p.Default.Name {
 		return p, err
 	}
 	return p, p.standOnSetUp()
