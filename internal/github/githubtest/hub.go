@@ -47,12 +47,14 @@ type Hub struct {
 	calls    []string
 	told     int
 	failures []*Failure
-	serial   int64
+	// meanwhile holds what happens just before a request, by a part of its "METHOD /path".
+	meanwhile map[string]func()
+	serial    int64
 }
 
 // New starts a Hub that stops with the test.
 func New(t T) *Hub {
-	h := &Hub{t: t, dir: t.TempDir(), repos: map[string]*Repo{}, jobs: map[string]actor{}}
+	h := &Hub{t: t, dir: t.TempDir(), repos: map[string]*Repo{}, jobs: map[string]actor{}, meanwhile: map[string]func(){}}
 	server := httptest.NewServer(h.handler())
 	t.Cleanup(server.Close)
 	h.URL, h.API = server.URL, server.URL+"/api/v3"
@@ -101,6 +103,25 @@ func (h *Hub) Fail(f Failure) {
 func (h *Hub) Mend() {
 	defer h.lock()()
 	h.failures = nil
+}
+
+// Meanwhile runs git in the repository just before the next request that
+// matches call, as someone does who wins a race with it.
+func (r *Repo) Meanwhile(call string, args ...string) {
+	defer r.hub.lock()()
+	r.hub.meanwhile[call] = func() {
+		r.Git(args...)
+		r.hub.must(r.hub.pushed())
+	}
+}
+
+func (h *Hub) interpose(call string) {
+	for part, happen := range h.meanwhile {
+		if strings.Contains(call, part) {
+			delete(h.meanwhile, part)
+			happen()
+		}
+	}
 }
 
 func (h *Hub) failure(call string) *Failure {

@@ -30,6 +30,7 @@ import (
 //	[!] github bypass N METHOD        merge as an admin who overrides the rules
 //	github delete-branch BRANCH
 //	github fail 'METHOD /path' STATUS [TIMES] | mend
+//	github meanwhile 'METHOD /path' ARG...  run git in the bare repository just before that request
 //	github show N                     print the state, base, verdict, description and comments
 //	github calls                      print the API requests since the last time
 //	github git ARG...                 run git in the bare repository
@@ -99,6 +100,8 @@ func Script(ts *testscript.TestScript, neg bool, args []string) {
 		s.hub.Fail(Failure{Call: arg(1), Status: number(2), Times: number(3)})
 	case "mend":
 		s.hub.Mend()
+	case "meanwhile":
+		s.repo.Meanwhile(arg(1), args[2:]...)
 	case "show":
 		fmt.Fprint(ts.Stdout(), s.repo.Issue(number(1)).show())
 	case "calls":

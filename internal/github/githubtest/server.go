@@ -84,6 +84,7 @@ func (h *Hub) serveAPI(w http.ResponseWriter, r *http.Request, route route) {
 func (h *Hub) answer(r *request, route route) (any, error) {
 	call := r.Method + " " + strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/api"), "/v3")
 	h.calls = append(h.calls, call)
+	h.interpose(call)
 	if f := h.failure(call); f != nil {
 		for key, value := range f.Header {
 			r.header.Set(key, value)
