@@ -37,7 +37,7 @@ func (l *Loop) loadInnerLoops(ctx context.Context, s *machine.Snapshot) error {
 	}
 	loops := map[record.LoopID]record.InnerLoop{}
 	for _, id := range slices.DeleteFunc(reported, record.LoopID.IsItem) {
-		report, err := ledger.Standing(id)
+		report, err := l.standing(id)
 		if err != nil {
 			return err
 		} else if report != nil {

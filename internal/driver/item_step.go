@@ -108,23 +108,19 @@ func (l *Loop) catchUp(ctx context.Context, v *View) (*View, error) {
 			return nil, err
 		}
 	}
-	ledger, err := l.Ledger()
-	if err != nil {
-		return nil, err
-	}
 	var errs []error
-	err = l.EachOpen(ctx, func(b OpenBranch, inner *View, err error) {
+	err := l.EachOpen(ctx, func(b OpenBranch, inner *View, err error) {
 		if err != nil || inner.Loop.ID.Item() != l.ID || inner.Loop.IsItem() {
 			return // That branch's own status says what is wrong with it.
 		}
 		// What GitHub said of this content, or of the pull request's end, is more than we know.
-		last, err := ledger.Standing(inner.Loop.ID)
+		last, err := l.standing(inner.Loop.ID)
 		if err == nil && (last == nil || b.IsLocal() && last.Event == record.EventOpen && last.Head != b.Tip.ID && (last.PR == 0 || last.Binding == inner.Snapshot.Binding && !last.Accepted)) {
 			err = inner.Note(ctx, record.ByCLI)
 		}
 		errs = append(errs, err)
 	})
-	if err = errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(append(errs, err)...); err != nil {
 		return nil, err
 	}
 	return l.Load(ctx)

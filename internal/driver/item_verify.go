@@ -254,12 +254,8 @@ func (v *View) itemChange(ctx context.Context) (base record.ObjectID, change rec
 
 // attemptOf returns the files that an inner loop's last report or its bundle says it changed.
 func (l *Loop) attemptOf(id record.LoopID) (record.Change, error) {
-	ledger, err := l.Ledger()
-	if err != nil {
-		return nil, err
-	}
 	tree, file := l.Branch.Tip.Tree, id.Dir(l.Root())+"/"+record.FileAttempt
-	if report, err := ledger.Standing(id); err != nil {
+	if report, err := l.standing(id); err != nil {
 		return nil, err
 	} else if report != nil && (report.Merge != nil || report.Accepted) {
 		tree, file = report.Tree, record.FileAttempt

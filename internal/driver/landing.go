@@ -199,7 +199,11 @@ func (g *landing) judgeNewest(ctx context.Context, base, head gitstate.Commit) (
 // says where to look: the loop is then judged at that commit.
 func (g *landing) asMerged(ctx context.Context, l *Loop, base gitstate.Commit) (none gitstate.Commit, _ error) {
 	head := l.Branch.Tip
-	report, err := g.standing(l.ID)
+	ledger, err := g.Ledger()
+	if err != nil {
+		return none, err
+	}
+	report, err := ledger.Standing(l.ID)
 	if report == nil || report.Merge == nil || report.Merge.Commit == head.ID {
 		return none, err
 	}

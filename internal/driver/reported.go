@@ -23,14 +23,6 @@ func (p *Project) Ledger() (*gitstate.Ledger, error) {
 	return ledger, err
 }
 
-func (p *Project) standing(id record.LoopID) (*gitstate.Report, error) {
-	ledger, err := p.Ledger()
-	if err != nil {
-		return nil, err
-	}
-	return ledger.Standing(id)
-}
-
 // Reported returns a loop as the ledger alone knows it, or nil. One that was
 // merged has landed. Any other can be read, and never passes.
 func (p *Project) Reported(id record.LoopID) (*Loop, error) {

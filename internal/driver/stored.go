@@ -54,7 +54,7 @@ func (p *Project) storedIn(dirs []itemDir) ([]storedLoop, error) {
 		loops []storedLoop
 		trees []record.ObjectID
 	)
-	reported := map[record.LoopID]bool{}
+	reported, onTarget := map[record.LoopID]bool{}, map[record.LoopID]bool{}
 	for i := range dirs {
 		for _, merge := range dirs[i].merges {
 			reported[merge.Loop] = true
@@ -71,8 +71,10 @@ func (p *Project) storedIn(dirs []itemDir) ([]storedLoop, error) {
 		if !below || strings.Contains(name, "__") && !strings.Contains(name, "/") {
 			return below || file == record.LoopsDir
 		}
-		if id, bad := record.ParseLoopID(dirs[i].name + "/" + name); bad == nil && e.IsTree() && !reported[id] {
-			loops, trees = append(loops, storedLoop{id: id, in: &dirs[i]}), append(trees, e.ID)
+		if id, bad := record.ParseLoopID(dirs[i].name + "/" + name); bad == nil && e.IsTree() {
+			if onTarget[id] = true; !reported[id] {
+				loops, trees = append(loops, storedLoop{id: id, in: &dirs[i]}), append(trees, e.ID)
+			}
 		}
 		return false
 	})
@@ -92,11 +94,14 @@ func (p *Project) storedIn(dirs []itemDir) ([]storedLoop, error) {
 		}
 		return e.IsTree() && record.IsRecordDir(name)
 	})
+	if err != nil {
+		return nil, err
+	}
 	loops = slices.DeleteFunc(loops, func(l storedLoop) bool {
 		return !reported[l.id] && l.records[record.FileGraphState] == "" && !isImported(l.records)
 	})
 	slices.SortFunc(loops, func(a, b storedLoop) int { return cmp.Compare(a.id, b.id) })
-	return loops, err
+	return p.withoutUndone(loops, onTarget)
 }
 
 // readMerges returns the report of each loop's merge, or nil.

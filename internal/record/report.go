@@ -73,6 +73,12 @@ type Report struct {
 	Merge *Merge `json:"merge,omitempty"`
 }
 
+// MergedLocally reports whether this is a hook's note of a merge in someone's
+// clone. That names the person by e-mail address, which no GitHub login is.
+func (r *Report) MergedLocally() bool {
+	return r.Merge != nil && r.Reporter == ByCLI && (r.PR == 0 || strings.Contains(r.Merge.By, "@"))
+}
+
 // Merge says who merged a change. For a force, Reason says why.
 type Merge struct {
 	Note
