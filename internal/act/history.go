@@ -73,7 +73,12 @@ func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
 		return nil, err
 	}
 	known := map[record.LoopID]*past{}
-	onTarget, err := driver.MapLanded(ctx, p, "act", isArchivedEvidence, viewed)
+	onTarget, err := driver.Survey[*past]{Name: "act", Sum: viewed, Reading: driver.Reading{
+		Also: func(name string) bool { return name == record.FileGraphState || isArchivedEvidence(name) },
+		OfAccepted: func(name string) bool {
+			return name != record.FileBrief && name != record.FileBriefText && name != record.FileAttempt
+		},
+	}}.Run(ctx, p)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 
 // MapLoops returns what sum makes of each PR loop and work item that List
 // lists. The view is nil for one that cannot be read, and its line says why.
-// Results for landed loops are cached as MapLanded caches them.
+// Results for landed loops are cached as a Survey caches them.
 func MapLoops[V any](ctx context.Context, p *Project, name string, sum func(LoopResult, *View) V) ([]V, error) {
 	type summed struct {
 		ID    record.LoopID
@@ -35,7 +35,11 @@ func MapLoops[V any](ctx context.Context, p *Project, name string, sum func(Loop
 	for i, v := range views {
 		readable = append(readable, summed{items[i].ID, sum(items[i].itemLine(v, errs[i]), v)})
 	}
-	landed, err := MapLanded(ctx, p, name, nil, func(v *View, _ record.Files) summed { return summed{v.Loop.ID, sum(v.Line(), v)} })
+	landed, err := Survey[summed]{
+		Name:    name,
+		Reading: Reading{Also: func(name string) bool { return name == record.FileGraphState }},
+		Sum:     func(v *View, _ record.Files) summed { return summed{v.Loop.ID, sum(v.Line(), v)} },
+	}.Run(ctx, p)
 	var values []V
 	seen := map[record.LoopID]bool{}
 	for _, s := range slices.Concat(readable, unread, landed) {

@@ -87,7 +87,7 @@ func (p *Project) prefetchItems(ids []record.LoopID) error {
 
 // startedItems gives, by a branch's tip, the work items that the target has, or that the branch adds to them.
 func (p *Project) startedItems(ctx context.Context, branches []gitstate.Branch) (*cache[[]record.LoopID], error) {
-	p.Repo.ExpectMany()
+	p.expectMany()
 	base := string(p.Base.Tip.ID)
 	cache := openCache[[]record.LoopID](p, "items", p.Root(), base, strconv.FormatBool(p.Repo.Shallow))
 	if !cache.has(base) {

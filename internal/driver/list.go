@@ -90,7 +90,12 @@ func unreadable(id record.LoopID, branch string, err error) LoopResult {
 
 // ListLanded lists the loops on the target.
 func (p *Project) ListLanded(ctx context.Context) ([]LoopResult, error) {
-	return mapLanded(ctx, p, "landed", reading{lineOnly: true}, func(v *View, _ record.Files) LoopResult { return v.Line() })
+	return Survey[LoopResult]{
+		Name: "landed",
+		// No finding of such a loop is open, and its attempt counts the files.
+		Reading: Reading{OfAccepted: func(name string) bool { return name == record.FileAttempt }},
+		Sum:     func(v *View, _ record.Files) LoopResult { return v.Line() },
+	}.Run(ctx, p)
 }
 
 // Queue lists the loops that wait for a person's decision, cheapest first:

@@ -48,8 +48,6 @@ type Loop struct {
 	item    itemRole
 	// reported is set for an unmerged loop that only the ledger knows.
 	reported bool
-	// arrival is what a listing has found out of when the loop landed.
-	arrival arrival
 }
 
 // Detach makes the loop's commits move no ref and touch no file: they are

@@ -18,7 +18,7 @@ type OpenBranch struct {
 // forks returns the branches whose own commits change the records, with their
 // history. Of the others it does not open the directory of loops, which can be huge.
 func (p *Project) forks(ctx context.Context, branches []gitstate.Branch) ([]gitstate.Branch, *gitstate.History, error) {
-	p.Repo.ExpectMany()
+	p.expectMany()
 	tips := make([]record.ObjectID, len(branches))
 	for i, b := range branches {
 		tips[i] = b.Tip.ID

@@ -9,6 +9,16 @@ import (
 	"sync/atomic"
 )
 
+// expectMany prepares for reading many loops.
+func (p *Project) expectMany() {
+	p.Repo.ExpectMany()
+	ballast()
+}
+
+// ballast is never touched, so it takes no memory. It spares a heap that starts
+// small and only grows its first collections, which would free little.
+var ballast = sync.OnceValue(func() []byte { return make([]byte, 16<<20) })
+
 // manyWorkers is more than the cores, so that git always has a request in hand.
 func manyWorkers() int { return 2 * runtime.GOMAXPROCS(0) }
 

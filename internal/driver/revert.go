@@ -146,7 +146,8 @@ func (p *Project) allAbove(ctx context.Context, id record.LoopID) ([]record.Loop
 		}
 		return dependent{v.Loop.ID, machine.Prerequisites(v.Snapshot.Brief)}
 	}
-	loops, err := MapLanded(ctx, p, "needs", nil, describe)
+	isBrief := func(name string) bool { return name == record.FileBrief || name == record.FileBriefText }
+	loops, err := Survey[dependent]{Name: "needs", Reading: Reading{OfAccepted: isBrief}, Sum: describe}.Run(ctx, p)
 	if err == nil {
 		err = p.EachOpen(ctx, func(b OpenBranch, v *View, err error) {
 			if err != nil {

@@ -54,8 +54,10 @@ func startReaders(ctx context.Context, dir string, env []string) *readers {
 	rs := &readers{idle: make(chan *reader, n), spare: make(chan *reader, n)}
 	for range n {
 		r := &reader{start: sync.OnceValues(func() (*proc.Pipe, error) {
+			// Git streams a blob above the threshold, so one that we refuse is never held whole.
+			argv := []string{"git", "-c", "core.bigFileThreshold=1m", "cat-file", "--batch-command", "--buffer"}
 			// The reader outlives an interrupt, so that a step in hand can be finished or undone.
-			return proc.Start(ctx, proc.Cmd{Argv: []string{"git", "cat-file", "--batch-command", "--buffer"}, Dir: dir, Env: env, Shielded: true})
+			return proc.Start(ctx, proc.Cmd{Argv: argv, Dir: dir, Env: env, Shielded: true})
 		})}
 		rs.all = append(rs.all, r)
 		rs.spare <- r
