@@ -25,20 +25,24 @@ func (*fakeHost) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, 
 func (h *fakeHost) Cleanup(f func())                { h.cleanups = append(h.cleanups, f) }
 func (h *fakeHost) TempDir() string                 { return must(os.MkdirTemp(h.dir, "")) }
 
-// actionCost times the Action's steps on pull requests whose one gate does
-// nothing, against the fake GitHub on loopback, from the push to the merge.
-func actionCost(b *bench) {
-	b.build("./cmd/pdca-action")
+func (b *bench) fakeGitHub() (hub *githubtest.Hub, stop func()) {
 	host := &fakeHost{dir: must(os.MkdirTemp(b.dir, "hub"))}
-	hub := githubtest.New(host)
-	defer func() {
+	return githubtest.New(host), func() {
 		for _, cleanup := range host.cleanups {
 			cleanup()
 		}
 		check(os.RemoveAll(host.dir))
-	}()
+	}
+}
+
+// actionCost times the Action's steps on pull requests whose one gate does
+// nothing, against the fake GitHub on loopback, from the push to the merge.
+func actionCost(b *bench) {
+	b.build("./cmd/pdca-action")
+	hub, stop := b.fakeGitHub()
+	defer stop()
 	origin := hub.NewRepo("acme/app")
-	runner := actiontest.Runner{Repo: origin, Program: filepath.Join(b.bin, "pdca-action"), Env: b.env, Dir: host.dir}
+	runner := actiontest.Runner{Repo: origin, Program: filepath.Join(b.bin, "pdca-action"), Env: b.env, Dir: filepath.Dir(origin.Dir)}
 	const pulls = 7
 	r := b.repo("action", "[[gates.checks]]\nid = \"test\"\ncmd = \"true\"\n", func(r *repo) {
 		for i := range pulls {
