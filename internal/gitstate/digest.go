@@ -30,6 +30,41 @@ func (r *Repo) dirDigest(tree record.ObjectID, prefix string, scope record.Scope
 	if err != nil {
 		return "", err
 	}
+	if len(t) <= bigTree {
+		return r.entriesDigest(t, prefix, scope)
+	}
+	// Without the loop's own entry, a huge directory is the same for every loop
+	// that began at one commit, and after each of their record commits.
+	keys := []string{key}
+	if own := t.find(scope.OnlyWayDown(prefix)); own.entry().IsTree() {
+		if below, err := r.dirDigest(own.entry().ID, prefix+string(own.name())+"/", scope); err != nil {
+			return "", err
+		} else if below == "" {
+			keys = append(keys, t.hashWithout(own))
+		}
+	}
+	known, ok := r.memo.get(keys[len(keys)-1])
+	digest := record.Digest(known)
+	if !ok {
+		if digest, err = r.entriesDigest(t, prefix, scope); err != nil {
+			return "", err
+		}
+	}
+	for _, key := range keys {
+		r.memo.put(key, string(digest))
+	}
+	return digest, nil
+}
+
+// hashWithout identifies a tree less one entry, which must be a slice of it.
+func (t rawTree) hashWithout(e rawEntry) string {
+	hash, at := sha256.New(), cap(t)-cap(e)
+	hash.Write(t[:at])
+	hash.Write(t[at+len(e):])
+	return string(hash.Sum(nil))
+}
+
+func (r *Repo) entriesDigest(t rawTree, prefix string, scope record.Scope) (record.Digest, error) {
 	// The fields are hashed a few at a time: all those of a huge directory would take a megabyte.
 	hash, f, empty := sha256.New(), record.NewFields("tree"), true
 	only := scope.OnlyWayDown(prefix)
@@ -61,11 +96,7 @@ func (r *Repo) dirDigest(tree record.ObjectID, prefix string, scope record.Scope
 		return "", nil
 	}
 	hash.Write(f)
-	digest := record.Digest(hex.EncodeToString(hash.Sum(nil)))
-	if len(t) > bigTree {
-		r.memo.put(key, string(digest))
-	}
-	return digest, nil
+	return record.Digest(hex.EncodeToString(hash.Sum(nil))), nil
 }
 
 // InputsDigest identifies a gate's declared inputs and its own scripts, less

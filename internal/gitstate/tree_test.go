@@ -128,6 +128,30 @@ func TestTheMemoChangesNoAnswer(t *testing.T) {
 	}
 }
 
+func TestLoopsFromOneCommitShareOnlyTheDigestThatIsTheSame(t *testing.T) {
+	r, files := emptyRepo(t), record.Files{}
+	for i := range 1000 {
+		files[fmt.Sprintf("specs/item-%d/design.md", i)] = []byte("design")
+	}
+	base := treeOf(t, r, "", files)
+	digest := func(id record.LoopID, names ...string) record.Digest {
+		files := record.Files{}
+		for _, name := range names {
+			files["specs/"+name] = []byte("{}")
+		}
+		return ok(r.TreeDigest(treeOf(t, r, base, files), record.ScopeOf("specs", id)))
+	}
+	want := digest("a/x")
+	if digest("a/x", "a/pr-loops/x/brief.md") != want || digest("z/x", "z/pr-loops/x/brief.md") != want {
+		t.Error("a loop's own records change the digest")
+	}
+	for _, other := range []string{"z/notes.txt", "a/pr-loops/x/brief.md", "zz/design.md"} {
+		if digest("z/x", "z/pr-loops/x/brief.md", other) == want {
+			t.Errorf("%s does not change the digest", other)
+		}
+	}
+}
+
 func FuzzTree(f *testing.F) {
 	id := strings.Repeat("x", hashSize)
 	f.Add([]byte("100644 a\x00"+id+"40000 b\x00"+id), []byte("100644 b\x00"+id))
