@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -20,6 +21,9 @@ import (
 )
 
 const oneGate = "[[gates.checks]]\nid = \"test\"\ncmd = \"true\"\n"
+
+// signerChanges is how often the list of signers changes while the loops land.
+const signerChanges = 10
 
 // size is how much a repository holds. A tenth of the branches have an open loop.
 type size struct{ files, landed, branches int }
@@ -40,13 +44,17 @@ func (b *bench) sized(name string, n size) *repo {
 	return b.repo(name, oneGate, func(r *repo) {
 		key := must(ssh.ParsePrivateKey(must(os.ReadFile(b.key()))))
 		r.load(func(commit func(branch, from string, files record.Files)) {
-			files := record.Files{}
+			code := record.Files{}
 			for i := range n.files {
-				files[fmt.Sprintf("src/%d/%d/file%d.txt", i/1000, i/25%40, i)] = fmt.Appendf(nil, "file %d\n", i)
+				code[fmt.Sprintf("src/%d/%d/file%d.txt", i/1000, i/25%40, i)] = fmt.Appendf(nil, "file %d\n", i)
 			}
-			commit("main", "main^0", files)
-			files = record.Files{}
+			commit("main", "main^0", code)
+			files, signers := record.Files{}, must(os.ReadFile(filepath.Join(r.top, record.FileSigners)))
 			for i := range n.landed {
+				if i%(n.landed/signerChanges) == 0 {
+					signers = append(signers, sign.Signer{Name: fmt.Sprint("signer-", i), Key: key.PublicKey()}.Line()...)
+					files[record.FileSigners] = signers
+				}
 				// Twenty to a commit keeps the fixture quick to make.
 				if maps.Copy(files, acceptedLoop(key, i)); i%20 == 19 || i == n.landed-1 {
 					commit("main", "", files)

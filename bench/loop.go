@@ -1,5 +1,10 @@
 package main
 
+import (
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
 func init() {
 	cases["loop"] = func(b *bench) { oneLoop(b.small(), "") }
 	cases["loop-large"] = func(b *bench) { oneLoop(b.large(), ", large") }
@@ -22,6 +27,15 @@ func listing(b *bench) {
 	}
 	r.run("rm", "-rf", ".git/pdca/cache")
 	b.limit("Peak memory of `status --json`, large, cold", r.peakMB("status", "--json"), 200, "MB")
+
+	// With no report of its merge, a loop is judged from its records, and its signature is checked.
+	ledger := r.run("git", "rev-parse", record.LedgerBranch)
+	for _, prefix := range []string{gitstate.Heads, gitstate.Origin} {
+		r.run("git", "update-ref", "-d", prefix+record.LedgerBranch)
+		defer r.run("git", "update-ref", prefix+record.LedgerBranch, ledger)
+	}
+	r.compare("`status --json`, large with no ledger, warm", timing{cmd: "git-pdca status --json"}, lsTree, 2)
+	r.compare("`status --json`, large with no ledger, cold", timing{cmd: "git-pdca status --json", prepare: cold}, lsTree, 0)
 }
 
 func noisyGate(b *bench) {

@@ -149,11 +149,14 @@ func (p *Project) findNamed(ctx context.Context, id record.LoopID) (*Loop, error
 
 // findItem returns a work item as the checkout has it, else the target, else another branch.
 func (p *Project) findItem(ctx context.Context, id record.LoopID) (*Loop, error) {
-	branches, err := p.Repo.Branches(ctx)
+	if l, err := p.itemOn(ctx, id, p.Head, p.Base); l != nil || err != nil {
+		return l, err
+	}
+	branches, err := p.branchesWith(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	l, err := p.itemOn(ctx, id, append([]gitstate.Branch{p.Head, p.Base}, ownFirst(branches)...)...)
+	l, err := p.itemOn(ctx, id, ownFirst(branches)...)
 	if l == nil && err == nil {
 		err = fmt.Errorf("there is %w %s", ErrNoLoop, id)
 	}

@@ -98,22 +98,15 @@ func (p *Project) startedItems(ctx context.Context, branches []gitstate.Branch) 
 		cache.put(base, ids)
 	}
 	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.has(string(b.Tip.ID)) })
-	forks, history, err := p.forks(ctx, unknown)
-	if err != nil {
-		return nil, err
-	}
-	added, err := inParallel(ctx, forks, func(b gitstate.Branch) ([][]record.LoopID, error) {
-		_, items, err := p.addedBy(ctx, history, b)
-		return [][]record.LoopID{items}, err
-	})
+	carriers, err := p.carriers(ctx, unknown)
 	if err != nil {
 		return nil, err
 	}
 	for _, b := range unknown {
 		cache.put(string(b.Tip.ID), nil)
 	}
-	for i, b := range forks {
-		cache.put(string(b.Tip.ID), added[i])
+	for _, c := range carriers {
+		cache.put(string(c.Tip.ID), c.items)
 	}
 	cache.save()
 	return cache, nil

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/github"
@@ -21,12 +20,7 @@ import (
 func (l *Loop) loadItem(ctx context.Context, v *View) (err error) {
 	s := v.Snapshot
 	s.Graph, s.Item = record.WorkItemLoop, &machine.Item{}
-	// The machine asks about each signature every time that it is asked anything.
-	var verified sync.Map
-	s.Verify = func(d *record.Decision) error {
-		check, _ := verified.LoadOrStore(d, sync.OnceValue(func() error { return l.verifyThen(ctx, v, d) }))
-		return check.(func() error)()
-	}
+	s.Verify = checkedOnce(func(d *record.Decision) error { return l.verifyThen(ctx, v, d) })
 	if s.Diff, err = l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree); err != nil {
 		return err
 	}
@@ -121,12 +115,12 @@ func (l *Loop) verifyThen(ctx context.Context, v *View, d *record.Decision) erro
 	if void == nil {
 		return nil
 	}
-	h := &l.signerHistory
-	if h.once.Do(func() { h.epochs, h.err = l.readEpochs(ctx) }); h.err != nil {
-		return errors.Join(void, h.err)
+	epochs, err := l.epochs(ctx)
+	if err != nil {
+		return errors.Join(void, err)
 	}
 	name := record.DecisionFile(slices.Index(v.Snapshot.Bundle.Decisions, d)+1, d.Kind)
-	for _, epoch := range h.epochs {
+	for _, epoch := range epochs {
 		then, err := l.Repo.Lookup(epoch.tree, l.Dir()+"/"+name)
 		if err != nil {
 			return errors.Join(void, err)

@@ -39,6 +39,6 @@ func (v *View) asRecorded() {
 
 func (l *Loop) loadSigners(ctx context.Context, v *View, known arrival) error {
 	signers, err := l.signersWhenLanded(ctx, l.ID, known)
-	v.Snapshot.Verify = signers.Verify
+	v.Snapshot.Verify = checkedOnce(signers.Verify)
 	return err
 }

@@ -25,6 +25,8 @@ type landing struct {
 	mergedHere bool
 	// guarding says that only a loop which does not pass matters.
 	guarding bool
+	// hoping is set for a first try, which serves only if it passes, and so needs no notes from the ledger.
+	hoping bool
 	// settled are trees whose loops have landed already, here or on a remote.
 	settled []record.ObjectID
 	views   []*View
@@ -51,10 +53,10 @@ func (g *landing) list(ctx context.Context, from, to record.ObjectID) ([]*View, 
 		return nil, err
 	}
 	// One loop that passes is the usual case, and a guard need not ask whether a remote has it.
-	if g.guarding && len(ids) == 1 && g.judge(ctx, base, head) == nil && len(g.views) == 1 && g.views[0].Status == machine.Pass {
+	if g.hoping = g.guarding && len(ids) == 1; g.hoping && g.judge(ctx, base, head) == nil && len(g.views) == 1 && g.views[0].Status == machine.Pass {
 		return g.views, nil
 	}
-	g.views = nil
+	g.views, g.hoping = nil, false
 	if g.settled, err = g.Repo.RemoteTrees(ctx, g.Default.Name); err != nil {
 		return nil, err
 	}
@@ -240,6 +242,9 @@ func (g *landing) check(ctx context.Context, base record.ObjectID, head gitstate
 	l, err := g.LoopOn(ctx, gitstate.Branch{Tip: head}, gitstate.Branch{Name: g.Default.Name, Tip: onto})
 	if err != nil {
 		return nil, err
+	}
+	if g.hoping {
+		l.Detach()
 	}
 	v, err := l.Check(ctx)
 	if err != nil || !slices.Equal(head.Parents, []record.ObjectID{onto.ID}) {

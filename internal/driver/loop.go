@@ -135,7 +135,7 @@ func (p *Project) Find(ctx context.Context, id record.LoopID) (*Loop, error) {
 	} else if !errors.Is(err, gitstate.ErrNotFound) {
 		return nil, err
 	}
-	branches, err := p.Repo.Branches(ctx)
+	branches, err := p.branchesWith(ctx, id)
 	if err != nil {
 		return nil, err
 	}

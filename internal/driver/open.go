@@ -64,23 +64,51 @@ func (p *Project) unlandedIn(from, to record.ObjectID) (loops, items []record.Lo
 	return loops, items, err
 }
 
-// Names lists the open loops and the work items as a person types them.
-func (p *Project) Names(ctx context.Context) ([]string, error) {
-	branches, err := p.Repo.Branches(ctx)
-	if err != nil {
-		return nil, err
-	}
+// carrier is a branch with the loops and work items that it started.
+type carrier struct {
+	gitstate.Branch
+	loops, items []record.LoopID
+}
+
+// carriers says what each of some branches started, and leaves out those that changed no record.
+func (p *Project) carriers(ctx context.Context, branches []gitstate.Branch) ([]carrier, error) {
 	forks, history, err := p.forks(ctx, branches)
 	if err != nil {
 		return nil, err
 	}
-	names, err := inParallel(ctx, forks, func(b gitstate.Branch) (names []string, _ error) {
-		loops, _, err := p.addedBy(ctx, history, b)
-		for _, id := range loops {
+	return inParallel(ctx, forks, func(b gitstate.Branch) ([]carrier, error) {
+		loops, items, err := p.addedBy(ctx, history, b)
+		return []carrier{{b, loops, items}}, err
+	})
+}
+
+func (p *Project) allCarriers(ctx context.Context) ([]carrier, error) {
+	branches, err := p.Repo.Branches(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return p.carriers(ctx, branches)
+}
+
+// branchesWith lists the branches that have a loop or a work item which the target lacks.
+func (p *Project) branchesWith(ctx context.Context, id record.LoopID) (branches []gitstate.Branch, _ error) {
+	carriers, err := p.allCarriers(ctx)
+	for _, c := range carriers {
+		if slices.Contains(c.loops, id) || slices.Contains(c.items, id) {
+			branches = append(branches, c.Branch)
+		}
+	}
+	return branches, err
+}
+
+// Names lists the open loops and the work items as a person types them.
+func (p *Project) Names(ctx context.Context) (names []string, _ error) {
+	carriers, err := p.allCarriers(ctx)
+	for _, c := range carriers {
+		for _, id := range c.loops {
 			names = append(names, id.Short())
 		}
-		return names, err
-	})
+	}
 	items, itemsErr := p.Items(ctx)
 	for _, item := range items {
 		names = append(names, string(item.ID))

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gates"
@@ -63,9 +64,24 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 func (l *Loop) newView() *View {
 	return &View{Loop: l, Snapshot: &machine.Snapshot{
 		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Program: l.program, Flags: l.flags(),
-		Bundle: &record.Bundle{}, Verify: l.Signers.Verify, Attested: l.Attested, Resolved: l.Resolved,
+		Bundle: &record.Bundle{}, Verify: checkedOnce(l.Signers.Verify), Attested: l.Attested, Resolved: l.Resolved,
 		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems, Remedy: l.remedy,
 	}}
+}
+
+// checkedOnce remembers what verify said, since the machine asks about each
+// signature every time that it is asked anything.
+func checkedOnce(verify func(*record.Decision) error) func(*record.Decision) error {
+	var mu sync.Mutex
+	said := map[*record.Decision]error{}
+	return func(d *record.Decision) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if _, known := said[d]; !known {
+			said[d] = verify(d)
+		}
+		return said[d]
+	}
 }
 
 func (v *View) judge() {

@@ -11,13 +11,14 @@ import (
 	"fmt"
 	"html"
 	"io"
-	"slices"
+	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/util"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
@@ -101,20 +102,24 @@ func tangled(text string) bool {
 // pack moves the loops' summaries into batches.
 func pack(loops []*Loop) ([][]byte, error) {
 	const batchSize = 100
-	var batches [][]byte
-	for some := range slices.Chunk(loops, batchSize) {
+	batches := make([][]byte, (len(loops)+batchSize-1)/batchSize)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for n := range batches {
+		some := loops[n*batchSize : min((n+1)*batchSize, len(loops))]
 		fragments := make([]string, len(some))
 		for i, loop := range some {
-			fragments[i], loop.HTML, loop.Summary = loop.HTML, "", [2]int{len(batches), i}
+			fragments[i], loop.HTML, loop.Summary = loop.HTML, "", [2]int{n, i}
 		}
-		var batch bytes.Buffer
-		zip := gzip.NewWriter(&batch)
-		enc := json.NewEncoder(zip)
-		enc.SetEscapeHTML(false)
-		if err := errors.Join(enc.Encode(fragments), zip.Close()); err != nil {
-			return nil, err
-		}
-		batches = append(batches, batch.Bytes())
+		group.Go(func() error {
+			var batch bytes.Buffer
+			zip := gzip.NewWriter(&batch)
+			enc := json.NewEncoder(zip)
+			enc.SetEscapeHTML(false)
+			err := errors.Join(enc.Encode(fragments), zip.Close())
+			batches[n] = batch.Bytes()
+			return err
+		})
 	}
-	return batches, nil
+	return batches, group.Wait()
 }
