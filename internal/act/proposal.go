@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -144,7 +143,7 @@ func readProposal(text []byte) (*record.Brief, error) {
 // create writes a file into the checkout, and never over another text.
 func create(p *driver.Project, file string, text []byte) error {
 	path := p.Repo.Path(file)
-	switch existing, err := os.ReadFile(path); {
+	switch existing, err := driver.ReadLimited(path, len(text)); {
 	case err == nil && !bytes.Equal(existing, text):
 		return fault.Heldf("%s exists; choose another name", file)
 	case !errors.Is(err, fs.ErrNotExist):

@@ -79,6 +79,7 @@ func (t oldTable) words(key string) []string {
 // left lists the keys that remain.
 func (t oldTable) left(prefix string) []string {
 	var keys []string
+	prefix = fmt.Sprintf("%.200s", prefix) // Every key below repeats it.
 	for key, value := range t {
 		list, _ := value.([]any)
 		switch {
@@ -101,9 +102,19 @@ func ParseHarness(data []byte) (*Harness, error) {
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("it is larger than %d KiB", MaxSize>>10)
 	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
+	if err := checkKeys(data, func([]string) string { return "" }); err != nil {
+		return nil, err
+	}
 	h := &Harness{}
-	if err := toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &h.keys); err != nil {
+	if err := toml.Unmarshal(data, &h.keys); err != nil {
 		return nil, explain(err)
+	}
+	// Each of these rows costs a reading of the whole new file.
+	for _, key := range [][2]string{{"gates", "checks"}, {"gates", "host_ci"}, {"doctor", "checks"}, {"leaves", "advisory"}} {
+		if len(h.keys.table(key[0]).tables(key[1])) > maxGates {
+			return nil, fmt.Errorf("%s.%s has more than %d rows", key[0], key[1], maxGates)
+		}
 	}
 	h.Name = strings.Join(strings.Fields(take[string](h.keys.table("project"), "name")), " ")
 	if h.BundleRoot = path.Clean(cmp.Or(take[string](h.keys.table("paths"), "bundle_root"), "results")); !fs.ValidPath(h.BundleRoot) {

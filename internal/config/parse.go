@@ -11,7 +11,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -31,8 +30,11 @@ func Parse(data []byte) (*Config, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, fault.Usagef("%s is not UTF-8 text; save it as UTF-8", record.FileConfig)
 	}
+	if err := checkKeys(data, knownKey); err != nil {
+		return nil, err
+	}
 	c := Default()
-	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(c); err != nil {
+	if err := toml.Unmarshal(data, c); err != nil {
 		return nil, explain(err)
 	}
 	v := &validator{problem: &problem{}}
@@ -47,12 +49,6 @@ func lineError(line int, text string) error {
 }
 
 func explain(err error) error {
-	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		first := strict.Errors[0]
-		line, _ := first.Position()
-		_, key, known := follow(first.Key())
-		return lineError(line, fmt.Sprintf("unknown key %q%s", key, suggest.Hint(key, known)))
-	}
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := decode.Position()
 		// The library has no other sign of a wrong type, and words it for Go programmers.
@@ -84,83 +80,6 @@ func describeType(t reflect.Type) string {
 	default:
 		return "a table"
 	}
-}
-
-// follow returns the type of a key in Config or, if there is none, its first
-// unknown part and the keys that could stand there.
-func follow(key []string) (_ reflect.Type, unknown string, known []string) {
-	if len(key) == 0 {
-		return nil, "", nil
-	}
-	t := reflect.TypeFor[Config]()
-	for _, part := range key {
-		for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
-			t = t.Elem()
-		}
-		if t.Kind() == reflect.Map {
-			t = t.Elem()
-			continue
-		}
-		if t.Kind() != reflect.Struct {
-			return nil, part, nil
-		}
-		parent := t
-		known = nil
-		for _, f := range reflect.VisibleFields(parent) {
-			name := f.Tag.Get("toml")
-			if name == "" || name == "-" {
-				continue
-			}
-			if known = append(known, name); strings.EqualFold(name, part) {
-				t = f.Type
-			}
-		}
-		if t == parent {
-			return nil, part, known
-		}
-	}
-	return t, key[len(key)-1], nil
-}
-
-// lineOf returns the line of key, or of the nearest table that should hold it.
-// Elements of an array of tables are keyed by their index.
-func lineOf(data []byte, key []string) int {
-	var (
-		p           unstable.Parser
-		table       []string
-		counts      = map[string]int{}
-		line, depth = 1, 0
-	)
-	for p.Reset(data); p.NextExpression(); {
-		expr := p.Expression()
-		var at []string
-		if expr.Kind == unstable.KeyValue {
-			at = slices.Clone(table)
-		}
-		var first unstable.Range
-		for parts := expr.Key(); parts.Next(); {
-			first = parts.Node().Raw
-			at = append(at, strings.ToLower(string(parts.Node().Data)))
-			name := strings.Join(at, ".")
-			if expr.Kind == unstable.ArrayTable && parts.IsLast() {
-				counts[name]++
-			}
-			if n := counts[name]; n > 0 {
-				at = append(at, strconv.Itoa(n-1))
-			}
-		}
-		if expr.Kind != unstable.KeyValue {
-			table = at
-		}
-		shared := 0
-		for shared < min(len(at), len(key)) && strings.EqualFold(at[shared], key[shared]) {
-			shared++
-		}
-		if shared > depth {
-			line, depth = p.Shape(first).Start.Line, shared
-		}
-	}
-	return line
 }
 
 // validator checks the values below one key and keeps the first problem.

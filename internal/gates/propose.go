@@ -184,6 +184,9 @@ func (p project) has(patterns ...string) bool { return len(p.find(patterns)) > 0
 func (p project) read(patterns ...string) string {
 	var text strings.Builder
 	for _, file := range p.find(patterns) {
+		if info, err := fs.Stat(p.fsys, file); err != nil || !info.Mode().IsRegular() || info.Size() > record.MaxSize {
+			continue
+		}
 		if data, err := fs.ReadFile(p.fsys, file); err == nil {
 			text.WriteString(strings.TrimPrefix(string(data), "\uFEFF") + "\n")
 		}

@@ -26,7 +26,11 @@ const (
 	maxWait  = 2 * time.Minute
 	pageSize = 100
 	maxPages = 100
+	// maxAnswer holds a page of the longest comments.
+	maxAnswer = 32 << 20
 )
+
+var errTooLarge = fmt.Errorf("its answer is larger than %d MiB", maxAnswer>>20)
 
 // Client calls the API for one repository. It is safe for concurrent use.
 type Client struct {
@@ -148,7 +152,7 @@ func (c *Client) send(ctx context.Context, method, address string, body, answer 
 		case limited && (wait > maxWait || try == maxTries):
 			return nil, fmt.Errorf("GitHub's rate limit is spent; try again in %s: %v", wait.Round(time.Second), err) //nolint:errorlint // Its 403 must not be taken for a missing permission.
 		case limited:
-		case repeatable && try < maxTries && ctx.Err() == nil && (code == 0 || code >= http.StatusInternalServerError):
+		case repeatable && try < maxTries && ctx.Err() == nil && !errors.Is(err, errTooLarge) && (code == 0 || code >= http.StatusInternalServerError):
 			wait = 100 * time.Millisecond << try
 		default:
 			return nil, fmt.Errorf("GitHub: %w", err)
@@ -169,12 +173,15 @@ func (c *Client) once(ctx context.Context, method, address string, payload []byt
 		return nil, err
 	}
 	defer resp.Body.Close()
-	if resp.StatusCode >= http.StatusMultipleChoices {
-		return nil, api.HandleHTTPError(resp)
-	}
-	data, err := io.ReadAll(resp.Body)
-	if err != nil {
+	data, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswer+1))
+	switch {
+	case err != nil:
 		return nil, err
+	case len(data) > maxAnswer:
+		return nil, fmt.Errorf("%s: %w", address, errTooLarge)
+	case resp.StatusCode >= http.StatusMultipleChoices:
+		resp.Body = io.NopCloser(bytes.NewReader(data))
+		return nil, api.HandleHTTPError(resp)
 	}
 	if err := json.Unmarshal(data, answer); err != nil {
 		return nil, fmt.Errorf("the answer from %s is not what the API describes: %w", address, err)

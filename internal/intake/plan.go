@@ -13,6 +13,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
 
+// maxPlanLines bounds memory and the list of faults, which short lines make large.
+const maxPlanLines = 100_000
+
 // PlanLine is one line of a plan file. Joining every Text gives the file's bytes.
 type PlanLine struct {
 	Text string
@@ -31,6 +34,9 @@ func PlanLines(data []byte) ([]PlanLine, error) {
 		return nil, fmt.Errorf("it is larger than %d MiB; split the plan", record.MaxPlanSize>>20)
 	}
 	src, err := decode(data, record.MaxPlanSize)
+	if strings.Count(src, "\n") > maxPlanLines {
+		return nil, fmt.Errorf("it has more than %d lines; split the plan", maxPlanLines)
+	}
 	var lines []PlanLine
 	for text := range strings.Lines(src) {
 		l := PlanLine{Text: text}
@@ -115,8 +121,12 @@ func Plan(lines []PlanLine) (*record.Plan, []record.PlanFault) {
 			r.faultf(i+1, "%v", err)
 		}
 	}
+	asked := make(map[string]bool, len(r.Questions))
+	for _, q := range r.Questions {
+		asked[q.ID] = true
+	}
 	for _, t := range r.Tasks {
-		if t.Requires != nil && r.Question(*t.Requires) == nil {
+		if t.Requires != nil && !asked[*t.Requires] {
 			r.faultf(t.Line, "requires_decision is %.60q, and no gated record has that id", *t.Requires)
 		}
 	}

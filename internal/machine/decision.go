@@ -112,10 +112,22 @@ func (f *facts) discontinued() *record.Decision {
 
 // clearance returns the decision that cleared a finding, or nil.
 func (f *facts) clearance(finding record.Finding) *record.Decision {
-	return f.decisions.last(func(d decision) bool {
-		return d.Kind == record.KindClearance && slices.Contains(d.Clears, finding.ID) &&
-			d.Brief == f.Binding.Brief && (d.Change == f.Binding.Change || finding.AboutPlan)
+	return f.clearances[finding.ID].last(func(d decision) bool {
+		return d.Brief == f.Binding.Brief && (d.Change == f.Binding.Change || finding.AboutPlan)
 	})
+}
+
+// byFinding lists the clearances that name each finding.
+func (ds decisions) byFinding() map[record.FindingID]decisions {
+	clearances := map[record.FindingID]decisions{}
+	for _, d := range ds {
+		if d.void == nil && d.Kind == record.KindClearance {
+			for _, id := range d.Clears {
+				clearances[id] = append(clearances[id], d)
+			}
+		}
+	}
+	return clearances
 }
 
 // waiver returns the decision that let a red gate through, or nil.

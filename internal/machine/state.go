@@ -94,9 +94,10 @@ func (p Position) Open() []record.Finding {
 type facts struct {
 	*Snapshot
 	// current holds only the records about today's content.
-	current   *record.Bundle
-	decisions decisions
-	findings  []record.Finding
+	current    *record.Bundle
+	decisions  decisions
+	clearances map[record.FindingID]decisions
+	findings   []record.Finding
 
 	// node is the one being judged, and remarks are what its checks add to the notes.
 	node    *Node
@@ -111,6 +112,7 @@ func (f *facts) remark(format string, args ...any) {
 
 func derive(s *Snapshot) *facts {
 	f := &facts{Snapshot: s, current: s.Current(), decisions: judgeDecisions(s)}
+	f.clearances = f.decisions.byFinding()
 	f.findings = f.deriveFindings()
 	return f
 }

@@ -51,18 +51,16 @@ func Encode(r Record) ([]byte, error) {
 	if err := enc.Encode(r); err != nil {
 		return nil, err
 	}
-	if buf.Len() > MaxSize {
-		return nil, errTooLarge
+	if err := checkSize(buf.Bytes()); err != nil {
+		return nil, err
 	}
 	return buf.Bytes(), nil
 }
 
-var errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxSize>>20)
-
 // Decode reads a record's file into r. Unknown keys are ignored.
 func Decode(data []byte, r Record) error {
-	if len(data) > MaxSize {
-		return errTooLarge
+	if err := checkSize(data); err != nil {
+		return err
 	}
 	// Unmarshal fills what it can, so the format is known even when a later
 	// format changed another key's type.

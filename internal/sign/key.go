@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,11 +53,11 @@ func ReadKey(name string) (Key, error) {
 	private := strings.TrimSuffix(name, ".pub")
 	key := Key{Protected: true}
 	for _, file := range []string{private + ".pub", name} {
-		if data, err := os.ReadFile(file); err == nil && key.Public == nil {
+		if data, err := readKeyFile(file); err == nil && key.Public == nil {
 			key.Public, key.Comment, _, _, _ = ssh.ParseAuthorizedKey(data)
 		}
 	}
-	if data, err := os.ReadFile(private); err == nil {
+	if data, err := readKeyFile(private); err == nil {
 		signer, err := ssh.ParsePrivateKey(data)
 		if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
 			key.Public, key.File = cmp.Or(locked.PublicKey, key.Public), private
@@ -170,7 +171,7 @@ func (k Keyring) Unlock(signers Signers) (Unlocked, error) {
 }
 
 func (k Keyring) open(key Key) (ssh.Signer, error) {
-	data, err := os.ReadFile(key.File)
+	data, err := readKeyFile(key.File)
 	if err != nil {
 		return nil, fmt.Errorf("read the key: %w", err)
 	}
@@ -200,4 +201,17 @@ func agentKeys() ([]ssh.Signer, func() error) {
 	}
 	keys, _ := agent.NewClient(conn).Signers()
 	return keys, conn.Close
+}
+
+// maxKeySize is several times the largest RSA key's file.
+const maxKeySize = 64 << 10
+
+// readKeyFile reads no more of a file than a key could fill.
+func readKeyFile(name string) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(f, maxKeySize))
+	return data, errors.Join(err, f.Close())
 }

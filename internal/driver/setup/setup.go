@@ -56,6 +56,9 @@ func (s *Setup) Read(file string) ([]byte, error) {
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return nil, nil
 	}
+	if len(data) > record.MaxSize {
+		return nil, fault.Usagef("%s is larger than %d MiB", file, record.MaxSize>>20)
+	}
 	return data, err
 }
 
