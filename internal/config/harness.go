@@ -99,16 +99,16 @@ func (t oldTable) left(prefix string) []string {
 
 // ParseHarness reads a pdca-harness pdca.toml, which may be empty.
 func ParseHarness(data []byte) (*Harness, error) {
-	if len(data) > MaxSize {
-		return nil, fmt.Errorf("it is larger than %d KiB", MaxSize>>10)
+	data, err := plainText(data)
+	if err != nil {
+		return nil, err
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if err := checkKeys(data, func([]string) string { return "" }); err != nil {
 		return nil, err
 	}
 	h := &Harness{}
 	if err := toml.Unmarshal(data, &h.keys); err != nil {
-		return nil, explain(err)
+		return nil, explain(data, err)
 	}
 	// Each of these rows costs a reading of the whole new file.
 	for _, key := range [][2]string{{"gates", "checks"}, {"gates", "host_ci"}, {"doctor", "checks"}, {"leaves", "advisory"}} {

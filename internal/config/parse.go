@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
@@ -22,20 +23,16 @@ const MaxSize = 256 << 10
 
 // Parse reads pdca.toml. Its errors are usage faults.
 func Parse(data []byte) (*Config, error) {
-	if len(data) > MaxSize {
-		return nil, fault.Usagef("%s is larger than %d KiB", record.FileConfig, MaxSize>>10)
-	}
-	// A carriage return in a command of many lines would reach the shell.
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
-	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, fault.Usagef("%s is not UTF-8 text; save it as UTF-8", record.FileConfig)
+	data, err := plainText(data)
+	if err != nil {
+		return nil, err
 	}
 	if err := checkKeys(data, knownKey); err != nil {
 		return nil, err
 	}
 	c := Default()
 	if err := toml.Unmarshal(data, c); err != nil {
-		return nil, explain(err)
+		return nil, explain(data, err)
 	}
 	v := &validator{problem: &problem{}}
 	if c.validate(v); v.problem.text != "" {
@@ -44,16 +41,38 @@ func Parse(data []byte) (*Config, error) {
 	return c, nil
 }
 
+// plainText returns a TOML file with LF line ends and no byte order mark.
+func plainText(data []byte) ([]byte, error) {
+	if len(data) > MaxSize {
+		return nil, fault.Usagef("%s is larger than %d KiB", record.FileConfig, MaxSize>>10)
+	}
+	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return nil, fault.Usagef("%s is not UTF-8 text; save it as UTF-8", record.FileConfig)
+	}
+	// A carriage return in a command of many lines would reach the shell.
+	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\uFEFF")), []byte("\r\n"), []byte("\n"))
+	if before, _, found := bytes.Cut(data, []byte("\r")); found {
+		return nil, lineError(bytes.Count(before, []byte("\n"))+1, record.ErrBareCR.Error())
+	}
+	return data, nil
+}
+
 func lineError(line int, text string) error {
 	return fault.Usagef("%s line %d: %s", record.FileConfig, line, text)
 }
 
-func explain(err error) error {
+func explain(data []byte, err error) error {
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := decode.Position()
+		line, column := decode.Position()
 		// The library has no other sign of a wrong type, and words it for Go programmers.
 		if t, _, _ := follow(decode.Key()); t != nil && strings.HasPrefix(decode.Error(), "toml: cannot ") {
 			return lineError(line, strings.Join(decode.Key(), ".")+" must be "+describeType(t))
+		}
+		// It names only the first byte of a pasted space or quote.
+		if lines := bytes.Split(data, []byte("\n")); line <= len(lines) && column <= len(lines[line-1]) {
+			if c, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
+				return lineError(line, fmt.Sprintf("%#U cannot stand here; TOML needs plain spaces and straight quotes", c))
+			}
 		}
 		return lineError(line, strings.TrimPrefix(decode.Error(), "toml: "))
 	}

@@ -118,3 +118,16 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestACharacterThatAnEditorPutInIsNamed(t *testing.T) {
+	for text, want := range map[string]string{
+		"[driver]\rlanes = 2\r":      "line 1: it ends in a carriage return alone",
+		"[driver]\nlanes =\u00a02\n": "line 2: U+00A0 cannot stand here",
+		"[project]\nroot = “docs”\n": "line 2: U+201C '“' cannot stand here",
+		"\n# Jos\xe9\n":              "UTF-8",
+	} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

@@ -64,11 +64,14 @@ func (l PlanLine) Unreadable() bool { return l.Decode(&struct{}{}) != nil }
 // Decode reads the line's keys into the struct that v points to.
 func (l PlanLine) Decode(v any) error {
 	err := json.Unmarshal([]byte(l.object()), v)
-	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+	switch wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); {
+	case ok && wrong.Field != "":
 		return fmt.Errorf("%q cannot be a JSON %s", wrong.Field, wrong.Value)
-	} else if ok || err == nil && l.object() == "null" {
+	case ok || err == nil && l.object() == "null":
 		return errors.New("it is not a JSON object")
-	} else if err != nil {
+	case err != nil && strings.Contains(l.object(), "\r"):
+		return record.ErrBareCR
+	case err != nil:
 		return fmt.Errorf("it is not one whole JSON object (%w); write each record on one line", err)
 	}
 	return nil

@@ -173,3 +173,10 @@ func FuzzPlanTasks(f *testing.F) {
 		}
 	})
 }
+
+func TestAPlanWithOnlyCarriageReturnsSaysSo(t *testing.T) {
+	lines, err := PlanLines([]byte(`{"type":"meta","slug":"p"}` + "\r" + `{"type":"task","id":"t","wave":1,"desc":"a"}` + "\r"))
+	if _, faults := Plan(lines); err != nil || len(faults) != 1 || !strings.Contains(faults[0].Text, "carriage return alone") {
+		t.Errorf("got %v, %v", faults, err)
+	}
+}

@@ -135,10 +135,13 @@ func TestSignersFile(t *testing.T) {
 	for text, want := range map[string]string{
 		"\uFEFF# people\r\n\r\n  dev " + publicKey + " laptop\r\n": "",
 		`dev namespaces="git,git-pdca" ` + publicKey:               "",
-		"\n" + publicKey:                           "line 2: expected a name",
-		`dev namespaces="git" ` + publicKey:        "remove the option",
-		`dev valid-before="20300101" ` + publicKey: "remove the option",
-		`dev cert-authority ` + publicKey:          "remove the option",
+		"# people\rdev " + publicKey + "\r":                        "line 1: it ends in a carriage return alone",
+		"\xff\xfe#\x00\n\x00":                                      "line 1: it is not UTF-8",
+		"# Jos\xe9\njos\xe9 " + publicKey:                          "line 2: it is not UTF-8",
+		"\n" + publicKey:                                           "line 2: expected a name",
+		`dev namespaces="git" ` + publicKey:                        "remove the option",
+		`dev valid-before="20300101" ` + publicKey:                 "remove the option",
+		`dev cert-authority ` + publicKey:                          "remove the option",
 	} {
 		signers, err := ParseSigners([]byte(text))
 		if want == "" && len(signers) != 1 || want != "" && (err == nil || !strings.Contains(err.Error(), want)) {

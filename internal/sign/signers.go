@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hiddeco/sshsig"
 	"golang.org/x/crypto/ssh"
@@ -49,8 +50,14 @@ func ParseSigners(data []byte) (Signers, error) {
 	}
 	var signers Signers
 	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\uFEFF"), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		switch line = strings.TrimSpace(line); {
+		case strings.Contains(line, "\r"):
+			// OpenSSH would not see the signers after it.
+			return nil, fault.Usagef("%s line %d: %w", record.FileSigners, i+1, record.ErrBareCR)
+		case line == "" || line[0] == '#':
 			continue
+		case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
+			return nil, fault.Usagef("%s line %d: it is not UTF-8 text; save the file as UTF-8", record.FileSigners, i+1)
 		}
 		name := strings.Fields(line)[0]
 		key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(name):]))
