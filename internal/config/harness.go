@@ -145,7 +145,8 @@ func (h *Harness) MoveTo(ours []byte, missing func(file string) bool) ([]byte, M
 	for _, row := range h.keys.table("doctor").tables("checks") {
 		probe := Probe{ID: take[string](row, "id"), Cmd: take[string](row, "cmd"), Hint: take[string](row, "hint"), Required: take[bool](row, "required")}
 		if !slices.ContainsFunc(m.have.Doctor.Checks, func(p Probe) bool { return p.ID == probe.ID }) {
-			m.add("doctor check "+probe.ID, section("[[doctor.checks]]", "id", probe.ID, "cmd", probe.Cmd, "hint", probe.Hint, "required", probe.Required))
+			m.add("doctor check "+probe.ID, section("[[doctor.checks]]",
+				ifSet("id", probe.ID), ifSet("cmd", probe.Cmd), ifSet("hint", probe.Hint), ifSet("required", probe.Required)))
 			m.scripts("doctor check "+probe.ID, probe.Cmd)
 		}
 	}
@@ -154,16 +155,29 @@ func (h *Harness) MoveTo(ours []byte, missing func(file string) bool) ([]byte, M
 	return m.text, m.Move, nil
 }
 
-// section writes a table from keys and values, less those that are unset.
-func section(header string, pairs ...any) string {
-	text := bytes.NewBufferString("\n" + header + "\n")
-	for pair := range slices.Chunk(pairs, 2) {
-		if !slices.Contains([]string{`""`, "0", "false", "[]string(nil)", "config.Condition(nil)"}, fmt.Sprintf("%#v", pair[1])) {
-			// Strings, numbers, lists and maps of them always encode.
-			_ = toml.NewEncoder(text).SetTablesInline(true).Encode(map[string]any{pair[0].(string): pair[1]})
-		}
+// section writes a table.
+func section(header string, keys ...string) string {
+	return "\n" + header + "\n" + strings.Join(keys, "")
+}
+
+// setting is what a key of pdca.toml can hold. All of these encode.
+type setting interface {
+	~string | int | bool | []string | Condition
+}
+
+// always writes the line of a key.
+func always[T setting](key string, value T) string {
+	var line strings.Builder
+	_ = toml.NewEncoder(&line).SetTablesInline(true).Encode(map[string]T{key: value})
+	return line.String()
+}
+
+// ifSet is always, but writes nothing for a zero value.
+func ifSet[T setting](key string, value T) string {
+	if reflect.ValueOf(value).IsZero() {
+		return ""
 	}
-	return text.String()
+	return always(key, value)
 }
 
 // add reports whether the tables were taken.
@@ -209,8 +223,8 @@ func (m *mover) driver(old oldTable) {
 	method, wait := take[string](old, "merge_method"), int(take[int64](old, "merge_wait_secs"))
 	want.MergeMethod, want.MergeWaitSecs = cmp.Or(method, have.MergeMethod), cmp.Or(wait, have.MergeWaitSecs)
 	if !reflect.DeepEqual(have, want) {
-		m.add("[driver]", section("[driver]", "lanes", want.Lanes, "auto_iterate", &want.AutoIterate, "max_auto_iters", want.MaxAutoIters,
-			"wave_mode", string(want.WaveMode), "merge_method", method, "merge_wait_secs", wait))
+		m.add("[driver]", section("[driver]", ifSet("lanes", want.Lanes), always("auto_iterate", want.AutoIterate), ifSet("max_auto_iters", want.MaxAutoIters),
+			ifSet("wave_mode", want.WaveMode), ifSet("merge_method", method), ifSet("merge_wait_secs", wait)))
 	}
 }
 
@@ -235,13 +249,14 @@ func (m *mover) gates(old oldTable) {
 		if label := strings.Join(strings.Fields(take[string](row, "label")), " "); label != "" {
 			header = "# " + label + "\n" + header
 		}
+		table := section(header, ifSet("id", id), ifSet("cmd", cmd), ifSet("tier", tier), always("gating", gating), ifSet("timeout_secs", limit), ifSet("at_publish", atPublish))
 		targeted := len(row.words("target")) > 0
 		switch at := slices.Index(GateIDs(m.have.Gates.Checks), record.GateID(id)); {
 		case at >= 0 && m.have.Gates.Checks[at].Cmd != cmd:
 			m.review("gate %s was not added: %s has another gate of that name", id, record.FileConfig)
 		case at >= 0:
 			m.scripts("gate "+id, cmd)
-		case m.add("gate "+id, section(header, "id", id, "cmd", cmd, "tier", tier, "gating", &gating, "timeout_secs", limit, "at_publish", atPublish)):
+		case m.add("gate "+id, table):
 			if m.scripts("gate "+id, cmd); targeted {
 				m.review("gate %s ran only for some targets, and now runs for every change", id)
 			}

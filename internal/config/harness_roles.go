@@ -48,7 +48,8 @@ func (m *mover) role(role record.Role, binding Role, variants []Role) {
 	}
 	header, tables, all := "["+key+"]", "", append([]Role{binding}, variants...)
 	for _, r := range all {
-		tables += section(header, "runner", string(r.Runner), "model", r.Model, "argv", r.Argv, "max_memory_mb", r.MaxMemoryMB, "when", r.When, "from_attempt", r.FromAttempt)
+		tables += section(header, ifSet("runner", r.Runner), ifSet("model", r.Model), ifSet("argv", r.Argv),
+			ifSet("max_memory_mb", r.MaxMemoryMB), ifSet("when", r.When), ifSet("from_attempt", r.FromAttempt))
 		header = "[[" + key + ".variants]]"
 	}
 	if !m.add("role "+string(role), tables) {

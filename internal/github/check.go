@@ -40,7 +40,7 @@ type Status struct {
 // SetStatus posts a status on a commit.
 func (c *Client) SetStatus(ctx context.Context, commit record.ObjectID, status Status) error {
 	// The latest status wins, so posting one twice does no harm.
-	_, err := c.send(ctx, http.MethodPost, c.url("/statuses/%s", commit), status, &Status{}, true)
+	_, err := submit[Status](ctx, c, request{method: http.MethodPost, address: c.url("/statuses/%s", commit), repeatable: true}, status)
 	return err
 }
 
@@ -111,9 +111,9 @@ type Run struct {
 // Runs lists the latest hundred workflow runs for branches of a name, in this
 // repository or its forks, newest first.
 func (c *Client) Runs(ctx context.Context, branch string) ([]Run, error) {
-	page, err := call[struct {
+	page, err := get[struct {
 		Runs []Run `json:"workflow_runs"`
-	}](ctx, c, http.MethodGet, c.url("/actions/runs?per_page=%d&branch=%s", pageSize, url.QueryEscape(branch)), nil)
+	}](ctx, c, c.url("/actions/runs?per_page=%d&branch=%s", pageSize, url.QueryEscape(branch)))
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +149,7 @@ func (c *Client) Jobs(ctx context.Context, run Run) ([]Job, error) {
 				Nodes      []Job
 			}
 		}
-	}](ctx, c, jobsQuery, map[string]any{"id": run.Suite})
+	}](ctx, c, jobsQuery, variables{ID: run.Suite})
 	if err != nil {
 		return nil, err
 	}

@@ -78,13 +78,32 @@ func (c *Client) url(format string, args ...any) string {
 	return c.apiURL + "/repos/" + c.Repo.String() + fmt.Sprintf(format, args...)
 }
 
-// call sends one request, with body as JSON unless it is nil, and decodes the answer.
-func call[T any](ctx context.Context, c *Client, method, address string, body any) (*T, error) {
-	answer := new(T)
-	if _, err := c.send(ctx, method, address, body, answer, method != http.MethodPost); err != nil {
+// get reads one object.
+func get[T any](ctx context.Context, c *Client, address string) (*T, error) {
+	answer, _, err := exchange[T](ctx, c, request{method: http.MethodGet, address: address, repeatable: true})
+	return answer, err
+}
+
+// call sends body as JSON, and decodes the answer. Only a POST is not safe to repeat.
+func call[T, Body any](ctx context.Context, c *Client, method, address string, body Body) (*T, error) {
+	return submit[T](ctx, c, request{method: method, address: address, repeatable: method != http.MethodPost}, body)
+}
+
+// request is one call of the API.
+type request struct {
+	method, address string
+	payload         []byte
+	// repeatable says that carrying it out twice does no harm.
+	repeatable bool
+}
+
+// submit is exchange with a body.
+func submit[T, Body any](ctx context.Context, c *Client, req request, body Body) (_ *T, err error) {
+	if req.payload, err = json.Marshal(body); err != nil {
 		return nil, err
 	}
-	return answer, nil
+	answer, _, err := exchange[T](ctx, c, req)
+	return answer, err
 }
 
 // list reads every page of an array.
@@ -102,12 +121,11 @@ func listIn[P, T any](ctx context.Context, c *Client, address string, query url.
 	for n := 1; n <= maxPages; n++ {
 		// Counting pages, where a Link could name any address, keeps us on this host.
 		query.Set("page", strconv.Itoa(n))
-		var page P
-		header, err := c.send(ctx, http.MethodGet, address+"?"+query.Encode(), nil, &page, true)
+		page, header, err := exchange[P](ctx, c, request{method: http.MethodGet, address: address + "?" + query.Encode(), repeatable: true})
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, items(page)...)
+		all = append(all, items(*page)...)
 		if !strings.Contains(header.Get("Link"), `rel="next"`) {
 			return all, nil
 		}
@@ -115,14 +133,27 @@ func listIn[P, T any](ctx context.Context, c *Client, address string, query url.
 	return nil, fmt.Errorf("GitHub lists more than %d items at %s, which is more than git pdca reads", maxPages*pageSize, address)
 }
 
+// variables are all that our GraphQL operations take.
+type variables struct {
+	ID     string `json:"id,omitempty"`
+	Owner  string `json:"owner,omitempty"`
+	Name   string `json:"name,omitempty"`
+	Number int    `json:"number,omitempty"`
+}
+
 // graphQL runs a query or a mutation that is safe to repeat.
-func graphQL[T any](ctx context.Context, c *Client, query string, variables map[string]any) (*T, error) {
-	var answer struct {
+func graphQL[T any](ctx context.Context, c *Client, query string, with variables) (*T, error) {
+	type operation struct {
+		Query     string    `json:"query"`
+		Variables variables `json:"variables"`
+	}
+	type result struct {
 		Data   T
 		Errors []api.GraphQLErrorItem
 	}
 	address := strings.TrimSuffix(c.apiURL, "/v3") + "/graphql"
-	if _, err := c.send(ctx, http.MethodPost, address, map[string]any{"query": query, "variables": variables}, &answer, true); err != nil {
+	answer, err := submit[result](ctx, c, request{method: http.MethodPost, address: address, repeatable: true}, operation{query, with})
+	if err != nil {
 		return nil, err
 	}
 	if len(answer.Errors) > 0 {
@@ -131,62 +162,56 @@ func graphQL[T any](ctx context.Context, c *Client, query string, variables map[
 	return &answer.Data, nil
 }
 
-// send retries a request that was rate limited. It retries one that broke only
+// exchange retries a request that was rate limited. It retries one that broke only
 // if it is repeatable, because GitHub may have carried it out.
-func (c *Client) send(ctx context.Context, method, address string, body, answer any, repeatable bool) (http.Header, error) {
-	var payload []byte
-	if body != nil {
-		var err error
-		if payload, err = json.Marshal(body); err != nil {
-			return nil, err
-		}
-	}
+func exchange[T any](ctx context.Context, c *Client, req request) (*T, http.Header, error) {
 	for try := 1; ; try++ {
-		header, err := c.once(ctx, method, address, payload, answer)
+		answer, header, err := once[T](ctx, c, req)
 		if err == nil {
-			return header, nil
+			return answer, header, nil
 		}
 		wait, limited := rateLimit(err, try)
 		code := StatusCode(err)
 		switch {
 		case limited && (wait > maxWait || try == maxTries):
-			return nil, fmt.Errorf("GitHub's rate limit is spent; try again in %s: %v", wait.Round(time.Second), err) //nolint:errorlint // Its 403 must not be taken for a missing permission.
+			return nil, nil, fmt.Errorf("GitHub's rate limit is spent; try again in %s: %v", wait.Round(time.Second), err) //nolint:errorlint // Its 403 must not be taken for a missing permission.
 		case limited:
-		case repeatable && try < maxTries && ctx.Err() == nil && !errors.Is(err, errTooLarge) && (code == 0 || code >= http.StatusInternalServerError):
+		case req.repeatable && try < maxTries && ctx.Err() == nil && !errors.Is(err, errTooLarge) && (code == 0 || code >= http.StatusInternalServerError):
 			wait = 100 * time.Millisecond << try
 		default:
-			return nil, fmt.Errorf("GitHub: %w", err)
+			return nil, nil, fmt.Errorf("GitHub: %w", err)
 		}
 		if err := c.sleep(ctx, wait); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 }
 
-func (c *Client) once(ctx context.Context, method, address string, payload []byte, answer any) (http.Header, error) {
-	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(payload))
+func once[T any](ctx context.Context, c *Client, r request) (*T, http.Header, error) {
+	req, err := http.NewRequestWithContext(ctx, r.method, r.address, bytes.NewReader(r.payload))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer resp.Body.Close()
 	data, err := io.ReadAll(io.LimitReader(resp.Body, maxAnswer+1))
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, nil, err
 	case len(data) > maxAnswer:
-		return nil, fmt.Errorf("%s: %w", address, errTooLarge)
+		return nil, nil, fmt.Errorf("%s: %w", r.address, errTooLarge)
 	case resp.StatusCode >= http.StatusMultipleChoices:
 		resp.Body = io.NopCloser(bytes.NewReader(data))
-		return nil, api.HandleHTTPError(resp)
+		return nil, nil, api.HandleHTTPError(resp)
 	}
+	answer := new(T)
 	if err := json.Unmarshal(data, answer); err != nil {
-		return nil, fmt.Errorf("the answer from %s is not what the API describes: %w", address, err)
+		return nil, nil, fmt.Errorf("the answer from %s is not what the API describes: %w", r.address, err)
 	}
-	return resp.Header, nil
+	return answer, resp.Header, nil
 }
 
 // rateLimit reports whether err is a rate limit, and how long GitHub asks us to wait.

@@ -54,7 +54,7 @@ type text struct {
 
 // Issue reads an issue.
 func (c *Client) Issue(ctx context.Context, number int) (*Issue, error) {
-	return call[Issue](ctx, c, http.MethodGet, c.url("/issues/%d", number), nil)
+	return get[Issue](ctx, c, c.url("/issues/%d", number))
 }
 
 // CreateIssue files an issue.

@@ -57,7 +57,7 @@ func PullRef(number int) string { return fmt.Sprintf("refs/pull/%d/head", number
 
 // Pull reads a pull request. A number that names none is a usage fault.
 func (c *Client) Pull(ctx context.Context, number int) (*Pull, error) {
-	pull, err := call[Pull](ctx, c, http.MethodGet, c.url("/pulls/%d", number), nil)
+	pull, err := get[Pull](ctx, c, c.url("/pulls/%d", number))
 	if StatusCode(err) == http.StatusNotFound {
 		return nil, fault.Usagef("%s has no pull request %d that this token can see", c.Repo, number)
 	}
@@ -106,7 +106,7 @@ func (c *Client) SetDraft(ctx context.Context, pull *Pull, draft bool) error {
 		mutation = "convertPullRequestToDraft"
 	}
 	_, err := graphQL[struct{}](ctx, c, "mutation($id: ID!) { "+mutation+"(input: {pullRequestId: $id}) { clientMutationId } }",
-		map[string]any{"id": pull.NodeID})
+		variables{ID: pull.NodeID})
 	return err
 }
 
@@ -204,7 +204,7 @@ func (c *Client) Shifts(ctx context.Context, number int) (Shifts, error) {
 				}
 			}
 		}
-	}](ctx, c, shiftsQuery, map[string]any{"owner": c.Repo.Owner, "name": c.Repo.Name, "number": number})
+	}](ctx, c, shiftsQuery, variables{Owner: c.Repo.Owner, Name: c.Repo.Name, Number: number})
 	if err != nil {
 		return Shifts{}, err
 	}

@@ -15,7 +15,7 @@ type Repository struct {
 
 // CanWrite reports whether a user has write permission or more.
 func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
-	answer, err := call[struct{ Permission string }](ctx, c, http.MethodGet, c.url("/collaborators/%s/permission", url.PathEscape(login)), nil)
+	answer, err := get[struct{ Permission string }](ctx, c, c.url("/collaborators/%s/permission", url.PathEscape(login)))
 	if StatusCode(err) == http.StatusNotFound {
 		return false, nil
 	} else if err != nil {

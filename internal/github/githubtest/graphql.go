@@ -6,7 +6,7 @@ import (
 )
 
 // graphQL answers the client's four operations, which it knows by a word.
-func (h *Hub) graphQL(r *request) (any, error) {
+func (h *Hub) graphQL(r *request) (reply, error) {
 	var in struct {
 		Query     string
 		Variables struct {
@@ -17,7 +17,7 @@ func (h *Hub) graphQL(r *request) (any, error) {
 	if err := r.decode(&in); err != nil {
 		return nil, err
 	}
-	failed := func(message string) (any, error) { return object{"errors": []object{{"message": message}}}, nil }
+	failed := func(message string) (reply, error) { return object{"errors": []object{{"message": message}}}, nil }
 	var p *Pull
 	for _, repo := range h.repos {
 		for _, run := range repo.runs {
@@ -27,7 +27,7 @@ func (h *Hub) graphQL(r *request) (any, error) {
 			if !r.may(repo, Read, "checks:read") {
 				return failed("Resource not accessible by this token")
 			}
-			job := object{"databaseId": run.id, "name": run.Job, "conclusion": orNullText(strings.ToUpper(run.Conclusion)), "annotations": object{"nodes": run.annotations()}}
+			job := object{"databaseId": run.id, "name": run.Job, "conclusion": orNull(strings.ToUpper(run.Conclusion)), "annotations": object{"nodes": run.annotations()}}
 			return object{"data": object{"node": object{"checkRuns": object{"totalCount": 1, "nodes": []object{job}}}}}, nil
 		}
 		for _, next := range repo.pulls() {

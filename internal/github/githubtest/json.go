@@ -3,11 +3,22 @@ package githubtest
 import (
 	"fmt"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // object is a JSON object. The functions here give each resource every key that
 // GitHub's description requires, with a filler where no test looks.
 type object map[string]any
+
+// objects is a JSON array of objects.
+type objects []object
+
+// reply is what a route answers: an object or objects.
+type reply interface{ isReply() }
+
+func (object) isReply()  {}
+func (objects) isReply() {}
 
 // with sets each of the space-separated keys to value.
 func (o object) with(value any, keys string) object {
@@ -31,11 +42,13 @@ func (o object) resource(s stamp, address, names string) object {
 
 func links(address, names string) object { return object{}.with(object{"href": address}, names) }
 
-func orNullText(s string) any {
-	if s == "" {
+// orNull is null in JSON for a zero value.
+func orNull[T comparable](value T) *T {
+	var zero T
+	if value == zero {
 		return nil
 	}
-	return s
+	return &value
 }
 
 func (h *Hub) userJSON(login string) object {
@@ -68,8 +81,8 @@ func (i *Issue) url() string {
 
 func (i *Issue) json() object {
 	o := object{
-		"number": i.Number, "title": i.title, "body": orNullText(i.body), "user": i.repo.hub.userJSON(i.author), "state": "open",
-		"state_reason": orNullText(i.reason), "closed_at": orNull(i.closed), "comments": len(i.comments), "labels": []object{}, "locked": false,
+		"number": i.Number, "title": i.title, "body": orNull(i.body), "user": i.repo.hub.userJSON(i.author), "state": "open",
+		"state_reason": orNull(i.reason), "closed_at": orNull(i.closed), "comments": len(i.comments), "labels": []object{}, "locked": false,
 	}.with(nil, "assignee milestone").resource(i.stamp, i.url(), "comments events labels repository")
 	if !i.closed.IsZero() {
 		o["state"] = "closed"
@@ -86,7 +99,7 @@ func (i *Issue) commentJSON(c *comment) object {
 }
 
 func (p *Pull) json() object {
-	side := func(r *Repo, branch string, sha any) object {
+	side := func(r *Repo, branch string, sha record.ObjectID) object {
 		return object{"label": r.owner() + ":" + branch, "ref": branch, "sha": sha, "repo": r.json(), "user": r.hub.userJSON(r.owner())}
 	}
 	o := p.Issue.json().with(nil, "auto_merge mergeable merged_at merged_by merge_commit_sha").
@@ -117,7 +130,7 @@ func (p *Pull) diffCommentJSON(c *comment) object {
 
 func (r *Repo) statusJSON(s status) object {
 	return object{
-		"context": s.Context, "state": s.State, "description": orNullText(s.Description), "target_url": orNullText(s.TargetURL),
+		"context": s.Context, "state": s.State, "description": orNull(s.Description), "target_url": orNull(s.TargetURL),
 		"creator": r.hub.userJSON(s.by),
 	}.resource(s.stamp, r.url(), "avatar")
 }
@@ -125,7 +138,7 @@ func (r *Repo) statusJSON(s status) object {
 // progress is what a run, its job and the job's check run share.
 func (r *Repo) progress(run *run, names string) object {
 	o := object{
-		"name": run.Job, "status": "completed", "conclusion": orNullText(run.Conclusion), "head_sha": run.Event.commit,
+		"name": run.Job, "status": "completed", "conclusion": orNull(run.Conclusion), "head_sha": run.Event.commit,
 		"head_branch": run.Event.branch, "started_at": run.at, "completed_at": nil, "pull_requests": []object{},
 	}.resource(run.stamp, fmt.Sprintf("%s/actions/runs/%d", r.url(), run.id), names)
 	if run.Conclusion == "" {

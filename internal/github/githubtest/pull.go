@@ -196,10 +196,3 @@ func (p *Pull) CommentOnDiff(login, path string, line int, body string) {
 	c.edited = c.at
 	p.onDiff = append(p.onDiff, c)
 }
-
-func orNull(t time.Time) any {
-	if t.IsZero() {
-		return nil
-	}
-	return t
-}

@@ -17,25 +17,25 @@ type route struct {
 	role    Role
 	scope   string
 	status  int
-	serve   func(*request) (any, error)
+	serve   func(*request) (reply, error)
 }
 
 func routes() []route {
 	return []route{
 		{"POST /issues", Read, "issues:write", 201, createIssue},
-		{"GET /issues/{issue_number}", Read, "issues:read", 200, onIssue(func(_ *request, i *Issue) (any, error) { return i.json(), nil })},
-		{"GET /issues/{issue_number}/sub_issues", Read, "issues:read", 200, onIssue(func(r *request, i *Issue) (any, error) { return page(r, i.children, (*Issue).json), nil })},
+		{"GET /issues/{issue_number}", Read, "issues:read", 200, onIssue(func(_ *request, i *Issue) (reply, error) { return i.json(), nil })},
+		{"GET /issues/{issue_number}/sub_issues", Read, "issues:read", 200, onIssue(func(r *request, i *Issue) (reply, error) { return page(r, i.children, (*Issue).json), nil })},
 		{"POST /issues/{issue_number}/sub_issues", Write, "issues:write", 201, onIssue(addSubIssue)},
 		{"GET /issues/{issue_number}/comments", Read, "", 200, onIssue(listComments)},
 		{"POST /issues/{issue_number}/comments", Read, "", 201, onIssue(addComment)},
 		{"PATCH /issues/comments/{comment_id}", Read, "", 200, editComment},
 		{"GET /pulls", Read, "pull-requests:read", 200, listPulls},
 		{"POST /pulls", Read, "pull-requests:write", 201, createPull},
-		{"GET /pulls/{pull_number}", Read, "pull-requests:read", 200, onPull(func(_ *request, p *Pull) (any, error) { return p.json(), nil })},
+		{"GET /pulls/{pull_number}", Read, "pull-requests:read", 200, onPull(func(_ *request, p *Pull) (reply, error) { return p.json(), nil })},
 		{"PATCH /pulls/{pull_number}", Read, "pull-requests:write", 200, onPull(editPull)},
 		{"PUT /pulls/{pull_number}/merge", Write, "contents:write", 200, onPull(mergePull)},
-		{"GET /pulls/{pull_number}/reviews", Read, "pull-requests:read", 200, onPull(func(r *request, p *Pull) (any, error) { return page(r, p.reviews, p.reviewJSON), nil })},
-		{"GET /pulls/{pull_number}/comments", Read, "pull-requests:read", 200, onPull(func(r *request, p *Pull) (any, error) { return page(r, p.onDiff, p.diffCommentJSON), nil })},
+		{"GET /pulls/{pull_number}/reviews", Read, "pull-requests:read", 200, onPull(func(r *request, p *Pull) (reply, error) { return page(r, p.reviews, p.reviewJSON), nil })},
+		{"GET /pulls/{pull_number}/comments", Read, "pull-requests:read", 200, onPull(func(r *request, p *Pull) (reply, error) { return page(r, p.onDiff, p.diffCommentJSON), nil })},
 		{"GET /collaborators/{username}/permission", Write, "", 200, permission},
 		{"POST /statuses/{sha}", Write, "statuses:write", 201, setStatus},
 		{"GET /commits/{ref}/statuses", Read, "statuses:read", 200, listStatuses},
@@ -46,8 +46,8 @@ func routes() []route {
 	}
 }
 
-func onIssue(serve func(*request, *Issue) (any, error)) func(*request) (any, error) {
-	return func(r *request) (any, error) {
+func onIssue(serve func(*request, *Issue) (reply, error)) func(*request) (reply, error) {
+	return func(r *request) (reply, error) {
 		if issue := r.repo.issue(r.number("issue_number")); issue != nil {
 			return serve(r, issue)
 		}
@@ -55,8 +55,8 @@ func onIssue(serve func(*request, *Issue) (any, error)) func(*request) (any, err
 	}
 }
 
-func onPull(serve func(*request, *Pull) (any, error)) func(*request) (any, error) {
-	return func(r *request) (any, error) {
+func onPull(serve func(*request, *Pull) (reply, error)) func(*request) (reply, error) {
+	return func(r *request) (reply, error) {
 		if issue := r.repo.issue(r.number("pull_number")); issue != nil && issue.pull != nil {
 			return serve(r, issue.pull)
 		}
@@ -92,7 +92,7 @@ func (r *request) mayTalk(i *Issue, level, author string) error {
 	return nil
 }
 
-func createIssue(r *request) (any, error) {
+func createIssue(r *request) (reply, error) {
 	title, body, err := r.text()
 	if err != nil {
 		return nil, err
@@ -100,7 +100,7 @@ func createIssue(r *request) (any, error) {
 	return r.repo.openIssue(r.login, title, body).json(), nil
 }
 
-func addSubIssue(r *request, parent *Issue) (any, error) {
+func addSubIssue(r *request, parent *Issue) (reply, error) {
 	var in struct {
 		ID int64 `json:"sub_issue_id"`
 	}
@@ -116,11 +116,11 @@ func addSubIssue(r *request, parent *Issue) (any, error) {
 	return nil, refuse(422, "Validation Failed: the sub-issue is unknown or a duplicate")
 }
 
-func listComments(r *request, i *Issue) (any, error) {
+func listComments(r *request, i *Issue) (reply, error) {
 	return page(r, i.comments, i.commentJSON), r.mayTalk(i, "read", r.login)
 }
 
-func addComment(r *request, i *Issue) (any, error) {
+func addComment(r *request, i *Issue) (reply, error) {
 	_, body, err := r.text()
 	if err = cmp.Or(err, r.mayTalk(i, "write", r.login)); err != nil {
 		return nil, err
@@ -128,7 +128,7 @@ func addComment(r *request, i *Issue) (any, error) {
 	return i.commentJSON(i.comment(r.login, body)), nil
 }
 
-func editComment(r *request) (any, error) {
+func editComment(r *request) (reply, error) {
 	for _, i := range r.repo.issues {
 		for _, c := range i.comments {
 			if c.id != int64(r.number("comment_id")) {
@@ -145,7 +145,7 @@ func editComment(r *request) (any, error) {
 	return nil, errNotFound
 }
 
-func listPulls(r *request) (any, error) {
+func listPulls(r *request) (reply, error) {
 	head, state := r.URL.Query().Get("head"), cmp.Or(r.URL.Query().Get("state"), "open")
 	pulls := slices.DeleteFunc(r.repo.pulls(), func(p *Pull) bool {
 		return head != "" && head != p.from.owner()+":"+p.branch || state != "all" && p.closed.IsZero() != (state == "open")
@@ -158,7 +158,7 @@ func listPulls(r *request) (any, error) {
 	}), nil
 }
 
-func createPull(r *request) (any, error) {
+func createPull(r *request) (reply, error) {
 	var ask github.NewPull
 	_, _, err := r.text()
 	if err = cmp.Or(err, r.decode(&ask)); err != nil {
@@ -171,7 +171,7 @@ func createPull(r *request) (any, error) {
 	return p.json(), nil
 }
 
-func editPull(r *request, p *Pull) (any, error) {
+func editPull(r *request, p *Pull) (reply, error) {
 	var edit github.PullEdit
 	_, _, err := r.text()
 	if err = cmp.Or(err, r.decode(&edit), r.mayTalk(p.Issue, "write", p.author)); err != nil {
@@ -186,7 +186,7 @@ func editPull(r *request, p *Pull) (any, error) {
 	return p.json(), err
 }
 
-func mergePull(r *request, p *Pull) (any, error) {
+func mergePull(r *request, p *Pull) (reply, error) {
 	var in struct {
 		SHA    record.ObjectID
 		Method github.MergeMethod `json:"merge_method"`
@@ -201,12 +201,12 @@ func mergePull(r *request, p *Pull) (any, error) {
 	return object{"sha": p.mergeCommit, "merged": true, "message": "Pull Request successfully merged"}, err
 }
 
-func permission(r *request) (any, error) {
+func permission(r *request) (reply, error) {
 	role := cmp.Or(r.repo.roles[r.PathValue("username")], Read)
 	return object{"permission": role, "role_name": role, "user": nil}, nil
 }
 
-func setStatus(r *request) (any, error) {
+func setStatus(r *request) (reply, error) {
 	s := status{stamp: r.repo.hub.stamp(), by: r.login}
 	if err := r.decode(&s.Status); err != nil {
 		return nil, err
@@ -219,25 +219,25 @@ func setStatus(r *request) (any, error) {
 	return r.repo.statusJSON(s), nil
 }
 
-func listStatuses(r *request) (any, error) {
+func listStatuses(r *request) (reply, error) {
 	statuses := slices.Clone(r.repo.statuses[r.repo.tip(r.PathValue("ref"))])
 	slices.Reverse(statuses)
 	return page(r, statuses, r.repo.statusJSON), nil
 }
 
-func listCheckRuns(r *request) (any, error) {
+func listCheckRuns(r *request) (reply, error) {
 	runs := r.repo.checkRuns(r.repo.tip(r.PathValue("ref")))
 	return object{"total_count": len(runs), "check_runs": page(r, runs, r.repo.checkRunJSON)}, nil
 }
 
-func listRuns(r *request) (any, error) {
+func listRuns(r *request) (reply, error) {
 	runs := slices.DeleteFunc(slices.Clone(r.repo.runs), func(run *run) bool { return run.Event.branch != r.URL.Query().Get("branch") })
 	slices.Reverse(runs)
 	return object{"total_count": len(runs), "workflow_runs": page(r, runs, r.repo.runJSON)}, nil
 }
 
-func listRules(r *request) (any, error) {
-	rules, checks := []object{}, []object{}
+func listRules(r *request) (reply, error) {
+	rules, checks := objects{}, objects{}
 	for _, name := range r.repo.required {
 		checks = append(checks, object{"context": name})
 	}
@@ -247,7 +247,7 @@ func listRules(r *request) (any, error) {
 	return rules, nil
 }
 
-func createRuleset(r *request) (any, error) {
+func createRuleset(r *request) (reply, error) {
 	var in struct {
 		Name, Enforcement string
 		Bypass            []object `json:"bypass_actors"`

@@ -81,7 +81,7 @@ func (h *Hub) serveAPI(w http.ResponseWriter, r *http.Request, route route) {
 	_, _ = w.Write(data) // The client may have gone.
 }
 
-func (h *Hub) answer(r *request, route route) (any, error) {
+func (h *Hub) answer(r *request, route route) (reply, error) {
 	call := r.Method + " " + strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/api"), "/v3")
 	h.calls = append(h.calls, call)
 	h.interpose(call)
@@ -120,7 +120,7 @@ func (r *request) number(name string) int {
 }
 
 // page renders the requested page of items and links the next.
-func page[T any](r *request, items []T, render func(T) object) []object {
+func page[T any](r *request, items []T, render func(T) object) objects {
 	size, n := min(cmp.Or(r.number("per_page"), 30), 100), max(r.number("page"), 1)
 	if n*size < len(items) {
 		next := r.URL.Query()
