@@ -19,17 +19,14 @@ type History struct {
 // Since reads the history of any number of heads with one git process.
 func (r *Repo) Since(ctx context.Context, base record.ObjectID, heads ...record.ObjectID) (*History, error) {
 	h := &History{repo: r, base: base, parents: map[record.ObjectID][]record.ObjectID{}}
-	var request strings.Builder
-	for _, head := range heads {
-		if head != base {
-			request.WriteString(string(head) + "\n")
-		}
-	}
-	if request.Len() == 0 {
+	heads = slices.DeleteFunc(slices.Clone(heads), func(head record.ObjectID) bool { return head == base })
+	if len(heads) == 0 {
 		return h, nil
 	}
-	request.WriteString("^" + string(base) + "\n")
-	answer, err := r.aboutHistory(ctx, request.String(), "rev-list", "--parents", "--stdin")
+	if len(heads) == 1 {
+		r.extendHistory(base, heads[0], maxNewCommits)
+	}
+	answer, err := r.aboutHistory(ctx, since(base, heads...))
 	if err != nil {
 		return nil, err
 	}
@@ -40,21 +37,59 @@ func (r *Repo) Since(ctx context.Context, base record.ObjectID, heads ...record.
 	return h, nil
 }
 
-// aboutHistory returns git's answer to a question that names commits only by their ids.
-func (r *Repo) aboutHistory(ctx context.Context, stdin string, args ...string) (string, error) {
-	key := strings.Join(args, " ") + "\n" + stdin
+// question asks git about commits that it names only by their ids.
+type question struct{ args, stdin string }
+
+func (q question) key() string { return q.args + "\n" + q.stdin }
+
+func since(base record.ObjectID, heads ...record.ObjectID) question {
+	var stdin strings.Builder
+	for _, head := range heads {
+		stdin.WriteString(string(head) + "\n")
+	}
+	return question{"rev-list --parents --stdin", stdin.String() + "^" + string(base) + "\n"}
+}
+
+func (r *Repo) aboutHistory(ctx context.Context, q question) (string, error) {
 	// A shallow clone's history changes as it is deepened.
-	remember := len(key) <= maxAnswer && !r.Shallow
-	if answer, known := r.memo.get(key); known && remember {
+	remember := len(q.stdin) <= maxAnswer && !r.Shallow
+	if answer, known := r.memo.get(q.key()); known && remember {
 		return answer, nil
 	}
-	cmd := r.command(args...)
-	cmd.Stdin = strings.NewReader(stdin)
+	cmd := r.command(strings.Fields(q.args)...)
+	cmd.Stdin = strings.NewReader(q.stdin)
 	out, err := run(ctx, cmd)
 	if err == nil && remember {
-		r.memo.put(key, string(out))
+		r.memo.put(q.key(), string(out))
 	}
 	return string(out), err
+}
+
+// maxNewCommits is how many commits are quicker to read one by one than to ask git about.
+const maxNewCommits = 4
+
+// extendHistory saves the command after a commit a process. A commit that follows
+// the base, or one that the base lacks, is one more that the base lacks.
+// It returns the answer to since, which is "" if it does not know.
+func (r *Repo) extendHistory(base, head record.ObjectID, budget int) string {
+	key := since(base, head).key()
+	if answer, known := r.memo.get(key); known || budget == 0 || r.Shallow {
+		return answer
+	}
+	c, err := r.Resolve(string(head))
+	if err != nil || c.ID != head || len(c.Parents) != 1 {
+		return ""
+	}
+	answer := string(head) + " " + string(c.Parents[0]) + "\n"
+	if c.Parents[0] != base {
+		earlier := r.extendHistory(base, c.Parents[0], budget-1)
+		if earlier == "" {
+			return ""
+		}
+		answer += earlier
+	}
+	r.memo.put(key, answer)
+	return answer
 }
 
 // Range is the commits that one head has and its base lacks.
@@ -76,7 +111,7 @@ func (h *History) Range(ctx context.Context, head record.ObjectID) (Range, error
 		return span, nil
 	}
 	// Some of them may be ancestors of others.
-	out, err := h.repo.aboutHistory(ctx, "", "merge-base", "--all", string(h.base), string(head))
+	out, err := h.repo.aboutHistory(ctx, question{args: "merge-base --all " + string(h.base) + " " + string(head)})
 	span.MergeBases = objectIDs(strings.Fields(out))
 	return span, err
 }

@@ -159,5 +159,7 @@ func (m *memo) write() {
 		}
 	}
 	m.changed = false
+	// Some file systems make us wait for the disk if a file replaces another.
+	_ = os.Remove(m.file)
 	_ = WriteState(m.file, append([]byte(checksum(body)+"\n"), body...))
 }
