@@ -22,14 +22,10 @@ type crashScene struct {
 	exit    int
 	// outcome prints what must be the same however the command got to its end.
 	outcome string
-	// scratch is how many blocks of 4 KiB a gate takes and gives back.
-	scratch uint64
 }
 
 const (
-	crashGates = "[[gates.checks]]\nid = 'one'\ncmd = 'echo built'\n[[gates.checks]]\nid = 'two'\ncmd = 'grep -q 1 a'\n"
-	// It needs much room for a moment, as a compiler does.
-	hungryGate  = "[[gates.checks]]\nid = 'build'\ncmd = 'f=$(mktemp) && said=$(seq 100000 2>&1 >$f); code=$?; rm -f $f; echo $said; exit $code'\n"
+	crashGates  = "[[gates.checks]]\nid = 'one'\ncmd = 'echo built'\n[[gates.checks]]\nid = 'two'\ncmd = 'grep -q 1 a'\n"
 	crashStart  = "git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit"
 	crashAccept = crashStart + " && { git pdca next; git pdca signoff --accept; }"
 	// The builder writes a file that is named after its task.
@@ -48,7 +44,6 @@ printf '{"type":"task","id":"t%s","wave":%s,"seat":"coder","tier":"medium","desc
 
 var crashScenes = []crashScene{
 	{name: "next", config: crashGates, prepare: crashStart, command: "next", exit: 8, outcome: showLoop},
-	{name: "next with a hungry gate", config: hungryGate, scratch: 144, prepare: crashStart, command: "next", exit: 8, outcome: showLoop},
 	{
 		// The user's edit of the brief is all that there is of it.
 		name: "next with an edited brief", config: crashGates, prepare: crashStart + " && printf '\\n## Notes\\n\\n%s\\n' \"$(seq 2000)\" >>$B/brief.md",

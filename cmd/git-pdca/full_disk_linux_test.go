@@ -49,7 +49,7 @@ func TestARerunRecoversFromAFullDisk(t *testing.T) {
 				filled := make(chan error, 1)
 				switch seed % 4 {
 				case 0, 1:
-					blocks := r.Uint64N(before.Bfree - after.Bfree + slack + scene.scratch)
+					blocks := r.Uint64N(before.Bfree - after.Bfree + slack)
 					how = fmt.Sprint(blocks, " free blocks")
 					filled <- disk.leaveBlocks(blocks)
 				case 2:

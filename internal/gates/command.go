@@ -8,16 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
-
-// noSpace is what the C library and Go call ENOSPC.
-const noSpace = "no space left on device"
 
 // command is one run of a shell command under the gate protocol.
 type command struct {
@@ -87,9 +83,6 @@ func (c command) run(ctx context.Context) (verdict, error) {
 		v.evidence = clip(scrub.text("could not run: " + trouble.Error()))
 	case exit.TimedOut:
 		v.evidence = fmt.Sprintf("ran past its limit of %v", c.limit.Round(time.Second))
-	case exit.Code != 0 && exit.Code != codeUnverifiable && strings.Contains(strings.ToLower(tail), noSpace):
-		// The gate may have made room again as it ended, so only its word tells.
-		v.evidence = noSpace
 	default:
 		v = said.speech(scrub, tail).judge(exit, c.deferral)
 	}

@@ -141,14 +141,12 @@ func TestProtocol(t *testing.T) {
 		`echo PDCA-UNVERIFIABLE: one; echo PDCA-UNVERIFIABLE: two; echo PDCA-EVIDENCE: e; exit 77`: "unverifiable: one",
 		`echo PDCA-UNVERIFIABLE: a skipped; echo b failed; exit 1`:                                 "fail: b failed",
 		`echo PDCA-EVIDENCE: 1; echo PDCA-EVIDENCE: 2; echo PDCA-EVIDENCE:; echo noise`:            "pass: 2",
-		`echo 'ld: No space left on device'; echo FAIL; exit 2`:                                    "no-verdict: no space left on device",
-		`echo no space left on device`:                                                             "pass: no space left on device",
-		`printf 'last\r\n \r\n\n'`:                                                                 "pass: last",
-		`printf '\033[32mgreen\n\033[0m\n'`:                                                        "pass: green",
-		`printf '10%%\r100%%\n'`:                                                                   "pass: 100%",
-		`printf 'a\377\000\007b'`:                                                                  "pass: a\uFFFDb",
-		`echo "$PWD/src/a.go:1: in $PDCA_WORKTREE"`:                                                "pass: src/a.go:1: in .",
-		"echo " + strings.Repeat("é", 130):                                                         "pass: " + strings.Repeat("é", 120),
+		`printf 'last\r\n \r\n\n'`:                  "pass: last",
+		`printf '\033[32mgreen\n\033[0m\n'`:         "pass: green",
+		`printf '10%%\r100%%\n'`:                    "pass: 100%",
+		`printf 'a\377\000\007b'`:                   "pass: a\uFFFDb",
+		`echo "$PWD/src/a.go:1: in $PDCA_WORKTREE"`: "pass: src/a.go:1: in .",
+		"echo " + strings.Repeat("é", 130):          "pass: " + strings.Repeat("é", 120),
 	} {
 		expect(t, run(t, request(t, job("g", cmd))), "g "+want)
 	}
