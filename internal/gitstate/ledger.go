@@ -72,7 +72,11 @@ func (l *Ledger) Commits() []record.ObjectID {
 func (l *Ledger) list(dir string) (map[string]Entry, error) {
 	entries := map[string]Entry{}
 	for _, tip := range l.tips {
-		if err := l.repo.Walk(tip.Tree, dir, func(name string, e Entry) bool { entries[name] = e; return false }); err != nil {
+		found, err := l.repo.lookupOften(tip.Tree, dir)
+		if err == nil {
+			err = l.repo.Walk(found.tree(), "", func(name string, e Entry) bool { entries[name] = e; return false })
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

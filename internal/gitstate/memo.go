@@ -106,8 +106,10 @@ func (m *memo) put(key, text string) {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.use(key, text)
-	if m.changed = true; len(m.answers) > 2*m.room {
+	if _, known := m.answers[key]; !known {
+		m.changed = true
+	}
+	if m.use(key, text); len(m.answers) > 2*m.room {
 		m.trim()
 	}
 }

@@ -147,6 +147,15 @@ func (r *Repo) Lookup(tree record.ObjectID, file string) (Entry, error) {
 	return raw.entry(), err
 }
 
+// lookupOften is Lookup for what every command asks of a tree that seldom changes.
+func (r *Repo) lookupOften(tree record.ObjectID, file string) (Entry, error) {
+	raw, err := r.find(tree, file)
+	if err == nil {
+		r.memo.put(string(tree)+"/"+file, string(raw))
+	}
+	return raw.entry(), err
+}
+
 func (r *Repo) find(tree record.ObjectID, file string) (rawEntry, error) {
 	answer, err := r.memo.recall(string(tree)+"/"+file, func() (string, error) {
 		dir, name := path.Split(file)
