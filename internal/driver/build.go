@@ -144,11 +144,12 @@ var errNothingBuilt = errors.New("the builder changed nothing")
 func (l *Loop) commitBuild(ctx context.Context, v *View, b *built, calls []record.Call) (*View, error) {
 	var code, records gitstate.Edit
 	code.Apply(b.Edits)
-	tree, err := l.Repo.WriteTree(ctx, l.Branch.Tip.Tree, &code)
-	if err != nil {
+	draft := l.Repo.Draft(l.Branch.Tip.Tree)
+	defer draft.Discard()
+	if err := draft.Apply(&code); err != nil {
 		return nil, err
 	}
-	diff, err := l.Repo.Diff(l.MergeBase.Tree, tree)
+	diff, err := l.Repo.Diff(l.MergeBase.Tree, draft.Tree)
 	if err != nil {
 		return nil, err
 	}
@@ -169,10 +170,13 @@ func (l *Loop) commitBuild(ctx context.Context, v *View, b *built, calls []recor
 		return l.Record(ctx, v, "record the attempt", files)
 	}
 	records.Put(l.Dir(), files)
-	if tree, err = l.Repo.WriteTree(ctx, tree, &records); err != nil {
+	if err := draft.Apply(&records); err != nil {
 		return nil, err
 	}
-	if err := l.Commit(ctx, tree, l.Branch.Tip.ID, buildMessage(s, attempt.Author)); err != nil {
+	if err := draft.Store(ctx); err != nil {
+		return nil, err
+	}
+	if err := l.Commit(ctx, draft.Tree, l.Branch.Tip.ID, buildMessage(s, attempt.Author)); err != nil {
 		return nil, err
 	}
 	return l.Load(ctx)

@@ -84,19 +84,25 @@ func (l *Loop) Record(ctx context.Context, v *View, what string, files record.Fi
 	return l.recordEdit(ctx, v, what, &edit)
 }
 
+// unsaved is records that the Tip's tree has and its commit lacks.
+type unsaved struct {
+	// tip is the Tip as it was committed.
+	tip   gitstate.Commit
+	draft *gitstate.Draft
+}
+
 func (l *Loop) recordEdit(ctx context.Context, v *View, what string, edit *gitstate.Edit) (*View, error) {
-	tip := l.Branch.Tip
-	tree, err := l.Repo.WriteTree(ctx, tip.Tree, edit)
-	if err != nil {
+	records := l.unsaved
+	if records == nil {
+		records = &unsaved{tip: l.Branch.Tip, draft: l.Repo.Draft(l.Branch.Tip.Tree)}
+	}
+	if err := records.draft.Apply(edit); err != nil {
 		return nil, err
 	}
-	if tree == tip.Tree {
+	if records.draft.Tree == l.Branch.Tip.Tree {
 		return v, nil
 	}
-	if l.unsaved == nil {
-		l.unsaved = &tip
-	}
-	l.Branch.Tip.Tree = tree
+	l.unsaved, l.Branch.Tip.Tree = records, records.draft.Tree
 	after, err := l.Load(ctx)
 	if err == nil && v != nil {
 		after.Ran = v.Ran
@@ -111,20 +117,23 @@ func (l *Loop) recordEdit(ctx context.Context, v *View, what string, edit *gitst
 	return after, nil
 }
 
-// save commits the records that the Tip's tree has and its commit lacks.
+// save commits the unsaved records.
 func (l *Loop) save(ctx context.Context, what string) error {
 	if l.unsaved == nil {
 		return nil
 	}
-	tree := l.Branch.Tip.Tree
-	l.Branch.Tip, l.unsaved = *l.unsaved, nil
+	draft := l.unsaved.draft
+	l.Branch.Tip, l.unsaved = l.unsaved.tip, nil
+	if err := draft.Store(ctx); err != nil {
+		return err
+	}
 	parent := l.Branch.Tip.ID
 	if fold, err := l.canFold(ctx); err != nil {
 		return err
 	} else if fold {
 		parent = l.Branch.Tip.Parents[0]
 	}
-	return l.Commit(ctx, tree, parent, RecordMessage(l.ID, what))
+	return l.Commit(ctx, draft.Tree, parent, RecordMessage(l.ID, what))
 }
 
 // canFold reports whether the tip is our own record commit and nobody else has it.

@@ -41,9 +41,9 @@ type Loop struct {
 	remedy   string
 	detached bool
 	// running is set inside the driver loop. There the Tip's tree can be ahead of
-	// its commit for a moment, and unsaved is then the Tip as it was committed.
+	// its commit for a moment, and is then unsaved.
 	running bool
-	unsaved *gitstate.Commit
+	unsaved *unsaved
 	locked  bool
 	item    itemRole
 	// reported is set for an unmerged loop that only the ledger knows.

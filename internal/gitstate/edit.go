@@ -9,8 +9,6 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
-	"github.com/go-git/go-git/v5/storage/memory"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -18,8 +16,7 @@ import (
 // Edit collects changes to a tree. The zero Edit changes nothing.
 type Edit struct {
 	entries map[string]Entry
-	objects *memory.Storage
-	hashes  []plumbing.Hash
+	made    map[plumbing.Hash]rawObject
 }
 
 // Set puts an existing object at a path. The zero Entry deletes the path.
@@ -49,41 +46,12 @@ func (e *Edit) Apply(change record.Change) {
 }
 
 func (e *Edit) add(kind plumbing.ObjectType, data []byte) record.ObjectID {
-	if e.objects == nil {
-		e.objects = memory.NewStorage()
+	if e.made == nil {
+		e.made = map[plumbing.Hash]rawObject{}
 	}
-	obj := memoryObject(kind, data)
-	if e.objects.HasEncodedObject(obj.Hash()) != nil {
-		hash, _ := e.objects.SetEncodedObject(obj) // It refuses only unknown kinds.
-		e.hashes = append(e.hashes, hash)
-	}
-	return objectID(obj.Hash())
-}
-
-// unpackLimit is git's own default for the objects of a fetch: this many are kept as a pack.
-const unpackLimit = 100
-
-// WriteTree applies an edit to a tree, which may be "", and stores the result
-// with one git process. It touches no index, file or ref.
-func (r *Repo) WriteTree(ctx context.Context, tree record.ObjectID, edit *Edit) (record.ObjectID, error) {
-	id, err := r.editTree(tree, edit.entries, edit)
-	if err != nil {
-		return "", err
-	}
-	if id == "" {
-		id = edit.add(plumbing.TreeObject, nil)
-	}
-	if id == tree {
-		return id, nil
-	}
-	var pack bytes.Buffer
-	if _, err := packfile.NewEncoder(&pack, edit.objects, false).Encode(edit.hashes, 0); err != nil {
-		return "", fmt.Errorf("pack objects: %w", err)
-	}
-	if len(edit.hashes) >= unpackLimit {
-		return id, r.write(ctx, pack.Bytes(), "index-pack", "--stdin")
-	}
-	return id, r.write(ctx, pack.Bytes(), "unpack-objects", "-q")
+	hash := plumbing.ComputeHash(kind, data)
+	e.made[hash] = rawObject{id: objectID(hash), kind: kind, data: data}
+	return objectID(hash)
 }
 
 // editTree returns "" for a tree that ends up empty.

@@ -25,6 +25,7 @@ type objects struct {
 	mu        sync.Mutex
 	cache     map[record.ObjectID]rawObject
 	cacheSize int
+	drafts    []*Draft
 	// pooled holds the pooled worktrees that have been opened on these objects.
 	pooled sync.Map
 }

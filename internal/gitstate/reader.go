@@ -103,7 +103,7 @@ func (rs *readers) close() error {
 	return errors.Join(errs...)
 }
 
-// each asks for all names at once and hands over the answers in order. An
+// each asks for all names at once and hands over each answer with its place. An
 // object longer than limit is cut to limit+1 bytes. visit must not read objects.
 func (rs *readers) each(names []string, limit int, visit func(i int, obj rawObject)) error {
 	if len(names) == 0 {
