@@ -94,6 +94,7 @@ func (l *Loop) runBuilder(ctx context.Context, j *journal, b *built, last *recor
 			return err
 		}
 	}
+	defer l.readyGates(ctx, j.view)()
 	open := func(context.Context) (*runner.Workspace, error) { return runner.Build(l.Repo, tree, start), nil }
 	out, err := runRole[roles.Build](ctx, l.Project, l.ID, record.Builder, req, open, nil)
 	if err != nil {

@@ -128,6 +128,29 @@ func (w *workspace) release() (err error) {
 	return err
 }
 
+// readyGates brings a worktree for the gates up to the loop's tip while a builder
+// works, so that only the change is left to check out. It holds it until done,
+// or all the lanes of a run would ready the same one.
+func (l *Loop) readyGates(ctx context.Context, v *View) (done func()) {
+	if l.Branch.Ref == l.Head.Ref || len(v.Snapshot.Gates) == 0 {
+		return func() {}
+	}
+	// Other lanes start their builders first.
+	const pause = 250 * time.Millisecond
+	tip, leased := l.Branch.Tip.ID, make(chan *gitstate.Worktree, 1)
+	timer := time.AfterFunc(pause, func() {
+		tree, _ := l.Repo.Lease(ctx, gatePool, tip) // The gates' own lease says what is wrong.
+		leased <- tree
+	})
+	return func() {
+		if !timer.Stop() {
+			if tree := <-leased; tree != nil {
+				_ = tree.Release() // The lock ends with us in any case.
+			}
+		}
+	}
+}
+
 // Worktree leases a checkout of a commit that `[worktree] setup` has prepared.
 func (p *Project) Worktree(ctx context.Context, pool gitstate.Pool, commit record.ObjectID) (*gitstate.Worktree, error) {
 	tree, err := p.Repo.Lease(ctx, pool, commit)
