@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )

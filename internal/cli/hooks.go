@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/git-pdca/gh-pdca/internal/driver/hook"
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 
 	"github.com/spf13/cobra"
 

@@ -3,6 +3,8 @@ package cli
 import (
 	"context"
 
+	"github.com/git-pdca/gh-pdca/internal/driver/revert"
+
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
@@ -31,7 +33,7 @@ sign-off like any other. The old loop's records stay.`,
 			if err != nil {
 				return err
 			}
-			v, dependents, err := l.Revert(ctx, reason)
+			v, dependents, err := revert.Begin(ctx, l, reason)
 			if err != nil {
 				return err
 			}

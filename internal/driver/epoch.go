@@ -75,21 +75,21 @@ func (p *Project) signersWhenLanded(ctx context.Context, id record.LoopID, known
 }
 
 func (p *Project) readEpochs(ctx context.Context) ([]signerEpoch, error) {
-	cache, tip := openCache[[]record.ObjectID](p, "signers"), p.Default.Tip.ID
-	if !cache.has(string(tip)) {
+	cache, tip := gitstate.OpenCache[[]record.ObjectID](p.Repo, "signers"), p.Default.Tip.ID
+	if !cache.Has(string(tip)) {
 		changes, err := p.Repo.Touching(ctx, tip, record.FileSigners)
 		if err != nil {
 			return nil, err
 		}
-		if cache.put(string(tip), changes); !p.Repo.Shallow {
-			cache.save()
+		if cache.Put(string(tip), changes); !p.Repo.Shallow {
+			cache.Save()
 		}
 	}
 	var (
 		epochs []signerEpoch
 		before sign.Signers
 	)
-	for i, id := range cache.get(string(tip)) {
+	for i, id := range cache.Get(string(tip)) {
 		c, err := p.Repo.Commit(id)
 		if err != nil {
 			return nil, err

@@ -12,59 +12,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
-// ownReports returns the ledger's reports of the work item itself, oldest first.
-func (l *Loop) ownReports() ([]*gitstate.Report, error) {
-	ledger, err := l.Ledger()
-	if err != nil {
-		return nil, err
-	}
-	return ledger.Reports(l.ID)
-}
-
-// loadReported takes the decisions given on GitHub from the ledger, unless
-// GitHub itself was asked. For a check, the ledger can only refuse.
-func (l *Loop) loadReported(s *machine.Snapshot) error {
-	if l.item.asked {
-		return nil
-	}
-	ledger, err := l.Ledger()
-	if err != nil {
-		return err
-	}
-	last, err := ledger.Standing(l.ID)
-	if last != nil {
-		s.Attested = slices.DeleteFunc(last.Attested, func(d *record.Decision) bool { return l.item.checking && grants(d) })
-	}
-	return err
-}
-
 func grants(d *record.Decision) bool { return d.Token == record.TokenAccept || d.Token == "" }
-
-// noteItem reports the item to our copy of the ledger, if that does not know it,
-// its pull request, or what was decided on GitHub.
-func (v *View) noteItem(ctx context.Context, by record.Reporter) error {
-	l, s := v.Loop, v.Snapshot
-	reports, err := l.ownReports()
-	if err != nil {
-		return err
-	}
-	r := record.Report{
-		Loop: l.ID, Event: record.EventOpen, Reporter: by, At: now(), Branch: l.Branch.Name, Head: l.Branch.Tip.ID,
-		Target: s.Target, Binding: s.Binding, State: v.State, Node: v.Node, Attested: s.Attested,
-	}
-	if l.item.pull > 0 {
-		r.Repo, r.PR = l.item.hub.Repo.String(), l.item.pull
-	}
-	same := func(a, b *record.Decision) bool { return a.Hash() == b.Hash() }
-	if n := len(reports); n > 0 && slices.EqualFunc(reports[n-1].Attested, r.Attested, same) &&
-		(r.PR == 0 || slices.ContainsFunc(reports, func(old *gitstate.Report) bool { return old.PR == r.PR })) {
-		return nil
-	}
-	return l.note(ctx, r, v.Records)
-}
 
 // ticketNumber returns the item's ticket, or 0 if it has none in the hub's repository.
 func (v *View) ticketNumber(hub *github.Client) int {
@@ -292,60 +242,4 @@ func (v *View) sealed() record.Binding {
 		return machine.Approves(v.Snapshot, v.Node)
 	}
 	return v.Snapshot.Binding
-}
-
-// itemPublishable refuses to push a branch that could not be merged as an item's documents.
-func (v *View) itemPublishable() error {
-	switch verdict := machine.Mergeable(v.Position, v.Snapshot); {
-	case v.Loop.item.visiting || v.Loop.Branch.Name == v.Loop.Target.Name:
-		return fault.Heldf("not published: a work item's pull request comes from a branch that holds only its documents and records")
-	case verdict.Status != machine.Pass && verdict.Status != machine.Waiting:
-		return fault.Heldf("not published: %s", verdict.Reason)
-	}
-	return nil
-}
-
-// postToTicket is Publish for an item that is discussed on its ticket: it posts
-// what awaits approval, once for each version. It reports whether the item is such a one.
-func (l *Loop) postToTicket(ctx context.Context) (_ *View, onTicket bool, err error) {
-	if v, err := l.Load(ctx); err != nil || machine.Surface(v.Snapshot) != record.OnTicket {
-		return nil, false, err
-	}
-	hub, err := l.Hub(ctx)
-	if err != nil {
-		return nil, true, err
-	}
-	v, err := l.Next(ctx, RunOptions{NoRunners: true})
-	if err != nil {
-		return v, true, err
-	}
-	number := v.ticketNumber(hub)
-	switch {
-	case number == 0:
-		return v, true, fault.Heldf("%s is discussed on its ticket, and has none in %s; add \"- **Ticket:** #N\" to %s/%s", l.ID, hub.Repo, l.Dir(), record.FileBriefText)
-	case !v.Asks():
-		return v, true, fault.Heldf("nothing awaits approval: %s", v.Reason)
-	}
-	files := record.Files{}
-	for _, name := range machine.ToApprove(v.Snapshot, v.Node) {
-		if files[name], err = l.Repo.ReadFile(l.Tree(), l.Dir()+"/"+name, record.MaxDocumentSize); err != nil {
-			return v, true, err
-		}
-	}
-	if files[record.FileSummaryText] != nil {
-		files[record.FileSummaryText] = v.Summary()
-	}
-	body := render.ApprovalRequest(l.ID, v.Node, files, v.Seal())
-	if len(body) > github.MaxBody {
-		return v, true, fault.Heldf("the documents are too long for a comment; discuss them in a pull request: %s", v.Snapshot.Command("graph select --on pr"))
-	}
-	comments, err := hub.Comments(ctx, number)
-	if err == nil && !slices.ContainsFunc(comments, func(c github.Comment) bool { return c.Body == body }) {
-		_, err = hub.AddComment(ctx, number, body)
-	}
-	if err == nil {
-		v.Notes = append(v.Notes, fmt.Sprintf("posted for approval on %s#%d", hub.Repo, number))
-		err = l.SyncLedger(ctx)
-	}
-	return v, true, err
 }

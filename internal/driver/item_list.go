@@ -30,13 +30,13 @@ func (p *Project) itemsOn(ctx context.Context, branches []gitstate.Branch) ([]*L
 	if err != nil {
 		return nil, err
 	}
-	onBase := started.get(string(p.Base.Tip.ID))
+	onBase := started.Get(string(p.Base.Tip.ID))
 	if err := p.prefetchItems(onBase); err != nil {
 		return nil, err
 	}
 	items, outlines := map[record.LoopID]*Loop{}, &outlineCache{project: p}
 	for _, b := range branches {
-		ids := started.get(string(b.Tip.ID))
+		ids := started.Get(string(b.Tip.ID))
 		if b.Ref == p.Head.Ref {
 			ids = slices.Concat(ids, onBase)
 		}
@@ -86,29 +86,29 @@ func (p *Project) prefetchItems(ids []record.LoopID) error {
 }
 
 // startedItems gives, by a branch's tip, the work items that the target has, or that the branch adds to them.
-func (p *Project) startedItems(ctx context.Context, branches []gitstate.Branch) (*cache[[]record.LoopID], error) {
+func (p *Project) startedItems(ctx context.Context, branches []gitstate.Branch) (*gitstate.Cache[[]record.LoopID], error) {
 	p.expectMany()
 	base := string(p.Base.Tip.ID)
-	cache := openCache[[]record.LoopID](p, "items", p.Root(), base, strconv.FormatBool(p.Repo.Shallow))
-	if !cache.has(base) {
+	cache := gitstate.OpenCache[[]record.LoopID](p.Repo, "items", p.Root(), base, strconv.FormatBool(p.Repo.Shallow))
+	if !cache.Has(base) {
 		ids, err := p.allItemsIn(p.Base.Tip.Tree)
 		if err != nil {
 			return nil, err
 		}
-		cache.put(base, ids)
+		cache.Put(base, ids)
 	}
-	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.has(string(b.Tip.ID)) })
+	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.Has(string(b.Tip.ID)) })
 	carriers, err := p.carriers(ctx, unknown)
 	if err != nil {
 		return nil, err
 	}
 	for _, b := range unknown {
-		cache.put(string(b.Tip.ID), nil)
+		cache.Put(string(b.Tip.ID), nil)
 	}
 	for _, c := range carriers {
-		cache.put(string(c.Tip.ID), c.items)
+		cache.Put(string(c.Tip.ID), c.items)
 	}
-	cache.save()
+	cache.Save()
 	return cache, nil
 }
 
@@ -162,40 +162,4 @@ func (p *Project) listItems(ctx context.Context, branches []gitstate.Branch) (li
 		lines = append(lines, items[i].itemLine(v, errs[i]))
 	}
 	return lines, err
-}
-
-// outlineCache keeps outlines by their blobs, for listings. A nil one keeps nothing.
-type outlineCache struct {
-	project *Project
-	mu      sync.Mutex
-	// saved is read on first use, since finished items need no outline.
-	saved *cache[*record.Outline]
-}
-
-func (c *outlineCache) get(blob record.ObjectID) *record.Outline {
-	if c == nil {
-		return nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.saved == nil {
-		c.saved = openCache[*record.Outline](c.project, "outlines")
-	}
-	c.saved.has(string(blob))
-	return c.saved.get(string(blob))
-}
-
-// put follows a get of the same blob.
-func (c *outlineCache) put(blob record.ObjectID, o *record.Outline) {
-	if c != nil && o != nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.saved.put(string(blob), o)
-	}
-}
-
-func (c *outlineCache) save() {
-	if c != nil && c.saved != nil {
-		c.saved.save()
-	}
 }

@@ -52,29 +52,29 @@ func (p *Project) listOpen(ctx context.Context, branches []gitstate.Branch) ([]L
 	key := func(b gitstate.Branch) string {
 		return b.Ref + " " + string(b.Tip.ID) + strconv.FormatBool(b.Ref == p.Head.Ref)
 	}
-	cache := openCache[[]LoopResult](p, "open", shared...)
-	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.has(key(b)) })
+	cache := gitstate.OpenCache[[]LoopResult](p.Repo, "open", shared...)
+	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.Has(key(b)) })
 	open, err := p.loadOpen(ctx, unknown)
 	if err != nil {
 		return nil, err
 	}
 	for _, b := range unknown {
-		cache.put(key(b), nil)
+		cache.Put(key(b), nil)
 	}
 	var lines []LoopResult
 	for _, o := range open {
 		if o.err == nil {
-			cache.put(key(o.Branch), []LoopResult{o.view.Line()})
+			cache.Put(key(o.Branch), []LoopResult{o.view.Line()})
 			continue
 		}
 		// A failure may pass, so it is not kept.
-		cache.drop(key(o.Branch))
+		cache.Drop(key(o.Branch))
 		lines = append(lines, unreadable(o.Loops[0], o.Name, o.err))
 	}
 	for _, b := range branches {
-		lines = append(lines, cache.get(key(b))...)
+		lines = append(lines, cache.Get(key(b))...)
 	}
-	cache.save()
+	cache.Save()
 	slices.SortStableFunc(lines, func(a, b LoopResult) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), p.rank(a.Branch, a.ID)-p.rank(b.Branch, b.ID))
 	})

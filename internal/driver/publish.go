@@ -5,17 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/render"
-	"github.com/git-pdca/gh-pdca/internal/roles"
 )
 
 // Published is how far Publish got.
@@ -183,131 +179,6 @@ func (p *publisher) link(ctx context.Context, link record.Publish) error {
 		p.View = v
 	}
 	return err
-}
-
-// gate takes the steps that call no runner, and refuses a loop that is not past its gates.
-func (p *publisher) gate(ctx context.Context, opts RunOptions) (err error) {
-	opts.NoRunners = true
-	if p.View, err = p.Next(ctx, opts); err != nil {
-		return err
-	}
-	v := p.View
-	pastGates := v.Passed(machine.NodeSelfReview) || v.Node == machine.NodeApproval // A brief that needs no change has none.
-	if p.IsItem() {
-		return v.itemPublishable()
-	}
-	stub := func(a record.Author) bool { return a.Runner == record.Stub }
-	switch b := v.Snapshot.Bundle; {
-	case b.Attempt != nil && stub(b.Attempt.Author) || slices.ContainsFunc(b.Reviews, func(r *record.Review) bool { return stub(r.Author) }):
-		return fault.Heldf("not published: a stub did some of this work; run the loop without --rehearse")
-	case v.Status == machine.Failed:
-		return fmt.Errorf("not published: %s", v.Reason)
-	case v.Status == machine.Held || !pastGates:
-		return fault.Heldf("not published: %s", v.Reason)
-	}
-	return nil
-}
-
-// onlyTextIsRed reports whether all that holds the loop is what a deferred gate
-// said of an earlier text, which no commit mends.
-func (p *publisher) onlyTextIsRed() bool {
-	if p.View == nil || p.View.Status != machine.Held {
-		return false
-	}
-	s, found := p.View.Snapshot, false
-	for _, row := range machine.Waivable(s) {
-		if slices.ContainsFunc(s.Gates, func(g machine.Gate) bool { return g.ID == row.ID && g.AtPublish }) {
-			found = true
-		} else if row.Result != record.Blocked {
-			return false
-		}
-	}
-	return found
-}
-
-// gateDeferred really runs the gates that may wait for the pull request's text.
-func (p *publisher) gateDeferred(ctx context.Context, text github.NewPull) error {
-	var ids []record.GateID
-	for _, g := range p.View.Snapshot.Gates {
-		if g.AtPublish && len(p.View.Snapshot.Change) > 0 {
-			ids = append(ids, g.ID)
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	opts := RunOptions{Publishing: true, Env: PullEnv(text.Title, text.Body)}
-	if _, err := p.runGates(ctx, p.View, ids, opts); err != nil {
-		return err
-	}
-	if err := p.gate(ctx, opts); err != nil {
-		return err
-	}
-	// Otherwise publishing again would be a retry that lets a failure through.
-	for _, f := range p.View.Open() {
-		if slices.ContainsFunc(ids, func(id record.GateID) bool { return f.ID == machine.FlakyID(id) }) {
-			return fault.Heldf("not published: %s; a person can let it through with %s", f.Text, p.View.Snapshot.Command("clear "+string(f.ID)+" --reason WHY"))
-		}
-	}
-	return nil
-}
-
-// PullEnv is what an at_publish gate is told of the pull request.
-func PullEnv(title, body string) []string {
-	return []string{"PDCA_PR_TITLE=" + title, "PDCA_PR_BODY=" + body}
-}
-
-// PullEnv gives the loop's pull request, or the one that publish would open.
-func (v *View) PullEnv() []string {
-	if pull := v.Loop.Pull; pull != nil {
-		return PullEnv(pull.Title, pull.Body)
-	}
-	return PullEnv(render.PullTitle(v.Snapshot.Brief), v.pullBody(""))
-}
-
-func (v *View) pullBody(existing string) string {
-	s, ticket := v.Snapshot, ""
-	if repo, number := intake.Ticket(s.Brief.Get(record.FieldTicket)); number > 0 {
-		// One of a work item's loops does not settle its ticket.
-		verb := "Closes"
-		if s.ID != s.ID.Item().PRLoop() || s.Brief.Get(record.FieldWorkItem) != "" {
-			verb = "Part of"
-		}
-		ticket = fmt.Sprintf("%s %s#%d", verb, repo, number)
-	}
-	return render.PullBody(existing, s.Brief, s.Dir(), ticket)
-}
-
-// describe returns the title and the description. What people wrote is kept.
-func (p *publisher) describe(ctx context.Context) (github.NewPull, error) {
-	if p.PR != nil {
-		if body := p.PR.Body; !render.HasPullBody(body) && body != "" {
-			return github.NewPull{Title: p.PR.Title, Body: body}, nil
-		}
-		return github.NewPull{Title: p.PR.Title, Body: p.View.pullBody(p.PR.Body)}, nil
-	}
-	text := roles.PullRequest{Title: render.PullTitle(p.View.Snapshot.Brief)}
-	if runner := p.View.Binding(record.Publisher).Runner; runner.Unattended() && runner != record.Stub {
-		answer, v, err := Ask(ctx, p.View, Question[roles.PullRequest]{Role: record.Publisher, Check: checkPullText})
-		if err != nil {
-			return github.NewPull{}, err
-		}
-		text, p.View = answer, v
-	}
-	return github.NewPull{Title: text.Title, Body: p.View.pullBody(text.Body)}, nil
-}
-
-// checkPullText refuses a runner's text that would act on GitHub.
-func checkPullText(text roles.PullRequest) error {
-	code := regexp.MustCompile("(?ms)^```.*?^```|`[^`\n]+`")
-	acts := regexp.MustCompile(`(?i)\B@\w+|\b(close[sd]?|fix(e[sd])?|resolve[sd]?):?\s+(\S*#\d|gh-\d|https?://)|<!--`)
-	if found := acts.FindString(text.Title + "\n" + code.ReplaceAllString(text.Body, " ")); found != "" {
-		return fmt.Errorf("%q would mention someone, close an issue or hide text", found)
-	}
-	if len(text.Title) > 256 || len(text.Body) > github.MaxBody/2 {
-		return errors.New("the title or the description is too long")
-	}
-	return nil
 }
 
 // base returns the branch that the pull request is for: in a stack, that of

@@ -41,12 +41,12 @@ func (s Survey[V]) Run(ctx context.Context, p *Project) ([]V, error) {
 		return nil, err
 	}
 	// A landed loop is history: its result depends on nothing but its directory and its merge.
-	cache, keys := openCache[[]V](p, s.Name, p.Base.Name), make([]string, len(dirs))
+	cache, keys := gitstate.OpenCache[[]V](p.Repo, s.Name, p.Base.Name), make([]string, len(dirs))
 	var unknown []itemDir
 	for i, dir := range dirs {
-		if keys[i] = dir.key(); !cache.has(keys[i]) {
+		if keys[i] = dir.key(); !cache.Has(keys[i]) {
 			unknown = append(unknown, dir)
-			cache.put(keys[i], nil)
+			cache.Put(keys[i], nil)
 		}
 	}
 	arrivals := sync.OnceValue(func() error { return p.findArrivals(ctx, unknown) })
@@ -64,13 +64,13 @@ func (s Survey[V]) Run(ctx context.Context, p *Project) ([]V, error) {
 	}
 	for i, loop := range loops {
 		key := loop.in.key()
-		cache.put(key, append(cache.get(key), sums[i]))
+		cache.Put(key, append(cache.Get(key), sums[i]))
 	}
 	results := make([]V, 0, len(dirs))
 	for _, key := range keys {
-		results = append(results, cache.get(key)...)
+		results = append(results, cache.Get(key)...)
 	}
-	cache.save()
+	cache.Save()
 	return results, nil
 }
 

@@ -1,7 +1,6 @@
 package gitstate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,9 +12,6 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
-
-// maxJournal bounds a plan's journal.
-const maxJournal = 64 << 20
 
 // Ledger is a repository's ledger as this clone had it when it was opened or
 // last written: the union of our copy and the remote's. Only Sync and Fetch use
@@ -102,60 +98,6 @@ func (l *Ledger) Loops(item record.LoopID) ([]record.LoopID, error) {
 // LoopsOfPull lists the loops that were reported for a pull request of "<owner>/<repo>".
 func (l *Ledger) LoopsOfPull(repo string, number int) ([]record.LoopID, error) {
 	return l.loopsIn(record.PullDir(repo, number))
-}
-
-// Items lists every work item that has reports.
-func (l *Ledger) Items() ([]record.LoopID, error) {
-	var items []record.LoopID
-	for _, tip := range l.tips {
-		err := l.repo.Walk(tip.Tree, record.DirReports, func(file string, _ Entry) bool {
-			_, item, deep := strings.Cut(file, "/")
-			if record.IsName(item) {
-				items = append(items, record.LoopID(item))
-			}
-			return !deep
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	slices.Sort(items)
-	return slices.Compact(items), nil
-}
-
-// Merged is the standing report of a merged loop, unread.
-type Merged struct {
-	Loop record.LoopID
-	Tree record.ObjectID
-}
-
-// Merges lists the merged loops of this repository, by id.
-func (l *Ledger) Merges() ([]Merged, error) {
-	var roots []record.ObjectID
-	for _, tip := range l.tips {
-		if root, err := l.repo.Lookup(tip.Tree, record.DirMerged); err != nil {
-			return nil, err
-		} else if root.IsTree() {
-			roots = append(roots, root.ID)
-		}
-	}
-	first := map[record.LoopID]filed{}
-	err := l.repo.WalkAll(slices.Compact(roots), func(_ int, file string, e Entry) bool {
-		_, entry, deep := strings.Cut(file, "/")
-		flat, dir, _ := strings.Cut(entry, "@")
-		if name, ok := record.ParseReportKey(dir); ok {
-			id, err := record.ParseFlat(flat)
-			if old, seen := first[id]; err == nil && (!seen || compareMerges(filed{ReportKey: name}, old) < 0) {
-				first[id] = filed{ReportKey: name, tree: e.ID}
-			}
-		}
-		return !deep && e.IsTree()
-	})
-	merges := make([]Merged, 0, len(first))
-	for _, id := range slices.Sorted(maps.Keys(first)) {
-		merges = append(merges, Merged{Loop: id, Tree: first[id].tree})
-	}
-	return merges, err
 }
 
 // compareMerges puts the Action's report of a merge first, because it reran the gates.
@@ -298,53 +240,4 @@ func contentOf(report record.Report, bundle Listing) (record.Digest, error) {
 		f = f.Add(name, string(bundle[name]))
 	}
 	return f.Digest(), err
-}
-
-// Journal returns the lines of a plan's journal. Each writer's lines are in the
-// order that it added them.
-func (l *Ledger) Journal(slug string) ([][]byte, error) {
-	var all []byte
-	for _, tip := range l.tips {
-		data, err := l.journal(tip.Tree, record.JournalFile(slug))
-		if err != nil {
-			return nil, err
-		}
-		all = unionOfLines(all, data)
-	}
-	return bytes.FieldsFunc(all, func(c rune) bool { return c == '\n' }), nil
-}
-
-func (l *Ledger) journal(tree record.ObjectID, file string) ([]byte, error) {
-	data, err := l.repo.ReadFile(tree, file, maxJournal)
-	if errors.Is(err, ErrNotFound) {
-		return nil, nil
-	} else if len(data) > maxJournal {
-		return nil, fmt.Errorf("%s on %s is larger than %d MiB", file, record.LedgerBranch, maxJournal>>20)
-	}
-	return data, err
-}
-
-// Append adds lines to a plan's journal in our copy. A journal is a set: a line
-// that it has is not added again, so each must say what makes it unique.
-func (l *Ledger) Append(ctx context.Context, slug string, lines ...[]byte) error {
-	if !record.IsName(slug) || slices.ContainsFunc(lines, func(line []byte) bool { return len(line) == 0 || bytes.Contains(line, []byte("\n")) }) {
-		return fmt.Errorf("cannot add to the journal %q: its name or a line is invalid", slug)
-	}
-	return l.write(ctx, fmt.Sprintf("pdca(%s): journal", slug), func(tip Commit, edit *Edit) error {
-		data, err := l.journal(tip.Tree, record.JournalFile(slug))
-		edit.Put("", record.Files{record.JournalFile(slug): unionOfLines(data, bytes.Join(lines, []byte("\n")))})
-		return err
-	})
-}
-
-// unionOfLines returns the lines of a, and then those of b that a lacks.
-func unionOfLines(a, b []byte) []byte {
-	union, seen := make([]byte, 0, len(a)+len(b)+1), map[string]bool{"": true}
-	for line := range strings.SplitSeq(string(a)+"\n"+string(b), "\n") {
-		if !seen[line] {
-			seen[line] = true
-			union = append(append(union, line...), '\n')
-		}
-	}
-	return union
 }

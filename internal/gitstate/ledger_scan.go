@@ -142,3 +142,57 @@ func (l *Ledger) Bundles(reports []*Report) ([]record.Files, error) {
 	}
 	return l.repo.ReadAll(listings, func(_ int, name string) bool { return strings.HasSuffix(name, ".json") })
 }
+
+// Items lists every work item that has reports.
+func (l *Ledger) Items() ([]record.LoopID, error) {
+	var items []record.LoopID
+	for _, tip := range l.tips {
+		err := l.repo.Walk(tip.Tree, record.DirReports, func(file string, _ Entry) bool {
+			_, item, deep := strings.Cut(file, "/")
+			if record.IsName(item) {
+				items = append(items, record.LoopID(item))
+			}
+			return !deep
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(items)
+	return slices.Compact(items), nil
+}
+
+// Merged is the standing report of a merged loop, unread.
+type Merged struct {
+	Loop record.LoopID
+	Tree record.ObjectID
+}
+
+// Merges lists the merged loops of this repository, by id.
+func (l *Ledger) Merges() ([]Merged, error) {
+	var roots []record.ObjectID
+	for _, tip := range l.tips {
+		if root, err := l.repo.Lookup(tip.Tree, record.DirMerged); err != nil {
+			return nil, err
+		} else if root.IsTree() {
+			roots = append(roots, root.ID)
+		}
+	}
+	first := map[record.LoopID]filed{}
+	err := l.repo.WalkAll(slices.Compact(roots), func(_ int, file string, e Entry) bool {
+		_, entry, deep := strings.Cut(file, "/")
+		flat, dir, _ := strings.Cut(entry, "@")
+		if name, ok := record.ParseReportKey(dir); ok {
+			id, err := record.ParseFlat(flat)
+			if old, seen := first[id]; err == nil && (!seen || compareMerges(filed{ReportKey: name}, old) < 0) {
+				first[id] = filed{ReportKey: name, tree: e.ID}
+			}
+		}
+		return !deep && e.IsTree()
+	})
+	merges := make([]Merged, 0, len(first))
+	for _, id := range slices.Sorted(maps.Keys(first)) {
+		merges = append(merges, Merged{Loop: id, Tree: first[id].tree})
+	}
+	return merges, err
+}

@@ -1,6 +1,6 @@
 // Package gitstate is the only route to git. The git binary owns discovery,
 // config, refs, the index, commits and transport, so every repository layout
-// that git opens works here too. Objects come from one `git cat-file --batch-command`.
+// that git opens works here too. Objects come from `git cat-file --batch-command`.
 package gitstate
 
 import (

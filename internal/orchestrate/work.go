@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/driver/revert"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"
@@ -47,7 +48,7 @@ func (b *batch) settle(ctx context.Context, j *job) (bool, error) {
 	if j.view.Imported && j.view.State != record.Complete {
 		return false, fault.Heldf("it was imported as %s, so there is no work of it to build on", j.view.State)
 	}
-	reverted, err := j.view.Reverted(ctx)
+	reverted, err := revert.Lost(ctx, j.view)
 	if reverted {
 		err = fault.Heldf("it landed, and %s has since lost its change; restore that, or take it out of what needs it", j.view.Loop.Target.Name)
 	}

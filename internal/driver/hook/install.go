@@ -10,9 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/machine"

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"

@@ -14,9 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
-
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
-
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"

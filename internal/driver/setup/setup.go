@@ -10,9 +10,8 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
-
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"

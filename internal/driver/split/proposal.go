@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"

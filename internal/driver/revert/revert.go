@@ -1,4 +1,5 @@
-package driver
+// Package revert undoes a landed loop with a loop of its own, and tells whether one has been undone.
+package revert
 
 import (
 	"cmp"
@@ -7,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
@@ -17,18 +19,18 @@ import (
 // revertOf is the id of the loop that undoes another.
 func revertOf(id record.LoopID) record.LoopID { return record.LoopID("revert-" + id.Branch()).PRLoop() }
 
-// Revert begins the loop whose change undoes a landed loop's, or finds it if it
+// Begin begins the loop whose change undoes a landed loop's, or finds it if it
 // has begun. It also returns the loops that depend on the landed one.
-func (l *Loop) Revert(ctx context.Context, reason string) (*View, []record.LoopID, error) {
+func Begin(ctx context.Context, l *driver.Loop, reason string) (*driver.View, []record.LoopID, error) {
 	landed, err := l.Load(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	dependents, err := l.allAbove(ctx, l.ID)
+	dependents, err := allAbove(ctx, l.Project, l.ID)
 	if err != nil {
 		return nil, nil, err
 	}
-	revert, err := landed.revert(ctx, reason, dependents)
+	revert, err := plant(ctx, landed, reason, dependents)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -36,7 +38,7 @@ func (l *Loop) Revert(ctx context.Context, reason string) (*View, []record.LoopI
 	return v, dependents, err
 }
 
-func (v *View) revert(ctx context.Context, reason string, dependents []record.LoopID) (*Loop, error) {
+func plant(ctx context.Context, v *driver.View, reason string, dependents []record.LoopID) (*driver.Loop, error) {
 	l, id, named := v.Loop, revertOf(v.Loop.ID), ""
 	if len(dependents) > 0 {
 		named = " These depend on it: " + machine.List(dependents) + "."
@@ -50,13 +52,13 @@ func (v *View) revert(ctx context.Context, reason string, dependents []record.Lo
 	if len(v.Snapshot.Change) == 0 {
 		return nil, fault.Heldf("%s recorded no change; revert its commits in a loop of your own", l.ID)
 	}
-	if begun, err := l.Find(ctx, id); !errors.Is(err, ErrNoLoop) {
+	if begun, err := l.Find(ctx, id); !errors.Is(err, driver.ErrNoLoop) {
 		if err == nil && begun.Landed {
 			return nil, fault.Heldf("%s was already reverted, by %s", l.ID, id)
 		}
 		return begun, err
 	}
-	layer, tree, err := v.undone(ctx)
+	layer, tree, err := undone(ctx, v)
 	if conflict, ok := errors.AsType[*gitstate.ConflictError](err); ok {
 		return nil, fault.Heldf("later work has changed the same lines of %s; revert that first, or undo %s by hand in a loop of your own.%s", machine.List(conflict.Files), l.ID, named)
 	} else if err != nil {
@@ -64,7 +66,7 @@ func (v *View) revert(ctx context.Context, reason string, dependents []record.Lo
 	} else if tree == l.Target.Tip.Tree {
 		return nil, fault.Heldf("%s no longer has the change of %s", l.Target.Name, l.ID)
 	}
-	req := StartRequest{ID: id, Brief: []byte("# Revert " + l.ID.Short() + "\n"), BriefName: record.FileBriefText, Files: record.Files{}, Values: []intake.Value{
+	req := driver.StartRequest{ID: id, Brief: []byte("# Revert " + l.ID.Short() + "\n"), BriefName: record.FileBriefText, Files: record.Files{}, Values: []intake.Value{
 		{Field: record.FieldDefect, Text: cmp.Or(reason, fmt.Sprintf("The change of %s must be undone.", l.ID))},
 		{Field: record.FieldSuccess, Text: fmt.Sprintf("%s no longer has the change of %s, and the gates pass.", l.Target.Name, l.ID)},
 		{Field: record.FieldScope, Text: fmt.Sprintf("Only undoing that change. Its records stay in %s.%s", l.Dir(), named)},
@@ -76,11 +78,11 @@ func (v *View) revert(ctx context.Context, reason string, dependents []record.Lo
 	if err != nil {
 		return nil, err
 	}
-	return l.Plant(ctx, id, l.Target.Tip, files, Planted{Layer: layer, Message: fmt.Sprintf("Revert %s\n\n%s\n", l.ID.Short(), req.Values[0].Text)})
+	return l.Plant(ctx, id, l.Target.Tip, files, driver.Planted{Layer: layer, Message: fmt.Sprintf("Revert %s\n\n%s\n", l.ID.Short(), req.Values[0].Text)})
 }
 
 // undone returns the reverse of a landed loop's change, and the target's tree with that applied.
-func (v *View) undone(ctx context.Context) (layer gitstate.Layer, tree record.ObjectID, err error) {
+func undone(ctx context.Context, v *driver.View) (layer gitstate.Layer, tree record.ObjectID, err error) {
 	var with, without gitstate.Edit
 	l := v.Loop
 	for _, f := range v.Snapshot.Change {
@@ -99,9 +101,9 @@ func (v *View) undone(ctx context.Context) (layer gitstate.Layer, tree record.Ob
 	return layer, tree, err
 }
 
-// Reverted reports whether the target has lost a landed loop's change. That its
+// Lost reports whether the target has lost a landed loop's change. That its
 // records and its commits are there proves nothing.
-func (v *View) Reverted(ctx context.Context) (bool, error) {
+func Lost(ctx context.Context, v *driver.View) (bool, error) {
 	l, mergeable := v.Loop, true
 	for _, f := range v.Snapshot.Change {
 		now, err := l.Repo.Lookup(l.Target.Tip.Tree, f.Path)
@@ -117,17 +119,21 @@ func (v *View) Reverted(ctx context.Context) (bool, error) {
 	if landed, err := l.Has(l.Target.Tip.Tree, revertOf(l.ID)); err != nil {
 		return false, err
 	} else if landed {
-		revert, err := l.landedLoop(revertOf(l.ID)).Load(ctx)
+		found, err := l.Find(ctx, revertOf(l.ID))
 		if err != nil {
 			return false, err
 		}
-		restored, err := revert.Reverted(ctx)
+		revert, err := found.Load(ctx)
+		if err != nil {
+			return false, err
+		}
+		restored, err := Lost(ctx, revert)
 		return !restored, err
 	}
 	if len(v.Snapshot.Change) == 0 || !mergeable {
 		return false, nil
 	}
-	_, tree, err := v.undone(ctx)
+	_, tree, err := undone(ctx, v)
 	if _, conflict := errors.AsType[*gitstate.ConflictError](err); conflict {
 		return false, nil
 	}
@@ -135,23 +141,23 @@ func (v *View) Reverted(ctx context.Context) (bool, error) {
 }
 
 // allAbove lists the loops, landed or open, that depend on one, directly or not.
-func (p *Project) allAbove(ctx context.Context, id record.LoopID) ([]record.LoopID, error) {
+func allAbove(ctx context.Context, p *driver.Project, id record.LoopID) ([]record.LoopID, error) {
 	type dependent struct {
 		ID    record.LoopID
 		Needs []record.LoopID
 	}
-	describe := func(v *View, _ record.Files) dependent {
+	describe := func(v *driver.View, _ record.Files) dependent {
 		if v.State == record.Discontinued {
 			return dependent{}
 		}
 		return dependent{v.Loop.ID, machine.Prerequisites(v.Snapshot.Brief)}
 	}
 	isBrief := func(name string) bool { return name == record.FileBrief || name == record.FileBriefText }
-	loops, err := Survey[dependent]{Name: "needs", Reading: Reading{OfAccepted: isBrief}, Sum: describe}.Run(ctx, p)
+	loops, err := driver.Survey[dependent]{Name: "needs", Reading: driver.Reading{OfAccepted: isBrief}, Sum: describe}.Run(ctx, p)
 	if err == nil {
-		err = p.EachOpen(ctx, func(b OpenBranch, v *View, err error) {
+		err = p.EachOpen(ctx, func(b driver.OpenBranch, v *driver.View, err error) {
 			if err != nil {
-				p.Tell(Event{Text: fmt.Sprintf("%s may depend on it too, and cannot be read: %v", b.Name, err)})
+				p.Tell(driver.Event{Text: fmt.Sprintf("%s may depend on it too, and cannot be read: %v", b.Name, err)})
 			} else {
 				loops = append(loops, describe(v, nil))
 			}

@@ -1,4 +1,4 @@
-package driver
+package gitstate
 
 import (
 	"bytes"
@@ -7,13 +7,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// cache keeps answers that object ids fully determine. Losing it costs only
+// Cache keeps answers that object ids fully determine. Losing it costs only
 // time, so failing to read or write it is not an error.
-type cache[V any] struct {
+type Cache[V any] struct {
 	file string
 	// old is what was read, and used is what this run asked for or added.
 	// Only used is saved, so the file never grows past its job.
@@ -27,14 +26,15 @@ type cached[V any] struct {
 	Entries map[string]V
 }
 
-func openCache[V any](p *Project, name string, depends ...string) *cache[V] {
+// OpenCache reads a cache, which is empty if this build or anything that it depends on has changed.
+func OpenCache[V any](r *Repo, name string, depends ...string) *Cache[V] {
 	stamp := record.NewFields("cache").Add(depends...)
 	if exe, err := os.Executable(); err == nil {
 		if info, err := os.Stat(exe); err == nil {
 			stamp = stamp.Add(fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		}
 	}
-	c := &cache[V]{file: filepath.Join(p.Repo.StateDir(), "cache", name)}
+	c := &Cache[V]{file: filepath.Join(r.StateDir(), "cache", name)}
 	data, err := os.ReadFile(c.file)
 	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&c.old) != nil || c.old.Stamp != stamp.Digest() {
 		c.old = cached[V]{}
@@ -43,8 +43,8 @@ func openCache[V any](p *Project, name string, depends ...string) *cache[V] {
 	return c
 }
 
-// has reports whether the key was saved or put, and if so makes it one to get.
-func (c *cache[V]) has(key string) bool {
+// Has reports whether the key was saved or put, and if so makes it one to get.
+func (c *Cache[V]) Has(key string) bool {
 	if value, ok := c.old.Entries[key]; ok {
 		c.used.Entries[key] = value
 	}
@@ -52,15 +52,19 @@ func (c *cache[V]) has(key string) bool {
 	return ok
 }
 
-func (c *cache[V]) get(key string) V { return c.used.Entries[key] }
+// Get returns a value that Has has found, or that was put.
+func (c *Cache[V]) Get(key string) V { return c.used.Entries[key] }
 
-func (c *cache[V]) put(key string, value V) { c.used.Entries[key], c.changed = value, true }
+// Put sets a value.
+func (c *Cache[V]) Put(key string, value V) { c.used.Entries[key], c.changed = value, true }
 
-func (c *cache[V]) drop(key string) { delete(c.used.Entries, key) }
+// Drop keeps a key from being saved.
+func (c *Cache[V]) Drop(key string) { delete(c.used.Entries, key) }
 
-func (c *cache[V]) save() {
+// Save writes what this run has used, if it added anything.
+func (c *Cache[V]) Save() {
 	var data bytes.Buffer
 	if c.changed && gob.NewEncoder(&data).Encode(c.used) == nil {
-		_ = gitstate.WriteState(c.file, data.Bytes())
+		_ = WriteState(c.file, data.Bytes())
 	}
 }
