@@ -63,7 +63,7 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 
 func (l *Loop) newView() *View {
 	return &View{Loop: l, Snapshot: &machine.Snapshot{
-		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Program: l.program, Flags: l.flags(),
+		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Unpushed: l.Unpushed, Program: l.program, Flags: l.flags(),
 		Bundle: &record.Bundle{}, Verify: checkedOnce(l.Signers.Verify), Attested: l.Attested, Resolved: l.Resolved,
 		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems, Remedy: l.remedy,
 	}}

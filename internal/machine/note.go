@@ -11,7 +11,9 @@ import (
 // notes explains what a person might take for evidence and is not.
 func (f *facts) notes(p Position) []string {
 	var notes []string
-	if !f.Enforced {
+	if f.Unpushed {
+		notes = append(notes, "not enforced until you push "+f.Target)
+	} else if !f.Enforced {
 		notes = append(notes, "not enforced: the default branch has no "+record.FileConfig+" yet, so this branch's own policy is used")
 	}
 	if p.Status == Pass || p.State == record.Discontinued {

@@ -14,9 +14,9 @@ type Snapshot struct {
 	ID    record.LoopID
 	Graph record.GraphName
 	// Config is the default branch's. Enforced is false while that has none,
-	// and the head's is used.
-	Config   *config.Config
-	Enforced bool
+	// and the head's is used. Unpushed says that only origin's copy has none.
+	Config             *config.Config
+	Enforced, Unpushed bool
 	// Program begins a suggested command, and Flags are what it needs to
 	// address this loop, such as " --base v2".
 	Program, Flags string

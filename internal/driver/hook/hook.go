@@ -217,6 +217,9 @@ func noteLandings(ctx context.Context, p *driver.Project, before gitstate.Commit
 	reports, err := p.NoteMerges(ctx, before.ID)
 	for _, r := range reports {
 		note := r.Loop.Short() + " has landed; the ledger has noted the merge"
+		if !p.Default.IsLocal() {
+			note = fmt.Sprintf("%s is merged, and lands when %s is pushed; the ledger has noted the merge", r.Loop.Short(), p.Default.Name)
+		}
 		if !r.Accepted {
 			note = fmt.Sprintf("%s was %s, not accepted; the ledger has noted the merge as a force", r.Loop.Short(), r.State)
 		}
