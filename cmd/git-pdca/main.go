@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/git-pdca/gh-pdca/cmd/git-pdca/headstart"
 	"github.com/git-pdca/gh-pdca/internal/cli"
 )
 

@@ -27,3 +27,13 @@ func TestNoPackageIsCostlyToStart(t *testing.T) {
 		}
 	}
 }
+
+func TestGitIsStartedBeforeTheCostliestLibraries(t *testing.T) {
+	t.Parallel()
+	before, after, _ := strings.Cut(newSandbox(t, "").sh("GODEBUG=inittrace=1 git-pdca version"), "/headstart ")
+	for _, library := range []string{"goldmark/parser ", "itchyny/gojq ", "go-git/v5/plumbing/object "} {
+		if strings.Contains(before, library) || !strings.Contains(after, library) {
+			t.Errorf("%sis not initialised after headstart, so that imports too much", library)
+		}
+	}
+}

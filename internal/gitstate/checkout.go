@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate/launch"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -37,7 +38,8 @@ func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
 
 // sibling opens another checkout of the same repository.
 func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
-	other, err := discover(ctx, dir, proc.Without(r.env, location...))
+	place := launch.Place{Dir: dir, Env: proc.Without(r.env, location...)}
+	other, err := discover(ctx, place, func() ([]byte, error) { return place.Discover(ctx) })
 	if err != nil {
 		return nil, err
 	}

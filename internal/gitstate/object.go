@@ -1,7 +1,6 @@
 package gitstate
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"sync"
@@ -9,6 +8,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/object"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate/launch"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -30,8 +30,8 @@ type objects struct {
 	pooled sync.Map
 }
 
-func startObjects(ctx context.Context, dir string, env []string) *objects {
-	return &objects{readers: startReaders(ctx, dir, env), cache: map[record.ObjectID]rawObject{}}
+func newObjects(git *launch.Launch) *objects {
+	return &objects{readers: newReaders(git), cache: map[record.ObjectID]rawObject{}}
 }
 
 func (o *objects) cached(id record.ObjectID) (rawObject, bool) {

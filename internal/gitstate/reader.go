@@ -1,7 +1,6 @@
 package gitstate
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate/launch"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -30,7 +30,6 @@ type readers struct {
 	idle chan *reader
 	// spare holds those that have not been started.
 	spare chan *reader
-	all   []*reader
 	asked atomic.Int64
 }
 
@@ -49,23 +48,13 @@ type rawObject struct {
 	data []byte
 }
 
-func startReaders(ctx context.Context, dir string, env []string) *readers {
+func newReaders(git *launch.Launch) *readers {
 	n := min(runtime.GOMAXPROCS(0), maxReaders)
 	rs := &readers{idle: make(chan *reader, n), spare: make(chan *reader, n)}
-	for range n {
-		r := &reader{start: sync.OnceValues(func() (*proc.Pipe, error) {
-			// Git streams a blob above the threshold, so one that we refuse is never held whole.
-			argv := []string{"git", "-c", "core.bigFileThreshold=1m", "cat-file", "--batch-command", "--buffer"}
-			// The reader outlives an interrupt, so that a step in hand can be finished or undone.
-			return proc.Start(ctx, proc.Cmd{Argv: argv, Dir: dir, Env: env, Shielded: true})
-		})}
-		rs.all = append(rs.all, r)
-		rs.spare <- r
+	rs.idle <- &reader{start: git.FirstReader, started: true}
+	for range n - 1 {
+		rs.spare <- &reader{start: sync.OnceValues(git.Reader)}
 	}
-	first := <-rs.spare
-	first.started = true
-	go first.start() //nolint:errcheck // The first read returns the error.
-	rs.idle <- first
 	return rs
 }
 
@@ -86,7 +75,7 @@ func (rs *readers) take(objects int) *reader {
 // close waits for the reads in hand. Later ones fail.
 func (rs *readers) close() error {
 	var errs []error
-	for range rs.all {
+	for range cap(rs.idle) {
 		var r *reader
 		select {
 		case r = <-rs.idle:

@@ -15,8 +15,6 @@ const (
 	Heads  = "refs/heads/"
 	Origin = "refs/remotes/origin/"
 
-	originHead = Origin + "HEAD"
-
 	// KeyDefaultBranch is where `init` notes the default branch in git config.
 	KeyDefaultBranch = "pdca.defaultBranch"
 )

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/launch"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
@@ -38,19 +39,16 @@ type Repo struct {
 	awaitOrphans func()
 }
 
-// ours makes git read real objects and take paths as they are written.
-var ours = []string{"GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0"}
-
 // location is what git exports to a hook to say where the checkout is.
 var location = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"}
 
 // Open finds the repository as git would from the current directory and
 // environment, inside a hook too.
-func Open(ctx context.Context) (*Repo, error) { return open(ctx, "", os.Environ()) }
+func Open(ctx context.Context) (*Repo, error) { return open(ctx, launch.Here(ctx)) }
 
 // OpenDir opens the checkout that holds dir, whatever the environment says.
 func OpenDir(ctx context.Context, dir string) (*Repo, error) {
-	return open(ctx, dir, proc.Without(os.Environ(), location...))
+	return open(ctx, launch.In(ctx, dir, proc.Without(os.Environ(), location...)))
 }
 
 // Init makes a repository on branch main in dir, with the given config.
@@ -65,11 +63,9 @@ func Init(ctx context.Context, dir string, config map[string]string) error {
 	return err
 }
 
-func open(ctx context.Context, dir string, env []string) (*Repo, error) {
-	env = slices.Concat(env, ours)
-	// The two processes start side by side: start-up is most of a hook's time.
-	objects := startObjects(ctx, dir, env)
-	r, err := discover(ctx, dir, env)
+func open(ctx context.Context, git *launch.Launch) (*Repo, error) {
+	objects := newObjects(git)
+	r, err := discover(ctx, git.Place, git.Discovered)
 	if err != nil {
 		_ = objects.close() // It failed for the same reason.
 		return nil, err
@@ -80,12 +76,10 @@ func open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	return r, nil
 }
 
-func discover(ctx context.Context, dir string, env []string) (*Repo, error) {
-	// --revs-only drops the names that do not resolve, and all after them.
-	out, err := proc.Output(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{
-		"git", "rev-parse", "--show-object-format", "--is-shallow-repository", "--path-format=absolute",
-		"--git-dir", "--git-common-dir", "--show-toplevel", "--symbolic-full-name", "--revs-only", "HEAD", originHead,
-	}})
+// discover reads the answer to the place's Discover.
+func discover(ctx context.Context, place launch.Place, answer func() ([]byte, error)) (*Repo, error) {
+	dir, env := place.Dir, place.Env
+	out, err := answer()
 	if proc.ExitCode(err) > 0 {
 		return nil, fault.Usagef("not in a git checkout that can be read (%w); run this inside one, or try: git pdca demo", err)
 	} else if err != nil {
