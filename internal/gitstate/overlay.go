@@ -129,15 +129,20 @@ func (r *Repo) Recommit(ctx context.Context, like Commit, tree, parent record.Ob
 // OwnCommits lists the commits that head has and base lacks, parents first and without merges.
 func (r *Repo) OwnCommits(ctx context.Context, base, head record.ObjectID) ([]Commit, error) {
 	out, err := r.git(ctx, "rev-list", "--reverse", "--topo-order", "--no-merges", string(head), "^"+string(base), "--")
-	var commits []Commit
-	for _, id := range objectIDs(lines(out)) {
-		c, err := r.Commit(id)
-		if err != nil {
-			return nil, err
-		}
-		commits = append(commits, c)
+	if err != nil {
+		return nil, err
 	}
-	return commits, err
+	ids := objectIDs(lines(out))
+	commits, trees := make([]Commit, len(ids)), make([]record.ObjectID, len(ids))
+	err = r.objects.fetch(ids)
+	for i := 0; i < len(ids) && err == nil; i++ {
+		commits[i], err = r.Commit(ids[i])
+		trees[i] = commits[i].Tree
+	}
+	if err != nil {
+		return nil, err
+	}
+	return commits, r.objects.fetch(trees) // Each caller compares them.
 }
 
 // Independent drops each commit that another of them holds, and keeps the order.
