@@ -22,20 +22,26 @@ func parallelGates(b *bench) {
 	}
 	r := b.repo("parallel", config, func(r *repo) {
 		r.commit("lefthook.yml", jobs)
+		r.asClone()
 		r.start("fix")
 		r.commit("src/fix.txt", "fixed\n")
 		r.run("git", "tag", "built")
 	})
-	lefthook := r.median(timing{cmd: b.lefthook() + " run check --no-auto-install", runs: 10})
+	command, binary := b.lefthook()
+	const job = " run check --no-auto-install"
+	lefthook, bare := r.median(timing{cmd: command + job, runs: 10}), r.median(timing{cmd: binary + job, runs: 10})
 	first := r.median(timing{cmd: "git-pdca gates", prepare: "sh -c 'git reset -q --hard built && rm -rf .git/pdca/gates'", runs: 10})
-	b.ratio("8 parallel gates of `sleep 0.5`, run and recorded", first, "lefthook "+lefthookVersion, lefthook, 1.05)
-	b.ratio("The same gates again", r.median(timing{cmd: "git-pdca gates"}), "lefthook "+lefthookVersion, lefthook, 0.05)
+	b.ratio("8 parallel gates of `sleep 0.5`, run and recorded", first, "npm's `lefthook` "+lefthookVersion, lefthook, 1.05)
+	b.ratio("The same run", first, "lefthook's bare binary", bare, 0)
+	b.ratio("The same gates again", r.median(timing{cmd: "git-pdca gates"}), "lefthook's bare binary", bare, 0.05)
 }
 
-// lefthook installs it from npm and returns its own binary, which starts sooner than npm's wrapper.
-func (b *bench) lefthook() string {
+// lefthook installs it from npm. It returns the package's command, and the binary which that starts through Node.
+func (b *bench) lefthook() (command, binary string) {
 	dir := filepath.Join(b.dir, "lefthook")
 	check(os.MkdirAll(dir, 0o777))
 	must(proc.Output(context.Background(), proc.Cmd{Argv: []string{"npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "lefthook@" + lefthookVersion}}))
-	return must(filepath.Glob(filepath.Join(dir, "node_modules", "lefthook-*", "bin", "lefthook")))[0]
+	modules := filepath.Join(dir, "node_modules")
+	command = must(proc.LookPath("node")) + " " + filepath.Join(modules, ".bin", "lefthook")
+	return command, must(filepath.Glob(filepath.Join(modules, "lefthook-*", "bin", "lefthook")))[0]
 }

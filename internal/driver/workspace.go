@@ -54,6 +54,9 @@ func (w *workspace) Checkout(ctx context.Context) (string, error) {
 		}
 		w.current, w.at = tree.Repo, w.loop.Branch.Tip.ID
 	}
+	if !w.loop.detached {
+		w.loop.Repo.ExpectCommit()
+	}
 	return w.current.Top, nil
 }
 

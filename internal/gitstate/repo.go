@@ -126,7 +126,9 @@ const OldestGit = "2.39"
 
 // Close stops the object reader.
 func (r *Repo) Close() error {
-	r.memo.save()
+	var saving sync.WaitGroup
+	saving.Go(r.memo.save)
+	defer saving.Wait()
 	return r.objects.close()
 }
 
@@ -156,6 +158,9 @@ func (r *Repo) Config(key string) (string, error) {
 	first, last := strings.Index(key, "."), strings.LastIndex(key, ".")
 	return values[strings.ToLower(key[:first])+key[first:last]+strings.ToLower(key[last:])], err
 }
+
+// ExpectCommit reads what a commit will need, while the caller waits for something else.
+func (r *Repo) ExpectCommit() { go r.config() } //nolint:errcheck // The commit returns the error.
 
 // ConfigBool reads a key by git's rules for booleans. Unset is false.
 func (r *Repo) ConfigBool(key string) (bool, error) {
