@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,14 +22,23 @@ argv = ["sh", "-c", '''echo $$ > task-$$.txt; echo '{"notes":"","missing_depende
 `
 
 func planCases(b *bench) {
-	r := b.repo("plans", oneGate+oneSecondCoder, func(*repo) {})
-	for _, waves := range []int{1, 5} {
-		// A plan that has run has nothing left to do, so each run gets its own.
-		slug := fmt.Sprint("run-", time.Now().UnixNano())
-		r.write(record.PlanFile(slug), planOf(slug, 40, waves))
-		started := time.Now()
-		r.pdca(8, "run", slug, "--lanes", "8")
-		b.ratio(fmt.Sprintf("`run`: 40 one-second tasks, %d to a wave, on 8 lanes", 40/waves), time.Since(started), "the ideal schedule", 5*time.Second, 1.3)
+	var r *repo
+	shapes, took := []int{1, 5}, map[int][]time.Duration{}
+	for range 3 {
+		// A plan that has run has nothing left to do, so each round gets a new repository.
+		r = b.repo(fmt.Sprint("plans-", time.Now().UnixNano()), oneGate+oneSecondCoder, func(*repo) {})
+		defer os.RemoveAll(r.top)
+		for _, waves := range shapes {
+			slug := fmt.Sprint("run-", waves)
+			r.write(record.PlanFile(slug), planOf(slug, 40, waves))
+			started := time.Now()
+			r.pdca(8, "run", slug, "--lanes", "8")
+			took[waves] = append(took[waves], time.Since(started))
+		}
+	}
+	for _, waves := range shapes {
+		slices.Sort(took[waves])
+		b.ratio(fmt.Sprintf("`run`: 40 one-second tasks, %d to a wave, on 8 lanes", 40/waves), took[waves][1], "the ideal schedule", 5*time.Second, 1.3)
 	}
 
 	r.write(record.PlanFile("large"), planOf("large", 10_000, 100))
