@@ -64,6 +64,8 @@ func planCases(b *bench) {
 		r.run("git", "gc", "-q")
 	})
 	loops.compare("`waves`: reading 10,000 open loops, each from its own branch", timing{cmd: "git-pdca waves"}, "git log --branches --name-only --format=%H", 0)
+	loops.run("rm", "-rf", ".git/pdca/cache")
+	b.limit("Peak memory of `queue` over those, cold", loops.peakMB("queue"), 200, "MB")
 	b.limit("Scheduling those 10,000 loops", scheduleAll().Seconds(), 1, "s")
 }
 

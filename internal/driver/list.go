@@ -54,7 +54,7 @@ func (p *Project) listOpen(ctx context.Context, branches []gitstate.Branch) ([]L
 	}
 	cache := gitstate.OpenCache[[]LoopResult](p.Repo, "open", shared...)
 	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.Has(key(b)) })
-	open, err := p.loadOpen(ctx, unknown)
+	open, err := loadOpen(ctx, p, unknown, (*View).Line)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (p *Project) listOpen(ctx context.Context, branches []gitstate.Branch) ([]L
 	var lines []LoopResult
 	for _, o := range open {
 		if o.err == nil {
-			cache.Put(key(o.Branch), []LoopResult{o.view.Line()})
+			cache.Put(key(o.Branch), []LoopResult{o.kept})
 			continue
 		}
 		// A failure may pass, so it is not kept.

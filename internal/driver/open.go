@@ -117,20 +117,20 @@ func (p *Project) Names(ctx context.Context) (names []string, _ error) {
 	return slices.Compact(names), cmp.Or(err, itemsErr)
 }
 
-// opened is an open loop, or why it cannot be read.
-type opened struct {
+// opened is what was kept of an open loop, or why it cannot be read.
+type opened[V any] struct {
 	OpenBranch
-	view *View
+	kept V
 	err  error
 }
 
-// loadOpen loads the open loop of each branch that has one.
-func (p *Project) loadOpen(ctx context.Context, branches []gitstate.Branch) ([]opened, error) {
+// loadOpen loads the open loop of each branch that has one, and holds on only to what keep returns.
+func loadOpen[V any](ctx context.Context, p *Project, branches []gitstate.Branch, keep func(*View) V) ([]opened[V], error) {
 	forks, history, err := p.forks(ctx, branches)
 	if err != nil {
 		return nil, err
 	}
-	return inParallel(ctx, forks, func(b gitstate.Branch) ([]opened, error) {
+	return inParallel(ctx, forks, func(b gitstate.Branch) ([]opened[V], error) {
 		loops, _, err := p.addedBy(ctx, history, b)
 		if len(loops) == 0 {
 			return nil, err
@@ -142,7 +142,11 @@ func (p *Project) loadOpen(ctx context.Context, branches []gitstate.Branch) ([]o
 		} else if err == nil {
 			v, err = l.Load(ctx)
 		}
-		return []opened{{OpenBranch{Branch: b, Loops: loops}, v, err}}, nil
+		o := opened[V]{OpenBranch: OpenBranch{Branch: b, Loops: loops}, err: err}
+		if err == nil {
+			o.kept = keep(v)
+		}
+		return []opened[V]{o}, nil
 	})
 }
 
@@ -153,17 +157,17 @@ func (p *Project) EachOpen(ctx context.Context, visit func(OpenBranch, *View, er
 	if err != nil {
 		return err
 	}
-	open, err := p.loadOpen(ctx, branches)
-	slices.SortStableFunc(open, func(a, b opened) int { return p.rank(a.Name, a.Loops...) - p.rank(b.Name, b.Loops...) })
+	open, err := loadOpen(ctx, p, branches, func(v *View) *View { return v })
+	slices.SortStableFunc(open, func(a, b opened[*View]) int { return p.rank(a.Name, a.Loops...) - p.rank(b.Name, b.Loops...) })
 	seen := map[record.LoopID]bool{}
 	for _, o := range open {
 		if o.err == nil {
-			if seen[o.view.Loop.ID] {
+			if seen[o.kept.Loop.ID] {
 				continue
 			}
-			seen[o.view.Loop.ID] = true
+			seen[o.kept.Loop.ID] = true
 		}
-		visit(o.OpenBranch, o.view, o.err)
+		visit(o.OpenBranch, o.kept, o.err)
 	}
 	return err
 }

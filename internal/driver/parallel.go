@@ -20,7 +20,8 @@ func (p *Project) expectMany() {
 var ballast = sync.OnceValue(func() []byte { return make([]byte, 16<<20) })
 
 // manyWorkers is more than the cores, so that git always has a request in hand.
-func manyWorkers() int { return 2 * runtime.GOMAXPROCS(0) }
+// Each holds a batch of loops, so the bound keeps memory flat on a large machine.
+func manyWorkers() int { return min(2*runtime.GOMAXPROCS(0), 16) }
 
 // spread shares n jobs among workers, in order, until work returns false.
 func spread(n, workers int, work func(i int) bool) {
