@@ -27,3 +27,23 @@ func TestAListingDoesNotCrowdOutTheLoopInHand(t *testing.T) {
 		t.Errorf("a listing's memo has its first answer: %t, and its last: %t", first, last)
 	}
 }
+
+func FuzzMemo(f *testing.F) {
+	f.Add([]byte("1:a2:bc1:d0:"))
+	f.Add([]byte("1:a-1:9:b"))
+	f.Fuzz(func(t *testing.T, body []byte) {
+		file := filepath.Join(t.TempDir(), "memo")
+		if err := WriteState(file, append([]byte(checksum(body)+"\n"), body...)); err != nil {
+			t.Fatal(err)
+		}
+		read := openMemo(file)
+		read.put("new", "answer")
+		read.save()
+		again := openMemo(file)
+		for key, was := range read.answers {
+			if text, ok := again.get(key); !ok || text != was.text {
+				t.Errorf("%q was %q, and reads back as %q", key, was.text, text)
+			}
+		}
+	})
+}
