@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -110,8 +111,8 @@ func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 	return p, p.standOnSetUp()
 }
 
-// standOnSetUp judges against the local default branch while that alone has
-// the policy. The first change then leaves out the commit that `init` made,
+// standOnSetUp judges against the local default branch while that adds the
+// policy to origin's, and nothing else. The first change then leaves out the commit that `init` made,
 // and so is the same change once that is pushed.
 func (p *Project) standOnSetUp() error {
 	local, err := p.Repo.FindBranch(p.Default.Name, gitstate.Heads)
@@ -121,7 +122,13 @@ func (p *Project) standOnSetUp() error {
 		return err
 	}
 	entry, err := p.Repo.Lookup(local.Tip.Tree, record.FileConfig)
-	if entry.ID != "" {
+	if entry.ID == "" {
+		return err
+	}
+	unpushed, err := p.Repo.Diff(p.Default.Tip.Tree, local.Tip.Tree)
+	if err == nil && !slices.ContainsFunc(unpushed, func(f record.FileChange) bool {
+		return f.Path != record.FileConfig && !strings.HasPrefix(f.Path, record.DirPolicy+"/")
+	}) {
 		p.Default, p.Base, p.Unpushed = local, local, true
 	}
 	return err
