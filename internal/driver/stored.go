@@ -21,11 +21,11 @@ type itemDir struct {
 
 // key identifies all that the directory's loops are read from.
 func (d *itemDir) key() string {
-	key := string(d.tree) + d.name
+	key := []byte(string(d.tree) + d.name)
 	for _, merge := range d.merges {
-		key += string(merge.Tree)
+		key = append(key, merge.Tree...)
 	}
-	return key
+	return string(key)
 }
 
 func (p *Project) itemDirs(tree record.ObjectID) ([]itemDir, error) {

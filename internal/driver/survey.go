@@ -46,7 +46,6 @@ func (s Survey[V]) Run(ctx context.Context, p *Project) ([]V, error) {
 	for i, dir := range dirs {
 		if keys[i] = dir.key(); !cache.Has(keys[i]) {
 			unknown = append(unknown, dir)
-			cache.Put(keys[i], nil)
 		}
 	}
 	arrivals := sync.OnceValue(func() error { return p.findArrivals(ctx, unknown) })
@@ -62,9 +61,12 @@ func (s Survey[V]) Run(ctx context.Context, p *Project) ([]V, error) {
 	if err != nil {
 		return nil, err
 	}
+	byDir := make(map[*itemDir][]V, len(unknown))
 	for i, loop := range loops {
-		key := loop.in.key()
-		cache.Put(key, append(cache.Get(key), sums[i]))
+		byDir[loop.in] = append(byDir[loop.in], sums[i])
+	}
+	for i := range unknown {
+		cache.Put(unknown[i].key(), byDir[&unknown[i]])
 	}
 	results := make([]V, 0, len(dirs))
 	for _, key := range keys {
