@@ -48,14 +48,14 @@ linters:
             - {pkg: github.com/git-pdca/gh-pdca/internal, desc: the data layer calls nothing above it}
             - {pkg: os$, desc: the data layer does no I/O}
         effects:
-          files: ["**/internal/gitstate/**", "**/internal/gates/**", "**/internal/runner/**", "**/internal/github/**", "**/internal/sign/**", "**/internal/proc/**", "!$test"]
+          files: ["**/internal/gitstate/**", "**/internal/gates/**", "**/internal/runner/**", "**/internal/forge/github/**", "**/internal/sign/**", "**/internal/proc/**", "!$test"]
           deny:
-            - {pkg: github.com/git-pdca/gh-pdca/internal/machine, desc: effects decide nothing}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/verdict, desc: effects decide nothing}
             - {pkg: github.com/git-pdca/gh-pdca/internal/policy, desc: effects decide nothing}
             - {pkg: github.com/git-pdca/gh-pdca/internal/driver, desc: calls go down only}
         decisions:
           list-mode: lax
-          files: ["**/internal/machine/**", "**/internal/policy/**", "!$test"]
+          files: ["**/internal/verdict/**", "**/internal/policy/**", "!$test"]
           allow:
             - github.com/git-pdca/gh-pdca/internal/config
             - github.com/git-pdca/gh-pdca/internal/fault
@@ -67,7 +67,7 @@ linters:
             - {pkg: os$, desc: decisions do no I/O}
             - {pkg: net, desc: decisions do no I/O}
         below-orchestration:
-          files: ["**/internal/driver/**", "**/internal/gitstate/**", "**/internal/gates/**", "**/internal/runner/**", "**/internal/github/**", "**/internal/sign/**", "**/internal/proc/**", "!$test"]
+          files: ["**/internal/driver/**", "**/internal/gitstate/**", "**/internal/gates/**", "**/internal/runner/**", "**/internal/forge/github/**", "**/internal/sign/**", "**/internal/proc/**", "!$test"]
           deny:
             - {pkg: github.com/git-pdca/gh-pdca/internal/orchestrate, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/act, desc: calls go down only}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
 func init() { cases["action"] = actionCost }

@@ -14,10 +14,10 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/sign"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 const oneGate = "[[gates.checks]]\nid = \"test\"\ncmd = \"true\"\n"
@@ -92,9 +92,9 @@ func acceptedLoop(key ssh.Signer, i int) record.Files {
 	code, file := fmt.Appendf(nil, "fix %d\n", i), fmt.Sprintf("src/fixes/%d/%d.txt", i/100, i)
 	change := record.Change{{Path: file, NewMode: record.ModeFile, New: gitstate.BlobID(code)}}
 	binding, gate := record.Binding{Change: change.Digest(), Brief: brief.Blob}, config.NewGate("test", "true")
-	s := &machine.Snapshot{
+	s := &verdict.Snapshot{
 		ID: id, Graph: record.PRLoop, Config: config.Default(), Brief: brief, Target: "main", Change: change, Binding: binding,
-		Tree: change.Digest(), Gates: []machine.Gate{{Gate: gate, Digest: gate.Definition()}}, Verify: func(*record.Decision) error { return nil },
+		Tree: change.Digest(), Gates: []verdict.Gate{{Gate: gate, Digest: gate.Definition()}}, Verify: func(*record.Decision) error { return nil },
 		Bundle: &record.Bundle{
 			Attempt: &record.Attempt{Binding: binding, Author: record.Author{Runner: record.Manual, By: "dev@example.com"}, Files: change},
 			Gates: &record.Gates{Rows: []record.GateResult{{
@@ -102,13 +102,13 @@ func acceptedLoop(key ssh.Signer, i int) record.Files {
 			}}},
 		},
 	}
-	accept := machine.Draft(record.KindSignoff, machine.State(s), s)
+	accept := verdict.Draft(record.KindSignoff, verdict.State(s), s)
 	accept.Token, accept.Files = record.TokenAccept, change
 	accept.Note = record.Note{By: "dev@example.com", At: time.Unix(1_700_000_000+int64(i)*3600, 0).UTC()}
 	check(sign.Sign(key, accept))
 	s.Bundle.Decisions = []*record.Decision{accept}
 	b := s.Current()
-	b.Summary = machine.Summary(s)
+	b.Summary = verdict.Summary(s)
 	files[record.FileSummaryText] = render.Summary(b)
 	for name, r := range map[string]record.Record{
 		record.FileAttempt: b.Attempt, record.FileGates: b.Gates, record.FileSummary: b.Summary, record.DecisionFile(1, accept.Kind): accept,

@@ -12,8 +12,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/action"
 	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )

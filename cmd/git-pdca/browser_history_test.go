@@ -17,9 +17,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // history N makes the branch history: main with N made-up loops that landed over twelve weeks.
@@ -72,14 +72,14 @@ func madeUpLoop(key ssh.Signer, random *rand.Rand, i int, at time.Time, chance f
 			Binding: rejected, Iteration: round, Token: record.TokenIterateDo, Findings: []record.Finding{record.NewFinding("review:reviewer", text, record.Impl, text, "")},
 		}
 	}
-	s := &machine.Snapshot{
+	s := &verdict.Snapshot{
 		ID: id, Graph: record.PRLoop, Config: config.Default(), Brief: brief, Target: "main", Change: change, Binding: binding, Bundle: b,
 		Verify: func(*record.Decision) error { return nil },
 	}
-	accept := machine.Draft(record.KindSignoff, machine.State(s), s)
+	accept := verdict.Draft(record.KindSignoff, verdict.State(s), s)
 	accept.Token, accept.Note = record.TokenAccept, record.Note{By: "dev@example.com", At: at}
 	err, b.Decisions = sign.Sign(key, accept), []*record.Decision{accept}
-	records[record.FileTelemetry], records[record.FileSummary], records[record.DecisionFile(1, accept.Kind)] = b.Telemetry, machine.Summary(s), accept
+	records[record.FileTelemetry], records[record.FileSummary], records[record.DecisionFile(1, accept.Kind)] = b.Telemetry, verdict.Summary(s), accept
 	for name, r := range records {
 		err = errors.Join(err, files.Put(name, r))
 	}

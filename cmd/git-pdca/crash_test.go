@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
 // crashScene is a command to cut short, in a repository that prepare makes ready.

@@ -4,7 +4,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
-	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
 func init() {

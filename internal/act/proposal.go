@@ -15,9 +15,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 const (
@@ -60,7 +60,7 @@ func Propose(ctx context.Context, p *driver.Project, name string, id record.Sign
 	for i, section := range sections {
 		body := "<!-- " + section.Hint + " -->"
 		if i == 0 && signal != nil {
-			body = fmt.Sprintf("Seen in %s: %s", machine.Count(signal.Loops, "loop"), render.Markdown(signal.Text))
+			body = fmt.Sprintf("Seen in %s: %s", verdict.Count(signal.Loops, "loop"), render.Markdown(signal.Text))
 		}
 		text = fmt.Appendf(text, "\n## %s\n\n%s\n", section.Title, body)
 	}

@@ -9,10 +9,10 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gates"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // onlyGates is the job that runs a pull request's code. It fails when a gating gate does.
@@ -72,7 +72,7 @@ func (j *job) gatesFirst(ctx context.Context) error {
 func (j *job) concludeGates(ran *results, v *driver.View) error {
 	var stop error
 	if len(ran.Rows) > 0 {
-		stop = driver.Err(machine.JudgeRows(ran.Rows))
+		stop = driver.Err(verdict.JudgeRows(ran.Rows))
 	}
 	const summary = "The status `" + github.LoopContext + "` gives the verdict, which counts the decisions made on GitHub too.\n"
 	return errors.Join(stop, j.log.conclude(summary, "", v, stop))

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // page is what the comment and the step's summary say of a verdict.
-func (v *verdict) page() render.Verdict {
+func (v *judge) page() render.Verdict {
 	p := render.Verdict{Headline: v.headline(), Reason: v.reason}
 	view := v.view
 	if view == nil {
@@ -32,13 +32,13 @@ func (v *verdict) page() render.Verdict {
 	if v.pull.Merged() && s.ID != "" && !view.Loop.IsItem() {
 		p.State = record.Complete
 	}
-	if v.pull.Open() && (v.state != github.Success || view.Loop.IsItem()) && (v.gated || view.Status == machine.Held) {
+	if v.pull.Open() && (v.state != github.Success || view.Loop.IsItem()) && (v.gated || view.Status == verdict.Held) {
 		p.Next, p.Paste = v.next()
 	}
 	return p
 }
 
-func (v *verdict) headline() string {
+func (v *judge) headline() string {
 	switch {
 	case v.pull.Merged() && v.state == github.Success:
 		return "merged"
@@ -52,7 +52,7 @@ func (v *verdict) headline() string {
 
 // next says what to do, to someone who may have installed nothing. The lines
 // to paste hold only ids and the seal.
-func (v *verdict) next() (text string, paste []string) {
+func (v *judge) next() (text string, paste []string) {
 	view, s := v.view, v.view.Snapshot
 	command := func(verb, rest string) string { return fmt.Sprintf("/pdca %s %s %s", verb, view.Seal(), rest) }
 	const orSendBack = " To send it back, request changes, or comment `/pdca iterate-do` or `/pdca iterate-plan` with the reason."
@@ -62,25 +62,25 @@ func (v *verdict) next() (text string, paste []string) {
 		}
 		return render.Markdown(render.Clip(view.Step.Assignment, 4000)), nil
 	}
-	described, red := view.Loop.Pull.Described, machine.Waivable(s)
+	described, red := view.Loop.Pull.Described, verdict.Waivable(s)
 	switch {
-	case s.ID == "" && view.Status != machine.Pass:
+	case s.ID == "" && view.Status != verdict.Pass:
 		return "Put these lines in the description, and fill them in. You need install nothing.", []string{render.PullTemplate}
-	case view.Status == machine.Pass || view.State == record.Discontinued:
+	case view.Status == verdict.Pass || view.State == record.Discontinued:
 		return "", nil
 	case described && view.State == record.Unplanned:
 		if missing := s.Brief.Missing(); len(missing) > 0 {
-			return "Add " + machine.List(missing) + " to the description, which is this change's brief.", []string{render.PullTemplate}
+			return "Add " + verdict.List(missing) + " to the description, which is this change's brief.", []string{render.PullTemplate}
 		}
 		return "Revise the description, which is this change's brief.", nil
-	case view.SentBack() || described && view.State == record.Planned && view.Status != machine.Held:
+	case view.SentBack() || described && view.State == record.Planned && view.Status != verdict.Held:
 		return "Push a change.", nil
 	case len(red) > 0 && view.State == record.Built:
 		for _, row := range red {
 			paste = append(paste, command("clear", string(row.ID)+" WHY"))
 		}
 		return "Push a fix. A maintainer can instead waive a gate by a comment, with the reason in place of WHY:", paste
-	case view.Status == machine.Waiting && len(view.Open()) > 0 && view.State == record.AwaitingSignoff:
+	case view.Status == verdict.Waiting && len(view.Open()) > 0 && view.State == record.AwaitingSignoff:
 		for _, f := range view.Open() {
 			paste = append(paste, command("clear", string(f.ID)+" WHY"))
 		}
@@ -89,7 +89,7 @@ func (v *verdict) next() (text string, paste []string) {
 		return "A maintainer accepts by an approving review, or by this comment, which names exactly this content." + orSendBack, []string{command("accept", "")}
 	}
 	text = render.Markdown(view.Step.Assignment)
-	if view.Status == machine.Held || view.Step.Command == "" {
+	if view.Status == verdict.Held || view.Step.Command == "" {
 		return text, nil
 	}
 	return text + fmt.Sprintf(" In a clone, run `git pdca start --pr %d`, then `git pdca next` and `git pdca publish`.", v.pull.Number), nil

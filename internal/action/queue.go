@@ -7,7 +7,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
@@ -63,7 +63,7 @@ func (j *job) queueGates(ctx context.Context, pr *github.Pull) error {
 }
 
 // judgeQueued lowers a success by what the gates said of the queue's commit.
-func (j *job) judgeQueued(ctx context.Context, v *verdict) error {
+func (j *job) judgeQueued(ctx context.Context, v *judge) error {
 	queued, err := v.view.Loop.InQueue(ctx, j.event.queue, j.event.commit)
 	if err != nil || len(v.view.Snapshot.Change) == 0 {
 		return err

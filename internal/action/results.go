@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gates"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // A job leaves its results as notices, which GitHub keeps with its run: that
@@ -67,7 +67,7 @@ func (r *results) rows(v *driver.View) (rows []gates.Row, missing []record.GateI
 
 // asConfigured takes from the policy what a row only repeats. A failure that
 // the branch has recorded since the run makes a pass flaky, as a new run would find.
-func asConfigured(row record.GateResult, g machine.Gate, recorded *record.GateResult) record.GateResult {
+func asConfigured(row record.GateResult, g verdict.Gate, recorded *record.GateResult) record.GateResult {
 	row.Cmd, row.Tier, row.Gating = g.Cmd, g.Tier, g.IsGating()
 	if recorded != nil && !g.AtPublish {
 		if row.Flaky = cmp.Or(row.Flaky, recorded.Flaky); recorded.Result == record.Fail && !row.Result.Red() {

@@ -10,10 +10,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func noise(n int) string {
@@ -55,11 +55,11 @@ func TestResultsFitInNoticesHoweverManyGatesFail(t *testing.T) {
 }
 
 func TestARowCountsOnlyForWhatItRanOn(t *testing.T) {
-	gate := machine.Gate{Digest: "definition"}
+	gate := verdict.Gate{Digest: "definition"}
 	gate.ID, gate.Cmd, gate.AtPublish = "test", "make", true
 	view := &driver.View{
 		Loop:     &driver.Loop{Pull: &driver.Pull{Pull: &github.Pull{Title: "Fix"}}},
-		Snapshot: &machine.Snapshot{Tree: "tree", Gates: []machine.Gate{gate}, Bundle: &record.Bundle{}},
+		Snapshot: &verdict.Snapshot{Tree: "tree", Gates: []verdict.Gate{gate}, Bundle: &record.Bundle{}},
 	}
 	for name, alter := range map[string]func(*results){
 		"":                   func(*results) {},

@@ -9,14 +9,14 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // decide maps the driver's verdict to a status. Only a pass is a success.
-func (v *verdict) decide() {
+func (v *judge) decide() {
 	view := v.view
 	if view == nil {
 		if v.state, v.reason = github.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
@@ -29,20 +29,20 @@ func (v *verdict) decide() {
 	case strings.HasPrefix(v.pull.Base.Branch, "gh-readonly-queue/"):
 		// Against the queue's branch, the queue's own commit would pass as an empty change.
 		v.reason = "a merge queue's branch takes no pull request"
-	case view.Status == machine.Pass && !view.Loop.Enforced && v.pull.FromFork():
+	case view.Status == verdict.Pass && !view.Loop.Enforced && v.pull.FromFork():
 		v.reason = "the default branch has no " + record.FileConfig + ", and a fork's own is not trusted"
 	case v.pull.Open() && v.unwatched:
 		v.reason = "the last commit's message tells GitHub to skip workflows, so no later edit would be checked; reword it, or push another"
-	case view.Status == machine.Pass && v.gated:
+	case view.Status == verdict.Pass && v.gated:
 		v.state = github.Success
 		if by := view.AcceptedBy(); by != "" {
 			v.reason = driver.AcceptedStatus(by, view.Seal())
 		}
-	case !v.gated && view.Status != machine.Held:
+	case !v.gated && view.Status != verdict.Held:
 		v.state, v.reason = awaitGates(v.run)
-	case view.Status == machine.Failed:
+	case view.Status == verdict.Failed:
 		v.state = github.Errored
-	case view.Status == machine.Waiting && !view.SentBack():
+	case view.Status == verdict.Waiting && !view.SentBack():
 		v.state = github.Pending
 	}
 }
@@ -71,8 +71,8 @@ func awaitGates(run *github.Run) (github.State, string) {
 
 // post sets the status on a commit to the worst verdict of the open pull requests
 // that have it. With none open, the first verdict is on one that has ended.
-func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*verdict) error {
-	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *verdict) bool { return !v.pull.Open() })
+func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*judge) error {
+	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *judge) bool { return !v.pull.Open() })
 	if last := verdicts[0]; len(open) == 0 && !last.pull.Merged() {
 		// Whoever opens the next pull request with this commit must not find it green.
 		return j.setStatus(ctx, commit, github.Failure, fmt.Sprintf("pull request %d was closed", last.pull.Number), j.url)
@@ -80,7 +80,7 @@ func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*verd
 		open = verdicts[:1]
 	}
 	order := []github.State{github.Errored, github.Failure, github.Pending, github.Success}
-	worst := slices.MinFunc(open, func(a, b *verdict) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
+	worst := slices.MinFunc(open, func(a, b *judge) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
 	reason, url := worst.reason, j.url
 	if len(open) > 1 && worst.state != github.Success {
 		reason = fmt.Sprintf("pull request %d has this commit: %s", worst.pull.Number, reason)

@@ -13,19 +13,19 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gates"
-	"github.com/git-pdca/gh-pdca/internal/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // maxRounds bounds how often a verdict is made anew because the pull request changed under it.
 const maxRounds = 3
 
-// verdict is the Action's answer on one pull request.
-type verdict struct {
+// judge is the Action's answer on one pull request.
+type judge struct {
 	pull *github.Pull
 	// view is nil when err says why the loop could not be read.
 	view *driver.View
@@ -142,7 +142,7 @@ func (j *job) changed(ctx context.Context, pulls []*github.Pull) (bool, error) {
 
 // judge derives the state of a pull request. Of its code's word it takes only the gates' rows.
 func (j *job) judge(ctx context.Context, pr *github.Pull) *verdict {
-	v := &verdict{pull: pr, gated: true}
+	v := &judge{pull: pr, gated: true}
 	v.view, v.err = j.derive(ctx, v)
 	if v.err != nil {
 		v.view = nil
@@ -152,7 +152,7 @@ func (j *job) judge(ctx context.Context, pr *github.Pull) *verdict {
 	return v
 }
 
-func (j *job) derive(ctx context.Context, v *verdict) (*driver.View, error) {
+func (j *job) derive(ctx context.Context, v *judge) (*driver.View, error) {
 	l, err := j.open(ctx, v.pull)
 	if err != nil {
 		return nil, err
@@ -190,17 +190,17 @@ func (j *job) unposted(v *verdict, err error) error {
 }
 
 // stop is the error with which `check` would end.
-func (v *verdict) stop() error {
+func (v *judge) stop() error {
 	switch {
 	case v.err != nil || v.state == github.Success:
 		return v.err
-	case v.view.Status == machine.Pass:
+	case v.view.Status == verdict.Pass:
 		return fault.Heldf("%s", v.reason)
 	}
 	return driver.Err(v.view.Verdict)
 }
 
-func (j *job) conclude(v *verdict) error {
+func (j *job) conclude(v *judge) error {
 	if v.view != nil && j.mode == modeAll {
 		j.log.findings(v.view)
 	}
@@ -208,7 +208,7 @@ func (j *job) conclude(v *verdict) error {
 }
 
 // tell comments. That also hands over a work item's assignment, whose loss holds nothing.
-func (j *job) tell(ctx context.Context, v *verdict) error {
+func (j *job) tell(ctx context.Context, v *judge) error {
 	if v.view == nil || !v.view.Loop.IsItem() {
 		return j.comment(ctx, v)
 	}
@@ -223,7 +223,7 @@ func (j *job) tell(ctx context.Context, v *verdict) error {
 }
 
 // comment keeps one comment up to date. A change that needs no loop gets none.
-func (j *job) comment(ctx context.Context, v *verdict) error {
+func (j *job) comment(ctx context.Context, v *judge) error {
 	var (
 		said *driver.Conversation
 		err  error
@@ -249,7 +249,7 @@ func (j *job) comment(ctx context.Context, v *verdict) error {
 }
 
 // keep commits the records where the input says.
-func (j *job) keep(ctx context.Context, v *verdict, all []*verdict) error {
+func (j *job) keep(ctx context.Context, v *verdict, all []*judge) error {
 	if j.commit == toNowhere || v.view == nil || !v.gated && v.pull.Open() {
 		return nil
 	}

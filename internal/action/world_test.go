@@ -11,7 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/action"
 	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
 	"github.com/git-pdca/gh-pdca/internal/cli"
-	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 	"github.com/git-pdca/gh-pdca/internal/testenv"

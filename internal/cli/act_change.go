@@ -7,9 +7,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/act"
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func actRecordCommand(a *app) *cobra.Command {
@@ -66,9 +66,9 @@ func actSuggestCommand(a *app) *cobra.Command {
 					p.line(bold(s.Signal), dim("  "+s.Kind))
 					p.block("  ", plain(s.Change))
 					p.block("  ", dim(s.Rationale))
-					adopt := "record " + machine.ShellWord(s.Signal) + " --change WHAT"
+					adopt := "record " + verdict.ShellWord(s.Signal) + " --change WHAT"
 					if s.Kind == "architecture" {
-						adopt = "propose NAME --signal " + machine.ShellWord(s.Signal)
+						adopt = "propose NAME --signal " + verdict.ShellWord(s.Signal)
 					}
 					p.line(plain("  To adopt it: "), command("git pdca act "+adopt))
 					p.line()
@@ -109,7 +109,7 @@ func actProposeCommand(a *app) *cobra.Command {
 			}
 			a.reply(&fileResult{File: file}, func(p *printer) {
 				p.line(good("✓"), plain(" Wrote "+file+". Fill it in, and have it read."))
-				p.line(bold("Next:"), plain(" "), command("git pdca act accept "+machine.ShellWord(args[0])))
+				p.line(bold("Next:"), plain(" "), command("git pdca act accept "+verdict.ShellWord(args[0])))
 			})
 			return nil
 		}),

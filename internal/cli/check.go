@@ -8,7 +8,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type checkOptions struct{ all, recompute, rerun, offline bool }
@@ -98,11 +98,11 @@ func (a *app) replyViews(views []*driver.View) {
 		}
 	}
 	a.reply(data, func(p *printer) {
-		stopped := slices.DeleteFunc(slices.Clone(views), func(v *driver.View) bool { return v.Status == machine.Pass })
+		stopped := slices.DeleteFunc(slices.Clone(views), func(v *driver.View) bool { return v.Status == verdict.Pass })
 		for _, v := range stopped {
 			p.loop(v)
 			p.line()
 		}
-		p.line(plain(machine.Count(len(views), "loop")+" checked, "), bold(machine.Count(len(stopped), "loop")), plain(" not passing."))
+		p.line(plain(verdict.Count(len(views), "loop")+" checked, "), bold(verdict.Count(len(stopped), "loop")), plain(" not passing."))
 	})
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(clearCommand) }
@@ -60,7 +60,7 @@ func (a *app) completeFindings(cmd *cobra.Command, _ []string, _ string) ([]cobr
 			for _, f := range v.Open() {
 				names = append(names, string(f.ID))
 			}
-			for _, row := range machine.Waivable(v.Snapshot) {
+			for _, row := range verdict.Waivable(v.Snapshot) {
 				names = append(names, string(row.ID))
 			}
 		}

@@ -16,9 +16,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(demoCommand) }
@@ -120,7 +120,7 @@ func (d *demo) commit(ctx context.Context, step demoStep) (err error) {
 	if err != nil {
 		return err
 	}
-	d.print(func(p *printer) { p.line(dim("$ "), command("git commit -m "+machine.ShellWord(step.message))) })
+	d.print(func(p *printer) { p.line(dim("$ "), command("git commit -m "+verdict.ShellWord(step.message))) })
 	policy.Files = step.files
 	_, err = policy.Commit(ctx, step.message)
 	return err
@@ -130,7 +130,7 @@ func (d *demo) commit(ctx context.Context, step demoStep) (err error) {
 func (d *demo) runStep(ctx context.Context, step demoStep) error {
 	words := []string{driver.Program}
 	for _, arg := range step.args {
-		words = append(words, machine.ShellWord(arg))
+		words = append(words, verdict.ShellWord(arg))
 	}
 	line := strings.Join(words, " ")
 	d.print(func(p *printer) { p.line(dim("$ "), command(line)) })

@@ -9,7 +9,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(doctorCommand) }
@@ -52,7 +52,7 @@ func doctorCommand(a *app) *cobra.Command {
 				}
 			}
 			if broken > 0 {
-				return fault.Heldf("%s to mend", machine.Count(broken, "problem"))
+				return fault.Heldf("%s to mend", verdict.Count(broken, "problem"))
 			}
 			return nil
 		}),

@@ -14,9 +14,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(flowCommand, runCommand, wavesCommand) }
@@ -280,6 +280,6 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		p.line(plain("The branch "), bold(r.Line), plain(" has all that is done."))
 	}
 	if queued > 0 {
-		p.line(bold("Next:"), plain(" sign off "+machine.Count(queued, "loop")+", from the first wave up: "), command("git pdca queue"))
+		p.line(bold("Next:"), plain(" sign off "+verdict.Count(queued, "loop")+", from the first wave up: "), command("git pdca queue"))
 	}
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(gatesCommand) }
@@ -44,19 +44,19 @@ A gate that has passed on this content is not run again. Exits 0 when no gating 
 			if err != nil {
 				return err
 			}
-			r, verdict := v.Result(), v.GatesVerdict()
+			r, result := v.Result(), v.GatesVerdict()
 			data := &gatesResult{Gates: slices.DeleteFunc(slices.Clone(r.Gates), func(g driver.GateResult) bool { return !v.RanGate(g.ID) })}
-			if data.Reason = verdict.Reason; r.ID != "" {
+			if data.Reason = result.Reason; r.ID != "" {
 				data.Loops = []driver.LoopResult{r}
 			}
 			a.journal = true
 			a.reply(data, func(p *printer) {
 				p.gates(v, data.Gates)
-				if verdict.Status == machine.Pass && verdict.Reason != "" {
-					p.line(plain(sentence(verdict.Reason)))
+				if result.Status == verdict.Pass && result.Reason != "" {
+					p.line(plain(sentence(result.Reason)))
 				}
 			})
-			return driver.Err(verdict)
+			return driver.Err(result)
 		}),
 	}
 	cmd.Flags().BoolVar(&opts.NoCache, "no-cache", false, "run gates that have passed on this content too")

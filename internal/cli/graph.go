@@ -11,9 +11,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(graphCommand) }
@@ -28,7 +28,7 @@ func graphCommand(a *app) *cobra.Command {
 
 type graphResult struct {
 	driver.Result
-	Graph   *machine.Graph `json:"graph"`
+	Graph   *verdict.Graph `json:"graph"`
 	Mermaid string         `json:"mermaid"`
 }
 
@@ -54,9 +54,9 @@ func graphShowCommand(a *app) *cobra.Command {
 			if err != nil && (a.named(args) || fault.KindOf(err) == fault.Infra) {
 				return err
 			}
-			g := machine.GraphOf(record.PRLoop)
+			g := verdict.GraphOf(record.PRLoop)
 			if item {
-				g = machine.GraphOf(record.WorkItemLoop)
+				g = verdict.GraphOf(record.WorkItemLoop)
 			}
 			a.json = a.json || format == "json"
 			a.reply(&graphResult{Graph: g, Mermaid: g.Mermaid()}, func(p *printer) {
@@ -74,7 +74,7 @@ func graphShowCommand(a *app) *cobra.Command {
 	return a.onLoop(cmd)
 }
 
-func (p *printer) graph(g *machine.Graph) {
+func (p *printer) graph(g *verdict.Graph) {
 	p.line(bold(string(g.Name)))
 	for _, n := range g.Nodes {
 		var about, edges []string
@@ -98,7 +98,7 @@ func (p *printer) graph(g *machine.Graph) {
 		p.line(plain(fmt.Sprintf("  %-24s", n.ID)), dim(fmt.Sprintf("%-10s", kind)), plain(strings.TrimPrefix(n.Produces+": ", ": ")+strings.Join(about, ", ")), dim(strings.Join(edges, "")))
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.SkipSets)) {
-		p.line(bold(name), plain(" skips "+machine.List(g.SkipSets[name])))
+		p.line(bold(name), plain(" skips "+verdict.List(g.SkipSets[name])))
 	}
 }
 
@@ -140,7 +140,7 @@ func (p *printer) nodes(nodes []driver.NodeResult, at record.NodeID) {
 			mark = dim("-")
 		case ahead:
 			mark, reason = dim("·"), ""
-		case n.Status != machine.Pass:
+		case n.Status != verdict.Pass:
 			mark = bad("✗")
 		}
 		p.line(plain("  "), mark, plain(fmt.Sprintf(" %-24s", n.Node)), dim(reason))

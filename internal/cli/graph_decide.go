@@ -7,9 +7,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // deciding makes cmd sign what draft returns, on the loop that it names, with --reason and --key.
@@ -41,12 +41,12 @@ its skips. The skip sets are spec-chain and review-chain; graph show lists their
 	brainstorm := cmd.Flags().Bool("brainstorm", false, "begin with brainstorm.md")
 	on := cmd.Flags().String("on", string(record.OnPullRequest), "`where` the documents are discussed: pr or ticket")
 	return a.deciding(cmd, "Chosen", func(v *driver.View, reason string) (*record.Decision, error) {
-		choice := machine.Selection{Surface: record.Surface(*on)}
+		choice := verdict.Selection{Surface: record.Surface(*on)}
 		if choice.Surface != record.OnPullRequest && choice.Surface != record.OnTicket {
 			return nil, fault.Usagef("--on cannot be %q%s", *on, suggest.Hint(choice.Surface, []record.Surface{record.OnPullRequest, record.OnTicket}))
 		}
 		if *brainstorm {
-			choice.Optional = []record.NodeID{machine.NodeBrainstorming}
+			choice.Optional = []record.NodeID{verdict.NodeBrainstorming}
 		}
 		return v.Select(choice, *skips, reason)
 	})

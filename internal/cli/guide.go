@@ -8,8 +8,8 @@ import (
 	"charm.land/huh/v2"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // guide walks a person through the findings and then asks for the decision.
@@ -20,7 +20,7 @@ func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) 
 	if err != nil {
 		return err
 	}
-	if v.Status == machine.Pass || v.Status == machine.Owed || v.State == record.Discontinued {
+	if v.Status == verdict.Pass || v.Status == verdict.Owed || v.State == record.Discontinued {
 		a.replyLoop(v)
 		return driver.Err(v.Verdict)
 	}
@@ -84,7 +84,7 @@ func (p *printer) toDecide(v *driver.View) {
 		p.block("  ", plain(s.Brief.Get(field)))
 	}
 	p.line(dim("Change"))
-	p.line(plain("  " + machine.List(s.Change.Paths())))
+	p.line(plain("  " + verdict.List(s.Change.Paths())))
 	p.line(plain("  "), command(fmt.Sprintf("git diff %s %s", v.Loop.MergeBase.ID.Short(), v.Loop.Branch.Tip.ID.Short())))
 	if len(r.Gates) > 0 {
 		p.line(dim("Gates"))

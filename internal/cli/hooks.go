@@ -14,8 +14,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() {
@@ -70,7 +70,7 @@ prints the lines to add to it and exits 1.`,
 				}
 			})
 			if left := slices.DeleteFunc(slices.Clone(states), func(s hook.State) bool { return s.Add == "" }); len(left) > 0 {
-				return fault.Heldf("%s not installed, because git would run another hook in place of ours; add the lines above", machine.Count(len(left), "hook"))
+				return fault.Heldf("%s not installed, because git would run another hook in place of ours; add the lines above", verdict.Count(len(left), "hook"))
 			}
 			return nil
 		}),
@@ -129,7 +129,7 @@ func hooksRunCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "run HOOK [ARG...]",
 		Short:   "Answer one hook; git or a hook manager calls this",
-		Long:    "Answer one hook: " + machine.List(hook.All) + ".\npre-push reads git's list of refs on standard input.",
+		Long:    "Answer one hook: " + verdict.List(hook.All) + ".\npre-push reads git's list of refs on standard input.",
 		Example: "  git pdca hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -172,7 +172,7 @@ func (p *printer) advice(advice hook.Advice) {
 		p.line(dim("pdca: "), plain(note))
 	}
 	line := []span{dim("pdca: "), bold(r.ID.Short()), plain(" is "), stateSpan(r)}
-	if r.Status == machine.Held {
+	if r.Status == verdict.Held {
 		line = append(line, plain(": "+r.Reason))
 	}
 	if r.Next.Command != "" {

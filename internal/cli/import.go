@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(importCommand) }
@@ -83,7 +83,7 @@ func (p *printer) imported(report *importer.Report, branch string) {
 		p.line(good("✓"), plain(" Imported "), bold(report.Instance), plain(" as commit "+report.Commit.Short()+" on "+branch))
 	}
 	if len(report.Bundles) > 0 {
-		p.line(plain("  " + machine.Count(len(report.Bundles), "bundle") + ": " + tally(actions)))
+		p.line(plain("  " + verdict.Count(len(report.Bundles), "bundle") + ": " + tally(actions)))
 	}
 	if report.Commit != "" && len(states) > 0 {
 		p.line(plain("  " + tally(states)))

@@ -12,10 +12,10 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(planCommand, handoffCommand) }
@@ -97,7 +97,7 @@ func fromTop(top, name string) (string, error) {
 }
 
 func planSize(c *orchestrate.Checked) string {
-	return machine.Count(c.TaskCount, "task") + " in " + machine.Count(c.WaveCount, "wave")
+	return verdict.Count(c.TaskCount, "task") + " in " + verdict.Count(c.WaveCount, "wave")
 }
 
 func planCheckCommand(a *app) *cobra.Command {
@@ -204,7 +204,7 @@ exec_mode, mark done the tasks that git shows finished, and keep every other byt
 				case len(done.Marked) == 0:
 					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Git shows no more tasks finished."))
 				default:
-					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Marked done: "+machine.List(done.Marked)))
+					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Marked done: "+verdict.List(done.Marked)))
 				}
 			})
 			return nil

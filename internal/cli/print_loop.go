@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // replyLoop makes a loop the command's reply, below a line that says what the
@@ -21,7 +21,7 @@ func (a *app) replyLoop(v *driver.View, did ...span) {
 	if v.Snapshot.ID != "" {
 		data.Loops = []driver.LoopResult{v.Result()}
 	}
-	if v.Status == machine.Pass {
+	if v.Status == verdict.Pass {
 		data.Reason = v.Reason
 	}
 	a.reply(data, func(p *printer) {
@@ -40,7 +40,7 @@ func (p *printer) loop(v *driver.View) {
 		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
 		p.innerLoops(r.Item)
 		// An item that was sent back keeps its rows, which say nothing until it is built again.
-		if r.Item == nil || len(v.Ran) > 0 || slices.ContainsFunc(v.Path, func(e machine.Edge) bool { return e.From == machine.NodeImplementation }) {
+		if r.Item == nil || len(v.Ran) > 0 || slices.ContainsFunc(v.Path, func(e verdict.Edge) bool { return e.From == verdict.NodeImplementation }) {
 			p.gates(v, r.Gates)
 		}
 		p.findings(r.Findings)
@@ -70,9 +70,9 @@ func stateSpan(r driver.LoopResult) span {
 		return dim(string(r.State) + " (imported)")
 	case r.Forced:
 		return warn(string(r.State) + " (forced)")
-	case r.Status == machine.Pass:
+	case r.Status == verdict.Pass:
 		return good(string(r.State))
-	case r.Status == machine.Held || r.Status == machine.Failed:
+	case r.Status == verdict.Held || r.Status == verdict.Failed:
 		return bad(string(r.State))
 	}
 	return warn(string(r.State))
@@ -80,18 +80,18 @@ func stateSpan(r driver.LoopResult) span {
 
 func (p *printer) verdict(r driver.LoopResult) {
 	switch r.Status {
-	case machine.Pass:
+	case verdict.Pass:
 		if r.Reason == "" {
 			p.line(good("Accepted:"), plain(" this exact content is ready to merge."))
 		} else {
 			p.line(plain(sentence(r.Reason)))
 		}
 		return
-	case machine.Waiting:
+	case verdict.Waiting:
 		p.line(warn("Waiting:"), plain(" "+r.Reason))
-	case machine.Failed:
+	case verdict.Failed:
 		p.line(bad("No verdict:"), plain(" "+r.Reason))
-	case machine.Owed:
+	case verdict.Owed:
 		p.line(warn("To do:"), plain(" "+r.Reason))
 	default:
 		if r.Imported {
@@ -100,7 +100,7 @@ func (p *printer) verdict(r driver.LoopResult) {
 			p.line(bad("Held:"), plain(" "+r.Reason))
 		}
 	}
-	if r.Next.Actor != machine.Driver {
+	if r.Next.Actor != verdict.Driver {
 		p.block("", plain(r.Next.Assignment))
 	}
 	if r.Next.Command != "" {

@@ -11,8 +11,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/report"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(reportCommand) }
@@ -65,7 +65,7 @@ makes no request. By default it goes under the git directory, out of your commit
 				return err
 			}
 			a.reply(&reportResult{File: file}, func(p *printer) {
-				p.line(good("✓"), plain(" Wrote "), bold(file), dim(" ("+machine.Count(len(r.Loops), "loop")+", "+machine.Count(len(r.Queue), "decision")+" waiting)"))
+				p.line(good("✓"), plain(" Wrote "), bold(file), dim(" ("+verdict.Count(len(r.Loops), "loop")+", "+verdict.Count(len(r.Queue), "decision")+" waiting)"))
 			})
 			return nil
 		}),

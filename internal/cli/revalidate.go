@@ -34,7 +34,7 @@ Exits 1 if a gating gate fails that did not then.`,
 			if err != nil {
 				return err
 			}
-			verdict := driver.Regressions(compared)
+			result := driver.Regressions(compared)
 			a.reply(&revalidateResult{driver.Result{Loops: []driver.LoopResult{v.Line()}}, compared}, func(p *printer) {
 				p.line(bold(string(l.ID)), dim(fmt.Sprintf("  on %s at %s", l.Target.Name, l.Target.Tip.ID.Short())))
 				for _, c := range compared {
@@ -47,9 +47,9 @@ Exits 1 if a gating gate fails that did not then.`,
 						p.block("      ", dim(c.Tail))
 					}
 				}
-				p.line(plain(sentence(verdict.Reason)))
+				p.line(plain(sentence(result.Reason)))
 			})
-			return driver.Err(verdict)
+			return driver.Err(result)
 		}),
 	})
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(sizeCommand, splitCommand) }
@@ -116,7 +116,7 @@ func (p *printer) split(v *driver.View, s *split.Outcome, req split.Request) {
 	for _, c := range s.Children {
 		after := ""
 		if len(c.DependsOn) > 0 {
-			after = "  after " + machine.List(c.DependsOn)
+			after = "  after " + verdict.List(c.DependsOn)
 		}
 		p.line(plain("  "), bold(string(c.ID)), plain("  "), bandSpan(c.Size.Band), dim(after+"  "+c.Ticket))
 		p.block("      ", plain(c.Defect))
@@ -133,7 +133,7 @@ func (p *printer) split(v *driver.View, s *split.Outcome, req split.Request) {
 	}
 	next := "split --accept"
 	if req.ProposalName != "" {
-		next += " --from " + machine.ShellWord(req.ProposalName)
+		next += " --from " + verdict.ShellWord(req.ProposalName)
 	}
 	if next = v.Snapshot.Command(next); len(children) > 0 {
 		next = "git switch " + children[0].Branch()

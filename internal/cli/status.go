@@ -10,7 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/act"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func init() { register(statusCommand, queueCommand, showCommand) }
@@ -102,10 +102,10 @@ func (p *printer) overview(current *driver.View, others []driver.LoopResult, all
 		p.loops(open)
 	}
 	if landed > 0 {
-		p.line(dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", machine.Count(landed, "loop"), forced)))
+		p.line(dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", verdict.Count(landed, "loop"), forced)))
 	}
 	if imported > 0 {
-		p.line(dim(machine.Count(imported, "finished loop") + " imported; --all lists them."))
+		p.line(dim(verdict.Count(imported, "finished loop") + " imported; --all lists them."))
 	}
 }
 
@@ -131,7 +131,7 @@ func queueCommand(a *app) *cobra.Command {
 				}
 				rows := make([][]span, len(queue))
 				for i, r := range queue {
-					rows[i] = []span{bold(string(r.ID)), plain(machine.Count(r.OpenFindings, "finding")), plain(machine.Count(r.ChangedFiles, "file")), command(r.Next.Command)}
+					rows[i] = []span{bold(string(r.ID)), plain(verdict.Count(r.OpenFindings, "finding")), plain(verdict.Count(r.ChangedFiles, "file")), command(r.Next.Command)}
 				}
 				p.table([]string{"LOOP", "OPEN", "CHANGE", "NEXT"}, rows)
 			})

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // A Channel hands an assignment to whoever does the work. The front end supplies it.
@@ -46,7 +46,7 @@ type Delivery struct {
 func (v *View) Assign(ctx context.Context, channel Channel) (*Delivery, error) {
 	dir := v.Loop.Repo.StateDir()
 	sent := filepath.Join(dir, "assigned", v.Loop.ID.Flat())
-	if v.Step.Actor != machine.Agent {
+	if v.Step.Actor != verdict.Agent {
 		// Entering the same node again is a new assignment.
 		return nil, os.RemoveAll(sent)
 	}

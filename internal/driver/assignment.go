@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Assignment is all that whoever does a manual role needs for its next piece of work.
@@ -22,7 +22,7 @@ type Assignment struct {
 
 // assign gives a view its Assignment, if a manual role is next.
 func (l *Loop) assign(v *View) error {
-	if v.Step.Actor != machine.Agent || v.Snapshot.Graph != record.PRLoop {
+	if v.Step.Actor != verdict.Agent || v.Snapshot.Graph != record.PRLoop {
 		return nil
 	}
 	// A red gate names no role, and is the builder's to mend.
@@ -39,7 +39,7 @@ func (l *Loop) assign(v *View) error {
 		return err
 	}
 	inputs[roles.Diff] = roles.Input{Text: fmt.Sprintf("Read the change with: git diff %s %s -- :/ %s",
-		l.MergeBase.ID, l.Branch.Tip.ID, machine.ShellWord(":(top,exclude)"+l.Dir()))}
+		l.MergeBase.ID, l.Branch.Tip.ID, verdict.ShellWord(":(top,exclude)"+l.Dir()))}
 	prompt, err := role.Prompt(record.Manual, inputs)
 	v.Assignment = &Assignment{
 		Role: name, Prompt: prompt, Schema: role.Schema(), Claim: v.Snapshot.Command(fmt.Sprintf("complete --node %s --from FILE", v.Node)),

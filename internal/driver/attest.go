@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Seal names the view's content in a command on GitHub.
@@ -25,14 +25,14 @@ func (v *View) AcceptedBy() string {
 	if v.Snapshot.ID.IsItem() || !v.Done() {
 		return ""
 	}
-	if outcome := machine.Summary(v.Snapshot).Outcome; outcome != nil {
+	if outcome := verdict.Summary(v.Snapshot).Outcome; outcome != nil {
 		return outcome.By
 	}
 	return ""
 }
 
 // SentBack reports whether a person has asked for changes to a PR loop's content.
-func (v *View) SentBack() bool { return !v.Snapshot.ID.IsItem() && machine.Rejected(v.Snapshot) }
+func (v *View) SentBack() bool { return !v.Snapshot.ID.IsItem() && verdict.Rejected(v.Snapshot) }
 
 // AcceptedStatus is the description of the status that the Action posts for an
 // accept. It is also GitHub's record of what a review was of: see attester.vouched.
@@ -81,7 +81,7 @@ func (l *Loop) Attest(ctx context.Context) error {
 		if w.Token == "" {
 			d.Kind = record.KindClearance
 			for _, name := range w.Names {
-				if slices.ContainsFunc(v.Snapshot.Gates, func(g machine.Gate) bool { return string(g.ID) == name }) {
+				if slices.ContainsFunc(v.Snapshot.Gates, func(g verdict.Gate) bool { return string(g.ID) == name }) {
 					d.Waives = append(d.Waives, record.GateID(name))
 				} else {
 					d.Clears = append(d.Clears, record.FindingID(name))

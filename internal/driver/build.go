@@ -14,11 +14,11 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 	"github.com/git-pdca/gh-pdca/internal/runner"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 const buildPool gitstate.Pool = "build"
@@ -67,7 +67,7 @@ func (l *Loop) build(ctx context.Context, v *View) (*View, error) {
 
 // builtEnough makes sure that no fault of ours can call a builder without end.
 func builtEnough(v *View) error {
-	if v.Step.Action == machine.Build {
+	if v.Step.Action == verdict.Build {
 		return fault.Heldf("the builder's work is not an attempt: %s", v.Reason)
 	}
 	return nil
@@ -187,14 +187,14 @@ func (l *Loop) commitBuild(ctx context.Context, v *View, b *built, calls []recor
 func excuse(a record.Attempt) string {
 	switch {
 	case len(a.MissingDependencies) > 0:
-		return fmt.Sprintf(" (it lacks %.300s)", machine.List(a.MissingDependencies))
+		return fmt.Sprintf(" (it lacks %.300s)", verdict.List(a.MissingDependencies))
 	case strings.TrimSpace(a.Notes) != "":
 		return fmt.Sprintf(" (it says: %.600s)", render.Line(a.Notes))
 	}
 	return ""
 }
 
-func buildMessage(s *machine.Snapshot, by record.Author) string {
+func buildMessage(s *verdict.Snapshot, by record.Author) string {
 	subject := s.Brief.Title
 	if subject == "" || subject == s.ID.Short() {
 		subject = "Build " + s.ID.Short()

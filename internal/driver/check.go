@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Check returns the loop with the merge verdict as its Verdict. It passes only
@@ -39,7 +39,7 @@ func (l *Loop) regate(ctx context.Context, v *View, opts RunOptions) (*View, err
 	// Archiving comes first, or it would take the new rows with it.
 	opts.NoGates = true
 	v, err := l.run(ctx, v, opts)
-	if err != nil || !machine.GraphOf(v.Snapshot.Graph).Before(machine.NodeImplementation, v.Node) || len(v.Snapshot.Change) == 0 || v.State == record.Discontinued {
+	if err != nil || !verdict.GraphOf(v.Snapshot.Graph).Before(verdict.NodeImplementation, v.Node) || len(v.Snapshot.Change) == 0 || v.State == record.Discontinued {
 		return v, err
 	}
 	var ids []record.GateID
@@ -57,8 +57,8 @@ func (l *Loop) regate(ctx context.Context, v *View, opts RunOptions) (*View, err
 // the branch, which also answers for whatever else the branch carries.
 func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
 	hold := func(reason, assignment, command string) {
-		v.Verdict = machine.Verdict{Status: machine.Held, Reason: reason}
-		v.Step = machine.Step{Actor: machine.Human, Assignment: assignment, Command: command}
+		v.Verdict = verdict.Verdict{Status: verdict.Held, Reason: reason}
+		v.Step = verdict.Step{Actor: verdict.Human, Assignment: assignment, Command: command}
 	}
 	switch {
 	case l.Imported: // The machine holds it.
@@ -79,7 +79,7 @@ func (l *Loop) JudgeMerge(ctx context.Context, v *View) error {
 		} else if v.Forced {
 			hold(v.Reason, "", "")
 		}
-	case v.Status == machine.Pass && len(l.Under) > 0:
+	case v.Status == verdict.Pass && len(l.Under) > 0:
 		hold(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", l.Under[0]),
 			"Merge the lower loop first, or judge this one against that branch with --base.", l.program+" check "+l.Under[0].Short())
 	}
@@ -92,13 +92,13 @@ func (v *View) Recompute() {
 		return
 	}
 	for _, node := range v.nodeVerdicts() {
-		if node.Status != machine.Pass {
+		if node.Status != verdict.Pass {
 			v.NeverPassed = append(v.NeverPassed, node.Node)
 			v.Notes = append(v.Notes, fmt.Sprintf("%s never passed: %s", node.Node, node.Reason))
 		}
 	}
-	if v.Status == machine.Pass && len(v.NeverPassed) > 0 {
-		v.Verdict = machine.Verdict{Status: machine.Held, Reason: "never passed: " + machine.List(v.NeverPassed)}
+	if v.Status == verdict.Pass && len(v.NeverPassed) > 0 {
+		v.Verdict = verdict.Verdict{Status: verdict.Held, Reason: "never passed: " + verdict.List(v.NeverPassed)}
 	}
 }
 

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // MaxAnswer bounds what a manual role hands in.
@@ -31,7 +31,7 @@ func (l *Loop) Complete(ctx context.Context, claim Claim, opts RunOptions) (v *V
 		if v, err = l.Load(ctx); err != nil {
 			return err
 		}
-		g := machine.GraphOf(v.Snapshot.Graph)
+		g := verdict.GraphOf(v.Snapshot.Graph)
 		if claim.Node == "" {
 			claim.Node = v.Node
 		}
@@ -44,7 +44,7 @@ func (l *Loop) Complete(ctx context.Context, claim Claim, opts RunOptions) (v *V
 			if claim.Node, err = l.takeAnswer(ctx, v, claim); err != nil {
 				return err
 			}
-		} else if claim.Node == machine.NodePlanning {
+		} else if claim.Node == verdict.NodePlanning {
 			if err := l.confirmDraft(ctx, v); err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ func (l *Loop) Complete(ctx context.Context, claim Claim, opts RunOptions) (v *V
 		if v, err = l.Next(ctx, opts); err != nil {
 			return err
 		}
-		if v.Status == machine.Failed {
+		if v.Status == verdict.Failed {
 			return Err(v.Verdict)
 		}
 		// Another role's review may still be owed at the node that took this one.
@@ -66,20 +66,20 @@ func (l *Loop) Complete(ctx context.Context, claim Claim, opts RunOptions) (v *V
 
 // takeAnswer records an answer and returns the node that it answers.
 func (l *Loop) takeAnswer(ctx context.Context, v *View, claim Claim) (record.NodeID, error) {
-	g := machine.GraphOf(v.Snapshot.Graph)
+	g := verdict.GraphOf(v.Snapshot.Graph)
 	switch {
 	case len(claim.Answer) > MaxAnswer:
 		return "", fault.Usagef("%s is larger than %d MiB", claim.AnswerName, MaxAnswer>>20)
 	case l.IsItem() && (claim.Node != v.Node || len(v.Step.Roles) == 0 || v.Step.Roles[0] == record.Writer):
 		return claim.Node, l.takeWriting(ctx, v, claim)
-	case claim.Node == machine.NodePlanning && v.Node == claim.Node:
+	case claim.Node == verdict.NodePlanning && v.Node == claim.Node:
 		return claim.Node, l.takeBrief(ctx, v, claim)
-	case claim.Node == v.Node && v.Status == machine.Waiting && (v.State == record.Built || slices.Contains(v.Step.Roles, record.PlanReviewer)):
+	case claim.Node == v.Node && v.Status == verdict.Waiting && (v.State == record.Built || slices.Contains(v.Step.Roles, record.PlanReviewer)):
 		return claim.Node, l.takeReview(ctx, v, claim)
-	case claim.Node == machine.NodePlanning, g.Before(machine.NodeSelfReview, claim.Node):
+	case claim.Node == verdict.NodePlanning, g.Before(verdict.NodeSelfReview, claim.Node):
 		return "", fault.Heldf("%s takes no answer now: the loop is at %s, where %s", claim.Node, v.Node, v.Reason)
-	case !v.Passed(machine.NodeImplementation):
-		return "", fault.Heldf("%s is not complete: %s", machine.NodeImplementation, v.Reason)
+	case !v.Passed(verdict.NodeImplementation):
+		return "", fault.Heldf("%s is not complete: %s", verdict.NodeImplementation, v.Reason)
 	}
 	answer, err := decodeClaim[roles.Build](l.Project, record.Builder, claim)
 	if err != nil {

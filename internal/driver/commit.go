@@ -8,8 +8,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Trailer marks a commit that holds only a loop's records.
@@ -108,7 +108,7 @@ func (l *Loop) recordEdit(ctx context.Context, v *View, what string, edit *gitst
 		after.Ran = v.Ran
 	}
 	// The steps that only write down what is known share the commit of the step before them.
-	if err == nil && l.running && (after.Step.Action == machine.RecordAttempt || after.Step.Action == machine.Summarize) {
+	if err == nil && l.running && (after.Step.Action == verdict.RecordAttempt || after.Step.Action == verdict.Summarize) {
 		return after, nil
 	}
 	if err = errors.Join(err, l.save(ctx, what)); err != nil {

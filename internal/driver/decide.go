@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // MaxReason bounds the reason of a decision.
@@ -66,7 +66,7 @@ func (v *View) noteUncommitted(ctx context.Context) error {
 	}
 	files, err := l.Repo.ChangedSince(ctx, l.Branch.Tip.ID)
 	if len(files) > 0 {
-		v.Notes = append(v.Notes, "your uncommitted edits are not part of what was accepted: "+machine.List(files))
+		v.Notes = append(v.Notes, "your uncommitted edits are not part of what was accepted: "+verdict.List(files))
 	}
 	return err
 }
@@ -105,7 +105,7 @@ func (l *Loop) RecordDecision(ctx context.Context, v *View, d *record.Decision) 
 	if err := files.Put(name, d); err != nil {
 		return nil, err
 	}
-	if v.Node == machine.NodeApproval || v.Node == machine.NodeHumanApproval || v.State == record.Complete && !l.ID.IsItem() {
+	if v.Node == verdict.NodeApproval || v.Node == verdict.NodeHumanApproval || v.State == record.Complete && !l.ID.IsItem() {
 		s, b := *v.Snapshot, *v.Snapshot.Bundle
 		s.Bundle, b.Decisions = &b, append(slices.Clone(b.Decisions), d)
 		summary, err := summaryFiles(&s)
@@ -129,19 +129,19 @@ func (v *View) Signoff(token record.Token, reason string) (*record.Decision, err
 	}
 	switch {
 	case token == record.TokenDiscontinue && v.State == record.Discontinued, token == record.TokenAccept && v.Done(),
-		token == record.TokenIterateDo && v.State == record.IterateDo && machine.Rejected(s), token == record.TokenIteratePlan && v.State == record.IteratePlan:
+		token == record.TokenIterateDo && v.State == record.IterateDo && verdict.Rejected(s), token == record.TokenIteratePlan && v.State == record.IteratePlan:
 		return nil, nil
 	case v.State == record.Discontinued:
 		return nil, fault.Heldf("%s was %s; begin a new loop", s.ID, v.Reason)
 	case token == record.TokenAccept && !v.Acceptable():
 		return nil, fault.Heldf("not accepted: %s", v.Reason)
-	case token.Iterates() && v.Node == machine.NodePlanning:
+	case token.Iterates() && v.Node == verdict.NodePlanning:
 		return nil, fault.Heldf("there is nothing to send back: %s", v.Reason)
 	}
 	if v.Loop.IsItem() && token != record.TokenDiscontinue {
 		return v.answer(token, reason)
 	}
-	d := machine.Draft(record.KindSignoff, v.Position, s)
+	d := verdict.Draft(record.KindSignoff, v.Position, s)
 	if d.Token, d.Reason = token, reason; token == record.TokenAccept {
 		d.Files = s.Change
 	}
@@ -154,7 +154,7 @@ func (v *View) Clear(names []string, reason string) (*record.Decision, error) {
 	if strings.TrimSpace(reason) == "" {
 		return nil, fault.Usagef("clearing needs --reason, which goes on the record")
 	}
-	d := machine.Draft(record.KindClearance, v.Position, v.Snapshot)
+	d := verdict.Draft(record.KindClearance, v.Position, v.Snapshot)
 	d.Reason = reason
 	var known []string
 	for _, f := range v.Findings {
@@ -162,12 +162,12 @@ func (v *View) Clear(names []string, reason string) (*record.Decision, error) {
 			d.Clears = append(d.Clears, f.ID)
 		}
 	}
-	for _, row := range machine.Waivable(v.Snapshot) {
+	for _, row := range verdict.Waivable(v.Snapshot) {
 		if known = append(known, string(row.ID)); slices.Contains(names, string(row.ID)) {
 			d.Waives = append(d.Waives, row.ID)
 		}
 	}
-	for _, waiver := range machine.Summary(v.Snapshot).Waivers {
+	for _, waiver := range verdict.Summary(v.Snapshot).Waivers {
 		known = append(known, string(waiver.Gate))
 	}
 	var errs []error
@@ -187,7 +187,7 @@ func (v *View) Clear(names []string, reason string) (*record.Decision, error) {
 
 // ClearAll drafts the clearance of every open finding. It waives no gate.
 func (v *View) ClearAll(reason string) *record.Decision {
-	d := machine.Draft(record.KindClearance, v.Position, v.Snapshot)
+	d := verdict.Draft(record.KindClearance, v.Position, v.Snapshot)
 	for _, f := range v.Open() {
 		d.Clears = append(d.Clears, f.ID)
 	}

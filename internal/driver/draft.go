@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // draftBrief has the planner fill in a blank brief. What the author wrote
@@ -49,18 +49,18 @@ func (l *Loop) draftValues(plan roles.Plan) []intake.Value {
 	if l.Rehearsing() {
 		return values // Nobody can confirm a brief in a copy that is about to be deleted.
 	}
-	return append(values, intake.Value{Field: machine.FieldUnconfirmed, Text: "The planner wrote this brief. Delete this line once it says what you want."})
+	return append(values, intake.Value{Field: verdict.FieldUnconfirmed, Text: "The planner wrote this brief. Delete this line once it says what you want."})
 }
 
 // confirmDraft deletes the field that holds a planner's draft, and keeps the person's edits.
 func (l *Loop) confirmDraft(ctx context.Context, v *View) error {
 	v, err := l.TakeInBrief(ctx, v)
-	if err != nil || v.Snapshot.Brief.Get(machine.FieldUnconfirmed) == "" {
+	if err != nil || v.Snapshot.Brief.Get(verdict.FieldUnconfirmed) == "" {
 		return err
 	}
 	confirmed := *v.Snapshot.Brief
 	confirmed.Parts = slices.DeleteFunc(slices.Clone(confirmed.Parts), func(p record.BriefPart) bool {
-		return strings.EqualFold(p.Label, string(machine.FieldUnconfirmed))
+		return strings.EqualFold(p.Label, string(verdict.FieldUnconfirmed))
 	})
 	files, _, err := BriefFiles(record.FileBriefText, render.Brief(&confirmed))
 	if err == nil {

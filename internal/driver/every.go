@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // MapLoops returns what sum makes of each PR loop and work item that List
@@ -54,7 +54,7 @@ func MapLoops[V any](ctx context.Context, p *Project, name string, sum func(Loop
 func (l *Loop) itemLine(v *View, err error) LoopResult {
 	if err != nil {
 		line := unreadable(l.ID, l.Branch.Name, err)
-		line.Graph, line.Node = record.WorkItemLoop, machine.GraphOf(record.WorkItemLoop).Start
+		line.Graph, line.Node = record.WorkItemLoop, verdict.GraphOf(record.WorkItemLoop).Start
 		return line
 	}
 	line := v.Line()

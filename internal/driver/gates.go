@@ -11,9 +11,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gates"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // ProbeTimeout bounds a doctor check.
@@ -153,10 +153,10 @@ func (p *Project) preflight(ctx context.Context, dir string) error {
 }
 
 // GatesVerdict is the verdict of `gates`: on the rows that ran, not on the loop.
-func (v *View) GatesVerdict() machine.Verdict {
+func (v *View) GatesVerdict() verdict.Verdict {
 	rows := make([]record.GateResult, len(v.Ran))
 	for i, row := range v.Ran {
 		rows[i] = row.GateResult
 	}
-	return machine.JudgeRows(rows)
+	return verdict.JudgeRows(rows)
 }

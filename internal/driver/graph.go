@@ -8,12 +8,12 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func (v *View) graph() *machine.Graph { return machine.GraphOf(v.Snapshot.Graph) }
+func (v *View) graph() *verdict.Graph { return verdict.GraphOf(v.Snapshot.Graph) }
 
 // draft begins a decision that needs a reason, on a loop that can still take one.
 func (v *View) draft(kind record.DecisionKind, reason string) (*record.Decision, error) {
@@ -23,7 +23,7 @@ func (v *View) draft(kind record.DecisionKind, reason string) (*record.Decision,
 	if v.State == record.Discontinued {
 		return nil, fault.Heldf("%s was %s", v.Snapshot.ID, v.Reason)
 	}
-	d := machine.Draft(kind, v.Position, v.Snapshot)
+	d := verdict.Draft(kind, v.Position, v.Snapshot)
 	d.Reason = reason
 	return d, nil
 }
@@ -40,7 +40,7 @@ func (v *View) Force(to record.NodeID, reason string) (*record.Decision, error) 
 		return nil, err
 	case v.Snapshot.Brief == nil:
 		return nil, fault.Heldf("there is nothing to force: %s", v.Reason)
-	case !v.Forced && (v.Status == machine.Pass || v.Passed(to)):
+	case !v.Forced && (v.Status == verdict.Pass || v.Passed(to)):
 		return nil, fault.Heldf("%s has passed, and a force changes no verdict; send the work back with %s", to, v.Snapshot.Command("signoff --iterate-do --reason WHAT"))
 	}
 	d.Nodes = []record.NodeID{to}
@@ -84,7 +84,7 @@ func (v *View) Skip(names []string, reason string) (*record.Decision, error) {
 	case v.Node == v.graph().Start:
 		return nil, fault.Heldf("the phases are not chosen yet; run %s", v.Snapshot.Command("graph select --skip "+strings.Join(names, ",")+" --reason WHY"))
 	}
-	for _, n := range machine.Nodes(v.Snapshot) {
+	for _, n := range verdict.Nodes(v.Snapshot) {
 		if !n.Skipped && slices.Contains(ids, n.Node) {
 			d.Nodes = append(d.Nodes, n.Node)
 		}
@@ -96,7 +96,7 @@ func (v *View) Skip(names []string, reason string) (*record.Decision, error) {
 }
 
 // Select drafts the answer at phase-selection, which replaces any earlier one and its skips.
-func (v *View) Select(choice machine.Selection, skips []string, reason string) (*record.Decision, error) {
+func (v *View) Select(choice verdict.Selection, skips []string, reason string) (*record.Decision, error) {
 	s := v.Snapshot
 	if s.Item == nil {
 		return nil, fault.Usagef("%s is a PR loop, and only a work item has phases to choose", s.ID)
@@ -110,8 +110,8 @@ func (v *View) Select(choice machine.Selection, skips []string, reason string) (
 	case v.State == record.Discontinued || v.Node == v.graph().Start && !v.Asks():
 		return nil, fault.Heldf("not chosen: %s", v.Reason)
 	}
-	d := machine.Draft(record.KindSkip, v.Position, s)
-	d.Binding, d.Nodes, d.Choice, d.Reason = machine.Approves(s, v.graph().Start), ids, choice.Choice(), reason
+	d := verdict.Draft(record.KindSkip, v.Position, s)
+	d.Binding, d.Nodes, d.Choice, d.Reason = verdict.Approves(s, v.graph().Start), ids, choice.Choice(), reason
 	return d, nil
 }
 
@@ -121,7 +121,7 @@ func (v *View) Release(id record.LoopID, reason string) (*record.Decision, error
 		return nil, err
 	}
 	var known []record.LoopID
-	for _, inner := range machine.InnerLoops(v.Snapshot) {
+	for _, inner := range verdict.InnerLoops(v.Snapshot) {
 		switch known = append(known, inner.ID); {
 		case inner.ID != id:
 		case inner.Standing == record.LoopReleased:
@@ -129,7 +129,7 @@ func (v *View) Release(id record.LoopID, reason string) (*record.Decision, error
 		case inner.Standing != record.LoopAbandoned:
 			return nil, fault.Heldf("%s is %s, and only an abandoned loop can be released; close its pull request, or discontinue it", id, inner.Standing)
 		default:
-			d := machine.Release(v.Snapshot, inner)
+			d := verdict.Release(v.Snapshot, inner)
 			d.Reason = reason
 			return d, nil
 		}
@@ -144,36 +144,36 @@ func (v *View) answer(token record.Token, reason string) (*record.Decision, erro
 	node := v.Node
 	switch {
 	case token == record.TokenAccept && node == g.Start:
-		return v.Select(machine.Selection{}, nil, reason)
+		return v.Select(verdict.Selection{}, nil, reason)
 	case token == record.TokenAccept:
 	case node == g.Start:
 		return nil, fault.Heldf("there is nothing to send back: %s", v.Reason)
 	default:
 		node = v.approvalFor(token)
 	}
-	d := machine.Draft(record.KindApproval, v.Position, s)
-	d.Token, d.Reason, d.Nodes, d.Binding, d.Files = token, reason, []record.NodeID{node}, machine.Approves(s, node), machine.Approved(s, node)
+	d := verdict.Draft(record.KindApproval, v.Position, s)
+	d.Token, d.Reason, d.Nodes, d.Binding, d.Files = token, reason, []record.NodeID{node}, verdict.Approves(s, node), verdict.Approved(s, node)
 	return d, nil
 }
 
 func (v *View) approvalFor(token record.Token) record.NodeID {
 	g, at := v.graph(), v.Node
-	if at == machine.NodeEscalated {
+	if at == verdict.NodeEscalated {
 		at = v.Path[len(v.Path)-1].From
 	}
-	for _, n := range machine.Nodes(v.Snapshot)[1:] {
+	for _, n := range verdict.Nodes(v.Snapshot)[1:] {
 		// An approval whose documents were skipped has nothing to revise.
 		if g.Node(n.Node).Asks() && !n.Skipped && (token == record.TokenIteratePlan || !g.Before(n.Node, at)) {
 			return n.Node
 		}
 	}
-	return machine.NodeHumanApproval
+	return verdict.NodeHumanApproval
 }
 
 // NodeResult is one node's verdict, taken on its own.
 type NodeResult struct {
 	Node    record.NodeID  `json:"node"`
-	Status  machine.Status `json:"status"`
+	Status  verdict.Status `json:"status"`
 	Skipped bool           `json:"skipped"`
 	Reason  string         `json:"reason"`
 }
@@ -181,7 +181,7 @@ type NodeResult struct {
 // Nodes judges every node of the loop on its own.
 func (v *View) Nodes() []NodeResult {
 	var results []NodeResult
-	for _, n := range machine.Nodes(v.Snapshot) {
+	for _, n := range verdict.Nodes(v.Snapshot) {
 		results = append(results, NodeResult{Node: n.Node, Status: n.Status, Skipped: n.Skipped, Reason: n.Reason})
 	}
 	return results
@@ -207,7 +207,7 @@ func (p *Project) ownGraphs() ([]string, error) {
 func (p *Project) WarnOfOwnGraphs() error {
 	files, err := p.ownGraphs()
 	if len(files) > 0 {
-		p.Tell(Event{Text: "warning: " + machine.List(files) + " is ignored; both graphs ship in the binary"})
+		p.Tell(Event{Text: "warning: " + verdict.List(files) + " is ignored; both graphs ship in the binary"})
 	}
 	return err
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // findImported returns an imported loop, which is history like a landed one.
@@ -87,8 +87,8 @@ func (l *Loop) whyTaken(ctx context.Context) error {
 		return err
 	case v.Snapshot.Bundle.Imported.Finished():
 		return fault.Heldf("%s was imported as %s, so it is history; begin a new loop with git pdca start NAME", l.ID, v.State)
-	case machine.Successors(v.Snapshot.Bundle) != "":
-		return fault.Heldf("%s was split into %s; go on with those", l.ID, machine.Successors(v.Snapshot.Bundle))
+	case verdict.Successors(v.Snapshot.Bundle) != "":
+		return fault.Heldf("%s was split into %s; go on with those", l.ID, verdict.Successors(v.Snapshot.Bundle))
 	}
 	return fault.Heldf("%s %w; go on with it by git pdca start %s", l.ID, errUnfinished, l.ID.Short())
 }

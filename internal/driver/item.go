@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // itemRole is what a handle on a work item knows of its branch.
@@ -184,15 +184,15 @@ func (l *Loop) judgeItemMerge(ctx context.Context, v *View) error {
 	}
 	switch {
 	case l.item.listed && v.State == record.Discontinued:
-		v.Status = machine.Pass // Nothing is owed on it, and nothing is merged by a listing.
+		v.Status = verdict.Pass // Nothing is owed on it, and nothing is merged by a listing.
 	case l.item.listed:
 	case !l.item.visiting:
-		if v.Verdict = machine.Mergeable(v.Position, v.Snapshot); v.Status != machine.Pass && v.Step.Command == "" {
-			v.Step = machine.Step{Actor: machine.Human, Command: v.Snapshot.Command("check --recompute")}
+		if v.Verdict = verdict.Mergeable(v.Position, v.Snapshot); v.Status != verdict.Pass && v.Step.Command == "" {
+			v.Step = verdict.Step{Actor: verdict.Human, Command: v.Snapshot.Command("check --recompute")}
 		}
-	case v.Status == machine.Pass && (len(v.Snapshot.Diff) > 0 || l.Branch.Tip.ID != l.Head.Tip.ID):
-		v.Verdict = machine.Verdict{Status: machine.Held, Reason: fmt.Sprintf("%s is complete, and gives no verdict on %s", l.ID, describe(l.Head))}
-		v.Step = machine.Step{Actor: machine.Human, Command: l.program + " check"}
+	case v.Status == verdict.Pass && (len(v.Snapshot.Diff) > 0 || l.Branch.Tip.ID != l.Head.Tip.ID):
+		v.Verdict = verdict.Verdict{Status: verdict.Held, Reason: fmt.Sprintf("%s is complete, and gives no verdict on %s", l.ID, describe(l.Head))}
+		v.Step = verdict.Step{Actor: verdict.Human, Command: l.program + " check"}
 	}
 	return nil
 }

@@ -7,11 +7,11 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func grants(d *record.Decision) bool { return d.Token == record.TokenAccept || d.Token == "" }
@@ -131,10 +131,10 @@ func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub *github.Client, rep
 // itemDecisions works out which nodes and which content a word was about.
 func (v *View) itemDecisions(ctx context.Context, w itemWord, reports []*gitstate.Report) ([]*record.Decision, error) {
 	s := v.Snapshot
-	at := func(s *machine.Snapshot, node record.NodeID) *record.Decision {
+	at := func(s *verdict.Snapshot, node record.NodeID) *record.Decision {
 		return &record.Decision{
 			Header: record.Header{Format: record.Format}, Kind: record.KindApproval, Token: w.Token, Loop: s.ID, Target: v.Snapshot.Target,
-			Nodes: []record.NodeID{node}, Binding: machine.Approves(s, node), Files: machine.Approved(s, node), Note: w.Note, URL: w.URL,
+			Nodes: []record.NodeID{node}, Binding: verdict.Approves(s, node), Files: verdict.Approved(s, node), Note: w.Note, URL: w.URL,
 		}
 	}
 	// A refusal stays about what it was first taken to be about, so that a revision answers it.
@@ -150,7 +150,7 @@ func (v *View) itemDecisions(ctx context.Context, w itemWord, reports []*gitstat
 		return []*record.Decision{d}, nil
 	case w.Seal != "":
 		for _, n := range v.graph().Nodes {
-			if !n.Asks() || record.SealOf(s.ID, s.Target, machine.Approves(s, n.ID)) != w.Seal {
+			if !n.Asks() || record.SealOf(s.ID, s.Target, verdict.Approves(s, n.ID)) != w.Seal {
 				continue
 			}
 			d := at(s, n.ID)
@@ -187,7 +187,7 @@ func (v *View) itemDecisions(ctx context.Context, w itemWord, reports []*gitstat
 func (v *View) asClearance(d *record.Decision, names []string) {
 	d.Kind, d.Nodes, d.Files, d.Binding = record.KindClearance, nil, nil, v.Snapshot.Binding
 	for _, name := range names {
-		if slices.ContainsFunc(v.Snapshot.Gates, func(g machine.Gate) bool { return string(g.ID) == name }) {
+		if slices.ContainsFunc(v.Snapshot.Gates, func(g verdict.Gate) bool { return string(g.ID) == name }) {
 			d.Waives = append(d.Waives, record.GateID(name))
 		} else {
 			d.Clears = append(d.Clears, record.FindingID(name))
@@ -197,7 +197,7 @@ func (v *View) asClearance(d *record.Decision, names []string) {
 
 // reviewed returns the item at a reviewed commit, and the nodes whose files
 // the pull request showed: a review says nothing of the others.
-func (v *View) reviewed(ctx context.Context, w itemWord) (*machine.Snapshot, []record.NodeID, error) {
+func (v *View) reviewed(ctx context.Context, w itemWord) (*verdict.Snapshot, []record.NodeID, error) {
 	l := v.Loop
 	var head, base gitstate.Branch
 	var errs [2]error
@@ -219,7 +219,7 @@ func (v *View) reviewed(ctx context.Context, w itemWord) (*machine.Snapshot, []r
 	if err != nil {
 		return nil, nil, err
 	}
-	return was.Snapshot, machine.Shown(was.Snapshot), nil
+	return was.Snapshot, verdict.Shown(was.Snapshot), nil
 }
 
 // fetched returns a commit, from origin if need be: after a force push or a
@@ -239,7 +239,7 @@ func (p *Project) fetched(ctx context.Context, id record.ObjectID) (gitstate.Com
 // sealed returns what a command on GitHub must name at the item's node.
 func (v *View) sealed() record.Binding {
 	if v.Snapshot.Item != nil && v.graph().Node(v.Node).Asks() {
-		return machine.Approves(v.Snapshot, v.Node)
+		return verdict.Approves(v.Snapshot, v.Node)
 	}
 	return v.Snapshot.Binding
 }

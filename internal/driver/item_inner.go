@@ -9,12 +9,12 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // loadInnerLoops finds the item's PR loops in its tree, on the target and in the ledger.
-func (l *Loop) loadInnerLoops(ctx context.Context, s *machine.Snapshot) error {
+func (l *Loop) loadInnerLoops(ctx context.Context, s *verdict.Snapshot) error {
 	item := s.Item
 	ledger, err := l.Ledger()
 	if err != nil {

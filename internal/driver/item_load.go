@@ -9,17 +9,17 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // loadItem reads a work item's snapshot: its directory, the target and the ledger.
 func (l *Loop) loadItem(ctx context.Context, v *View) (err error) {
 	s := v.Snapshot
-	s.Graph, s.Item = record.WorkItemLoop, &machine.Item{}
+	s.Graph, s.Item = record.WorkItemLoop, &verdict.Item{}
 	s.Verify = checkedOnce(func(d *record.Decision) error { return l.verifyThen(ctx, v, d) })
 	if s.Diff, err = l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree); err != nil {
 		return err
@@ -34,7 +34,7 @@ func (l *Loop) loadItem(ctx context.Context, v *View) (err error) {
 		return err
 	}
 	s.Binding.Change, s.Tree = s.Item.Content(l.ID), s.Item.Code(l.ID)
-	s.Item.Settled = machine.Settled(s)
+	s.Item.Settled = verdict.Settled(s)
 	if l.loadItemGates(s); s.Item.Settled {
 		return nil
 	}
@@ -60,16 +60,16 @@ func (v *View) itemNotes() []string {
 // loadItemFiles lists the item's documents and evidence, and reads its records.
 func (l *Loop) loadItemFiles(v *View) error {
 	item := v.Snapshot.Item
-	v.Records, item.Documents = gitstate.Listing{}, map[string]machine.Document{}
+	v.Records, item.Documents = gitstate.Listing{}, map[string]verdict.Document{}
 	err := l.Repo.Walk(l.Tree(), l.Dir(), func(name string, e gitstate.Entry) bool {
 		inEvidence := strings.HasPrefix(name+"/", record.DirEvidence+"/")
 		switch {
 		case e.Mode == record.ModeFile && record.IsRecordFile(name):
 			v.Records[name] = e.ID
 		case record.DocumentNamed(name) != nil && strings.HasPrefix(string(e.Mode), "100"):
-			item.Documents[name] = machine.Document{Blob: e.ID}
+			item.Documents[name] = verdict.Document{Blob: e.ID}
 		case record.DocumentNamed(name) != nil:
-			item.Documents[name] = machine.Document{Blob: e.ID, Err: errors.New("it is not a regular file")}
+			item.Documents[name] = verdict.Document{Blob: e.ID, Err: errors.New("it is not a regular file")}
 		case inEvidence && !e.IsTree() && e.ID != gitstate.BlobID(nil):
 			item.Evidence = append(item.Evidence, record.FileChange{Path: name, NewMode: e.Mode, New: e.ID})
 		}
@@ -86,7 +86,7 @@ func (l *Loop) loadItemFiles(v *View) error {
 	return nil
 }
 
-func (l *Loop) loadOutlines(item *machine.Item) error {
+func (l *Loop) loadOutlines(item *verdict.Item) error {
 	listing := gitstate.Listing{}
 	for name, doc := range item.Documents {
 		if doc.Outline = l.item.outlines.get(doc.Blob); doc.Outline != nil && doc.Err == nil {
@@ -135,21 +135,21 @@ func (l *Loop) verifyThen(ctx context.Context, v *View, d *record.Decision) erro
 // loadItemGates lists what verification must show: that the loops fit together,
 // the policy's gates on them, the item's Acceptance command, and a row for each
 // other repository. A settled item keeps those of its day.
-func (l *Loop) loadItemGates(s *machine.Snapshot) {
+func (l *Loop) loadItemGates(s *verdict.Snapshot) {
 	add := func(g config.Gate) {
 		digest := g.Definition()
-		if g.ID != machine.GateTogether {
-			g.Needs = append(g.Needs, machine.GateTogether)
+		if g.ID != verdict.GateTogether {
+			g.Needs = append(g.Needs, verdict.GateTogether)
 		}
-		s.Gates = append(s.Gates, machine.Gate{Gate: g, Digest: digest})
+		s.Gates = append(s.Gates, verdict.Gate{Gate: g, Digest: digest})
 	}
-	add(config.NewGate(machine.GateTogether, "merge the PR loops into one tree"))
+	add(config.NewGate(verdict.GateTogether, "merge the PR loops into one tree"))
 	if s.Item.Settled {
 		s.Config = config.Default()
 		s.Config.Project = l.Config.Project
 		for _, row := range s.Bundle.Gates.Rows {
-			if row.ID != machine.GateTogether {
-				s.Gates = append(s.Gates, machine.Gate{Gate: config.Gate{ID: row.ID, Cmd: row.Cmd, Tier: row.Tier, Gating: &row.Gating}, Digest: row.Definition})
+			if row.ID != verdict.GateTogether {
+				s.Gates = append(s.Gates, verdict.Gate{Gate: config.Gate{ID: row.ID, Cmd: row.Cmd, Tier: row.Tier, Gating: &row.Gating}, Digest: row.Definition})
 			}
 		}
 		return
@@ -176,7 +176,7 @@ func wholeTreeGates(checks []config.Gate) []config.Gate {
 }
 
 // otherRepos lists the other repositories that hold part of the item's code.
-func otherRepos(item *machine.Item) []string {
+func otherRepos(item *verdict.Item) []string {
 	var repos []string
 	for _, inner := range item.Loops {
 		if repo := inner.ID.OtherRepo(); repo != "" && !inner.Dropped() && !slices.Contains(repos, repo) {

@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // itemPublishable refuses to push a branch that could not be merged as an item's documents.
 func (v *View) itemPublishable() error {
-	switch verdict := machine.Mergeable(v.Position, v.Snapshot); {
+	switch merge := verdict.Mergeable(v.Position, v.Snapshot); {
 	case v.Loop.item.visiting || v.Loop.Branch.Name == v.Loop.Target.Name:
 		return fault.Heldf("not published: a work item's pull request comes from a branch that holds only its documents and records")
-	case verdict.Status != machine.Pass && verdict.Status != machine.Waiting:
-		return fault.Heldf("not published: %s", verdict.Reason)
+	case merge.Status != verdict.Pass && merge.Status != verdict.Waiting:
+		return fault.Heldf("not published: %s", merge.Reason)
 	}
 	return nil
 }
@@ -26,7 +26,7 @@ func (v *View) itemPublishable() error {
 // postToTicket is Publish for an item that is discussed on its ticket: it posts
 // what awaits approval, once for each version. It reports whether the item is such a one.
 func (l *Loop) postToTicket(ctx context.Context) (_ *View, onTicket bool, err error) {
-	if v, err := l.Load(ctx); err != nil || machine.Surface(v.Snapshot) != record.OnTicket {
+	if v, err := l.Load(ctx); err != nil || verdict.Surface(v.Snapshot) != record.OnTicket {
 		return nil, false, err
 	}
 	hub, err := l.Hub(ctx)
@@ -45,7 +45,7 @@ func (l *Loop) postToTicket(ctx context.Context) (_ *View, onTicket bool, err er
 		return v, true, fault.Heldf("nothing awaits approval: %s", v.Reason)
 	}
 	files := record.Files{}
-	for _, name := range machine.ToApprove(v.Snapshot, v.Node) {
+	for _, name := range verdict.ToApprove(v.Snapshot, v.Node) {
 		if files[name], err = l.Repo.ReadFile(l.Tree(), l.Dir()+"/"+name, record.MaxDocumentSize); err != nil {
 			return v, true, err
 		}

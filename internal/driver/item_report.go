@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // ownReports returns the ledger's reports of the work item itself, oldest first.
@@ -20,7 +20,7 @@ func (l *Loop) ownReports() ([]*gitstate.Report, error) {
 
 // loadReported takes the decisions given on GitHub from the ledger, unless
 // GitHub itself was asked. For a check, the ledger can only refuse.
-func (l *Loop) loadReported(s *machine.Snapshot) error {
+func (l *Loop) loadReported(s *verdict.Snapshot) error {
 	if l.item.asked {
 		return nil
 	}

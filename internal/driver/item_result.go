@@ -3,9 +3,9 @@ package driver
 import (
 	"fmt"
 
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // ItemResult is what a work item adds to LoopDetail.
@@ -26,8 +26,8 @@ func (v *View) itemResult() *ItemResult {
 		return nil
 	}
 	r := &ItemResult{
-		Surface: machine.Surface(s), Documents: []string{},
-		Loops: append([]record.InnerLoop{}, machine.InnerLoops(s)...), Ledger: append([]record.ObjectID{}, s.Item.Ledger...),
+		Surface: verdict.Surface(s), Documents: []string{},
+		Loops: append([]record.InnerLoop{}, verdict.InnerLoops(s)...), Ledger: append([]record.ObjectID{}, s.Item.Ledger...),
 	}
 	for i := range record.Documents {
 		for _, name := range s.Item.Present(&record.Documents[i]) {
@@ -41,14 +41,14 @@ func (v *View) itemResult() *ItemResult {
 }
 
 // renderSummary renders SUMMARY.md from a loop's current records.
-func renderSummary(s *machine.Snapshot, b *record.Bundle) []byte {
+func renderSummary(s *verdict.Snapshot, b *record.Bundle) []byte {
 	if s.Item == nil {
 		return render.Summary(b)
 	}
-	b.Summary.Outcome = machine.ItemOutcome(s)
-	item := render.Item{Files: machine.Approved(s, machine.NodeHumanApproval).Paths(), Loops: machine.InnerLoops(s)}
-	for _, n := range machine.Nodes(s) {
-		if node := machine.GraphOf(s.Graph).Node(n.Node); node.ID != machine.NodeHumanApproval && n.Reason != "" && (node.Asks() || n.Skipped) {
+	b.Summary.Outcome = verdict.ItemOutcome(s)
+	item := render.Item{Files: verdict.Approved(s, verdict.NodeHumanApproval).Paths(), Loops: verdict.InnerLoops(s)}
+	for _, n := range verdict.Nodes(s) {
+		if node := verdict.GraphOf(s.Graph).Node(n.Node); node.ID != verdict.NodeHumanApproval && n.Reason != "" && (node.Asks() || n.Skipped) {
 			item.Decided = append(item.Decided, fmt.Sprintf("%s: %s", n.Node, n.Reason))
 		}
 	}

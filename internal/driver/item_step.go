@@ -9,9 +9,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // nextItem is Next for a work item. It first takes in what the user has
@@ -57,15 +57,15 @@ func (l *Loop) takeInDocuments(ctx context.Context, v *View) (*View, error) {
 	if len(files) == 0 {
 		return v, nil
 	}
-	return l.Record(ctx, v, "take in "+machine.List(names), files)
+	return l.Record(ctx, v, "take in "+verdict.List(names), files)
 }
 
 // awaitedDocument returns the kind of document that the item waits for and does not have, or nil.
 func (v *View) awaitedDocument() *record.Document {
-	if v == nil || v.Snapshot.Item == nil || v.Status != machine.Waiting {
+	if v == nil || v.Snapshot.Item == nil || v.Status != verdict.Waiting {
 		return nil
 	}
-	kind := record.DocumentNamed(machine.GraphOf(v.Snapshot.Graph).Node(v.Node).Produces)
+	kind := record.DocumentNamed(verdict.GraphOf(v.Snapshot.Graph).Node(v.Node).Produces)
 	if kind == nil || len(v.Snapshot.Item.Present(kind)) > 0 {
 		return nil
 	}

@@ -13,8 +13,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // verify runs a work item's gates on all its PR loops together, merged or not.
@@ -38,26 +38,26 @@ func (l *Loop) verify(ctx context.Context, v *View, ids []record.GateID, opts Ru
 		}
 		opts.shared = append(opts.shared, checkoutVariable(repo)+"="+other.tree.Top)
 	}
-	ours := slices.DeleteFunc(slices.Clone(s.Gates), func(g machine.Gate) bool {
-		return g.ID == machine.GateTogether || slices.ContainsFunc(rows, func(r gates.Row) bool { return r.ID == g.ID })
+	ours := slices.DeleteFunc(slices.Clone(s.Gates), func(g verdict.Gate) bool {
+		return g.ID == verdict.GateTogether || slices.ContainsFunc(rows, func(r gates.Row) bool { return r.ID == g.ID })
 	})
 	together, clash, err := l.combine(ctx, s.Item, "")
 	switch {
 	case err != nil:
 		return nil, err
 	case clash != "":
-		say(machine.GateTogether, record.Fail, clash)
+		say(verdict.GateTogether, record.Fail, clash)
 		for _, g := range ours {
 			say(g.ID, record.Blocked, "not run: the PR loops do not merge")
 		}
 	case len(ours) == 0:
-		say(machine.GateTogether, record.Unverifiable, record.FileConfig+" defines no gate to run on the PR loops")
+		say(verdict.GateTogether, record.Unverifiable, record.FileConfig+" defines no gate to run on the PR loops")
 	default:
-		evidence := machine.Count(len(loopsIn(s.Item, "")), "PR loop") + " in one tree"
+		evidence := verdict.Count(len(loopsIn(s.Item, "")), "PR loop") + " in one tree"
 		if len(unseen) > 0 {
-			evidence += ", without " + machine.List(unseen)
+			evidence += ", without " + verdict.List(unseen)
 		}
-		say(machine.GateTogether, record.Pass, evidence)
+		say(verdict.GateTogether, record.Pass, evidence)
 		ran, err := together.runWhole(ctx, s, ours, ids, opts)
 		if err != nil {
 			return nil, err
@@ -65,7 +65,7 @@ func (l *Loop) verify(ctx context.Context, v *View, ids []record.GateID, opts Ru
 		rows = append(rows, ran...)
 	}
 	for i := range rows {
-		g := s.Gates[slices.IndexFunc(s.Gates, func(g machine.Gate) bool { return g.ID == rows[i].ID })]
+		g := s.Gates[slices.IndexFunc(s.Gates, func(g verdict.Gate) bool { return g.ID == rows[i].ID })]
 		r := &rows[i].GateResult
 		r.Tier, r.Gating, r.Cmd, r.Definition, r.Tree, r.Inputs = g.Tier, g.IsGating(), g.Cmd, g.Digest, s.Tree, ""
 	}
@@ -78,13 +78,13 @@ func checkoutVariable(repo string) string {
 }
 
 // loopsIn lists the loops whose changes are part of the item in a repository, "" being its own.
-func loopsIn(item *machine.Item, repo string) []record.InnerLoop {
+func loopsIn(item *verdict.Item, repo string) []record.InnerLoop {
 	return slices.DeleteFunc(slices.Clone(item.Loops), func(l record.InnerLoop) bool { return l.Dropped() || l.ID.OtherRepo() != repo })
 }
 
 // combine returns a detached handle on the branch with the target and a
 // repository's loops merged in, or else says which of them clashes.
-func (l *Loop) combine(ctx context.Context, item *machine.Item, repo string) (_ *Loop, clash string, err error) {
+func (l *Loop) combine(ctx context.Context, item *verdict.Item, repo string) (_ *Loop, clash string, err error) {
 	together := &Loop{Project: l.Project, ID: l.ID, Branch: l.Branch, Onto: l.Target, Target: l.Target, MergeBase: l.MergeBase, detached: true}
 	together.item.combined = true
 	for _, inner := range append([]record.InnerLoop{{ID: record.LoopID(l.Target.Name), Head: l.Target.Tip.ID}}, loopsIn(item, repo)...) {
@@ -102,7 +102,7 @@ func (l *Loop) combine(ctx context.Context, item *machine.Item, repo string) (_ 
 		// A loop may carry older copies of the item's own files, which no gate judges.
 		conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return l.ID != "" && l.IsRecord(file) })
 		if err != nil || len(conflicts) > 0 {
-			return nil, fmt.Sprintf("%s conflicts with the rest in %s", inner.ID, machine.List(conflicts)), err
+			return nil, fmt.Sprintf("%s conflicts with the rest in %s", inner.ID, verdict.List(conflicts)), err
 		}
 		if merged.Tree != l.Branch.Tip.Tree {
 			together.Branch.Ref = ""
@@ -113,12 +113,12 @@ func (l *Loop) combine(ctx context.Context, item *machine.Item, repo string) (_ 
 }
 
 // runWhole runs those of all that ids select on the handle's tree. An item's rows settle the rest.
-func (l *Loop) runWhole(ctx context.Context, item *machine.Snapshot, all []machine.Gate, ids []record.GateID, opts RunOptions) ([]gates.Row, error) {
+func (l *Loop) runWhole(ctx context.Context, item *verdict.Snapshot, all []verdict.Gate, ids []record.GateID, opts RunOptions) ([]gates.Row, error) {
 	v := l.newView()
 	s := v.Snapshot
 	s.Bundle.Gates = &record.Gates{}
 	for _, g := range all {
-		g.Needs = slices.DeleteFunc(slices.Clone(g.Needs), func(id record.GateID) bool { return id == machine.GateTogether })
+		g.Needs = slices.DeleteFunc(slices.Clone(g.Needs), func(id record.GateID) bool { return id == verdict.GateTogether })
 		s.Gates = append(s.Gates, g)
 	}
 	var err error
@@ -157,7 +157,7 @@ func (o *otherRepo) release() (err error) {
 }
 
 // verifyOther never touches the user's files or branches in that checkout. The caller releases the result.
-func (l *Loop) verifyOther(ctx context.Context, item *machine.Item, repo string, opts RunOptions) (o *otherRepo, err error) {
+func (l *Loop) verifyOther(ctx context.Context, item *verdict.Item, repo string, opts RunOptions) (o *otherRepo, err error) {
 	o = &otherRepo{result: record.Unverifiable, evidence: fmt.Sprintf("no checkout of %s is named under [items.checkouts]", repo)}
 	named := l.checkoutOf(repo)
 	if named == "" {
@@ -184,9 +184,9 @@ func (l *Loop) verifyOther(ctx context.Context, item *machine.Item, repo string,
 		o.result, o.evidence = record.Fail, clash
 		return o, err
 	}
-	var theirs []machine.Gate
+	var theirs []verdict.Gate
 	for _, g := range wholeTreeGates(p.Config.Gates.Checks) {
-		theirs = append(theirs, machine.Gate{Gate: g, Digest: g.Definition()})
+		theirs = append(theirs, verdict.Gate{Gate: g, Digest: g.Definition()})
 	}
 	opts.shared = nil
 	rows, err := together.runWhole(ctx, nil, theirs, nil, opts)
@@ -213,13 +213,13 @@ func sumUp(rows []gates.Row) (record.Result, string) {
 			}
 		}
 	}
-	return record.Pass, machine.Count(len(rows), "gate") + " run, none red"
+	return record.Pass, verdict.Count(len(rows), "gate") + " run, none red"
 }
 
 // itemChange returns the item's code in this repository as one change, for reviewers.
 func (v *View) itemChange(ctx context.Context) (base record.ObjectID, change record.Change, err error) {
 	l := v.Loop
-	if !machine.GraphOf(v.Snapshot.Graph).Before(machine.NodeImplementation, v.Node) {
+	if !verdict.GraphOf(v.Snapshot.Graph).Before(verdict.NodeImplementation, v.Node) {
 		return l.Branch.Tip.Tree, nil, nil
 	}
 	together, clash, err := l.combine(ctx, v.Snapshot.Item, "")

@@ -11,16 +11,16 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // writerInputs tells the writer, bound or manual, what the item's node asks for.
 func (v *View) writerInputs() roles.Inputs {
 	assignment := fmt.Sprintf("%s\n\nWhy: %s.", v.Step.Assignment, v.Reason)
-	if kind := record.DocumentNamed(machine.GraphOf(v.Snapshot.Graph).Node(v.Node).Produces); kind != nil {
+	if kind := record.DocumentNamed(verdict.GraphOf(v.Snapshot.Graph).Node(v.Node).Produces); kind != nil {
 		assignment += "\n\nThe template:\n\n" + string(render.DocumentTemplate(kind, v.Loop.ID))
 	}
 	inputs := roles.Inputs{roles.Assignment: {Text: assignment}}
@@ -41,7 +41,7 @@ func (v *View) writerInputs() roles.Inputs {
 
 // assignItem is assign for a work item.
 func (l *Loop) assignItem(v *View) error {
-	if v.Step.Actor != machine.Agent || len(v.Step.Roles) == 0 {
+	if v.Step.Actor != verdict.Agent || len(v.Step.Roles) == 0 {
 		return nil
 	}
 	name := v.Step.Roles[0]
@@ -90,7 +90,7 @@ func checkWriting(text []byte) error {
 // writing returns the files that keep a node's text: its document, or the self-review.
 func (v *View) writing(node record.NodeID, text []byte, by record.Author) (record.Files, error) {
 	s, files := v.Snapshot, record.Files{}
-	if usual := machine.GraphOf(s.Graph).Node(node).Produces; usual != "" {
+	if usual := verdict.GraphOf(s.Graph).Node(node).Produces; usual != "" {
 		return record.Files{s.Item.FileOf(usual): text}, nil
 	}
 	return files, files.Put(record.FileAttempt, &record.Attempt{Binding: s.Binding, Author: by, Notes: strings.TrimSpace(string(text))})
@@ -98,8 +98,8 @@ func (v *View) writing(node record.NodeID, text []byte, by record.Author) (recor
 
 // takeWriting records a claim's answer at a node that asks for text.
 func (l *Loop) takeWriting(ctx context.Context, v *View, claim Claim) error {
-	selfReview := claim.Node == machine.NodeSelfReview && !machine.GraphOf(v.Snapshot.Graph).Before(v.Node, claim.Node)
-	if machine.GraphOf(v.Snapshot.Graph).Node(claim.Node).Produces == "" && !selfReview {
+	selfReview := claim.Node == verdict.NodeSelfReview && !verdict.GraphOf(v.Snapshot.Graph).Before(v.Node, claim.Node)
+	if verdict.GraphOf(v.Snapshot.Graph).Node(claim.Node).Produces == "" && !selfReview {
 		return fault.Heldf("%s takes no answer now: the item is at %s, where %s", claim.Node, v.Node, v.Reason)
 	}
 	// An agent may answer as the writer or a builder does.

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func (l *Loop) loadRecorded(ctx context.Context, v *View) error {
@@ -29,7 +29,7 @@ func (v *View) asRecorded() {
 	if b.Gates != nil {
 		for _, row := range b.Gates.Rows {
 			gate := config.Gate{ID: row.ID, Cmd: row.Cmd, Tier: row.Tier, Gating: &row.Gating}
-			s.Gates = append(s.Gates, machine.Gate{Gate: gate, Digest: row.Definition, InputsDigest: row.Inputs})
+			s.Gates = append(s.Gates, verdict.Gate{Gate: gate, Digest: row.Definition, InputsDigest: row.Inputs})
 			if row.Inputs == "" {
 				s.Tree = row.Tree
 			}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // maxBases bounds the search for the commit that a loop was built on.
@@ -53,7 +53,7 @@ func (g *landing) list(ctx context.Context, from, to record.ObjectID) ([]*View, 
 		return nil, err
 	}
 	// One loop that passes is the usual case, and a guard need not ask whether a remote has it.
-	if g.hoping = g.guarding && len(ids) == 1; g.hoping && g.judge(ctx, base, head) == nil && len(g.views) == 1 && g.views[0].Status == machine.Pass {
+	if g.hoping = g.guarding && len(ids) == 1; g.hoping && g.judge(ctx, base, head) == nil && len(g.views) == 1 && g.views[0].Status == verdict.Pass {
 		return g.views, nil
 	}
 	g.views, g.hoping = nil, false
@@ -70,13 +70,13 @@ func (g *landing) list(ctx context.Context, from, to record.ObjectID) ([]*View, 
 func (p *Project) GuardLanding(ctx context.Context, from, to record.ObjectID, mergedHere bool) error {
 	g := &landing{Project: p, mergedHere: mergedHere, guarding: true}
 	views, err := g.list(ctx, from, to)
-	i := slices.IndexFunc(views, func(v *View) bool { return v.Status != machine.Pass })
+	i := slices.IndexFunc(views, func(v *View) bool { return v.Status != verdict.Pass })
 	if i < 0 {
 		return err
 	}
 	v := views[i]
 	lines := []string{fmt.Sprintf("%s is %s, so it cannot go on %s", v.Snapshot.ID.Short(), v.State, g.Default.Name)}
-	if v.Status != machine.Owed {
+	if v.Status != verdict.Owed {
 		lines[0] += ": " + v.Reason
 	}
 	for _, note := range v.Notes {
@@ -187,7 +187,7 @@ func (g *landing) judgeNewest(ctx context.Context, base, head gitstate.Commit) (
 	if best == nil {
 		return base, fault.Heldf("%s brings several loops at once, so none of them can be checked; land them one at a time", head.ID.Short())
 	}
-	if g.mergedHere && best.Status != machine.Pass {
+	if g.mergedHere && best.Status != verdict.Pass {
 		if merged, err := g.asMerged(ctx, best.Loop, base); err != nil || merged.ID != "" {
 			return merged, err
 		}

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // List lists the open loops and the work items, and then the landed loops.
@@ -83,8 +83,8 @@ func (p *Project) listOpen(ctx context.Context, branches []gitstate.Branch) ([]L
 
 func unreadable(id record.LoopID, branch string, err error) LoopResult {
 	return LoopResult{
-		ID: id, Graph: record.PRLoop, State: record.Unplanned, Node: machine.NodePlanning, Branch: branch,
-		Status: machine.Held, Reason: err.Error(), Next: NextResult{Actor: machine.Human},
+		ID: id, Graph: record.PRLoop, State: record.Unplanned, Node: verdict.NodePlanning, Branch: branch,
+		Status: verdict.Held, Reason: err.Error(), Next: NextResult{Actor: verdict.Human},
 	}
 }
 
@@ -102,7 +102,7 @@ func (p *Project) ListLanded(ctx context.Context) ([]LoopResult, error) {
 // fewest open findings, then fewest files.
 func (p *Project) Queue(ctx context.Context) ([]LoopResult, error) {
 	lines, err := p.listUnlanded(ctx)
-	lines = slices.DeleteFunc(lines, func(r LoopResult) bool { return r.State != record.AwaitingSignoff && r.Node != machine.NodeEscalated })
+	lines = slices.DeleteFunc(lines, func(r LoopResult) bool { return r.State != record.AwaitingSignoff && r.Node != verdict.NodeEscalated })
 	slices.SortStableFunc(lines, func(a, b LoopResult) int {
 		return cmp.Or(a.OpenFindings-b.OpenFindings, a.ChangedFiles-b.ChangedFiles)
 	})

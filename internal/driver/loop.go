@@ -7,9 +7,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Loop is a handle on one loop at one head. It is not safe for concurrent use.
@@ -243,7 +243,7 @@ func (l *Loop) flags() string {
 		flags += " --loop " + l.typedName()
 	}
 	if l.Onto.Name != l.Default.Name {
-		flags += " --base " + machine.ShellWord(l.Onto.Name)
+		flags += " --base " + verdict.ShellWord(l.Onto.Name)
 	}
 	return flags
 }

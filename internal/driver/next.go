@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // RunOptions say how steps are taken. The zero value is what `next` does.
@@ -71,8 +71,8 @@ func (l *Loop) run(ctx context.Context, v *View, opts RunOptions) (_ *View, err 
 		if err := l.probeTools(ctx, v, opts); err != nil || !opts.allows(v.Step.Action) {
 			return v, err
 		}
-		if v.Step.Action == machine.RunGates {
-			if v.Status == machine.Failed && gated == v.Snapshot.Tree {
+		if v.Step.Action == verdict.RunGates {
+			if v.Status == verdict.Failed && gated == v.Snapshot.Tree {
 				break // A gate that has just given no verdict is not asked again.
 			}
 			gated = v.Snapshot.Tree
@@ -84,7 +84,7 @@ func (l *Loop) run(ctx context.Context, v *View, opts RunOptions) (_ *View, err 
 			}
 			return after, err
 		}
-		if after == v && v.Status != machine.Failed {
+		if after == v && v.Status != verdict.Failed {
 			return v, fmt.Errorf("the step %s changed nothing: %s", v.Step.Action, v.Reason)
 		}
 		v = after
@@ -92,13 +92,13 @@ func (l *Loop) run(ctx context.Context, v *View, opts RunOptions) (_ *View, err 
 	return v, nil
 }
 
-func (o RunOptions) allows(action machine.Action) bool {
+func (o RunOptions) allows(action verdict.Action) bool {
 	switch action {
 	case "":
 		return false
-	case machine.RunGates:
+	case verdict.RunGates:
 		return !o.NoGates
-	case machine.Plan, machine.Build, machine.Review, machine.Write, machine.Size, machine.ReviewPlan:
+	case verdict.Plan, verdict.Build, verdict.Review, verdict.Write, verdict.Size, verdict.ReviewPlan:
 		return !o.NoRunners
 	default:
 		return true
@@ -109,25 +109,25 @@ func (o RunOptions) allows(action machine.Action) bool {
 // return a later view beside an error.
 func (l *Loop) apply(ctx context.Context, v *View, opts RunOptions) (*View, error) {
 	switch v.Step.Action {
-	case machine.RunGates:
+	case verdict.RunGates:
 		return l.runGates(ctx, v, v.Step.Gates, opts)
-	case machine.Plan:
+	case verdict.Plan:
 		return l.draftBrief(ctx, v)
-	case machine.Build:
+	case verdict.Build:
 		return l.build(ctx, v)
-	case machine.Review:
+	case verdict.Review:
 		return l.review(ctx, v)
-	case machine.Write:
+	case verdict.Write:
 		return v.write(ctx)
-	case machine.RecordAttempt:
+	case verdict.RecordAttempt:
 		return l.recordAttempt(ctx, v, record.Attempt{})
-	case machine.Size:
+	case verdict.Size:
 		return l.askSizer(ctx, v)
-	case machine.ReviewPlan:
+	case verdict.ReviewPlan:
 		return l.reviewPlan(ctx, v)
-	case machine.Summarize:
+	case verdict.Summarize:
 		return l.summarize(ctx, v)
-	case machine.Archive:
+	case verdict.Archive:
 		return l.archive(ctx, v)
 	default:
 		return v, fmt.Errorf("no step does %q", v.Step.Action)

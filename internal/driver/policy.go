@@ -10,9 +10,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // maxCounted bounds the part of a file whose lines count as size.
@@ -192,5 +192,5 @@ func (l *Loop) probeTools(ctx context.Context, v *View, opts RunOptions) (err er
 
 // probes reports whether this is a run that builds, on a loop that waits for a build.
 func (o RunOptions) probes(v *View) bool {
-	return !o.NoRunners && !o.NoGates && v.Node == machine.NodeImplementation && v.Snapshot.Brief != nil
+	return !o.NoRunners && !o.NoGates && v.Node == verdict.NodeImplementation && v.Snapshot.Brief != nil
 }

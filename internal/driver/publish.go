@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Published is how far Publish got.
@@ -84,7 +84,7 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 		return nil
 	case pr.Head.Branch != p.Branch.Name || !p.fork.Is(pr.Head.Repo.FullName):
 		return fault.Heldf("pull request %d is from %s; push there yourself: git push REMOTE %s",
-			pr.Number, pr.Head.Repo.FullName, machine.ShellWord(p.Branch.Name+":"+pr.Head.Branch))
+			pr.Number, pr.Head.Repo.FullName, verdict.ShellWord(p.Branch.Name+":"+pr.Head.Branch))
 	}
 	p.PR, p.Pull = pr, &Pull{Pull: pr, Hub: p.hub, judged: p.Branch.Tip.ID}
 	return p.Attest(ctx)

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // gate takes the steps that call no runner, and refuses a loop that is not past its gates.
@@ -18,7 +18,7 @@ func (p *publisher) gate(ctx context.Context, opts RunOptions) (err error) {
 		return err
 	}
 	v := p.View
-	pastGates := v.Passed(machine.NodeSelfReview) || v.Node == machine.NodeApproval // A brief that needs no change has none.
+	pastGates := v.Passed(verdict.NodeSelfReview) || v.Node == verdict.NodeApproval // A brief that needs no change has none.
 	if p.IsItem() {
 		return v.itemPublishable()
 	}
@@ -26,9 +26,9 @@ func (p *publisher) gate(ctx context.Context, opts RunOptions) (err error) {
 	switch b := v.Snapshot.Bundle; {
 	case b.Attempt != nil && stub(b.Attempt.Author) || slices.ContainsFunc(b.Reviews, func(r *record.Review) bool { return stub(r.Author) }):
 		return fault.Heldf("not published: a stub did some of this work; run the loop without --rehearse")
-	case v.Status == machine.Failed:
+	case v.Status == verdict.Failed:
 		return fmt.Errorf("not published: %s", v.Reason)
-	case v.Status == machine.Held || !pastGates:
+	case v.Status == verdict.Held || !pastGates:
 		return fault.Heldf("not published: %s", v.Reason)
 	}
 	return nil
@@ -37,12 +37,12 @@ func (p *publisher) gate(ctx context.Context, opts RunOptions) (err error) {
 // onlyTextIsRed reports whether all that holds the loop is what a deferred gate
 // said of an earlier text, which no commit mends.
 func (p *publisher) onlyTextIsRed() bool {
-	if p.View == nil || p.View.Status != machine.Held {
+	if p.View == nil || p.View.Status != verdict.Held {
 		return false
 	}
 	s, found := p.View.Snapshot, false
-	for _, row := range machine.Waivable(s) {
-		if slices.ContainsFunc(s.Gates, func(g machine.Gate) bool { return g.ID == row.ID && g.AtPublish }) {
+	for _, row := range verdict.Waivable(s) {
+		if slices.ContainsFunc(s.Gates, func(g verdict.Gate) bool { return g.ID == row.ID && g.AtPublish }) {
 			found = true
 		} else if row.Result != record.Blocked {
 			return false
@@ -71,7 +71,7 @@ func (p *publisher) gateDeferred(ctx context.Context, text github.NewPull) error
 	}
 	// Otherwise publishing again would be a retry that lets a failure through.
 	for _, f := range p.View.Open() {
-		if slices.ContainsFunc(ids, func(id record.GateID) bool { return f.ID == machine.FlakyID(id) }) {
+		if slices.ContainsFunc(ids, func(id record.GateID) bool { return f.ID == verdict.FlakyID(id) }) {
 			return fault.Heldf("not published: %s; a person can let it through with %s", f.Text, p.View.Snapshot.Command("clear "+string(f.ID)+" --reason WHY"))
 		}
 	}

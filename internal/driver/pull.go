@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gates"
-	"github.com/git-pdca/gh-pdca/internal/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Pull is the pull request that a Loop is seen through.
@@ -140,7 +140,7 @@ func (p *Project) onPull(ctx context.Context, hub *github.Client, pr *github.Pul
 	if l.ID != "" {
 		return l, nil
 	}
-	if v, err := l.Load(ctx); err != nil || v.Status == machine.Pass {
+	if v, err := l.Load(ctx); err != nil || v.Status == verdict.Pass {
 		return l, err
 	}
 	req := PullRequest(pr, "")
@@ -195,20 +195,20 @@ func PullRequest(pr *github.Pull, item record.LoopID) StartRequest {
 // withoutLoop applies what only a pull request can tell of a change with no loop.
 func (v *View) withoutLoop() {
 	pull := v.Loop.Pull
-	if pull == nil || v.Status != machine.Held {
+	if pull == nil || v.Status != verdict.Held {
 		return
 	}
 	listed := slices.ContainsFunc(v.Loop.Config.Exempt.Authors, func(login string) bool {
 		return strings.EqualFold(strings.TrimPrefix(login, "@"), pull.User.Login)
 	})
-	if listed && pull.judged == pull.Head.Commit && !machine.TouchesJudge(v.Snapshot) {
-		v.Verdict, v.Step = machine.Verdict{Status: machine.Pass, Reason: "the change is exempt by its author"}, machine.Step{}
+	if listed && pull.judged == pull.Head.Commit && !verdict.TouchesJudge(v.Snapshot) {
+		v.Verdict, v.Step = verdict.Verdict{Status: verdict.Pass, Reason: "the change is exempt by its author"}, verdict.Step{}
 		return
 	}
 	if pull.noBrief != nil {
 		v.Notes = append(v.Notes, pull.noBrief.Error())
 	}
-	v.Step.Assignment = fmt.Sprintf("Give %s in the pull request's description, or begin a loop on its branch.", machine.List(describedFields))
+	v.Step.Assignment = fmt.Sprintf("Give %s in the pull request's description, or begin a loop on its branch.", verdict.List(describedFields))
 }
 
 // RowSource returns a row for each of a view's gates.

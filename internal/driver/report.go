@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // report returns what the ledger is told of a view, whose verdict is on merging it.
@@ -32,7 +32,7 @@ func (v *View) report(by record.Reporter) (record.Report, error) {
 	}
 	r.Repo, r.PR, r.URL, r.Head = pull.Hub.Repo.String(), pull.Number, pull.URL, pull.judged
 	if l.ID == "" {
-		r.Loop, r.State, r.Node = PullLoop(pull.Number), record.Unplanned, machine.NodePlanning
+		r.Loop, r.State, r.Node = PullLoop(pull.Number), record.Unplanned, verdict.NodePlanning
 	}
 	if !pull.Open() {
 		r.Event = record.EventClosed
@@ -54,8 +54,8 @@ func (v *View) noteMerge(r *record.Report, who record.Note, merge gitstate.Commi
 	said := strings.TrimSpace(merge.Message)
 	r.Merge.Reason = fmt.Sprintf("%s; the merge says %.1000q", v.Reason, said)
 	if v.Snapshot.ID != "" {
-		for _, node := range machine.Recompute(v.Snapshot) {
-			if node.Status != machine.Pass {
+		for _, node := range verdict.Recompute(v.Snapshot) {
+			if node.Status != verdict.Pass {
 				r.Merge.NeverPassed = append(r.Merge.NeverPassed, record.Unpassed{Node: node.Node, Reason: node.Reason})
 			}
 		}
@@ -69,7 +69,7 @@ func (v *View) noteMerge(r *record.Report, who record.Note, merge gitstate.Commi
 // loop has one only if it was merged although it needed a loop.
 func (v *View) reportable() bool {
 	if l := v.Loop; l.ID == "" {
-		return l.Pull != nil && l.Pull.Merged() && v.Status != machine.Pass
+		return l.Pull != nil && l.Pull.Merged() && v.Status != verdict.Pass
 	}
 	return !v.Loop.Landed && !v.Loop.reported && !v.Loop.ID.IsItem()
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Ledger returns this repository's ledger, for reading.
@@ -126,7 +126,7 @@ func (v *View) inform() {
 	}
 }
 
-func describePublish(p *record.Publish, s *machine.Snapshot) string {
+func describePublish(p *record.Publish, s *verdict.Snapshot) string {
 	if p.PR == 0 {
 		return "pushed, no PR: open it with " + s.Command("publish")
 	}
@@ -140,8 +140,8 @@ func (v *View) asReported() {
 	if s.Binding = r.Binding; r.Merge == nil {
 		s.Landed = false
 		v.State, v.Node, v.Forced = r.State, r.Node, false
-		v.Verdict = machine.Verdict{Status: machine.Held, Reason: "only the ledger has this loop; " + describeReport(r)}
-		if v.Step = (machine.Step{Actor: machine.Human}); r.PR > 0 && r.Event == record.EventOpen {
+		v.Verdict = verdict.Verdict{Status: verdict.Held, Reason: "only the ledger has this loop; " + describeReport(r)}
+		if v.Step = (verdict.Step{Actor: verdict.Human}); r.PR > 0 && r.Event == record.EventOpen {
 			v.Step.Command = fmt.Sprintf("%s check --pr %d --pr-repo %s", s.Program, r.PR, r.Repo)
 		}
 		return
@@ -201,13 +201,13 @@ func describeReport(r *record.Report) string {
 }
 
 // nodeVerdicts judges every node on its own, or gives those of the reported merge.
-func (v *View) nodeVerdicts() []machine.NodeVerdict {
+func (v *View) nodeVerdicts() []verdict.NodeVerdict {
 	if v.Reported == nil || v.Reported.Merge == nil || !v.Snapshot.Landed {
-		return machine.Recompute(v.Snapshot)
+		return verdict.Recompute(v.Snapshot)
 	}
-	var verdicts []machine.NodeVerdict
+	var verdicts []verdict.NodeVerdict
 	for _, n := range v.Reported.Merge.NeverPassed {
-		verdicts = append(verdicts, machine.NodeVerdict{Node: n.Node, Verdict: machine.Verdict{Status: machine.Held, Reason: n.Reason}})
+		verdicts = append(verdicts, verdict.NodeVerdict{Node: n.Node, Verdict: verdict.Verdict{Status: verdict.Held, Reason: n.Reason}})
 	}
 	return verdicts
 }

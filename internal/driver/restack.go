@@ -8,8 +8,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Reopen returns the project as it stands now that its branches may have moved.
@@ -154,7 +154,7 @@ func (v *View) restacked(ctx context.Context, footing gitstate.Commit, files rec
 	}
 	if conflicts {
 		return tip, fault.Heldf("it conflicts with what it must be built on, in %s; resolve that with git rebase --onto %s %s %s",
-			machine.List(conflict.Files), footing.ID.Short(), l.MergeBase.ID.Short(), machine.ShellWord(l.Branch.Name))
+			verdict.List(conflict.Files), footing.ID.Short(), l.MergeBase.ID.Short(), verdict.ShellWord(l.Branch.Name))
 	}
 	var edit gitstate.Edit
 	edit.Put(l.Dir(), files)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gates"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Outcome is how a command ended.
@@ -57,7 +57,7 @@ type LoopResult struct {
 	Imported bool   `json:"imported,omitempty"`
 	Branch   string `json:"branch,omitempty"`
 	// Status is the verdict of the node, and Reason says why.
-	Status       machine.Status `json:"status"`
+	Status       verdict.Status `json:"status"`
 	Reason       string         `json:"reason"`
 	OpenFindings int            `json:"open_findings"`
 	ChangedFiles int            `json:"changed_files"`
@@ -106,7 +106,7 @@ type GateResult struct {
 
 // NextResult says who acts next, on what, and the command that follows.
 type NextResult struct {
-	Actor      machine.Actor `json:"actor"`
+	Actor      verdict.Actor `json:"actor"`
 	Assignment string        `json:"assignment"`
 	Command    string        `json:"command"`
 	// Work is given by next and complete, for a manual role.
@@ -135,7 +135,7 @@ func (v *View) Result() LoopResult {
 		Notes: append([]string{}, v.Notes...), Gates: v.gateResults(), Findings: append([]record.Finding{}, v.Findings...),
 		Brief: BriefResult{
 			Slug: s.Brief.Get(record.FieldSlug), Defect: s.Brief.Get(record.FieldDefect), Scope: s.Brief.Get(record.FieldScope),
-			SuccessCriterion: s.Brief.Get(record.FieldSuccess), DependsOn: append([]record.LoopID{}, machine.Prerequisites(s.Brief)...),
+			SuccessCriterion: s.Brief.Get(record.FieldSuccess), DependsOn: append([]record.LoopID{}, verdict.Prerequisites(s.Brief)...),
 		},
 	}
 	r.Item = v.itemResult()
@@ -187,9 +187,9 @@ type Stop struct{ Reason string }
 func (s *Stop) Error() string { return s.Reason }
 
 // Err returns nil for a verdict that passes, and otherwise a Stop.
-func Err(v machine.Verdict) error {
-	kinds := map[machine.Status]fault.Kind{machine.Waiting: fault.Waiting, machine.Failed: fault.Infra}
-	if v.Status == machine.Pass {
+func Err(v verdict.Verdict) error {
+	kinds := map[verdict.Status]fault.Kind{verdict.Waiting: fault.Waiting, verdict.Failed: fault.Infra}
+	if v.Status == verdict.Pass {
 		return nil
 	}
 	kind, ok := kinds[v.Status]

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Comparison is a gate's result today, beside the one that a landed loop recorded.
@@ -82,7 +82,7 @@ func (l *Loop) asLanded(ctx context.Context, v *View, change record.Change) erro
 }
 
 // Regressions is the verdict of Revalidate.
-func Regressions(compared []Comparison) machine.Verdict {
+func Regressions(compared []Comparison) verdict.Verdict {
 	names := func(keep func(Comparison) bool) (ids []record.GateID) {
 		for _, c := range compared {
 			if keep(c) {
@@ -92,13 +92,13 @@ func Regressions(compared []Comparison) machine.Verdict {
 		return ids
 	}
 	if ids := names(func(c Comparison) bool { return c.Result == record.NoVerdict }); len(ids) > 0 {
-		return machine.Verdict{Status: machine.Failed, Reason: "no verdict from " + machine.List(ids)}
+		return verdict.Verdict{Status: verdict.Failed, Reason: "no verdict from " + verdict.List(ids)}
 	}
 	if ids := names(func(c Comparison) bool { return c.Regression && c.Gating }); len(ids) > 0 {
-		return machine.Verdict{Status: machine.Held, Reason: fmt.Sprintf("%s: %s", machine.Count(len(ids), "regression"), machine.List(ids))}
+		return verdict.Verdict{Status: verdict.Held, Reason: fmt.Sprintf("%s: %s", verdict.Count(len(ids), "regression"), verdict.List(ids))}
 	}
 	if len(compared) == 0 {
-		return machine.JudgeRows(nil)
+		return verdict.JudgeRows(nil)
 	}
-	return machine.Verdict{Status: machine.Pass, Reason: "no regression in a gating gate"}
+	return verdict.Verdict{Status: verdict.Pass, Reason: "no regression in a gating gate"}
 }

@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // review runs the missing reviews side by side. Each is committed as it comes
@@ -34,7 +34,7 @@ func (l *Loop) review(ctx context.Context, v *View) (*View, error) {
 			if len(exhibit.Withheld) > 0 && role == leadReviewer(v.Snapshot) {
 				review.Findings = append(review.Findings, record.Remark{
 					Kind: record.Human, Evidence: exhibit.Withheld[0],
-					Text: fmt.Sprintf("No agent reviewed the edits to %s, because they could steer a review. Read them yourself.", machine.List(exhibit.Withheld)),
+					Text: fmt.Sprintf("No agent reviewed the edits to %s, because they could steer a review. Read them yourself.", verdict.List(exhibit.Withheld)),
 				})
 			}
 			return files, files.Put(record.ReviewFile(role), review)
@@ -48,7 +48,7 @@ func (l *Loop) review(ctx context.Context, v *View) (*View, error) {
 }
 
 // leadReviewer is the first that is a runner. What holds for all reviews is said once, in its own.
-func leadReviewer(s *machine.Snapshot) record.Role {
+func leadReviewer(s *verdict.Snapshot) record.Role {
 	reviewers := s.Config.Reviewers(s.Brief)
 	return reviewers[slices.IndexFunc(reviewers, func(role record.Role) bool { return s.Runner(role).Unattended() })]
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // unstack picks the branch's own loop among those that it adds: the one that
@@ -25,7 +25,7 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 		if brief == nil {
 			continue
 		}
-		for _, lower := range machine.Prerequisites(brief) {
+		for _, lower := range verdict.Prerequisites(brief) {
 			below[lower] = true
 		}
 		for _, other := range brief.ConflictsWith {
@@ -42,10 +42,10 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 	}
 	if len(newest) != 1 || slices.ContainsFunc(tops, func(id record.LoopID) bool { return id != newest[0] && !rivals[id] }) {
 		if l.Branch.Name == l.Onto.Name {
-			return fault.Heldf("%s has %s, which are not on %s yet; push it first", l.Branch.Name, machine.List(own), l.Onto.Label())
+			return fault.Heldf("%s has %s, which are not on %s yet; push it first", l.Branch.Name, verdict.List(own), l.Onto.Label())
 		}
 		return fault.Heldf("%s adds more than one loop: %s; give each its own branch, or name the lower in the upper's %q",
-			describe(l.Branch), machine.List(own), record.FieldStacksOn)
+			describe(l.Branch), verdict.List(own), record.FieldStacksOn)
 	}
 	l.ID, l.MergeBase = newest[0], start
 	l.Under = slices.DeleteFunc(own, func(id record.LoopID) bool { return id == l.ID })
@@ -53,7 +53,7 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 	if len(l.problems) > 0 {
 		l.problems[0], l.remedy = l.problems[0]+", or restack it with "+restack, restack
 	} else if len(landed) > 0 {
-		l.problems, l.remedy = []string{fmt.Sprintf("it sits on a copy of %s, which has landed; restack it with %s", machine.List(landed), restack)}, restack
+		l.problems, l.remedy = []string{fmt.Sprintf("it sits on a copy of %s, which has landed; restack it with %s", verdict.List(landed), restack)}, restack
 	}
 	return nil
 }
@@ -92,7 +92,7 @@ func (l *Loop) findTarget() error {
 	} else if err != nil {
 		return err
 	}
-	for _, id := range machine.Prerequisites(brief) {
+	for _, id := range verdict.Prerequisites(brief) {
 		lower, err := l.briefAt(l.Onto.Tip.Tree, id)
 		if err != nil {
 			return err

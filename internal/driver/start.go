@@ -10,9 +10,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // StartRequest describes a new PR loop.
@@ -75,7 +75,7 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 	switch {
 	case current.ID != "" && !current.IsItem() && branch.Name == p.Base.Name:
 		return nil, fault.Heldf("%s has %s, which is not on %s yet; push it first", branch.Name, current.ID, p.Base.Label())
-	case current.ID != "" && !current.IsItem() && (current.Landed || !slices.Contains(machine.Prerequisites(brief), current.ID)):
+	case current.ID != "" && !current.IsItem() && (current.Landed || !slices.Contains(verdict.Prerequisites(brief), current.ID)):
 		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID, p.Base.Name, current.ID.Short())
 	case current.IsItem(), branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
@@ -89,7 +89,7 @@ func (p *Project) Start(ctx context.Context, req StartRequest) (*View, error) {
 	case current.ID != "", branch.Name == p.Base.Name, !branch.IsLocal():
 		if n := len(current.commits); n > 0 && branch.Name == p.Base.Name {
 			p.Tell(Event{Text: fmt.Sprintf("%s has %s that %s lacks; push before you sign off, unless that is part of this change",
-				branch.Name, machine.Count(n, "commit"), p.Base.Label())})
+				branch.Name, verdict.Count(n, "commit"), p.Base.Label())})
 		}
 		if branch, err = p.newBranch(ctx, req.ID.Branch(), at); err != nil {
 			return nil, err
@@ -157,7 +157,7 @@ func (l *Loop) restart(ctx context.Context, req StartRequest, files record.Files
 		if req.Brief == nil && len(req.Values) == 0 || gitstate.BlobID(files[record.FileBriefText]) == v.Snapshot.Binding.Brief {
 			return nil
 		}
-		if !machine.Blank(v.Snapshot.Brief) || v.Snapshot.BriefErr != nil {
+		if !verdict.Blank(v.Snapshot.Brief) || v.Snapshot.BriefErr != nil {
 			return fault.Heldf("%s already has a brief; edit %s/%s and run git pdca next", l.ID, l.Dir(), record.FileBriefText)
 		}
 		delete(files, record.FileGraphState)

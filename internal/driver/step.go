@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // recordAttempt records the change in hand as a person's attempt, with what
@@ -56,15 +56,15 @@ func (l *Loop) summarize(ctx context.Context, v *View) (*View, error) {
 	return l.Record(ctx, v, "ready for sign-off", files)
 }
 
-func summaryFiles(s *machine.Snapshot) (record.Files, error) {
+func summaryFiles(s *verdict.Snapshot) (record.Files, error) {
 	b := summarized(s)
 	files := record.Files{record.FileSummaryText: render.SummaryFile(renderSummary(s, b))}
 	return files, errors.Join(files.Put(record.FileSummary, b.Summary), files.Put(record.FileBrief, s.Brief))
 }
 
-func summarized(s *machine.Snapshot) *record.Bundle {
+func summarized(s *verdict.Snapshot) *record.Bundle {
 	b := s.Current()
-	b.Summary = machine.Summary(s)
+	b.Summary = verdict.Summary(s)
 	return b
 }
 
@@ -85,7 +85,7 @@ func (v *View) Summary() []byte {
 // archive moves the rejected attempt's records into iteration-v<N>, beside the
 // brief that it was built from and the reasons to carry forward.
 func (l *Loop) archive(ctx context.Context, v *View) (*View, error) {
-	carried, deferred := machine.CarryForward(v.Snapshot)
+	carried, deferred := verdict.CarryForward(v.Snapshot)
 	archive := record.IterationDir(carried.Iteration) + "/"
 	files := record.Files{record.FileDeferred: nil}
 	err := files.Put(archive+record.FileCarryForward, carried)

@@ -7,12 +7,12 @@ import (
 	"net/http"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // IssueLoop is the name that work on an issue gets when nobody gives it one.
@@ -59,7 +59,7 @@ func (r *StartRequest) fromIssue(issue *github.Issue) {
 func (v *View) awaitsTicket() bool {
 	s := v.Snapshot
 	_, number := intake.Ticket(s.Brief.Get(record.FieldTicket))
-	return (v.State == record.Unplanned || v.State == record.Resolved) && machine.Blank(s.Brief) && number > 0
+	return (v.State == record.Unplanned || v.State == record.Resolved) && verdict.Blank(s.Brief) && number > 0
 }
 
 // askTracker asks GitHub whether the ticket of a loop with no work was settled.

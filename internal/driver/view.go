@@ -14,16 +14,16 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // View is a loop as it stands at one commit.
 type View struct {
 	Loop     *Loop
-	Snapshot *machine.Snapshot
-	machine.Position
-	Step machine.Step
+	Snapshot *verdict.Snapshot
+	verdict.Position
+	Step verdict.Step
 	// Records lists the loop's record files, for moving them unread.
 	Records gitstate.Listing
 	// Ran holds the gates that this command ran or found cached.
@@ -62,7 +62,7 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 }
 
 func (l *Loop) newView() *View {
-	return &View{Loop: l, Snapshot: &machine.Snapshot{
+	return &View{Loop: l, Snapshot: &verdict.Snapshot{
 		ID: l.ID, Graph: record.PRLoop, Config: l.Config, Enforced: l.Enforced, Unpushed: l.Unpushed, Program: l.program, Flags: l.flags(),
 		Bundle: &record.Bundle{}, Verify: checkedOnce(l.Signers.Verify), Attested: l.Attested, Resolved: l.Resolved,
 		Landed: l.Landed, Target: l.Target.Name, Problems: l.problems, Remedy: l.remedy,
@@ -86,11 +86,11 @@ func checkedOnce(verify func(*record.Decision) error) func(*record.Decision) err
 
 func (v *View) judge() {
 	if v.Snapshot.ID == "" {
-		v.Position = machine.Position{Verdict: machine.Unlooped(v.Snapshot)}
+		v.Position = verdict.Position{Verdict: verdict.Unlooped(v.Snapshot)}
 	} else {
-		v.Position = machine.State(v.Snapshot)
+		v.Position = verdict.State(v.Snapshot)
 	}
-	v.Step = machine.Next(v.Position, v.Snapshot)
+	v.Step = verdict.Next(v.Position, v.Snapshot)
 }
 
 // Tree is the tree that the loop's records are read from.
@@ -199,7 +199,7 @@ func (l *Loop) loadGates(_ context.Context, v *View) (err error) {
 		return err
 	}
 	for _, check := range checks {
-		g := machine.Gate{Gate: check, Digest: check.Definition()}
+		g := verdict.Gate{Gate: check, Digest: check.Definition()}
 		// A row for this very tree is current without a walk over the inputs.
 		if s.Row(g) == nil && s.Bundle.Gates.Row(g.ID) != nil {
 			if g.InputsDigest, err = l.Repo.InputsDigest(tree, l.scope(), check); err != nil {
@@ -212,7 +212,7 @@ func (l *Loop) loadGates(_ context.Context, v *View) (err error) {
 }
 
 func (l *Loop) loadPrerequisites(_ context.Context, v *View) error {
-	for _, id := range machine.Prerequisites(v.Snapshot.Brief) {
+	for _, id := range verdict.Prerequisites(v.Snapshot.Brief) {
 		if has, err := l.hasBuiltOn(l.MergeBase.Tree, id); err != nil {
 			return err
 		} else if has {

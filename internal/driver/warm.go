@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // warmUp has each library build the tables that it builds on first use. That
@@ -17,6 +17,6 @@ var warmUp = sync.OnceFunc(func() {
 		_ = record.Decode([]byte("{}"), r)
 	}
 	_, _ = intake.Brief([]byte("- Slug: a"), "")
-	machine.GraphOf(record.PRLoop)
+	verdict.GraphOf(record.PRLoop)
 	ed25519.Verify(make([]byte, ed25519.PublicKeySize), nil, make([]byte, ed25519.SignatureSize))
 })

@@ -10,8 +10,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 const (
@@ -179,7 +179,7 @@ func (p *Project) setUp(ctx context.Context, tree *gitstate.Worktree, commit rec
 	}
 	edits, err := tree.ChangedSince(ctx, commit)
 	if len(edits) > 0 {
-		return fault.Heldf("[worktree] setup changes tracked files: %s; commit what it writes", machine.List(edits))
+		return fault.Heldf("[worktree] setup changes tracked files: %s; commit what it writes", verdict.List(edits))
 	}
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Flow drives the named loops, or all open ones, in the order that their briefs give.
@@ -152,7 +152,7 @@ func (b *batch) foresee(ctx context.Context, j *job) (passed bool, err error) {
 		return false, stopOf(j)
 	}
 	// A task's view was loaded without its preset, and so without its builder.
-	unbuilt := v.State == record.Planned && (j.task != nil || len(v.Snapshot.InBase) < len(machine.Prerequisites(v.Snapshot.Brief)))
+	unbuilt := v.State == record.Planned && (j.task != nil || len(v.Snapshot.InBase) < len(verdict.Prerequisites(v.Snapshot.Brief)))
 	if unbuilt || v.Step.Action != "" || v.Loop.NeedsRestack() {
 		return false, nil
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // job is one loop's part in a pass. Only its lane writes to it, and its
@@ -127,7 +127,7 @@ func (b *batch) read(ctx context.Context, j *job) error {
 		return context.Cause(ctx)
 	}
 	if j.children = childrenOf(j.view); j.children == nil && !j.landed() && !j.isTask() {
-		j.needs = slices.Concat(machine.Prerequisites(j.view.Snapshot.Brief), j.view.Loop.Under)
+		j.needs = slices.Concat(verdict.Prerequisites(j.view.Snapshot.Brief), j.view.Loop.Under)
 	}
 	return nil
 }

@@ -11,9 +11,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // merge lands each accepted loop before its dependents start. Its invariants:
@@ -228,7 +228,7 @@ func awaitChecks(ctx context.Context, l *driver.Loop, hub *github.Client, pr *gi
 		if len(pending) == 0 {
 			return nil
 		} else if !time.Now().Before(deadline) {
-			return &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s has not passed on %s yet; run the command again when it has", machine.List(pending), pr.URL)}
+			return &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s has not passed on %s yet; run the command again when it has", verdict.List(pending), pr.URL)}
 		}
 		select {
 		case <-ctx.Done():

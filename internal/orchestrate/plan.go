@@ -19,9 +19,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // planFile is a plan with its files, wherever they are read from.
@@ -245,7 +245,7 @@ func Check(ctx context.Context, p *driver.Project, slug, preset string) (*Checke
 		f.faults = append(f.faults, f.unbound(p)...)
 	}
 	if len(f.faults) > 0 {
-		err = &fault.Error{Kind: fault.Held, Err: &driver.Stop{Reason: fmt.Sprintf("%s has %s", f.path, machine.Count(len(f.faults), "fault"))}}
+		err = &fault.Error{Kind: fault.Held, Err: &driver.Stop{Reason: fmt.Sprintf("%s has %s", f.path, verdict.Count(len(f.faults), "fault"))}}
 	}
 	return f.checked(), err
 }

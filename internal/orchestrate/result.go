@@ -3,8 +3,8 @@ package orchestrate
 import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Result is what flow, run and waves report. specs/schemas/run.schema.json is the contract.
@@ -72,7 +72,7 @@ func (b *batch) result() *Result {
 				if j.err != nil && t.Reason != loop.Reason {
 					// The run knows a cause that the loop alone does not.
 					loop.Status, loop.Reason = statusOf(j.err), t.Reason
-				} else if j.err != nil && loop.Next.Actor != machine.Driver {
+				} else if j.err != nil && loop.Next.Actor != verdict.Driver {
 					t.Next = loop.Next.Command
 				}
 				t.Accepted, r.Loops = j.view.Done() && !j.view.Forced, append(r.Loops, loop)
@@ -91,13 +91,13 @@ func (b *batch) result() *Result {
 	return r
 }
 
-func statusOf(err error) machine.Status {
+func statusOf(err error) verdict.Status {
 	switch fault.KindOf(err) {
 	case fault.Waiting:
-		return machine.Waiting
+		return verdict.Waiting
 	case fault.Infra:
-		return machine.Failed
+		return verdict.Failed
 	default:
-		return machine.Held
+		return verdict.Held
 	}
 }

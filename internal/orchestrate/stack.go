@@ -10,8 +10,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // stack builds each loop on prerequisites that have passed everything but
@@ -104,10 +104,10 @@ func overlay(ctx context.Context, p *driver.Project, jobs []*job) (tree record.O
 			if culprit.isTask() {
 				mend = "move " + culprit.task.ID + " to a later wave of the plan"
 			}
-			return "", culprit, fmt.Errorf("changes the same lines as %s, in %s; %s", other.id.Short(), machine.List(conflict.Files), mend)
+			return "", culprit, fmt.Errorf("changes the same lines as %s, in %s; %s", other.id.Short(), verdict.List(conflict.Files), mend)
 		}
 	}
-	return "", culprit, fmt.Errorf("conflicts with %s in %s; rebase it", p.Base.Name, machine.List(conflict.Files))
+	return "", culprit, fmt.Errorf("conflicts with %s in %s; rebase it", p.Base.Name, verdict.List(conflict.Files))
 }
 
 func tips(jobs []*job, also record.ObjectID) []record.ObjectID {
@@ -123,7 +123,7 @@ func names(jobs []*job) string {
 	for i, j := range jobs {
 		short[i] = j.id.Short()
 	}
-	return machine.List(short)
+	return verdict.List(short)
 }
 
 func (s *stack) settle(_ context.Context, j *job) (bool, error) {
@@ -138,12 +138,12 @@ func needsOnlySignoff(v *driver.View) bool {
 			return false
 		}
 	}
-	return v.Done() || v.Node == machine.NodeApproval && v.Status == machine.Waiting
+	return v.Done() || v.Node == verdict.NodeApproval && v.Status == verdict.Waiting
 }
 
 // stopOf says why a loop is not complete.
 func stopOf(j *job) error {
-	if j.view.Status == machine.Owed && !j.asked {
+	if j.view.Status == verdict.Owed && !j.asked {
 		return fault.Heldf("%s", j.view.Reason)
 	}
 	return driver.Err(j.view.Verdict)
@@ -225,7 +225,7 @@ func (s *stack) fold(ctx context.Context, p *driver.Project, tree record.ObjectI
 	if line.Tip.ID != "" {
 		parents = append([]record.ObjectID{line.Tip.ID}, parents...)
 	}
-	message := fmt.Sprintf("pdca: fold %s onto %s\n\n%s\n%s%s\n", machine.Count(len(standing), "loop"), p.Base.Name, names(standing), lineTrailer, s.name)
+	message := fmt.Sprintf("pdca: fold %s onto %s\n\n%s\n%s%s\n", verdict.Count(len(standing), "loop"), p.Base.Name, names(standing), lineTrailer, s.name)
 	c, err := p.Repo.WriteCommit(ctx, tree, parents, message)
 	if err != nil {
 		return "", err

@@ -10,9 +10,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // The fields of a brief that only a plan writes.
@@ -97,7 +97,7 @@ func (r *planRun) records(b *batch, j *job) (record.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(brief.CommitOnly, t.CommitOnly) || !strings.HasSuffix(brief.Acceptance, t.Acceptance) || len(machine.Prerequisites(brief)) != len(needs) {
+	if !slices.Equal(brief.CommitOnly, t.CommitOnly) || !strings.HasSuffix(brief.Acceptance, t.Acceptance) || len(verdict.Prerequisites(brief)) != len(needs) {
 		return nil, fault.Heldf("%s: its Acceptance or Commit only does not fit in a brief; move the command into a script", req.BriefName)
 	}
 	if j.view != nil {

@@ -11,8 +11,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver/revert"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // work is one lane's turn at one loop.
@@ -154,7 +154,7 @@ func (t *turn) drive(ctx context.Context) (err error) {
 	}
 	// A planner, or an edit that was just taken in, may have named new prerequisites.
 	unknown := func(id record.LoopID) bool { return !slices.Contains(j.needs, id) }
-	if childrenOf(j.view) != nil || !j.isTask() && slices.ContainsFunc(machine.Prerequisites(j.view.Snapshot.Brief), unknown) {
+	if childrenOf(j.view) != nil || !j.isTask() && slices.ContainsFunc(verdict.Prerequisites(j.view.Snapshot.Brief), unknown) {
 		return errAgain
 	}
 	return nil
@@ -171,7 +171,7 @@ func (t *turn) next(ctx context.Context, l *driver.Loop) error {
 // risk says why a task that is past its other reviews needs the adversary's, or returns "".
 func (t *turn) risk() string {
 	v := t.job.view
-	if t.job.task == nil || v.Node != machine.NodeApproval || v.Snapshot.Current().Review(record.Adversary) != nil ||
+	if t.job.task == nil || v.Node != verdict.NodeApproval || v.Snapshot.Current().Review(record.Adversary) != nil ||
 		!t.p.Config.WithRiskReview().Roles[record.Adversary].Runner.Unattended() {
 		return ""
 	}

@@ -12,9 +12,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/act"
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Report is all that the page shows. Its JSON is for the page alone, and no contract.
@@ -45,7 +45,7 @@ type Loop struct {
 	Graph  record.GraphName `json:"graph"`
 	State  record.State     `json:"state"`
 	Node   record.NodeID    `json:"node"`
-	Status machine.Status   `json:"status"`
+	Status verdict.Status   `json:"status"`
 	Reason string           `json:"reason,omitempty"`
 	// Reached is where the loop left the way to complete, if it has.
 	Reached record.NodeID   `json:"reached,omitempty"`
@@ -84,7 +84,7 @@ func Gather(ctx context.Context, p *driver.Project, program string) (*Report, er
 		Graphs: map[record.GraphName][]record.NodeID{}, Loops: []*Loop{}, Queue: []record.LoopID{},
 	}
 	for _, name := range []record.GraphName{record.PRLoop, record.WorkItemLoop} {
-		g := machine.GraphOf(name)
+		g := verdict.GraphOf(name)
 		r.Graphs[name] = slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !g.OnTheWay(id) })
 	}
 	loops, err := driver.MapLoops(ctx, p, "report", r.describe)
@@ -131,7 +131,7 @@ func (r *Report) describe(line driver.LoopResult, v *driver.View) *Loop {
 		return loop
 	}
 	s, b := v.Snapshot, v.Snapshot.Bundle
-	loop.Title, loop.Attempt, loop.Needs = title(s.Brief), b.AttemptNumber(), machine.Prerequisites(s.Brief)
+	loop.Title, loop.Attempt, loop.Needs = title(s.Brief), b.AttemptNumber(), verdict.Prerequisites(s.Brief)
 	if n := len(v.Path); n > 0 && !slices.Contains(r.Graphs[s.Graph], v.Node) {
 		loop.Reached = v.Path[n-1].From
 	}
@@ -154,7 +154,7 @@ func (r *Report) describe(line driver.LoopResult, v *driver.View) *Loop {
 		loop.NeverPassed = v.NeverPassed
 	}
 	if s.Item != nil {
-		loop.Inner = machine.InnerLoops(s)
+		loop.Inner = verdict.InnerLoops(s)
 		for _, node := range v.Nodes() {
 			if node.Skipped {
 				loop.Skipped = append(loop.Skipped, node.Node)

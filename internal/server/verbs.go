@@ -11,8 +11,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Checkout is the repository that is served.
@@ -51,7 +51,7 @@ type answer struct {
 	driver.Result
 	Gates    []driver.GateResult `json:"gates,omitzero"`
 	Nodes    []driver.NodeResult `json:"nodes,omitempty"`
-	Graph    *machine.Graph      `json:"graph,omitempty"`
+	Graph    *verdict.Graph      `json:"graph,omitempty"`
 	Mermaid  string              `json:"mermaid,omitempty"`
 	Delivery *driver.Delivery    `json:"delivery,omitempty"`
 
@@ -108,8 +108,8 @@ func show(ctx context.Context, p *driver.Project, at address, a *answer) error {
 	if err != nil {
 		return err
 	}
-	if a.Graph = machine.GraphOf(record.PRLoop); l.IsItem() {
-		a.Graph = machine.GraphOf(record.WorkItemLoop)
+	if a.Graph = verdict.GraphOf(record.PRLoop); l.IsItem() {
+		a.Graph = verdict.GraphOf(record.WorkItemLoop)
 	}
 	a.Mermaid = a.Graph.Mermaid()
 	return nil
@@ -148,7 +148,7 @@ func check(ctx context.Context, p *driver.Project, req checkRequest, a *answer) 
 	if req.Recompute {
 		v.Recompute()
 	}
-	if v.Status == machine.Waiting {
+	if v.Status == verdict.Waiting {
 		// A caller who looks only for success must not take a wait for one.
 		return a.about(v, fault.Heldf("%s", v.Reason))
 	}
@@ -207,9 +207,9 @@ func runGates(ctx context.Context, p *driver.Project, req gatesRequest, a *answe
 	if err := a.about(l.Gates(ctx, req.Gates, driver.RunOptions{NoCache: req.NoCache})); err != nil {
 		return err
 	}
-	verdict := a.view.GatesVerdict()
-	a.Reason, a.Gates = verdict.Reason, slices.DeleteFunc(a.view.Result().Gates, func(g driver.GateResult) bool { return !a.view.RanGate(g.ID) })
-	return driver.Err(verdict)
+	result := a.view.GatesVerdict()
+	a.Reason, a.Gates = result.Reason, slices.DeleteFunc(a.view.Result().Gates, func(g driver.GateResult) bool { return !a.view.RanGate(g.ID) })
+	return driver.Err(result)
 }
 
 type signedRequest struct {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/github"
-	"github.com/git-pdca/gh-pdca/internal/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
 // MaxCalls is the most API calls that an ordinary event may make, in all its jobs.

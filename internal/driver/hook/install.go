@@ -14,7 +14,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Route says how git comes to call one of our hooks.
@@ -60,12 +60,12 @@ func (h Hook) call() string       { return "hooks run " + string(h) }
 // command finds git-pdca on PATH, or else where it was when the hook was
 // installed: an editor may have another PATH, and a gh extension is on none.
 func (h Hook) command(self, program string) string {
-	fallback := "exec " + machine.ShellWord(filepath.ToSlash(self))
+	fallback := "exec " + verdict.ShellWord(filepath.ToSlash(self))
 	if program != driver.Program {
 		fallback = "GH_EXTENSION=1 " + fallback
 	}
 	return fmt.Sprintf(hookStart+`command -v git-pdca >/dev/null && exec git-pdca %[1]s "$@"; [ -x %[2]s ] && %[3]s %[1]s "$@"; `+
-		`echo "git-pdca is not installed, so its %[4]s hook checked nothing" >&2; }; git_pdca`, h.call(), machine.ShellWord(filepath.ToSlash(self)), fallback, h)
+		`echo "git-pdca is not installed, so its %[4]s hook checked nothing" >&2; }; git_pdca`, h.call(), verdict.ShellWord(filepath.ToSlash(self)), fallback, h)
 }
 
 // isOurHook reports whether a file holds what we wrote, and nothing that someone added.
@@ -257,13 +257,13 @@ func (s *Site) Diagnose(ctx context.Context) setup.Diagnosis {
 	var parts []string
 	if len(dead) > 0 {
 		d.Health, d.Fix = setup.Weak, driver.Program+" hooks install"
-		parts = append(parts, "git does not run "+machine.List(dead))
+		parts = append(parts, "git does not run "+verdict.List(dead))
 	}
 	if len(fired) > 0 {
-		parts = append(parts, "git ran "+machine.List(fired))
+		parts = append(parts, "git ran "+verdict.List(fired))
 	}
 	if len(called) > 0 {
-		parts = append(parts, "another tool's hook calls "+machine.List(called)+" (not tried)")
+		parts = append(parts, "another tool's hook calls "+verdict.List(called)+" (not tried)")
 	}
 	d.Detail = strings.Join(parts, "; ")
 	return d

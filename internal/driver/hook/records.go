@@ -8,8 +8,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // maxHandEdits is how many are looked for, since each costs a search.
@@ -54,7 +54,7 @@ func guardRecords(ctx context.Context, p *driver.Project, staged record.Change) 
 	}
 	words := make([]string, len(edited))
 	for i, file := range edited {
-		words[i] = machine.ShellWord(":/" + file)
+		words[i] = verdict.ShellWord(":/" + file)
 	}
 	return fault.Heldf("only %s writes a loop's records (but for %s), and this commit edits them\nDiscard the edit: git restore --staged --worktree -- %s",
 		driver.Program, record.FileBriefText, strings.Join(words, " "))

@@ -19,8 +19,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // What one imported bundle may hold.
@@ -111,7 +111,7 @@ func Run(ctx context.Context, p *driver.Project, dir string, policy bool) (_ *Re
 		}
 	}
 	if len(bad) > 0 {
-		err = fault.Heldf("not imported whole: %s; mend the source and import again", machine.List(bad))
+		err = fault.Heldf("not imported whole: %s; mend the source and import again", verdict.List(bad))
 	}
 	return &im.Report, err
 }

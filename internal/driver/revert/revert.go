@@ -12,8 +12,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // revertOf is the id of the loop that undoes another.
@@ -41,7 +41,7 @@ func Begin(ctx context.Context, l *driver.Loop, reason string) (*driver.View, []
 func plant(ctx context.Context, v *driver.View, reason string, dependents []record.LoopID) (*driver.Loop, error) {
 	l, id, named := v.Loop, revertOf(v.Loop.ID), ""
 	if len(dependents) > 0 {
-		named = " These depend on it: " + machine.List(dependents) + "."
+		named = " These depend on it: " + verdict.List(dependents) + "."
 	}
 	if !l.Landed {
 		return nil, fault.Heldf("%s has not landed, so there is nothing to undo; to end it, run %s", l.ID, v.Snapshot.Command("signoff --discontinue --reason WHY"))
@@ -60,7 +60,7 @@ func plant(ctx context.Context, v *driver.View, reason string, dependents []reco
 	}
 	layer, tree, err := undone(ctx, v)
 	if conflict, ok := errors.AsType[*gitstate.ConflictError](err); ok {
-		return nil, fault.Heldf("later work has changed the same lines of %s; revert that first, or undo %s by hand in a loop of your own.%s", machine.List(conflict.Files), l.ID, named)
+		return nil, fault.Heldf("later work has changed the same lines of %s; revert that first, or undo %s by hand in a loop of your own.%s", verdict.List(conflict.Files), l.ID, named)
 	} else if err != nil {
 		return nil, err
 	} else if tree == l.Target.Tip.Tree {
@@ -150,7 +150,7 @@ func allAbove(ctx context.Context, p *driver.Project, id record.LoopID) ([]recor
 		if v.State == record.Discontinued {
 			return dependent{}
 		}
-		return dependent{v.Loop.ID, machine.Prerequisites(v.Snapshot.Brief)}
+		return dependent{v.Loop.ID, verdict.Prerequisites(v.Snapshot.Brief)}
 	}
 	isBrief := func(name string) bool { return name == record.FileBrief || name == record.FileBriefText }
 	loops, err := driver.Survey[dependent]{Name: "needs", Reading: driver.Reading{OfAccepted: isBrief}, Sum: describe}.Run(ctx, p)

@@ -11,8 +11,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Health is how a part of the set-up is.
@@ -97,7 +97,7 @@ func diagnoseKey(p *driver.Project) Diagnosis {
 		signer, listed := p.Signers.Find(key.Public)
 		if listed && !key.Protected {
 			return Diagnosis{
-				Name: "key", Health: Weak, Fix: "ssh-keygen -p -f " + machine.ShellWord(key.File),
+				Name: "key", Health: Weak, Fix: "ssh-keygen -p -f " + verdict.ShellWord(key.File),
 				Detail: key.File + " is unprotected: with no passphrase, any agent that runs as you can accept",
 			}
 		}
@@ -125,5 +125,5 @@ func diagnoseGates(ctx context.Context, p *driver.Project) Diagnosis {
 			return Diagnosis{Name: "gates", Health: Broken, Detail: fmt.Sprintf("gate %s runs %s, which is not on PATH", g.ID, program), Fix: "install " + program}
 		}
 	}
-	return Diagnosis{Name: "gates", Health: Healthy, Detail: machine.List(config.GateIDs(checks))}
+	return Diagnosis{Name: "gates", Health: Healthy, Detail: verdict.List(config.GateIDs(checks))}
 }

@@ -16,11 +16,11 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 const maxChildren = 20
@@ -153,12 +153,12 @@ func child(v *driver.View, section intake.ChildBrief, siblings map[record.LoopID
 		return nil, err
 	}
 	if missing := brief.Missing(); len(missing) > 0 {
-		return nil, fmt.Errorf("it lacks %s", machine.List(missing))
+		return nil, fmt.Errorf("it lacks %s", verdict.List(missing))
 	}
 	size := policy.Measure(&record.Bundle{Brief: brief, Lineage: childLineage(v)}, v.Loop.Config.Policy.Sizing)
 	return &Child{
 		ID: req.ID, Branch: req.ID.Branch(), Defect: brief.Get(record.FieldDefect), Ticket: brief.Get(record.FieldTicket),
-		DependsOn: append([]record.LoopID{}, machine.Prerequisites(brief)...), Size: size, brief: brief,
+		DependsOn: append([]record.LoopID{}, verdict.Prerequisites(brief)...), Size: size, brief: brief,
 	}, nil
 }
 
@@ -194,7 +194,7 @@ func inOrder(waiting []*Child) ([]*Child, error) {
 			return !slices.ContainsFunc(waiting, func(other *Child) bool { return slices.Contains(c.DependsOn, other.ID) })
 		})
 		if ready < 0 {
-			return nil, fault.Heldf("there is a cycle among the dependencies of %s", machine.List(childIDs(waiting)))
+			return nil, fault.Heldf("there is a cycle among the dependencies of %s", verdict.List(childIDs(waiting)))
 		}
 		ordered = append(ordered, waiting[ready])
 		waiting = slices.Delete(waiting, ready, ready+1)

@@ -10,12 +10,12 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/github"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
-	"github.com/git-pdca/gh-pdca/internal/machine"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Request asks what a split would do or, with Accept, does it.
@@ -91,7 +91,7 @@ func planSplit(ctx context.Context, l *driver.Loop, v *driver.View, req Request,
 	case v.Done():
 		return v, fault.Heldf("%s is accepted; to split it all the same, first send it back with %s", l.ID, v.Snapshot.Command("signoff --iterate-plan --reason WHY"))
 	case depth >= l.Config.Policy.Sizing.MaxSplits && !req.Force:
-		return v, fault.Heldf("%s comes of %s already; rethink the plan, or pass --force", l.ID, machine.Count(depth, "split"))
+		return v, fault.Heldf("%s comes of %s already; rethink the plan, or pass --force", l.ID, verdict.Count(depth, "split"))
 	}
 	if s.Proposal = req.ProposalName; req.Proposal == nil {
 		if req.Proposal, s.Proposal, v, err = proposal(ctx, l, v); err != nil {
@@ -107,7 +107,7 @@ func planSplit(ctx context.Context, l *driver.Loop, v *driver.View, req Request,
 		return v, err
 	}
 	for _, c := range children {
-		if err := checkChild(ctx, l, c, childIDs(children), machine.Prerequisites(v.Snapshot.Brief), branches); err != nil {
+		if err := checkChild(ctx, l, c, childIDs(children), verdict.Prerequisites(v.Snapshot.Brief), branches); err != nil {
 			return v, err
 		}
 	}

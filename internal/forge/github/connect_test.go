@@ -1,0 +1,58 @@
+package github_test
+
+import (
+	"errors"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
+)
+
+// Connect makes no request, so these hosts are only names.
+func TestConnectSendsATokenOnlyToAHostThatTheUserNamed(t *testing.T) {
+	const enterprise = "GH_ENTERPRISE_TOKEN=t "
+	for _, tc := range []struct {
+		remote, env, api string
+		err              error
+	}{
+		{remote: "https://github.com/acme/app.git", env: "GH_TOKEN=t", api: "https://api.github.com"},
+		{remote: "git@github.com:acme/app.git", env: "GH_TOKEN=t", api: "https://api.github.com"},
+		{remote: "ssh://git@ssh.github.com:443/acme/app", env: "GH_TOKEN=t", api: "https://api.github.com"},
+		{remote: "https://corp.ghe.com/acme/app", env: "GH_TOKEN=t", api: "https://api.corp.ghe.com"},
+		{remote: "git@ghes.test:acme/app", env: enterprise + "GH_HOST=ghes.test", api: "https://ghes.test/api/v3"},
+		{remote: "http://u:p@ghes.test:8080/acme/app", env: enterprise + "GH_HOST=ghes.test:8080", api: "http://ghes.test:8080/api/v3"},
+		{remote: "https://ghes.test/acme/app", env: "GITHUB_TOKEN=t GITHUB_SERVER_URL=https://ghes.test GITHUB_API_URL=https://api.ghes.test", api: "https://api.ghes.test"},
+		{remote: "https://github.com/acme/app", env: "GH_TOKEN=t GITHUB_SERVER_URL=https://ghes.test GITHUB_API_URL=https://api.ghes.test", api: "https://api.github.com"},
+		{remote: "https://ghes.test/acme/app", env: "GH_TOKEN=t GH_HOST=ghes.test", err: github.ErrNoToken},
+		{remote: "https://github.com/acme/app", err: github.ErrNoToken},
+		{remote: "https://elsewhere.test/acme/app", env: enterprise + "GH_TOKEN=t", err: github.ErrNoHost},
+		{remote: "github.com/acme/app", env: "GH_TOKEN=t", err: github.ErrNoHost},
+		{remote: "acme/app", env: "GH_TOKEN=t", err: github.ErrNoHost},
+		{remote: "/srv/app.git", env: "GH_TOKEN=t", err: github.ErrNoHost},
+	} {
+		t.Run(tc.remote, func(t *testing.T) {
+			t.Setenv("PATH", t.TempDir())
+			for entry := range strings.FieldsSeq(tc.env) {
+				name, value, _ := strings.Cut(entry, "=")
+				t.Setenv(name, value)
+			}
+			client, err := github.Connect(tc.remote)
+			if !errors.Is(err, tc.err) || err == nil && (client.APIURL() != tc.api || !client.Repo.Is("ACME/app")) {
+				t.Errorf("got %+v, %v", client, err)
+			}
+		})
+	}
+}
+
+func FuzzParseRepo(f *testing.F) {
+	for _, seed := range []string{"acme/app", "../..", "a/b/c", "a/b?c", "a/"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		repo, err := github.ParseRepo(s)
+		if err == nil && (repo.String() != s || url.PathEscape(repo.Owner)+"/"+url.PathEscape(repo.Name) != s || repo.Name == "..") {
+			t.Errorf("%q is read as %+v", s, repo)
+		}
+	})
+}

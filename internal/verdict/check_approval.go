@@ -1,0 +1,151 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// objection returns a request for changes to what a node would approve, or nil.
+func (f *facts) objection(node record.NodeID) *record.Decision {
+	content := Approves(f.Snapshot, node)
+	return f.decisions.last(func(d decision) bool { return d.Token.Iterates() && d.Binding == content })
+}
+
+// approval returns the decision that approves today's content at a node, or nil.
+func (f *facts) approval(node record.NodeID) *record.Decision {
+	content, final := Approves(f.Snapshot, node), node == NodeHumanApproval
+	return f.decisions.last(func(d decision) bool {
+		return (d.Token == record.TokenAccept || d.selects()) && d.Binding == content && d.Target == f.Target && !f.decisions.overtaken(d) &&
+			(!final || d.attested || slices.Equal(d.Reviews, reviewHashes(f.current)))
+	})
+}
+
+func checkSelection(f *facts, _ Use) Verdict {
+	if f.BriefErr != nil {
+		return checkBrief(f, Use{})
+	} else if f.Brief == nil {
+		return Verdict{
+			Status: Held, Reason: "it has no " + record.FileBriefText, Assignment: "Begin the work item; its documents are kept.",
+			Command: fmt.Sprintf("%s start %s --item", f.Program, f.ID),
+		}
+	}
+	if d := f.approval(f.node.ID); d != nil {
+		return Verdict{Status: Pass, Reason: "chosen by " + said(d.Note)}
+	}
+	v := Verdict{
+		Status: Waiting, Reason: "nobody has chosen this item's phases", asks: true, Command: f.Command("graph select"),
+		Assignment: "Choose the phases. By default all run but brainstorming, and the documents are discussed in a pull request;\n" +
+			"add --skip NODES --reason WHY, --brainstorm or --on ticket to change that.",
+	}
+	if f.decisions.last(decision.selects) != nil {
+		v.Reason, v.merge = "the choice of phases is stale: "+record.FileBriefText+" or the decisions changed since", mergeRefused
+	}
+	return v
+}
+
+func checkApproval(f *facts, _ Use) Verdict {
+	files := f.toApprove(f.node.ID)
+	if d := f.objection(f.node.ID); d != nil {
+		return Verdict{Status: Held, Reason: "nothing has changed since changes were requested by " + said(d.Note), Actor: Agent, Assignment: "Make the changes."}
+	}
+	if f.rehearsed() {
+		return checkAccept(f, Use{})
+	}
+	if d := f.approval(f.node.ID); d != nil {
+		return Verdict{Status: Pass, Reason: "approved by " + said(d.Note)}
+	}
+	if files == nil {
+		return Verdict{Status: Pass, Reason: "its documents were skipped", Skipped: true}
+	}
+	v := Verdict{
+		Status: Waiting, Reason: "nobody has approved " + List(files), asks: true, Command: f.Command("signoff --accept"),
+		Assignment: fmt.Sprintf("Read %s in %s, then approve, or send it back with --iterate-do --reason WHAT.", strings.Join(files, " and "), f.Dir()),
+	}
+	if f.node.ID == NodeHumanApproval {
+		v.Reason, v.Assignment = "nobody has approved the finished work", "Read the summary ("+f.Command("show")+"), then decide."
+	}
+	if d := f.decisions.last(func(d decision) bool { return d.Token == record.TokenAccept && slices.Contains(d.Nodes, f.node.ID) }); d != nil {
+		v.merge = mergeRefused
+		f.remark("the approval by %s is stale: %s", d.By, f.changedSince(d))
+	}
+	return v
+}
+
+// toApprove lists the documents that were written since the last node that asks
+// a person. It is nil only if a person skipped them all.
+func (f *facts) toApprove(node record.NodeID) []string {
+	var files []string
+	g := GraphOf(f.Graph)
+	for _, n := range g.Nodes[:g.index(node)] {
+		switch {
+		case n.Asks():
+			files = nil
+		case n.Produces != "" && !n.Optional && f.skip(&n) == nil:
+			files = append(files, f.Item.FileOf(n.Produces))
+		case n.ID == NodeImplementation:
+			files = append(files, record.FileSummaryText)
+		}
+	}
+	return files
+}
+
+// ToApprove lists the files that a person reads before answering at a node.
+func ToApprove(s *Snapshot, node record.NodeID) []string { return derive(s).toApprove(node) }
+
+// Shown lists the nodes that ask about a file which the branch changes.
+func Shown(s *Snapshot) []record.NodeID {
+	f, g := derive(s), GraphOf(s.Graph)
+	var nodes []record.NodeID
+	for _, n := range g.Nodes {
+		files := f.toApprove(n.ID)
+		switch {
+		case !n.Asks():
+			continue
+		case n.ID == g.Start:
+			files = []string{record.FileBriefText}
+		// A summary of other content than today's shows nothing of today's loops.
+		case n.ID == NodeHumanApproval && checkSummary(f, Use{}).Status == Pass:
+			files = []string{record.FileSummary}
+		case n.ID == NodeHumanApproval:
+			continue
+		}
+		if slices.ContainsFunc(s.Diff, func(c record.FileChange) bool {
+			name, ok := strings.CutPrefix(c.Path, s.Dir()+"/")
+			return ok && slices.Contains(files, name)
+		}) {
+			nodes = append(nodes, n.ID)
+		}
+	}
+	return nodes
+}
+
+func (f *facts) changedSince(d *record.Decision) string {
+	if d.Brief != f.Binding.Brief {
+		return record.FileBriefText + " changed since"
+	}
+	if names := Approved(f.Snapshot, f.node.ID).Since(d.Files); len(d.Files) > 0 && len(names) > 0 {
+		return List(names) + " changed since"
+	}
+	return "what it approved has changed since"
+}
+
+// Approved lists the files that an approval at a node covers. A
+// decision keeps the list, unsigned, to explain itself once it is stale.
+func Approved(s *Snapshot, node record.NodeID) record.Change {
+	var files record.Change
+	g := GraphOf(s.Graph)
+	for _, n := range g.Nodes[:g.index(node)] {
+		if n.Produces != "" && !n.Optional {
+			for _, name := range s.Item.Present(record.DocumentNamed(n.Produces)) {
+				files = append(files, record.FileChange{Path: name, NewMode: record.ModeFile, New: s.Item.Documents[name].Blob})
+			}
+		}
+	}
+	if g.Before(NodeImplementation, node) {
+		files = append(files, s.Item.Evidence...)
+	}
+	return files
+}

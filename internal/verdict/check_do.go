@@ -1,0 +1,76 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// needsNoChange reports whether the brief is one to close without a change. A
+// change that exists all the same is checked like any other.
+func (f *facts) needsNoChange() bool {
+	return f.Brief != nil && f.Brief.NoChange != "" && len(f.Change) == 0
+}
+
+func checkAttempt(f *facts, _ Use) Verdict {
+	unattended := f.Runner(record.Builder).Unattended()
+	reason := f.whyNoAttempt(unattended)
+	switch {
+	case reason == "" && f.needsNoChange():
+		return Verdict{Status: Pass, outcome: onNoChange}
+	case reason == "":
+		return pass
+	case unattended:
+		return Verdict{Status: Owed, Reason: reason, Action: Build, Assignment: "Have the builder make the change.", Roles: []record.Role{record.Builder}}
+	}
+	return Verdict{
+		Status: Waiting, Reason: reason, Actor: Agent, Roles: []record.Role{record.Builder},
+		Assignment: fmt.Sprintf("Make the change that %s/%s asks for, and commit it.", f.Dir(), record.FileBriefText),
+	}
+}
+
+// whyNoAttempt returns "" when the change in hand is an attempt at today's brief.
+func (f *facts) whyNoAttempt(unattended bool) string {
+	if d := f.rejection(); d != nil {
+		return "nothing has changed since changes were requested by " + said(d.Note)
+	}
+	if len(f.Change) == 0 && !f.needsNoChange() {
+		return "the branch has no change yet"
+	}
+	if !unattended || f.current.Attempt != nil || f.needsNoChange() {
+		return ""
+	}
+	// A runner is owed a turn when the change is one that it left behind.
+	if slices.ContainsFunc(f.Bundle.Iterations, func(c *record.CarryForward) bool { return c.Change == f.Binding.Change }) {
+		return fmt.Sprintf("attempt %d is owed", f.Bundle.AttemptNumber())
+	}
+	if a := f.Bundle.Attempt; a != nil && a.Runner.Unattended() && a.Change == f.Binding.Change {
+		return "the brief has changed since the builder ran"
+	}
+	return ""
+}
+
+func checkCommitOnly(f *facts, _ Use) Verdict {
+	if f.Brief == nil || len(f.Brief.CommitOnly) == 0 {
+		return pass
+	}
+	outside := slices.DeleteFunc(f.Change.Paths(), config.Globs(f.Brief.CommitOnly).Match)
+	if len(outside) == 0 {
+		return pass
+	}
+	return Verdict{
+		Status: Held, Reason: fmt.Sprintf("the change goes outside the brief's %q: %s", record.FieldCommitOnly, List(outside)),
+		Assignment: "Take those files out of the change, or add them to the brief.",
+	}
+}
+
+// checkSelfReview puts a person's attempt on record before anyone reviews it.
+// Once gates have judged it and no review is to come, that is part of the summary.
+func checkSelfReview(f *facts, _ Use) Verdict {
+	if f.current.Attempt != nil || !f.Landed && len(f.Gates) > 0 && len(f.missingReviews(func(record.Role) bool { return true })) == 0 {
+		return pass
+	}
+	return Verdict{Status: Owed, Reason: "this attempt is not on record", Action: RecordAttempt, Assignment: "Record the attempt."}
+}

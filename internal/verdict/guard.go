@@ -1,0 +1,97 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// guardFindings raises a finding for each way in which the change touches its
+// own judge. No config can turn these off.
+func (f *facts) guardFindings() []record.Finding {
+	var findings []record.Finding
+	raise := func(what string, change record.Change, touches func(record.FileChange) bool) {
+		var touched record.Change
+		for _, file := range change {
+			if touches(file) {
+				touched = append(touched, file)
+			}
+		}
+		if len(touched) > 0 {
+			text := fmt.Sprintf("The change touches %s: %s", what, List(touched.Paths()))
+			findings = append(findings, record.NewFinding("policy:judge", what+string(touched.Digest()), record.Human, text, touched[0].Path))
+		}
+	}
+	root := f.Config.Project.Root + "/"
+	raise("the records of another loop", f.Change, func(file record.FileChange) bool {
+		return strings.HasPrefix(file.Path, root) && !under(file.Path, f.Dir()) && isLoopRecord(strings.TrimPrefix(file.Path, root))
+	})
+	if f.ID != "" && !f.ID.IsItem() {
+		// The digests leave these out, so nothing else would show the edit.
+		item := f.ID.Item().Dir(f.Config.Project.Root) + "/"
+		raise("its work item's records", f.Diff, func(file record.FileChange) bool {
+			name, ok := strings.CutPrefix(file.Path, item)
+			return ok && record.IsRecordFile(name)
+		})
+	}
+	if !f.Enforced {
+		return findings // The change brings the first judge.
+	}
+	raise("the policy", f.Change, func(file record.FileChange) bool {
+		return under(file.Path, record.FileConfig, record.DirPolicy, record.DirExtensions)
+	})
+	raise("a workflow", f.Change, func(file record.FileChange) bool { return under(file.Path, ".github/workflows", ".github/actions") })
+	for _, g := range f.Config.Gates.Checks {
+		named := g.NamedFiles()
+		raise("a script of gate "+string(g.ID), f.Change, func(file record.FileChange) bool {
+			return g.Scripts.Match(file.Path) || slices.Contains(named, file.Path) && !slices.Contains(f.SameScripts, file.Path)
+		})
+	}
+	return findings
+}
+
+// isLoopRecord reports whether a path below the root lies in a bundle, or is a work item's record.
+func isLoopRecord(file string) bool {
+	_, rest, _ := strings.Cut(file, "/")
+	return strings.HasPrefix(rest, record.LoopsDir+"/") || record.IsRecordFile(rest)
+}
+
+// under reports whether file is one of paths or lies below one. Letter case is
+// ignored, as it is by the file systems that gates often run on.
+func under(file string, paths ...string) bool {
+	return slices.ContainsFunc(paths, func(p string) bool {
+		return len(file) >= len(p) && strings.EqualFold(file[:len(p)], p) && (len(file) == len(p) || file[len(p)] == '/')
+	})
+}
+
+// Unlooped judges a change that has no loop of its own: a Snapshot with no ID.
+// It passes when the change is empty or exempt by its paths.
+func Unlooped(s *Snapshot) Verdict {
+	if len(s.Change) == 0 {
+		return Verdict{Status: Pass, Reason: "there is no change to merge into " + s.Target}
+	}
+	uncovered := slices.DeleteFunc(s.Change.Paths(), s.Config.Exempt.Paths.Match)
+	if len(uncovered) == 0 && !TouchesJudge(s) {
+		return Verdict{Status: Pass, Reason: "the change is exempt by its paths"}
+	}
+	if len(uncovered) == 0 {
+		uncovered = s.Change.Paths()
+	}
+	// A work item's own files would need no loop, and must not crowd out the one that does.
+	if others := slices.DeleteFunc(slices.Clone(uncovered), func(file string) bool {
+		below, ok := strings.CutPrefix(file, s.Config.Project.Root+"/")
+		_, name, _ := strings.Cut(below, "/")
+		return ok && (record.IsItemFile(name) || record.IsRecordFile(name))
+	}); len(others) > 0 {
+		uncovered = others
+	}
+	return Verdict{
+		Status: Held, Reason: "this change has no loop of its own: " + List(uncovered),
+		Actor: Human, Assignment: "Begin a loop for the change.", Command: s.Command("start NAME"),
+	}
+}
+
+// TouchesJudge reports whether the change touches what judges it, which no exemption covers.
+func TouchesJudge(s *Snapshot) bool { return len((&facts{Snapshot: s}).guardFindings()) > 0 }

@@ -1,0 +1,69 @@
+package verdict
+
+import (
+	"cmp"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// Action is a step that the driver can take.
+type Action string
+
+// The actions.
+const (
+	Plan          Action = "plan"
+	Build         Action = "build"
+	RunGates      Action = "run-gates"
+	RecordAttempt Action = "record-attempt"
+	Review        Action = "review"
+	Summarize     Action = "summarize"
+	Archive       Action = "archive"
+)
+
+// Actor says whose turn it is.
+type Actor string
+
+// The actors.
+const (
+	// Human is a person, and nobody else.
+	Human Actor = "human"
+	// Agent is whoever does a manual role: a person, or an agent that they run.
+	Agent Actor = "agent"
+	// Driver is git pdca itself.
+	Driver Actor = "driver"
+)
+
+// Step is what comes next. The zero Step means that nothing does.
+type Step struct {
+	// Action is empty when the driver can do nothing.
+	Action     Action
+	Actor      Actor
+	Assignment string
+	Command    string
+	// Roles and Gates are those to run.
+	Roles []record.Role
+	Gates []record.GateID
+}
+
+// Next returns the step that follows a position.
+func Next(p Position, s *Snapshot) Step {
+	if p.Status == Pass || p.Imported && p.Command == "" || p.State == record.Discontinued || p.State == record.Resolved {
+		return Step{}
+	}
+	step := Step{
+		Action: p.Action, Actor: cmp.Or(p.Actor, Human), Assignment: p.Assignment,
+		Command: cmp.Or(p.Command, s.Command("next")), Roles: p.Roles,
+	}
+	if p.Status == Owed {
+		step.Actor = Driver
+	}
+	switch p.Action {
+	case RunGates:
+		step.Gates = derive(s).gatesToRun()
+	case Review:
+		// Reviews run side by side, so this step takes those of later nodes too.
+		step.Roles = derive(s).missingReviews(func(role record.Role) bool { return s.Runner(role).Unattended() })
+	default:
+	}
+	return step
+}

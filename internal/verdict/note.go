@@ -1,0 +1,116 @@
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// notes explains what a person might take for evidence and is not.
+func (f *facts) notes(p Position) []string {
+	var notes []string
+	if f.Unpushed {
+		notes = append(notes, "not enforced until you push "+f.Target)
+	} else if !f.Enforced {
+		notes = append(notes, "not enforced: the default branch has no "+record.FileConfig+" yet, so this branch's own policy is used")
+	}
+	if p.Status == Pass || p.State == record.Discontinued {
+		return notes
+	}
+	for _, d := range f.decisions {
+		if d.void != nil {
+			notes = append(notes, fmt.Sprintf("the %s in the name of %s does not count: %v", d.Kind, d.By, d.void))
+		}
+	}
+	if stale := f.whatWentStale(p); stale != "" {
+		notes = append(notes, stale)
+	}
+	return append(notes, f.policyNotes()...)
+}
+
+func (f *facts) whatWentStale(p Position) string {
+	accept := f.decisions.last(func(d decision) bool { return d.is(record.TokenAccept) && !f.decisions.overtaken(d) })
+	if accept != nil && f.accept() == nil {
+		why := f.since(accept.Binding, accept.Files)
+		switch {
+		case why != "":
+		case accept.Target != f.Target:
+			why = "it was for " + accept.Target
+		default:
+			why = "the reviews are not those that it was shown"
+		}
+		return fmt.Sprintf("the accept by %s is stale: %s", accept.By, why)
+	}
+	attempt := f.Bundle.Attempt
+	if attempt != nil && attempt.Binding != f.Binding && (p.State == record.Built || p.State == record.Checked) {
+		if f.ID.IsItem() {
+			return "the self-review is stale: the documents or the PR loops changed since"
+		}
+		return "the last attempt's evidence is stale: " + f.since(attempt.Binding, attempt.Files)
+	}
+	if p.Action != RunGates || attempt == nil {
+		return ""
+	}
+	for _, g := range f.Gates {
+		switch row := f.Bundle.Gates.Row(g.ID); {
+		case row == nil || f.Row(g) != nil:
+		case row.Definition != g.Digest:
+			return fmt.Sprintf("the result of gate %s is stale: its definition changed", g.ID)
+		default:
+			return "the gate results are stale: the change is the same, and the base under it moved"
+		}
+	}
+	return ""
+}
+
+// since names the files that differ from what a record judged, or returns "".
+func (f *facts) since(judged record.Binding, files record.Change) string {
+	var paths []string
+	if judged.Change != f.Binding.Change {
+		paths = []string{"the code"}
+		if files.Digest() == judged.Change {
+			paths = f.Change.Since(files)
+		}
+	}
+	if judged.Brief != f.Binding.Brief {
+		paths = slices.Insert(paths, 0, record.FileBriefText)
+	}
+	if len(paths) == 0 {
+		return ""
+	}
+	return List(paths) + " changed since"
+}
+
+// said quotes who decided, and why.
+func said(n record.Note) string { return strings.TrimSuffix(n.By+": "+n.Reason, ": ") }
+
+// List joins names for a sentence, and cuts a long list short.
+func List[S ~string](names []S) string {
+	const most = 8
+	shown := make([]string, min(len(names), most))
+	for i := range shown {
+		shown[i] = string(names[i])
+	}
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
+	}
+	return strings.Join(shown, ", ")
+}
+
+// Count writes a number with its noun.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// ShellWord quotes s, if it needs it, for a command that a person will paste.
+func ShellWord(s string) string {
+	if s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._/-") == "" {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
