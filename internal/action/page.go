@@ -12,7 +12,7 @@ import (
 )
 
 // page is what the comment and the step's summary say of a verdict.
-func (v *judge) page() render.Verdict {
+func (v *answer) page() render.Verdict {
 	p := render.Verdict{Headline: v.headline(), Reason: v.reason}
 	view := v.view
 	if view == nil {
@@ -38,7 +38,7 @@ func (v *judge) page() render.Verdict {
 	return p
 }
 
-func (v *judge) headline() string {
+func (v *answer) headline() string {
 	switch {
 	case v.pull.Merged() && v.state == github.Success:
 		return "merged"
@@ -52,7 +52,7 @@ func (v *judge) headline() string {
 
 // next says what to do, to someone who may have installed nothing. The lines
 // to paste hold only ids and the seal.
-func (v *judge) next() (text string, paste []string) {
+func (v *answer) next() (text string, paste []string) {
 	view, s := v.view, v.view.Snapshot
 	command := func(verb, rest string) string { return fmt.Sprintf("/pdca %s %s %s", verb, view.Seal(), rest) }
 	const orSendBack = " To send it back, request changes, or comment `/pdca iterate-do` or `/pdca iterate-plan` with the reason."

@@ -36,7 +36,7 @@ func (j *job) onQueue(ctx context.Context) error {
 		v.state = github.Failure // Nobody decides on a commit in the queue.
 	}
 	j.log.printf("In the queue: %s. %s", v.state, v.reason)
-	err = errors.Join(j.post(ctx, j.event.commit, []*verdict{v}), j.log.conclude(render.Markdown(v.reason)+"\n", string(v.state), v.view, v.err))
+	err = errors.Join(j.post(ctx, j.event.commit, []*answer{v}), j.log.conclude(render.Markdown(v.reason)+"\n", string(v.state), v.view, v.err))
 	if fault.KindOf(v.err) == fault.Infra {
 		err = errors.Join(err, v.err)
 	}
@@ -63,7 +63,7 @@ func (j *job) queueGates(ctx context.Context, pr *github.Pull) error {
 }
 
 // judgeQueued lowers a success by what the gates said of the queue's commit.
-func (j *job) judgeQueued(ctx context.Context, v *judge) error {
+func (j *job) judgeQueued(ctx context.Context, v *answer) error {
 	queued, err := v.view.Loop.InQueue(ctx, j.event.queue, j.event.commit)
 	if err != nil || len(v.view.Snapshot.Change) == 0 {
 		return err

@@ -16,7 +16,7 @@ import (
 )
 
 // decide maps the driver's verdict to a status. Only a pass is a success.
-func (v *judge) decide() {
+func (v *answer) decide() {
 	view := v.view
 	if view == nil {
 		if v.state, v.reason = github.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
@@ -71,8 +71,8 @@ func awaitGates(run *github.Run) (github.State, string) {
 
 // post sets the status on a commit to the worst verdict of the open pull requests
 // that have it. With none open, the first verdict is on one that has ended.
-func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*judge) error {
-	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *judge) bool { return !v.pull.Open() })
+func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*answer) error {
+	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *answer) bool { return !v.pull.Open() })
 	if last := verdicts[0]; len(open) == 0 && !last.pull.Merged() {
 		// Whoever opens the next pull request with this commit must not find it green.
 		return j.setStatus(ctx, commit, github.Failure, fmt.Sprintf("pull request %d was closed", last.pull.Number), j.url)
@@ -80,7 +80,7 @@ func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*judg
 		open = verdicts[:1]
 	}
 	order := []github.State{github.Errored, github.Failure, github.Pending, github.Success}
-	worst := slices.MinFunc(open, func(a, b *judge) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
+	worst := slices.MinFunc(open, func(a, b *answer) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
 	reason, url := worst.reason, j.url
 	if len(open) > 1 && worst.state != github.Success {
 		reason = fmt.Sprintf("pull request %d has this commit: %s", worst.pull.Number, reason)

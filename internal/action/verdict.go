@@ -24,8 +24,8 @@ import (
 // maxRounds bounds how often a verdict is made anew because the pull request changed under it.
 const maxRounds = 3
 
-// judge is the Action's answer on one pull request.
-type judge struct {
+// answer is the Action's answer on one pull request.
+type answer struct {
 	pull *github.Pull
 	// view is nil when err says why the loop could not be read.
 	view *driver.View
@@ -46,7 +46,7 @@ func (j *job) onPulls(ctx context.Context) error {
 	if err := j.gatesFirst(ctx); err != nil {
 		return errors.Join(err, j.withdraw(ctx, j.event.commit, err))
 	}
-	var verdicts []*verdict
+	var verdicts []*answer
 	for round := 1; ; round++ {
 		pulls, err := j.pullsAtHead(ctx)
 		if err != nil {
@@ -141,8 +141,8 @@ func (j *job) changed(ctx context.Context, pulls []*github.Pull) (bool, error) {
 }
 
 // judge derives the state of a pull request. Of its code's word it takes only the gates' rows.
-func (j *job) judge(ctx context.Context, pr *github.Pull) *verdict {
-	v := &judge{pull: pr, gated: true}
+func (j *job) judge(ctx context.Context, pr *github.Pull) *answer {
+	v := &answer{pull: pr, gated: true}
 	v.view, v.err = j.derive(ctx, v)
 	if v.err != nil {
 		v.view = nil
@@ -152,7 +152,7 @@ func (j *job) judge(ctx context.Context, pr *github.Pull) *verdict {
 	return v
 }
 
-func (j *job) derive(ctx context.Context, v *judge) (*driver.View, error) {
+func (j *job) derive(ctx context.Context, v *answer) (*driver.View, error) {
 	l, err := j.open(ctx, v.pull)
 	if err != nil {
 		return nil, err
@@ -181,7 +181,7 @@ func (j *job) derive(ctx context.Context, v *judge) (*driver.View, error) {
 
 // unposted ends a job that could not set the status. With a token that only
 // reads, which is all that a fork gets, the job's own result is the verdict.
-func (j *job) unposted(v *verdict, err error) error {
+func (j *job) unposted(v *answer, err error) error {
 	if github.StatusCode(err) != http.StatusForbidden || !v.pull.FromFork() || !sandboxed(j.event.name) {
 		return errors.Join(fmt.Errorf("post the status, which takes the permission statuses: write: %w", err), j.conclude(v))
 	}
@@ -190,7 +190,7 @@ func (j *job) unposted(v *verdict, err error) error {
 }
 
 // stop is the error with which `check` would end.
-func (v *judge) stop() error {
+func (v *answer) stop() error {
 	switch {
 	case v.err != nil || v.state == github.Success:
 		return v.err
@@ -200,7 +200,7 @@ func (v *judge) stop() error {
 	return driver.Err(v.view.Verdict)
 }
 
-func (j *job) conclude(v *judge) error {
+func (j *job) conclude(v *answer) error {
 	if v.view != nil && j.mode == modeAll {
 		j.log.findings(v.view)
 	}
@@ -208,7 +208,7 @@ func (j *job) conclude(v *judge) error {
 }
 
 // tell comments. That also hands over a work item's assignment, whose loss holds nothing.
-func (j *job) tell(ctx context.Context, v *judge) error {
+func (j *job) tell(ctx context.Context, v *answer) error {
 	if v.view == nil || !v.view.Loop.IsItem() {
 		return j.comment(ctx, v)
 	}
@@ -223,7 +223,7 @@ func (j *job) tell(ctx context.Context, v *judge) error {
 }
 
 // comment keeps one comment up to date. A change that needs no loop gets none.
-func (j *job) comment(ctx context.Context, v *judge) error {
+func (j *job) comment(ctx context.Context, v *answer) error {
 	var (
 		said *driver.Conversation
 		err  error
@@ -249,7 +249,7 @@ func (j *job) comment(ctx context.Context, v *judge) error {
 }
 
 // keep commits the records where the input says.
-func (j *job) keep(ctx context.Context, v *verdict, all []*judge) error {
+func (j *job) keep(ctx context.Context, v *answer, all []*answer) error {
 	if j.commit == toNowhere || v.view == nil || !v.gated && v.pull.Open() {
 		return nil
 	}
