@@ -31,7 +31,10 @@ type bench struct {
 	missed   int
 }
 
-func main() { os.Exit(run()) }
+func main() {
+	proc.RunIfHelper()
+	os.Exit(run())
+}
 
 func run() int {
 	keep := flag.String("dir", "", "keep the repositories in this `directory`, and reuse those that are there")

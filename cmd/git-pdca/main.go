@@ -7,6 +7,10 @@ import (
 
 	_ "github.com/git-pdca/gh-pdca/cmd/git-pdca/headstart"
 	"github.com/git-pdca/gh-pdca/internal/cli"
+	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	proc.RunIfHelper()
+	os.Exit(cli.Main(os.Args[1:]))
+}

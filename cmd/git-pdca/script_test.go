@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/testenv"
 )
 
@@ -24,7 +25,10 @@ var (
 	scriptPrograms = map[string]func(){"git-pdca": main}
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, scriptPrograms) }
+func TestMain(m *testing.M) {
+	proc.RunIfHelper()
+	testscript.Main(m, scriptPrograms)
+}
 
 // TestScript runs testdata/script/<area>/*.txtar on real git. Run one with
 // -run TestScript/<area>/<name>.

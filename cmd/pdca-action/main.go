@@ -5,6 +5,10 @@ import (
 	"os"
 
 	"github.com/git-pdca/gh-pdca/internal/action"
+	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
-func main() { os.Exit(action.Main()) }
+func main() {
+	proc.RunIfHelper()
+	os.Exit(action.Main())
+}

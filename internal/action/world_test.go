@@ -19,6 +19,7 @@ import (
 
 // TestMain lets this binary stand in for our two programs, under their names.
 func TestMain(m *testing.M) {
+	proc.RunIfHelper()
 	switch filepath.Base(os.Args[0]) {
 	case "pdca-action":
 		os.Exit(action.Main())

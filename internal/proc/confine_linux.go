@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -54,11 +55,13 @@ func Confine(argv []string, fence Fence) ([]string, error) {
 	return append([]string{self, confineFlag, string(encoded)}, argv...), err
 }
 
-// A fence binds one thread. During init we are on the main one, which execve keeps.
-func init() {
+// runIfConfiner enters a fence and becomes another program, if this process was started to.
+func runIfConfiner() {
 	if len(os.Args) < 4 || os.Args[1] != confineFlag && os.Args[1] != maskFlag {
 		return
 	}
+	// A fence binds one thread, which must be the one that calls execve.
+	runtime.LockOSThread()
 	fmt.Fprintf(os.Stderr, "start %s: %v\n", os.Args[3], become(os.Args[2], os.Args[3:]))
 	syscall.Exit(cannotStart)
 }

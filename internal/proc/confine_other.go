@@ -9,3 +9,5 @@ func CanConfine() bool { return false }
 
 // Confine returns the argv that runs argv inside a fence.
 func Confine([]string, Fence) ([]string, error) { return nil, errors.ErrUnsupported }
+
+func runIfConfiner() {}

@@ -36,8 +36,8 @@ type report struct {
 	Problem string
 }
 
-// Taking over in init makes every binary that can call Supervise a keeper too.
-func init() {
+// runIfKeeper keeps a job and exits, if this process was started as a keeper.
+func runIfKeeper() {
 	if len(os.Args) < 4 || os.Args[0] != keeperName {
 		return
 	}

@@ -49,6 +49,9 @@ type Exit struct {
 // death. The error is nil however the command ended, unless it could not be
 // run, a writer refused its output, or ctx ended.
 func Supervise(ctx context.Context, j Job) (Exit, error) {
+	if !canStartHelpers {
+		return Exit{}, errNoHelpers
+	}
 	if ctx.Err() != nil {
 		return Exit{}, context.Cause(ctx)
 	}

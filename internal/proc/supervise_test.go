@@ -23,6 +23,7 @@ import (
 
 // TestMain lets a test be the parent of a process that calls Supervise.
 func TestMain(m *testing.M) {
+	proc.RunIfHelper()
 	if script := os.Getenv("SUPERVISE"); script != "" {
 		exit, err := proc.Supervise(context.Background(), proc.Job{Cmd: proc.Cmd{Argv: proc.Shell(script)}, Stdout: os.Stdout, Stderr: os.Stderr})
 		if err != nil {

@@ -122,3 +122,6 @@ func resume(pid uint32) error {
 	}
 	return err
 }
+
+// runIfKeeper has nothing to do: on Windows a job object does a keeper's work.
+func runIfKeeper() {}

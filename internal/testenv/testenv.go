@@ -43,6 +43,7 @@ func Vars(home string, path ...string) []string {
 
 // Run runs a package's tests in a scratch environment, and returns their exit code.
 func Run(m interface{ Run() int }) (code int) {
+	proc.RunIfHelper()
 	home, err := os.MkdirTemp("", "pdca-test-")
 	bin := filepath.Join(home, "bin")
 	if err = errors.Join(err, LinkTools(bin)); err != nil {
