@@ -35,8 +35,9 @@ linters:
             - {pkg: os/exec, desc: only internal/proc starts processes}
         data:
           list-mode: lax
-          files: ["**/internal/record/**", "**/internal/config/**", "**/internal/roles/**", "**/internal/render/**", "**/internal/intake/**", "**/internal/fault/**", "**/internal/suggest/**", "!$test"]
+          files: ["**/internal/record/**", "**/internal/agent/**", "**/internal/config/**", "**/internal/roles/**", "**/internal/render/**", "**/internal/intake/**", "**/internal/fault/**", "**/internal/suggest/**", "!$test"]
           allow:
+            - github.com/git-pdca/gh-pdca/internal/agent
             - github.com/git-pdca/gh-pdca/internal/config
             - github.com/git-pdca/gh-pdca/internal/fault
             - github.com/git-pdca/gh-pdca/internal/intake

@@ -16,8 +16,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(actCommand, triageCommand) }
-
 // onHistory runs a command's body on all that this clone knows of its loops.
 func (a *app) onHistory(body func(context.Context, *act.History, []string) error) func(*cobra.Command, []string) error {
 	return a.run(func(ctx context.Context, args []string) error {

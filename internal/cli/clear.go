@@ -11,8 +11,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(clearCommand) }
-
 func clearCommand(a *app) *cobra.Command {
 	var (
 		all    bool

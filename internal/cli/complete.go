@@ -9,8 +9,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { register(completeCommand) }
-
 func completeCommand(a *app) *cobra.Command {
 	var node, from string
 	cmd := &cobra.Command{

@@ -9,8 +9,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 )
 
-func init() { register(completionCommand) }
-
 // gitBashCompletion is the function that git's own completion looks for. The
 // last line of an answer is cobra's directive, and no word.
 const gitBashCompletion = `

@@ -21,8 +21,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(demoCommand) }
-
 type demoResult struct {
 	driver.Result
 	Steps []demoRun `json:"steps"`

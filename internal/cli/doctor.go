@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 
@@ -12,10 +13,15 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(doctorCommand) }
-
-// doctorParts examine the set-up beyond what setup.Diagnose does.
-var doctorParts []func(context.Context, *app, *driver.Project) []setup.Diagnosis
+// diagnose examines each part of the set-up, in the order that doctor shows them.
+func (a *app) diagnose(ctx context.Context, p *driver.Project) []setup.Diagnosis {
+	return slices.Concat(
+		setup.Diagnose(ctx, p),
+		diagnoseHooks(ctx, a),
+		setup.DiagnoseGitHub(ctx, p),
+		setup.DiagnoseRoles(p),
+	)
+}
 
 type doctorResult struct {
 	driver.Result
@@ -34,10 +40,7 @@ func doctorCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			data := &doctorResult{Checks: setup.Diagnose(ctx, p)}
-			for _, part := range doctorParts {
-				data.Checks = append(data.Checks, part(ctx, a, p)...)
-			}
+			data := &doctorResult{Checks: a.diagnose(ctx, p)}
 			marks := map[setup.Health]span{setup.Healthy: good("✓"), setup.Weak: warn("!"), setup.Broken: bad("✗")}
 			a.reply(data, func(p *printer) {
 				for _, d := range data.Checks {

@@ -19,8 +19,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(flowCommand, runCommand, wavesCommand) }
-
 // batchFlags are those that flow and run share.
 type batchFlags struct {
 	orchestrate.Options

@@ -12,8 +12,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(gatesCommand) }
-
 type gatesResult struct {
 	driver.Result
 	// Gates are the rows of this run, which a branch with no loop has too.

@@ -16,8 +16,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(graphCommand) }
-
 func graphCommand(a *app) *cobra.Command {
 	complete := completeCommand(a)
 	complete.GroupID = ""

@@ -18,11 +18,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() {
-	register(hooksCommand)
-	doctorParts = append(doctorParts, diagnoseHooks)
-}
-
 type hooksResult struct {
 	driver.Result
 	Hooks []hook.State `json:"hooks"`
@@ -181,7 +176,7 @@ func (p *printer) advice(advice hook.Advice) {
 	p.line(line...)
 }
 
-func diagnoseHooks(ctx context.Context, a *app, _ *driver.Project) []setup.Diagnosis {
+func diagnoseHooks(ctx context.Context, a *app) []setup.Diagnosis {
 	site, err := a.hookSite(ctx)
 	if err != nil {
 		return []setup.Diagnosis{{Name: "hooks", Health: setup.Weak, Detail: err.Error()}}

@@ -17,8 +17,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(importCommand) }
-
 type importResult struct {
 	driver.Result
 	Import *importer.Report `json:"import"`

@@ -37,7 +37,10 @@ func (r *initRun) say(spans ...span) { r.said = append(r.said, spans) }
 // Parts run after pdca.toml is among the run's Files.
 type initPart func(*app, *cobra.Command) func(context.Context, *initRun) error
 
-var initParts []initPart
+// initParts lists the parts in the order that they run.
+func initParts() []initPart {
+	return []initPart{designPart, initGitHub, bindPart(record.Builder), bindPart(record.Reviewer), skillPart}
+}
 
 type initResult struct {
 	driver.Result
@@ -83,7 +86,7 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "take the proposed gates, ask nothing, and make no key")
 	cmd.Flags().StringVar(&a.key, "key", "", "enrol the SSH key in `file`")
-	for _, part := range initParts {
+	for _, part := range initParts() {
 		parts = append(parts, part(a, cmd))
 	}
 	return cmd

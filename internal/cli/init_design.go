@@ -8,8 +8,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/act"
 )
 
-func init() { initParts = append(initParts, designPart) }
-
 func designPart(_ *app, cmd *cobra.Command) func(context.Context, *initRun) error {
 	design := cmd.Flags().Bool("design", false, "add specs/, docs/design/ and a gate that keeps the architecture document true")
 	return func(_ context.Context, run *initRun) error {

@@ -8,18 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
-
-func init() {
-	initParts = append(initParts, initGitHub)
-	doctorParts = append(doctorParts, func(ctx context.Context, _ *app, p *driver.Project) []setup.Diagnosis {
-		return setup.DiagnoseGitHub(ctx, p)
-	})
-}
 
 func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) error {
 	action := cmd.Flags().String("action", "", "write the GitHub workflows, which use the Action at `owner/repo@ref` (default: this release)")

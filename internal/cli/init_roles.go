@@ -5,27 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
 
-func init() {
-	initParts = append(initParts, bindPart(record.Builder), bindPart(record.Reviewer), skillPart)
-	doctorParts = append(doctorParts, func(_ context.Context, _ *app, p *driver.Project) []setup.Diagnosis { return setup.DiagnoseRoles(p) })
-}
-
 // bindPart adds the flag that binds a role.
 func bindPart(role record.Role) initPart {
 	return func(_ *app, cmd *cobra.Command) func(context.Context, *initRun) error {
-		runners := []string{string(record.Claude), string(record.Codex), string(record.Gemini), string(record.Manual)}
+		runners := append(agent.Names(), string(record.Manual))
 		value := cmd.Flags().String(string(role), "", "bind the "+string(role)+" to `runner`[:MODEL]: "+strings.Join(runners, ", "))
 		_ = cmd.RegisterFlagCompletionFunc(string(role), cobra.FixedCompletions(runners, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
 		return func(_ context.Context, run *initRun) error {
@@ -45,12 +38,12 @@ func bindPart(role record.Role) initPart {
 }
 
 func skillPart(_ *app, cmd *cobra.Command) func(context.Context, *initRun) error {
-	wanted := cmd.Flags().Bool("agents", false, "write a skill that teaches Claude Code, Codex and Gemini to work in a loop")
+	wanted := cmd.Flags().Bool("agents", false, "write a skill that teaches "+agent.Titles()+" to work in a loop")
 	return func(_ context.Context, run *initRun) error {
 		if !*wanted {
 			return nil
 		}
-		for _, file := range roles.SkillFiles {
+		for _, file := range agent.SkillFiles() {
 			added, err := run.Add(file, roles.Skill)
 			if err != nil {
 				return err

@@ -18,8 +18,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(planCommand, handoffCommand) }
-
 func planCommand(a *app) *cobra.Command {
 	return parent(&cobra.Command{Use: "plan", GroupID: groupMany, Short: "Write a plan, check it, and answer its questions"},
 		planEmitCommand(a), planCheckCommand(a), planDecideCommand(a), planWorkflowCommand(a))

@@ -9,8 +9,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 )
 
-func init() { register(publishCommand, syncCommand) }
-
 type publishResult struct {
 	driver.Result
 	// PR is 0 while there is none.

@@ -15,8 +15,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(reportCommand) }
-
 type reportResult struct {
 	driver.Result
 	File string `json:"file"`

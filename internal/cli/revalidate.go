@@ -9,8 +9,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 )
 
-func init() { register(revalidateCommand) }
-
 type revalidateResult struct {
 	driver.Result
 	Gates []driver.Comparison `json:"gates"`

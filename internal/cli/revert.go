@@ -11,8 +11,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { register(revertCommand) }
-
 type revertResult struct {
 	driver.Result
 	Dependents []record.LoopID `json:"dependents"`

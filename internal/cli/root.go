@@ -2,8 +2,6 @@ package cli
 
 import (
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,15 +17,49 @@ const (
 	groupSetup = "setup"
 )
 
-// commands holds a constructor for each top-level command. A command's file
-// adds its own.
-var commands []func(*app) *cobra.Command
+// commands lists the top-level commands, in the order that help shows them within their groups.
+func (a *app) commands() []*cobra.Command {
+	return []*cobra.Command{
+		// The core, in the order of a change's life.
+		initCommand(a),
+		startCommand(a),
+		nextCommand(a),
+		signoffCommand(a),
+		checkCommand(a),
 
-func register(constructors ...func(*app) *cobra.Command) {
-	commands = append(commands, constructors...)
+		// The rest, by name.
+		actCommand(a),
+		clearCommand(a),
+		completeCommand(a),
+		completionCommand(a),
+		demoCommand(a),
+		doctorCommand(a),
+		flowCommand(a),
+		gatesCommand(a),
+		graphCommand(a),
+		handoffCommand(a),
+		hooksCommand(a),
+		importCommand(a),
+		mcpCommand(a),
+		planCommand(a),
+		publishCommand(a),
+		queueCommand(a),
+		reportCommand(a),
+		revalidateCommand(a),
+		revertCommand(a),
+		runCommand(a),
+		serveCommand(a),
+		showCommand(a),
+		signersCommand(a),
+		sizeCommand(a),
+		splitCommand(a),
+		statusCommand(a),
+		syncCommand(a),
+		triageCommand(a),
+		versionCommand(a),
+		wavesCommand(a),
+	}
 }
-
-func init() { cobra.EnableCommandSorting = false }
 
 // Root returns the command tree, for generating its reference.
 func Root() *cobra.Command {
@@ -63,13 +95,8 @@ Exit codes: 0 ok, 1 held, 2 usage or config, 3 infrastructure failed, 8 waiting.
 	)
 	root.SetHelpCommandGroupID(groupSetup)
 	root.SetCompletionCommandGroupID(groupSetup)
-	root.AddCommand(initCommand(a), startCommand(a), nextCommand(a), signoffCommand(a), checkCommand(a))
-	rest := make([]*cobra.Command, len(commands))
-	for i, construct := range commands {
-		rest[i] = construct(a)
-	}
-	slices.SortFunc(rest, func(x, y *cobra.Command) int { return strings.Compare(x.Name(), y.Name()) })
-	root.AddCommand(rest...)
+	cobra.EnableCommandSorting = false
+	root.AddCommand(a.commands()...)
 	return root
 }
 

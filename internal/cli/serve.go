@@ -12,8 +12,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/server"
 )
 
-func init() { register(serveCommand, mcpCommand) }
-
 type serveResult struct {
 	driver.Result
 	URL   string `json:"url"`

@@ -12,8 +12,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
-func init() { register(signersCommand) }
-
 type signersResult struct {
 	driver.Result
 	Signers []signerResult `json:"signers"`

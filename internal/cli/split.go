@@ -14,8 +14,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(sizeCommand, splitCommand) }
-
 type sizeResult struct {
 	driver.Result
 	Size policy.Size `json:"size"`

@@ -13,8 +13,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-func init() { register(statusCommand, queueCommand, showCommand) }
-
 func statusCommand(a *app) *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{

@@ -12,8 +12,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { register(versionCommand) }
-
 type versionResult struct {
 	driver.Result
 	Version      string `json:"version"`

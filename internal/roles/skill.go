@@ -6,6 +6,3 @@ import _ "embed" // For Skill.
 //
 //go:embed skill.md
 var Skill []byte
-
-// SkillFiles are where agents look for it: Claude Code in the first, Codex and Gemini in the second.
-var SkillFiles = []string{".claude/skills/git-pdca/SKILL.md", ".agents/skills/git-pdca/SKILL.md"}
