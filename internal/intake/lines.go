@@ -171,14 +171,19 @@ func kindOf(n ast.Node) lineKind {
 // blockParser reads block structure only: inline parsing is the slow part, and
 // nothing here needs it.
 var blockParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(parser.WithBlockParsers(shallowBlockParsers()...), parser.WithParagraphTransformers(util.Prioritized(firstLine{}, 0)))
+})
+
+// shallowBlockParsers returns CommonMark's block parsers, with a bound on nesting.
+func shallowBlockParsers() []util.PrioritizedValue {
 	parsers := parser.DefaultBlockParsers()
 	for i, p := range parsers {
 		if p.Value == parser.NewListParser() || p.Value == parser.NewBlockquoteParser() {
 			parsers[i] = util.Prioritized(shallow{p.Value.(parser.BlockParser)}, p.Priority)
 		}
 	}
-	return parser.NewParser(parser.WithBlockParsers(parsers...), parser.WithParagraphTransformers(util.Prioritized(firstLine{}, 0)))
-})
+	return parsers
+}
 
 // firstLine cuts paragraphs short, because goldmark walks their text even with no inline parser.
 type firstLine struct{}

@@ -75,14 +75,3 @@ func Replace(data []byte, v Value) ([]byte, error) {
 	}
 	return []byte(fill(src, v)), nil
 }
-
-// OwnWords returns a comment without its quotations, code and HTML.
-func OwnWords(comment string) string {
-	var own []string
-	for _, l := range scan(comment) {
-		if l.kind == lineText || l.kind == lineItem {
-			own = append(own, l.text)
-		}
-	}
-	return strings.Join(own, "\n")
-}
