@@ -8,7 +8,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -100,11 +100,11 @@ func (h *History) RecordReview(ctx context.Context) error {
 	return addToLog(ctx, h.project, h.ledger, &record.ActEntry{Kind: record.ActReview, At: now(), Landed: landedIn(listing)})
 }
 
-func addToLog(ctx context.Context, p *driver.Project, ledger *gitstate.Ledger, entry *record.ActEntry) (err error) {
+func addToLog(ctx context.Context, p *driver.Project, book *ledger.Ledger, entry *record.ActEntry) (err error) {
 	if entry.By, err = p.Repo.Identity(ctx); err != nil {
 		return err
 	}
-	return ledger.AddToActLog(ctx, entry)
+	return book.AddToActLog(ctx, entry)
 }
 
 func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
@@ -133,11 +133,11 @@ func Unreviewed(p *driver.Project, listing []driver.LoopResult) (int, error) {
 	if every == 0 || onTarget < every {
 		return 0, nil
 	}
-	ledger, err := p.Repo.Ledger()
+	book, err := ledger.Open(p.Repo)
 	if err != nil {
 		return 0, err
 	}
-	log, err := ledger.ActLog()
+	log, err := book.ActLog()
 	if n := onTarget - reviewed(log); err == nil && n >= every {
 		return n, nil
 	}

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -47,7 +47,7 @@ type past struct {
 // History is every loop that this clone knows of, and the Act log.
 type History struct {
 	project *driver.Project
-	ledger  *gitstate.Ledger
+	ledger  *ledger.Ledger
 	// loops are in the order that they began.
 	loops      []*past
 	log        []*record.ActEntry
@@ -66,7 +66,7 @@ func Study(ctx context.Context, p *driver.Project) (*Report, error) {
 // Load reads the loops on the target, on branches and in the ledger. It uses no network.
 func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
 	h = &History{project: p}
-	if h.ledger, err = p.Repo.Ledger(); err != nil {
+	if h.ledger, err = ledger.Open(p.Repo); err != nil {
 		return nil, err
 	}
 	if h.log, err = h.ledger.ActLog(); err != nil {
@@ -135,7 +135,7 @@ func (h *History) addLedger(known map[record.LoopID]*past) error {
 	if err != nil {
 		return err
 	}
-	var unread []*gitstate.Report
+	var unread []*ledger.Report
 	for _, s := range stories {
 		if known[s.Last.Loop] == nil {
 			unread = append(unread, s.Last)

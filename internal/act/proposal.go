@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -107,7 +107,7 @@ func Accept(ctx context.Context, p *driver.Project, name string) (string, error)
 		return "", err
 	}
 	// This comes last, so a rerun finishes what a failure cut short.
-	return to, gitstate.WriteWhole(p.Repo.Path(from), accepted, 0o666)
+	return to, atomicfile.Write(p.Repo.Path(from), accepted, 0o666)
 }
 
 // find reads the history only if there is a signal to find.
@@ -149,5 +149,5 @@ func create(p *driver.Project, file string, text []byte) error {
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
 	}
-	return gitstate.WriteWhole(path, text, 0o666)
+	return atomicfile.Write(path, text, 0o666)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
@@ -29,11 +30,11 @@ func Triage(ctx context.Context, p *driver.Project, number int) ([]record.Outsid
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := p.Repo.Ledger()
+	book, err := ledger.Open(p.Repo)
 	if err != nil {
 		return nil, err
 	}
-	log, err := ledger.ActLog()
+	log, err := book.ActLog()
 	if err != nil {
 		return nil, err
 	}
@@ -50,13 +51,13 @@ func Triage(ctx context.Context, p *driver.Project, number int) ([]record.Outsid
 		Kind: record.ActTriage, At: now(), PR: number, Opened: pull.CreatedAt, Comments: comments,
 		Loop: record.LoopID(fmt.Sprintf("pr-%d", number)).PRLoop(),
 	}
-	loops, err := ledger.LoopsOfPull(hub.Repo.String(), number)
+	loops, err := book.LoopsOfPull(hub.Repo.String(), number)
 	if err != nil {
 		return nil, err
 	} else if len(loops) > 0 {
 		entry.Loop = loops[0]
 	}
-	return comments, addToLog(ctx, p, ledger, entry)
+	return comments, addToLog(ctx, p, book, entry)
 }
 
 // outsideComments leaves out the author's words, replies, our own comments and commands to us.

@@ -18,6 +18,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/jq"
 	"github.com/spf13/cobra"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -204,5 +205,5 @@ func (a *app) writeJournal() error {
 	if last, err := os.ReadFile(file); err == nil && bytes.Equal(last, data.Bytes()) {
 		return nil
 	}
-	return gitstate.WriteState(file, data.Bytes())
+	return atomicfile.WritePrivate(file, data.Bytes())
 }

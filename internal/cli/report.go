@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/report"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -53,7 +53,7 @@ makes no request. By default it goes under the git directory, out of your commit
 				return err
 			case "":
 				file = filepath.Join(p.Repo.StateDir(), "report.html")
-				err = gitstate.WriteState(file, page.Bytes())
+				err = atomicfile.WritePrivate(file, page.Bytes())
 			default:
 				if err = os.MkdirAll(filepath.Dir(file), 0o777); err == nil {
 					err = os.WriteFile(file, page.Bytes(), 0o666)

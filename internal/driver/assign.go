@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -60,7 +60,7 @@ func (v *View) Assign(ctx context.Context, channel Channel) (*Delivery, error) {
 		d.Event, d.Error, key = AssignmentFailed, err.Error(), nil
 		v.Notes = append(v.Notes, fmt.Sprintf("%s: %v", AssignmentFailed, err))
 	}
-	if err := gitstate.WriteState(sent, key); err != nil {
+	if err := atomicfile.WritePrivate(sent, key); err != nil {
 		return d, err
 	}
 	log, err := os.OpenFile(filepath.Join(dir, "events.jsonl"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)

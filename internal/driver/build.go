@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -19,9 +20,10 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/roles"
 	"github.com/git-pdca/gh-pdca/internal/runner"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
-const buildPool gitstate.Pool = "build"
+const buildPool workspace.Pool = "build"
 
 // BuildTrailer marks a commit of a builder that is a runner. The loop's id follows it.
 const BuildTrailer = "Pdca-Build: "
@@ -211,7 +213,7 @@ func (l *Loop) setAsideFile() string {
 // overwrite the user's edits.
 func (l *Loop) setAside(b *built) error {
 	data, err := json.Marshal(b)
-	return errors.Join(err, gitstate.WriteState(l.setAsideFile(), data))
+	return errors.Join(err, atomicfile.WritePrivate(l.setAsideFile(), data))
 }
 
 // takeSetAside returns work that was set aside from the same start, or nil. It

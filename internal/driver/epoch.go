@@ -82,7 +82,7 @@ func (p *Project) readEpochs(ctx context.Context) ([]signerEpoch, error) {
 			return nil, err
 		}
 		if cache.Put(string(tip), changes); !p.Repo.Shallow {
-			cache.Save()
+			cache.Save(string(tip))
 		}
 	}
 	var (

@@ -74,7 +74,7 @@ func (l *Loop) RunGates(ctx context.Context, v *View, ids []record.GateID, opts 
 		return l.verify(ctx, v, ids, opts)
 	}
 	s := v.Snapshot
-	space := &workspace{loop: l, tree: s.Tree}
+	space := &gateWorkspace{loop: l, tree: s.Tree}
 	defer func() { err = errors.Join(err, space.release()) }()
 	req := gates.Request{
 		Settled: map[record.GateID]record.Result{}, Workspace: space, Base: l.MergeBase.ID, Change: s.Change,

@@ -10,6 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -72,7 +73,7 @@ type itemWord struct {
 	base record.ObjectID
 }
 
-func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub *github.Client, reports []*gitstate.Report) ([]itemWord, error) {
+func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub *github.Client, reports []*ledger.Report) ([]itemWord, error) {
 	var words []itemWord
 	hear := func(c *Conversation, base record.ObjectID) {
 		for _, w := range c.Words {
@@ -129,7 +130,7 @@ func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub *github.Client, rep
 }
 
 // itemDecisions works out which nodes and which content a word was about.
-func (v *View) itemDecisions(ctx context.Context, w itemWord, reports []*gitstate.Report) ([]*record.Decision, error) {
+func (v *View) itemDecisions(ctx context.Context, w itemWord, reports []*ledger.Report) ([]*record.Decision, error) {
 	s := v.Snapshot
 	at := func(s *verdict.Snapshot, node record.NodeID) *record.Decision {
 		return &record.Decision{

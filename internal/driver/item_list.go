@@ -108,7 +108,11 @@ func (p *Project) startedItems(ctx context.Context, branches []gitstate.Branch) 
 	for _, c := range carriers {
 		cache.Put(string(c.Tip.ID), c.items)
 	}
-	cache.Save()
+	keys := []string{base}
+	for _, b := range branches {
+		keys = append(keys, string(b.Tip.ID))
+	}
+	cache.Save(keys...)
 	return cache, nil
 }
 

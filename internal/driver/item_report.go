@@ -4,18 +4,18 @@ import (
 	"context"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // ownReports returns the ledger's reports of the work item itself, oldest first.
-func (l *Loop) ownReports() ([]*gitstate.Report, error) {
-	ledger, err := l.Ledger()
+func (l *Loop) ownReports() ([]*ledger.Report, error) {
+	book, err := l.Ledger()
 	if err != nil {
 		return nil, err
 	}
-	return ledger.Reports(l.ID)
+	return book.Reports(l.ID)
 }
 
 // loadReported takes the decisions given on GitHub from the ledger, unless
@@ -24,11 +24,11 @@ func (l *Loop) loadReported(s *verdict.Snapshot) error {
 	if l.item.asked {
 		return nil
 	}
-	ledger, err := l.Ledger()
+	book, err := l.Ledger()
 	if err != nil {
 		return err
 	}
-	last, err := ledger.Standing(l.ID)
+	last, err := book.Standing(l.ID)
 	if last != nil {
 		s.Attested = slices.DeleteFunc(last.Attested, func(d *record.Decision) bool { return l.item.checking && grants(d) })
 	}
@@ -52,7 +52,7 @@ func (v *View) noteItem(ctx context.Context, by record.Reporter) error {
 	}
 	same := func(a, b *record.Decision) bool { return a.Hash() == b.Hash() }
 	if n := len(reports); n > 0 && slices.EqualFunc(reports[n-1].Attested, r.Attested, same) &&
-		(r.PR == 0 || slices.ContainsFunc(reports, func(old *gitstate.Report) bool { return old.PR == r.PR })) {
+		(r.PR == 0 || slices.ContainsFunc(reports, func(old *ledger.Report) bool { return old.PR == r.PR })) {
 		return nil
 	}
 	return l.note(ctx, r, v.Records)

@@ -15,6 +15,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
 // verify runs a work item's gates on all its PR loops together, merged or not.
@@ -143,7 +144,7 @@ type otherRepo struct {
 	evidence string
 	repo     *gitstate.Repo
 	// tree holds that repository's loops together. It is nil if they could not be seen.
-	tree *gitstate.Worktree
+	tree *workspace.Worktree
 }
 
 func (o *otherRepo) release() (err error) {

@@ -71,10 +71,12 @@ func (p *Project) listOpen(ctx context.Context, branches []gitstate.Branch) ([]L
 		cache.Drop(key(o.Branch))
 		lines = append(lines, unreadable(o.Loops[0], o.Name, o.err))
 	}
+	var keys []string
 	for _, b := range branches {
+		keys = append(keys, key(b))
 		lines = append(lines, cache.Get(key(b))...)
 	}
-	cache.Save()
+	cache.Save(keys...)
 	slices.SortStableFunc(lines, func(a, b LoopResult) int {
 		return cmp.Or(cmp.Compare(a.ID, b.ID), p.rank(a.Branch, a.ID)-p.rank(b.Branch, b.ID))
 	})

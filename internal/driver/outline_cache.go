@@ -13,6 +13,7 @@ type outlineCache struct {
 	mu      sync.Mutex
 	// saved is read on first use, since finished items need no outline.
 	saved *gitstate.Cache[*record.Outline]
+	asked []string
 }
 
 func (c *outlineCache) get(blob record.ObjectID) *record.Outline {
@@ -24,7 +25,7 @@ func (c *outlineCache) get(blob record.ObjectID) *record.Outline {
 	if c.saved == nil {
 		c.saved = gitstate.OpenCache[*record.Outline](c.project.Repo, "outlines")
 	}
-	c.saved.Has(string(blob))
+	c.asked = append(c.asked, string(blob))
 	return c.saved.Get(string(blob))
 }
 
@@ -39,6 +40,6 @@ func (c *outlineCache) put(blob record.ObjectID, o *record.Outline) {
 
 func (c *outlineCache) save() {
 	if c != nil && c.saved != nil {
-		c.saved.Save()
+		c.saved.Save(c.asked...)
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 // expectMany prepares for reading many loops.
 func (p *Project) expectMany() {
-	p.Repo.ExpectMany()
 	ballast()
 }
 

@@ -88,13 +88,13 @@ func (p *Project) openInLedger() ([]record.LoopID, error) {
 	if err != nil {
 		return nil, err
 	}
-	stories, err := ledger.Unmerged()
+	unmerged, err := ledger.Unmerged()
 	if err != nil {
 		return nil, err
 	}
 	var open []record.LoopID
-	for _, story := range stories {
-		r := story.Last
+	for _, loop := range unmerged {
+		r := loop.Last
 		if r.Event != record.EventOpen || r.State == record.Discontinued || r.State == record.Resolved {
 			continue
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
@@ -64,7 +65,7 @@ type Project struct {
 	signerHistory signerHistory
 	itemsHub      itemsHub
 	policyInputs  sharedInputs
-	ledger        atomic.Pointer[gitstate.Ledger]
+	ledger        atomic.Pointer[ledger.Ledger]
 }
 
 // Policy is the judge: what the tip of the default branch says.

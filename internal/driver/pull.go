@@ -12,6 +12,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -67,13 +68,13 @@ func OpenPull(ctx context.Context, repo *gitstate.Repo, hub *github.Client, pr *
 }
 
 func fetchPull(ctx context.Context, repo *gitstate.Repo, pr *github.Pull) (head, base, policy gitstate.Branch, err error) {
-	ledger, err := repo.Ledger()
+	book, err := ledger.Open(repo)
 	if err != nil {
 		return head, base, policy, err
 	}
 	head.Name, base.Name = pr.Head.Branch, pr.Base.Branch
 	// By id, so that a push after the API answered changes nothing.
-	refspecs := []string{fmt.Sprintf("+%s:refs/pdca/pulls/%d", pr.Head.Commit, pr.Number), gitstate.Tracking(pr.Base.Repo.DefaultBranch), ledger.Refspec()}
+	refspecs := []string{fmt.Sprintf("+%s:refs/pdca/pulls/%d", pr.Head.Commit, pr.Number), gitstate.Tracking(pr.Base.Repo.DefaultBranch), book.Refspec()}
 	switch {
 	case pr.Merged():
 		refspecs = append(refspecs, string(pr.MergeCommit), string(pr.Base.Commit))

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
 // Rehearse runs work on a scratch copy of the repository, in which a stub
@@ -14,7 +15,7 @@ import (
 // so nothing done in it can be published, and it is
 // gone when work returns.
 func (p *Project) Rehearse(ctx context.Context, work func(*Project) error) (err error) {
-	repo, remove, err := p.Repo.ScratchCopy(ctx, p.Default.Name)
+	repo, remove, err := workspace.ScratchCopy(ctx, p.Repo, p.Default.Name)
 	if err != nil {
 		return err
 	}

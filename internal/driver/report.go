@@ -12,6 +12,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -90,20 +91,20 @@ func (v *View) Note(ctx context.Context, by record.Reporter) error {
 }
 
 func (p *Project) note(ctx context.Context, report record.Report, bundle gitstate.Listing) error {
-	return p.writeLedger(func(ledger *gitstate.Ledger) error {
-		_, err := ledger.Add(ctx, report, bundle)
+	return p.writeLedger(func(book *ledger.Ledger) error {
+		_, err := book.Add(ctx, report, bundle)
 		return err
 	})
 }
 
 // writeLedger gives write a Ledger of its own, so that readers need no lock.
-func (p *Project) writeLedger(write func(*gitstate.Ledger) error) error {
+func (p *Project) writeLedger(write func(*ledger.Ledger) error) error {
 	defer p.ledger.Store(nil)
-	ledger, err := p.Repo.Ledger()
+	book, err := ledger.Open(p.Repo)
 	if err != nil {
 		return err
 	}
-	return write(ledger)
+	return write(book)
 }
 
 // SyncLedger makes our ledger and origin's their union.
@@ -111,7 +112,7 @@ func (p *Project) SyncLedger(ctx context.Context) error {
 	if url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName); err != nil || url == "" {
 		return cmp.Or(err, fault.Usagef("the ledger is exchanged with the remote %s, and there is none; add it with git remote add", gitstate.OriginName))
 	}
-	return p.writeLedger(func(ledger *gitstate.Ledger) error { return ledger.Sync(ctx) })
+	return p.writeLedger(func(book *ledger.Ledger) error { return book.Sync(ctx) })
 }
 
 // Share is Note, and then sends the ledger to origin. A loop of another
@@ -155,15 +156,15 @@ func (v *View) reportHome(ctx context.Context, by record.Reporter) error {
 	}
 	report.Repo, report.Loop = here.String(), record.LoopID(fmt.Sprintf("%s/%s__%s/%s", item, here.Owner, here.Name, name))
 	at := strings.LastIndex(url, here.String())
-	ledger, err := l.Repo.LedgerAt(url[:at] + home + url[at+len(here.String()):])
+	book, err := ledger.OpenAt(l.Repo, url[:at]+home+url[at+len(here.String()):])
 	if err == nil {
-		err = ledger.Fetch(ctx)
+		err = book.Fetch(ctx)
 	}
 	if err == nil {
-		_, err = ledger.Add(ctx, report, v.Records)
+		_, err = book.Add(ctx, report, v.Records)
 	}
 	if err == nil {
-		err = ledger.Push(ctx)
+		err = book.Push(ctx)
 	}
 	if err != nil {
 		return fmt.Errorf("report %s to %s: %w", l.ID, home, err)

@@ -7,20 +7,21 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Ledger returns this repository's ledger, for reading.
-func (p *Project) Ledger() (*gitstate.Ledger, error) {
-	if ledger := p.ledger.Load(); ledger != nil {
-		return ledger, nil
+func (p *Project) Ledger() (*ledger.Ledger, error) {
+	if book := p.ledger.Load(); book != nil {
+		return book, nil
 	}
-	ledger, err := p.Repo.Ledger()
+	book, err := ledger.Open(p.Repo)
 	if err == nil {
-		p.ledger.Store(ledger)
+		p.ledger.Store(book)
 	}
-	return ledger, err
+	return book, err
 }
 
 // Reported returns a loop as the ledger alone knows it, or nil. One that was
@@ -44,11 +45,11 @@ func (p *Project) landedDirs() ([]itemDir, error) {
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := p.Ledger()
+	book, err := p.Ledger()
 	if err != nil {
 		return nil, err
 	}
-	merges, err := ledger.Merges()
+	merges, err := book.Merges()
 	if len(merges) == 0 {
 		return dirs, err
 	}
@@ -161,17 +162,17 @@ func (v *View) asReported() {
 // noteReports says what CI last saw of an open loop, and what the tracker said.
 func (v *View) noteReports() {
 	l, s := v.Loop, v.Snapshot
-	ledger, err := l.Ledger()
+	book, err := l.Ledger()
 	if err == nil && v.awaitsTicket() {
-		var last *gitstate.Report
-		if last, err = ledger.Latest(l.ID, record.ByCLI); last != nil && last.State == record.Resolved {
+		var last *ledger.Report
+		if last, err = book.Latest(l.ID, record.ByCLI); last != nil && last.State == record.Resolved {
 			s.Resolved = true
 			v.judge()
 		}
 	}
 	if err == nil {
-		var last *gitstate.Report
-		if last, err = ledger.Latest(l.ID, record.ByAction); last != nil {
+		var last *ledger.Report
+		if last, err = book.Latest(l.ID, record.ByAction); last != nil {
 			v.Reported = &last.Report
 		}
 	}

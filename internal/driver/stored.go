@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -15,7 +16,7 @@ type itemDir struct {
 	name string
 	tree record.ObjectID
 	// merges are the ledger's reports of the item's loops. With only those, tree is empty.
-	merges  []gitstate.Merged
+	merges  []ledger.Merged
 	arrival arrival
 }
 

@@ -72,7 +72,7 @@ func (s Survey[V]) Run(ctx context.Context, p *Project) ([]V, error) {
 	for _, key := range keys {
 		results = append(results, cache.Get(key)...)
 	}
-	cache.Save()
+	cache.Save(keys...)
 	return results, nil
 }
 

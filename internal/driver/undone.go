@@ -3,7 +3,7 @@ package driver
 import (
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -12,7 +12,7 @@ import (
 
 // standing returns the report that says where a loop stands, or nil. While the
 // target lacks a loop, the note of its local merge counts as one of an open loop.
-func (p *Project) standing(id record.LoopID) (*gitstate.Report, error) {
+func (p *Project) standing(id record.LoopID) (*ledger.Report, error) {
 	ledger, err := p.Ledger()
 	if err != nil {
 		return nil, err

@@ -12,16 +12,17 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
 const (
-	gatePool     gitstate.Pool = "gates"
-	setupTimeout               = 30 * time.Minute
+	gatePool     workspace.Pool = "gates"
+	setupTimeout                = 30 * time.Minute
 )
 
-// workspace gives gates clean checkouts: the user's own when it holds the
+// gateWorkspace gives gates clean checkouts: the user's own when it holds the
 // judged content and nothing else, and otherwise pooled worktrees.
-type workspace struct {
+type gateWorkspace struct {
 	loop *Loop
 	tree record.Digest
 
@@ -30,10 +31,10 @@ type workspace struct {
 	// at is the commit that current was clean at.
 	at       record.ObjectID
 	triedOwn bool
-	leases   []*gitstate.Worktree
+	leases   []*workspace.Worktree
 }
 
-func (w *workspace) Checkout(ctx context.Context) (string, error) {
+func (w *gateWorkspace) Checkout(ctx context.Context) (string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.current == nil && !w.triedOwn {
@@ -54,13 +55,10 @@ func (w *workspace) Checkout(ctx context.Context) (string, error) {
 		}
 		w.current, w.at = tree.Repo, w.loop.Branch.Tip.ID
 	}
-	if !w.loop.detached {
-		w.loop.Repo.ExpectCommit()
-	}
 	return w.current.Top, nil
 }
 
-func (w *workspace) ownIsClean(ctx context.Context) (bool, error) {
+func (w *gateWorkspace) ownIsClean(ctx context.Context) (bool, error) {
 	l := w.loop
 	if l.Branch.Ref != l.Head.Ref {
 		return false, nil
@@ -81,7 +79,7 @@ func (w *workspace) ownIsClean(ctx context.Context) (bool, error) {
 	return clean, err
 }
 
-func (w *workspace) Modified(ctx context.Context) ([]string, error) {
+func (w *gateWorkspace) Modified(ctx context.Context) ([]string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.current == nil {
@@ -95,7 +93,7 @@ func (w *workspace) Modified(ctx context.Context) ([]string, error) {
 	return files, err
 }
 
-func (w *workspace) BaseWith(ctx context.Context, files record.Change) (string, error) {
+func (w *gateWorkspace) BaseWith(ctx context.Context, files record.Change) (string, error) {
 	l := w.loop
 	var edit gitstate.Edit
 	edit.Apply(files)
@@ -116,7 +114,7 @@ func (w *workspace) BaseWith(ctx context.Context, files record.Change) (string, 
 	return base.Top, nil
 }
 
-func (w *workspace) lease(ctx context.Context, commit record.ObjectID) (*gitstate.Worktree, error) {
+func (w *gateWorkspace) lease(ctx context.Context, commit record.ObjectID) (*workspace.Worktree, error) {
 	tree, err := w.loop.Worktree(ctx, gatePool, commit)
 	if err == nil {
 		w.leases = append(w.leases, tree)
@@ -124,7 +122,7 @@ func (w *workspace) lease(ctx context.Context, commit record.ObjectID) (*gitstat
 	return tree, err
 }
 
-func (w *workspace) release() (err error) {
+func (w *gateWorkspace) release() (err error) {
 	for _, tree := range w.leases {
 		err = errors.Join(err, tree.Release())
 	}
@@ -140,9 +138,9 @@ func (l *Loop) readyGates(ctx context.Context, v *View) (done func()) {
 	}
 	// Other lanes start their builders first.
 	const pause = 250 * time.Millisecond
-	tip, leased := l.Branch.Tip.ID, make(chan *gitstate.Worktree, 1)
+	tip, leased := l.Branch.Tip.ID, make(chan *workspace.Worktree, 1)
 	timer := time.AfterFunc(pause, func() {
-		tree, _ := l.Repo.Lease(ctx, gatePool, tip) // The gates' own lease says what is wrong.
+		tree, _ := workspace.Take(ctx, l.Repo, gatePool, tip) // The gates' own lease says what is wrong.
 		leased <- tree
 	})
 	return func() {
@@ -155,8 +153,8 @@ func (l *Loop) readyGates(ctx context.Context, v *View) (done func()) {
 }
 
 // Worktree leases a checkout of a commit that `[worktree] setup` has prepared.
-func (p *Project) Worktree(ctx context.Context, pool gitstate.Pool, commit record.ObjectID) (*gitstate.Worktree, error) {
-	tree, err := p.Repo.Lease(ctx, pool, commit)
+func (p *Project) Worktree(ctx context.Context, pool workspace.Pool, commit record.ObjectID) (*workspace.Worktree, error) {
+	tree, err := workspace.Take(ctx, p.Repo, pool, commit)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +164,7 @@ func (p *Project) Worktree(ctx context.Context, pool gitstate.Pool, commit recor
 	return tree, nil
 }
 
-func (p *Project) setUp(ctx context.Context, tree *gitstate.Worktree, commit record.ObjectID) error {
+func (p *Project) setUp(ctx context.Context, tree *workspace.Worktree, commit record.ObjectID) error {
 	if p.Config.Worktree.Setup == "" {
 		return nil
 	}

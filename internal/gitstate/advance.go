@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -42,45 +43,45 @@ func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file 
 	if checkout == nil {
 		return r.moveAndCreate(ctx, b, to.ID, create, why)
 	}
-	journal := r.journal(b.Ref)
+	pending := r.pendingMoveFile(b.Ref)
 	entry := fmt.Appendf(nil, "%s %s", b.Tip.ID, to.ID)
 	for _, c := range create {
 		entry = fmt.Appendf(entry, " %s %s", c.Ref, c.Tip.ID)
 	}
-	if err := WriteState(journal, entry); err != nil {
+	if err := atomicfile.WritePrivate(pending, entry); err != nil {
 		return err
 	}
 	if err := checkout.moveFiles(ctx, b.Tip, to, keep); err != nil {
 		if fault.KindOf(err) == fault.Held {
-			return errors.Join(err, os.Remove(journal))
+			return errors.Join(err, os.Remove(pending))
 		}
 		return err
 	}
 	if err := r.moveAndCreate(ctx, b, to.ID, create, why); err != nil {
 		return err
 	}
-	return os.Remove(journal)
+	return os.Remove(pending)
 }
 
 // Recover finishes an Advance of the branch that was cut short, and returns
 // the branch as it is now. The caller holds the lock of the branch's loop.
 func (r *Repo) Recover(ctx context.Context, b Branch, keep func(file string) bool) (Branch, error) {
-	journal := r.journal(b.Ref)
-	data, err := os.ReadFile(journal)
+	pending := r.pendingMoveFile(b.Ref)
+	data, err := os.ReadFile(pending)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return b, err
 	}
 	entry := strings.Fields(string(data))
-	pending := len(entry) >= 2
-	if pending {
+	unfinished := len(entry) >= 2
+	if unfinished {
 		awaitUnlock(filepath.Join(r.CommonDir, b.Ref))
 	}
-	if b.Tip, err = r.Resolve(b.Ref); err != nil || !pending {
+	if b.Tip, err = r.Resolve(b.Ref); err != nil || !unfinished {
 		return b, err
 	}
 	next, err := r.Resolve(entry[1])
 	if b.Tip.ID != record.ObjectID(entry[0]) || errors.Is(err, ErrNotFound) {
-		return b, os.Remove(journal)
+		return b, os.Remove(pending)
 	} else if err != nil {
 		return b, err
 	}
@@ -97,7 +98,7 @@ func (r *Repo) Recover(ctx context.Context, b Branch, keep func(file string) boo
 	return b, err
 }
 
-func (r *Repo) journal(ref string) string {
+func (r *Repo) pendingMoveFile(ref string) string {
 	return filepath.Join(r.StateDir(), "moves", record.NewFields("ref").Add(ref).Digest().Short())
 }
 
@@ -112,12 +113,12 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 		return err
 	}
 	merge := func() error {
-		return r.write(ctx, nil, "read-tree", "-m", "-u", string(cmp.Or(from.Tree, emptyTree)), string(to.Tree))
+		return r.GitWrite(ctx, nil, "read-tree", "-m", "-u", string(cmp.Or(from.Tree, EmptyTree)), string(to.Tree))
 	}
 	if merge() == nil {
 		return nil
 	}
-	if conflicts, err := r.git(ctx, "ls-files", "--unmerged"); err != nil {
+	if conflicts, err := r.Git(ctx, "ls-files", "--unmerged"); err != nil {
 		return err
 	} else if len(conflicts) > 0 {
 		return fault.Heldf("this checkout has unresolved conflicts; resolve them, and run this again")
@@ -151,7 +152,7 @@ func (r *Repo) moveFiles(ctx context.Context, from, to Commit, keep func(string)
 			return fault.Heldf("%s has uncommitted edits that the new commit would overwrite; commit or stash them", f.Path)
 		}
 	}
-	if err := r.write(ctx, entries, "update-index", "-q", "--refresh", "-z", "--index-info"); err != nil {
+	if err := r.GitWrite(ctx, entries, "update-index", "-q", "--refresh", "-z", "--index-info"); err != nil {
 		return err
 	}
 	if err := merge(); err != nil {
@@ -170,7 +171,7 @@ func (r *Repo) spareIgnored(ctx context.Context, change record.Change, keep func
 		if info, err := os.Lstat(r.Path(f.Path)); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		ignored, err := r.git(ctx, "--literal-pathspecs", "ls-files", "--others", "--ignored", "--exclude-standard", "--", f.Path)
+		ignored, err := r.Git(ctx, "--literal-pathspecs", "ls-files", "--others", "--ignored", "--exclude-standard", "--", f.Path)
 		if err != nil {
 			return err
 		}

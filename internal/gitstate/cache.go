@@ -7,20 +7,19 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Cache keeps answers that object ids fully determine. Losing it costs only
-// time, so failing to read or write it is not an error.
+// Cache keeps, between runs, answers that object ids fully determine. Losing it costs only time,
+// so failing to read or write it is not an error. It is not safe for concurrent writes.
 type Cache[V any] struct {
-	file string
-	// old is what was read, and used is what this run asked for or added.
-	// Only used is saved, so the file never grows past its job.
-	old, used cached[V]
-	changed   bool
+	file    string
+	content cacheFile[V]
+	changed bool
 }
 
-type cached[V any] struct {
+type cacheFile[V any] struct {
 	// Stamp covers this build and what all entries depend on.
 	Stamp   record.Digest
 	Entries map[string]V
@@ -28,43 +27,74 @@ type cached[V any] struct {
 
 // OpenCache reads a cache, which is empty if this build or anything that it depends on has changed.
 func OpenCache[V any](r *Repo, name string, depends ...string) *Cache[V] {
-	stamp := record.NewFields("cache").Add(depends...)
-	if exe, err := os.Executable(); err == nil {
-		if info, err := os.Stat(exe); err == nil {
-			stamp = stamp.Add(fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
-		}
-	}
 	c := &Cache[V]{file: filepath.Join(r.StateDir(), "cache", name)}
-	data, err := os.ReadFile(c.file)
-	if err != nil || gob.NewDecoder(bytes.NewReader(data)).Decode(&c.old) != nil || c.old.Stamp != stamp.Digest() {
-		c.old = cached[V]{}
+	stamp := record.NewFields("cache").Add(depends...).Add(buildStamp()).Digest()
+	c.content = readCacheFile[V](c.file)
+	if c.content.Stamp != stamp || c.content.Entries == nil {
+		c.content = cacheFile[V]{Stamp: stamp, Entries: map[string]V{}}
 	}
-	c.used = cached[V]{Stamp: stamp.Digest(), Entries: make(map[string]V, len(c.old.Entries))}
 	return c
 }
 
-// Has reports whether the key was saved or put, and if so makes it one to get.
-func (c *Cache[V]) Has(key string) bool {
-	if value, ok := c.old.Entries[key]; ok {
-		c.used.Entries[key] = value
+// readCacheFile returns the zero value for a file that is absent or damaged.
+func readCacheFile[V any](file string) cacheFile[V] {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return cacheFile[V]{}
 	}
-	_, ok := c.used.Entries[key]
+	var content cacheFile[V]
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&content); err != nil {
+		return cacheFile[V]{}
+	}
+	return content
+}
+
+// buildStamp tells this executable from the one before an upgrade.
+func buildStamp() string {
+	exe, err := os.Executable()
+	if err != nil {
+		return ""
+	}
+	info, err := os.Stat(exe)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
+}
+
+// Has reports whether a key has a value.
+func (c *Cache[V]) Has(key string) bool {
+	_, ok := c.content.Entries[key]
 	return ok
 }
 
-// Get returns a value that Has has found, or that was put.
-func (c *Cache[V]) Get(key string) V { return c.used.Entries[key] }
+// Get returns a key's value, or the zero value.
+func (c *Cache[V]) Get(key string) V { return c.content.Entries[key] }
 
-// Put sets a value.
-func (c *Cache[V]) Put(key string, value V) { c.used.Entries[key], c.changed = value, true }
+// Put sets a key's value.
+func (c *Cache[V]) Put(key string, value V) {
+	c.content.Entries[key] = value
+	c.changed = true
+}
 
-// Drop keeps a key from being saved.
-func (c *Cache[V]) Drop(key string) { delete(c.used.Entries, key) }
+// Drop removes a key.
+func (c *Cache[V]) Drop(key string) { delete(c.content.Entries, key) }
 
-// Save writes what this run has used, if it added anything.
-func (c *Cache[V]) Save() {
-	var data bytes.Buffer
-	if c.changed && gob.NewEncoder(&data).Encode(c.used) == nil {
-		_ = WriteState(c.file, data.Bytes())
+// Save writes the cache if anything was put. Only the given keys are written,
+// so the file never grows past its job.
+func (c *Cache[V]) Save(keep ...string) {
+	if !c.changed {
+		return
 	}
+	kept := cacheFile[V]{Stamp: c.content.Stamp, Entries: make(map[string]V, len(keep))}
+	for _, key := range keep {
+		if value, ok := c.content.Entries[key]; ok {
+			kept.Entries[key] = value
+		}
+	}
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(kept); err != nil {
+		return
+	}
+	_ = atomicfile.WritePrivate(c.file, data.Bytes())
 }

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/gitstate/launch"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -20,7 +21,7 @@ import (
 // this Repo's object reader and is not closed.
 func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
 	// Git is asked, since the user may have switched since the Repo was opened.
-	out, err := r.line(ctx, "for-each-ref", "--format=%(HEAD)%(worktreepath)", Heads+branch)
+	out, err := r.GitLine(ctx, "for-each-ref", "--format=%(HEAD)%(worktreepath)", Heads+branch)
 	switch dir := strings.TrimPrefix(out, " "); {
 	case err != nil:
 		return nil, err
@@ -32,12 +33,12 @@ func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
 		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
 			return nil, nil // It was deleted and not yet pruned.
 		}
-		return r.sibling(ctx, dir)
+		return r.Sibling(ctx, dir)
 	}
 }
 
-// sibling opens another checkout of the same repository.
-func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
+// Sibling opens another checkout of the same repository.
+func (r *Repo) Sibling(ctx context.Context, dir string) (*Repo, error) {
 	place := launch.Place{Dir: dir, Env: proc.Without(r.env, location...)}
 	other, err := discover(ctx, place, func() ([]byte, error) { return place.Discover(ctx) })
 	if err != nil {
@@ -49,13 +50,13 @@ func (r *Repo) sibling(ctx context.Context, dir string) (*Repo, error) {
 
 // ChangedSince lists the tracked files that differ from a commit, wherever HEAD is now.
 func (r *Repo) ChangedSince(ctx context.Context, commit record.ObjectID) ([]string, error) {
-	out, err := r.git(ctx, "-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=untracked", string(commit), "--")
+	out, err := r.Git(ctx, "-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=untracked", string(commit), "--")
 	return splitNUL(out), err
 }
 
 // Edits lists the files that differ from HEAD: staged, unstaged or untracked.
 func (r *Repo) Edits(ctx context.Context) ([]string, error) {
-	out, err := r.git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	out, err := r.Git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
 	files := splitNUL(out)
 	for i, entry := range files {
 		files[i] = entry[len("XY "):]
@@ -72,7 +73,7 @@ func (r *Repo) IsClean(ctx context.Context) (bool, error) {
 		index []byte
 	)
 	group.Go(func() (err error) { edits, err = r.Edits(ctx); return err })
-	group.Go(func() (err error) { index, err = r.git(ctx, "ls-files", "-v", "-z"); return err })
+	group.Go(func() (err error) { index, err = r.Git(ctx, "ls-files", "-v", "-z"); return err })
 	err := group.Wait()
 	hides := slices.ContainsFunc(splitNUL(index), func(entry string) bool { return entry[0] != 'H' })
 	return err == nil && len(edits) == 0 && !hides, err
@@ -87,7 +88,7 @@ func (r *Repo) StoreWorkingFile(ctx context.Context, file string) (record.Object
 	if info, err := os.Lstat(r.Path(file)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
 		return "", nil
 	}
-	id, err := r.line(ctx, "hash-object", "-w", "--", file)
+	id, err := r.GitLine(ctx, "hash-object", "-w", "--", file)
 	return record.ObjectID(id), err
 }
 
@@ -97,7 +98,7 @@ func (r *Repo) RewriteWorkingFile(ctx context.Context, file string, data []byte)
 	if blob, err := r.StoreWorkingFile(ctx, file); err != nil || blob == "" || blob == BlobID(data) {
 		return blob, err
 	}
-	if err := WriteWhole(r.Path(file), data, 0o666); err != nil {
+	if err := atomicfile.Write(r.Path(file), data, 0o666); err != nil {
 		return "", err
 	}
 	return r.StoreWorkingFile(ctx, file)
@@ -113,4 +114,16 @@ func (r *Repo) Rebasing() string {
 		}
 	}
 	return ""
+}
+
+// Checkouts lists the directories of all of the repository's worktrees.
+func (r *Repo) Checkouts(ctx context.Context) ([]string, error) {
+	out, err := r.Git(ctx, "worktree", "list", "--porcelain", "-z")
+	var dirs []string
+	for _, field := range splitNUL(out) {
+		if dir, ok := strings.CutPrefix(field, "worktree "); ok {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, err
 }

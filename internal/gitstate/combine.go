@@ -13,7 +13,7 @@ func (r *Repo) Combine(ctx context.Context, ours, theirs Commit) (Commit, []stri
 	if ours.ID == theirs.ID {
 		return ours, nil, nil
 	}
-	out, err := r.git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours.ID), string(theirs.ID))
+	out, err := r.Git(ctx, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", string(ours.ID), string(theirs.ID))
 	fields := splitNUL(out)
 	if err != nil && (proc.ExitCode(err) != 1 || len(fields) < 2) {
 		return Commit{}, nil, err

@@ -89,9 +89,9 @@ func (d *Draft) Store(ctx context.Context) error {
 		return fmt.Errorf("pack objects: %w", err)
 	}
 	if len(hashes) >= unpackLimit {
-		return d.repo.write(ctx, pack.Bytes(), "index-pack", "--stdin")
+		return d.repo.GitWrite(ctx, pack.Bytes(), "index-pack", "--stdin")
 	}
-	return d.repo.write(ctx, pack.Bytes(), "unpack-objects", "-q")
+	return d.repo.GitWrite(ctx, pack.Bytes(), "unpack-objects", "-q")
 }
 
 // WriteTree applies an edit to a tree, which may be "", and stores the result.

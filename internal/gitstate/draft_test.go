@@ -27,11 +27,11 @@ func TestADraftIsReadAtEachVersionAndStoredAtItsLast(t *testing.T) {
 	if err := draft.Store(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if got := string(ok(r.git(t.Context(), "ls-tree", "-r", "--name-only", string(versions[1])))); got != "a/b/kept\na/note\na/old\n" {
+	if got := string(ok(r.Git(t.Context(), "ls-tree", "-r", "--name-only", string(versions[1])))); got != "a/b/kept\na/note\na/old\n" {
 		t.Errorf("git lists %q", got)
 	}
-	_, fsckErr := r.git(t.Context(), "fsck", "--no-dangling")
-	if _, err := r.git(t.Context(), "cat-file", "-e", string(versions[0])); err == nil || fsckErr != nil {
+	_, fsckErr := r.Git(t.Context(), "fsck", "--no-dangling")
+	if _, err := r.Git(t.Context(), "cat-file", "-e", string(versions[0])); err == nil || fsckErr != nil {
 		t.Error("the first version was stored, or the last is not whole:", errors.Join(err, fsckErr))
 	}
 }

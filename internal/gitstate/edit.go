@@ -122,7 +122,7 @@ func (r *Repo) WriteCommit(ctx context.Context, tree record.ObjectID, parents []
 	if err != nil {
 		return Commit{}, err
 	}
-	cmd := r.command("commit-tree", string(tree))
+	cmd := r.Command("commit-tree", string(tree))
 	if signed {
 		cmd.Argv = append(cmd.Argv, "-S")
 	}
@@ -131,7 +131,7 @@ func (r *Repo) WriteCommit(ctx context.Context, tree record.ObjectID, parents []
 		cmd.Argv = append(cmd.Argv, "-p", string(p))
 	}
 	cmd.Stdin = strings.NewReader(message)
-	out, err := run(ctx, cmd)
+	out, err := Run(ctx, cmd)
 	c.ID = record.ObjectID(bytes.TrimSpace(out))
 	return c, err
 }
@@ -139,13 +139,16 @@ func (r *Repo) WriteCommit(ctx context.Context, tree record.ObjectID, parents []
 // WriteScratchCommit stores a commit that no branch will hold, so it needs no
 // identity and no signature.
 func (r *Repo) WriteScratchCommit(ctx context.Context, tree record.ObjectID, parents ...record.ObjectID) (Commit, error) {
-	cmd := r.command("commit-tree", "-m", "scratch", string(tree))
+	cmd := r.Command("commit-tree", "-m", "scratch", string(tree))
 	for _, p := range parents {
 		cmd.Argv = append(cmd.Argv, "-p", string(p))
 	}
 	cmd.Env = slices.Concat(cmd.Env, []string{
 		"GIT_AUTHOR_NAME=git pdca", "GIT_AUTHOR_EMAIL=pdca@invalid", "GIT_COMMITTER_NAME=git pdca", "GIT_COMMITTER_EMAIL=pdca@invalid",
 	})
-	out, err := run(ctx, cmd)
+	out, err := Run(ctx, cmd)
 	return Commit{ID: record.ObjectID(bytes.TrimSpace(out)), Tree: tree, Parents: parents}, err
 }
+
+// IsEmpty reports whether the edit changes nothing.
+func (e *Edit) IsEmpty() bool { return len(e.entries) == 0 }

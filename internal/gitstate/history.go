@@ -56,9 +56,9 @@ func (r *Repo) aboutHistory(ctx context.Context, q question) (string, error) {
 	if answer, known := r.memo.get(q.key()); known && remember {
 		return answer, nil
 	}
-	cmd := r.command(strings.Fields(q.args)...)
+	cmd := r.Command(strings.Fields(q.args)...)
 	cmd.Stdin = strings.NewReader(q.stdin)
-	out, err := run(ctx, cmd)
+	out, err := Run(ctx, cmd)
 	if err == nil && remember {
 		r.memo.put(q.key(), string(out))
 	}
@@ -187,7 +187,7 @@ func (r *Repo) Between(ctx context.Context, base, head record.ObjectID) (Range, 
 
 // Touching lists the commits on tip's first-parent line that changed a path, oldest first.
 func (r *Repo) Touching(ctx context.Context, tip record.ObjectID, file string) ([]record.ObjectID, error) {
-	out, err := r.git(ctx, "rev-list", "--first-parent", string(tip), "--", file)
+	out, err := r.Git(ctx, "rev-list", "--first-parent", string(tip), "--", file)
 	ids := objectIDs(lines(out))
 	slices.Reverse(ids)
 	return ids, err

@@ -13,7 +13,7 @@ import (
 
 func TestRememberedHistoryAgreesWithGit(t *testing.T) {
 	r := emptyRepo(t)
-	commits := []record.ObjectID{ok(r.WriteCommit(t.Context(), emptyTree, nil, "root")).ID}
+	commits := []record.ObjectID{ok(r.WriteCommit(t.Context(), EmptyTree, nil, "root")).ID}
 	for i := 1; i < 14; i++ {
 		// Mostly a line, with some forks and merges.
 		parents := []record.ObjectID{commits[i-1]}
@@ -22,14 +22,14 @@ func TestRememberedHistoryAgreesWithGit(t *testing.T) {
 		} else if i%6 == 0 {
 			parents = append(parents, commits[i-2])
 		}
-		commits = append(commits, ok(r.WriteCommit(t.Context(), emptyTree, parents, fmt.Sprint(i))).ID)
+		commits = append(commits, ok(r.WriteCommit(t.Context(), EmptyTree, parents, fmt.Sprint(i))).ID)
 	}
 	property.Check(t, func(rt *rapid.T) {
 		base, head := rapid.SampledFrom(commits).Draw(rt, "base"), rapid.SampledFrom(commits).Draw(rt, "head")
 		got := ok(r.Between(t.Context(), base, head))
 		want := Range{
-			Commits:    objectIDs(lines(ok(r.git(t.Context(), "rev-list", string(head), "^"+string(base))))),
-			MergeBases: objectIDs(lines(ok(r.git(t.Context(), "merge-base", "--all", string(base), string(head))))),
+			Commits:    objectIDs(lines(ok(r.Git(t.Context(), "rev-list", string(head), "^"+string(base))))),
+			MergeBases: objectIDs(lines(ok(r.Git(t.Context(), "merge-base", "--all", string(base), string(head))))),
 		}
 		for _, ids := range [][]record.ObjectID{got.Commits, want.Commits} {
 			slices.Sort(ids)

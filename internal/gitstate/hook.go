@@ -15,7 +15,7 @@ import (
 
 // HooksDir returns the directory whose hooks git runs, which core.hooksPath may name.
 func (r *Repo) HooksDir(ctx context.Context) (string, error) {
-	dir, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
+	dir, err := r.GitLine(ctx, "rev-parse", "--path-format=absolute", "--git-path", "hooks")
 	return filepath.Clean(dir), err
 }
 
@@ -44,7 +44,7 @@ func (r *Repo) AddConfigHook(ctx context.Context, name, event, command string) e
 
 // RemoveConfigHook deletes a hook from the repository's config.
 func (r *Repo) RemoveConfigHook(ctx context.Context, name string) error {
-	_, err := r.git(ctx, "config", "--local", "--remove-section", "hook."+name)
+	_, err := r.Git(ctx, "config", "--local", "--remove-section", "hook."+name)
 	return err
 }
 
@@ -64,7 +64,7 @@ func (r *Repo) FireHook(ctx context.Context, event, name string, env ...string) 
 	if name != "" {
 		args = append(args, "-c", "core.hooksPath="+os.DevNull)
 	}
-	cmd := r.command(append(args, "hook", "run", "--ignore-missing", event)...)
+	cmd := r.Command(append(args, "hook", "run", "--ignore-missing", event)...)
 	cmd.Env = slices.Concat(cmd.Env, env)
 	var out strings.Builder
 	_, err = proc.Supervise(ctx, proc.Job{Cmd: cmd, Stdout: &out, Stderr: &out})
@@ -74,7 +74,7 @@ func (r *Repo) FireHook(ctx context.Context, event, name string, env ...string) 
 // Staged returns what the commit in hand changes. In a hook, that is read from
 // the index that `commit -a` or `commit PATH` has made for it.
 func (r *Repo) Staged(ctx context.Context, head record.ObjectID) (record.Change, error) {
-	out, err := r.git(ctx, "diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none", string(head), "--")
+	out, err := r.Git(ctx, "diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", "--ignore-submodules=none", string(head), "--")
 	var change record.Change
 	// Each file is ":<old mode> <new mode> <old id> <new id> <status>", then its path.
 	for fields := splitNUL(out); len(fields) > 1; fields = fields[2:] {
@@ -110,17 +110,17 @@ func (r *Repo) MergeHeads() ([]record.ObjectID, error) {
 // RecentCommits lists commits that a file in the index may have been taken
 // from: all that a ref or a reflog names, and the last of HEAD's history.
 func (r *Repo) RecentCommits(ctx context.Context) ([]record.ObjectID, error) {
-	tips, err := r.git(ctx, "rev-list", "--no-walk", "--ignore-missing", "--all", "--reflog",
+	tips, err := r.Git(ctx, "rev-list", "--no-walk", "--ignore-missing", "--all", "--reflog",
 		"MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD", "ORIG_HEAD", "FETCH_HEAD", "--")
 	if err != nil {
 		return nil, err
 	}
-	history, err := r.git(ctx, "rev-list", "--max-count=1000", "HEAD", "--")
+	history, err := r.Git(ctx, "rev-list", "--max-count=1000", "HEAD", "--")
 	return objectIDs(slices.Concat(lines(tips), lines(history))), err
 }
 
 // RemoteTrees returns the tree of a branch on each remote that has it.
 func (r *Repo) RemoteTrees(ctx context.Context, branch string) ([]record.ObjectID, error) {
-	out, err := r.git(ctx, "for-each-ref", "--format=%(tree)", "refs/remotes/*/"+branch)
+	out, err := r.Git(ctx, "for-each-ref", "--format=%(tree)", "refs/remotes/*/"+branch)
 	return objectIDs(lines(out)), err
 }

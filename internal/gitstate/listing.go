@@ -64,3 +64,12 @@ func (r *Repo) ReadAll(listings []Listing, want func(i int, name string) bool) (
 	}
 	return files, err
 }
+
+// ReadEach reads the file with one name in each of many trees, in one exchange. An absent one is empty.
+func (r *Repo) ReadEach(trees []record.ObjectID, file string, limit int, visit func(i int, data []byte)) error {
+	names := make([]string, len(trees))
+	for i, tree := range trees {
+		names[i] = string(tree) + ":" + file
+	}
+	return r.objects.each(names, limit, func(i int, obj rawObject) { visit(i, obj.data) })
+}

@@ -16,7 +16,7 @@ import (
 // the process. It refuses at once if another driver has it.
 func (r *Repo) Lock(id record.LoopID) (unlock func() error, err error) {
 	r.awaitOrphans()
-	lock, err := tryLock(filepath.Join(r.StateDir(), "locks", strings.ReplaceAll(string(id), "/", "+")))
+	lock, err := TryLock(filepath.Join(r.StateDir(), "locks", strings.ReplaceAll(string(id), "/", "+")))
 	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", id, err)
 	}
@@ -26,8 +26,8 @@ func (r *Repo) Lock(id record.LoopID) (unlock func() error, err error) {
 	return lock.Unlock, nil
 }
 
-// tryLock returns nil when the lock is taken.
-func tryLock(file string) (*flock.Flock, error) {
+// TryLock returns nil when the lock is taken.
+func TryLock(file string) (*flock.Flock, error) {
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return nil, err
 	}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 )
 
 // memo remembers, between runs, small answers that object ids fully determine
@@ -163,5 +165,5 @@ func (m *memo) write() {
 	m.changed = false
 	// Some file systems make us wait for the disk if a file replaces another.
 	_ = os.Remove(m.file)
-	_ = WriteState(m.file, append([]byte(checksum(body)+"\n"), body...))
+	_ = atomicfile.WritePrivate(m.file, append([]byte(checksum(body)+"\n"), body...))
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"testing"
+
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 )
 
 func TestAListingDoesNotCrowdOutTheLoopInHand(t *testing.T) {
@@ -33,7 +35,7 @@ func FuzzMemo(f *testing.F) {
 	f.Add([]byte("1:a-1:9:b"))
 	f.Fuzz(func(t *testing.T, body []byte) {
 		file := filepath.Join(t.TempDir(), "memo")
-		if err := WriteState(file, append([]byte(checksum(body)+"\n"), body...)); err != nil {
+		if err := atomicfile.WritePrivate(file, append([]byte(checksum(body)+"\n"), body...)); err != nil {
 			t.Fatal(err)
 		}
 		read := openMemo(file)

@@ -26,8 +26,6 @@ type objects struct {
 	cache     map[record.ObjectID]rawObject
 	cacheSize int
 	drafts    []*Draft
-	// pooled holds the pooled worktrees that have been opened on these objects.
-	pooled sync.Map
 }
 
 func newObjects(git *launch.Launch) *objects {

@@ -99,7 +99,7 @@ func (r *Repo) mergeTrees(ctx context.Context, onto Commit, layer Layer) (tree r
 			return "", nil, err
 		}
 	}
-	out, err := r.git(ctx, "-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z",
+	out, err := r.Git(ctx, "-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z",
 		string(commits[1].ID), string(commits[2].ID))
 	fields := splitNUL(out)
 	if len(fields) == 0 || err != nil && proc.ExitCode(err) != 1 {
@@ -128,7 +128,7 @@ func (r *Repo) Recommit(ctx context.Context, like Commit, tree, parent record.Ob
 
 // OwnCommits lists the commits that head has and base lacks, parents first and without merges.
 func (r *Repo) OwnCommits(ctx context.Context, base, head record.ObjectID) ([]Commit, error) {
-	out, err := r.git(ctx, "rev-list", "--reverse", "--topo-order", "--no-merges", string(head), "^"+string(base), "--")
+	out, err := r.Git(ctx, "rev-list", "--reverse", "--topo-order", "--no-merges", string(head), "^"+string(base), "--")
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +151,7 @@ func (r *Repo) Independent(ctx context.Context, ids []record.ObjectID) ([]record
 	for _, id := range ids {
 		args = append(args, string(id))
 	}
-	out, err := r.git(ctx, args...)
+	out, err := r.Git(ctx, args...)
 	var kept []record.ObjectID
 	for _, id := range ids {
 		if bytes.Contains(out, []byte(id)) && !slices.Contains(kept, id) {

@@ -107,7 +107,7 @@ func (r *Repo) DefaultBranch() (Branch, error) {
 // Branches lists local branches, then those of origin that have no local
 // namesake, but no integration line. Of each Tip only ID and Tree are set.
 func (r *Repo) Branches(ctx context.Context) ([]Branch, error) {
-	out, err := r.git(ctx, "for-each-ref", "--format=%(objectname) %(tree) %(refname)", Heads, Origin)
+	out, err := r.Git(ctx, "for-each-ref", "--format=%(objectname) %(tree) %(refname)", Heads, Origin)
 	var branches []Branch
 	seen := map[string]bool{"HEAD": true}
 	for _, line := range lines(out) {
@@ -126,12 +126,12 @@ func (r *Repo) Branches(ctx context.Context) ([]Branch, error) {
 
 // UpdateRef moves a ref only if it is still at from. An empty from creates it.
 func (r *Repo) UpdateRef(ctx context.Context, ref string, from, to record.ObjectID, why string) error {
-	return r.write(ctx, nil, "update-ref", "-m", why, "--", ref, string(to), string(from))
+	return r.GitWrite(ctx, nil, "update-ref", "-m", why, "--", ref, string(to), string(from))
 }
 
 // SwitchNew makes a branch at a commit and checks it out. The user's edits come along.
 func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, error) {
-	if err := r.write(ctx, nil, "switch", "--quiet", "--create", name, string(at.ID)); err != nil {
+	if err := r.GitWrite(ctx, nil, "switch", "--quiet", "--create", name, string(at.ID)); err != nil {
 		return Branch{}, fault.Heldf("%w", err)
 	}
 	r.Branch = name
@@ -141,6 +141,6 @@ func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, e
 // IsPrivate reports whether no ref but the local branch holds its tip, so that
 // replacing the tip rewrites nothing that was pushed, tagged or built on.
 func (r *Repo) IsPrivate(ctx context.Context, b Branch) (bool, error) {
-	out, err := r.git(ctx, "rev-list", "-1", string(b.Tip.ID), "--not", "--exclude="+b.Name, "--branches", "--remotes", "--tags")
+	out, err := r.Git(ctx, "rev-list", "-1", string(b.Tip.ID), "--not", "--exclude="+b.Name, "--branches", "--remotes", "--tags")
 	return len(out) > 0, err
 }

@@ -17,5 +17,5 @@ func (r *Repo) moveAndCreate(ctx context.Context, b Branch, to record.ObjectID, 
 		commands = fmt.Appendf(commands, "create %s %s\n", c.Ref, c.Tip.ID)
 	}
 	// Without the last line, git would apply a list that a kill cut short.
-	return r.write(ctx, append(commands, "commit\n"...), "update-ref", "-m", why, "--stdin")
+	return r.GitWrite(ctx, append(commands, "commit\n"...), "update-ref", "-m", why, "--stdin")
 }

@@ -21,7 +21,7 @@ const OriginName = "origin"
 
 // RemoteURL returns the URL that git fetches a remote from, or "" if there is no such remote.
 func (r *Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
-	url, err := r.line(ctx, "remote", "get-url", "--", remote)
+	url, err := r.GitLine(ctx, "remote", "get-url", "--", remote)
 	if proc.ExitCode(err) == 2 {
 		return "", nil
 	}
@@ -34,7 +34,7 @@ func Tracking(branch string) string { return "+" + Heads + branch + ":" + Origin
 // InitClone makes dir an empty repository whose origin is url.
 func InitClone(ctx context.Context, dir, url string) error {
 	for _, args := range [][]string{{"init", "--quiet", "--template="}, {"remote", "add", "--", OriginName, url}} {
-		if _, err := run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: proc.Without(os.Environ(), location...)}); err != nil {
+		if _, err := Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: proc.Without(os.Environ(), location...)}); err != nil {
 			return err
 		}
 	}
@@ -43,7 +43,7 @@ func InitClone(ctx context.Context, dir, url string) error {
 
 // Switch checks out a local branch and carries the user's edits along.
 func (r *Repo) Switch(ctx context.Context, name string) error {
-	if err := r.write(ctx, nil, "switch", "--quiet", "--no-guess", "--", name); err != nil {
+	if err := r.GitWrite(ctx, nil, "switch", "--quiet", "--no-guess", "--", name); err != nil {
 		return fault.Heldf("%w", err)
 	}
 	r.Branch = name
@@ -54,7 +54,7 @@ func (r *Repo) Switch(ctx context.Context, name string) error {
 // moves overwrite edits, so it is for a checkout that has none.
 func (r *Repo) Visit(ctx context.Context, commit record.ObjectID) (back func() error, err error) {
 	checkout := func(args ...string) error {
-		return r.write(ctx, nil, slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet", "--force"}, args, []string{"--"})...)
+		return r.GitWrite(ctx, nil, slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet", "--force"}, args, []string{"--"})...)
 	}
 	was, err := r.Head()
 	if err != nil && !errors.Is(err, ErrUnborn) {
@@ -96,7 +96,7 @@ func (r *Repo) FetchWhole(ctx context.Context, remote string, refspecs ...string
 }
 
 func (r *Repo) fetch(ctx context.Context, flags []string, remote string, refspecs []string) error {
-	_, err := r.git(ctx, slices.Concat([]string{
+	_, err := r.Git(ctx, slices.Concat([]string{
 		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc",
 	}, flags, []string{"--", remote}, refspecs)...)
 	return err
@@ -104,7 +104,7 @@ func (r *Repo) fetch(ctx context.Context, flags []string, remote string, refspec
 
 // RemoteRefs maps the refs of a remote that match a pattern to their objects.
 func (r *Repo) RemoteRefs(ctx context.Context, remote, pattern string) (map[string]record.ObjectID, error) {
-	out, err := r.git(ctx, "ls-remote", "--refs", "--", remote, pattern)
+	out, err := r.Git(ctx, "ls-remote", "--refs", "--", remote, pattern)
 	refs := map[string]record.ObjectID{}
 	for _, line := range lines(out) {
 		id, ref, _ := strings.Cut(line, "\t")
@@ -116,7 +116,7 @@ func (r *Repo) RemoteRefs(ctx context.Context, remote, pattern string) (map[stri
 // PushRecords fast-forwards a remote's branch to a commit of records. It runs
 // no hook, as record commits run none.
 func (r *Repo) PushRecords(ctx context.Context, remote string, commit record.ObjectID, branch string) error {
-	_, err := r.git(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules", "--", remote, string(commit)+":"+Heads+branch)
+	_, err := r.Git(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules", "--", remote, string(commit)+":"+Heads+branch)
 	return err
 }
 
@@ -129,7 +129,7 @@ func (r *Repo) PushBranch(ctx context.Context, remote string, b Branch) error {
 		return ErrMoved
 	}
 	push := func(flags ...string) (rejected bool, err error) {
-		out, err := r.git(ctx, slices.Concat([]string{"push", "--porcelain", "--set-upstream"}, flags, []string{"--", remote, b.Ref + ":" + b.Ref})...)
+		out, err := r.Git(ctx, slices.Concat([]string{"push", "--porcelain", "--set-upstream"}, flags, []string{"--", remote, b.Ref + ":" + b.Ref})...)
 		return err != nil && bytes.Contains(out, []byte("\t[rejected]")), err
 	}
 	if rejected, err := push(); !rejected {
@@ -158,13 +158,13 @@ func (r *Repo) onceHeld(ctx context.Context, b Branch, commit record.ObjectID) (
 	} else if err != nil {
 		return false, err
 	}
-	tips, err := r.git(ctx, "rev-list", "--walk-reflogs", b.Ref, "--")
+	tips, err := r.Git(ctx, "rev-list", "--walk-reflogs", b.Ref, "--")
 	if err != nil {
 		return false, err
 	}
-	cmd := r.command("rev-list", "-1", "--stdin", string(commit))
+	cmd := r.Command("rev-list", "-1", "--stdin", string(commit))
 	cmd.Stdin = strings.NewReader("^" + strings.Join(append(lines(tips), string(b.Tip.ID)), "\n^") + "\n")
-	unseen, err := run(ctx, cmd)
+	unseen, err := Run(ctx, cmd)
 	return len(unseen) == 0, err
 }
 
@@ -177,11 +177,32 @@ func (r *Repo) HasTree(id record.ObjectID) (bool, error) {
 	return obj.kind == plumbing.TreeObject, err
 }
 
-// commonAncestor returns a merge base of two commits, or "" if they have none.
-func (r *Repo) commonAncestor(ctx context.Context, a, b record.ObjectID) (record.ObjectID, error) {
-	id, err := r.line(ctx, "merge-base", string(a), string(b))
+// CommonAncestor returns a merge base of two commits, or "" if they have none.
+func (r *Repo) CommonAncestor(ctx context.Context, a, b record.ObjectID) (record.ObjectID, error) {
+	id, err := r.GitLine(ctx, "merge-base", string(a), string(b))
 	if proc.ExitCode(err) == 1 {
 		return "", nil
 	}
 	return record.ObjectID(id), err
+}
+
+// FetchBranches brings origin's copy of the branches with some prefixes up to
+// date. Unlike a name, a prefix that origin lacks is no error.
+func (r *Repo) FetchBranches(ctx context.Context, prefixes ...string) error {
+	refspecs := make([]string, len(prefixes))
+	for i, prefix := range prefixes {
+		refspecs[i] = "+" + Heads + prefix + "*:" + Origin + prefix + "*"
+	}
+	return r.fetch(ctx, []string{"--prune"}, OriginName, refspecs)
+}
+
+// PushForward moves a branch on origin forward to a commit, through the user's hooks.
+func (r *Repo) PushForward(ctx context.Context, commit record.ObjectID, branch string) error {
+	_, err := r.Git(ctx, "push", "--quiet", "--no-follow-tags", "--", OriginName, string(commit)+":"+Heads+branch)
+	return err
+}
+
+// FetchPruning is Fetch, but it also deletes our copies of refs that the remote no longer has.
+func (r *Repo) FetchPruning(ctx context.Context, remote string, refspecs ...string) error {
+	return r.fetch(ctx, []string{"--prune"}, remote, refspecs)
 }

@@ -54,10 +54,10 @@ func OpenDir(ctx context.Context, dir string) (*Repo, error) {
 // Init makes a repository on branch main in dir, with the given config.
 func Init(ctx context.Context, dir string, config map[string]string) error {
 	env := proc.Without(os.Environ(), location...)
-	_, err := run(ctx, proc.Cmd{Env: env, Argv: []string{"git", "init", "--quiet", "--initial-branch=main", "--object-format=sha1", "--", dir}})
+	_, err := Run(ctx, proc.Cmd{Env: env, Argv: []string{"git", "init", "--quiet", "--initial-branch=main", "--object-format=sha1", "--", dir}})
 	for key, value := range config {
 		if err == nil {
-			_, err = run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "config", "--", key, value}})
+			_, err = Run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "config", "--", key, value}})
 		}
 	}
 	return err
@@ -102,7 +102,7 @@ func discover(ctx context.Context, place launch.Place, answer func() ([]byte, er
 	}
 	if len(fields) == 5 {
 		// HEAD names a branch that has no commit yet.
-		out, err := run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "symbolic-ref", "HEAD"}})
+		out, err := Run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "symbolic-ref", "HEAD"}})
 		if err != nil {
 			return nil, err
 		}
@@ -137,7 +137,7 @@ func (r *Repo) StateDir() string { return filepath.Join(r.CommonDir, "pdca") }
 
 // Version returns git's version, such as "2.39.5".
 func (r *Repo) Version(ctx context.Context) (string, error) {
-	out, err := r.line(ctx, "version")
+	out, err := r.GitLine(ctx, "version")
 	return strings.TrimPrefix(out, "git version "), err
 }
 
@@ -159,9 +159,6 @@ func (r *Repo) Config(key string) (string, error) {
 	return values[strings.ToLower(key[:first])+key[first:last]+strings.ToLower(key[last:])], err
 }
 
-// ExpectCommit reads what a commit will need, while the caller waits for something else.
-func (r *Repo) ExpectCommit() { go r.config() } //nolint:errcheck // The commit returns the error.
-
 // ConfigBool reads a key by git's rules for booleans. Unset is false.
 func (r *Repo) ConfigBool(key string) (bool, error) {
 	value, err := r.Config(key)
@@ -170,12 +167,12 @@ func (r *Repo) ConfigBool(key string) (bool, error) {
 
 // SetConfig writes a key to the repository's config. This Repo's Config does not see it.
 func (r *Repo) SetConfig(ctx context.Context, key, value string) error {
-	_, err := r.git(ctx, "config", "--local", "--", key, value)
+	_, err := r.Git(ctx, "config", "--local", "--", key, value)
 	return err
 }
 
 func (r *Repo) readConfig(ctx context.Context) (map[string]string, error) {
-	out, err := r.git(ctx, "config", "--list", "-z")
+	out, err := r.Git(ctx, "config", "--list", "-z")
 	values := map[string]string{}
 	for _, entry := range splitNUL(out) {
 		key, value, ok := strings.Cut(entry, "\n")
@@ -189,7 +186,7 @@ func (r *Repo) readConfig(ctx context.Context) (map[string]string, error) {
 
 // Identity returns the e-mail address that git would commit with.
 func (r *Repo) Identity(ctx context.Context) (string, error) {
-	out, err := r.line(ctx, "var", "GIT_AUTHOR_IDENT")
+	out, err := r.GitLine(ctx, "var", "GIT_AUTHOR_IDENT")
 	if proc.ExitCode(err) > 0 {
 		return "", fault.Usagef("git does not know who you are; set user.name and user.email with git config")
 	}
@@ -199,12 +196,12 @@ func (r *Repo) Identity(ctx context.Context) (string, error) {
 }
 
 // command describes a git command in this checkout.
-func (r *Repo) command(args ...string) proc.Cmd {
+func (r *Repo) Command(args ...string) proc.Cmd {
 	return proc.Cmd{Argv: append([]string{"git"}, args...), Dir: r.Top, Env: r.env}
 }
 
 // run runs a git command and names its verb in the error.
-func run(ctx context.Context, cmd proc.Cmd) ([]byte, error) {
+func Run(ctx context.Context, cmd proc.Cmd) ([]byte, error) {
 	out, err := proc.Output(ctx, cmd)
 	if err != nil {
 		args := cmd.Argv[1:]
@@ -216,22 +213,22 @@ func run(ctx context.Context, cmd proc.Cmd) ([]byte, error) {
 	return out, nil
 }
 
-func (r *Repo) git(ctx context.Context, args ...string) ([]byte, error) {
-	return run(ctx, r.command(args...))
+func (r *Repo) Git(ctx context.Context, args ...string) ([]byte, error) {
+	return Run(ctx, r.Command(args...))
 }
 
-func (r *Repo) line(ctx context.Context, args ...string) (string, error) {
-	out, err := r.git(ctx, args...)
+func (r *Repo) GitLine(ctx context.Context, args ...string) (string, error) {
+	out, err := r.Git(ctx, args...)
 	return strings.TrimSuffix(string(out), "\n"), err
 }
 
 // write runs a git command that takes a lock file. It finishes even if we are
 // killed, so that no lock is left behind, and the next driver waits for it.
-func (r *Repo) write(ctx context.Context, stdin []byte, args ...string) error {
-	cmd := r.command(args...)
+func (r *Repo) GitWrite(ctx context.Context, stdin []byte, args ...string) error {
+	cmd := r.Command(args...)
 	cmd.Stdin, cmd.Shielded = bytes.NewReader(stdin), true
 	defer cmd.WorkIn(r.CommonDir)()
-	_, err := run(context.WithoutCancel(ctx), cmd)
+	_, err := Run(context.WithoutCancel(ctx), cmd)
 	return err
 }
 
@@ -246,3 +243,6 @@ func splitNUL(out []byte) []string {
 // ErrNotFound means that a ref or a path is absent. What exists and cannot be
 // read gives another error.
 var ErrNotFound = errors.New("not found")
+
+// EnvElsewhere is the environment for git in a directory that is not this checkout.
+func (r *Repo) EnvElsewhere() []string { return proc.Without(r.env, location...) }

@@ -19,8 +19,8 @@ import (
 const ModeTree record.Mode = "40000"
 
 const (
-	// emptyTree exists in every repository.
-	emptyTree record.ObjectID = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+	// EmptyTree exists in every repository.
+	EmptyTree record.ObjectID = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 
 	hashSize = len(plumbing.ZeroHash)
 	// maxDepth is git's own core.maxTreeDepth.

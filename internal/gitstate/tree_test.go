@@ -62,7 +62,7 @@ func TestDiffAndEditAgreeWithGit(t *testing.T) {
 	property.Check(t, func(rt *rapid.T) {
 		from, to := treeOf(t, r, "", drawFiles(rt, "from")), treeOf(t, r, "", drawFiles(rt, "to"))
 		change := ok(r.Diff(from, to))
-		want := splitNUL(ok(r.git(t.Context(), "diff-tree", "-r", "-z", "--name-only", string(from), string(to))))
+		want := splitNUL(ok(r.Git(t.Context(), "diff-tree", "-r", "-z", "--name-only", string(from), string(to))))
 		if got := change.Paths(); !slices.Equal(got, want) || !slices.IsSorted(got) {
 			rt.Fatalf("got %q, git says %q", got, want)
 		}
@@ -72,7 +72,7 @@ func TestDiffAndEditAgreeWithGit(t *testing.T) {
 			rt.Fatalf("applying the change gives %s, not %s", again, to)
 		}
 	})
-	if out, err := r.git(t.Context(), "fsck", "--strict", "--no-dangling"); err != nil {
+	if out, err := r.Git(t.Context(), "fsck", "--strict", "--no-dangling"); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }

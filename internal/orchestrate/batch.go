@@ -19,6 +19,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -164,7 +165,7 @@ func (b *batch) dispatch(ctx context.Context) {
 		case j := <-retries:
 			queue.Retry(j.id)
 		case j := <-ended:
-			if free = append(free, j.lane); errors.Is(j.err, gitstate.ErrClaimed) {
+			if free = append(free, j.lane); errors.Is(j.err, ledger.ErrLeased) {
 				j.err, j.patience = nil, min(j.patience*3/2+200*time.Millisecond, 15*time.Second)
 				time.AfterFunc(j.patience, func() { retries <- j })
 				continue

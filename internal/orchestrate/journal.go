@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -19,7 +20,7 @@ const flushEvery = 2 * time.Second
 
 // journal is a plan's journal on the ledger. It is safe for concurrent use.
 type journal struct {
-	ledger *gitstate.Ledger
+	ledger *ledger.Ledger
 	slug   string
 	shared bool
 	// writing lets one flush at a time use the ledger.
@@ -38,17 +39,17 @@ type journalKey struct {
 
 // openJournal reads a plan's journal, from origin too if it is shared.
 func openJournal(ctx context.Context, repo *gitstate.Repo, slug string, shared bool) (*journal, error) {
-	ledger, err := repo.Ledger()
+	book, err := ledger.Open(repo)
 	if err == nil && shared {
-		if err = ledger.Fetch(ctx); err != nil {
+		if err = book.Fetch(ctx); err != nil {
 			err = fmt.Errorf("%w; to run without origin, pass --local", err)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	lines, err := ledger.Journal(slug)
-	j := &journal{ledger: ledger, slug: slug, shared: shared, latest: map[journalKey]record.JournalLine{}}
+	lines, err := book.Journal(slug)
+	j := &journal{ledger: book, slug: slug, shared: shared, latest: map[journalKey]record.JournalLine{}}
 	for i, data := range lines {
 		var line record.JournalLine
 		if err := json.Unmarshal(data, &line); err != nil {
@@ -103,7 +104,7 @@ func (j *journal) flush(ctx context.Context) error {
 		lines[i], _ = json.Marshal(line) // It holds only strings and a time.
 	}
 	if len(lines) > 0 {
-		if err := j.ledger.Append(ctx, j.slug, lines...); err != nil {
+		if err := j.ledger.AppendJournal(ctx, j.slug, lines...); err != nil {
 			return err
 		}
 		j.mu.Lock()

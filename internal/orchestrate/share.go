@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -25,7 +26,7 @@ type share struct {
 
 func newShare(b *batch) (*share, error) {
 	p := b.project()
-	owner, err := p.Repo.CloneID()
+	owner, err := ledger.CloneID(p.Repo)
 	return &share{batch: b, repo: p.Repo, owner: owner, lasts: time.Duration(p.Config.Driver.ClaimSecs) * time.Second}, err
 }
 
@@ -48,7 +49,7 @@ func (s *share) drive(ctx context.Context, t *turn) error {
 		return err
 	}
 	defer func() { _ = unlock() }() // It ends with us in any case.
-	claim, err := s.repo.Claim(ctx, j.id, s.owner, s.lasts)
+	claim, err := ledger.TakeLease(ctx, s.repo, j.id, s.owner, s.lasts)
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (s *share) drive(ctx context.Context, t *turn) error {
 }
 
 // renewing keeps a claim alive during work, and stops the work before another clone may take over.
-func (s *share) renewing(ctx context.Context, claim *gitstate.Claim, work func(context.Context) error) error {
+func (s *share) renewing(ctx context.Context, claim *ledger.Lease, work func(context.Context) error) error {
 	working, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	done := make(chan error, 1)

@@ -11,6 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/driver/revert"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -27,7 +28,7 @@ func (b *batch) work(ctx context.Context, j *job) {
 	}
 	switch {
 	case ctx.Err() != nil || errors.Is(j.err, errAgain):
-	case errors.Is(j.err, gitstate.ErrClaimed):
+	case errors.Is(j.err, ledger.ErrLeased):
 		if j.patience == 0 {
 			p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s: %v; waiting for it", j.id.Short(), j.err)})
 		}

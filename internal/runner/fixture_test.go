@@ -15,6 +15,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
 // planted stands in everything that a reviewer must not get.
@@ -80,7 +81,7 @@ func (f *fixture) exhibit(argvs ...[]string) *Exhibit {
 func (f *fixture) workspace(role record.Role) *Workspace {
 	var w *Workspace
 	if base := must(f.repo.Resolve("main")); role == record.Builder {
-		w = Build(f.repo, must(f.repo.Lease(f.Context(), "build", base.ID)), base.Tree)
+		w = Build(f.repo, must(workspace.Take(f.Context(), f.repo, "build", base.ID)), base.Tree)
 	} else {
 		w = must(f.exhibit([]string{"sh", "./review.sh"}).Open(f.Context()))
 	}

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -122,7 +122,7 @@ func (c *call) keepLogins() error {
 		}
 		data, err := readOutput(l.link)
 		if err == nil && len(data) > 0 {
-			err = gitstate.WriteState(l.file, data)
+			err = atomicfile.WritePrivate(l.file, data)
 		}
 		if err != nil {
 			return fmt.Errorf("keep the refreshed login %s: %w", l.file, err)

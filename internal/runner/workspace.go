@@ -13,6 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
 const (
@@ -50,7 +51,7 @@ func (w *Workspace) Release() error {
 func pools(dir string) string { return filepath.Dir(filepath.Dir(dir)) }
 
 // Build is the builder's workspace: a worktree whose files are the tree start.
-func Build(repo *gitstate.Repo, w *gitstate.Worktree, start record.ObjectID) *Workspace {
+func Build(repo *gitstate.Repo, w *workspace.Worktree, start record.ObjectID) *Workspace {
 	return &Workspace{
 		Dir: w.Top, checkout: repo.Top, hidden: []string{pools(w.Top)},
 		reset: func(ctx context.Context) error { return w.Restore(ctx, start) },
@@ -207,7 +208,7 @@ func instructsAgents(file string) bool {
 
 // Open returns a writable throwaway repository that holds the exhibit.
 func (x *Exhibit) Open(ctx context.Context) (*Workspace, error) {
-	t, err := x.repo.Throwaway(ctx, x.base, x.head)
+	t, err := workspace.TakeThrowaway(ctx, x.repo, x.base, x.head)
 	if err != nil {
 		return nil, err
 	}

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -123,7 +123,7 @@ func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 			state.Route, err = ByConfig, s.repo.AddConfigHook(ctx, h.configName(), string(h), h.command(self, s.program))
 		case free:
 			state.Route, state.File = ByFile, slot
-			err = gitstate.WriteWhole(slot, []byte(hookHeader+h.command(self, s.program)+" \"$@\"\n"), 0o777)
+			err = atomicfile.Write(slot, []byte(hookHeader+h.command(self, s.program)+" \"$@\"\n"), 0o777)
 		default:
 			state.File, state.Add = s.advise(h)
 		}

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -49,7 +49,7 @@ func proposal(ctx context.Context, l *driver.Loop, v *driver.View) (text []byte,
 		return text, file, v, err
 	}
 	if !v.Binding(record.Splitter).Runner.Unattended() {
-		if err := gitstate.WriteState(file, render.SplitTemplate(l.ID)); err != nil {
+		if err := atomicfile.WritePrivate(file, render.SplitTemplate(l.ID)); err != nil {
 			return nil, "", v, err
 		}
 		return nil, "", v, &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("describe the children in %s, then run %s", file, v.Snapshot.Command("split"))}
@@ -71,7 +71,7 @@ func proposal(ctx context.Context, l *driver.Loop, v *driver.View) (text []byte,
 	if err != nil {
 		return nil, "", after, err
 	}
-	return text, file, after, gitstate.WriteState(file, text)
+	return text, file, after, atomicfile.WritePrivate(file, text)
 }
 
 // proposalText writes the splitter's answer as a person would have.

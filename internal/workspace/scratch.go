@@ -1,4 +1,4 @@
-package gitstate
+package workspace
 
 import (
 	"bytes"
@@ -9,40 +9,42 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
 // ScratchCopy returns a repository in a temporary directory with our branches
 // and our HEAD checked out. It borrows our objects, can push nowhere, and writes
 // nothing to ours. remove deletes it and its pools.
-func (r *Repo) ScratchCopy(ctx context.Context, defaultBranch string) (scratch *Repo, remove func() error, err error) {
+func ScratchCopy(ctx context.Context, r *gitstate.Repo, defaultBranch string) (scratch *gitstate.Repo, remove func() error, err error) {
 	dir, err := os.MkdirTemp("", "git-pdca-rehearsal-")
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = r.copyTo(ctx, dir, defaultBranch); err == nil {
-		scratch, err = OpenDir(ctx, dir)
+	if err = copyTo(ctx, r, dir, defaultBranch); err == nil {
+		scratch, err = gitstate.OpenDir(ctx, dir)
 	}
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("copy the repository: %w", err), os.RemoveAll(dir))
 	}
 	return scratch, func() error {
-		pools, err := scratch.poolRoot()
+		pools, err := poolRoot(scratch)
 		return errors.Join(err, scratch.Close(), os.RemoveAll(pools), os.RemoveAll(dir))
 	}, nil
 }
 
-func (r *Repo) copyTo(ctx context.Context, dir, defaultBranch string) error {
+func copyTo(ctx context.Context, r *gitstate.Repo, dir, defaultBranch string) error {
 	head, err := r.Head()
 	if err != nil {
 		return err
 	}
-	refs, err := r.git(ctx, "for-each-ref", "--format=create %(refname) %(objectname)", Heads, Origin)
+	refs, err := r.Git(ctx, "for-each-ref", "--format=create %(refname) %(objectname)", gitstate.Heads, gitstate.Origin)
 	if err != nil {
 		return err
 	}
 	git := func(stdin []byte, args ...string) error {
-		_, err := run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: proc.Without(r.env, location...), Stdin: bytes.NewReader(stdin)})
+		_, err := gitstate.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: r.EnvElsewhere(), Stdin: bytes.NewReader(stdin)})
 		return err
 	}
 	if err := git(nil, "init", "--quiet", "--template=", "--object-format=sha1"); err != nil {
@@ -51,15 +53,15 @@ func (r *Repo) copyTo(ctx context.Context, dir, defaultBranch string) error {
 	gitDir := filepath.Join(dir, ".git")
 	shallow, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
 	if err == nil {
-		err = WriteState(filepath.Join(gitDir, "shallow"), shallow)
+		err = atomicfile.WritePrivate(filepath.Join(gitDir, "shallow"), shallow)
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	if err = errors.Join(err, WriteState(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(filepath.Join(r.CommonDir, "objects")+"\n"))); err != nil {
+	if err = errors.Join(err, atomicfile.WritePrivate(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(filepath.Join(r.CommonDir, "objects")+"\n"))); err != nil {
 		return err
 	}
 	config := map[string]string{
-		"user.name": "git pdca", "user.email": "pdca@invalid", "commit.gpgsign": "false", "core.hooksPath": os.DevNull, KeyDefaultBranch: defaultBranch,
+		"user.name": "git pdca", "user.email": "pdca@invalid", "commit.gpgsign": "false", "core.hooksPath": os.DevNull, gitstate.KeyDefaultBranch: defaultBranch,
 	}
 	if partial, err := r.ConfigBool("remote.origin.promisor"); err != nil {
 		return err

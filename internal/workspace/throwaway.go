@@ -1,4 +1,4 @@
-package gitstate
+package workspace
 
 import (
 	"bytes"
@@ -17,6 +17,8 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -33,20 +35,20 @@ type Throwaway struct {
 	// Dir is the checkout, and Objects the store that it borrows from.
 	Dir, Objects string
 
-	repo       *Repo
+	repo       *gitstate.Repo
 	base, head record.ObjectID
 	lock       *flock.Flock
 }
 
-// Throwaway checks out the tree head as a commit on the tree base.
-func (r *Repo) Throwaway(ctx context.Context, base, head record.ObjectID) (*Throwaway, error) {
-	root, err := r.poolRoot()
+// TakeThrowaway checks out the tree head as a commit on the tree base.
+func TakeThrowaway(ctx context.Context, r *gitstate.Repo, base, head record.ObjectID) (*Throwaway, error) {
+	root, err := poolRoot(r)
 	if err != nil {
 		return nil, fmt.Errorf("find a place for a throwaway repository: %w", err)
 	}
 	for n := 1; ; n++ {
 		dir := filepath.Join(root, "throwaway-"+strconv.Itoa(n))
-		lock, err := tryLock(dir)
+		lock, err := gitstate.TryLock(dir)
 		if err != nil {
 			return nil, fmt.Errorf("lock a throwaway repository: %w", err)
 		}
@@ -108,20 +110,20 @@ func (t *Throwaway) copyObjects(ctx context.Context) error {
 	if string(had) == wanted {
 		return nil
 	}
-	cmd := t.repo.command("-c", "pack.useBitmaps=false", "pack-objects", "--revs", "--quiet", "--non-empty", "--window=0", filepath.Join(t.Objects, "pack", "pack"))
+	cmd := t.repo.Command("-c", "pack.useBitmaps=false", "pack-objects", "--revs", "--quiet", "--non-empty", "--window=0", filepath.Join(t.Objects, "pack", "pack"))
 	// Git drafts a pack in its object directory, and ours may be on another disk.
 	cmd.Env = slices.Concat(cmd.Env, []string{
 		"GIT_OBJECT_DIRECTORY=" + t.Objects, "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(filepath.Join(t.repo.CommonDir, "objects")),
 	})
 	revs := wanted
-	for _, tree := range lines(had) {
+	for _, tree := range strings.Fields(string(had)) {
 		revs += "^" + tree + "\n"
 	}
 	cmd.Stdin = strings.NewReader(revs)
-	if _, err := run(ctx, cmd); err != nil {
+	if _, err := gitstate.Run(ctx, cmd); err != nil {
 		return err
 	}
-	return WriteState(t.store("trees"), []byte(wanted))
+	return atomicfile.WritePrivate(t.store("trees"), []byte(wanted))
 }
 
 // plainIndex keeps an index whole in one file, so that it can be copied.
@@ -132,9 +134,9 @@ var plainIndex = slices.Concat(whole, []string{
 
 func (t *Throwaway) checkOut(ctx context.Context) error {
 	for _, args := range [][]string{{"read-tree", "--reset", "-u", string(t.head)}, {"clean", "-ffdxq"}} {
-		cmd := t.repo.command(slices.Concat(plainIndex, args)...)
+		cmd := t.repo.Command(slices.Concat(plainIndex, args)...)
 		cmd.Dir, cmd.Env = t.Dir, slices.Concat(cmd.Env, []string{"GIT_WORK_TREE=" + t.Dir, "GIT_INDEX_FILE=" + t.store("index")})
-		if _, err := run(ctx, cmd); err != nil {
+		if _, err := gitstate.Run(ctx, cmd); err != nil {
 			return err
 		}
 	}
@@ -167,7 +169,7 @@ func (t *Throwaway) initialize() error {
 		z, _ := zlib.NewWriterLevel(&loose, zlib.NoCompression) // The level is valid.
 		fmt.Fprintf(z, "commit %d\x00%s", len(body), body)
 		err = errors.Join(err, z.Close())
-		files["objects/"+id[:2]+"/"+id[2:]], files[Heads+c.branch], parent = loose.Bytes(), []byte(id+"\n"), "parent "+id+"\n"
+		files["objects/"+id[:2]+"/"+id[2:]], files[gitstate.Heads+c.branch], parent = loose.Bytes(), []byte(id+"\n"), "parent "+id+"\n"
 	}
 	for name, data := range files {
 		file := filepath.Join(t.Dir, ".git", name)
@@ -180,7 +182,7 @@ func (t *Throwaway) initialize() error {
 // before anything else has used Dir.
 func (t *Throwaway) Patch(ctx context.Context, limit int) ([]byte, error) {
 	file := t.store("patch")
-	_, err := run(ctx, proc.Cmd{
+	_, err := gitstate.Run(ctx, proc.Cmd{
 		Argv: []string{"git", "diff-tree", "--patch-with-stat", "--find-renames", "--output=" + file, string(t.base), string(t.head)},
 		Dir:  t.Dir, Env: append(proc.UntrustedEnv(), "GIT_DIR="+filepath.Join(t.Dir, ".git")),
 	})
@@ -193,34 +195,4 @@ func (t *Throwaway) Patch(ctx context.Context, limit int) ([]byte, error) {
 	}
 	patch, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	return patch, errors.Join(err, f.Close(), os.Remove(file))
-}
-
-// Checkouts lists the directories of all of the repository's worktrees.
-func (r *Repo) Checkouts(ctx context.Context) ([]string, error) {
-	out, err := r.git(ctx, "worktree", "list", "--porcelain", "-z")
-	var dirs []string
-	for _, field := range splitNUL(out) {
-		if dir, ok := strings.CutPrefix(field, "worktree "); ok {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs, err
-}
-
-// Snapshot stores the worktree's files, less those that git ignores, and returns their tree.
-func (w *Worktree) Snapshot(ctx context.Context) (record.ObjectID, error) {
-	if _, err := w.git(ctx, slices.Concat(whole, []string{"add", "--all"})...); err != nil {
-		return "", err
-	}
-	tree, err := w.line(ctx, "write-tree")
-	return record.ObjectID(tree), err
-}
-
-// Restore puts the worktree's files back as a Snapshot had them.
-func (w *Worktree) Restore(ctx context.Context, tree record.ObjectID) error {
-	if _, err := w.git(ctx, slices.Concat(whole, []string{"read-tree", "--reset", "-u", string(tree)})...); err != nil {
-		return err
-	}
-	_, err := w.git(ctx, "clean", "-ffdq")
-	return err
 }

@@ -1,4 +1,4 @@
-package gitstate
+package ledger
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -35,14 +36,14 @@ func (l *Ledger) turn(ctx context.Context, work func() error) error {
 }
 
 // write commits an edit of our copy, after that has taken in the remote's.
-func (l *Ledger) write(ctx context.Context, message string, fill func(Commit, *Edit) error) error {
+func (l *Ledger) write(ctx context.Context, message string, fill func(gitstate.Commit, *gitstate.Edit) error) error {
 	return l.turn(ctx, func() error {
 		tip, err := l.merge(ctx)
 		if err != nil {
 			return err
 		}
-		var edit Edit
-		if err := errors.Join(l.load(), fill(tip, &edit)); err != nil || len(edit.entries) == 0 {
+		var edit gitstate.Edit
+		if err := errors.Join(l.load(), fill(tip, &edit)); err != nil || edit.IsEmpty() {
 			return err
 		}
 		tree, err := l.repo.WriteTree(ctx, tip.Tree, &edit)
@@ -62,7 +63,7 @@ func (l *Ledger) write(ctx context.Context, message string, fill func(Commit, *E
 }
 
 // merge makes our copy the union of both, and returns its tip.
-func (l *Ledger) merge(ctx context.Context) (Commit, error) {
+func (l *Ledger) merge(ctx context.Context) (gitstate.Commit, error) {
 	ours, ourErr := l.tip(l.ours)
 	theirs, theirErr := l.tip(l.theirs)
 	if err := errors.Join(ourErr, theirErr); err != nil || theirs.ID == "" || theirs.ID == ours.ID {
@@ -70,7 +71,7 @@ func (l *Ledger) merge(ctx context.Context) (Commit, error) {
 	}
 	merged := theirs
 	if ours.ID != "" {
-		base, err := l.repo.commonAncestor(ctx, ours.ID, theirs.ID)
+		base, err := l.repo.CommonAncestor(ctx, ours.ID, theirs.ID)
 		if err != nil || base == theirs.ID {
 			return ours, err
 		}
@@ -84,42 +85,44 @@ func (l *Ledger) merge(ctx context.Context) (Commit, error) {
 }
 
 // union adds to theirs what ours has gained since base, which may be "".
-func (l *Ledger) union(ctx context.Context, base record.ObjectID, ours, theirs Commit) (Commit, error) {
+func (l *Ledger) union(ctx context.Context, base record.ObjectID, ours, theirs gitstate.Commit) (gitstate.Commit, error) {
 	var (
-		since Commit
+		since gitstate.Commit
 		err   error
-		edit  Edit
+		edit  gitstate.Edit
 	)
 	if base != "" {
 		if since, err = l.repo.Commit(base); err != nil {
-			return Commit{}, err
+			return gitstate.Commit{}, err
 		}
 	}
 	gained, err := l.repo.Diff(since.Tree, ours.Tree)
 	if err != nil {
-		return Commit{}, err
+		return gitstate.Commit{}, err
 	}
 	for _, f := range gained {
 		if strings.HasPrefix(f.Path, record.DirJournals+"/") {
 			theirLines, theirErr := l.journal(theirs.Tree, f.Path)
 			ourLines, ourErr := l.journal(ours.Tree, f.Path)
 			if err := errors.Join(theirErr, ourErr); err != nil {
-				return Commit{}, err
+				return gitstate.Commit{}, err
 			}
 			edit.Put("", record.Files{f.Path: unionOfLines(theirLines, ourLines)})
 		} else if f.New != "" {
-			edit.Set(f.Path, Entry{Mode: f.NewMode, ID: f.New})
+			edit.Set(f.Path, gitstate.Entry{Mode: f.NewMode, ID: f.New})
 		}
 	}
 	tree, err := l.repo.WriteTree(ctx, theirs.Tree, &edit)
 	if err != nil {
-		return Commit{}, err
+		return gitstate.Commit{}, err
 	}
 	return l.repo.WriteCommit(ctx, tree, []record.ObjectID{theirs.ID, ours.ID}, "pdca: merge the ledger\n")
 }
 
 // Refspec fetches the remote's copy. As a pattern, it is no error while there is none.
-func (l *Ledger) Refspec() string { return "+" + Heads + record.LedgerBranch + "*:" + l.theirs + "*" }
+func (l *Ledger) Refspec() string {
+	return "+" + gitstate.Heads + record.LedgerBranch + "*:" + l.theirs + "*"
+}
 
 // Fetch reads the remote's copy anew.
 func (l *Ledger) Fetch(ctx context.Context) error {
@@ -127,7 +130,7 @@ func (l *Ledger) Fetch(ctx context.Context) error {
 }
 
 func (l *Ledger) fetch(ctx context.Context) error {
-	return l.repo.fetch(ctx, []string{"--prune"}, l.remote, []string{l.Refspec()})
+	return l.repo.FetchPruning(ctx, l.remote, l.Refspec())
 }
 
 // Sync makes both copies their union.
@@ -142,7 +145,7 @@ func (l *Ledger) Sync(ctx context.Context) error {
 // another writer gets in first, it takes their work in and tries again.
 func (l *Ledger) Push(ctx context.Context) error {
 	return l.turn(ctx, func() error {
-		var seen Commit
+		var seen gitstate.Commit
 		for try, refusals := 0, 0; ; try++ {
 			theirs, err := l.tip(l.theirs)
 			if err != nil {
@@ -154,7 +157,7 @@ func (l *Ledger) Push(ctx context.Context) error {
 			}
 			refused := l.repo.PushRecords(ctx, l.remote, ours.ID, record.LedgerBranch)
 			if refused == nil {
-				return l.repo.write(ctx, nil, "update-ref", l.theirs, string(ours.ID))
+				return l.repo.GitWrite(ctx, nil, "update-ref", l.theirs, string(ours.ID))
 			}
 			if refusals++; theirs.ID != seen.ID {
 				seen, refusals = theirs, 1

@@ -1,4 +1,4 @@
-package gitstate
+package ledger
 
 import (
 	"bytes"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -30,7 +31,7 @@ func (l *Ledger) Journal(slug string) ([][]byte, error) {
 
 func (l *Ledger) journal(tree record.ObjectID, file string) ([]byte, error) {
 	data, err := l.repo.ReadFile(tree, file, maxJournal)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, gitstate.ErrNotFound) {
 		return nil, nil
 	} else if len(data) > maxJournal {
 		return nil, fmt.Errorf("%s on %s is larger than %d MiB", file, record.LedgerBranch, maxJournal>>20)
@@ -38,13 +39,13 @@ func (l *Ledger) journal(tree record.ObjectID, file string) ([]byte, error) {
 	return data, err
 }
 
-// Append adds lines to a plan's journal in our copy. A journal is a set: a line
+// AppendJournal adds lines to a plan's journal in our copy. A journal is a set: a line
 // that it has is not added again, so each must say what makes it unique.
-func (l *Ledger) Append(ctx context.Context, slug string, lines ...[]byte) error {
+func (l *Ledger) AppendJournal(ctx context.Context, slug string, lines ...[]byte) error {
 	if !record.IsName(slug) || slices.ContainsFunc(lines, func(line []byte) bool { return len(line) == 0 || bytes.Contains(line, []byte("\n")) }) {
 		return fmt.Errorf("cannot add to the journal %q: its name or a line is invalid", slug)
 	}
-	return l.write(ctx, fmt.Sprintf("pdca(%s): journal", slug), func(tip Commit, edit *Edit) error {
+	return l.write(ctx, fmt.Sprintf("pdca(%s): journal", slug), func(tip gitstate.Commit, edit *gitstate.Edit) error {
 		data, err := l.journal(tip.Tree, record.JournalFile(slug))
 		edit.Put("", record.Files{record.JournalFile(slug): unionOfLines(data, bytes.Join(lines, []byte("\n")))})
 		return err

@@ -1,4 +1,6 @@
-package gitstate
+// Package ledger keeps what all clones of a repository share outside its branches of work: the reports of loops,
+// the journals of plans and the Act log, on the ledger branch, and the leases that clones take on loops.
+package ledger
 
 import (
 	"cmp"
@@ -10,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -18,20 +21,20 @@ import (
 // the network. Its readers are safe for concurrent use, but not beside a write
 // through the same Ledger; separate Ledgers may write at once.
 type Ledger struct {
-	repo *Repo
+	repo *gitstate.Repo
 	// remote is a name or a URL, and ours and theirs are the refs of the two copies.
 	remote, ours, theirs string
-	tips                 []Commit
+	tips                 []gitstate.Commit
 }
 
-// Ledger opens this repository's ledger.
-func (r *Repo) Ledger() (*Ledger, error) {
-	l := &Ledger{repo: r, remote: OriginName, ours: Heads + record.LedgerBranch, theirs: Origin + record.LedgerBranch}
+// Open opens this repository's ledger.
+func Open(r *gitstate.Repo) (*Ledger, error) {
+	l := &Ledger{repo: r, remote: gitstate.OriginName, ours: gitstate.Heads + record.LedgerBranch, theirs: gitstate.Origin + record.LedgerBranch}
 	return l, l.load()
 }
 
-// LedgerAt opens the ledger of another repository, at a URL or a remote's name.
-func (r *Repo) LedgerAt(remote string) (*Ledger, error) {
+// OpenAt opens the ledger of another repository, at a URL or a remote's name.
+func OpenAt(r *gitstate.Repo, remote string) (*Ledger, error) {
 	refs := "refs/pdca/ledgers/" + record.NewFields("remote").Add(remote).Digest().Short()
 	l := &Ledger{repo: r, remote: remote, ours: refs + "/ours", theirs: refs + "/theirs"}
 	return l, l.load()
@@ -40,16 +43,16 @@ func (r *Repo) LedgerAt(remote string) (*Ledger, error) {
 func (l *Ledger) load() error {
 	theirs, theirErr := l.tip(l.theirs)
 	ours, ourErr := l.tip(l.ours)
-	l.tips = slices.DeleteFunc([]Commit{theirs, ours}, func(c Commit) bool { return c.ID == "" })
-	l.tips = slices.CompactFunc(l.tips, func(a, b Commit) bool { return a.ID == b.ID })
+	l.tips = slices.DeleteFunc([]gitstate.Commit{theirs, ours}, func(c gitstate.Commit) bool { return c.ID == "" })
+	l.tips = slices.CompactFunc(l.tips, func(a, b gitstate.Commit) bool { return a.ID == b.ID })
 	return errors.Join(theirErr, ourErr)
 }
 
 // tip returns the zero Commit for a copy that does not exist.
-func (l *Ledger) tip(ref string) (Commit, error) {
+func (l *Ledger) tip(ref string) (gitstate.Commit, error) {
 	c, err := l.repo.Resolve(ref)
-	if errors.Is(err, ErrNotFound) {
-		return Commit{}, nil
+	if errors.Is(err, gitstate.ErrNotFound) {
+		return gitstate.Commit{}, nil
 	}
 	return c, err
 }
@@ -65,13 +68,10 @@ func (l *Ledger) Commits() []record.ObjectID {
 }
 
 // list returns what a directory holds in either copy.
-func (l *Ledger) list(dir string) (map[string]Entry, error) {
-	entries := map[string]Entry{}
+func (l *Ledger) list(dir string) (map[string]gitstate.Entry, error) {
+	entries := map[string]gitstate.Entry{}
 	for _, tip := range l.tips {
-		found, err := l.repo.lookupOften(tip.Tree, dir)
-		if err == nil {
-			err = l.repo.Walk(found.tree(), "", func(name string, e Entry) bool { entries[name] = e; return false })
-		}
+		err := l.repo.Walk(tip.Tree, dir, func(name string, e gitstate.Entry) bool { entries[name] = e; return false })
 		if err != nil {
 			return nil, err
 		}
@@ -142,7 +142,7 @@ func (l *Ledger) read(id record.LoopID, f filed) (*Report, error) {
 		err = record.Decode(data, &report.Report)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read %s/%s on %s: %v", record.ReportsDir(id), f, record.LedgerBranch, err) //nolint:errorlint // Unreadable must not match ErrNotFound.
+		return nil, fmt.Errorf("cannot read %s/%s on %s: %v", record.ReportsDir(id), f, record.LedgerBranch, err) //nolint:errorlint // Unreadable must not match gitstate.ErrNotFound.
 	}
 	return report, nil
 }
@@ -191,17 +191,14 @@ func lastBy(all []filed, by record.Reporter) (filed, bool) {
 	return filed{}, false
 }
 
-// Bundle lists the records of a report.
-func (l *Ledger) Bundle(report *Report) (Listing, error) { return l.repo.Records(report.Tree, "") }
-
 // Add adds a report of a bundle to our copy, unless its reporter's last report
 // of the loop says the same. It reports whether it did.
-func (l *Ledger) Add(ctx context.Context, report record.Report, bundle Listing) (added bool, err error) {
+func (l *Ledger) Add(ctx context.Context, report record.Report, bundle gitstate.Listing) (added bool, err error) {
 	content, err := contentOf(report, bundle)
 	if err != nil {
 		return false, err
 	}
-	err = l.write(ctx, fmt.Sprintf("pdca(%s): %s, %s", report.Loop.Short(), report.Event, report.State), func(_ Commit, edit *Edit) error {
+	err = l.write(ctx, fmt.Sprintf("pdca(%s): %s, %s", report.Loop.Short(), report.Event, report.State), func(_ gitstate.Commit, edit *gitstate.Edit) error {
 		all, err := l.filed(report.Loop)
 		name := record.ReportKey{Number: 1, Reporter: report.Reporter, Event: report.Event, Content: content.Short()}
 		if last, _ := lastBy(all, report.Reporter); err != nil || last.Content == name.Content {
@@ -220,7 +217,7 @@ func (l *Ledger) Add(ctx context.Context, report record.Report, bundle Listing) 
 		for _, dir := range dirs {
 			edit.Put(dir, files)
 			for file, blob := range bundle {
-				edit.Set(dir+"/"+file, Entry{Mode: record.ModeFile, ID: blob})
+				edit.Set(dir+"/"+file, gitstate.Entry{Mode: record.ModeFile, ID: blob})
 			}
 		}
 		if report.PR > 0 {
@@ -232,7 +229,7 @@ func (l *Ledger) Add(ctx context.Context, report record.Report, bundle Listing) 
 }
 
 // contentOf digests what a report says, whenever it was said.
-func contentOf(report record.Report, bundle Listing) (record.Digest, error) {
+func contentOf(report record.Report, bundle gitstate.Listing) (record.Digest, error) {
 	report.At = time.Time{}
 	data, err := record.Encode(&report)
 	f := record.NewFields("report").Add(string(data))

@@ -1,4 +1,5 @@
-package gitstate
+// Package workspace makes the checkouts that gates and agents work in, apart from the user's own.
+package workspace
 
 import (
 	"context"
@@ -7,11 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -22,7 +26,7 @@ type Pool string
 
 // Worktree is a pooled checkout with one owner until Release.
 type Worktree struct {
-	*Repo
+	*gitstate.Repo
 	lock *flock.Flock
 }
 
@@ -34,26 +38,26 @@ var whole = []string{"-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" 
 
 const ownerFile = "repository"
 
-// Lease returns a clean, detached checkout of a commit. Pools lie in the
+// Take returns a clean, detached checkout of a commit. Pools lie in the
 // user's cache directory, because many tools skip every path with .git in it.
-func (r *Repo) Lease(ctx context.Context, pool Pool, commit record.ObjectID) (*Worktree, error) {
-	root, err := r.poolRoot()
+func Take(ctx context.Context, r *gitstate.Repo, pool Pool, commit record.ObjectID) (*Worktree, error) {
+	root, err := poolRoot(r)
 	if err != nil {
 		return nil, fmt.Errorf("find a place for worktrees: %w", err)
 	}
 	for n := 1; ; n++ {
 		dir := filepath.Join(root, string(pool)+"-"+strconv.Itoa(n))
-		lock, err := tryLock(dir)
+		lock, err := gitstate.TryLock(dir)
 		if err != nil {
 			return nil, fmt.Errorf("lock a worktree: %w", err)
 		}
 		if lock == nil {
 			continue
 		}
-		checkout, err := r.reuse(ctx, dir, commit)
+		checkout, err := reuse(ctx, r, dir, commit)
 		if err != nil && ctx.Err() == nil {
 			// It is new, or a kill left it broken.
-			checkout, err = r.create(ctx, dir, commit)
+			checkout, err = create(ctx, r, dir, commit)
 		}
 		if err != nil {
 			return nil, errors.Join(fmt.Errorf("prepare the worktree %s: %w", dir, err), lock.Unlock())
@@ -62,33 +66,26 @@ func (r *Repo) Lease(ctx context.Context, pool Pool, commit record.ObjectID) (*W
 	}
 }
 
-func (r *Repo) reuse(ctx context.Context, dir string, commit record.ObjectID) (*Repo, error) {
-	link, err := os.ReadFile(filepath.Join(dir, ".git"))
+func reuse(ctx context.Context, r *gitstate.Repo, dir string, commit record.ObjectID) (*gitstate.Repo, error) {
+	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
+		return nil, err
+	}
+	checkout, err := r.Sibling(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	// Git says the same of a worktree for as long as its .git file does.
-	key := dir + "\x00" + string(link)
-	found, ok := r.objects.pooled.Load(key)
-	if !ok {
-		if found, err = r.sibling(ctx, dir); err != nil {
-			return nil, err
-		}
-		r.objects.pooled.Store(key, found)
-	}
-	checkout := new(*found.(*Repo))
 	if checkout.CommonDir != r.CommonDir {
 		return nil, errors.New("it belongs to another repository")
 	}
-	if _, err := checkout.git(ctx, append(whole, "checkout", "--quiet", "--force", "--detach", string(commit))...); err != nil {
+	if _, err := checkout.Git(ctx, append(whole, "checkout", "--quiet", "--force", "--detach", string(commit))...); err != nil {
 		return nil, err
 	}
-	_, err = checkout.git(ctx, "clean", "-ffdq")
+	_, err = checkout.Git(ctx, "clean", "-ffdq")
 	checkout.Branch = ""
 	return checkout, err
 }
 
-func (r *Repo) create(ctx context.Context, dir string, commit record.ObjectID) (*Repo, error) {
+func create(ctx context.Context, r *gitstate.Repo, dir string, commit record.ObjectID) (*gitstate.Repo, error) {
 	// Git reads every worktree's files while it adds one, so adds take turns.
 	turn := flock.New(filepath.Join(filepath.Dir(dir), "add.lock"))
 	if _, err := turn.TryLockContext(ctx, 5*time.Millisecond); err != nil {
@@ -96,17 +93,17 @@ func (r *Repo) create(ctx context.Context, dir string, commit record.ObjectID) (
 	}
 	err := os.RemoveAll(dir)
 	if err == nil {
-		err = r.write(ctx, nil, append(whole, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", dir, string(commit))...)
+		err = r.GitWrite(ctx, nil, append(whole, "worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", dir, string(commit))...)
 	}
 	if err = errors.Join(err, turn.Unlock()); err != nil {
 		return nil, err
 	}
-	return r.reuse(ctx, dir, commit)
+	return reuse(ctx, r, dir, commit)
 }
 
 // poolRoot returns this repository's directory of pools. Making a new one
 // removes those whose repository is gone.
-func (r *Repo) poolRoot() (string, error) {
+func poolRoot(r *gitstate.Repo) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
@@ -116,7 +113,7 @@ func (r *Repo) poolRoot() (string, error) {
 	if _, err := os.Stat(filepath.Join(root, ownerFile)); err == nil {
 		return root, nil
 	}
-	if err := WriteState(filepath.Join(root, ownerFile), []byte(r.CommonDir)); err != nil {
+	if err := atomicfile.WritePrivate(filepath.Join(root, ownerFile), []byte(r.CommonDir)); err != nil {
 		return "", err
 	}
 	others, err := os.ReadDir(all)
@@ -129,4 +126,22 @@ func (r *Repo) poolRoot() (string, error) {
 		}
 	}
 	return root, err
+}
+
+// Snapshot stores the worktree's files, less those that git ignores, and returns their tree.
+func (w *Worktree) Snapshot(ctx context.Context) (record.ObjectID, error) {
+	if _, err := w.Git(ctx, slices.Concat(whole, []string{"add", "--all"})...); err != nil {
+		return "", err
+	}
+	tree, err := w.GitLine(ctx, "write-tree")
+	return record.ObjectID(tree), err
+}
+
+// Restore puts the worktree's files back as a Snapshot had them.
+func (w *Worktree) Restore(ctx context.Context, tree record.ObjectID) error {
+	if _, err := w.Git(ctx, slices.Concat(whole, []string{"read-tree", "--reset", "-u", string(tree)})...); err != nil {
+		return err
+	}
+	_, err := w.Git(ctx, "clean", "-ffdq")
+	return err
 }

@@ -1,4 +1,4 @@
-package gitstate
+package ledger
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -23,18 +24,18 @@ func (l *Ledger) Shared() (*Ledger, error) {
 	return &shared, shared.load()
 }
 
-// Story is what the ledger knows of a loop that was not merged.
-type Story struct{ First, Last *Report }
+// UnmergedLoop is what the ledger knows of a loop that was not merged.
+type UnmergedLoop struct{ First, Last *Report }
 
 // Unmerged reads, in batches, the PR loops that have reports and no merge
 // among them. They come in the order of their first reports.
-func (l *Ledger) Unmerged() ([]Story, error) {
+func (l *Ledger) Unmerged() ([]UnmergedLoop, error) {
 	loops := map[string]map[string]filed{}
 	for _, tip := range l.tips {
 		top, err := l.repo.Lookup(tip.Tree, record.DirReports)
 		if err == nil && top.IsTree() {
 			// <aa>/<item>/<flat id>/<report>
-			err = l.repo.WalkAll([]record.ObjectID{top.ID}, func(_ int, file string, e Entry) bool {
+			err = l.repo.WalkAll([]record.ObjectID{top.ID}, func(_ int, file string, e gitstate.Entry) bool {
 				dir, name := path.Split(file)
 				key, ok := record.ParseReportKey(name)
 				if ok && strings.Count(dir, "/") == 3 && strings.Contains(dir, "+") {
@@ -61,24 +62,24 @@ func (l *Ledger) Unmerged() ([]Story, error) {
 	if err != nil {
 		return nil, err
 	}
-	var stories []Story
+	var stories []UnmergedLoop
 	for pair := range slices.Chunk(reports, 2) {
-		stories = append(stories, Story{First: pair[0], Last: pair[1]})
+		stories = append(stories, UnmergedLoop{First: pair[0], Last: pair[1]})
 	}
-	slices.SortFunc(stories, func(a, b Story) int {
+	slices.SortFunc(stories, func(a, b UnmergedLoop) int {
 		return cmp.Or(a.First.At.Compare(b.First.At), cmp.Compare(a.First.Loop, b.First.Loop))
 	})
 	return stories, nil
 }
 
 func (l *Ledger) readAll(all []filed) ([]*Report, error) {
-	reports, names := make([]*Report, len(all)), make([]string, len(all))
+	reports, trees := make([]*Report, len(all)), make([]record.ObjectID, len(all))
 	for i, f := range all {
-		reports[i], names[i] = &Report{Tree: f.tree}, string(f.tree)+":"+record.FileReport
+		reports[i], trees[i] = &Report{Tree: f.tree}, f.tree
 	}
 	var unreadable error
-	err := l.repo.objects.each(names, record.MaxSize, func(i int, obj rawObject) {
-		if err := record.Decode(obj.data, &reports[i].Report); err != nil {
+	err := l.repo.ReadEach(trees, record.FileReport, record.MaxSize, func(i int, data []byte) {
+		if err := record.Decode(data, &reports[i].Report); err != nil {
 			unreadable = fmt.Errorf("cannot read the report %s on %s: %w", all[i], record.LedgerBranch, err)
 		}
 	})
@@ -91,7 +92,7 @@ func (l *Ledger) ActLog() ([]*record.ActEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	listing := Listing{}
+	listing := gitstate.Listing{}
 	for name, e := range entries {
 		listing[name] = e.ID
 	}
@@ -116,7 +117,7 @@ func (l *Ledger) AddToActLog(ctx context.Context, entry *record.ActEntry) error 
 	if err != nil {
 		return err
 	}
-	return l.write(ctx, "pdca: act, "+string(entry.Kind), func(_ Commit, edit *Edit) error {
+	return l.write(ctx, "pdca: act, "+string(entry.Kind), func(_ gitstate.Commit, edit *gitstate.Edit) error {
 		earlier, err := l.list(record.DirAct)
 		// The digest keeps apart the entries that two clones number alike.
 		name := fmt.Sprintf("%06d-%s.json", len(earlier)+1, record.NewFields("act").Add(string(data)).Digest().Short())
@@ -127,11 +128,11 @@ func (l *Ledger) AddToActLog(ctx context.Context, entry *record.ActEntry) error 
 
 // Bundles reads the bundles of reports in one batch, without their Markdown.
 func (l *Ledger) Bundles(reports []*Report) ([]record.Files, error) {
-	trees, listings := make([]record.ObjectID, len(reports)), make([]Listing, len(reports))
+	trees, listings := make([]record.ObjectID, len(reports)), make([]gitstate.Listing, len(reports))
 	for i, r := range reports {
-		trees[i], listings[i] = r.Tree, Listing{}
+		trees[i], listings[i] = r.Tree, gitstate.Listing{}
 	}
-	err := l.repo.WalkAll(trees, func(i int, name string, e Entry) bool {
+	err := l.repo.WalkAll(trees, func(i int, name string, e gitstate.Entry) bool {
 		if e.Mode == record.ModeFile && record.IsRecordFile(name) {
 			listings[i][name] = e.ID
 		}
@@ -141,25 +142,6 @@ func (l *Ledger) Bundles(reports []*Report) ([]record.Files, error) {
 		return nil, err
 	}
 	return l.repo.ReadAll(listings, func(_ int, name string) bool { return strings.HasSuffix(name, ".json") })
-}
-
-// Items lists every work item that has reports.
-func (l *Ledger) Items() ([]record.LoopID, error) {
-	var items []record.LoopID
-	for _, tip := range l.tips {
-		err := l.repo.Walk(tip.Tree, record.DirReports, func(file string, _ Entry) bool {
-			_, item, deep := strings.Cut(file, "/")
-			if record.IsName(item) {
-				items = append(items, record.LoopID(item))
-			}
-			return !deep
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	slices.Sort(items)
-	return slices.Compact(items), nil
 }
 
 // Merged is the standing report of a merged loop, unread.
@@ -179,7 +161,7 @@ func (l *Ledger) Merges() ([]Merged, error) {
 		}
 	}
 	first := map[record.LoopID]filed{}
-	err := l.repo.WalkAll(slices.Compact(roots), func(_ int, file string, e Entry) bool {
+	err := l.repo.WalkAll(slices.Compact(roots), func(_ int, file string, e gitstate.Entry) bool {
 		_, entry, deep := strings.Cut(file, "/")
 		flat, dir, _ := strings.Cut(entry, "@")
 		if name, ok := record.ParseReportKey(dir); ok {

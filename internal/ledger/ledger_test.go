@@ -1,4 +1,4 @@
-package gitstate_test
+package ledger_test
 
 import (
 	"errors"
@@ -14,11 +14,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/specs"
 )
 
-// ledgerRig is a bare origin and the clones that write to its ledger.
+// ledgerRig is a bare origin and the clones that write to its book.
 type ledgerRig struct {
 	*testing.T
 	origin string
@@ -52,15 +53,15 @@ func (r ledgerRig) git(dir string, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func (r ledgerRig) clone() (*gitstate.Repo, *gitstate.Ledger) {
+func (r ledgerRig) clone() (*gitstate.Repo, *ledger.Ledger) {
 	dir := r.TempDir()
 	r.git(dir, "clone", "--template=", r.origin, ".")
 	repo, err := gitstate.OpenDir(r.Context(), dir)
 	r.ok(err)
 	r.Cleanup(func() { r.ok(repo.Close()) })
-	ledger, err := repo.Ledger()
+	book, err := ledger.Open(repo)
 	r.ok(err)
-	return repo, ledger
+	return repo, book
 }
 
 func reportOf(id record.LoopID, event record.ReportEvent, reason string) record.Report {
@@ -74,24 +75,24 @@ func reportOf(id record.LoopID, event record.ReportEvent, reason string) record.
 func TestTwentyWritersAtOnceLoseNothing(t *testing.T) {
 	r := newLedgerRig(t)
 	const writers = 20
-	var ledgers []*gitstate.Ledger
+	var ledgers []*ledger.Ledger
 	for len(ledgers) < writers {
 		// Some share a clone, as lanes do.
 		repo, first := r.clone()
-		second, err := repo.Ledger()
+		second, err := ledger.Open(repo)
 		r.ok(err)
 		ledgers = append(ledgers, first, second)
 	}
 	var group errgroup.Group
-	for i, ledger := range ledgers {
+	for i, book := range ledgers {
 		group.Go(func() error {
-			if _, err := ledger.Add(t.Context(), reportOf("login/change", record.EventOpen, fmt.Sprint(i)), nil); err != nil {
+			if _, err := book.Add(t.Context(), reportOf("login/change", record.EventOpen, fmt.Sprint(i)), nil); err != nil {
 				return err
 			}
-			if err := ledger.Append(t.Context(), "plan", fmt.Append(nil, i)); err != nil {
+			if err := book.AppendJournal(t.Context(), "plan", fmt.Append(nil, i)); err != nil {
 				return err
 			}
-			return ledger.Sync(t.Context())
+			return book.Sync(t.Context())
 		})
 	}
 	r.ok(group.Wait())
@@ -107,9 +108,9 @@ func TestTwentyWritersAtOnceLoseNothing(t *testing.T) {
 
 func TestLedgerKeepsWhatChangedAndAMergeStands(t *testing.T) {
 	r := newLedgerRig(t)
-	repo, ledger := r.clone()
-	r.ok(ledger.Sync(t.Context()))
-	if len(ledger.Commits()) > 0 {
+	repo, book := r.clone()
+	r.ok(book.Sync(t.Context()))
+	if len(book.Commits()) > 0 {
 		t.Fatal("a sync of nothing made a ledger")
 	}
 	r.ok(os.WriteFile(repo.Path("brief"), []byte("text"), 0o600))
@@ -122,39 +123,38 @@ func TestLedgerKeepsWhatChangedAndAMergeStands(t *testing.T) {
 		{record.EventClosed, record.EventClosed, true}, {record.EventOpen, record.EventOpen, true},
 		{record.EventMerged, record.EventMerged, true}, {record.EventOpen, record.EventMerged, true},
 	} {
-		added, err := ledger.Add(t.Context(), reportOf("login/acme__app/pr-7", step.event, ""), bundle)
+		added, err := book.Add(t.Context(), reportOf("login/acme__app/pr-7", step.event, ""), bundle)
 		r.ok(err)
-		standing, err := ledger.Standing("login/acme__app/pr-7")
+		standing, err := book.Standing("login/acme__app/pr-7")
 		r.ok(err)
-		kept, err := ledger.Bundle(standing)
+		kept, err := repo.Records(standing.Tree, "")
 		if added != step.added || standing.Event != step.stands || err != nil || !cmp.Equal(bundle, kept) {
 			t.Errorf("step %d: added is %v, and %s stands with %v, %v", i, added, standing.Event, kept, err)
 		}
 	}
-	standing, err := ledger.Standing("login/acme__app/pr-7")
+	standing, err := book.Standing("login/acme__app/pr-7")
 	r.ok(err)
 	data, err := repo.ReadFile(standing.Tree, record.FileReport, record.MaxSize)
 	r.ok(errors.Join(err, specs.Validate("report", data)))
-	items, _ := ledger.Items()
-	ofItem, _ := ledger.Loops("login")
-	ofPull, _ := ledger.LoopsOfPull("acme/APP", 7)
-	if got := fmt.Sprint(items, ofItem, ofPull); got != "[login] [login/acme__app/pr-7] [login/acme__app/pr-7]" {
+	ofItem, _ := book.Loops("login")
+	ofPull, _ := book.LoopsOfPull("acme/APP", 7)
+	if got := fmt.Sprint(ofItem, ofPull); got != "[login/acme__app/pr-7] [login/acme__app/pr-7]" {
 		t.Errorf("the indexes give %s", got)
 	}
 }
 
 func TestTheActionsReportOfAMergeStandsBeforeAnyOther(t *testing.T) {
 	r := newLedgerRig(t)
-	_, ledger := r.clone()
+	_, book := r.clone()
 	for i, by := range []record.Reporter{record.ByCLI, record.ByAction, record.ByAction, record.ByCLI} {
 		report := reportOf("login/change", record.EventMerged, fmt.Sprint(i))
 		report.Reporter = by
-		_, err := ledger.Add(t.Context(), report, nil)
+		_, err := book.Add(t.Context(), report, nil)
 		r.ok(err)
 	}
-	standing, err := ledger.Standing("login/change")
+	standing, err := book.Standing("login/change")
 	r.ok(err)
-	if merges, err := ledger.Merges(); standing.Reason != "1" || !cmp.Equal(merges, []gitstate.Merged{{Loop: "login/change", Tree: standing.Tree}}) {
+	if merges, err := book.Merges(); standing.Reason != "1" || !cmp.Equal(merges, []ledger.Merged{{Loop: "login/change", Tree: standing.Tree}}) {
 		t.Errorf("report %s stands, and the merges are %v, %v", standing.Reason, merges, err)
 	}
 }
@@ -163,13 +163,13 @@ func TestLedgerReadsBothCopiesAfterAPlainFetch(t *testing.T) {
 	r := newLedgerRig(t)
 	repo, ours := r.clone()
 	other, _ := r.clone()
-	theirs, err := other.LedgerAt(r.origin)
+	theirs, err := ledger.OpenAt(other, r.origin)
 	r.ok(err)
-	r.ok(ours.Append(t.Context(), "plan", []byte("b"), []byte("a")))
-	r.ok(theirs.Append(t.Context(), "plan", []byte("c"), []byte("a")))
+	r.ok(ours.AppendJournal(t.Context(), "plan", []byte("b"), []byte("a")))
+	r.ok(theirs.AppendJournal(t.Context(), "plan", []byte("c"), []byte("a")))
 	r.ok(theirs.Sync(t.Context()))
 	r.git(repo.Top, "fetch")
-	ours, err = repo.Ledger()
+	ours, err = ledger.Open(repo)
 	r.ok(err)
 	if lines, err := ours.Journal("plan"); fmt.Sprintf("%s", lines) != "[c a b]" || len(ours.Commits()) != 2 {
 		t.Errorf("the journal is %s, %v", lines, err)
@@ -178,16 +178,16 @@ func TestLedgerReadsBothCopiesAfterAPlainFetch(t *testing.T) {
 
 func TestARefusedLedgerPushIsAnErrorAndLosesNothing(t *testing.T) {
 	r := newLedgerRig(t)
-	_, ledger := r.clone()
+	_, book := r.clone()
 	hook := filepath.Join(r.origin, "hooks", "update")
 	r.ok(os.Mkdir(filepath.Dir(hook), 0o700))
 	r.ok(os.WriteFile(hook, []byte("#!/bin/sh\necho protected; exit 1\n"), 0o700))
-	r.ok(ledger.Append(t.Context(), "plan", []byte("a")))
-	if err := ledger.Sync(t.Context()); err == nil || !strings.Contains(err.Error(), "protected") {
+	r.ok(book.AppendJournal(t.Context(), "plan", []byte("a")))
+	if err := book.Sync(t.Context()); err == nil || !strings.Contains(err.Error(), "protected") {
 		t.Fatalf("the error is %v", err)
 	}
 	r.ok(os.Remove(hook))
-	r.ok(ledger.Sync(t.Context()))
+	r.ok(book.Sync(t.Context()))
 	if got := r.git(r.origin, "show", record.LedgerBranch+":runstate/plan.jsonl"); got != "a" {
 		t.Errorf("the journal is %q", got)
 	}
