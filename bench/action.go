@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
@@ -54,7 +54,7 @@ func actionCost(b *bench) {
 
 	var lives [pulls][]actiontest.Cost
 	for i := range lives {
-		pull := origin.OpenPull("author", github.NewPull{Title: "Fix", Head: fmt.Sprint("work-", i), Base: "main", Body: "- Defect: d\n- Success criterion: s\n- Scope: p\n"})
+		pull := origin.OpenPull("author", forge.NewPull{Title: "Fix", Head: fmt.Sprint("work-", i), Base: "main", Body: "- Defect: d\n- Success criterion: s\n- Scope: p\n"})
 		lives[i] = must(runner.Life(pull))
 	}
 	for step, worst := range lives[0] {

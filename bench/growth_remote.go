@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -41,7 +41,7 @@ func growthOnGitHub(b *bench) {
 		for _, branch := range []string{"main", "topic-1", record.LedgerBranch} {
 			origin.Git("update-ref", "refs/heads/"+branch, r.run("git", "rev-parse", branch))
 		}
-		origin.OpenPull("author", github.NewPull{Title: "Topic", Head: "topic-1", Base: "main"}).CommentOnDiff("ann", "src/topic.txt", 1, "This leaks the file handle")
+		origin.OpenPull("author", forge.NewPull{Title: "Topic", Head: "topic-1", Base: "main"}).CommentOnDiff("ann", "src/topic.txt", 1, "This leaks the file handle")
 		r.run("git", "remote", "add", "origin", origin.Remote("acme"))
 	})
 }

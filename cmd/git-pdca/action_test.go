@@ -12,7 +12,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/action"
 	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -149,7 +149,7 @@ func scriptQueue(ts *testscript.TestScript, neg bool, args []string) {
 	if repo.UseQueue(); args[0] == "add" {
 		groups[n], refused = repo.Pull(n).Enqueue("acme", groups[scriptNumber(ts, append(args, "0")[2])])
 	} else {
-		fmt.Fprintln(ts.Stdout(), repo.Status(groups[n].Branch, github.LoopContext).Description)
+		fmt.Fprintln(ts.Stdout(), repo.Status(groups[n].Branch, forge.LoopContext).Description)
 		refused = groups[n].Land()
 	}
 	if neg != (refused != nil) {

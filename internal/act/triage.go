@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -51,7 +51,7 @@ func Triage(ctx context.Context, p *driver.Project, number int) ([]record.Outsid
 		Kind: record.ActTriage, At: now(), PR: number, Opened: pull.CreatedAt, Comments: comments,
 		Loop: record.LoopID(fmt.Sprintf("pr-%d", number)).PRLoop(),
 	}
-	loops, err := book.LoopsOfPull(hub.Repo.String(), number)
+	loops, err := book.LoopsOfPull(hub.Repo().String(), number)
 	if err != nil {
 		return nil, err
 	} else if len(loops) > 0 {
@@ -61,9 +61,9 @@ func Triage(ctx context.Context, p *driver.Project, number int) ([]record.Outsid
 }
 
 // outsideComments leaves out the author's words, replies, our own comments and commands to us.
-func outsideComments(ctx context.Context, hub *github.Client, pull *github.Pull) ([]record.OutsideComment, error) {
+func outsideComments(ctx context.Context, hub forge.Forge, pull *forge.Pull) ([]record.OutsideComment, error) {
 	all := []record.OutsideComment{}
-	add := func(by github.User, url, body string) {
+	add := func(by forge.User, url, body string) {
 		text := clip(intake.OwnWords(body))
 		if text != "" && by.Login != pull.User.Login && !strings.Contains(body, render.CommentMarker) && len(intake.Commands(body)) == 0 {
 			all = append(all, record.OutsideComment{URL: url, By: by.Login, Class: classify(text), Text: text})

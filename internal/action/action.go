@@ -15,6 +15,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -78,7 +79,7 @@ func (j *job) run(ctx context.Context) (err error) {
 	if err := j.configure(); err != nil {
 		return err
 	}
-	if j.event, err = readEvent(j.hub.Repo); err != nil {
+	if j.event, err = readEvent(j.hub.Repo()); err != nil {
 		return err
 	}
 	if j.event.isNone() {
@@ -114,7 +115,7 @@ func (j *job) configure() (err error) {
 	if j.commit, err = choice(j.log, "commit", toLedger, toBranch, toNowhere); err != nil {
 		return err
 	}
-	repo, err := github.ParseRepo(os.Getenv("GITHUB_REPOSITORY"))
+	repo, err := forge.ParseRepo(os.Getenv("GITHUB_REPOSITORY"))
 	if err != nil {
 		return err
 	}
@@ -147,6 +148,6 @@ func choice[S ~string](l *log, name string, allowed ...S) (S, error) {
 }
 
 // open reads a pull request's loop.
-func (j *job) open(ctx context.Context, pr *github.Pull) (*driver.Loop, error) {
-	return driver.OpenPull(ctx, j.repo, j.hub, pr, driver.Options{Progress: j.log.progress})
+func (j *job) open(ctx context.Context, pr *forge.Pull) (*driver.Loop, error) {
+	return driver.OpenPull(ctx, j.repo, j.hub, pr, driver.Options{Progress: j.log.progress, Connector: github.Connector{}})
 }

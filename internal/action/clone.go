@@ -25,7 +25,7 @@ const (
 // installed. With none, and always for a verdict, it makes an empty clone,
 // whose config and hooks no earlier step has touched.
 func (j *job) openRepo(ctx context.Context) (done func() error, err error) {
-	url := j.server + "/" + j.hub.Repo.String()
+	url := j.server + "/" + j.hub.Repo().String()
 	if err := j.authorise(url); err != nil {
 		return nil, err
 	}

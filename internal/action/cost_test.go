@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
@@ -16,7 +16,7 @@ func openPull(t *testing.T, message string) (*world, *githubtest.Pull) {
 	w.commit("app", "fixed\n")
 	w.git("commit", "-q", "--amend", "-m", message)
 	w.git("push", "-q", "origin", "work")
-	return w, w.repo.OpenPull("author", github.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
+	return w, w.repo.OpenPull("author", forge.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
 }
 
 func TestAnOrdinaryEventMakesUnderFifteenCallsInAllItsJobs(t *testing.T) {
@@ -36,10 +36,10 @@ func TestAHeadThatSkipsWorkflowsNeverTurnsGreen(t *testing.T) {
 	t.Parallel()
 	for _, message := range []string{"Fix it [Skip CI]", "Fix it\n\n\nskip-checks: true"} {
 		w, pull := openPull(t, message)
-		pull.Review("acme", github.Approved, "")
+		pull.Review("acme", forge.Approved, "")
 		_, err := w.runner.Split(pull.Event("pull_request_review"))
 		w.ok(err)
-		if got := pull.Verdict(); got.State != github.Failure || !strings.Contains(got.Description, "skip") {
+		if got := pull.Verdict(); got.State != forge.Failure || !strings.Contains(got.Description, "skip") {
 			t.Errorf("%q gave %+v", message, got)
 		}
 	}

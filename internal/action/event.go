@@ -1,7 +1,6 @@
 package action
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -22,11 +22,11 @@ type event struct {
 	number int
 	commit record.ObjectID
 	// reviewed is the pull request as a review found it.
-	reviewed *github.Pull
+	reviewed *forge.Pull
 	// queue is the merge queue's branch whose tip is commit.
 	queue string
 	// run is the run that a workflow_run event follows.
-	run *github.Run
+	run *forge.Run
 	// starting is set when that run has not ended.
 	starting bool
 }
@@ -39,7 +39,7 @@ func sandboxed(event string) bool {
 	return event == "pull_request" || event == "pull_request_review" || event == "merge_group"
 }
 
-func readEvent(repo github.Repo) (event, error) {
+func readEvent(repo forge.Repo) (event, error) {
 	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
 	if err != nil {
 		return event{}, err
@@ -47,20 +47,9 @@ func readEvent(repo github.Repo) (event, error) {
 	return parseEvent(repo, os.Getenv("GITHUB_EVENT_NAME"), data)
 }
 
-func parseEvent(repo github.Repo, name string, data []byte) (event, error) {
-	var payload struct {
-		Pull  github.Pull  `json:"pull_request"`
-		Issue github.Issue `json:"issue"`
-		Run   github.Run   `json:"workflow_run"`
-		Group struct {
-			Commit record.ObjectID `json:"head_sha"`
-			Ref    string          `json:"head_ref"`
-		} `json:"merge_group"`
-		Action  string
-		After   record.ObjectID
-		Deleted bool
-	}
-	if err := json.Unmarshal(data, &payload); err != nil {
+func parseEvent(repo forge.Repo, name string, data []byte) (event, error) {
+	payload, err := github.ParsePayload(data)
+	if err != nil {
 		return event{}, fmt.Errorf("read the %s event: %w", name, err)
 	}
 	e := event{name: name}
@@ -71,19 +60,17 @@ func parseEvent(repo github.Repo, name string, data []byte) (event, error) {
 			e.reviewed = &payload.Pull
 		}
 	case "issue_comment":
-		if payload.Issue.Pull != nil {
+		if payload.Issue.IsPull {
 			e.number = payload.Issue.Number
 		}
 	case "push":
-		if !payload.Deleted {
-			e.commit = payload.After
-		}
+		e.commit = payload.Pushed
 	case "merge_group":
-		e.commit, e.queue = payload.Group.Commit, strings.TrimPrefix(payload.Group.Ref, gitstate.Heads)
+		e.commit, e.queue = payload.QueueCommit, strings.TrimPrefix(payload.QueueRef, gitstate.Heads)
 	case "workflow_run":
 		e.starting = payload.Action != "completed"
 		// A fork can give its branch a queue's name, but cannot start a merge_group run.
-		if e.commit, e.run = payload.Run.Commit, &payload.Run; e.run.Event == "merge_group" && repo.Is(e.run.Repo.FullName) {
+		if e.commit, e.run = payload.Run.Commit, &payload.Run; e.run.Event == "merge_group" && repo.Is(e.run.Repo.String()) {
 			e.queue = e.run.Branch
 		}
 	default:

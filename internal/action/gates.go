@@ -9,7 +9,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -74,12 +74,12 @@ func (j *job) concludeGates(ran *results, v *driver.View) error {
 	if len(ran.Rows) > 0 {
 		stop = driver.Err(verdict.JudgeRows(ran.Rows))
 	}
-	const summary = "The status `" + github.LoopContext + "` gives the verdict, which counts the decisions made on GitHub too.\n"
+	const summary = "The status `" + forge.LoopContext + "` gives the verdict, which counts the decisions made on GitHub too.\n"
 	return errors.Join(stop, j.log.conclude(summary, "", v, stop))
 }
 
 // mayRun reports whether this job may run the pull request's code.
-func (j *job) mayRun(pr *github.Pull) bool {
+func (j *job) mayRun(pr *forge.Pull) bool {
 	switch {
 	case j.mode == modeVerdict || !pr.Open():
 		return false
@@ -95,7 +95,7 @@ func (j *job) mayRun(pr *github.Pull) bool {
 
 // runGates runs the gates that no earlier run has settled, and leaves all their
 // results with this one. It returns nil if the change has no gates to run.
-func (j *job) runGates(ctx context.Context, l *driver.Loop, from github.Repository) (*results, error) {
+func (j *job) runGates(ctx context.Context, l *driver.Loop, from forge.Repo) (*results, error) {
 	// A work item's gates would run the code of other pull requests.
 	if l.ID == "" || l.Landed || l.IsItem() {
 		j.log.printf("No gate ran: the change has no PR loop of its own.")

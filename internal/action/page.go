@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -20,7 +20,7 @@ func (v *answer) page() render.Verdict {
 	}
 	s := view.Snapshot
 	p.Loop, p.State, p.Findings, p.Notes = s.ID, view.State, view.Open(), view.Notes
-	if by := view.AcceptedBy(); by != "" && v.state == github.Success {
+	if by := view.AcceptedBy(); by != "" && v.state == forge.Success {
 		p.Reason = "accepted by " + by
 	}
 	for _, row := range view.Result().Gates {
@@ -32,7 +32,7 @@ func (v *answer) page() render.Verdict {
 	if v.pull.Merged() && s.ID != "" && !view.Loop.IsItem() {
 		p.State = record.Complete
 	}
-	if v.pull.Open() && (v.state != github.Success || view.Loop.IsItem()) && (v.gated || view.Status == verdict.Held) {
+	if v.pull.Open() && (v.state != forge.Success || view.Loop.IsItem()) && (v.gated || view.Status == verdict.Held) {
 		p.Next, p.Paste = v.next()
 	}
 	return p
@@ -40,14 +40,14 @@ func (v *answer) page() render.Verdict {
 
 func (v *answer) headline() string {
 	switch {
-	case v.pull.Merged() && v.state == github.Success:
+	case v.pull.Merged() && v.state == forge.Success:
 		return "merged"
 	case v.pull.Merged():
 		return "merged without being accepted, which is recorded as a force"
 	case !v.pull.Open():
 		return "closed without a merge, so the loop is unfinished"
 	}
-	return map[github.State]string{github.Success: "ready to merge", github.Pending: "waiting", github.Failure: "held", github.Errored: "no verdict"}[v.state]
+	return map[forge.State]string{forge.Success: "ready to merge", forge.Pending: "waiting", forge.Failure: "held", forge.Errored: "no verdict"}[v.state]
 }
 
 // next says what to do, to someone who may have installed nothing. The lines

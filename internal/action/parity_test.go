@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/specs"
@@ -96,11 +96,11 @@ func (h *history) do(step string) {
 	case "describe":
 		h.pull.Edit(description + rapid.SampledFrom([]string{"", "More.", "- Acceptance: `test -f other`"}).Draw(h.t, "more"))
 	case "approve":
-		h.pull.Review("acme", github.Approved, "")
+		h.pull.Review("acme", forge.Approved, "")
 	case "object":
-		h.pull.Review("acme", github.ChangesRequested, "No")
+		h.pull.Review("acme", forge.ChangesRequested, "No")
 	case "dismiss":
-		h.pull.Review("acme", github.Dismissed, "")
+		h.pull.Review("acme", forge.Dismissed, "")
 	case "accept":
 		h.pull.Comment("acme", "/pdca accept "+h.seal())
 	case "let through":
@@ -144,7 +144,7 @@ func (h *history) compare() {
 	if diff := cmp.Diff(verdict(check), verdict(action)); diff != "" {
 		h.Fatalf("check --rerun (-) and the Action (+) differ:\n%s", diff)
 	}
-	if status := h.pull.Verdict(); (status.State == github.Success) != (code == 0) {
+	if status := h.pull.Verdict(); (status.State == forge.Success) != (code == 0) {
 		h.Fatalf("check --rerun exited %d, and the status is %+v", code, status)
 	}
 	h.last = check.Loops[0]
@@ -170,7 +170,7 @@ func TestCheckRerunAndTheActionAgree(t *testing.T) {
 		h.edit()
 		h.git("push", "-q", "origin", "work")
 		h.repo.Grant("author", githubtest.Write)
-		h.pull = h.repo.OpenPull("author", github.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
+		h.pull = h.repo.OpenPull("author", forge.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
 		for h.compare(); h.serial < 7; h.compare() {
 			h.do(h.anyStep())
 		}

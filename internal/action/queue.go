@@ -7,7 +7,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
@@ -27,13 +27,13 @@ func (j *job) onQueue(ctx context.Context) error {
 		return j.queueGates(ctx, pr)
 	}
 	v := j.judge(ctx, pr)
-	if v.state == github.Success && v.view.Snapshot.ID != "" {
+	if v.state == forge.Success && v.view.Snapshot.ID != "" {
 		if v.err = j.judgeQueued(ctx, v); v.err != nil {
 			v.view = nil
 			v.decide()
 		}
-	} else if v.state == github.Pending {
-		v.state = github.Failure // Nobody decides on a commit in the queue.
+	} else if v.state == forge.Pending {
+		v.state = forge.Failure // Nobody decides on a commit in the queue.
 	}
 	j.log.printf("In the queue: %s. %s", v.state, v.reason)
 	err = errors.Join(j.post(ctx, j.event.commit, []*answer{v}), j.log.conclude(render.Markdown(v.reason)+"\n", string(v.state), v.view, v.err))
@@ -43,7 +43,7 @@ func (j *job) onQueue(ctx context.Context) error {
 	return err
 }
 
-func (j *job) queueGates(ctx context.Context, pr *github.Pull) error {
+func (j *job) queueGates(ctx context.Context, pr *forge.Pull) error {
 	if !j.mayRun(pr) {
 		return fault.Usagef(`mode "gates" runs a pull request's code, so it is not for the event %s; use merge_group`, j.event.name)
 	}
@@ -88,7 +88,7 @@ func (j *job) judgeQueued(ctx context.Context, v *answer) error {
 		accepted := atHead.Row(row.ID)
 		advice := !row.Gating && row.Result.Red() && row.Result != record.NoVerdict
 		if row.Result != record.Pass && !advice && (accepted == nil || accepted.Result != row.Result) {
-			v.state, v.reason = github.Failure, fmt.Sprintf("with the changes ahead of it, gate %s says %s: %s", row.ID, row.Result, row.Evidence)
+			v.state, v.reason = forge.Failure, fmt.Sprintf("with the changes ahead of it, gate %s says %s: %s", row.ID, row.Result, row.Evidence)
 		}
 	}
 	return err

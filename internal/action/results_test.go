@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -58,7 +59,7 @@ func TestARowCountsOnlyForWhatItRanOn(t *testing.T) {
 	gate := verdict.Gate{Digest: "definition"}
 	gate.ID, gate.Cmd, gate.AtPublish = "test", "make", true
 	view := &driver.View{
-		Loop:     &driver.Loop{Pull: &driver.Pull{Pull: &github.Pull{Title: "Fix"}}},
+		Loop:     &driver.Loop{Pull: &driver.Pull{Pull: &forge.Pull{Title: "Fix"}}},
 		Snapshot: &verdict.Snapshot{Tree: "tree", Gates: []verdict.Gate{gate}, Bundle: &record.Bundle{}},
 	}
 	for name, alter := range map[string]func(*results){
@@ -86,7 +87,7 @@ func TestOnlyOurOwnQueueIsAQueue(t *testing.T) {
 		event, from string
 		number      int
 	}{{"merge_group", "acme/app", 7}, {"pull_request", "acme/app", 0}, {"merge_group", "outsider/app", 0}} {
-		e, err := parseEvent(github.Repo{Owner: "acme", Name: "app"}, "workflow_run", fmt.Appendf(nil, run, tc.event, tc.from))
+		e, err := parseEvent(forge.Repo{Owner: "acme", Name: "app"}, "workflow_run", fmt.Appendf(nil, run, tc.event, tc.from))
 		if err != nil || e.number != tc.number || (e.queue != "") != (tc.number > 0) {
 			t.Errorf("%+v gives %+v, %v", tc, e, err)
 		}
@@ -107,7 +108,7 @@ func FuzzParseEvent(f *testing.F) {
 	f.Add("merge_group", `{"merge_group": {"head_sha": "abc", "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-def"}}`)
 	f.Add("issue_comment", `{"issue": {"number": 1, "pull_request": {}}}`)
 	f.Fuzz(func(t *testing.T, name, payload string) {
-		if e, err := parseEvent(github.Repo{}, name, []byte(payload)); err == nil && e.queue != "" && e.number < 1 {
+		if e, err := parseEvent(forge.Repo{}, name, []byte(payload)); err == nil && e.queue != "" && e.number < 1 {
 			t.Errorf("a queue with no pull request: %+v", e)
 		}
 	})

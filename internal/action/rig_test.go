@@ -15,7 +15,7 @@ import (
 	"testing"
 
 	"github.com/git-pdca/gh-pdca/internal/action/actiontest"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -60,7 +60,7 @@ func newRig(t *testing.T, uses string) *rig {
 	r.env = append(r.env, "ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://"+r.bin+"/no-docker.sock", "GH_CONFIG_DIR="+r.bin+"/gh",
 		"GH_NO_UPDATE_NOTIFIER=1", "GH_NO_EXTENSION_UPDATE_NOTIFIER=1", "GH_TELEMETRY=false", "GH_PROMPT_DISABLED=1", "XDG_DATA_HOME="+r.bin)
 	r.write("../checkout/action.yml", checkoutStandIn)
-	r.repo.Require(github.LoopContext)
+	r.repo.Require(forge.LoopContext)
 	return r
 }
 
@@ -69,7 +69,7 @@ func (r *rig) openForkPull() {
 	r.commit("app", "fixed\n")
 	r.git("push", "-q", r.repo.Fork("outsider").Remote("outsider"), "work")
 	r.git("switch", "-q", "main")
-	r.pull = r.repo.OpenPull("outsider", github.NewPull{Title: "Fix", Head: "outsider:work", Base: "main", Body: description})
+	r.pull = r.repo.OpenPull("outsider", forge.NewPull{Title: "Fix", Head: "outsider:work", Base: "main", Body: description})
 }
 
 // act runs a workflow of the clone, and files the run with the notices that act obeyed.
@@ -125,14 +125,14 @@ func TestRigTakesAForkToItsMergeWithTheWorkflowsThatInitWrites(t *testing.T) {
 		t.Errorf("a gate set an output:\n%s", log)
 	}
 	r.must(render.FileVerdictWorkflow, gated, "verdict=pending", "state=AWAITING_SIGNOFF", "[summary]")
-	if err := r.pull.Merge("acme", github.Squash); err == nil {
+	if err := r.pull.Merge("acme", forge.Squash); err == nil {
 		t.Fatal("it was merged before anyone accepted it")
 	}
 	_, command, _ := strings.Cut(r.pull.Comments(githubtest.Bot)[0], "```text\n")
 	command, _, _ = strings.Cut(command, "\n")
 	r.pull.Comment("acme", command)
 	r.must(render.FileVerdictWorkflow, r.pull.CommentEvent(), "verdict=success")
-	r.ok(r.pull.Merge("acme", github.Squash))
+	r.ok(r.pull.Merge("acme", forge.Squash))
 	if got := r.repo.Git("log", "--format=%s", "pdca/ledger"); !strings.Contains(got, "pdca(pr-1): open, COMPLETE") {
 		t.Errorf("the ledger has %q", got)
 	}
@@ -188,7 +188,7 @@ func TestRigPublishesAsAnExtensionOfGh(t *testing.T) {
 	gh(0, "Opened draft pull request 1", "publish")
 	gh(8, "nobody has accepted", "check")
 	r.repo.Grant("writer", githubtest.Write)
-	r.repo.Pull(1).Review("writer", github.Approved, "")
+	r.repo.Pull(1).Review("writer", forge.Approved, "")
 	gh(0, "Accepted", "check")
 	gh(0, "Published to pull request 1", "publish")
 }

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -21,25 +21,25 @@ type earlier struct {
 	// results is nil if no run left any for this base.
 	results *results
 	// run left the results or, with none, is the latest. It is nil if there was no run.
-	run *github.Run
+	run *forge.Run
 }
 
 // findResults looks for a run of the gates workflow on the view's content.
 // Only GitHub's record of a run says which workflow it was, and on what: the
 // results cannot vouch for themselves.
-func (j *job) findResults(ctx context.Context, v *driver.View, from github.Repository) (earlier, error) {
+func (j *job) findResults(ctx context.Context, v *driver.View, from forge.Repo) (earlier, error) {
 	if len(v.Snapshot.Gates) == 0 {
 		return earlier{}, nil
 	}
 	// A review's run repeats the latest results, and the verdict of any later run waits for this job.
 	if run := j.event.run; run != nil && run.Event == "pull_request_review" && !j.again {
-		found, err := j.resultsAmong(ctx, v, from, []github.Run{*run})
+		found, err := j.resultsAmong(ctx, v, from, []forge.Run{*run})
 		if _, missing := found.results.rows(v); err != nil || len(missing) == 0 {
 			return found, err
 		}
 	}
 	runs, err := j.hub.Runs(ctx, v.Loop.Branch.Name)
-	if github.StatusCode(err) == http.StatusForbidden && j.mode == modeAll {
+	if errors.Is(err, forge.ErrForbidden) && j.mode == modeAll {
 		j.log.printf("Earlier runs cannot be read without the permissions actions: read and checks: read.")
 		return earlier{}, nil
 	} else if err != nil {
@@ -48,12 +48,12 @@ func (j *job) findResults(ctx context.Context, v *driver.View, from github.Repos
 	return j.resultsAmong(ctx, v, from, runs)
 }
 
-func (j *job) resultsAmong(ctx context.Context, v *driver.View, from github.Repository, runs []github.Run) (earlier, error) {
+func (j *job) resultsAmong(ctx context.Context, v *driver.View, from forge.Repo, runs []forge.Run) (earlier, error) {
 	var found earlier
 	opened := 0
 	for _, run := range runs {
 		// The repository of a deleted fork is null on both sides.
-		if workflowFile(run.Path) != j.workflow || !sandboxed(run.Event) || run.Repo.FullName != from.FullName {
+		if run.Workflow != j.workflow || !sandboxed(string(run.Event)) || run.Repo != from {
 			continue
 		}
 		if same, err := j.sameContent(v, run); err != nil {
@@ -80,8 +80,8 @@ func (j *job) resultsAmong(ctx context.Context, v *driver.View, from github.Repo
 
 // sameContent reports whether a run's commit differs from the head in this
 // loop's records at most. If so, it had the same workflows too.
-func (j *job) sameContent(v *driver.View, run github.Run) (bool, error) {
-	l, tree := v.Loop, run.HeadCommit.Tree
+func (j *job) sameContent(v *driver.View, run forge.Run) (bool, error) {
+	l, tree := v.Loop, run.Tree
 	if commit, err := j.repo.Resolve(string(run.Commit)); err == nil {
 		tree = commit.Tree
 	} else if !errors.Is(err, gitstate.ErrNotFound) {
@@ -96,7 +96,7 @@ func (j *job) sameContent(v *driver.View, run github.Run) (bool, error) {
 }
 
 // resultsOf returns what the latest attempt at a run left, or nil.
-func (j *job) resultsOf(ctx context.Context, run github.Run) (*results, error) {
+func (j *job) resultsOf(ctx context.Context, run forge.Run) (*results, error) {
 	jobs, err := j.hub.Jobs(ctx, run)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -19,12 +20,12 @@ import (
 func (v *answer) decide() {
 	view := v.view
 	if view == nil {
-		if v.state, v.reason = github.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
-			v.state = github.Errored
+		if v.state, v.reason = forge.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
+			v.state = forge.Errored
 		}
 		return
 	}
-	v.state, v.reason = github.Failure, view.Reason
+	v.state, v.reason = forge.Failure, view.Reason
 	switch {
 	case strings.HasPrefix(v.pull.Base.Branch, "gh-readonly-queue/"):
 		// Against the queue's branch, the queue's own commit would pass as an empty change.
@@ -34,16 +35,16 @@ func (v *answer) decide() {
 	case v.pull.Open() && v.unwatched:
 		v.reason = "the last commit's message tells GitHub to skip workflows, so no later edit would be checked; reword it, or push another"
 	case view.Status == verdict.Pass && v.gated:
-		v.state = github.Success
+		v.state = forge.Success
 		if by := view.AcceptedBy(); by != "" {
 			v.reason = driver.AcceptedStatus(by, view.Seal())
 		}
 	case !v.gated && view.Status != verdict.Held:
 		v.state, v.reason = awaitGates(v.run)
 	case view.Status == verdict.Failed:
-		v.state = github.Errored
+		v.state = forge.Errored
 	case view.Status == verdict.Waiting && !view.SentBack():
-		v.state = github.Pending
+		v.state = forge.Pending
 	}
 }
 
@@ -57,16 +58,16 @@ func skipsWorkflows(message string) bool {
 }
 
 // awaitGates says why there are no gate results, from the latest run.
-func awaitGates(run *github.Run) (github.State, string) {
+func awaitGates(run *forge.Run) (forge.State, string) {
 	switch {
 	case run == nil || run.Conclusion == "":
-		return github.Pending, "waiting for the gates to run"
+		return forge.Pending, "waiting for the gates to run"
 	case run.Conclusion == "action_required":
-		return github.Pending, "waiting for a maintainer to let the gates run"
+		return forge.Pending, "waiting for a maintainer to let the gates run"
 	case run.Conclusion == "success" || run.Conclusion == "cancelled":
-		return github.Pending, "the gates must run again; rerun their workflow, or push"
+		return forge.Pending, "the gates must run again; rerun their workflow, or push"
 	}
-	return github.Errored, "the gates' workflow left no results for this content; see its log, and rerun it"
+	return forge.Errored, "the gates' workflow left no results for this content; see its log, and rerun it"
 }
 
 // post sets the status on a commit to the worst verdict of the open pull requests
@@ -75,14 +76,14 @@ func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*answ
 	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *answer) bool { return !v.pull.Open() })
 	if last := verdicts[0]; len(open) == 0 && !last.pull.Merged() {
 		// Whoever opens the next pull request with this commit must not find it green.
-		return j.setStatus(ctx, commit, github.Failure, fmt.Sprintf("pull request %d was closed", last.pull.Number), j.url)
+		return j.setStatus(ctx, commit, forge.Failure, fmt.Sprintf("pull request %d was closed", last.pull.Number), j.url)
 	} else if len(open) == 0 {
 		open = verdicts[:1]
 	}
-	order := []github.State{github.Errored, github.Failure, github.Pending, github.Success}
+	order := []forge.State{forge.Errored, forge.Failure, forge.Pending, forge.Success}
 	worst := slices.MinFunc(open, func(a, b *answer) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
 	reason, url := worst.reason, j.url
-	if len(open) > 1 && worst.state != github.Success {
+	if len(open) > 1 && worst.state != forge.Success {
 		reason = fmt.Sprintf("pull request %d has this commit: %s", worst.pull.Number, reason)
 	}
 	if worst.run != nil {
@@ -91,11 +92,11 @@ func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*answ
 	return j.setStatus(ctx, commit, worst.state, reason, url)
 }
 
-func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state github.State, reason, url string) error {
+func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state forge.State, reason, url string) error {
 	// GitHub refuses a description with a character outside the basic plane.
 	reason = strings.Map(func(r rune) rune { return min(r, unicode.ReplacementChar) }, render.Line(reason))
-	return j.hub.SetStatus(ctx, commit, github.Status{
-		Context: github.LoopContext, State: state, Description: render.Clip(reason, github.MaxDescription), TargetURL: url,
+	return j.hub.SetStatus(ctx, commit, forge.Status{
+		Context: forge.LoopContext, State: state, Description: render.Clip(reason, github.MaxDescription), TargetURL: url,
 	})
 }
 
@@ -104,17 +105,17 @@ func (j *job) withdraw(ctx context.Context, commit record.ObjectID, cause error)
 	if commit == "" || j.mode == modeGates {
 		return nil
 	}
-	return j.setStatus(ctx, commit, github.Errored, cause.Error(), j.url)
+	return j.setStatus(ctx, commit, forge.Errored, cause.Error(), j.url)
 }
 
 // suspend takes back a success as soon as something has happened that may undo
 // it, such as an edit or a review. The end of that run brings the new verdict.
 func (j *job) suspend(ctx context.Context) error {
 	statuses, err := j.hub.Statuses(ctx, j.event.commit)
-	i := slices.IndexFunc(statuses, func(s github.Status) bool { return strings.EqualFold(s.Context, github.LoopContext) })
+	i := slices.IndexFunc(statuses, func(s forge.Status) bool { return strings.EqualFold(s.Context, forge.LoopContext) })
 	// This job may be so late that the verdict already knows of what happened.
-	if i < 0 || statuses[i].State != github.Success || statuses[i].CreatedAt.After(j.event.run.CreatedAt) {
+	if i < 0 || statuses[i].State != forge.Success || statuses[i].CreatedAt.After(j.event.run.CreatedAt) {
 		return err
 	}
-	return j.setStatus(ctx, j.event.commit, github.Pending, "checking what has changed", j.event.run.URL)
+	return j.setStatus(ctx, j.event.commit, forge.Pending, "checking what has changed", j.event.run.URL)
 }

@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -26,17 +25,17 @@ const maxRounds = 3
 
 // answer is the Action's answer on one pull request.
 type answer struct {
-	pull *github.Pull
+	pull *forge.Pull
 	// view is nil when err says why the loop could not be read.
 	view *driver.View
 	err  error
 	// gated is false while the loop waits for gate results, and run is what there is of them.
 	gated bool
-	run   *github.Run
+	run   *forge.Run
 	// unwatched is set when GitHub would tell us of no edit or retarget.
 	unwatched bool
 
-	state  github.State
+	state  forge.State
 	reason string
 }
 
@@ -83,8 +82,8 @@ func (j *job) onPulls(ctx context.Context) error {
 
 // pullsAtHead returns the event's pull request first, and all others with the
 // same head. A status belongs to a commit, so it must answer for each of them.
-func (j *job) pullsAtHead(ctx context.Context) ([]*github.Pull, error) {
-	var pulls []*github.Pull
+func (j *job) pullsAtHead(ctx context.Context) ([]*forge.Pull, error) {
+	var pulls []*forge.Pull
 	head := j.event.commit
 	if j.event.number > 0 {
 		pr, err := j.hub.Pull(ctx, j.event.number)
@@ -115,20 +114,19 @@ func (j *job) pullsAtHead(ctx context.Context) ([]*github.Pull, error) {
 			pulls = append(pulls, pr)
 		}
 	}
-	if run := j.event.run; len(pulls) == 0 && run != nil && run.Repo.FullName != "" {
+	if run := j.event.run; len(pulls) == 0 && run != nil && run.Repo != (forge.Repo{}) {
 		// The run of a merge may be filed under another commit than the head.
-		owner, _, _ := strings.Cut(run.Repo.FullName, "/")
-		from, err := j.hub.PullsFrom(ctx, owner, run.Branch)
+		from, err := j.hub.PullsFrom(ctx, run.Repo.Owner, run.Branch)
 		if err != nil || len(from) == 0 || from[0].Open() {
 			return nil, err
 		}
 		pr, err := j.hub.Pull(ctx, from[0].Number)
-		return []*github.Pull{pr}, err
+		return []*forge.Pull{pr}, err
 	}
 	return pulls, nil
 }
 
-func (j *job) changed(ctx context.Context, pulls []*github.Pull) (bool, error) {
+func (j *job) changed(ctx context.Context, pulls []*forge.Pull) (bool, error) {
 	for _, was := range pulls {
 		if !was.Open() {
 			continue
@@ -141,7 +139,7 @@ func (j *job) changed(ctx context.Context, pulls []*github.Pull) (bool, error) {
 }
 
 // judge derives the state of a pull request. Of its code's word it takes only the gates' rows.
-func (j *job) judge(ctx context.Context, pr *github.Pull) *answer {
+func (j *job) judge(ctx context.Context, pr *forge.Pull) *answer {
 	v := &answer{pull: pr, gated: true}
 	v.view, v.err = j.derive(ctx, v)
 	if v.err != nil {
@@ -182,17 +180,17 @@ func (j *job) derive(ctx context.Context, v *answer) (*driver.View, error) {
 // unposted ends a job that could not set the status. With a token that only
 // reads, which is all that a fork gets, the job's own result is the verdict.
 func (j *job) unposted(v *answer, err error) error {
-	if github.StatusCode(err) != http.StatusForbidden || !v.pull.FromFork() || !sandboxed(j.event.name) {
+	if !errors.Is(err, forge.ErrForbidden) || !v.pull.FromFork() || !sandboxed(j.event.name) {
 		return errors.Join(fmt.Errorf("post the status, which takes the permission statuses: write: %w", err), j.conclude(v))
 	}
-	j.log.annotate("warning", "A fork's run cannot post "+github.LoopContext+". The workflows that git pdca init --action writes can.", nil)
+	j.log.annotate("warning", "A fork's run cannot post "+forge.LoopContext+". The workflows that git pdca init --action writes can.", nil)
 	return cmp.Or(j.conclude(v), v.stop())
 }
 
 // stop is the error with which `check` would end.
 func (v *answer) stop() error {
 	switch {
-	case v.err != nil || v.state == github.Success:
+	case v.err != nil || v.state == forge.Success:
 		return v.err
 	case v.view.Status == verdict.Pass:
 		return fault.Heldf("%s", v.reason)
@@ -234,12 +232,12 @@ func (j *job) comment(ctx context.Context, v *answer) error {
 		return err
 	}
 	ours, err := said.OurComment(ctx)
-	body := render.Clip(render.CommentMarker+"\n"+render.Comment(v.page()), github.MaxBody)
+	body := render.Clip(render.CommentMarker+"\n"+render.Comment(v.page()), forge.MaxBody)
 	switch {
 	case err != nil:
 	case ours != nil && ours.Body != body:
 		_, err = j.hub.EditComment(ctx, ours.ID, body)
-	case ours == nil && v.pull.Open() && (v.state != github.Success || v.view.Snapshot.ID != ""):
+	case ours == nil && v.pull.Open() && (v.state != forge.Success || v.view.Snapshot.ID != ""):
 		_, err = j.hub.AddComment(ctx, v.pull.Number, body)
 	}
 	if err != nil {

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/hook"
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/driver/hook"
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -139,7 +139,7 @@ func hooksRunCommand(a *app) *cobra.Command {
 			var advice hook.Advice
 			repo, err := a.openRepo(ctx)
 			if err == nil {
-				advice, err = hook.Run(ctx, repo, driver.Options{Program: a.program}, name, a.stdin)
+				advice, err = hook.Run(ctx, repo, driver.Options{Program: a.program, Connector: github.Connector{}}, name, a.stdin)
 			} else if fault.KindOf(err) == fault.Usage {
 				// A push may come from the bare repository that worktrees share.
 				advice, err = name.Unchecked(err), nil

@@ -3,11 +3,11 @@ package cli
 import (
 	"context"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -15,7 +15,7 @@ import (
 
 func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) error {
 	action := cmd.Flags().String("action", "", "write the GitHub workflows, which use the Action at `owner/repo@ref` (default: this release)")
-	protect := cmd.Flags().Bool("protect", false, "make "+github.LoopContext+" a required check on GitHub")
+	protect := cmd.Flags().Bool("protect", false, "make "+forge.LoopContext+" a required check on GitHub")
 	return func(ctx context.Context, run *initRun) error {
 		if *protect {
 			run.after = append(run.after, func(ctx context.Context) error { return a.protect(ctx, run) })
@@ -26,7 +26,7 @@ func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) erro
 				return err
 			}
 			existing, err := run.Read(render.FileVerdictWorkflow)
-			if _, _, elsewhere := github.Locate(url); err != nil || existing != nil || elsewhere != nil {
+			if _, elsewhere := (github.Connector{}).Locate(url); err != nil || existing != nil || elsewhere != nil {
 				return err
 			}
 			// Only a release knows where it came from.
@@ -48,9 +48,9 @@ func (a *app) protect(ctx context.Context, run *initRun) error {
 	}
 	made, err := setup.Protect(ctx, p)
 	if made {
-		run.say(good("✓"), plain(" A new ruleset requires "+github.LoopContext+" on "+p.Default.Name))
+		run.say(good("✓"), plain(" A new ruleset requires "+forge.LoopContext+" on "+p.Default.Name))
 	} else if err == nil {
-		run.say(good("✓"), plain(" A ruleset already requires "+github.LoopContext))
+		run.say(good("✓"), plain(" A ruleset already requires "+forge.LoopContext))
 	}
 	return err
 }

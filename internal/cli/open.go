@@ -4,12 +4,12 @@ import (
 	"context"
 	"io"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
@@ -42,7 +42,7 @@ func (a *app) projectFor(ctx context.Context, rehearsal bool) (*driver.Project, 
 	if a.live == nil {
 		a.live = newProgress(a.printer(a.stderr))
 	}
-	return driver.Open(repo, driver.Options{Base: a.base, Rehearsal: rehearsal, Program: a.program, Progress: a.live.show})
+	return driver.Open(repo, driver.Options{Base: a.base, Rehearsal: rehearsal, Program: a.program, Progress: a.live.show, Connector: github.Connector{}})
 }
 
 // baseFlag adds --base.

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -65,8 +65,8 @@ func (l *Loop) Attest(ctx context.Context) error {
 	}
 	a := attester{
 		View:   v,
-		shifts: sync.OnceValues(func() (github.Shifts, error) { return pull.Hub.Shifts(ctx, pull.Number) }),
-		runs:   sync.OnceValues(func() ([]github.Run, error) { return pull.Hub.Runs(ctx, pull.Head.Branch) }),
+		shifts: sync.OnceValues(func() (forge.Shifts, error) { return pull.Hub.Shifts(ctx, pull.Number) }),
+		runs:   sync.OnceValues(func() ([]forge.Run, error) { return pull.Hub.Runs(ctx, pull.Head.Branch) }),
 	}
 	for _, w := range pull.Words {
 		d := &record.Decision{Header: record.Header{Format: record.Format}, Kind: record.KindSignoff, Token: w.Token, Loop: l.ID, Target: v.Snapshot.Target, Note: w.Note, URL: w.URL}
@@ -97,8 +97,8 @@ func (l *Loop) Attest(ctx context.Context) error {
 // attester works out which content each word was about.
 type attester struct {
 	*View
-	shifts func() (github.Shifts, error)
-	runs   func() ([]github.Run, error)
+	shifts func() (forge.Shifts, error)
+	runs   func() ([]forge.Run, error)
 }
 
 // bind sets what a decision judged, or says why the word is about nothing that
@@ -157,7 +157,7 @@ func (a attester) bind(ctx context.Context, w Word, d *record.Decision) (why str
 func (a attester) headAt(w Word) (record.ObjectID, error) {
 	runs, err := a.runs()
 	for _, run := range runs {
-		if run.Event == "pull_request" && run.Repo.FullName == a.Loop.Pull.Head.Repo.FullName && !run.CreatedAt.After(w.At) {
+		if run.Event == forge.PullChanged && run.Repo == a.Loop.Pull.Head.Repo && !run.CreatedAt.After(w.At) {
 			return run.Commit, nil
 		}
 	}
@@ -217,8 +217,8 @@ func (a attester) bindingAt(ctx context.Context, commit record.ObjectID) (_ judg
 // outlasts a restack, or an edit that was undone.
 func (a attester) vouched(ctx context.Context, w Word) (bool, error) {
 	statuses, err := a.Loop.Pull.Hub.Statuses(ctx, w.Commit)
-	return slices.ContainsFunc(statuses, func(s github.Status) bool {
-		return strings.EqualFold(s.Context, github.LoopContext) && s.State == github.Success &&
+	return slices.ContainsFunc(statuses, func(s forge.Status) bool {
+		return strings.EqualFold(s.Context, forge.LoopContext) && s.State == forge.Success &&
 			!s.CreatedAt.Before(w.At) && s.Description == AcceptedStatus(w.By, a.Seal())
 	}), err
 }

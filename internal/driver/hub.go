@@ -8,32 +8,29 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Hub returns a client for a repository's origin. Its error is github.ErrNoHost
-// or github.ErrNoToken when there is no GitHub to ask.
-func Hub(ctx context.Context, repo *gitstate.Repo) (*github.Client, error) {
-	url, err := repo.RemoteURL(ctx, gitstate.OriginName)
+// Hub returns the forge that origin is on. Its error is forge.ErrNoHost
+// or forge.ErrNoToken when there is no GitHub to ask.
+func (p *Project) Hub(ctx context.Context) (forge.Forge, error) {
+	url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
 	if err != nil {
 		return nil, err
 	} else if url == "" {
-		return nil, fault.Usagef("this repository is %w: it has no remote %s", github.ErrNoHost, gitstate.OriginName)
+		return nil, fault.Usagef("this repository is %w: it has no remote %s", forge.ErrNoHost, gitstate.OriginName)
 	}
-	return github.Connect(url)
+	return p.connector.Connect(url)
 }
 
-// Hub is the package's Hub for the project.
-func (p *Project) Hub(ctx context.Context) (*github.Client, error) { return Hub(ctx, p.Repo) }
-
 // hubIfAny returns nil when there is no GitHub to ask, and says so if only a login is missing.
-func (p *Project) hubIfAny(ctx context.Context) (*github.Client, error) {
+func (p *Project) hubIfAny(ctx context.Context) (forge.Forge, error) {
 	hub, err := p.Hub(ctx)
-	if errors.Is(err, github.ErrNoToken) {
+	if errors.Is(err, forge.ErrNoToken) {
 		p.Tell(Event{Text: "GitHub was not asked: " + err.Error()})
-	} else if !errors.Is(err, github.ErrNoHost) {
+	} else if !errors.Is(err, forge.ErrNoHost) {
 		return hub, err
 	}
 	return nil, nil
@@ -43,12 +40,12 @@ func (p *Project) hubIfAny(ctx context.Context) (*github.Client, error) {
 // base, with the decisions given there, and with the description as its brief
 // if it has no other. With no pull request, or no GitHub, it returns l.
 func (l *Loop) AskGitHub(ctx context.Context) (*Loop, error) {
-	return l.askGitHub(ctx, (*github.Pull).Open)
+	return l.askGitHub(ctx, (*forge.Pull).Open)
 }
 
-func anyPull(*github.Pull) bool { return true }
+func anyPull(*forge.Pull) bool { return true }
 
-func (l *Loop) askGitHub(ctx context.Context, want func(*github.Pull) bool) (*Loop, error) {
+func (l *Loop) askGitHub(ctx context.Context, want func(*forge.Pull) bool) (*Loop, error) {
 	if l.IsItem() && l.Pull == nil {
 		return l, l.AskAboutItem(ctx)
 	}
@@ -67,7 +64,7 @@ func (l *Loop) askGitHub(ctx context.Context, want func(*github.Pull) bool) (*Lo
 	if hub == nil {
 		return l, err
 	}
-	pr, err := l.findPull(ctx, hub, published, hub.Repo.Owner)
+	pr, err := l.findPull(ctx, hub, published, hub.Repo().Owner)
 	switch {
 	case err != nil:
 		return nil, err
@@ -104,9 +101,9 @@ func (l *Loop) published() (*record.Publish, error) {
 
 // findPull returns the branch's pull request, or nil: the recorded one if it is
 // open, else an open one from the branch of owner, else the latest.
-func (l *Loop) findPull(ctx context.Context, hub *github.Client, published *record.Publish, owner string) (*github.Pull, error) {
-	var recorded *github.Pull
-	if published != nil && published.PR > 0 && hub.Repo.Is(published.Repo) {
+func (l *Loop) findPull(ctx context.Context, hub forge.Forge, published *record.Publish, owner string) (*forge.Pull, error) {
+	var recorded *forge.Pull
+	if published != nil && published.PR > 0 && hub.Repo().Is(published.Repo) {
 		pr, err := hub.Pull(ctx, published.PR)
 		if err != nil {
 			return nil, err
@@ -122,11 +119,11 @@ func (l *Loop) findPull(ctx context.Context, hub *github.Client, published *reco
 	if err != nil || len(pulls) == 0 {
 		return recorded, err
 	}
-	return &pulls[max(slices.IndexFunc(pulls, func(p github.Pull) bool { return p.Open() }), 0)], nil
+	return &pulls[max(slices.IndexFunc(pulls, func(p forge.Pull) bool { return p.Open() }), 0)], nil
 }
 
 // pullBranch is the local branch for a pull request. A fork's own name may be any of ours.
-func pullBranch(pr *github.Pull) string {
+func pullBranch(pr *forge.Pull) string {
 	if pr.FromFork() {
 		return PullLoop(pr.Number).Branch()
 	}
@@ -134,7 +131,7 @@ func pullBranch(pr *github.Pull) string {
 }
 
 // attested returns the loop of a local head as an open pull request presents it.
-func (p *Project) attested(ctx context.Context, hub *github.Client, pr *github.Pull, head, base gitstate.Branch) (l *Loop, err error) {
+func (p *Project) attested(ctx context.Context, hub forge.Forge, pr *forge.Pull, head, base gitstate.Branch) (l *Loop, err error) {
 	if base.Name != pr.Base.Branch {
 		if err := p.Repo.Fetch(ctx, gitstate.OriginName, gitstate.Tracking(pr.Base.Branch)); err != nil {
 			return nil, err
@@ -154,9 +151,9 @@ func (p *Project) attested(ctx context.Context, hub *github.Client, pr *github.P
 	return l, l.Attest(ctx)
 }
 
-func (p *Project) openPull(ctx context.Context, hub *github.Client, pr *github.Pull) (*Loop, error) {
+func (p *Project) openPull(ctx context.Context, hub forge.Forge, pr *forge.Pull) (*Loop, error) {
 	defer p.ledger.Store(nil) // It was fetched too.
-	return OpenPull(ctx, p.Repo, hub, pr, Options{Program: p.program, Progress: p.progress})
+	return OpenPull(ctx, p.Repo, hub, pr, Options{Program: p.program, Progress: p.progress, Connector: p.connector})
 }
 
 // PullAddress names a loop by its pull request.
@@ -175,7 +172,7 @@ func (p *Project) LoopOfPull(ctx context.Context, at PullAddress) (*Loop, error)
 		return nil, fault.Usagef("--pr takes the number of a pull request, and %d is none", at.Number)
 	}
 	if at.Repo != "" {
-		if _, err := github.ParseRepo(at.Repo); err != nil {
+		if _, err := forge.ParseRepo(at.Repo); err != nil {
 			return nil, err
 		}
 		url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
@@ -183,7 +180,7 @@ func (p *Project) LoopOfPull(ctx context.Context, at PullAddress) (*Loop, error)
 			return nil, err
 		}
 		// An origin that is not on GitHub is not that repository.
-		if _, origin, _ := github.Locate(url); !origin.Is(at.Repo) {
+		if origin, _ := p.connector.Locate(url); !origin.Is(at.Repo) {
 			l, err := p.reportedFor(at.Repo, at.Number)
 			if l == nil && err == nil {
 				err = fault.Usagef("the ledger has %w for pull request %d of %s; run git pdca sync, or check the number", ErrNoLoop, at.Number, at.Repo)

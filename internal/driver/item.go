@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -31,7 +31,7 @@ type itemRole struct {
 	asked bool
 	notes []string
 	// pull is the number of the branch's pull request, once hub has named it.
-	hub  *github.Client
+	hub  forge.Forge
 	pull int
 	// checking keeps the ledger's word from approving anything.
 	checking bool
@@ -40,7 +40,7 @@ type itemRole struct {
 // itemsHub is the GitHub that all of a project's items ask, or nil.
 type itemsHub struct {
 	once sync.Once
-	hub  *github.Client
+	hub  forge.Forge
 	err  error
 }
 

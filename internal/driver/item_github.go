@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
@@ -18,9 +18,9 @@ import (
 func grants(d *record.Decision) bool { return d.Token == record.TokenAccept || d.Token == "" }
 
 // ticketNumber returns the item's ticket, or 0 if it has none in the hub's repository.
-func (v *View) ticketNumber(hub *github.Client) int {
+func (v *View) ticketNumber(hub forge.Forge) int {
 	repo, number := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
-	if repo != "" && !hub.Repo.Is(repo) {
+	if repo != "" && !hub.Repo().Is(repo) {
 		return 0
 	}
 	return number
@@ -58,7 +58,7 @@ func (l *Loop) AskAboutItem(ctx context.Context) error {
 }
 
 // itemHub finds the hub once for all of a project's items.
-func (l *Loop) itemHub(ctx context.Context) (*github.Client, error) {
+func (l *Loop) itemHub(ctx context.Context) (forge.Forge, error) {
 	if l.Pull != nil {
 		return l.Pull.Hub, nil
 	}
@@ -73,7 +73,7 @@ type itemWord struct {
 	base record.ObjectID
 }
 
-func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub *github.Client, reports []*ledger.Report) ([]itemWord, error) {
+func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub forge.Forge, reports []*ledger.Report) ([]itemWord, error) {
 	var words []itemWord
 	hear := func(c *Conversation, base record.ObjectID) {
 		for _, w := range c.Words {
@@ -99,7 +99,7 @@ func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub *github.Client, rep
 		l.item.pull = l.Pull.Number
 		hear(l.Pull.Conversation, l.MergeBase.ID)
 	} else if !l.item.visiting && l.Branch.Name != "" && l.Branch.Name != l.Default.Name {
-		pr, err := l.findPull(ctx, hub, nil, hub.Repo.Owner)
+		pr, err := l.findPull(ctx, hub, nil, hub.Repo().Owner)
 		if err != nil {
 			return nil, err
 		} else if pr != nil {

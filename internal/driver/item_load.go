@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -43,7 +42,7 @@ func (l *Loop) loadItem(ctx context.Context, v *View) (err error) {
 	}
 	url, err := l.Repo.Config("remote." + gitstate.OriginName + ".url")
 	// An origin that is not on GitHub is no declared repository.
-	if _, repo, elsewhere := github.Locate(url); elsewhere == nil {
+	if repo, elsewhere := l.connector.Locate(url); elsewhere == nil {
 		s.Item.Repo = repo.String()
 	}
 	return err

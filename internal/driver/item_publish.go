@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -40,7 +40,7 @@ func (l *Loop) postToTicket(ctx context.Context) (_ *View, onTicket bool, err er
 	number := v.ticketNumber(hub)
 	switch {
 	case number == 0:
-		return v, true, fault.Heldf("%s is discussed on its ticket, and has none in %s; add \"- **Ticket:** #N\" to %s/%s", l.ID, hub.Repo, l.Dir(), record.FileBriefText)
+		return v, true, fault.Heldf("%s is discussed on its ticket, and has none in %s; add \"- **Ticket:** #N\" to %s/%s", l.ID, hub.Repo(), l.Dir(), record.FileBriefText)
 	case !v.Asks():
 		return v, true, fault.Heldf("nothing awaits approval: %s", v.Reason)
 	}
@@ -54,15 +54,15 @@ func (l *Loop) postToTicket(ctx context.Context) (_ *View, onTicket bool, err er
 		files[record.FileSummaryText] = v.Summary()
 	}
 	body := render.ApprovalRequest(l.ID, v.Node, files, v.Seal())
-	if len(body) > github.MaxBody {
+	if len(body) > forge.MaxBody {
 		return v, true, fault.Heldf("the documents are too long for a comment; discuss them in a pull request: %s", v.Snapshot.Command("graph select --on pr"))
 	}
 	comments, err := hub.Comments(ctx, number)
-	if err == nil && !slices.ContainsFunc(comments, func(c github.Comment) bool { return c.Body == body }) {
+	if err == nil && !slices.ContainsFunc(comments, func(c forge.Comment) bool { return c.Body == body }) {
 		_, err = hub.AddComment(ctx, number, body)
 	}
 	if err == nil {
-		v.Notes = append(v.Notes, fmt.Sprintf("posted for approval on %s#%d", hub.Repo, number))
+		v.Notes = append(v.Notes, fmt.Sprintf("posted for approval on %s#%d", hub.Repo(), number))
 		err = l.SyncLedger(ctx)
 	}
 	return v, true, err

@@ -48,7 +48,7 @@ func (v *View) noteItem(ctx context.Context, by record.Reporter) error {
 		Target: s.Target, Binding: s.Binding, State: v.State, Node: v.Node, Attested: s.Attested,
 	}
 	if l.item.pull > 0 {
-		r.Repo, r.PR = l.item.hub.Repo.String(), l.item.pull
+		r.Repo, r.PR = l.item.hub.Repo().String(), l.item.pull
 	}
 	same := func(a, b *record.Decision) bool { return a.Hash() == b.Hash() }
 	if n := len(reports); n > 0 && slices.EqualFunc(reports[n-1].Attested, r.Attested, same) &&

@@ -175,7 +175,7 @@ func (l *Loop) verifyOther(ctx context.Context, item *verdict.Item, repo string,
 	if o.repo, err = gitstate.OpenDir(ctx, dir); err != nil {
 		return o, err
 	}
-	p, err := Open(o.repo, Options{Program: l.program, Progress: l.progress})
+	p, err := Open(o.repo, Options{Program: l.program, Progress: l.progress, Connector: l.connector})
 	if err != nil {
 		return o, err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
@@ -34,6 +35,8 @@ type Options struct {
 	Rehearsal bool
 	// Program replaces the default in the commands that a loop suggests.
 	Program string
+	// Connector finds the forge that a remote is on. Without one, no remote is on a forge.
+	Connector forge.Connector
 	// Progress hears of work as it happens, from any goroutine.
 	Progress func(Event)
 }
@@ -62,6 +65,7 @@ type Project struct {
 
 	program       string
 	progress      func(Event)
+	connector     forge.Connector
 	signerHistory signerHistory
 	itemsHub      itemsHub
 	policyInputs  sharedInputs
@@ -87,6 +91,7 @@ var ErrNotSetUp = errors.New("this repository has no committed " + record.FileCo
 func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 	go warmUp()
 	p := &Project{Repo: repo, program: cmp.Or(opts.Program, Program), progress: opts.Progress}
+	p.connector = cmp.Or[forge.Connector](opts.Connector, forge.Nowhere{})
 	var err error
 	if p.Head, err = given(opts.Head, repo.Head); err != nil {
 		return nil, err

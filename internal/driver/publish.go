@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -18,7 +18,7 @@ import (
 type Published struct {
 	View *View
 	// PR is nil if none is open.
-	PR     *github.Pull
+	PR     *forge.Pull
 	Opened bool
 }
 
@@ -26,10 +26,10 @@ type Published struct {
 type publisher struct {
 	*Loop
 	Published
-	hub *github.Client
+	hub forge.Forge
 	// remote is where the branch goes, and fork is that repository.
 	remote string
-	fork   github.Repo
+	fork   forge.Repo
 }
 
 // Publish brings the loop's evidence up to date, runs its deferred gates, pushes
@@ -67,7 +67,7 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, p.fork, err = github.Locate(cmp.Or(url, p.remote)); err != nil {
+	if p.fork, err = p.connector.Locate(cmp.Or(url, p.remote)); err != nil {
 		return fmt.Errorf("cannot push %s: %w", p.Branch.Name, err)
 	}
 	published, err := p.published()
@@ -82,9 +82,9 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 		return fault.Heldf("pull request %d was merged; run git fetch, and begin a new loop for new work", pr.Number)
 	case !pr.Open():
 		return nil
-	case pr.Head.Branch != p.Branch.Name || !p.fork.Is(pr.Head.Repo.FullName):
+	case pr.Head.Branch != p.Branch.Name || !p.fork.Is(pr.Head.Repo.String()):
 		return fault.Heldf("pull request %d is from %s; push there yourself: git push REMOTE %s",
-			pr.Number, pr.Head.Repo.FullName, verdict.ShellWord(p.Branch.Name+":"+pr.Head.Branch))
+			pr.Number, pr.Head.Repo.String(), verdict.ShellWord(p.Branch.Name+":"+pr.Head.Branch))
 	}
 	p.PR, p.Pull = pr, &Pull{Pull: pr, Hub: p.hub, judged: p.Branch.Tip.ID}
 	return p.Attest(ctx)
@@ -105,7 +105,7 @@ func (p *publisher) publish(ctx context.Context) (err error) {
 	if err := p.gateDeferred(ctx, ask); err != nil {
 		return err
 	}
-	link := record.Publish{Repo: p.hub.Repo.String(), Branch: p.Branch.Name, Base: base}
+	link := record.Publish{Repo: p.hub.Repo().String(), Branch: p.Branch.Name, Base: base}
 	if p.PR == nil {
 		if err := p.push(ctx); err != nil {
 			return err
@@ -144,14 +144,14 @@ func (p *publisher) update(ctx context.Context, body, base string) error {
 			return err
 		}
 	}
-	var edit github.PullEdit
+	var edit forge.PullEdit
 	if body != p.PR.Body {
 		edit.Body = body
 	}
 	if base != p.PR.Base.Branch {
 		edit.Base = base
 	}
-	if edit != (github.PullEdit{}) {
+	if edit != (forge.PullEdit{}) {
 		if _, err := p.hub.EditPull(ctx, p.PR.Number, edit); err != nil {
 			return err
 		}
@@ -202,7 +202,7 @@ func (p *publisher) base(ctx context.Context) (string, error) {
 
 // report tells the ledger, which someone who pushes to a fork cannot write.
 func (p *publisher) report(ctx context.Context) error {
-	if !p.fork.Is(p.hub.Repo.String()) {
+	if !p.fork.Is(p.hub.Repo().String()) {
 		return nil
 	}
 	if p.Pull == nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -52,7 +52,7 @@ func (p *publisher) onlyTextIsRed() bool {
 }
 
 // gateDeferred really runs the gates that may wait for the pull request's text.
-func (p *publisher) gateDeferred(ctx context.Context, text github.NewPull) error {
+func (p *publisher) gateDeferred(ctx context.Context, text forge.NewPull) error {
 	var ids []record.GateID
 	for _, g := range p.View.Snapshot.Gates {
 		if g.AtPublish && len(p.View.Snapshot.Change) > 0 {

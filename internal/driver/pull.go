@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
@@ -19,8 +19,8 @@ import (
 
 // Pull is the pull request that a Loop is seen through.
 type Pull struct {
-	*github.Pull
-	Hub *github.Client
+	*forge.Pull
+	Hub forge.Forge
 	// Described is set when the loop's brief is the description, and its bundle is on no branch.
 	Described bool
 	// Conversation and Notes are filled by Attest. Notes say which words decide nothing, and why.
@@ -39,7 +39,7 @@ func PullLoop(number int) record.LoopID { return record.LoopID(fmt.Sprintf("pr-%
 // OpenPull fetches a pull request from origin and returns its loop, which has
 // no ID if there is none. One that was merged is seen as it was just before.
 // Nothing is checked out, and the handle cannot write until it is detached.
-func OpenPull(ctx context.Context, repo *gitstate.Repo, hub *github.Client, pr *github.Pull, opts Options) (*Loop, error) {
+func OpenPull(ctx context.Context, repo *gitstate.Repo, hub forge.Forge, pr *forge.Pull, opts Options) (*Loop, error) {
 	head, base, policy, err := fetchPull(ctx, repo, pr)
 	if err != nil {
 		return nil, err
@@ -67,20 +67,20 @@ func OpenPull(ctx context.Context, repo *gitstate.Repo, hub *github.Client, pr *
 	return l, err
 }
 
-func fetchPull(ctx context.Context, repo *gitstate.Repo, pr *github.Pull) (head, base, policy gitstate.Branch, err error) {
+func fetchPull(ctx context.Context, repo *gitstate.Repo, pr *forge.Pull) (head, base, policy gitstate.Branch, err error) {
 	book, err := ledger.Open(repo)
 	if err != nil {
 		return head, base, policy, err
 	}
 	head.Name, base.Name = pr.Head.Branch, pr.Base.Branch
 	// By id, so that a push after the API answered changes nothing.
-	refspecs := []string{fmt.Sprintf("+%s:refs/pdca/pulls/%d", pr.Head.Commit, pr.Number), gitstate.Tracking(pr.Base.Repo.DefaultBranch), book.Refspec()}
+	refspecs := []string{fmt.Sprintf("+%s:refs/pdca/pulls/%d", pr.Head.Commit, pr.Number), gitstate.Tracking(pr.DefaultBranch), book.Refspec()}
 	switch {
 	case pr.Merged():
 		refspecs = append(refspecs, string(pr.MergeCommit), string(pr.Base.Commit))
 	case !pr.Open():
 		refspecs = append(refspecs, string(pr.Base.Commit)) // Its base may be gone.
-	case base.Name != pr.Base.Repo.DefaultBranch:
+	case base.Name != pr.DefaultBranch:
 		refspecs = append(refspecs, gitstate.Tracking(base.Name))
 	}
 	if err := repo.FetchWhole(ctx, gitstate.OriginName, refspecs...); err != nil {
@@ -88,7 +88,7 @@ func fetchPull(ctx context.Context, repo *gitstate.Repo, pr *github.Pull) (head,
 	}
 	var errs [3]error
 	head.Tip, errs[0] = repo.Commit(pr.Head.Commit)
-	policy, errs[1] = repo.FindBranch(pr.Base.Repo.DefaultBranch, gitstate.Origin)
+	policy, errs[1] = repo.FindBranch(pr.DefaultBranch, gitstate.Origin)
 	if pr.Open() {
 		base, errs[2] = repo.FindBranch(base.Name, gitstate.Origin)
 	} else {
@@ -98,7 +98,7 @@ func fetchPull(ctx context.Context, repo *gitstate.Repo, pr *github.Pull) (head,
 }
 
 // lastBase returns the tip that a pull request was merged onto or closed against.
-func lastBase(ctx context.Context, repo *gitstate.Repo, pr *github.Pull) (gitstate.Commit, error) {
+func lastBase(ctx context.Context, repo *gitstate.Repo, pr *forge.Pull) (gitstate.Commit, error) {
 	noted, err := repo.Commit(pr.Base.Commit)
 	if err != nil || !pr.Merged() {
 		return noted, err
@@ -132,7 +132,7 @@ func lastBase(ctx context.Context, repo *gitstate.Repo, pr *github.Pull) (gitsta
 }
 
 // onPull returns the loop of the project's head as a pull request presents it.
-func (p *Project) onPull(ctx context.Context, hub *github.Client, pr *github.Pull) (*Loop, error) {
+func (p *Project) onPull(ctx context.Context, hub forge.Forge, pr *forge.Pull) (*Loop, error) {
 	l, err := p.LoopOn(ctx, p.Head, p.Base)
 	if err != nil {
 		return nil, err
@@ -167,7 +167,7 @@ func (p *Project) onPull(ctx context.Context, hub *github.Client, pr *github.Pul
 	if err := files.Put(record.FileGraphState, &record.GraphState{Loop: req.ID, Graph: record.PRLoop, Started: pr.CreatedAt}); err != nil {
 		return nil, err
 	}
-	l.ID, l.Pull.Described, l.Branch.Ref = req.ID, true, github.PullRef(pr.Number)
+	l.ID, l.Pull.Described, l.Branch.Ref = req.ID, true, pr.Ref
 	l.detached = true
 	_, err = l.Record(ctx, nil, "start", files)
 	l.detached = false
@@ -179,7 +179,7 @@ var describedFields = []record.Field{record.FieldDefect, record.FieldSuccess, re
 
 // PullRequest describes the loop that begins on a pull request, with the
 // description as its brief. Its work item is item, else any that the description names.
-func PullRequest(pr *github.Pull, item record.LoopID) StartRequest {
+func PullRequest(pr *forge.Pull, item record.LoopID) StartRequest {
 	// Browsers send CRLF, which a checkout would turn into another blob.
 	text := strings.TrimRight(strings.ReplaceAll(pr.Body, "\r\n", "\n"), "\n") + "\n"
 	if item == "" {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -40,22 +40,22 @@ func (v *View) pullBody(existing string) string {
 }
 
 // describe returns the title and the description. What people wrote is kept.
-func (p *publisher) describe(ctx context.Context) (github.NewPull, error) {
+func (p *publisher) describe(ctx context.Context) (forge.NewPull, error) {
 	if p.PR != nil {
 		if body := p.PR.Body; !render.HasPullBody(body) && body != "" {
-			return github.NewPull{Title: p.PR.Title, Body: body}, nil
+			return forge.NewPull{Title: p.PR.Title, Body: body}, nil
 		}
-		return github.NewPull{Title: p.PR.Title, Body: p.View.pullBody(p.PR.Body)}, nil
+		return forge.NewPull{Title: p.PR.Title, Body: p.View.pullBody(p.PR.Body)}, nil
 	}
 	text := roles.PullRequest{Title: render.PullTitle(p.View.Snapshot.Brief)}
 	if runner := p.View.Binding(record.Publisher).Runner; runner.Unattended() && runner != record.Stub {
 		answer, v, err := Ask(ctx, p.View, Question[roles.PullRequest]{Role: record.Publisher, Check: checkPullText})
 		if err != nil {
-			return github.NewPull{}, err
+			return forge.NewPull{}, err
 		}
 		text, p.View = answer, v
 	}
-	return github.NewPull{Title: text.Title, Body: p.View.pullBody(text.Body)}, nil
+	return forge.NewPull{Title: text.Title, Body: p.View.pullBody(text.Body)}, nil
 }
 
 // checkPullText refuses a runner's text that would act on GitHub.
@@ -65,7 +65,7 @@ func checkPullText(text roles.PullRequest) error {
 	if found := acts.FindString(text.Title + "\n" + code.ReplaceAllString(text.Body, " ")); found != "" {
 		return fmt.Errorf("%q would mention someone, close an issue or hide text", found)
 	}
-	if len(text.Title) > 256 || len(text.Body) > github.MaxBody/2 {
+	if len(text.Title) > 256 || len(text.Body) > forge.MaxBody/2 {
 		return errors.New("the title or the description is too long")
 	}
 	return nil

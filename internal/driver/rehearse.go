@@ -20,7 +20,7 @@ func (p *Project) Rehearse(ctx context.Context, work func(*Project) error) (err 
 		return err
 	}
 	defer func() { err = errors.Join(err, remove()) }()
-	scratch, err := Open(repo, Options{Base: p.Base.Label(), Default: &p.Default, Rehearsal: true, Program: p.program, Progress: p.progress})
+	scratch, err := Open(repo, Options{Base: p.Base.Label(), Default: &p.Default, Rehearsal: true, Program: p.program, Progress: p.progress, Connector: p.connector})
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
@@ -31,7 +30,7 @@ func (v *View) report(by record.Reporter) (record.Report, error) {
 	if pull == nil {
 		return r, nil
 	}
-	r.Repo, r.PR, r.URL, r.Head = pull.Hub.Repo.String(), pull.Number, pull.URL, pull.judged
+	r.Repo, r.PR, r.URL, r.Head = pull.Hub.Repo().String(), pull.Number, pull.URL, pull.judged
 	if l.ID == "" {
 		r.Loop, r.State, r.Node = PullLoop(pull.Number), record.Unplanned, verdict.NodePlanning
 	}
@@ -142,7 +141,7 @@ func (v *View) reportHome(ctx context.Context, by record.Reporter) error {
 	if err != nil {
 		return err
 	}
-	_, here, err := github.Locate(url)
+	here, err := l.connector.Locate(url)
 	if err != nil || here.Is(home) {
 		return err
 	}
@@ -242,7 +241,7 @@ func (p *Project) NoteMerges(ctx context.Context, before record.ObjectID) ([]rec
 
 // reopen returns the project as it is with another head, base and policy.
 func (p *Project) reopen(head, base, policy gitstate.Branch) (*Project, error) {
-	return openOn(p.Repo, Options{Program: p.program, Progress: p.progress}, head, base, policy)
+	return openOn(p.Repo, Options{Program: p.program, Progress: p.progress, Connector: p.connector}, head, base, policy)
 }
 
 func openOn(repo *gitstate.Repo, opts Options, head, base, policy gitstate.Branch) (*Project, error) {

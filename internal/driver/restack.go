@@ -14,12 +14,12 @@ import (
 
 // Reopen returns the project as it stands now that its branches may have moved.
 func (p *Project) Reopen() (*Project, error) {
-	return Open(p.Repo, Options{Base: p.Base.Label(), Program: p.program, Progress: p.progress})
+	return Open(p.Repo, Options{Base: p.Base.Label(), Program: p.program, Progress: p.progress, Connector: p.connector})
 }
 
 // Fork returns a project at the same commits, whose Config the caller may replace.
 func (p *Project) Fork() *Project {
-	return &Project{Repo: p.Repo, Head: p.Head, Default: p.Default, Base: p.Base, Policy: p.Policy, Documents: p.Documents, program: p.program, progress: p.progress}
+	return &Project{Repo: p.Repo, Head: p.Head, Default: p.Default, Base: p.Base, Policy: p.Policy, Documents: p.Documents, program: p.program, progress: p.progress, connector: p.connector}
 }
 
 // Telling returns a Fork whose news of gates and roles passes through edit.

@@ -4,10 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -19,7 +18,7 @@ import (
 func IssueLoop(number int) record.LoopID { return record.LoopID(fmt.Sprintf("issue-%d", number)) }
 
 // Issue reads one of origin's issues. A number that names none is a usage fault.
-func (p *Project) Issue(ctx context.Context, number int) (*github.Issue, error) {
+func (p *Project) Issue(ctx context.Context, number int) (*forge.Issue, error) {
 	hub, err := p.Hub(ctx)
 	if err != nil {
 		return nil, err
@@ -27,12 +26,12 @@ func (p *Project) Issue(ctx context.Context, number int) (*github.Issue, error) 
 	return readIssue(ctx, hub, number)
 }
 
-func readIssue(ctx context.Context, hub *github.Client, number int) (*github.Issue, error) {
+func readIssue(ctx context.Context, hub forge.Forge, number int) (*forge.Issue, error) {
 	issue, err := hub.Issue(ctx, number)
-	switch code := github.StatusCode(err); {
-	case code == http.StatusNotFound || code == http.StatusGone:
-		return nil, fault.Usagef("%s has no issue %d that this token can see", hub.Repo, number)
-	case err == nil && issue.Pull != nil:
+	switch {
+	case errors.Is(err, forge.ErrNotFound):
+		return nil, fault.Usagef("%s has no issue %d that this token can see", hub.Repo(), number)
+	case err == nil && issue.IsPull:
 		return nil, fault.Usagef("%d is a pull request, not an issue; use --pr %[1]d", number)
 	}
 	return issue, err
@@ -41,7 +40,7 @@ func readIssue(ctx context.Context, hub *github.Client, number int) (*github.Iss
 // fromIssue links a new loop to an issue. With no brief of its own, it gets one
 // that quotes the issue. Anyone can file an issue, so of its fields only those
 // that describe the work are taken: never a command or a target.
-func (r *StartRequest) fromIssue(issue *github.Issue) {
+func (r *StartRequest) fromIssue(issue *forge.Issue) {
 	r.Values = append(r.Values, intake.Value{Field: record.FieldTicket, Text: fmt.Sprintf("#%d", issue.Number)})
 	if r.Brief != nil {
 		return
@@ -70,7 +69,7 @@ func (v *View) askTracker(ctx context.Context) (*View, error) {
 	}
 	repo, number := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
 	hub, err := v.Loop.hubIfAny(ctx)
-	if hub == nil || repo != "" && !hub.Repo.Is(repo) {
+	if hub == nil || repo != "" && !hub.Repo().Is(repo) {
 		return v, err
 	}
 	issue, err := readIssue(ctx, hub, number)
@@ -80,7 +79,7 @@ func (v *View) askTracker(ctx context.Context) (*View, error) {
 	return v, v.settle(ctx, issue)
 }
 
-func (v *View) settle(ctx context.Context, ticket *github.Issue) error {
+func (v *View) settle(ctx context.Context, ticket *forge.Issue) error {
 	was := v.State
 	v.Snapshot.Resolved = !ticket.ClosedAt.IsZero()
 	if v.judge(); v.State == was {
@@ -121,7 +120,7 @@ func (p *Project) StartPull(ctx context.Context, number int, item record.LoopID,
 		req.Brief = render.IssueBrief(pull.Title, pull.Body)
 	}
 	req.Files = record.Files{}
-	link := &record.Publish{Repo: pull.Hub.Repo.String(), Branch: pull.Head.Branch, Base: pull.Base.Branch, PR: number, URL: pull.URL}
+	link := &record.Publish{Repo: pull.Hub.Repo().String(), Branch: pull.Head.Branch, Base: pull.Base.Branch, PR: number, URL: pull.URL}
 	if err := req.Files.Put(record.FilePublish, link); err != nil {
 		return nil, err
 	}
@@ -143,7 +142,7 @@ func (p *Project) StartPull(ctx context.Context, number int, item record.LoopID,
 }
 
 // checkOut switches to a pull request's branch, and makes it if there is none.
-func (p *Project) checkOut(ctx context.Context, pr *github.Pull) (gitstate.Branch, error) {
+func (p *Project) checkOut(ctx context.Context, pr *forge.Pull) (gitstate.Branch, error) {
 	name := pullBranch(pr)
 	if name == p.Default.Name {
 		return gitstate.Branch{}, fault.Heldf("pull request %d is from %s, which cannot have a loop", pr.Number, name)
@@ -167,7 +166,7 @@ func (p *Project) checkOut(ctx context.Context, pr *github.Pull) (gitstate.Branc
 	if missing, err := p.Repo.Between(ctx, local.Tip.ID, pr.Head.Commit); err != nil {
 		return local, err
 	} else if len(missing.Commits) > 0 {
-		return local, fault.Heldf("the branch %s lacks commits of pull request %d; switch to it and run git pull %s %s", name, pr.Number, gitstate.OriginName, github.PullRef(pr.Number))
+		return local, fault.Heldf("the branch %s lacks commits of pull request %d; switch to it and run git pull %s %s", name, pr.Number, gitstate.OriginName, pr.Ref)
 	}
 	return local, p.Repo.Switch(ctx, name)
 }

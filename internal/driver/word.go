@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -38,22 +37,22 @@ type Conversation struct {
 	Ignored []string
 
 	ignored  []record.Note
-	comments []github.Comment
-	hub      *github.Client
+	comments []forge.Comment
+	hub      forge.Forge
 	rules    config.GitHub
 	author   string
 	writers  map[string]bool
 }
 
 // ReadComments returns a conversation that has no Words, for OurComment.
-func ReadComments(ctx context.Context, hub *github.Client, number int) (*Conversation, error) {
+func ReadComments(ctx context.Context, hub forge.Forge, number int) (*Conversation, error) {
 	comments, err := hub.Comments(ctx, number)
 	return &Conversation{comments: comments, hub: hub, writers: map[string]bool{}}, err
 }
 
 // Listen reads the commands on an issue or a pull request, beside the pull
 // request's reviews. Whoever acts is authorised, whoever the author is.
-func (p *Project) Listen(ctx context.Context, hub *github.Client, number int, author string, reviews []github.Review) (*Conversation, error) {
+func (p *Project) Listen(ctx context.Context, hub forge.Forge, number int, author string, reviews []forge.Review) (*Conversation, error) {
 	c, err := ReadComments(ctx, hub, number)
 	if err != nil {
 		return nil, err
@@ -61,7 +60,7 @@ func (p *Project) Listen(ctx context.Context, hub *github.Client, number int, au
 	c.rules, c.author = p.Config.GitHub, author
 	for _, r := range standingReviews(reviews) {
 		w := Word{Token: record.TokenAccept, Note: record.Note{By: r.User.Login, At: r.SubmittedAt, Reason: r.Body}, URL: r.URL, Commit: r.Commit}
-		if r.State == github.ChangesRequested {
+		if r.State == forge.ChangesRequested {
 			w.Token = record.TokenIterateDo
 		}
 		if err := c.hear(ctx, "review", w, nil); err != nil {
@@ -92,16 +91,16 @@ func (p *Project) Listen(ctx context.Context, hub *github.Client, number int, au
 	return c, nil
 }
 
-func isOurs(comment github.Comment) bool {
+func isOurs(comment forge.Comment) bool {
 	return strings.HasPrefix(comment.Body, render.CommentMarker)
 }
 
 // standingReviews returns each person's last review that decided, unless it was dismissed.
-func standingReviews(reviews []github.Review) []github.Review {
-	var standing []github.Review
+func standingReviews(reviews []forge.Review) []forge.Review {
+	var standing []forge.Review
 	seen := map[string]bool{}
 	for _, r := range slices.Backward(reviews) {
-		if decided := r.State == github.Approved || r.State == github.ChangesRequested; decided || r.State == github.Dismissed {
+		if decided := r.State == forge.Approved || r.State == forge.ChangesRequested; decided || r.State == forge.Dismissed {
 			if decided && r.User.IsPerson() && !seen[r.User.Login] {
 				standing = append(standing, r)
 			}
@@ -120,7 +119,7 @@ func (c *Conversation) hear(ctx context.Context, what string, w Word, flaw error
 		may, err = c.canWrite(ctx, w.By)
 	}
 	switch {
-	case github.StatusCode(err) == http.StatusForbidden:
+	case errors.Is(err, forge.ErrForbidden):
 		// GitHub tells only writers who else can write. Unknown is not pass.
 		if w.Grants() {
 			why = "GitHub does not tell this token who has write permission"
@@ -163,7 +162,7 @@ func (c *Conversation) canWrite(ctx context.Context, login string) (can bool, er
 
 // OurComment returns the comment that git pdca keeps up to date, or nil. An
 // outsider's that bears our marker is not it, since they could rewrite it.
-func (c *Conversation) OurComment(ctx context.Context) (*github.Comment, error) {
+func (c *Conversation) OurComment(ctx context.Context) (*forge.Comment, error) {
 	for _, comment := range c.comments {
 		if !isOurs(comment) {
 			continue

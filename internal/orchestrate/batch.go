@@ -17,7 +17,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
@@ -241,9 +241,9 @@ func (o Options) withOrigin(ctx context.Context, p *driver.Project) (Options, er
 		return o, err
 	}
 	_, err = p.Hub(ctx)
-	if o.onGitHub = err == nil; errors.Is(err, github.ErrNoToken) {
+	if o.onGitHub = err == nil; errors.Is(err, forge.ErrNoToken) {
 		p.Tell(driver.Event{Text: "GitHub is not asked about pull requests: " + err.Error()})
-	} else if !errors.Is(err, github.ErrNoHost) {
+	} else if !errors.Is(err, forge.ErrNoHost) {
 		return o, err
 	}
 	return o, nil

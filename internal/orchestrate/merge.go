@@ -11,7 +11,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -132,7 +132,7 @@ func (m *merge) land(ctx context.Context, j *job) error {
 	hub, err := l.Hub(ctx)
 	if err == nil {
 		return m.mergePull(ctx, j, hub)
-	} else if !errors.Is(err, github.ErrNoHost) {
+	} else if !errors.Is(err, forge.ErrNoHost) {
 		return err
 	}
 	if err = l.Repo.PushForward(ctx, l.Branch.Tip.ID, l.Base.Name); err != nil {
@@ -151,7 +151,7 @@ func (m *merge) stillOn(ctx context.Context, l *driver.Loop) error {
 	return errTargetMoved
 }
 
-func (m *merge) mergePull(ctx context.Context, j *job, hub *github.Client) error {
+func (m *merge) mergePull(ctx context.Context, j *job, hub forge.Forge) error {
 	l := j.view.Loop
 	published, err := l.Publish(ctx)
 	if published.View != nil {
@@ -172,7 +172,7 @@ func (m *merge) mergePull(ctx context.Context, j *job, hub *github.Client) error
 	if err := m.stillOn(ctx, l); err != nil {
 		return err
 	}
-	merged, err := hub.Merge(ctx, pr.Number, head.ID, github.MergeMethod(settings.MergeMethod))
+	merged, err := hub.Merge(ctx, pr.Number, head.ID, forge.MergeMethod(settings.MergeMethod))
 	if err == nil {
 		err = m.report(ctx, l)
 	}
@@ -204,7 +204,7 @@ func (m *merge) report(ctx context.Context, l *driver.Loop) error {
 }
 
 // awaitChecks waits for every declared check to pass on the head. One that is absent has not passed.
-func awaitChecks(ctx context.Context, l *driver.Loop, hub *github.Client, pr *github.Pull) error {
+func awaitChecks(ctx context.Context, l *driver.Loop, hub forge.Forge, pr *forge.Pull) error {
 	settings := l.Config.Driver
 	deadline := time.Now().Add(time.Duration(settings.MergeWaitSecs) * time.Second)
 	l.Tell(driver.Event{Loop: l.ID, Task: "checks"})
@@ -216,12 +216,12 @@ func awaitChecks(ctx context.Context, l *driver.Loop, hub *github.Client, pr *gi
 		}
 		var pending []string
 		for _, name := range settings.MergeChecks {
-			has := func(states ...github.State) bool {
-				return slices.ContainsFunc(checks, func(c github.Check) bool { return strings.EqualFold(c.Name, name) && slices.Contains(states, c.State) })
+			has := func(states ...forge.State) bool {
+				return slices.ContainsFunc(checks, func(c forge.Check) bool { return strings.EqualFold(c.Name, name) && slices.Contains(states, c.State) })
 			}
-			if has(github.Failure, github.Errored) {
+			if has(forge.Failure, forge.Errored) {
 				return fault.Heldf("the check %s fails on %s", name, pr.URL)
-			} else if has(github.Pending) || !has(github.Success) {
+			} else if has(forge.Pending) || !has(forge.Success) {
 				pending = append(pending, name)
 			}
 		}

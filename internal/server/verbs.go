@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -29,7 +30,7 @@ func (c Checkout) open(ctx context.Context, use func(*driver.Project) error) (er
 		return err
 	}
 	defer func() { err = errors.Join(err, repo.Close()) }()
-	p, err := driver.Open(repo, driver.Options{Base: c.Base, Program: c.Program})
+	p, err := driver.Open(repo, driver.Options{Base: c.Base, Program: c.Program, Connector: github.Connector{}})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
@@ -23,7 +23,7 @@ type Cost struct {
 func (r Runner) Life(pull *githubtest.Pull) ([]Cost, error) {
 	r.Repo.Grant("first", githubtest.Write)
 	r.Repo.Grant("second", githubtest.Write)
-	review := func(login string, state github.ReviewState) func() (githubtest.Event, error) {
+	review := func(login string, state forge.ReviewState) func() (githubtest.Event, error) {
 		return func() (githubtest.Event, error) {
 			pull.Review(login, state, "See above")
 			return pull.Event("pull_request_review"), nil
@@ -33,16 +33,16 @@ func (r Runner) Life(pull *githubtest.Pull) ([]Cost, error) {
 	for _, step := range []struct {
 		what   string
 		happen func() (githubtest.Event, error)
-		want   github.State
+		want   forge.State
 	}{
-		{"a push", func() (githubtest.Event, error) { return pull.Event("pull_request"), nil }, github.Pending},
-		{"a request for changes", review("first", github.ChangesRequested), github.Failure},
-		{"an approval", review("first", github.Approved), github.Success},
-		{"a second approval", review("second", github.Approved), github.Success},
+		{"a push", func() (githubtest.Event, error) { return pull.Event("pull_request"), nil }, forge.Pending},
+		{"a request for changes", review("first", forge.ChangesRequested), forge.Failure},
+		{"an approval", review("first", forge.Approved), forge.Success},
+		{"a second approval", review("second", forge.Approved), forge.Success},
 		{"a merge", func() (githubtest.Event, error) {
-			err := pull.Merge("first", github.Squash)
+			err := pull.Merge("first", forge.Squash)
 			return pull.Event("pull_request"), err
-		}, github.Success},
+		}, forge.Success},
 	} {
 		event, err := step.happen()
 		if err != nil {

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -20,7 +19,7 @@ import (
 // checkAction checks a reference to the Action, "<owner>/<repo>@<ref>".
 func checkAction(s string) error {
 	name, ref, _ := strings.Cut(s, "@")
-	_, err := github.ParseRepo(name)
+	_, err := forge.ParseRepo(name)
 	if err != nil || slices.ContainsFunc(strings.Split(ref, "/"), func(part string) bool { return !record.IsName(part) }) {
 		return fault.Usagef("--action takes OWNER/REPO@REF, the repository and the tag or commit that you got git pdca from, and %q is not that", s)
 	}
@@ -82,18 +81,18 @@ func Protect(ctx context.Context, p *driver.Project) (made bool, err error) {
 		return false, err
 	} else if !has {
 		return false, fault.Heldf("no ruleset was made, because no workflow on origin/%s posts %s yet; get the commit of git pdca init --action there, then run git pdca init --protect",
-			p.Default.Name, github.LoopContext)
+			p.Default.Name, forge.LoopContext)
 	}
 	err = hub.Protect(ctx)
-	if code := github.StatusCode(err); code == http.StatusForbidden || code == http.StatusNotFound {
-		err = fmt.Errorf("a ruleset takes an admin of %s, and a plan that has rulesets: %w", hub.Repo, err)
+	if errors.Is(err, forge.ErrForbidden) || errors.Is(err, forge.ErrNotFound) {
+		err = fmt.Errorf("a ruleset takes an admin of %s, and a plan that has rulesets: %w", hub.Repo(), err)
 	}
 	return err == nil, err
 }
 
-func isRequired(ctx context.Context, p *driver.Project, hub *github.Client) (bool, error) {
+func isRequired(ctx context.Context, p *driver.Project, hub forge.Forge) (bool, error) {
 	checks, err := hub.RequiredChecks(ctx, p.Default.Name)
-	return slices.ContainsFunc(checks, func(name string) bool { return strings.EqualFold(name, github.LoopContext) }), err
+	return slices.ContainsFunc(checks, func(name string) bool { return strings.EqualFold(name, forge.LoopContext) }), err
 }
 
 // postsStatus reports whether a tree has a workflow that names us.
@@ -118,7 +117,7 @@ func DiagnoseGitHub(ctx context.Context, p *driver.Project) []Diagnosis {
 		return []Diagnosis{{Name: "github", Health: Weak, Detail: detail, Fix: fix}}
 	}
 	hub, err := p.Hub(ctx)
-	if errors.Is(err, github.ErrNoHost) {
+	if errors.Is(err, forge.ErrNoHost) {
 		return nil
 	}
 	var required, posts bool
@@ -133,11 +132,11 @@ func DiagnoseGitHub(ctx context.Context, p *driver.Project) []Diagnosis {
 	case err != nil:
 		return weak("the ruleset was not checked: "+err.Error(), "")
 	case required && !posts:
-		return []Diagnosis{{Name: "github", Health: Broken, Detail: github.LoopContext + " is required, and no workflow posts it", Fix: addAction}}
+		return []Diagnosis{{Name: "github", Health: Broken, Detail: forge.LoopContext + " is required, and no workflow posts it", Fix: addAction}}
 	case !posts:
-		return weak("no workflow on "+p.Default.Label()+" posts "+github.LoopContext, addAction)
+		return weak("no workflow on "+p.Default.Label()+" posts "+forge.LoopContext, addAction)
 	case !required:
-		return weak("no ruleset requires "+github.LoopContext+", so an incomplete loop can be merged", "git pdca init --protect")
+		return weak("no ruleset requires "+forge.LoopContext+", so an incomplete loop can be merged", "git pdca init --protect")
 	}
-	return []Diagnosis{{Name: "github", Health: Healthy, Detail: "a ruleset requires " + github.LoopContext + " on " + p.Default.Name}}
+	return []Diagnosis{{Name: "github", Health: Healthy, Detail: "a ruleset requires " + forge.LoopContext + " on " + p.Default.Name}}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -213,8 +213,8 @@ func fileIssues(ctx context.Context, l *driver.Loop, v *driver.View, children []
 		return err
 	}
 	repo, parent := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
-	if parent == 0 || repo != "" && !hub.Repo.Is(repo) {
-		return fault.Heldf("sub-issues need a parent; name an issue of %s in the brief's %q, or leave out --issues", hub.Repo, record.FieldTicket)
+	if parent == 0 || repo != "" && !hub.Repo().Is(repo) {
+		return fault.Heldf("sub-issues need a parent; name an issue of %s in the brief's %q, or leave out --issues", hub.Repo(), record.FieldTicket)
 	}
 	filed, err := hub.SubIssues(ctx, parent)
 	if err != nil {
@@ -225,7 +225,7 @@ func fileIssues(ctx context.Context, l *driver.Loop, v *driver.View, children []
 			continue
 		}
 		title := fmt.Sprintf("%s: %.200s", c.ID, render.Line(c.Defect))
-		i := slices.IndexFunc(filed, func(issue github.Issue) bool { return issue.Title == title })
+		i := slices.IndexFunc(filed, func(issue forge.Issue) bool { return issue.Title == title })
 		if i < 0 {
 			issue, err := hub.CreateIssue(ctx, title, render.SubIssue(c.brief))
 			if err == nil {

@@ -12,11 +12,14 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cli/go-gh/v2/pkg/api"
+
+	"github.com/git-pdca/gh-pdca/internal/forge"
 )
 
 const (
@@ -34,15 +37,14 @@ var errTooLarge = fmt.Errorf("its answer is larger than %d MiB", maxAnswer>>20)
 
 // Client calls the API for one repository. It is safe for concurrent use.
 type Client struct {
-	Repo Repo
-
+	repo forge.Repo
 	apiURL string
 	http   *http.Client
 	sleep  func(context.Context, time.Duration) error
 }
 
 // New returns a client that sends token to the API at apiURL and nowhere else.
-func New(apiURL, token string, repo Repo) (*Client, error) {
+func New(apiURL, token string, repo forge.Repo) (*Client, error) {
 	u, err := url.Parse(apiURL)
 	if err != nil || u.Hostname() == "" || token == "" {
 		return nil, fmt.Errorf("GitHub needs an API address and a token; the address is %q", apiURL)
@@ -55,18 +57,30 @@ func New(apiURL, token string, repo Repo) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{Repo: repo, apiURL: strings.TrimSuffix(apiURL, "/"), http: client, sleep: sleep}, nil
+	return &Client{repo: repo, apiURL: strings.TrimSuffix(apiURL, "/"), http: client, sleep: sleep}, nil
 }
 
-// For returns a client for another repository on the same host.
-func (c *Client) For(repo Repo) *Client {
-	other := *c
-	other.Repo = repo
-	return &other
+// Repo implements forge.Forge.
+func (c *Client) Repo() forge.Repo { return c.repo }
+
+// refusal is a failed call, which errors.Is matches with package forge's errors.
+type refusal struct{ cause error }
+
+func (r refusal) Error() string { return "GitHub: " + r.cause.Error() }
+func (r refusal) Unwrap() error { return r.cause }
+
+func (r refusal) Is(target error) bool {
+	switch statusCode(r.cause) {
+	case http.StatusNotFound, http.StatusGone:
+		return target == forge.ErrNotFound
+	case http.StatusForbidden:
+		return target == forge.ErrForbidden
+	}
+	return false
 }
 
-// StatusCode returns the HTTP status with which GitHub refused a call, or 0.
-func StatusCode(err error) int {
+// statusCode returns the HTTP status with which GitHub refused a call, or 0.
+func statusCode(err error) int {
 	if e, ok := errors.AsType[*api.HTTPError](err); ok {
 		return e.StatusCode
 	}
@@ -75,71 +89,82 @@ func StatusCode(err error) int {
 
 // url is the address of a path below the repository.
 func (c *Client) url(format string, args ...any) string {
-	return c.apiURL + "/repos/" + c.Repo.String() + fmt.Sprintf(format, args...)
-}
-
-// get reads one object.
-func get[T any](ctx context.Context, c *Client, address string) (*T, error) {
-	answer, _, err := exchange[T](ctx, c, request{method: http.MethodGet, address: address, repeatable: true})
-	return answer, err
-}
-
-// call sends body as JSON, and decodes the answer. Only a POST is not safe to repeat.
-func call[T, Body any](ctx context.Context, c *Client, method, address string, body Body) (*T, error) {
-	return submit[T](ctx, c, request{method: method, address: address, repeatable: method != http.MethodPost}, body)
+	return c.apiURL + "/repos/" + c.repo.String() + fmt.Sprintf(format, args...)
 }
 
 // request is one call of the API.
 type request struct {
 	method, address string
-	payload         []byte
+	// body is sent as JSON, unless it is nil.
+	body any
 	// repeatable says that carrying it out twice does no harm.
 	repeatable bool
 }
 
-// submit is exchange with a body.
-func submit[T, Body any](ctx context.Context, c *Client, req request, body Body) (_ *T, err error) {
-	if req.payload, err = json.Marshal(body); err != nil {
-		return nil, err
-	}
-	answer, _, err := exchange[T](ctx, c, req)
+func get(address string) request {
+	return request{method: http.MethodGet, address: address, repeatable: true}
+}
+
+// post makes something, so a second try could make it twice.
+func post(address string, body any) request {
+	return request{method: http.MethodPost, address: address, body: body}
+}
+
+// update sets something, so a second try changes nothing more.
+func update(method, address string, body any) request {
+	return request{method: method, address: address, body: body, repeatable: true}
+}
+
+// send makes a request, and decodes its answer.
+func send[Answer any](ctx context.Context, c *Client, req request) (*Answer, error) {
+	answer, _, err := exchange[Answer](ctx, c, req)
 	return answer, err
 }
 
-// list reads every page of an array.
-func list[T any](ctx context.Context, c *Client, address string, query url.Values) ([]T, error) {
-	return listIn(ctx, c, address, query, func(page []T) []T { return page })
+// one makes a request whose answer is one object.
+func one[W wire[T], T any](ctx context.Context, c *Client, req request) (*T, error) {
+	answer, err := send[W](ctx, c, req)
+	if err != nil {
+		return nil, err
+	}
+	object := (*answer).plain()
+	return &object, nil
 }
 
-// listIn reads every page of an array that each page wraps in an object.
-func listIn[P, T any](ctx context.Context, c *Client, address string, query url.Values, items func(P) []T) ([]T, error) {
+// list reads every page of an array.
+func list[W wire[T], T any](ctx context.Context, c *Client, address string, query url.Values) ([]T, error) {
+	all, err := pages[[]W](ctx, c, address, query)
+	if err != nil {
+		return nil, err
+	}
+	return plainAll(slices.Concat(all...)), nil
+}
+
+// pages reads every page of a listing.
+func pages[Page any](ctx context.Context, c *Client, address string, query url.Values) ([]Page, error) {
 	if query == nil {
 		query = url.Values{}
 	}
 	query.Set("per_page", strconv.Itoa(pageSize))
-	var all []T
+	var all []Page
 	for n := 1; n <= maxPages; n++ {
 		// Counting pages, where a Link could name any address, keeps us on this host.
 		query.Set("page", strconv.Itoa(n))
-		page, header, err := exchange[P](ctx, c, request{method: http.MethodGet, address: address + "?" + query.Encode(), repeatable: true})
+		page, header, err := exchange[Page](ctx, c, get(address+"?"+query.Encode()))
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, items(*page)...)
+		all = append(all, *page)
 		if !strings.Contains(header.Get("Link"), `rel="next"`) {
 			return all, nil
 		}
 	}
-	return nil, fmt.Errorf("GitHub lists more than %d items at %s, which is more than git pdca reads", maxPages*pageSize, address)
+	return nil, fmt.Errorf("GitHub lists more than %d items at %s, which is more than git pdca reads",
+		maxPages*pageSize, address)
 }
 
-// variables are all that our GraphQL operations take.
-type variables struct {
-	ID     string `json:"id,omitempty"`
-	Owner  string `json:"owner,omitempty"`
-	Name   string `json:"name,omitempty"`
-	Number int    `json:"number,omitempty"`
-}
+// variables are the arguments of a GraphQL operation.
+type variables = map[string]any
 
 // graphQL runs a query or a mutation that is safe to repeat.
 func graphQL[T any](ctx context.Context, c *Client, query string, with variables) (*T, error) {
@@ -152,7 +177,7 @@ func graphQL[T any](ctx context.Context, c *Client, query string, with variables
 		Errors []api.GraphQLErrorItem
 	}
 	address := strings.TrimSuffix(c.apiURL, "/v3") + "/graphql"
-	answer, err := submit[result](ctx, c, request{method: http.MethodPost, address: address, repeatable: true}, operation{query, with})
+	answer, err := send[result](ctx, c, update(http.MethodPost, address, operation{query, with}))
 	if err != nil {
 		return nil, err
 	}
@@ -171,7 +196,7 @@ func exchange[T any](ctx context.Context, c *Client, req request) (*T, http.Head
 			return answer, header, nil
 		}
 		wait, limited := rateLimit(err, try)
-		code := StatusCode(err)
+		code := statusCode(err)
 		switch {
 		case limited && (wait > maxWait || try == maxTries):
 			return nil, nil, fmt.Errorf("GitHub's rate limit is spent; try again in %s: %v", wait.Round(time.Second), err) //nolint:errorlint // Its 403 must not be taken for a missing permission.
@@ -179,7 +204,7 @@ func exchange[T any](ctx context.Context, c *Client, req request) (*T, http.Head
 		case req.repeatable && try < maxTries && ctx.Err() == nil && !errors.Is(err, errTooLarge) && (code == 0 || code >= http.StatusInternalServerError):
 			wait = 100 * time.Millisecond << try
 		default:
-			return nil, nil, fmt.Errorf("GitHub: %w", err)
+			return nil, nil, refusal{err}
 		}
 		if err := c.sleep(ctx, wait); err != nil {
 			return nil, nil, err
@@ -188,7 +213,14 @@ func exchange[T any](ctx context.Context, c *Client, req request) (*T, http.Head
 }
 
 func once[T any](ctx context.Context, c *Client, r request) (*T, http.Header, error) {
-	req, err := http.NewRequestWithContext(ctx, r.method, r.address, bytes.NewReader(r.payload))
+	var payload []byte
+	if r.body != nil {
+		var err error
+		if payload, err = json.Marshal(r.body); err != nil {
+			return nil, nil, err
+		}
+	}
+	req, err := http.NewRequestWithContext(ctx, r.method, r.address, bytes.NewReader(payload))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/testenv"
@@ -106,15 +107,15 @@ func TestRetries(t *testing.T) {
 }
 
 func TestMergeIsRefusedUntilTheRulesAreMet(t *testing.T) {
-	for method, want := range map[github.MergeMethod]string{github.MergeCommit: "5", github.Squash: "2", github.Rebase: "4"} {
+	for method, want := range map[forge.MergeMethod]string{forge.MergeCommit: "5", forge.Squash: "2", forge.Rebase: "4"} {
 		t.Run(string(method), func(t *testing.T) {
 			_, repo, push := seeded(t)
 			ctx, client := t.Context(), repo.Client("acme")
 			must(0, client.Protect(ctx))(t)
-			if diff := cmp.Diff([]string{github.LoopContext}, must(client.RequiredChecks(ctx, "main"))(t)); diff != "" {
+			if diff := cmp.Diff([]string{forge.LoopContext}, must(client.RequiredChecks(ctx, "main"))(t)); diff != "" {
 				t.Error(diff)
 			}
-			pull := must(client.CreatePull(ctx, github.NewPull{Title: "Fix", Head: "acme:fix", Base: "main", Draft: true}))(t)
+			pull := must(client.CreatePull(ctx, forge.NewPull{Title: "Fix", Head: "acme:fix", Base: "main", Draft: true}))(t)
 			refused := func(why string) {
 				t.Helper()
 				if _, err := client.Merge(ctx, 1, pull.Head.Commit, method); fault.KindOf(err) != fault.Held || !strings.Contains(err.Error(), why) {
@@ -130,7 +131,7 @@ func TestMergeIsRefusedUntilTheRulesAreMet(t *testing.T) {
 			must(0, push("fix", "d"))(t)
 			refused("Head branch was modified")
 			pull = must(client.Pull(ctx, 1))(t)
-			must(0, client.SetStatus(ctx, pull.Head.Commit, github.Status{Context: github.LoopContext, State: github.Success}))(t)
+			must(0, client.SetStatus(ctx, pull.Head.Commit, forge.Status{Context: forge.LoopContext, State: forge.Success}))(t)
 			tip := must(client.Merge(ctx, 1, pull.Head.Commit, method))(t)
 			pull = must(client.Pull(ctx, 1))(t)
 			if got := repo.Git("rev-list", "--count", "main"); !pull.Merged() || pull.MergeCommit != tip || pull.MergedBy.Login != "acme" || got != want {
@@ -145,14 +146,14 @@ func TestReadsWhatPeopleDidOnAPullRequest(t *testing.T) {
 	must(0, push("next", "c"))(t)
 	repo.Grant("writer", githubtest.Write)
 	ctx, client := t.Context(), repo.Client("writer")
-	pull := repo.OpenPull("outsider", github.NewPull{Title: "Next", Head: "next", Base: "main"})
-	if shifts := must(client.Shifts(ctx, 1))(t); shifts != (github.Shifts{}) {
+	pull := repo.OpenPull("outsider", forge.NewPull{Title: "Next", Head: "next", Base: "main"})
+	if shifts := must(client.Shifts(ctx, 1))(t); shifts != (forge.Shifts{}) {
 		t.Errorf("a new pull request has shifts %v", shifts)
 	}
-	must(client.EditPull(ctx, 1, github.PullEdit{Body: "Why"}))(t)
-	pull.Review("writer", github.Approved, "")
+	must(client.EditPull(ctx, 1, forge.PullEdit{Body: "Why"}))(t)
+	pull.Review("writer", forge.Approved, "")
 	pull.CommentOnDiff("writer", "c", 1, "Hm")
-	must(client.EditPull(ctx, 1, github.PullEdit{Base: "fix"}))(t)
+	must(client.EditPull(ctx, 1, forge.PullEdit{Base: "fix"}))(t)
 
 	review, shifts := must(client.Reviews(ctx, 1))(t)[0], must(client.Shifts(ctx, 1))(t)
 	if review.Commit != pull.Head() || shifts.Description.IsZero() || !shifts.Description.Before(review.SubmittedAt) || !shifts.Base.After(review.SubmittedAt) {
@@ -175,12 +176,12 @@ func TestReadsWhatPeopleDidOnAPullRequest(t *testing.T) {
 func TestChecksAreTheLatestOfEachName(t *testing.T) {
 	_, repo, _ := seeded(t)
 	ctx, client := t.Context(), repo.Client("acme")
-	pull := repo.OpenPull("acme", github.NewPull{Title: "Fix", Head: "fix", Base: "main"})
-	repo.SetStatus("fix", "LINT", github.Failure)
-	repo.SetStatus("fix", "lint", github.Success)
+	pull := repo.OpenPull("acme", forge.NewPull{Title: "Fix", Head: "fix", Base: "main"})
+	repo.SetStatus("fix", "LINT", forge.Failure)
+	repo.SetStatus("fix", "lint", forge.Success)
 	repo.Record(githubtest.Run{Event: pull.Event("pull_request"), Job: "fast", Conclusion: "skipped", Log: "::notice title=a%2Cb::100%25"})
 	repo.Record(githubtest.Run{Event: pull.Event("pull_request"), Job: "slow"})
-	want := []github.Check{{Name: "lint", State: github.Success}, {Name: "slow", State: github.Pending}, {Name: "fast", State: github.Success}}
+	want := []forge.Check{{Name: "lint", State: forge.Success}, {Name: "slow", State: forge.Pending}, {Name: "fast", State: forge.Success}}
 	if diff := cmp.Diff(want, must(client.Checks(ctx, pull.Head()))(t)); diff != "" {
 		t.Error(diff)
 	}
@@ -203,11 +204,12 @@ func TestAWorkflowTokenHasOnlyItsScopesAndItsRepository(t *testing.T) {
 	hub, repo, _ := seeded(t)
 	hub.NewRepo("acme/other").OpenIssue("acme", "Bug", "")
 	repo.OpenIssue("acme", "Bug", "")
-	client := must(github.New(hub.API, repo.JobToken("issues:read"), github.Repo{Owner: "acme", Name: "app"}))(t)
+	token := repo.JobToken("issues:read")
+	client := must(github.New(hub.API, token, forge.Repo{Owner: "acme", Name: "app"}))(t)
 	must(client.Issue(t.Context(), 1))(t)
 	_, comment := client.AddComment(t.Context(), 1, "hello")
-	_, other := client.For(github.Repo{Owner: "acme", Name: "other"}).Issue(t.Context(), 1)
-	if github.StatusCode(comment) != 403 || github.StatusCode(other) != 403 {
+	_, other := must(github.New(hub.API, token, forge.Repo{Owner: "acme", Name: "other"}))(t).Issue(t.Context(), 1)
+	if !errors.Is(comment, forge.ErrForbidden) || !errors.Is(other, forge.ErrForbidden) {
 		t.Errorf("errors are %v and %v", comment, other)
 	}
 }
@@ -225,7 +227,7 @@ func TestTrafficThatGitHubDoesNotDescribeFailsTheTest(t *testing.T) {
 		t.Skipf("%s is not set", githubtest.OpenAPIVariable)
 	}
 	c := complaints{T: t, got: make(chan string, 1)}
-	err := githubtest.New(c).NewRepo("acme/app").Client("acme").SetStatus(t.Context(), "abc", github.Status{State: "green"})
+	err := githubtest.New(c).NewRepo("acme/app").Client("acme").SetStatus(t.Context(), "abc", forge.Status{State: "green"})
 	if err == nil || len(c.got) == 0 || !strings.Contains(<-c.got, "does not fit") {
 		t.Errorf("a bad state was let through: %v", err)
 	}

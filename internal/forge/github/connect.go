@@ -2,8 +2,6 @@ package github
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"slices"
@@ -14,81 +12,28 @@ import (
 	"github.com/cli/go-gh/v2/pkg/ssh"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 )
 
-// Repo names a repository on a host.
-type Repo struct{ Owner, Name string }
+// Connector is the forge.Connector for GitHub. As in gh, a host other than github.com
+// must be one that the user named, so that a token never goes to just any remote.
+type Connector struct{}
 
-// ParseRepo reads "<owner>/<repo>".
-func ParseRepo(s string) (Repo, error) {
-	owner, name, _ := strings.Cut(s, "/")
-	for _, part := range []string{owner, name} {
-		if strings.Trim(part, ".") == "" || strings.ContainsFunc(part, notInName) {
-			return Repo{}, fault.Usagef("%q is not a repository: write OWNER/REPO", s)
-		}
-	}
-	return Repo{Owner: owner, Name: name}, nil
+// Locate implements forge.Connector.
+func (Connector) Locate(remote string) (forge.Repo, error) {
+	_, repo, err := locate(remote)
+	return repo, err
 }
 
-func notInName(c rune) bool {
-	return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && !strings.ContainsRune("._-", c)
-}
-
-func (r Repo) String() string { return r.Owner + "/" + r.Name }
-
-// Is reports whether "<owner>/<repo>" names r. GitHub ignores letter case.
-func (r Repo) Is(name string) bool { return strings.EqualFold(r.String(), name) }
-
-var (
-	// ErrNoHost is the error for a remote that is not known to be on GitHub.
-	ErrNoHost = errors.New("not on a GitHub host")
-	// ErrNoToken is the error for a host to which the user is not logged in.
-	ErrNoToken = errors.New("no GitHub token")
-)
-
-// Locate returns the address of the server and the repository that a git
-// remote's URL names. As in gh, a host other than github.com must be one that
-// the user named, so that a token never goes to just any remote.
-func Locate(remote string) (server *url.URL, repo Repo, err error) {
-	parsed, err := repository.ParseWithHost(remote, "")
-	if err != nil || !strings.Contains(remote, ":") {
-		return nil, Repo{}, fault.Usagef("the remote is %w", ErrNoHost)
-	}
-	if repo, err = ParseRepo(parsed.Owner + "/" + parsed.Name); err != nil {
-		return nil, Repo{}, fault.Usagef("the remote is %w", ErrNoHost)
-	}
-	server = &url.URL{Scheme: "https", Host: parsed.Host}
-	if u, err := url.Parse(remote); err == nil && strings.HasPrefix(u.Scheme, "http") && auth.IsEnterprise(parsed.Host) {
-		server.Scheme, server.Host = u.Scheme, u.Host
-	} else if !known(server) {
-		server.Host = ssh.NewTranslator().Translate(&url.URL{Scheme: "ssh", Host: parsed.Host}).Host
-	}
-	if !known(server) {
-		return nil, Repo{}, fault.Usagef("the remote is %w; if %s is one, set GH_HOST to it", ErrNoHost, server.Host)
-	}
-	server.Host = auth.NormalizeHostname(server.Host)
-	return server, repo, nil
-}
-
-func known(server *url.URL) bool {
-	return !auth.IsEnterprise(server.Host) || isWorkflowServer(server) ||
-		slices.ContainsFunc(auth.KnownHosts(), func(host string) bool { return strings.EqualFold(host, server.Host) })
-}
-
-func isWorkflowServer(server *url.URL) bool {
-	return strings.EqualFold(strings.TrimSuffix(os.Getenv("GITHUB_SERVER_URL"), "/"), server.String())
-}
-
-// Connect returns a client for the repository that a git remote's URL names,
-// with the user's gh login or the workflow's token. It makes no request.
-func Connect(remote string) (*Client, error) {
-	server, repo, err := Locate(remote)
+// Connect implements forge.Connector, with the user's gh login or the workflow's token.
+func (Connector) Connect(remote string) (forge.Forge, error) {
+	server, repo, err := locate(remote)
 	if err != nil {
 		return nil, err
 	}
 	apiURL, variable := "https://api."+server.Host, "GH_TOKEN"
 	if auth.IsEnterprise(server.Host) {
-		apiURL, variable = fmt.Sprint(server, "/api/v3"), "GH_ENTERPRISE_TOKEN"
+		apiURL, variable = server.String()+"/api/v3", "GH_ENTERPRISE_TOKEN"
 	}
 	token, _ := auth.TokenForHost(server.Host)
 	if isWorkflowServer(server) {
@@ -96,7 +41,66 @@ func Connect(remote string) (*Client, error) {
 		token = cmp.Or(token, os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"))
 	}
 	if token == "" {
-		return nil, fault.Usagef("%w for %s; run `gh auth login` or set %s", ErrNoToken, server.Host, variable)
+		return nil, fault.Usagef("%w for %s; run `gh auth login` or set %s", forge.ErrNoToken, server.Host, variable)
 	}
-	return New(apiURL, token, repo)
+	client, err := New(apiURL, token, repo)
+	if err != nil {
+		return nil, err
+	}
+	return client, nil
+}
+
+// locate returns the address of the server and the repository that a git remote's URL names.
+func locate(remote string) (*url.URL, forge.Repo, error) {
+	host, repo, ok := splitRemote(remote)
+	if !ok {
+		return nil, forge.Repo{}, fault.Usagef("the remote is %w", forge.ErrNoHost)
+	}
+	server := serverOf(remote, host)
+	if !isKnown(server) {
+		return nil, forge.Repo{}, fault.Usagef("the remote is %w; if %s is one, set GH_HOST to it",
+			forge.ErrNoHost, server.Host)
+	}
+	server.Host = auth.NormalizeHostname(server.Host)
+	return server, repo, nil
+}
+
+func splitRemote(remote string) (host string, repo forge.Repo, ok bool) {
+	// To git, a remote with no colon is a directory. To gh, it would be "<host>/<owner>/<repo>".
+	if !strings.Contains(remote, ":") {
+		return "", forge.Repo{}, false
+	}
+	parsed, err := repository.ParseWithHost(remote, "")
+	if err != nil {
+		return "", forge.Repo{}, false
+	}
+	repo, err = forge.ParseRepo(parsed.Owner + "/" + parsed.Name)
+	return parsed.Host, repo, err == nil
+}
+
+// serverOf returns the web address of a remote's host.
+func serverOf(remote, host string) *url.URL {
+	// An enterprise server is reached as git reaches it, by the same scheme and port.
+	if u, err := url.Parse(remote); err == nil && strings.HasPrefix(u.Scheme, "http") && auth.IsEnterprise(host) {
+		return &url.URL{Scheme: u.Scheme, Host: u.Host}
+	}
+	server := &url.URL{Scheme: "https", Host: host}
+	if !isKnown(server) {
+		// It may be an alias in the user's SSH configuration.
+		server.Host = ssh.NewTranslator().Translate(&url.URL{Scheme: "ssh", Host: host}).Host
+	}
+	return server
+}
+
+// isKnown reports whether a server is GitHub's own, or one that the user named.
+func isKnown(server *url.URL) bool {
+	if !auth.IsEnterprise(server.Host) || isWorkflowServer(server) {
+		return true
+	}
+	return slices.ContainsFunc(auth.KnownHosts(), func(host string) bool { return strings.EqualFold(host, server.Host) })
+}
+
+// isWorkflowServer reports whether we run in a workflow of that server.
+func isWorkflowServer(server *url.URL) bool {
+	return strings.EqualFold(strings.TrimSuffix(os.Getenv("GITHUB_SERVER_URL"), "/"), server.String())
 }

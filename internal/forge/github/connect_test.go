@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 )
 
@@ -24,12 +25,12 @@ func TestConnectSendsATokenOnlyToAHostThatTheUserNamed(t *testing.T) {
 		{remote: "http://u:p@ghes.test:8080/acme/app", env: enterprise + "GH_HOST=ghes.test:8080", api: "http://ghes.test:8080/api/v3"},
 		{remote: "https://ghes.test/acme/app", env: "GITHUB_TOKEN=t GITHUB_SERVER_URL=https://ghes.test GITHUB_API_URL=https://api.ghes.test", api: "https://api.ghes.test"},
 		{remote: "https://github.com/acme/app", env: "GH_TOKEN=t GITHUB_SERVER_URL=https://ghes.test GITHUB_API_URL=https://api.ghes.test", api: "https://api.github.com"},
-		{remote: "https://ghes.test/acme/app", env: "GH_TOKEN=t GH_HOST=ghes.test", err: github.ErrNoToken},
-		{remote: "https://github.com/acme/app", err: github.ErrNoToken},
-		{remote: "https://elsewhere.test/acme/app", env: enterprise + "GH_TOKEN=t", err: github.ErrNoHost},
-		{remote: "github.com/acme/app", env: "GH_TOKEN=t", err: github.ErrNoHost},
-		{remote: "acme/app", env: "GH_TOKEN=t", err: github.ErrNoHost},
-		{remote: "/srv/app.git", env: "GH_TOKEN=t", err: github.ErrNoHost},
+		{remote: "https://ghes.test/acme/app", env: "GH_TOKEN=t GH_HOST=ghes.test", err: forge.ErrNoToken},
+		{remote: "https://github.com/acme/app", err: forge.ErrNoToken},
+		{remote: "https://elsewhere.test/acme/app", env: enterprise + "GH_TOKEN=t", err: forge.ErrNoHost},
+		{remote: "github.com/acme/app", env: "GH_TOKEN=t", err: forge.ErrNoHost},
+		{remote: "acme/app", env: "GH_TOKEN=t", err: forge.ErrNoHost},
+		{remote: "/srv/app.git", env: "GH_TOKEN=t", err: forge.ErrNoHost},
 	} {
 		t.Run(tc.remote, func(t *testing.T) {
 			t.Setenv("PATH", t.TempDir())
@@ -37,8 +38,8 @@ func TestConnectSendsATokenOnlyToAHostThatTheUserNamed(t *testing.T) {
 				name, value, _ := strings.Cut(entry, "=")
 				t.Setenv(name, value)
 			}
-			client, err := github.Connect(tc.remote)
-			if !errors.Is(err, tc.err) || err == nil && (client.APIURL() != tc.api || !client.Repo.Is("ACME/app")) {
+			client, err := github.Connector{}.Connect(tc.remote)
+			if !errors.Is(err, tc.err) || err == nil && (client.(*github.Client).APIURL() != tc.api || !client.Repo().Is("ACME/app")) {
 				t.Errorf("got %+v, %v", client, err)
 			}
 		})
@@ -50,7 +51,7 @@ func FuzzParseRepo(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		repo, err := github.ParseRepo(s)
+		repo, err := forge.ParseRepo(s)
 		if err == nil && (repo.String() != s || url.PathEscape(repo.Owner)+"/"+url.PathEscape(repo.Name) != s || repo.Name == "..") {
 			t.Errorf("%q is read as %+v", s, repo)
 		}

@@ -2,26 +2,24 @@ package github
 
 import (
 	"context"
-	"net/http"
+	"errors"
 	"net/url"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/forge"
 )
 
-// Repository is what GitHub says of a repository.
-type Repository struct {
-	// FullName is "<owner>/<repo>".
-	FullName      string `json:"full_name"`
-	DefaultBranch string `json:"default_branch"`
-}
-
-// CanWrite reports whether a user has write permission or more.
+// CanWrite implements forge.Forge.
 func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
-	answer, err := get[struct{ Permission string }](ctx, c, c.url("/collaborators/%s/permission", url.PathEscape(login)))
-	if StatusCode(err) == http.StatusNotFound {
+	type answer struct{ Permission string }
+	user, err := send[answer](ctx, c, get(c.url("/collaborators/%s/permission", url.PathEscape(login))))
+	if errors.Is(err, forge.ErrNotFound) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
-	return answer.Permission == "write" || answer.Permission == "admin", nil
+	return user.Permission == "write" || user.Permission == "admin", nil
 }
 
 const requiredChecksRule = "required_status_checks"
@@ -42,29 +40,43 @@ type requiredCheck struct {
 
 // RequiredChecks lists the checks that active rulesets require on a branch.
 func (c *Client) RequiredChecks(ctx context.Context, branch string) ([]string, error) {
-	rules, err := list[rule](ctx, c, c.url("/rules/branches/%s", url.PathEscape(branch)), nil)
+	rules, err := pages[[]rule](ctx, c, c.url("/rules/branches/%s", url.PathEscape(branch)), nil)
+	if err != nil {
+		return nil, err
+	}
 	var names []string
-	for _, r := range rules {
-		if r.Type == requiredChecksRule {
-			for _, check := range r.Parameters.Checks {
-				names = append(names, check.Context)
-			}
+	for _, r := range slices.Concat(rules...) {
+		if r.Type != requiredChecksRule {
+			continue
+		}
+		for _, check := range r.Parameters.Checks {
+			names = append(names, check.Context)
 		}
 	}
-	return names, err
+	return names, nil
 }
 
 // adminRole is the id of the repository role "admin" in a ruleset's bypass list.
 const adminRole = 5
 
-// Protect creates a ruleset that requires LoopContext on the default branch.
-// Admins may bypass it in a pull request, which is how a broken policy is repaired.
+// Protect implements forge.Forge, with a ruleset.
 func (c *Client) Protect(ctx context.Context) error {
-	_, err := call[struct{}](ctx, c, http.MethodPost, c.url("/rulesets"), map[string]any{
-		"name": "pdca", "target": "branch", "enforcement": "active",
-		"bypass_actors": []map[string]any{{"actor_type": "RepositoryRole", "actor_id": adminRole, "bypass_mode": "pull_request"}},
-		"conditions":    map[string]any{"ref_name": map[string][]string{"include": {"~DEFAULT_BRANCH"}, "exclude": {}}},
-		"rules":         []rule{{Type: requiredChecksRule, Parameters: ruleParameters{Checks: []requiredCheck{{Context: LoopContext}}}}},
-	})
+	type object = map[string]any
+	ruleset := object{
+		"name":        "pdca",
+		"target":      "branch",
+		"enforcement": "active",
+		"bypass_actors": []object{
+			{"actor_type": "RepositoryRole", "actor_id": adminRole, "bypass_mode": "pull_request"},
+		},
+		"conditions": object{
+			"ref_name": object{"include": []string{"~DEFAULT_BRANCH"}, "exclude": []string{}},
+		},
+		"rules": []rule{{
+			Type:       requiredChecksRule,
+			Parameters: ruleParameters{Checks: []requiredCheck{{Context: forge.LoopContext}}},
+		}},
+	}
+	_, err := send[struct{}](ctx, c, post(c.url("/rulesets"), ruleset))
 	return err
 }

@@ -5,18 +5,18 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // Merge presses the merge button. The error is GitHub's refusal.
-func (p *Pull) Merge(login string, method github.MergeMethod) error {
+func (p *Pull) Merge(login string, method forge.MergeMethod) error {
 	defer p.repo.hub.lock()()
 	return p.merge(login, method, false)
 }
 
 // Bypass merges as an admin who overrides the rules.
-func (p *Pull) Bypass(login string, method github.MergeMethod) error {
+func (p *Pull) Bypass(login string, method forge.MergeMethod) error {
 	defer p.repo.hub.lock()()
 	if p.repo.roles[login] != Admin || !p.repo.bypass && len(p.repo.required) > 0 {
 		return refuse(403, "%s may not bypass the rules", login)
@@ -36,7 +36,7 @@ func (p *Pull) mergeable(login string, bypass bool) error {
 	return p.repo.unmet(p.head)
 }
 
-func (p *Pull) merge(login string, method github.MergeMethod, bypass bool) error {
+func (p *Pull) merge(login string, method forge.MergeMethod, bypass bool) error {
 	if err := p.mergeable(login, bypass); err != nil {
 		return err
 	}
@@ -51,9 +51,9 @@ func (p *Pull) merge(login string, method github.MergeMethod, bypass bool) error
 }
 
 // combine returns what the base's tip would be after a merge onto base.
-func (p *Pull) combine(base record.ObjectID, method github.MergeMethod) (record.ObjectID, error) {
+func (p *Pull) combine(base record.ObjectID, method forge.MergeMethod) (record.ObjectID, error) {
 	conflict := refuse(405, "Pull Request has merge conflicts")
-	if method == github.Rebase {
+	if method == forge.Rebase {
 		tree := p.repo.hub.path("rebase")
 		if _, err := git(p.repo.Dir, "worktree", "add", "--force", "--detach", tree, string(p.head)); err != nil {
 			return "", err
@@ -69,7 +69,7 @@ func (p *Pull) combine(base record.ObjectID, method github.MergeMethod) (record.
 		return "", conflict
 	}
 	args := []string{"commit-tree", tree, "-m", fmt.Sprintf("%s (#%d)", p.title, p.Number), "-p", string(base)}
-	if method != github.Squash {
+	if method != forge.Squash {
 		args = append(args, "-p", string(p.head))
 	}
 	commit, err := git(p.repo.Dir, args...)
@@ -113,7 +113,7 @@ func (p *Pull) Enqueue(login string, behind *Group) (*Group, error) {
 	}
 	g.Branch = fmt.Sprintf("gh-readonly-queue/%s/pr-%d-%s", p.base, p.Number, g.Base)
 	var err error
-	if g.Commit, err = p.combine(g.Base, github.Squash); err != nil {
+	if g.Commit, err = p.combine(g.Base, forge.Squash); err != nil {
 		return nil, err
 	}
 	_, err = git(p.repo.Dir, "update-ref", "refs/heads/"+g.Branch, string(g.Commit))

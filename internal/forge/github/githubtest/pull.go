@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -23,7 +24,7 @@ type Pull struct {
 	draft    bool
 	reviews  []*review
 	onDiff   []*comment
-	shifts   github.Shifts
+	shifts   forge.Shifts
 	mergedBy string
 
 	mergeCommit record.ObjectID
@@ -31,19 +32,19 @@ type Pull struct {
 
 type review struct {
 	comment
-	state  github.ReviewState
+	state  forge.ReviewState
 	commit record.ObjectID
 }
 
 // OpenPull opens a pull request. Head is "<branch>", or "<owner>:<branch>" for a fork.
-func (r *Repo) OpenPull(login string, ask github.NewPull) *Pull {
+func (r *Repo) OpenPull(login string, ask forge.NewPull) *Pull {
 	defer r.hub.lock()()
 	p, err := r.openPull(login, ask)
 	r.hub.must(err)
 	return p
 }
 
-func (r *Repo) openPull(login string, ask github.NewPull) (*Pull, error) {
+func (r *Repo) openPull(login string, ask forge.NewPull) (*Pull, error) {
 	p := &Pull{from: r, branch: ask.Head, base: ask.Base, draft: ask.Draft}
 	if owner, branch, ok := strings.Cut(ask.Head, ":"); ok {
 		p.from, p.branch = r.hub.repos[strings.ToLower(owner+"/"+r.short())], branch
@@ -129,9 +130,9 @@ func (p *Pull) Head() record.ObjectID {
 }
 
 // Verdict returns the latest pdca/loop status on the head.
-func (p *Pull) Verdict() github.Status {
+func (p *Pull) Verdict() forge.Status {
 	defer p.repo.hub.lock()()
-	return p.repo.status(p.head, github.LoopContext)
+	return p.repo.status(p.head, forge.LoopContext)
 }
 
 // State is "draft", "open", "closed" or "merged".
@@ -173,12 +174,12 @@ func (p *Pull) retarget(base string) error {
 
 // Review reviews the head. As on GitHub, an author can only comment, and
 // Dismissed dismisses login's earlier reviews.
-func (p *Pull) Review(login string, state github.ReviewState, body string) {
+func (p *Pull) Review(login string, state forge.ReviewState, body string) {
 	defer p.repo.hub.lock()()
 	if login == p.author && state != "COMMENTED" {
 		p.repo.hub.must(fmt.Errorf("%s cannot review their own pull request", login))
 	}
-	if state != github.Dismissed {
+	if state != forge.Dismissed {
 		p.reviews = append(p.reviews, &review{comment: comment{stamp: p.repo.hub.stamp(), author: login, body: body}, state: state, commit: p.head})
 		return
 	}

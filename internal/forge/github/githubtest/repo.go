@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -34,7 +35,7 @@ type Repo struct {
 }
 
 type status struct {
-	github.Status
+	forge.Status
 	stamp
 	by string
 }
@@ -91,7 +92,7 @@ func (r *Repo) Remote(login string) string {
 
 // Client returns an API client that acts as login.
 func (r *Repo) Client(login string) *github.Client {
-	client, err := github.New(r.hub.API, Token(login), github.Repo{Owner: r.owner(), Name: r.short()})
+	client, err := github.New(r.hub.API, Token(login), forge.Repo{Owner: r.owner(), Name: r.short()})
 	r.hub.must(err)
 	return client
 }
@@ -147,25 +148,25 @@ func (r *Repo) tip(ref string) record.ObjectID {
 }
 
 // Status returns the latest status of a context on a revision, or the zero Status.
-func (r *Repo) Status(rev, context string) github.Status {
+func (r *Repo) Status(rev, context string) forge.Status {
 	defer r.hub.lock()()
 	return r.status(r.tip(rev), context)
 }
 
-func (r *Repo) status(commit record.ObjectID, context string) github.Status {
+func (r *Repo) status(commit record.ObjectID, context string) forge.Status {
 	for _, s := range slices.Backward(r.statuses[commit]) {
 		if strings.EqualFold(s.Context, context) {
 			return s.Status
 		}
 	}
-	return github.Status{}
+	return forge.Status{}
 }
 
 // SetStatus posts a status on a revision, as other CI would.
-func (r *Repo) SetStatus(rev, context string, state github.State) {
+func (r *Repo) SetStatus(rev, context string, state forge.State) {
 	defer r.hub.lock()()
 	commit := r.tip(rev)
-	r.statuses[commit] = append(r.statuses[commit], status{Status: github.Status{Context: context, State: state}, stamp: r.hub.stamp(), by: Bot})
+	r.statuses[commit] = append(r.statuses[commit], status{Status: forge.Status{Context: context, State: state}, stamp: r.hub.stamp(), by: Bot})
 }
 
 // unmet names a required check that has not passed on a commit. Where a status
@@ -175,12 +176,12 @@ func (r *Repo) unmet(commit record.ObjectID) error {
 		state := r.status(commit, name).State
 		for _, job := range r.checkRuns(commit) {
 			if job.Job == name && job.Conclusion != "success" {
-				state = github.Failure
+				state = forge.Failure
 			} else if job.Job == name && state == "" {
-				state = github.Success
+				state = forge.Success
 			}
 		}
-		if state != github.Success {
+		if state != forge.Success {
 			return refuse(405, "Repository rule violations found: required status check %q has not passed", name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -70,7 +71,7 @@ func (r *request) text() (title, body string, err error) {
 	if err := r.decode(&in); err != nil {
 		return "", "", err
 	}
-	if utf8.RuneCountInString(in.Body) > github.MaxBody || utf8.RuneCountInString(in.Title) > 256 {
+	if utf8.RuneCountInString(in.Body) > forge.MaxBody || utf8.RuneCountInString(in.Title) > 256 {
 		return "", "", refuse(422, "Validation Failed: the title or the body is too long")
 	}
 	return in.Title, in.Body, nil
@@ -159,7 +160,7 @@ func listPulls(r *request) (reply, error) {
 }
 
 func createPull(r *request) (reply, error) {
-	var ask github.NewPull
+	var ask forge.NewPull
 	_, _, err := r.text()
 	if err = cmp.Or(err, r.decode(&ask)); err != nil {
 		return nil, err
@@ -172,7 +173,7 @@ func createPull(r *request) (reply, error) {
 }
 
 func editPull(r *request, p *Pull) (reply, error) {
-	var edit github.PullEdit
+	var edit forge.PullEdit
 	_, _, err := r.text()
 	if err = cmp.Or(err, r.decode(&edit), r.mayTalk(p.Issue, "write", p.author)); err != nil {
 		return nil, err
@@ -189,7 +190,7 @@ func editPull(r *request, p *Pull) (reply, error) {
 func mergePull(r *request, p *Pull) (reply, error) {
 	var in struct {
 		SHA    record.ObjectID
-		Method github.MergeMethod `json:"merge_method"`
+		Method forge.MergeMethod `json:"merge_method"`
 	}
 	if err := r.decode(&in); err != nil {
 		return nil, err
@@ -208,9 +209,14 @@ func permission(r *request) (reply, error) {
 
 func setStatus(r *request) (reply, error) {
 	s := status{stamp: r.repo.hub.stamp(), by: r.login}
-	if err := r.decode(&s.Status); err != nil {
+	var in struct {
+		forge.Status
+		URL string `json:"target_url"`
+	}
+	if err := r.decode(&in); err != nil {
 		return nil, err
 	}
+	s.Status, s.TargetURL = in.Status, in.URL
 	commit := r.repo.tip(r.PathValue("sha"))
 	if commit == "" || utf8.RuneCountInString(s.Description) > github.MaxDescription || strings.ContainsFunc(s.Description, func(c rune) bool { return c > 0xFFFF }) {
 		return nil, refuse(422, "Validation Failed: no such commit, or a description that is too long or has 4-byte characters")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/forge"
 )
 
 // Script is the testscript command "github". The first use starts a Hub.
@@ -71,11 +71,11 @@ func Script(ts *testscript.TestScript, neg bool, args []string) {
 	case "require":
 		s.repo.Require(args[1:]...)
 	case "status":
-		s.repo.SetStatus(arg(1), arg(2), github.State(arg(3)))
+		s.repo.SetStatus(arg(1), arg(2), forge.State(arg(3)))
 	case "issue":
 		s.repo.OpenIssue(s.login, arg(1), text(2))
 	case "pull":
-		s.repo.OpenPull(s.login, github.NewPull{Title: arg(1), Head: arg(1), Base: arg(2), Body: text(3)})
+		s.repo.OpenPull(s.login, forge.NewPull{Title: arg(1), Head: arg(1), Base: arg(2), Body: text(3)})
 	case "edit":
 		s.repo.Pull(number(1)).Edit(text(2))
 	case "retarget":
@@ -89,11 +89,11 @@ func Script(ts *testscript.TestScript, neg bool, args []string) {
 	case "diff-comment":
 		s.repo.Pull(number(1)).CommentOnDiff(s.login, arg(2), number(3), text(4))
 	case "review":
-		s.repo.Pull(number(1)).Review(s.login, github.ReviewState(arg(2)), text(3))
+		s.repo.Pull(number(1)).Review(s.login, forge.ReviewState(arg(2)), text(3))
 	case "merge":
-		refused = s.repo.Pull(number(1)).Merge(s.login, github.MergeMethod(arg(2)))
+		refused = s.repo.Pull(number(1)).Merge(s.login, forge.MergeMethod(arg(2)))
 	case "bypass":
-		refused = s.repo.Pull(number(1)).Bypass(s.login, github.MergeMethod(arg(2)))
+		refused = s.repo.Pull(number(1)).Bypass(s.login, forge.MergeMethod(arg(2)))
 	case "delete-branch":
 		s.repo.DeleteBranch(arg(1))
 	case "fail":
