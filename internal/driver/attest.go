@@ -48,11 +48,8 @@ func (l *Loop) Attest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if pull.Conversation, err = l.Listen(ctx, pull.Hub, pull.Number, pull.User.Login, reviews); err != nil {
+	if pull.Conversation, err = l.Listen(ctx, pull.Hub, pull.Number, pull.Pull, reviews); err != nil {
 		return err
-	}
-	if pull.Merged() {
-		pull.Words = slices.DeleteFunc(pull.Words, func(w Word) bool { return w.At.After(pull.MergedAt) })
 	}
 	if l.Attested, pull.Notes = nil, nil; l.ID == "" || l.Landed {
 		return nil

@@ -82,7 +82,7 @@ func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub forge.Forge, report
 		l.item.notes = append(l.item.notes, c.Ignored...)
 	}
 	if number := v.ticketNumber(hub); number > 0 {
-		c, err := l.Listen(ctx, hub, number, "", nil)
+		c, err := l.Listen(ctx, hub, number, nil, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -119,7 +119,7 @@ func (l *Loop) wordsOnItem(ctx context.Context, v *View, hub forge.Forge, report
 		if err != nil {
 			return nil, err
 		}
-		c, err := l.Listen(ctx, hub, number, pr.User.Login, reviews)
+		c, err := l.Listen(ctx, hub, number, pr, reviews)
 		if err != nil {
 			return nil, err
 		}

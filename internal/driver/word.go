@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/forge"
@@ -52,12 +53,19 @@ func ReadComments(ctx context.Context, hub forge.Forge, number int) (*Conversati
 
 // Listen reads the commands on an issue or a pull request, beside the pull
 // request's reviews. Whoever acts is authorised, whoever the author is.
-func (p *Project) Listen(ctx context.Context, hub forge.Forge, number int, author string, reviews []forge.Review) (*Conversation, error) {
+// Nothing said after a merge counts. For an issue, pull is nil.
+func (p *Project) Listen(ctx context.Context, hub forge.Forge, number int, pull *forge.Pull, reviews []forge.Review) (*Conversation, error) {
 	c, err := ReadComments(ctx, hub, number)
 	if err != nil {
 		return nil, err
 	}
-	c.rules, c.author = p.Config.GitHub, author
+	c.rules = p.Config.GitHub
+	if pull != nil {
+		c.author = pull.User.Login
+	}
+	late := func(at time.Time) bool { return pull != nil && pull.Merged() && at.After(pull.MergedAt) }
+	// Late reviews go first, or one would hide what its author said in time.
+	reviews = slices.DeleteFunc(slices.Clone(reviews), func(r forge.Review) bool { return late(r.SubmittedAt) })
 	for _, r := range standingReviews(reviews) {
 		w := Word{Token: record.TokenAccept, Note: record.Note{By: r.User.Login, At: r.SubmittedAt, Reason: r.Body}, URL: r.URL, Commit: r.Commit}
 		if r.State == forge.ChangesRequested {
@@ -68,7 +76,7 @@ func (p *Project) Listen(ctx context.Context, hub forge.Forge, number int, autho
 		}
 	}
 	for _, comment := range c.comments {
-		if !comment.User.IsPerson() || isOurs(comment) {
+		if !comment.User.IsPerson() || isOurs(comment) || late(comment.CreatedAt) {
 			continue
 		}
 		for _, cmd := range intake.Commands(comment.Body) {
