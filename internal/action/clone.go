@@ -1,12 +1,12 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,26 +24,28 @@ const (
 // openRepo opens the workspace, so that gates find what earlier steps
 // installed. With none, and always for a verdict, it makes an empty clone,
 // whose config and hooks no earlier step has touched.
-func (j *job) openRepo(ctx context.Context) (done func() error, err error) {
-	url := j.server + "/" + j.hub.Repo().String()
+func (j *job) openRepo(ctx context.Context) (closeRepo func() error, err error) {
+	url := j.serverURL + "/" + j.repoName.String()
 	if err := j.authorise(url); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("give git the token: %w", err)
 	}
-	if workspace := os.Getenv("GITHUB_WORKSPACE"); j.mode != modeVerdict && workspace != "" {
-		if j.repo, err = openClone(ctx, workspace, url); err != nil {
+	if j.mode != modeVerdict && j.workspace != "" {
+		if j.repo, err = openClone(ctx, j.workspace, url); err != nil {
 			return nil, err
-		} else if j.repo != nil {
+		}
+		if j.repo != nil {
 			return j.repo.Close, nil
 		}
 	}
-	dir, err := os.MkdirTemp(os.Getenv("RUNNER_TEMP"), "pdca-")
+
+	dir, err := os.MkdirTemp(j.tempDir, "pdca-")
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("make a directory for the clone: %w", err)
 	}
-	if err = gitstate.InitClone(ctx, dir, url); err == nil {
-		j.repo, err = gitstate.OpenDir(ctx, dir)
+	if err := gitstate.InitClone(ctx, dir, url); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
-	if err != nil {
+	if j.repo, err = gitstate.OpenDir(ctx, dir); err != nil {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return func() error {
@@ -61,8 +63,11 @@ func openClone(ctx context.Context, dir, url string) (*gitstate.Repo, error) {
 		return nil, err
 	}
 	origin, err := repo.RemoteURL(ctx, gitstate.OriginName)
-	if err != nil || strings.TrimSuffix(origin, ".git") != url {
+	if err != nil {
 		return nil, errors.Join(err, repo.Close())
+	}
+	if strings.TrimSuffix(origin, ".git") != url {
+		return nil, repo.Close()
 	}
 	return repo, nil
 }
@@ -70,27 +75,50 @@ func openClone(ctx context.Context, dir, url string) (*gitstate.Repo, error) {
 // authorise gives our git processes the tokens and an identity. It uses the
 // environment, which gates do not inherit, so that no file holds a token.
 func (j *job) authorise(url string) error {
-	token := j.log.input("token")
-	settings := [][2]string{{"commit.gpgsign", "false"}, {"user.name", botName}, {"user.email", botEmail}}
-	for _, scope := range [][2]string{{j.server + "/", cmp.Or(j.log.input("ledger-token"), token)}, {url, token}, {url + ".git", token}} {
-		// An empty value drops the header that a checkout left, which would be sent as well.
-		key, basic := "http."+scope[0]+".extraHeader", base64.StdEncoding.EncodeToString([]byte("x-access-token:"+scope[1]))
-		settings = append(settings, [2]string{key, ""}, [2]string{key, "Authorization: Basic " + basic})
-	}
+	return setGitConfig(slices.Concat(
+		[]gitSetting{{"commit.gpgsign", "false"}, {"user.name", botName}, {"user.email", botEmail}},
+		// Git takes the setting with the longest address that matches.
+		sendToken(j.serverURL+"/", j.ledgerToken),
+		sendToken(url, j.token),
+		sendToken(url+".git", j.token),
+	))
+}
+
+type gitSetting struct{ key, value string }
+
+// sendToken returns the settings that make git send a token to the addresses under url.
+func sendToken(url, token string) []gitSetting {
+	key := "http." + url + ".extraHeader"
+	login := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
+	// An empty value drops the header that a checkout left, which would be sent as well.
+	return []gitSetting{{key, ""}, {key, "Authorization: Basic " + login}}
+}
+
+// setGitConfig adds settings to those that the environment gives git, and turns off its prompts.
+func setGitConfig(added []gitSetting) error {
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // Unset is none.
-	errs := []error{os.Setenv("GIT_CONFIG_COUNT", strconv.Itoa(count+len(settings))), os.Setenv("GIT_TERMINAL_PROMPT", "0")}
-	for i, s := range settings {
-		errs = append(errs, os.Setenv(fmt.Sprint("GIT_CONFIG_KEY_", count+i), s[0]), os.Setenv(fmt.Sprint("GIT_CONFIG_VALUE_", count+i), s[1]))
+	env := map[string]string{"GIT_CONFIG_COUNT": strconv.Itoa(count + len(added)), "GIT_TERMINAL_PROMPT": "0"}
+	for i, s := range added {
+		env[fmt.Sprint("GIT_CONFIG_KEY_", count+i)] = s.key
+		env[fmt.Sprint("GIT_CONFIG_VALUE_", count+i)] = s.value
 	}
-	return errors.Join(errs...)
+	for name, value := range env {
+		if err := os.Setenv(name, value); err != nil {
+			return fmt.Errorf("set %s: %w", name, err)
+		}
+	}
+	return nil
 }
 
 // visit puts the loop's head in the checkout for its gates, and returns the way
 // back. A checkout that an earlier step edited is left alone, and the gates get a worktree.
 func (j *job) visit(ctx context.Context, l *driver.Loop) (back func() error, err error) {
 	edits, err := j.repo.Edits(ctx)
-	if err != nil || len(edits) > 0 {
-		return func() error { return nil }, err
+	if err != nil {
+		return nil, err
+	}
+	if len(edits) > 0 {
+		return func() error { return nil }, nil
 	}
 	l.Head.Ref = l.Branch.Ref
 	return j.repo.Visit(ctx, l.Branch.Tip.ID)

@@ -2,7 +2,6 @@ package action
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"strconv"
 	"strings"
@@ -39,14 +38,6 @@ func sandboxed(event string) bool {
 	return event == "pull_request" || event == "pull_request_review" || event == "merge_group"
 }
 
-func readEvent(repo forge.Repo) (event, error) {
-	data, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
-	if err != nil {
-		return event{}, err
-	}
-	return parseEvent(repo, os.Getenv("GITHUB_EVENT_NAME"), data)
-}
-
 func parseEvent(repo forge.Repo, name string, data []byte) (event, error) {
 	payload, err := github.ParsePayload(data)
 	if err != nil {
@@ -69,19 +60,29 @@ func parseEvent(repo forge.Repo, name string, data []byte) (event, error) {
 		e.commit, e.queue = payload.QueueCommit, strings.TrimPrefix(payload.QueueRef, gitstate.Heads)
 	case "workflow_run":
 		e.starting = payload.Action != "completed"
+		e.commit, e.run = payload.Run.Commit, &payload.Run
 		// A fork can give its branch a queue's name, but cannot start a merge_group run.
-		if e.commit, e.run = payload.Run.Commit, &payload.Run; e.run.Event == "merge_group" && repo.Is(e.run.Repo.String()) {
+		if e.run.Event == "merge_group" && repo.Is(e.run.Repo.String()) {
 			e.queue = e.run.Branch
 		}
 	default:
-		return e, fault.Usagef("the Action does not handle the event %q; see the workflows that git pdca init --action writes", name)
+		return e, fault.Usagef("the Action does not handle the event %q; "+
+			"see the workflows that git pdca init --action writes", name)
 	}
 	if e.queue != "" {
-		// gh-readonly-queue/<base>/pr-<n>-<commit>
-		digits, _, _ := strings.Cut(strings.TrimPrefix(path.Base(e.queue), "pr-"), "-")
-		if e.number, _ = strconv.Atoi(digits); e.number < 1 {
-			return event{}, fmt.Errorf("the merge queue's branch %q names no pull request", e.queue)
+		if e.number, err = queuedPull(e.queue); err != nil {
+			return event{}, err
 		}
 	}
 	return e, nil
+}
+
+// queuedPull reads the number in a merge queue's branch, "gh-readonly-queue/<base>/pr-<number>-<commit>".
+func queuedPull(branch string) (int, error) {
+	digits, _, _ := strings.Cut(strings.TrimPrefix(path.Base(branch), "pr-"), "-")
+	number, _ := strconv.Atoi(digits) // What is no number reads as 0.
+	if number < 1 {
+		return 0, fmt.Errorf("the merge queue's branch %q names no pull request", branch)
+	}
+	return number, nil
 }

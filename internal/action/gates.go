@@ -3,7 +3,6 @@ package action
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/sethvargo/go-githubactions"
 
@@ -18,7 +17,7 @@ import (
 // onlyGates is the job that runs a pull request's code. It fails when a gating gate does.
 func (j *job) onlyGates(ctx context.Context) (err error) {
 	if !sandboxed(j.event.name) {
-		return fault.Usagef(`mode "gates" runs a pull request's code, so it is not for the event %s; use pull_request`, j.event.name)
+		return j.wrongEvent("pull_request")
 	}
 	// A review changes no content, and results name theirs, so a late run misleads nobody.
 	pr := j.event.reviewed
@@ -36,8 +35,11 @@ func (j *job) onlyGates(ctx context.Context) (err error) {
 		return err
 	}
 	ran, err := j.runGates(ctx, l, pr.Head.Repo)
-	if err != nil || ran == nil {
+	if err != nil {
 		return err
+	}
+	if ran == nil {
+		return nil
 	}
 	// GitHub shows an annotation beside the diff only if a job of this commit raised it.
 	v, err := l.Judge(ctx, ran.source)
@@ -48,33 +50,47 @@ func (j *job) onlyGates(ctx context.Context) (err error) {
 	return j.concludeGates(ran, v)
 }
 
+// wrongEvent is the error for a gates job that an event with the repository's secrets started.
+func (j *job) wrongEvent(use string) error {
+	return fault.Usagef(`mode "gates" runs a pull request's code, so it is not for the event %s; use %s`,
+		j.event.name, use)
+}
+
 // gatesFirst runs the gates of a job that does both halves, if it may.
 func (j *job) gatesFirst(ctx context.Context) error {
 	if j.mode != modeAll || j.event.number == 0 {
 		return nil
 	}
 	pr, err := j.hub.Pull(ctx, j.event.number)
-	if err != nil || !j.mayRun(pr) {
+	if err != nil {
 		return err
+	}
+	if !j.mayRun(pr) {
+		return nil
 	}
 	j.event.commit = pr.Head.Commit
 	l, err := j.open(ctx, pr)
 	if err == nil {
 		j.ran, err = j.runGates(ctx, l, pr.Head.Repo)
 	}
-	if err != nil && fault.KindOf(err) != fault.Infra {
-		j.log.annotate("error", "No gate ran: "+err.Error(), nil)
-		return nil // The verdict is still owed.
+	if err == nil {
+		return nil
 	}
-	return err
+	if fault.KindOf(err) == fault.Infra {
+		return err
+	}
+	j.log.annotate("error", "No gate ran: "+err.Error(), nil)
+	return nil // The verdict is still owed.
 }
 
+// concludeGates ends a gates job, with an error if a gating gate is red. v may be nil.
 func (j *job) concludeGates(ran *results, v *driver.View) error {
 	var stop error
 	if len(ran.Rows) > 0 {
 		stop = driver.Err(verdict.JudgeRows(ran.Rows))
 	}
-	const summary = "The status `" + forge.LoopContext + "` gives the verdict, which counts the decisions made on GitHub too.\n"
+	const summary = "The status `" + forge.LoopContext + "` gives the verdict, " +
+		"which counts the decisions made on GitHub too.\n"
 	return errors.Join(stop, j.log.conclude(summary, "", v, stop))
 }
 
@@ -103,8 +119,11 @@ func (j *job) runGates(ctx context.Context, l *driver.Loop, from forge.Repo) (*r
 	}
 	l.Detach()
 	v, err := l.Load(ctx)
-	if err != nil || len(v.Snapshot.Change) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	if len(v.Snapshot.Change) == 0 {
+		return nil, nil
 	}
 	found, err := j.findResults(ctx, v, from)
 	if err != nil {
@@ -117,23 +136,23 @@ func (j *job) runGates(ctx context.Context, l *driver.Loop, from forge.Repo) (*r
 			return nil, err
 		}
 	}
-	known = slices.DeleteFunc(known, func(row gates.Row) bool {
-		again := j.again || row.Result == record.NoVerdict || row.Result == record.Blocked
-		if again {
+	ran := newResults(v)
+	for _, row := range known {
+		if j.again || row.Result == record.NoVerdict || row.Result == record.Blocked {
 			owed = append(owed, row.ID)
-		} else {
-			j.log.printf("Gate %s: %s, as it ran in %s. %s", row.ID, row.Result, found.run.URL, row.Evidence)
+			continue
 		}
-		return again
-	})
+		j.log.printf("Gate %s: %s, as it ran in %s. %s", row.ID, row.Result, found.run.URL, row.Evidence)
+		ran.Rows = append(ran.Rows, row.GateResult)
+	}
 	fresh, err := j.runOwed(ctx, v, owed)
 	if err != nil {
 		return nil, err
 	}
-	ran := newResults(v)
-	for _, row := range append(known, fresh...) {
+	for _, row := range fresh {
 		ran.Rows = append(ran.Rows, row.GateResult)
 	}
+
 	notices, err := ran.notices()
 	for _, notice := range notices {
 		j.log.annotate("notice", notice.Message, githubactions.CommandProperties{"title": notice.Title})
@@ -149,6 +168,7 @@ func (j *job) runOwed(ctx context.Context, v *driver.View, owed []record.GateID)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := v.Loop.RunGates(ctx, v, owed, driver.RunOptions{NoCache: true, Publishing: true, Env: v.PullEnv(), Output: j.log})
+	opts := driver.RunOptions{NoCache: true, Publishing: true, Env: v.PullEnv(), Output: j.log}
+	rows, err := v.Loop.RunGates(ctx, v, owed, opts)
 	return rows, errors.Join(err, back())
 }

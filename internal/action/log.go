@@ -35,9 +35,6 @@ func newLog(out io.Writer) *log {
 	return &log{out: out, runner: githubactions.New(githubactions.WithWriter(out))}
 }
 
-// input reads an input. action.yml spells its variables without hyphens, which some shells drop.
-func (l *log) input(name string) string { return l.runner.GetInput(strings.ReplaceAll(name, "-", "_")) }
-
 // Write takes text that anyone may have written.
 func (l *log) Write(text []byte) (int, error) {
 	l.mu.Lock()
@@ -72,7 +69,11 @@ func (l *log) resume() {
 // annotate raises a notice, a warning or an error.
 func (l *log) annotate(level, message string, properties githubactions.CommandProperties) {
 	l.resume()
-	l.runner.IssueCommand(&githubactions.Command{Name: level, Message: render.Terminal(message), Properties: properties})
+	l.runner.IssueCommand(&githubactions.Command{
+		Name:       level,
+		Message:    render.Terminal(message),
+		Properties: properties,
+	})
 }
 
 func (l *log) progress(e driver.Event) {
@@ -92,11 +93,13 @@ func (l *log) findings(v *driver.View) {
 	for _, f := range v.Open() {
 		where, _, _ := strings.Cut(strings.TrimSpace(f.Evidence), " ")
 		file, rest, _ := strings.Cut(strings.Trim(where, "`,;"), ":")
-		place := githubactions.CommandProperties{"title": fmt.Sprintf("git pdca: %s (%s)", f.ID, f.Kind), "file": file}
-		if line := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]; line != "" {
-			place["line"] = line
-		} else if !slices.Contains(changed, file) {
+		line := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))] // The digits that rest begins with.
+		if line == "" && !slices.Contains(changed, file) {
 			continue
+		}
+		place := githubactions.CommandProperties{"title": fmt.Sprintf("git pdca: %s (%s)", f.ID, f.Kind), "file": file}
+		if line != "" {
+			place["line"] = line
 		}
 		l.annotate("warning", f.Text, place)
 	}
@@ -114,13 +117,16 @@ func (l *log) conclude(summary, verdict string, v *driver.View, stop error) erro
 	}
 	result.Conclude(stop)
 	data, err := json.Marshal(result)
+	if err != nil {
+		return fmt.Errorf("encode the output json: %w", err)
+	}
 	l.runner.AddStepSummary(render.Clip(summary, maxSummary))
 	// The library's delimiter is fixed, so no value may have a line break.
-	for name, value := range map[string]string{
-		"verdict": verdict, "loop": string(loop.ID), "state": string(loop.State), "node": string(loop.Node),
-		"open-findings": strconv.Itoa(loop.OpenFindings), "json": string(data),
-	} {
-		l.runner.SetOutput(name, value)
-	}
-	return err
+	l.runner.SetOutput("verdict", verdict)
+	l.runner.SetOutput("loop", string(loop.ID))
+	l.runner.SetOutput("state", string(loop.State))
+	l.runner.SetOutput("node", string(loop.Node))
+	l.runner.SetOutput("open-findings", strconv.Itoa(loop.OpenFindings))
+	l.runner.SetOutput("json", string(data))
+	return nil
 }

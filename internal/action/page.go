@@ -24,15 +24,23 @@ func (v *answer) page() render.Verdict {
 		p.Reason = "accepted by " + by
 	}
 	for _, row := range view.Result().Gates {
-		p.Gates = append(p.Gates, record.GateResult{ID: row.ID, Result: row.Result, Gating: row.Gating, Evidence: row.Evidence, Tail: row.Tail})
+		p.Gates = append(p.Gates, record.GateResult{
+			ID: row.ID, Result: row.Result, Gating: row.Gating, Evidence: row.Evidence, Tail: row.Tail,
+		})
 	}
-	if len(p.Gates) > 0 && slices.ContainsFunc(s.Change.Paths(), func(file string) bool { return strings.HasPrefix(file, ".github/") }) {
-		p.Notes = append([]string{"the change touches .github, which can steer how its gates were run; read that part before you trust them"}, p.Notes...)
+	inGitHubDir := func(file string) bool { return strings.HasPrefix(file, ".github/") }
+	if len(p.Gates) > 0 && slices.ContainsFunc(s.Change.Paths(), inGitHubDir) {
+		const warning = "the change touches .github, which can steer how its gates were run; " +
+			"read that part before you trust them"
+		p.Notes = append([]string{warning}, p.Notes...)
 	}
 	if v.pull.Merged() && s.ID != "" && !view.Loop.IsItem() {
 		p.State = record.Complete
 	}
-	if v.pull.Open() && (v.state != forge.Success || view.Loop.IsItem()) && (v.gated || view.Status == verdict.Held) {
+	// A work item goes on after its documents may merge.
+	hasNextStep := v.state != forge.Success || view.Loop.IsItem()
+	awaitsGates := !v.gated && view.Status != verdict.Held
+	if v.pull.Open() && hasNextStep && !awaitsGates {
 		p.Next, p.Paste = v.next()
 	}
 	return p
@@ -46,8 +54,15 @@ func (v *answer) headline() string {
 		return "merged without being accepted, which is recorded as a force"
 	case !v.pull.Open():
 		return "closed without a merge, so the loop is unfinished"
+	case v.state == forge.Success:
+		return "ready to merge"
+	case v.state == forge.Pending:
+		return "waiting"
+	case v.state == forge.Failure:
+		return "held"
+	default:
+		return "no verdict"
 	}
-	return map[forge.State]string{forge.Success: "ready to merge", forge.Pending: "waiting", forge.Failure: "held", forge.Errored: "no verdict"}[v.state]
 }
 
 // next says what to do, to someone who may have installed nothing. The lines
@@ -55,22 +70,26 @@ func (v *answer) headline() string {
 func (v *answer) next() (text string, paste []string) {
 	view, s := v.view, v.view.Snapshot
 	command := func(verb, rest string) string { return fmt.Sprintf("/pdca %s %s %s", verb, view.Seal(), rest) }
-	const orSendBack = " To send it back, request changes, or comment `/pdca iterate-do` or `/pdca iterate-plan` with the reason."
+	const orSendBack = " To send it back, request changes, " +
+		"or comment `/pdca iterate-do` or `/pdca iterate-plan` with the reason."
 	if view.Loop.IsItem() {
 		if view.Asks() {
-			return fmt.Sprintf("A maintainer answers `%s` by an approving review, or by this comment.", view.Node) + orSendBack, []string{command("accept", "")}
+			text = fmt.Sprintf("A maintainer answers `%s` by an approving review, or by this comment.", view.Node)
+			return text + orSendBack, []string{command("accept", "")}
 		}
 		return render.Markdown(render.Clip(view.Step.Assignment, 4000)), nil
 	}
 	described, red := view.Loop.Pull.Described, verdict.Waivable(s)
 	switch {
 	case s.ID == "" && view.Status != verdict.Pass:
-		return "Put these lines in the description, and fill them in. You need install nothing.", []string{render.PullTemplate}
+		text = "Put these lines in the description, and fill them in. You need install nothing."
+		return text, []string{render.PullTemplate}
 	case view.Status == verdict.Pass || view.State == record.Discontinued:
 		return "", nil
 	case described && view.State == record.Unplanned:
 		if missing := s.Brief.Missing(); len(missing) > 0 {
-			return "Add " + verdict.List(missing) + " to the description, which is this change's brief.", []string{render.PullTemplate}
+			text = "Add " + verdict.List(missing) + " to the description, which is this change's brief."
+			return text, []string{render.PullTemplate}
 		}
 		return "Revise the description, which is this change's brief.", nil
 	case view.SentBack() || described && view.State == record.Planned && view.Status != verdict.Held:
@@ -79,18 +98,22 @@ func (v *answer) next() (text string, paste []string) {
 		for _, row := range red {
 			paste = append(paste, command("clear", string(row.ID)+" WHY"))
 		}
-		return "Push a fix. A maintainer can instead waive a gate by a comment, with the reason in place of WHY:", paste
+		text = "Push a fix. A maintainer can instead waive a gate by a comment, with the reason in place of WHY:"
+		return text, paste
 	case view.Status == verdict.Waiting && len(view.Open()) > 0 && view.State == record.AwaitingSignoff:
 		for _, f := range view.Open() {
 			paste = append(paste, command("clear", string(f.ID)+" WHY"))
 		}
-		return "A maintainer clears each finding by a comment, with the reason in place of WHY." + orSendBack, paste
+		text = "A maintainer clears each finding by a comment, with the reason in place of WHY."
+		return text + orSendBack, paste
 	case view.Acceptable():
-		return "A maintainer accepts by an approving review, or by this comment, which names exactly this content." + orSendBack, []string{command("accept", "")}
+		text = "A maintainer accepts by an approving review, or by this comment, which names exactly this content."
+		return text + orSendBack, []string{command("accept", "")}
 	}
 	text = render.Markdown(view.Step.Assignment)
 	if view.Status == verdict.Held || view.Step.Command == "" {
 		return text, nil
 	}
-	return text + fmt.Sprintf(" In a clone, run `git pdca start --pr %d`, then `git pdca next` and `git pdca publish`.", v.pull.Number), nil
+	const inClone = " In a clone, run `git pdca start --pr %d`, then `git pdca next` and `git pdca publish`."
+	return text + fmt.Sprintf(inClone, v.pull.Number), nil
 }

@@ -70,7 +70,8 @@ func (r *results) rows(v *driver.View) (rows []gates.Row, missing []record.GateI
 func asConfigured(row record.GateResult, g verdict.Gate, recorded *record.GateResult) record.GateResult {
 	row.Cmd, row.Tier, row.Gating = g.Cmd, g.Tier, g.IsGating()
 	if recorded != nil && !g.AtPublish {
-		if row.Flaky = cmp.Or(row.Flaky, recorded.Flaky); recorded.Result == record.Fail && !row.Result.Red() {
+		row.Flaky = cmp.Or(row.Flaky, recorded.Flaky)
+		if recorded.Result == record.Fail && !row.Result.Red() {
 			row.Flaky = cmp.Or(row.Flaky, recorded.Evidence, "an earlier run failed")
 		}
 	}
@@ -120,7 +121,9 @@ func partTitle(i, of int) string { return fmt.Sprintf("%s %d/%d", noticeTitle, i
 // readResults reverses notices. It returns nil for a job that left none, and
 // refuses one that left two sets, since another step may have printed either.
 func readResults(annotations []github.Annotation) (*results, error) {
-	parts := slices.DeleteFunc(slices.Clone(annotations), func(a github.Annotation) bool { return !strings.HasPrefix(a.Title, noticeTitle) })
+	parts := slices.DeleteFunc(slices.Clone(annotations), func(a github.Annotation) bool {
+		return !strings.HasPrefix(a.Title, noticeTitle)
+	})
 	if len(parts) == 0 {
 		return nil, nil
 	}
@@ -137,8 +140,14 @@ func readResults(annotations []github.Annotation) (*results, error) {
 		return nil, err
 	}
 	data, err := io.ReadAll(io.LimitReader(zip, maxResults))
+	if err != nil {
+		return nil, err
+	}
 	r := &results{}
-	if err = errors.Join(err, json.Unmarshal(data, r), (&record.Gates{Rows: r.Rows}).Validate()); err != nil {
+	if err := json.Unmarshal(data, r); err != nil {
+		return nil, err
+	}
+	if err := (&record.Gates{Rows: r.Rows}).Validate(); err != nil {
 		return nil, err
 	}
 	return r, nil

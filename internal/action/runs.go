@@ -34,8 +34,11 @@ func (j *job) findResults(ctx context.Context, v *driver.View, from forge.Repo) 
 	// A review's run repeats the latest results, and the verdict of any later run waits for this job.
 	if run := j.event.run; run != nil && run.Event == "pull_request_review" && !j.again {
 		found, err := j.resultsAmong(ctx, v, from, []forge.Run{*run})
-		if _, missing := found.results.rows(v); err != nil || len(missing) == 0 {
+		if err != nil {
 			return found, err
+		}
+		if _, missing := found.results.rows(v); len(missing) == 0 {
+			return found, nil
 		}
 	}
 	runs, err := j.hub.Runs(ctx, v.Loop.Branch.Name)
@@ -48,6 +51,7 @@ func (j *job) findResults(ctx context.Context, v *driver.View, from forge.Repo) 
 	return j.resultsAmong(ctx, v, from, runs)
 }
 
+// resultsAmong returns the results of the first of runs that has any for the view's content and base.
 func (j *job) resultsAmong(ctx context.Context, v *driver.View, from forge.Repo, runs []forge.Run) (earlier, error) {
 	var found earlier
 	opened := 0
@@ -56,12 +60,16 @@ func (j *job) resultsAmong(ctx context.Context, v *driver.View, from forge.Repo,
 		if run.Workflow != j.workflow || !sandboxed(string(run.Event)) || run.Repo != from {
 			continue
 		}
-		if same, err := j.sameContent(v, run); err != nil {
+		same, err := j.sameContent(v, run)
+		if err != nil {
 			return found, err
-		} else if !same {
+		}
+		if !same {
 			continue
 		}
-		if found.run = cmp.Or(found.run, &run); run.Conclusion == "" && !j.again {
+		found.run = cmp.Or(found.run, &run)
+		// A run that has not ended has no results yet, unless this job is its second attempt.
+		if run.Conclusion == "" && !j.again {
 			continue
 		}
 		results, err := j.resultsOf(ctx, run)
@@ -71,7 +79,8 @@ func (j *job) resultsAmong(ctx context.Context, v *driver.View, from forge.Repo,
 		if results != nil && results.Base == newResults(v).Base {
 			return earlier{results: results, run: &run}, nil
 		}
-		if opened++; opened == maxRuns {
+		opened++
+		if opened == maxRuns {
 			break
 		}
 	}
@@ -88,8 +97,12 @@ func (j *job) sameContent(v *driver.View, run forge.Run) (bool, error) {
 		return false, err
 	}
 	// A commit that was amended is gone, and its tree may be here all the same.
-	if has, err := j.repo.HasTree(tree); err != nil || !has {
+	has, err := j.repo.HasTree(tree)
+	if err != nil {
 		return false, err
+	}
+	if !has {
+		return false, nil
 	}
 	digest, err := j.repo.TreeDigest(tree, record.ScopeOf(l.Root(), l.ID))
 	return digest == v.Snapshot.Tree, err
@@ -101,27 +114,37 @@ func (j *job) resultsOf(ctx context.Context, run forge.Run) (*results, error) {
 	if err != nil {
 		return nil, err
 	}
+	found, flaw := latestResults(jobs)
+	if flaw != nil {
+		j.log.annotate("warning", "The gate results of "+run.URL+" are not believed: "+flaw.Error(), nil)
+	}
+	return found, nil
+}
+
+// latestResults returns what the latest attempt at the one job that ran the gates left, or nil.
+func latestResults(jobs []github.Job) (*results, error) {
 	slices.SortFunc(jobs, func(a, b github.Job) int { return cmp.Compare(b.ID, a.ID) })
 	var (
-		found *results
-		by    string
+		found   *results
+		foundIn string
 	)
-	for _, candidate := range jobs {
-		if candidate.Conclusion != "SUCCESS" && candidate.Conclusion != "FAILURE" || found != nil && candidate.Name == by {
+	for _, job := range jobs {
+		ended := job.Conclusion == "SUCCESS" || job.Conclusion == "FAILURE"
+		superseded := found != nil && job.Name == foundIn
+		if !ended || superseded {
 			continue
 		}
-		results, flaw := readResults(candidate.Annotations.Nodes)
-		if results != nil && found != nil {
-			flaw = errors.New("more than one job ran the gates; keep one, with no matrix")
+		left, err := readResults(job.Annotations.Nodes)
+		if err != nil {
+			return nil, err
 		}
-		if flaw != nil {
-			j.log.annotate("warning", "The gate results of "+run.URL+" are not believed: "+flaw.Error(), nil)
-			found = nil
-			break
+		if left == nil {
+			continue
 		}
-		if results != nil {
-			found, by = results, candidate.Name
+		if found != nil {
+			return nil, errors.New("more than one job ran the gates; keep one, with no matrix")
 		}
+		found, foundIn = left, job.Name
 	}
 	return found, nil
 }

@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,8 @@ import (
 func (v *answer) decide() {
 	view := v.view
 	if view == nil {
-		if v.state, v.reason = forge.Failure, v.err.Error(); fault.KindOf(v.err) == fault.Infra {
+		v.state, v.reason = forge.Failure, v.err.Error()
+		if fault.KindOf(v.err) == fault.Infra {
 			v.state = forge.Errored
 		}
 		return
@@ -33,7 +35,8 @@ func (v *answer) decide() {
 	case view.Status == verdict.Pass && !view.Loop.Enforced && v.pull.FromFork():
 		v.reason = "the default branch has no " + record.FileConfig + ", and a fork's own is not trusted"
 	case v.pull.Open() && v.unwatched:
-		v.reason = "the last commit's message tells GitHub to skip workflows, so no later edit would be checked; reword it, or push another"
+		v.reason = "the last commit's message tells GitHub to skip workflows, so no later edit would be checked; " +
+			"reword it, or push another"
 	case view.Status == verdict.Pass && v.gated:
 		v.state = forge.Success
 		if by := view.AcceptedBy(); by != "" {
@@ -52,9 +55,11 @@ func (v *answer) decide() {
 // run. A review still starts one, so nothing would take a success back.
 func skipsWorkflows(message string) bool {
 	message = strings.ToLower(message)
-	return slices.ContainsFunc([]string{
-		"[skip ci]", "[ci skip]", "[no ci]", "[skip actions]", "[actions skip]", "\nskip-checks:true", "\nskip-checks: true",
-	}, func(mark string) bool { return strings.Contains(message, mark) })
+	marks := []string{
+		"[skip ci]", "[ci skip]", "[no ci]", "[skip actions]", "[actions skip]",
+		"\nskip-checks:true", "\nskip-checks: true",
+	}
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(message, mark) })
 }
 
 // awaitGates says why there are no gate results, from the latest run.
@@ -70,20 +75,27 @@ func awaitGates(run *forge.Run) (forge.State, string) {
 	return forge.Errored, "the gates' workflow left no results for this content; see its log, and rerun it"
 }
 
-// post sets the status on a commit to the worst verdict of the open pull requests
-// that have it. With none open, the first verdict is on one that has ended.
-func (j *job) post(ctx context.Context, commit record.ObjectID, verdicts []*answer) error {
-	open := slices.DeleteFunc(slices.Clone(verdicts), func(v *answer) bool { return !v.pull.Open() })
-	if last := verdicts[0]; len(open) == 0 && !last.pull.Merged() {
-		// Whoever opens the next pull request with this commit must not find it green.
-		return j.setStatus(ctx, commit, forge.Failure, fmt.Sprintf("pull request %d was closed", last.pull.Number), j.url)
-	} else if len(open) == 0 {
-		open = verdicts[:1]
+// worstFirst orders the states of a status.
+var worstFirst = []forge.State{forge.Errored, forge.Failure, forge.Pending, forge.Success}
+
+// post sets the status on a commit to the worst answer among the open pull requests
+// that have it. With none open, the first answer is on one that has ended.
+func (j *job) post(ctx context.Context, commit record.ObjectID, answers []*answer) error {
+	counted := slices.DeleteFunc(slices.Clone(answers), func(v *answer) bool { return !v.pull.Open() })
+	if len(counted) == 0 {
+		ended := answers[0].pull
+		if !ended.Merged() {
+			// Whoever opens the next pull request with this commit must not find it green.
+			reason := fmt.Sprintf("pull request %d was closed", ended.Number)
+			return j.setStatus(ctx, commit, forge.Failure, reason, j.runURL)
+		}
+		counted = answers[:1]
 	}
-	order := []forge.State{forge.Errored, forge.Failure, forge.Pending, forge.Success}
-	worst := slices.MinFunc(open, func(a, b *answer) int { return slices.Index(order, a.state) - slices.Index(order, b.state) })
-	reason, url := worst.reason, j.url
-	if len(open) > 1 && worst.state != forge.Success {
+	worst := slices.MinFunc(counted, func(a, b *answer) int {
+		return slices.Index(worstFirst, a.state) - slices.Index(worstFirst, b.state)
+	})
+	reason, url := worst.reason, j.runURL
+	if len(counted) > 1 && worst.state != forge.Success {
 		reason = fmt.Sprintf("pull request %d has this commit: %s", worst.pull.Number, reason)
 	}
 	if worst.run != nil {
@@ -96,26 +108,38 @@ func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state forge
 	// GitHub refuses a description with a character outside the basic plane.
 	reason = strings.Map(func(r rune) rune { return min(r, unicode.ReplacementChar) }, render.Line(reason))
 	return j.hub.SetStatus(ctx, commit, forge.Status{
-		Context: forge.LoopContext, State: state, Description: render.Clip(reason, github.MaxDescription), TargetURL: url,
+		Context:     forge.LoopContext,
+		State:       state,
+		Description: render.Clip(reason, github.MaxDescription),
+		TargetURL:   url,
 	})
 }
 
 // withdraw replaces whatever status a commit has, when no verdict could be made.
+// It returns the cause, joined with any error of its own.
 func (j *job) withdraw(ctx context.Context, commit record.ObjectID, cause error) error {
 	if commit == "" || j.mode == modeGates {
-		return nil
+		return cause
 	}
-	return j.setStatus(ctx, commit, forge.Errored, cause.Error(), j.url)
+	return errors.Join(cause, j.setStatus(ctx, commit, forge.Errored, cause.Error(), j.runURL))
 }
 
 // suspend takes back a success as soon as something has happened that may undo
 // it, such as an edit or a review. The end of that run brings the new verdict.
 func (j *job) suspend(ctx context.Context) error {
 	statuses, err := j.hub.Statuses(ctx, j.event.commit)
-	i := slices.IndexFunc(statuses, func(s forge.Status) bool { return strings.EqualFold(s.Context, forge.LoopContext) })
-	// This job may be so late that the verdict already knows of what happened.
-	if i < 0 || statuses[i].State != forge.Success || statuses[i].CreatedAt.After(j.event.run.CreatedAt) {
+	if err != nil {
 		return err
+	}
+	latest := slices.IndexFunc(statuses, func(s forge.Status) bool {
+		return strings.EqualFold(s.Context, forge.LoopContext)
+	})
+	if latest < 0 || statuses[latest].State != forge.Success {
+		return nil
+	}
+	// This job may be so late that the verdict already knows of what happened.
+	if statuses[latest].CreatedAt.After(j.event.run.CreatedAt) {
+		return nil
 	}
 	return j.setStatus(ctx, j.event.commit, forge.Pending, "checking what has changed", j.event.run.URL)
 }

@@ -137,8 +137,12 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	hub, token, file := r.Repo.Hub(), job.Token(r.Repo, event), func(name string) string { return filepath.Join(dir, name) }
-	if err := errors.Join(os.Mkdir(file("work"), 0o777), os.WriteFile(file("event"), event.Payload, 0o666)); err != nil {
+	hub, token := r.Repo.Hub(), job.Token(r.Repo, event)
+	file := func(name string) string { return filepath.Join(dir, name) }
+	if err := os.Mkdir(file("work"), 0o777); err != nil {
+		return Result{}, err
+	}
+	if err := os.WriteFile(file("event"), event.Payload, 0o666); err != nil {
 		return Result{}, err
 	}
 	if job.Checkout {
@@ -147,20 +151,35 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 		}
 	}
 	env := slices.Concat(r.Env, []string{
-		"GITHUB_REPOSITORY=" + r.Repo.Name, "GITHUB_SERVER_URL=" + hub.URL, "GITHUB_API_URL=" + hub.API, "GITHUB_RUN_ID=1",
-		"GITHUB_EVENT_NAME=" + event.Name, "GITHUB_EVENT_PATH=" + file("event"), "GITHUB_OUTPUT=" + file("output"), "GITHUB_STEP_SUMMARY=" + file("summary"),
-		"GITHUB_WORKSPACE=" + file("work"), "RUNNER_TEMP=" + dir, "GITHUB_WORKFLOW_REF=" + r.Repo.Name + "/" + job.Workflow + "@refs/heads/main",
+		"GITHUB_REPOSITORY=" + r.Repo.Name,
+		"GITHUB_SERVER_URL=" + hub.URL,
+		"GITHUB_API_URL=" + hub.API,
+		"GITHUB_RUN_ID=1",
+		"GITHUB_EVENT_NAME=" + event.Name,
+		"GITHUB_EVENT_PATH=" + file("event"),
+		"GITHUB_OUTPUT=" + file("output"),
+		"GITHUB_STEP_SUMMARY=" + file("summary"),
+		"GITHUB_WORKSPACE=" + file("work"),
+		"RUNNER_TEMP=" + dir,
+		"GITHUB_WORKFLOW_REF=" + r.Repo.Name + "/" + job.Workflow + "@refs/heads/main",
 		"INPUT_TOKEN=" + token,
 	})
 	if job.Again {
-		env = append(env, "GITHUB_RUN_ATTEMPT=2")
+		env = append(env,
+			"GITHUB_RUN_ATTEMPT=2")
 	}
 	for _, name := range slices.Sorted(maps.Keys(job.Inputs)) {
 		env = append(env, "INPUT_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+job.Inputs[name])
 	}
 	started, calls := time.Now(), hub.Served()
 	log, err := proc.Output(context.Background(), proc.Cmd{Argv: []string{r.Program}, Dir: file("work"), Env: env})
-	result := Result{Exit: max(proc.ExitCode(err), 0), Log: string(log), Outputs: map[string]string{}, Took: time.Since(started), Calls: hub.Served() - calls}
+	result := Result{
+		Exit:    max(proc.ExitCode(err), 0),
+		Log:     string(log),
+		Outputs: map[string]string{},
+		Took:    time.Since(started),
+		Calls:   hub.Served() - calls,
+	}
 	if exit, ok := errors.AsType[*proc.ExitError](err); err != nil && (!ok || exit.Stderr != "") {
 		return result, fmt.Errorf("pdca-action: %w", err)
 	}
@@ -174,18 +193,23 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 	}
 	conclusion := map[bool]string{true: "success", false: "failure"}[result.Exit == 0]
 	result.Summary = string(summary)
-	result.Next = r.Repo.Record(githubtest.Run{Event: event, Workflow: job.Workflow, Job: filepath.Base(job.Workflow), Conclusion: conclusion, Log: result.Log})
+	result.Next = r.Repo.Record(githubtest.Run{
+		Event: event, Workflow: job.Workflow, Job: filepath.Base(job.Workflow),
+		Conclusion: conclusion, Log: result.Log,
+	})
 	return result, nil
 }
 
 func (r Runner) checkout(dir, token string, event githubtest.Event) error {
 	server := r.Repo.Hub().URL
+	login := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
 	for _, args := range [][]string{
 		{"init", "-q", "--template="}, {"remote", "add", "origin", server + "/" + r.Repo.Name},
-		{"config", "http." + server + "/.extraheader", "AUTHORIZATION: basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))},
+		{"config", "http." + server + "/.extraheader", "AUTHORIZATION: basic " + login},
 		{"fetch", "-q", "--depth=1", "origin", string(event.Commit())}, {"checkout", "-q", "--detach", "FETCH_HEAD"},
 	} {
-		if _, err := proc.Output(context.Background(), proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: r.Env}); err != nil {
+		cmd := proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: r.Env}
+		if _, err := proc.Output(context.Background(), cmd); err != nil {
 			return fmt.Errorf("git %s: %w", args[0], err)
 		}
 	}
