@@ -10,8 +10,10 @@ type Fence struct {
 }
 
 // Region is all that lies below an allowed path and not below a denied one. An
-// allowed path inside a denied one is in it. Landlock can only allow, so a
-// directory above a denied path is allowed entry by entry, and what is later
-// made directly in that directory is outside the region. A fence that limits
-// only reading is spared that where the system grants a mount namespace.
+// allowed path inside a denied one is in the region.
+//
+// Landlock can only allow, so a directory above a denied path is allowed entry
+// by entry, and a file that is later made directly in it is outside the region.
+// A fence that limits only reading has no such gap, if the system grants a
+// mount namespace.
 type Region struct{ Allow, Deny []string }

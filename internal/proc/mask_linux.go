@@ -17,15 +17,16 @@ import (
 // it, in which Landlock alone would leave new files unreadable. It takes a
 // mount namespace, which not every system grants.
 
-// maskFlag is confineFlag for a process that has a mount namespace of its own.
-const maskFlag = "--git-pdca-mask"
-
-// inNamespace goes on in a child with a mount namespace, and exits as that
-// does. It returns if there is none to be had.
-func inNamespace() {
+// continueInNamespace starts this confiner again, with maskFlag, in a mount
+// namespace of its own, and exits as that child does. It returns if the system
+// grants no such namespace.
+func continueInNamespace() {
 	attr := &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNS}
-	if uid, gid := os.Geteuid(), os.Getegid(); uid != 0 {
-		attr.Cloneflags, attr.AmbientCaps = unix.CLONE_NEWNS|unix.CLONE_NEWUSER, []uintptr{unix.CAP_SYS_ADMIN}
+	uid, gid := os.Geteuid(), os.Getegid()
+	if uid != 0 {
+		// Only root may mount, but anyone may in a user namespace of their own.
+		attr.Cloneflags |= unix.CLONE_NEWUSER
+		attr.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN}
 		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: uid, HostID: uid, Size: 1}}
 		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
 	}
@@ -51,36 +52,52 @@ func inNamespace() {
 func (r Region) mask() error {
 	cwd, err := unix.Getwd()
 	if err != nil {
-		return err
+		return fmt.Errorf("find the working directory: %w", err)
 	}
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
-		return err
+		return fmt.Errorf("keep our mounts from the host: %w", err)
 	}
-	denied, kept := existing(r.Deny), map[string]*os.File{}
-	for _, path := range existing(r.Allow) {
-		if slices.ContainsFunc(denied, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
-			if kept[path], err = os.OpenFile(path, unix.O_PATH, 0); err != nil {
-				return err
-			}
+	denied := realPaths(r.Deny)
+	// What is allowed inside a denied directory is opened while it can still be reached.
+	kept := map[string]*os.File{}
+	for _, path := range realPaths(r.Allow) {
+		if !slices.ContainsFunc(denied, func(dir string) bool { return strings.HasPrefix(path, dir+"/") }) {
+			continue
+		}
+		kept[path], err = os.OpenFile(path, unix.O_PATH, 0)
+		if err != nil {
+			return err
 		}
 	}
 	for _, dir := range denied {
-		// One inside another is gone already.
-		if err := unix.Mount("tmpfs", dir, "tmpfs", 0, "mode=700,size=1m"); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+		err := unix.Mount("tmpfs", dir, "tmpfs", 0, "mode=700,size=1m")
+		// A directory inside one that is covered is gone already.
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("cover %s: %w", dir, err)
 		}
 	}
 	for path, f := range kept {
-		info, err := f.Stat()
-		if err == nil && info.IsDir() {
-			err = os.MkdirAll(path, 0o700)
-		} else if err == nil {
-			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600))
-		}
-		if err = errors.Join(err, unix.Mount(fmt.Sprint("/proc/self/fd/", f.Fd()), path, "", unix.MS_BIND|unix.MS_REC, "")); err != nil {
-			return err
+		if err := mountAt(path, f); err != nil {
+			return fmt.Errorf("put back %s: %w", path, err)
 		}
 	}
 	// From the old working directory, ".." would lead under the cover.
 	return unix.Chdir(cwd)
+}
+
+// mountAt makes an open file or directory appear at path.
+func mountAt(path string, f *os.File) error {
+	info, err := f.Stat()
+	if err != nil {
+		return err
+	}
+	if info.IsDir() {
+		err = os.MkdirAll(path, 0o700)
+	} else {
+		err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600))
+	}
+	if err != nil {
+		return err
+	}
+	return unix.Mount(fmt.Sprint("/proc/self/fd/", f.Fd()), path, "", unix.MS_BIND|unix.MS_REC, "")
 }
