@@ -1,4 +1,9 @@
-// Package agent holds all that git pdca knows about each vendor's coding agent.
+// Package agent holds all that git pdca knows about each vendor's coding agent:
+// where it keeps its files, how to start it and how to read what it prints. It
+// does no I/O of its own. Package runner starts the agent and holds it to its
+// budget and its fence.
+//
+// To add a vendor, describe it in a file like claude.go and add it to vendors.
 package agent
 
 import (
@@ -8,21 +13,56 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// vendors is the one list of vendors.
+// vendors is the one list of vendors. Config, help and the runner's security rules all follow it.
 var vendors = []*Vendor{
-	{Name: record.Claude, Title: "Claude Code", SkillDir: ".claude/skills"},
-	{Name: record.Codex, Title: "Codex", SkillDir: ".agents/skills"},
-	{Name: record.Gemini, Title: "Gemini", SkillDir: ".agents/skills"},
+	&claude,
+	&codex,
+	&gemini,
 }
 
-// Vendor describes one vendor's agent.
+// Vendor describes one vendor's agent. Every field must be set but ReportsCost.
 type Vendor struct {
-	// Name is the runner's name in pdca.toml and in records.
+	// Name is the runner's name in pdca.toml and in records, and the name of its program.
 	Name record.Runner
 	// Title is the name that people know it by.
 	Title string
+	// Package is the npm package that installs it.
+	Package string
+	// ReportsCost says that it reports dollars, without which max_budget_usd cannot be enforced.
+	ReportsCost bool
+
+	// Home returns the directory where the user's own sessions keep their state.
+	Home func(Host) string
+	// Transcripts are patterns below Home for what those sessions said. Such a
+	// session may have built the change, so no vendor's agent may read them.
+	Transcripts []string
+	// InstructionFiles and ConfigDirs name the files and directories of a
+	// repository that steer it. A change's edits to them are kept from its reviewers.
+	InstructionFiles, ConfigDirs []string
 	// SkillDir is where it looks for a repository's skills.
 	SkillDir string
+
+	// Prepare says how to start it on a task.
+	Prepare func(Host, Task) (*Launch, error)
+}
+
+// All returns every vendor.
+func All() []*Vendor { return slices.Clone(vendors) }
+
+// Find returns the vendor behind a runner, if this binary knows one.
+func Find(name record.Runner) (*Vendor, bool) {
+	for _, v := range vendors {
+		if v.Name == name {
+			return v, true
+		}
+	}
+	return nil, false
+}
+
+// Known reports whether this binary can run a vendor of that name.
+func Known(name record.Runner) bool {
+	_, found := Find(name)
+	return found
 }
 
 // Names lists the vendors as pdca.toml names them.

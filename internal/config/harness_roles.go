@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -94,7 +95,7 @@ func oldProgram(leaf oldTable) Role {
 	if r.Runner == "" && len(argv) > 0 {
 		r.Runner = record.Runner(path.Base(argv[0]))
 	}
-	if !r.Runner.IsVendor() {
+	if !agent.Known(r.Runner) {
 		if len(argv) == 0 {
 			return Role{Model: r.Model}
 		}
@@ -148,7 +149,7 @@ func builderVariants(leaves oldTable) []Role {
 
 func baseRunner(leaf oldTable) record.Runner {
 	family, _ := leaf["family"].(string)
-	if runner := record.Runner(family); runner.IsVendor() {
+	if runner := record.Runner(family); agent.Known(runner) {
 		return runner
 	}
 	return ""

@@ -9,6 +9,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -221,21 +222,32 @@ func (r Role) validate(v *validator, role record.Role) {
 	}
 }
 
-func (r Role) validateKeys(v *validator, role record.Role) {
-	runners := []record.Runner{record.Claude, record.Codex, record.Gemini, record.Command, record.Manual}
+// runnersFor lists what a role can be bound to.
+func runnersFor(role record.Role) []record.Runner {
+	var runners []record.Runner
+	for _, vendor := range agent.All() {
+		runners = append(runners, vendor.Name)
+	}
+	runners = append(runners, record.Command, record.Manual)
 	if role.Reviews() {
 		runners = append(runners, record.Signoff)
 	}
+	return runners
+}
+
+func (r Role) validateKeys(v *validator, role record.Role) {
 	switch {
 	case r.Runner == record.Stub:
 		v.at("runner").errorf("cannot be \"stub\"; stubs answer only under git pdca next --rehearse")
 	case r.Runner != "":
-		oneOf(v, "runner", r.Runner, runners...)
+		oneOf(v, "runner", r.Runner, runnersFor(role)...)
 	case len(r.Argv) > 0 || r.Model != "":
 		v.require("runner", "")
 	}
-	if r.Runner == record.Command || len(r.Argv) > 0 {
-		v.require("argv", strings.Join(r.Argv[:min(len(r.Argv), 1)], ""))
+	if len(r.Argv) > 0 {
+		v.require("argv", r.Argv[0])
+	} else if r.Runner == record.Command {
+		v.require("argv", "")
 	}
 	if strings.HasPrefix(r.Model, "-") {
 		v.at("model").errorf("cannot start with '-'")
@@ -244,7 +256,8 @@ func (r Role) validateKeys(v *validator, role record.Role) {
 	v.between("timeout_secs", budget.TimeoutSecs, 1, maxTimeout)
 	v.between("max_turns", budget.MaxTurns, 1, 10_000)
 	v.between("max_memory_mb", budget.MaxMemoryMB, 1, 1<<24)
-	if sane := budget.MaxBudgetUSD > 0 && budget.MaxBudgetUSD <= 10_000; !sane {
+	inRange := budget.MaxBudgetUSD > 0 && budget.MaxBudgetUSD <= 10_000 // False for TOML's nan too.
+	if !inRange {
 		v.at("max_budget_usd").errorf("must be above 0 and at most 10000")
 	}
 	for _, dir := range r.Writable {

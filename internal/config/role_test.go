@@ -48,11 +48,11 @@ func TestBindingVariesByFieldAndAttempt(t *testing.T) {
 		model      string
 		turns      int
 	}{
-		{"", 1, record.Claude, "sonnet", 200},
-		{"`High` (two parsers)", 1, record.Claude, "opus", 200},
-		{"low, not high", 2, record.Claude, "sonnet", 200},
-		{"highest", 2, record.Claude, "sonnet", 200},
-		{"high", 3, record.Codex, "", 7},
+		{"", 1, "claude", "sonnet", 200},
+		{"`High` (two parsers)", 1, "claude", "opus", 200},
+		{"low, not high", 2, "claude", "sonnet", 200},
+		{"highest", 2, "claude", "sonnet", 200},
+		{"high", 3, "codex", "", 7},
 	} {
 		got := c.Binding(record.Builder, briefOfDifficulty(tt.difficulty), tt.attempt)
 		if got.Runner != tt.runner || got.Model != tt.model || got.MaxTurns != tt.turns || got.MaxBudgetUSD != 4 || got.TimeoutSecs != 1800 {

@@ -1,56 +1,40 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 )
 
-const (
-	// maxDetail bounds what an error repeats of a runner's words, and maxEcho what a repair does.
-	maxDetail = 600
-	maxEcho   = 64 << 10
-	// maxEvent bounds a line of a vendor's stream. Only a tool's output is ever longer.
-	maxEvent = 4 * roles.MaxAnswer
-)
-
-// agent drives one run of one kind of runner.
-type agent interface {
-	// prepare fills in how to start it.
-	prepare(c *call) error
-	// observe reads a line of its standard output. Setting the report's Ending stops the run.
-	observe(c *call, line []byte)
-	// conclude completes the report once it has exited. An Ending that is left
-	// empty means that it ran to its end, and the answer decides.
-	conclude(c *call, exit proc.Exit)
-}
-
-// call is one run in progress.
+// call is one run of a runner's program.
 type call struct {
 	Request
 	left allowance
+	// vendor is nil for a command.
+	vendor *agent.Vendor
 	// fenced says whether the kernel confines the run.
 	fenced bool
 
 	argv, env []string
-	prompt    string
-	// logins are the files of the user's own that a vendor reads and may refresh.
-	logins []login
-	report
+	// logins are the files of the user's own that the vendor was lent, and may refresh.
+	logins []agent.Login
+	result callResult
 }
 
-// report is what became of a call.
-type report struct {
+// callResult is what became of a call.
+type callResult struct {
 	record.Call
 	answer []byte
 	// detail is the runner's own account of a failure. It is shown, never recorded or judged.
@@ -58,65 +42,94 @@ type report struct {
 	confinement []string
 }
 
-func newAgent(runner record.Runner) agent {
-	switch runner {
-	case record.Claude:
-		return &claude{}
-	case record.Codex:
-		return &codex{}
-	case record.Gemini:
-		return &gemini{}
-	default:
-		return command{}
-	}
-}
-
 // call runs the runner once. The error is a fault of ours, not of the run.
-func (req Request) call(ctx context.Context, prompt string, left allowance) (_ report, err error) {
-	b := req.Binding
-	c := &call{Request: req, left: left, prompt: prompt, argv: Program(b.Runner, b.Argv), env: proc.UntrustedEnv()}
-	c.Call = record.Call{Role: req.Role.Name, Runner: b.Runner, Model: b.Model, Started: time.Now().UTC().Truncate(time.Second)}
-	if b.Runner == record.Stub {
-		err = c.stub()
-		return c.report, err
+func (req Request) call(ctx context.Context, prompt string, left allowance) (_ callResult, err error) {
+	binding := req.Binding
+	row := record.Call{Role: req.Role.Name, Runner: binding.Runner, Started: time.Now().UTC().Truncate(time.Second)}
+	if binding.Runner == record.Stub {
+		return callResult{Call: row, answer: req.Role.Stub}, req.writeStubChange(prompt)
 	}
-	if _, err := proc.LookPath(c.argv[0]); err != nil && b.Runner.IsVendor() && len(b.Argv) == 0 {
-		return report{}, fmt.Errorf("%s is not on PATH; install it with %s", b.Runner, InstallHint(b.Runner))
+	row.Model = binding.Model
+
+	c := &call{Request: req, left: left, env: proc.UntrustedEnv(), result: callResult{Call: row}}
+	c.vendor, _ = agent.Find(binding.Runner)
+	// A command that builds is the user's own script in the user's own worktree, so it gets no fence.
+	c.fenced = canConfine() && (c.vendor != nil || req.Workspace.throwaway)
+	if err := c.findProgram(); err != nil {
+		return callResult{}, err
 	}
-	if c.argv, err = req.Workspace.locate(c.argv); err != nil {
-		return report{}, err
-	}
-	// A command that builds is the user's own script in the user's own worktree.
-	c.fenced = canConfine() && (b.Runner.IsVendor() || req.Workspace.throwaway)
 	defer func() { err = errors.Join(err, c.keepLogins(), os.RemoveAll(c.scratch())) }()
-	if err := c.furnish(); err != nil {
-		return report{}, err
+	launch, err := c.prepare(prompt)
+	if err != nil {
+		return callResult{}, err
 	}
-	a := newAgent(b.Runner)
-	if err := a.prepare(c); err != nil {
-		return report{}, err
-	}
-	if err := c.confine(); err != nil {
-		return report{}, err
-	}
-	c.run(ctx, a)
-	c.mask()
-	return c.report, nil
+	c.run(ctx, launch)
+	c.result.mask(req.Workspace.Dir)
+	return c.result, nil
 }
 
-// furnish lays out the call's own directory and the files of its inputs.
-func (c *call) furnish() error {
-	if err := errors.Join(os.RemoveAll(c.scratch()), os.MkdirAll(c.scratch("tmp"), 0o700)); err != nil {
-		return err
-	}
-	if c.Runner.IsVendor() || os.Getenv("TMPDIR") == "" {
-		c.setenv("TMPDIR", c.scratch("tmp"))
-	}
-	c.setenv("PDCA_ROLE", string(c.Role.Name))
-	if !c.Workspace.throwaway {
+// writeStubChange gives a rehearsal's builder something to commit.
+func (req Request) writeStubChange(prompt string) error {
+	if req.Workspace.throwaway {
 		return nil
 	}
-	c.confinement = append(c.confinement, "throwaway repository")
+	// Each assignment gets a file of its own, so no two builds are the same or conflict.
+	name := "rehearsal-" + record.NewFields("stub").Add(prompt).Digest().Short() + ".txt"
+	return os.WriteFile(filepath.Join(req.Workspace.Dir, name), []byte("A rehearsal's stub wrote this.\n"), 0o666)
+}
+
+// findProgram sets argv to the runner's program, and fails if that cannot start.
+func (c *call) findProgram() (err error) {
+	argv := Program(c.Binding.Runner, c.Binding.Argv)
+	if c.vendor != nil && len(c.Binding.Argv) == 0 {
+		if _, err := proc.LookPath(argv[0]); err != nil {
+			return fmt.Errorf("%s is not on PATH; install it with %s", c.vendor.Name, InstallHint(c.vendor.Name))
+		}
+	}
+	c.argv, err = c.Workspace.locate(argv)
+	return err
+}
+
+// prepare makes the call ready to run: its directory, its inputs, its command line and its fence.
+func (c *call) prepare(prompt string) (*agent.Launch, error) {
+	if err := c.makeScratch(); err != nil {
+		return nil, fmt.Errorf("make its scratch directory: %w", err)
+	}
+	c.setenv("PDCA_ROLE", string(c.Role.Name))
+	if c.Workspace.throwaway {
+		c.result.confinement = append(c.result.confinement, "throwaway repository")
+		if err := c.writeInputs(); err != nil {
+			return nil, fmt.Errorf("write its inputs: %w", err)
+		}
+	}
+	launch, err := c.launch(prompt)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.apply(launch); err != nil {
+		return nil, err
+	}
+	if c.fenced {
+		if err := c.confine(); err != nil {
+			return nil, fmt.Errorf("confine it: %w", err)
+		}
+	}
+	return launch, nil
+}
+
+// makeScratch makes the call's own directory afresh.
+func (c *call) makeScratch() error {
+	if err := os.RemoveAll(c.scratch()); err != nil {
+		return err
+	}
+	if c.vendor != nil || os.Getenv("TMPDIR") == "" {
+		c.setenv("TMPDIR", c.scratch("tmp"))
+	}
+	return os.MkdirAll(c.scratch("tmp"), 0o700)
+}
+
+// writeInputs writes the files of the role's inputs into its workspace.
+func (c *call) writeInputs() error {
 	// A repair finds the directory as the runner left it, perhaps as a link.
 	dir := filepath.Join(c.Workspace.Dir, roles.InputDir)
 	if err := os.RemoveAll(dir); err != nil {
@@ -132,102 +145,116 @@ func (c *call) furnish() error {
 	return nil
 }
 
-func (c *call) run(parent context.Context, a agent) {
-	ctx, stop := context.WithCancel(parent)
+// launch works out how the runner is to be started.
+func (c *call) launch(prompt string) (*agent.Launch, error) {
+	task := agent.Task{
+		Role:       c.Role,
+		Prompt:     prompt,
+		Model:      c.Binding.Model,
+		Turns:      c.left.turns,
+		Dollars:    c.left.dollars,
+		Retries:    vendorRetries,
+		MaxAnswer:  roles.MaxAnswer,
+		ScratchDir: c.scratch(),
+		TempDir:    c.scratch("tmp"),
+	}
+	if c.vendor == nil {
+		return commandLaunch(task), nil
+	}
+	task.Access = c.access()
+	return c.vendor.Prepare(thisHost{}, task)
+}
+
+// apply writes the files that a launch asks for, and takes on its arguments and variables.
+func (c *call) apply(launch *agent.Launch) error {
+	for name, data := range launch.Files {
+		if err := writeFile(name, data); err != nil {
+			return fmt.Errorf("write its set-up: %w", err)
+		}
+	}
+	if err := c.lendLogins(launch.Logins); err != nil {
+		return fmt.Errorf("lend your login to %s: %w", c.Binding.Runner, err)
+	}
+	c.argv = append(c.argv, launch.Args...)
+	c.env = proc.Without(c.env, launch.Unset...)
+	for _, name := range slices.Sorted(maps.Keys(launch.Env)) {
+		c.setenv(name, launch.Env[name])
+	}
+	c.result.Model = cmp.Or(launch.Model, c.result.Model)
+	c.result.confinement = append(c.result.confinement, launch.Confinement...)
+	return nil
+}
+
+// run runs the program to its end, and fills in the result.
+func (c *call) run(ctx context.Context, launch *agent.Launch) {
+	running, stop := context.WithCancel(ctx)
 	defer stop()
-	var stderr tail
-	events := &lines{each: func(line []byte) {
-		if c.Ending == "" {
-			if a.observe(c, line); c.Ending != "" {
-				stop()
-			}
+	// stopped is the parser's reason for ending the run early.
+	var stopped record.Ending
+	stdout := &lineWriter{each: func(line []byte) {
+		if stopped != "" {
+			return
+		}
+		stopped = launch.Parser.Line(line)
+		if stopped != "" {
+			stop()
 		}
 	}}
-	exit, err := proc.Supervise(ctx, proc.Job{
-		Cmd:    proc.Cmd{Argv: c.argv, Dir: c.Workspace.Dir, Env: c.env, Stdin: strings.NewReader(c.prompt)},
-		Stdout: events, Stderr: &stderr, Timeout: c.left.time, MaxMemory: int64(c.Binding.MaxMemoryMB) << 20,
+	var stderr tailWriter
+	exit, err := proc.Supervise(running, proc.Job{
+		Cmd:       proc.Cmd{Argv: c.argv, Dir: c.Workspace.Dir, Env: c.env, Stdin: strings.NewReader(launch.Prompt)},
+		Stdout:    stdout,
+		Stderr:    &stderr,
+		Timeout:   c.left.time,
+		MaxMemory: int64(c.Binding.MaxMemoryMB) << 20,
 	})
-	events.flush()
-	stopped := c.Ending
-	a.conclude(c, exit)
-	c.Seconds = exit.Duration.Round(time.Millisecond).Seconds()
-	if exit.PeakMemory > 0 {
-		c.PeakMemory = &exit.PeakMemory
-	}
-	c.detail = cmp.Or(c.detail, strings.TrimSpace(string(stderr)))
+	stdout.flush()
+
+	r := &c.result
+	r.fill(launch.Parser.Result(exit.Code), exit)
+	r.detail = cmp.Or(r.detail, strings.TrimSpace(string(stderr)))
+	// What we saw happen to the process counts for more than what it said.
 	switch {
 	case stopped != "":
-		c.Ending = stopped
-	case parent.Err() != nil:
-		c.Ending = record.Interrupted
+		r.Ending = stopped
+	case ctx.Err() != nil:
+		r.Ending = record.Interrupted
 	case err != nil:
-		c.Ending, c.detail = record.Crashed, err.Error()
+		r.Ending, r.detail = record.Crashed, err.Error()
 	case exit.OutOfMemory:
-		c.Ending = record.MemoryLimit
+		r.Ending = record.MemoryLimit
 	case exit.TimedOut:
-		c.Ending = record.TimeLimit
+		r.Ending = record.TimeLimit
 	case exit.Signal != "":
-		c.Ending, c.detail = record.Crashed, "it was ended by "+exit.Signal
-	case exit.Code != 0 && c.Ending == "":
-		c.Ending, c.detail = record.Crashed, strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", exit.Code, c.detail), ": ")
+		r.Ending, r.detail = record.Crashed, "it was ended by "+exit.Signal
+	case exit.Code != 0 && r.Ending == "":
+		r.Ending = record.Crashed
+		r.detail = strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", exit.Code, r.detail), ": ")
+	}
+}
+
+// fill takes in what the runner said of its call, and what was measured of it.
+func (r *callResult) fill(said agent.Result, exit proc.Exit) {
+	r.Ending, r.answer, r.detail = said.Ending, said.Answer, said.Detail
+	r.Model = cmp.Or(said.Model, r.Model)
+	r.Turns, r.CostUSD = said.Turns, said.CostUSD
+	r.InputTokens, r.OutputTokens = said.InputTokens, said.OutputTokens
+	r.Seconds = exit.Duration.Round(time.Millisecond).Seconds()
+	if exit.PeakMemory > 0 {
+		r.PeakMemory = &exit.PeakMemory
 	}
 }
 
 // scratch names a path in the call's own directory, which no other call sees.
 func (c *call) scratch(name ...string) string {
-	return filepath.Join(append([]string{c.Workspace.Dir + ".call"}, name...)...)
+	return filepath.Join(c.Workspace.Dir+".call", filepath.Join(name...))
 }
 
 func (c *call) setenv(name, value string) { c.env = append(proc.Without(c.env, name), name+"="+value) }
-
-// instruct ends the prompt with how to answer.
-func (c *call) instruct(how string) {
-	c.prompt += fmt.Sprintf("\n# Answer\n\n%s\n\n%s", how, c.Role.Schema())
-}
 
 func writeFile(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
 	return os.WriteFile(name, data, 0o600)
-}
-
-// excerpt keeps both ends of a long text: the cause is at one or the other.
-func excerpt(text string, limit int) string {
-	if len(text) > limit {
-		text = text[:limit/2] + " [...] " + text[len(text)-limit/2:]
-	}
-	return strings.ToValidUTF8(text, "")
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p[max(0, len(p)-maxDetail):]...)
-	*t = (*t)[max(0, len(*t)-maxDetail):]
-	return len(p), nil
-}
-
-// lines hands over each line that is written to it, cut at maxEvent.
-type lines struct {
-	each    func([]byte)
-	pending []byte
-}
-
-func (l *lines) Write(p []byte) (int, error) {
-	for part := range bytes.Lines(p) {
-		l.pending = append(l.pending, part[:min(len(part), maxEvent-len(l.pending))]...)
-		if part[len(part)-1] == '\n' {
-			l.flush()
-		}
-	}
-	return len(p), nil
-}
-
-func (l *lines) flush() {
-	if len(l.pending) > 0 {
-		l.each(l.pending)
-	}
-	l.pending = l.pending[:0]
 }

@@ -1,13 +1,14 @@
 package runner
 
 import (
-	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
@@ -20,52 +21,61 @@ var (
 	credentials = []string{".ssh", ".gnupg", ".config/gh", ".git-credentials", ".config/git/credentials"}
 	// caches are where build tools keep downloads, beside the user's cache directory.
 	caches = []string{
-		"go/pkg", ".npm", ".yarn", ".pnpm-store", ".local/share/pnpm/store", ".bun/install/cache", ".cargo/registry", ".cargo/git",
-		".cargo/.package-cache", ".cargo/.global-cache", ".m2/repository", ".gradle", ".nuget/packages",
+		"go/pkg", ".npm", ".yarn", ".pnpm-store", ".local/share/pnpm/store", ".bun/install/cache",
+		".cargo/registry", ".cargo/git", ".cargo/.package-cache", ".cargo/.global-cache",
+		".m2/repository", ".gradle", ".nuget/packages",
 	}
 )
 
-// transcripts is where the user's own agent sessions, which may have built the change, leave their words.
+// fence is what the kernel lets the run read and write. A vendor's agent writes
+// only to its workspace and to caches. A command is the user's own program, so
+// it is only kept from reading what the manifest withholds.
+func (c *call) fence() proc.Fence {
+	w := c.Workspace
+	own := []string{w.Dir, c.scratch()}
+	for _, login := range c.logins {
+		own = append(own, login.File)
+	}
+	fence := proc.Fence{
+		Read: proc.Region{Allow: slices.Concat([]string{"/"}, own, w.readable), Deny: w.hidden},
+		// The usual places for these may lie above a denied directory, where a new file cannot be read.
+		Env: map[string]string{"TMPDIR": c.scratch("tmp"), "XDG_CACHE_HOME": c.scratch("cache")},
+	}
+	if c.vendor != nil {
+		fence.Read.Deny = c.hiddenFromVendor()
+		fence.Write = &proc.Region{Allow: slices.Concat(own, []string{"/dev"}, c.writable()), Deny: w.hidden}
+	}
+	return fence
+}
+
+// access is the fence as a vendor is told of it, for its own sandbox to enforce where the kernel cannot.
+func (c *call) access() agent.Access {
+	w := c.Workspace
+	return agent.Access{
+		Fenced:   c.fenced,
+		Builds:   !w.throwaway,
+		Hidden:   existing(c.hiddenFromVendor()),
+		Readable: existing(w.readable),
+		Writable: existing(slices.Concat([]string{w.Dir, c.scratch("tmp")}, c.writable())),
+	}
+}
+
+// hiddenFromVendor lists what a vendor's agent must not read.
+func (c *call) hiddenFromVendor() []string {
+	return slices.Concat(c.Workspace.hidden, transcripts(), below(home(), credentials))
+}
+
+// transcripts lists where the user's own sessions, of every vendor, have left their words.
 func transcripts() []string {
 	var paths []string
-	for dir, patterns := range map[string][]string{
-		claudeHome(): {"projects", "history.jsonl", "file-history", "plans", "todos", "debug"},
-		codexHome():  {"*sessions", "history.jsonl", "log", "memories", "*.sqlite*"},
-		geminiHome(): {"tmp", "history"},
-	} {
-		for _, pattern := range patterns {
-			names, _ := fs.Glob(os.DirFS(dir), pattern) // The patterns are valid.
+	for _, vendor := range agent.All() {
+		dir := vendor.Home(thisHost{})
+		for _, pattern := range vendor.Transcripts {
+			names, _ := fs.Glob(os.DirFS(dir), pattern) // A test of package agent checks the patterns.
 			paths = append(paths, below(dir, names)...)
 		}
 	}
 	return paths
-}
-
-func below(dir string, names []string) (paths []string) {
-	for _, name := range names {
-		paths = append(paths, filepath.Join(dir, name))
-	}
-	return paths
-}
-
-// fence is what the run may read and write. A vendor's agent writes only to
-// its workspace and to caches. A command is the user's own program, so it is
-// only kept from reading what the manifest withholds.
-func (c *call) fence() proc.Fence {
-	w := c.Workspace
-	own := []string{w.Dir, c.scratch()}
-	for _, l := range c.logins {
-		own = append(own, l.file)
-	}
-	f := proc.Fence{Read: proc.Region{Allow: slices.Concat([]string{"/"}, own, w.readable), Deny: w.hidden}}
-	// The usual places may lie above a denied directory.
-	f.Env = map[string]string{"TMPDIR": c.scratch("tmp"), "XDG_CACHE_HOME": c.scratch("cache")}
-	if !c.Runner.IsVendor() {
-		return f
-	}
-	f.Read.Deny = slices.Concat(f.Read.Deny, transcripts(), below(home(), credentials))
-	f.Write = &proc.Region{Allow: slices.Concat(own, []string{"/dev"}, c.writable()), Deny: w.hidden}
-	return f
 }
 
 // writable lists what a vendor's agent may write outside its own directories.
@@ -88,27 +98,57 @@ func (c *call) writable() []string {
 	return dirs
 }
 
-// confine puts the call's command inside its fence, where the kernel has one.
-func (c *call) confine() (err error) {
-	if !c.fenced {
-		return nil
+// confine puts the call's command inside its fence.
+func (c *call) confine() error {
+	argv, err := proc.Confine(c.argv, c.fence())
+	if err != nil {
+		return err
 	}
-	c.confinement = append(c.confinement, "landlock")
-	c.argv, err = proc.Confine(c.argv, c.fence())
-	return errors.Join(err, c.mirrorCache())
+	if err := c.mirrorCache(); err != nil {
+		return fmt.Errorf("link to your caches: %w", err)
+	}
+	c.argv = argv
+	c.result.confinement = append(c.result.confinement, "landlock")
+	return nil
 }
 
-// mirrorCache makes the run a cache directory of links to the user's caches.
-// The real one holds our pools, so the fence admits nothing new in it.
+// mirrorCache gives the run a cache directory of links to the user's caches.
+// The real one holds our hidden pools, so the fence admits nothing new in it.
 func (c *call) mirrorCache() error {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return err
 	}
 	entries, err := os.ReadDir(cache)
-	err = errors.Join(err, os.Mkdir(c.scratch("cache"), 0o700))
-	for _, entry := range entries {
-		err = errors.Join(err, os.Symlink(filepath.Join(cache, entry.Name()), c.scratch("cache", entry.Name())))
+	if err != nil {
+		return err
 	}
-	return err
+	if err := os.Mkdir(c.scratch("cache"), 0o700); err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if err := os.Symlink(filepath.Join(cache, entry.Name()), c.scratch("cache", entry.Name())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func below(dir string, names []string) []string {
+	var paths []string
+	for _, name := range names {
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	return paths
+}
+
+// existing returns those of paths that are there.
+func existing(paths []string) []string {
+	var found []string
+	for _, path := range paths {
+		if _, err := os.Stat(path); err == nil {
+			found = append(found, path)
+		}
+	}
+	return found
 }

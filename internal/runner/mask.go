@@ -11,16 +11,21 @@ import (
 
 // mask takes our environment's secrets and the workspace's path out of what a
 // runner said, since an agent can read both and its answer is committed.
-func (c *call) mask() {
-	mask := gates.Masker(os.Environ(), c.Workspace.Dir)
-	c.detail = mask(c.detail)
-	var answer any
-	// What cannot be read here is refused later, and never recorded.
-	if len(c.answer) <= roles.MaxAnswer && json.Unmarshal(bytes.TrimPrefix(c.answer, []byte("\uFEFF")), &answer) == nil {
-		c.answer, _ = json.Marshal(maskStrings(answer, mask)) // It has just been decoded.
+func (r *callResult) mask(workspaceDir string) {
+	mask := gates.Masker(os.Environ(), workspaceDir)
+	r.detail = mask(r.detail)
+	// An answer that is too large or not JSON is refused later, and never recorded.
+	if len(r.answer) > roles.MaxAnswer {
+		return
 	}
+	var answer any
+	if err := json.Unmarshal(bytes.TrimPrefix(r.answer, []byte("\uFEFF")), &answer); err != nil {
+		return
+	}
+	r.answer, _ = json.Marshal(maskStrings(answer, mask)) // It has just been decoded.
 }
 
+// maskStrings masks each string in a decoded JSON value.
 func maskStrings(value any, mask func(string) string) any {
 	switch v := value.(type) {
 	case string:

@@ -48,24 +48,49 @@ func fromCheckout(checkout, file string) string {
 // not committed or lies outside the repository, at its place on this machine.
 // It fails if the program cannot start.
 func (w *Workspace) locate(argv []string) ([]string, error) {
-	named, found := namedFiles(argv), slices.Clone(argv)
+	located := slices.Clone(argv)
 	for i, word := range argv {
+		if !isScript(argv, i) {
+			continue
+		}
 		file := path.Clean(word)
-		// A bare word may be a target of make, and only by chance the name of a file.
-		if filepath.IsAbs(word) || !strings.ContainsAny(word, "./") || !slices.Contains(named, file) || i == 0 && !isRelative(word) {
-			continue
-		}
 		if slices.Contains(w.unapproved, file) {
-			return nil, fmt.Errorf("%s is not on the default branch, and a change cannot bring its own judge; commit it there first", word)
+			return nil, fmt.Errorf("%s is not on the default branch, and a change cannot bring its own judge; "+
+				"commit it there first", word)
 		}
-		if _, err := os.Lstat(filepath.Join(w.Dir, file)); err == nil && filepath.IsLocal(file) {
+		if w.has(file) {
 			continue
 		}
-		if info, err := os.Stat(fromCheckout(w.checkout, word)); err == nil && info.Mode().IsRegular() {
-			found[i] = fromCheckout(w.checkout, word)
+		if outside := fromCheckout(w.checkout, word); isRegularFile(outside) {
+			located[i] = outside
 		}
 	}
-	return found, CanStart(w.Dir, found[0])
+	return located, CanStart(w.Dir, located[0])
+}
+
+// isScript reports whether argv[i] is the relative path of a file that the command runs.
+func isScript(argv []string, i int) bool {
+	word := argv[i]
+	switch {
+	case filepath.IsAbs(word):
+		return false
+	case i == 0 && !isRelative(word):
+		// It is looked for on PATH.
+		return false
+	case !strings.ContainsAny(word, "./"):
+		// A bare word may be a target of make, and only by chance the name of a file.
+		return false
+	}
+	return slices.Contains(namedFiles(argv), path.Clean(word))
+}
+
+// has reports whether a path leads to something inside the workspace.
+func (w *Workspace) has(file string) bool {
+	if !filepath.IsLocal(file) {
+		return false
+	}
+	_, err := os.Lstat(filepath.Join(w.Dir, file))
+	return err == nil
 }
 
 // CanStart says why a program would not start in dir, if it would not.
@@ -74,7 +99,8 @@ func CanStart(dir, program string) error {
 	if isRelative(program) {
 		file = fromCheckout(dir, program)
 	}
-	switch _, err := proc.LookPath(file); {
+	_, err := proc.LookPath(file)
+	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, fs.ErrPermission):

@@ -16,6 +16,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/roles"
 )
 
+// maxEcho bounds what a repair repeats of the refused answer.
+const maxEcho = 64 << 10
+
 // pauses are the waits before each retry of a call that found its service unavailable.
 var pauses = []time.Duration{2 * time.Second, 8 * time.Second}
 
@@ -51,44 +54,47 @@ func Run[A any](ctx context.Context, req Request, check func(A) error) (Outcome[
 	var (
 		left    = allowanceOf(req.Binding.Budget)
 		retries = pauses
-		repair  string
+		// repair is added to the prompt of the one call that may mend an answer.
+		repair     string
+		repairUsed bool
 	)
 	for {
 		r, err := req.call(ctx, prompt+repair, left)
 		if err != nil {
 			return Outcome[A]{}, fmt.Errorf("run the %s: %w", req.Role.Name, err)
 		}
-		answer := judge(req.Role, &r, check)
+		answer := decodeAnswer(req.Role, &r, check)
 		if err := req.Ended(r.Call); err != nil {
 			return Outcome[A]{}, err
 		}
-		spent := left.spend(r.Call)
+		left.spend(r.Call)
 		unanswered := r.Ending == record.InvalidAnswer || r.Ending == record.NoAnswer
 		switch {
 		case r.Ending == record.Answered:
-			return Outcome[A]{Answer: answer, Author: record.Author{Runner: r.Runner, Model: r.Model, Confinement: r.confinement}}, nil
+			author := record.Author{Runner: r.Runner, Model: r.Model, Confinement: r.confinement}
+			return Outcome[A]{Answer: answer, Author: author}, nil
 		case ctx.Err() != nil:
 			return Outcome[A]{}, context.Cause(ctx)
-		case unanswered && repair == "" && !spent:
+		case left.usedUp():
+			return Outcome[A]{}, req.explain(r)
+		case unanswered && !repairUsed:
 			// The work stands, and only the answer is asked for again.
-			repair = repairNote(r)
-		case r.Ending == record.Unavailable && len(retries) > 0 && left.time > retries[0] && !spent:
-			// What a call left half done is not trusted.
+			repair, repairUsed = repairNote(r), true
+		case r.Ending == record.Unavailable && len(retries) > 0 && left.time > retries[0]:
+			// What a call left half done is not trusted, so the work that a repair would speak of is gone.
 			if err := errors.Join(pause(ctx, retries[0]), req.Workspace.reset(ctx)); err != nil {
 				return Outcome[A]{}, err
 			}
 			left.time -= retries[0]
-			if retries = retries[1:]; repair != "" {
-				repair = "\n" // The one repair is used, and the work that it spoke of is gone.
-			}
+			retries, repair = retries[1:], ""
 		default:
 			return Outcome[A]{}, req.explain(r)
 		}
 	}
 }
 
-// judge decides how a call that ran to its end has ended.
-func judge[A any](role *roles.Role, r *report, check func(A) error) (answer A) {
+// decodeAnswer returns the answer of a call that ran to its end, and sets the call's Ending by it.
+func decodeAnswer[A any](role *roles.Role, r *callResult, check func(A) error) (answer A) {
 	if r.Ending != "" {
 		return answer
 	}
@@ -100,42 +106,28 @@ func judge[A any](role *roles.Role, r *report, check func(A) error) (answer A) {
 	if err == nil && check != nil {
 		err = check(answer)
 	}
-	if r.Ending = record.Answered; err != nil {
+	if err != nil {
 		r.Ending, r.detail = record.InvalidAnswer, err.Error()
+		return answer
 	}
+	r.Ending = record.Answered
 	return answer
 }
 
-func repairNote(r report) string {
-	note := "\n# Repair\n\nYou have been run on this once, and the workspace is as you left it. "
+// repairNote tells a runner what was wrong with its answer.
+func repairNote(r callResult) string {
+	const (
+		opening = "\n# Repair\n\nYou have been run on this once, and the workspace is as you left it. "
+		absent  = "You gave no answer that fits the schema. Finish any work that remains, and give it now. "
+		refused = "Your answer was refused. Give it again, whole, with the problem mended and your judgment unchanged. "
+		closing = "This is the last chance.\n"
+	)
 	if len(r.answer) == 0 {
-		return note + "You gave no answer that fits the schema. Finish any work that remains, and give it now. This is the last chance.\n"
+		return opening + absent + closing
 	}
-	return note + "Your answer was refused. Give it again, whole, with the problem mended and your judgment unchanged. This is the last chance.\n\n" +
-		roles.Quote("problem", excerpt(r.detail, maxDetail)) + "\n" + roles.Quote("refused-answer", excerpt(string(r.answer), maxEcho))
-}
-
-// allowance is what is left of a budget.
-type allowance struct {
-	time    time.Duration
-	turns   int64
-	dollars float64
-}
-
-func allowanceOf(b config.Budget) allowance {
-	return allowance{time: time.Duration(b.TimeoutSecs) * time.Second, turns: int64(b.MaxTurns), dollars: b.MaxBudgetUSD}
-}
-
-// spend takes a call's share, and reports whether nothing is left for another.
-func (a *allowance) spend(c record.Call) bool {
-	a.time -= time.Duration(c.Seconds * float64(time.Second))
-	if c.Turns != nil {
-		a.turns -= *c.Turns
-	}
-	if c.CostUSD != nil {
-		a.dollars -= *c.CostUSD
-	}
-	return a.time <= 0 || a.turns <= 0 || a.dollars <= 0
+	return opening + refused + closing +
+		"\n" + roles.Quote("problem", excerpt(r.detail, maxDetail)) +
+		"\n" + roles.Quote("refused-answer", excerpt(string(r.answer), maxEcho))
 }
 
 func pause(ctx context.Context, d time.Duration) error {
@@ -148,8 +140,9 @@ func pause(ctx context.Context, d time.Duration) error {
 }
 
 // explain names the runner that failed, the cause and the next step.
-func (req Request) explain(r report) error {
-	b, who := req.Binding, fmt.Sprintf("the %s (%s)", req.Role.Name, req.Binding.Runner)
+func (req Request) explain(r callResult) error {
+	b := req.Binding
+	who := fmt.Sprintf("the %s (%s)", req.Role.Name, req.Binding.Runner)
 	raise := func(key string) string {
 		return fmt.Sprintf("raise %s in [roles.%s], or ask for less in the brief", key, req.Role.Name)
 	}

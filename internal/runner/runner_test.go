@@ -163,25 +163,8 @@ func TestALoginThatAVendorRefreshesIsKept(t *testing.T) {
 	f.write(".codex/auth.json", "old")
 	time.Sleep(10 * time.Millisecond)
 	codex := script(`cd $CODEX_HOME && echo "$(cat auth.json) refreshed" >new && mv new auth.json; exit 1`)
-	codex.Runner = record.Codex
+	codex.Runner = "codex"
 	if _, _, err := f.run(record.Security, codex); read(f.home, ".codex/auth.json") != "old refreshed" {
 		t.Errorf("the login is %q after %v", read(f.home, ".codex/auth.json"), err)
 	}
-}
-
-func FuzzVendorStream(f *testing.F) {
-	f.Add([]byte(`{"type":"system","subtype":"init"}` + "\n" + `{"type":"result","is_error":true,"api_error_status":429}`))
-	f.Add([]byte(`{"type":"item.completed","item":{"type":"agent_message","text":"x\n{}"}}` + "\n" + `{"type":"turn.failed","error":{"message":"last status: 4"}}`))
-	f.Add([]byte(`{"type":"message","role":"assistant","content":"} \n{"}`))
-	f.Fuzz(func(t *testing.T, stream []byte) {
-		for _, a := range []agent{&claude{}, &codex{tools: map[string]bool{}}, &gemini{}} {
-			c := &call{Request: Request{Workspace: &Workspace{Dir: os.DevNull}}}
-			events := &lines{each: func(line []byte) { a.observe(c, line) }}
-			_, _ = events.Write(stream)
-			events.flush()
-			if a.conclude(c, proc.Exit{}); c.Ending == record.Answered {
-				t.Errorf("%T took a stream for a valid answer before it was checked", a)
-			}
-		}
-	})
 }

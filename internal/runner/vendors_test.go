@@ -44,7 +44,7 @@ func eachVendor(t *testing.T, test func(v vendor)) {
 	if os.Getenv("PDCA_VENDORS") == "" || slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp }) {
 		t.Fatal("run these tests with .ci/vendors, which gives them their own programs and no network")
 	}
-	for runner, model := range map[record.Runner]string{record.Claude: "sonnet", record.Codex: "", record.Gemini: "gemini-3.8-flash"} {
+	for runner, model := range map[record.Runner]string{"claude": "sonnet", "codex": "", "gemini": "gemini-3.8-flash"} {
 		t.Run(string(runner), func(t *testing.T) {
 			program := filepath.Join(os.Getenv("PDCA_VENDORS"), string(runner))
 			v := vendor{newFixture(t), modeltest.New(t), config.Role{Runner: runner, Model: model, Argv: []string{program}}}
@@ -93,7 +93,7 @@ func TestVendorBuilds(t *testing.T) {
 	eachFence(t, func(v vendor) {
 		stray := v.repo.Path("stray.txt")
 		w, _ := v.expect(record.Builder, "answered", reply{Create: "src/new.txt"}, reply{Shell: "cat src/new.txt >>app.txt; git diff >diff.txt"}, reply{Shell: "echo x >" + stray}, built)
-		if !strings.Contains(read(w.Dir, "diff.txt"), "+src/new.txt") || read(stray) != "" && (canConfine() || v.binding.Runner == record.Codex) {
+		if !strings.Contains(read(w.Dir, "diff.txt"), "+src/new.txt") || read(stray) != "" && (canConfine() || v.binding.Runner == "codex") {
 			v.Errorf("it made the diff %q, and wrote %q outside its worktree", read(w.Dir, "diff.txt"), read(stray))
 		}
 		if header := fmt.Sprint(v.Requests()[0].Header); !strings.Contains(header, madeUp) {
@@ -101,7 +101,7 @@ func TestVendorBuilds(t *testing.T) {
 		}
 		c := v.calls[0]
 		if *c.InputTokens != 4*modeltest.InputTokens || *c.OutputTokens != 4*modeltest.OutputTokens || *c.Turns == 0 || *c.PeakMemory == 0 ||
-			(c.CostUSD != nil && *c.CostUSD > 0) != (c.Runner == record.Claude) {
+			(c.CostUSD != nil && *c.CostUSD > 0) != (c.Runner == "claude") {
 			v.Errorf("the row is %s", must(record.Encode(&record.Telemetry{Calls: v.calls})))
 		}
 	})
