@@ -60,7 +60,8 @@ func (c *Client) Runs(ctx context.Context, branch string) ([]forge.Run, error) {
 	type page struct {
 		Runs []runJSON `json:"workflow_runs"`
 	}
-	first, err := send[page](ctx, c, get(c.url("/actions/runs?per_page=%d&branch=%s", pageSize, url.QueryEscape(branch))))
+	address := c.url("/actions/runs?per_page=%d&branch=%s", pageSize, url.QueryEscape(branch))
+	first, err := send[page](ctx, c, get(address))
 	if err != nil {
 		return nil, err
 	}

@@ -106,6 +106,45 @@ func TestRetries(t *testing.T) {
 	}
 }
 
+func TestRefusalsAreTheForgesErrors(t *testing.T) {
+	spent := map[string]string{"Retry-After": "3600"}
+	for _, tc := range []struct {
+		failure             githubtest.Failure
+		notFound, forbidden bool
+	}{
+		{failure: githubtest.Failure{Status: 404}, notFound: true},
+		{failure: githubtest.Failure{Status: 410}, notFound: true},
+		{failure: githubtest.Failure{Status: 403}, forbidden: true},
+		{failure: githubtest.Failure{Status: 403, Header: spent}},
+		{failure: githubtest.Failure{Status: 401}},
+	} {
+		hub := githubtest.New(t)
+		client := hub.NewRepo("acme/app").Client("acme")
+		hub.Fail(tc.failure)
+		_, err := client.Issue(t.Context(), 1)
+		if err == nil {
+			t.Fatalf("%+v gave no error", tc.failure)
+		}
+		if errors.Is(err, forge.ErrNotFound) != tc.notFound || errors.Is(err, forge.ErrForbidden) != tc.forbidden {
+			t.Errorf("%+v gave %v", tc.failure, err)
+		}
+	}
+}
+
+func TestGraphQLRepeatsABrokenCallButNotARefusedOne(t *testing.T) {
+	hub := githubtest.New(t)
+	client := hub.NewRepo("acme/app").Client("acme")
+	client.CountWaits()
+	hub.Fail(githubtest.Failure{Status: 502, Times: 1})
+	_, err := client.Shifts(t.Context(), 1)
+	if !strings.Contains(fmt.Sprint(err), "Could not resolve") {
+		t.Errorf("error is %v", err)
+	}
+	if diff := cmp.Diff([]string{"POST /graphql", "POST /graphql"}, hub.Calls()); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestMergeIsRefusedUntilTheRulesAreMet(t *testing.T) {
 	for method, want := range map[forge.MergeMethod]string{forge.MergeCommit: "5", forge.Squash: "2", forge.Rebase: "4"} {
 		t.Run(string(method), func(t *testing.T) {

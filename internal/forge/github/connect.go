@@ -97,7 +97,9 @@ func isKnown(server *url.URL) bool {
 	if !auth.IsEnterprise(server.Host) || isWorkflowServer(server) {
 		return true
 	}
-	return slices.ContainsFunc(auth.KnownHosts(), func(host string) bool { return strings.EqualFold(host, server.Host) })
+	return slices.ContainsFunc(auth.KnownHosts(), func(host string) bool {
+		return strings.EqualFold(host, server.Host)
+	})
 }
 
 // isWorkflowServer reports whether we run in a workflow of that server.

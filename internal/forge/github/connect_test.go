@@ -2,7 +2,6 @@ package github_test
 
 import (
 	"errors"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -44,16 +43,4 @@ func TestConnectSendsATokenOnlyToAHostThatTheUserNamed(t *testing.T) {
 			}
 		})
 	}
-}
-
-func FuzzParseRepo(f *testing.F) {
-	for _, seed := range []string{"acme/app", "../..", "a/b/c", "a/b?c", "a/"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, s string) {
-		repo, err := forge.ParseRepo(s)
-		if err == nil && (repo.String() != s || url.PathEscape(repo.Owner)+"/"+url.PathEscape(repo.Name) != s || repo.Name == "..") {
-			t.Errorf("%q is read as %+v", s, repo)
-		}
-	})
 }

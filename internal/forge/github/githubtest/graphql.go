@@ -5,55 +5,88 @@ import (
 	"strings"
 )
 
+// operation is the body of a GraphQL request.
+type operation struct {
+	Query     string
+	Variables struct {
+		ID, Owner, Name string
+		Number          int
+	}
+}
+
 // graphQL answers the client's four operations, which it knows by a word.
 func (h *Hub) graphQL(r *request) (reply, error) {
-	var in struct {
-		Query     string
-		Variables struct {
-			ID, Owner, Name string
-			Number          int
-		}
-	}
-	if err := r.decode(&in); err != nil {
+	var op operation
+	if err := r.decode(&op); err != nil {
 		return nil, err
 	}
-	failed := func(message string) (reply, error) { return object{"errors": []object{{"message": message}}}, nil }
-	var p *Pull
+	if strings.Contains(op.Query, "checkRuns") {
+		return h.queryJobs(r, op.Variables.ID), nil
+	}
+
+	p := h.pullOf(op)
+	if p == nil || !r.mayTalk(p.Issue, "read", r.login) {
+		return graphQLError("Could not resolve to a PullRequest"), nil
+	}
+	switch {
+	case strings.Contains(op.Query, "lastEditedAt"):
+		return p.queryShifts(), nil
+	case !r.mayTalk(p.Issue, "write", p.author):
+		return graphQLError(errForbidden.Error()), nil
+	case strings.Contains(op.Query, "markPullRequestReadyForReview"):
+		p.draft = false
+	case strings.Contains(op.Query, "convertPullRequestToDraft"):
+		p.draft = true
+	default:
+		return nil, fmt.Errorf("unknown operation %q", op.Query)
+	}
+	return object{"data": object{}}, nil
+}
+
+// graphQLError is how GraphQL refuses: in an answer whose status is a success.
+func graphQLError(message string) object { return object{"errors": []object{{"message": message}}} }
+
+// pullOf returns the pull request that an operation names by its id or by its number, or nil.
+func (h *Hub) pullOf(op operation) *Pull {
+	v := op.Variables
+	for _, repo := range h.repos {
+		inRepo := strings.EqualFold(repo.Name, v.Owner+"/"+v.Name)
+		for _, p := range repo.pulls() {
+			if v.ID == fmt.Sprint("node-", p.stamp.id) || inRepo && v.Number == p.Number {
+				return p
+			}
+		}
+	}
+	return nil
+}
+
+func (p *Pull) queryShifts() object {
+	events := []object{}
+	if !p.shifts.Base.IsZero() {
+		events = append(events, object{"createdAt": p.shifts.Base})
+	}
+	pull := object{"lastEditedAt": orNull(p.shifts.Description), "timelineItems": object{"nodes": events}}
+	return object{"data": object{"repository": object{"pullRequest": pull}}}
+}
+
+func (h *Hub) queryJobs(r *request, suite string) object {
 	for _, repo := range h.repos {
 		for _, run := range repo.runs {
-			if run.suite() != in.Variables.ID {
+			if run.suite() != suite {
 				continue
 			}
 			if !r.may(repo, Read, "checks:read") {
-				return failed("Resource not accessible by this token")
+				return graphQLError(errForbidden.Error())
 			}
-			job := object{"databaseId": run.id, "name": run.Job, "conclusion": orNull(strings.ToUpper(run.Conclusion)), "annotations": object{"nodes": run.annotations()}}
-			return object{"data": object{"node": object{"checkRuns": object{"totalCount": 1, "nodes": []object{job}}}}}, nil
-		}
-		for _, next := range repo.pulls() {
-			if v := in.Variables; v.ID == fmt.Sprint("node-", next.stamp.id) || strings.EqualFold(repo.Name, v.Owner+"/"+v.Name) && v.Number == next.Number {
-				p = next
+			job := object{
+				"databaseId":  run.id,
+				"name":        run.Job,
+				"conclusion":  orNull(strings.ToUpper(run.Conclusion)),
+				"annotations": object{"nodes": run.annotations()},
 			}
+			jobs := object{"totalCount": 1, "nodes": []object{job}}
+			return object{"data": object{"node": object{"checkRuns": jobs}}}
 		}
 	}
-	switch {
-	case p == nil || r.mayTalk(p.Issue, "read", r.login) != nil:
-		return failed("Could not resolve to a PullRequest")
-	case strings.Contains(in.Query, "lastEditedAt"):
-		events := []object{}
-		if !p.shifts.Base.IsZero() {
-			events = append(events, object{"createdAt": p.shifts.Base})
-		}
-		pull := object{"lastEditedAt": orNull(p.shifts.Description), "timelineItems": object{"nodes": events}}
-		return object{"data": object{"repository": object{"pullRequest": pull}}}, nil
-	case r.mayTalk(p.Issue, "write", p.author) != nil:
-		return failed("Resource not accessible by this token")
-	case strings.Contains(in.Query, "markPullRequestReadyForReview"):
-		p.draft = false
-	case strings.Contains(in.Query, "convertPullRequestToDraft"):
-		p.draft = true
-	default:
-		return nil, fmt.Errorf("unknown operation %q", in.Query)
-	}
-	return object{"data": object{}}, nil
+	return graphQLError("Could not resolve to a node")
 }

@@ -41,10 +41,11 @@ type Hub struct {
 	t   T
 	dir string
 
-	mu       sync.Mutex
-	repos    map[string]*Repo
-	jobs     map[string]actor
-	calls    []string
+	mu    sync.Mutex
+	repos map[string]*Repo
+	jobs  map[string]actor
+	calls []string
+	// told is how many of the calls Calls has returned.
 	told     int
 	failures []*Failure
 	// meanwhile holds what happens just before a request, by a part of its "METHOD /path".
@@ -54,7 +55,13 @@ type Hub struct {
 
 // New starts a Hub that stops with the test.
 func New(t T) *Hub {
-	h := &Hub{t: t, dir: t.TempDir(), repos: map[string]*Repo{}, jobs: map[string]actor{}, meanwhile: map[string]func(){}}
+	h := &Hub{
+		t:         t,
+		dir:       t.TempDir(),
+		repos:     map[string]*Repo{},
+		jobs:      map[string]actor{},
+		meanwhile: map[string]func(){},
+	}
 	server := httptest.NewServer(h.handler())
 	t.Cleanup(server.Close)
 	h.URL, h.API = server.URL, server.URL+"/api/v3"
@@ -115,7 +122,7 @@ func (r *Repo) Meanwhile(call string, args ...string) {
 	}
 }
 
-func (h *Hub) interpose(call string) {
+func (h *Hub) runMeanwhile(call string) {
 	for part, happen := range h.meanwhile {
 		if strings.Contains(call, part) {
 			delete(h.meanwhile, part)
@@ -124,10 +131,12 @@ func (h *Hub) interpose(call string) {
 	}
 }
 
+// failure returns the Failure that answers a call, or nil, and counts its use.
 func (h *Hub) failure(call string) *Failure {
 	for i, f := range h.failures {
 		if strings.Contains(call, f.Call) {
-			if f.Times--; f.Times == 0 {
+			f.Times--
+			if f.Times == 0 {
 				h.failures = slices.Delete(h.failures, i, i+1)
 			}
 			return f
@@ -136,6 +145,7 @@ func (h *Hub) failure(call string) *Failure {
 	return nil
 }
 
+// lock guards all of the hub and its repositories. Exported methods take it, and the others expect it.
 func (h *Hub) lock() (unlock func()) {
 	h.mu.Lock()
 	return h.mu.Unlock
@@ -191,7 +201,8 @@ func (a actor) may(r *Repo, role Role, scope string) bool {
 
 // git runs git in dir with no config of the user's, and trims its output.
 func git(dir string, args ...string) (string, error) {
-	out, err := proc.Output(context.Background(), proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: gitEnv()})
+	cmd := proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: gitEnv()}
+	out, err := proc.Output(context.Background(), cmd)
 	if err != nil {
 		err = fmt.Errorf("git %s: %w", strings.Join(args, " "), err)
 	}
@@ -201,7 +212,8 @@ func git(dir string, args ...string) (string, error) {
 func gitEnv() []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=" + os.DevNull,
-		"GIT_AUTHOR_NAME=GitHub", "GIT_AUTHOR_EMAIL=github@example.com", "GIT_COMMITTER_NAME=GitHub", "GIT_COMMITTER_EMAIL=github@example.com",
+		"GIT_AUTHOR_NAME=GitHub", "GIT_AUTHOR_EMAIL=github@example.com",
+		"GIT_COMMITTER_NAME=GitHub", "GIT_COMMITTER_EMAIL=github@example.com",
 	}
 }
 

@@ -57,19 +57,26 @@ func (h *Hub) userJSON(login string) object {
 		kind = "Bot"
 	}
 	return object{"login": login, "type": kind, "site_admin": false, "gravatar_id": ""}.
-		resource(stamp{id: 1}, h.URL+"/user", "avatar events followers following gists organizations received_events repos starred subscriptions")
+		resource(stamp{id: 1}, h.URL+"/user", `avatar events followers following gists organizations
+			received_events repos starred subscriptions`)
 }
 
 func (r *Repo) url() string { return r.hub.URL + "/" + r.Name }
 
 func (r *Repo) json() object {
-	return object{"name": r.short(), "full_name": r.Name, "owner": r.hub.userJSON(r.owner()), "default_branch": DefaultBranch}.
+	return object{
+		"name":           r.short(),
+		"full_name":      r.Name,
+		"owner":          r.hub.userJSON(r.owner()),
+		"default_branch": DefaultBranch,
+	}.
 		with(false, "fork private archived disabled has_downloads has_issues has_projects has_wiki has_pages").
 		with(0, "forks forks_count open_issues open_issues_count size stargazers_count watchers watchers_count").
 		with(nil, "description homepage language mirror_url license pushed_at").
-		resource(r.stamp, r.url(), `archive assignees blobs branches collaborators comments commits compare contents contributors
-			deployments downloads events forks git_commits git_refs git_tags hooks issue_comment issue_events issues keys labels languages
-			merges milestones notifications pulls releases stargazers statuses subscribers subscription tags teams trees clone git ssh svn`)
+		resource(r.stamp, r.url(), `archive assignees blobs branches collaborators comments commits compare
+			contents contributors deployments downloads events forks git_commits git_refs git_tags hooks
+			issue_comment issue_events issues keys labels languages merges milestones notifications pulls
+			releases stargazers statuses subscribers subscription tags teams trees clone git ssh svn`)
 }
 
 func (i *Issue) url() string {
@@ -81,8 +88,9 @@ func (i *Issue) url() string {
 
 func (i *Issue) json() object {
 	o := object{
-		"number": i.Number, "title": i.title, "body": orNull(i.body), "user": i.repo.hub.userJSON(i.author), "state": "open",
-		"state_reason": orNull(i.reason), "closed_at": orNull(i.closed), "comments": len(i.comments), "labels": []object{}, "locked": false,
+		"number": i.Number, "title": i.title, "body": orNull(i.body), "user": i.repo.hub.userJSON(i.author),
+		"state": "open", "state_reason": orNull(i.reason), "closed_at": orNull(i.closed),
+		"comments": len(i.comments), "labels": []object{}, "locked": false,
 	}.with(nil, "assignee milestone").resource(i.stamp, i.url(), "comments events labels repository")
 	if !i.closed.IsZero() {
 		o["state"] = "closed"
@@ -94,16 +102,28 @@ func (i *Issue) json() object {
 }
 
 func (i *Issue) commentJSON(c *comment) object {
-	return object{"body": c.body, "user": i.repo.hub.userJSON(c.author), "updated_at": c.edited, "author_association": "NONE"}.
+	return object{
+		"body":               c.body,
+		"user":               i.repo.hub.userJSON(c.author),
+		"updated_at":         c.edited,
+		"author_association": "NONE",
+	}.
 		resource(c.stamp, fmt.Sprintf("%s#comment-%d", i.url(), c.id), "issue pull_request")
 }
 
 func (p *Pull) json() object {
 	side := func(r *Repo, branch string, sha record.ObjectID) object {
-		return object{"label": r.owner() + ":" + branch, "ref": branch, "sha": sha, "repo": r.json(), "user": r.hub.userJSON(r.owner())}
+		return object{
+			"label": r.owner() + ":" + branch,
+			"ref":   branch,
+			"sha":   sha,
+			"repo":  r.json(),
+			"user":  r.hub.userJSON(r.owner()),
+		}
 	}
 	o := p.Issue.json().with(nil, "auto_merge mergeable merged_at merged_by merge_commit_sha").
-		with(0, "additions deletions changed_files commits review_comments").with(false, "merged maintainer_can_modify").
+		with(0, "additions deletions changed_files commits review_comments").
+		with(false, "merged maintainer_can_modify").
 		resource(p.stamp, p.url(), "commits diff issue patch review_comment review_comments statuses")
 	delete(o, "pull_request")
 	o["head"], o["base"] = side(p.from, p.branch, p.head), side(p.repo, p.base, p.baseTip)
@@ -111,14 +131,16 @@ func (p *Pull) json() object {
 	o["_links"] = links(p.url(), "comments commits statuses html issue review_comments review_comment self")
 	o["updated_at"] = p.updated()
 	if p.mergeCommit != "" {
-		o["merged"], o["merged_at"], o["merged_by"], o["merge_commit_sha"] = true, p.closed, p.repo.hub.userJSON(p.mergedBy), p.mergeCommit
+		o["merged"], o["merged_at"], o["merge_commit_sha"] = true, p.closed, p.mergeCommit
+		o["merged_by"] = p.repo.hub.userJSON(p.mergedBy)
 	}
 	return o
 }
 
 func (p *Pull) reviewJSON(r *review) object {
 	o := p.commentJSON(&r.comment)
-	o["state"], o["commit_id"], o["submitted_at"], o["_links"] = r.state, r.commit, r.at, links(p.url(), "html pull_request")
+	o["state"], o["commit_id"], o["submitted_at"] = r.state, r.commit, r.at
+	o["_links"] = links(p.url(), "html pull_request")
 	return o
 }
 
@@ -148,17 +170,20 @@ func (r *Repo) progress(run *run, names string) object {
 }
 
 func (r *Repo) runJSON(run *run) object {
-	o := r.progress(run, "jobs logs check_suite cancel rerun artifacts workflow").with(1, "run_number run_attempt workflow_id")
+	o := r.progress(run, "jobs logs check_suite cancel rerun artifacts workflow").
+		with(1, "run_number run_attempt workflow_id")
 	tree, _ := git(r.Dir, "rev-parse", string(run.Event.commit)+"^{tree}")
 	o["path"], o["event"], o["display_title"] = run.Workflow, run.Event.Name, run.Job
 	o["check_suite_node_id"] = run.suite()
 	o["repository"], o["head_repository"] = r.json(), run.Event.from.json()
-	o["head_commit"] = object{"id": run.Event.commit, "tree_id": tree, "message": "", "timestamp": run.at}.with(nil, "author committer")
+	o["head_commit"] = object{"id": run.Event.commit, "tree_id": tree, "message": "", "timestamp": run.at}.
+		with(nil, "author committer")
 	return o
 }
 
 func (r *Repo) checkRunJSON(run *run) object {
 	o := r.progress(run, "details").with(nil, "external_id check_suite app")
-	o["output"] = object{"annotations_count": len(run.annotations()), "annotations_url": r.url()}.with(nil, "title summary text")
+	o["output"] = object{"annotations_count": len(run.annotations()), "annotations_url": r.url()}.
+		with(nil, "title summary text")
 	return o
 }

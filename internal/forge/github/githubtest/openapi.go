@@ -78,9 +78,18 @@ func conforms(r *http.Request, body []byte, status int, header http.Header, answ
 	if item == nil || item.GetOperation(r.Method) == nil {
 		return fmt.Errorf("it has no %s", r.Pattern)
 	}
-	route := &routers.Route{Spec: doc, Path: path, PathItem: item, Method: r.Method, Operation: item.GetOperation(r.Method)}
+	route := &routers.Route{
+		Spec:      doc,
+		Path:      path,
+		PathItem:  item,
+		Method:    r.Method,
+		Operation: item.GetOperation(r.Method),
+	}
 	in := &openapi3filter.RequestValidationInput{
-		Request: r.Clone(r.Context()), Route: route, PathParams: map[string]string{}, Options: &openapi3filter.Options{SkipSettingDefaults: true},
+		Request:    r.Clone(r.Context()),
+		Route:      route,
+		PathParams: map[string]string{},
+		Options:    &openapi3filter.Options{SkipSettingDefaults: true},
 	}
 	in.Request.Body = io.NopCloser(bytes.NewReader(body))
 	for _, p := range route.Operation.Parameters {

@@ -49,7 +49,8 @@ func (r *Repo) openPull(login string, ask forge.NewPull) (*Pull, error) {
 	if owner, branch, ok := strings.Cut(ask.Head, ":"); ok {
 		p.from, p.branch = r.hub.repos[strings.ToLower(owner+"/"+r.short())], branch
 	}
-	if ask.Title == "" || p.from == nil || p.from.tip("refs/heads/"+p.branch) == "" || r.tip("refs/heads/"+p.base) == "" {
+	hasHead := p.from != nil && p.from.tip("refs/heads/"+p.branch) != ""
+	if ask.Title == "" || !hasHead || r.tip("refs/heads/"+p.base) == "" {
 		return nil, refuse(422, "Validation Failed: the title, the head or the base is invalid")
 	}
 	for _, other := range r.pulls() {
@@ -180,7 +181,11 @@ func (p *Pull) Review(login string, state forge.ReviewState, body string) {
 		p.repo.hub.must(fmt.Errorf("%s cannot review their own pull request", login))
 	}
 	if state != forge.Dismissed {
-		p.reviews = append(p.reviews, &review{comment: comment{stamp: p.repo.hub.stamp(), author: login, body: body}, state: state, commit: p.head})
+		p.reviews = append(p.reviews, &review{
+			comment: comment{stamp: p.repo.hub.stamp(), author: login, body: body},
+			state:   state,
+			commit:  p.head,
+		})
 		return
 	}
 	for _, r := range p.reviews {

@@ -57,7 +57,13 @@ const bareConfig = `[core]
 // NewRepo makes the empty repository "<owner>/<repo>", whose owner is its admin.
 func (h *Hub) NewRepo(name string) *Repo {
 	defer h.lock()()
-	r := &Repo{Name: name, Dir: h.path(name + ".git"), hub: h, stamp: h.stamp(), statuses: map[record.ObjectID][]status{}}
+	r := &Repo{
+		Name:     name,
+		Dir:      h.path(name + ".git"),
+		hub:      h,
+		stamp:    h.stamp(),
+		statuses: map[record.ObjectID][]status{},
+	}
 	r.roles = map[string]Role{r.owner(): Admin}
 	_, err := git(h.dir, "init", "--bare", "--template=", "-b", DefaultBranch, r.Dir)
 	h.must(err)
@@ -120,7 +126,8 @@ func (r *Repo) Require(checks ...string) {
 
 func (r *Repo) require(checks []string) error {
 	r.required = append(r.required, checks...)
-	hook := "#!/bin/sh\n[ \"$1\" != refs/heads/" + DefaultBranch + " ] || { echo 'GH013: Repository rule violations found' >&2; exit 1; }\n"
+	hook := "#!/bin/sh\n[ \"$1\" != refs/heads/" + DefaultBranch + " ] || " +
+		"{ echo 'GH013: Repository rule violations found' >&2; exit 1; }\n"
 	if err := os.MkdirAll(filepath.Join(r.Dir, "hooks"), 0o700); err != nil {
 		return err
 	}
@@ -166,7 +173,11 @@ func (r *Repo) status(commit record.ObjectID, context string) forge.Status {
 func (r *Repo) SetStatus(rev, context string, state forge.State) {
 	defer r.hub.lock()()
 	commit := r.tip(rev)
-	r.statuses[commit] = append(r.statuses[commit], status{Status: forge.Status{Context: context, State: state}, stamp: r.hub.stamp(), by: Bot})
+	r.statuses[commit] = append(r.statuses[commit], status{
+		Status: forge.Status{Context: context, State: state},
+		stamp:  r.hub.stamp(),
+		by:     Bot,
+	})
 }
 
 // unmet names a required check that has not passed on a commit. Where a status

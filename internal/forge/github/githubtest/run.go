@@ -3,9 +3,7 @@ package githubtest
 import (
 	"encoding/json"
 	"fmt"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -45,7 +43,11 @@ func (p *Pull) Event(name string) Event {
 // CommentEvent returns the issue_comment event of the latest comment.
 func (i *Issue) CommentEvent() Event {
 	defer i.repo.hub.lock()()
-	return i.repo.event("issue_comment", object{"action": "created", "issue": i.json(), "comment": i.commentJSON(i.comments[len(i.comments)-1])})
+	return i.repo.event("issue_comment", object{
+		"action":  "created",
+		"issue":   i.json(),
+		"comment": i.commentJSON(i.comments[len(i.comments)-1]),
+	})
 }
 
 // Event returns the group's merge_group event.
@@ -53,7 +55,8 @@ func (g *Group) Event() Event {
 	r := g.pull.repo
 	defer r.hub.lock()()
 	e := r.event("merge_group", object{"action": "checks_requested", "merge_group": object{
-		"head_sha": g.Commit, "head_ref": "refs/heads/" + g.Branch, "base_sha": g.Base, "base_ref": "refs/heads/" + g.pull.base,
+		"head_sha": g.Commit, "head_ref": "refs/heads/" + g.Branch,
+		"base_sha": g.Base, "base_ref": "refs/heads/" + g.pull.base,
 	}})
 	e.branch, e.commit = g.Branch, g.Commit
 	return e
@@ -82,10 +85,11 @@ func (r *run) suite() string { return fmt.Sprint("suite-", r.id) }
 func (r *Repo) Record(ran Run) Event {
 	defer r.hub.lock()()
 	filed := &run{Run: ran, stamp: r.hub.stamp()}
-	if i := slices.IndexFunc(r.runs, func(old *run) bool {
+	unfinished := slices.IndexFunc(r.runs, func(old *run) bool {
 		return old.Conclusion == "" && old.Workflow == ran.Workflow && old.Event.commit == ran.Event.commit
-	}); i >= 0 {
-		filed.stamp, r.runs[i] = r.runs[i].stamp, filed
+	})
+	if unfinished >= 0 {
+		filed.stamp, r.runs[unfinished] = r.runs[unfinished].stamp, filed
 	} else {
 		r.runs = append(r.runs, filed)
 	}
@@ -100,67 +104,10 @@ func (r *Repo) Record(ran Run) Event {
 func (r *Repo) checkRuns(commit record.ObjectID) []*run {
 	var latest []*run
 	for _, next := range slices.Backward(r.runs) {
-		if next.Event.commit == commit && !slices.ContainsFunc(latest, func(seen *run) bool { return seen.Job == next.Job }) {
+		superseded := slices.ContainsFunc(latest, func(later *run) bool { return later.Job == next.Job })
+		if next.Event.commit == commit && !superseded {
 			latest = append(latest, next)
 		}
 	}
 	return latest
-}
-
-// Command is a workflow command that the runner obeyed.
-type Command struct {
-	Name       string
-	Properties map[string]string
-	Message    string
-}
-
-// Commands reads a log as GitHub's runner does: "::name::" after leading
-// space, "##[name]" anywhere, and nothing while commands are stopped.
-func Commands(log string) []Command {
-	var commands []Command
-	stopped := ""
-	for _, line := range strings.FieldsFunc(log, func(c rune) bool { return c == '\n' || c == '\r' }) {
-		var head, message string
-		var ok bool
-		if rest, modern := strings.CutPrefix(strings.TrimSpace(line), "::"); modern {
-			head, message, ok = strings.Cut(rest, "::")
-		} else if _, rest, legacy := strings.Cut(line, "##["); legacy {
-			head, message, ok = strings.Cut(rest, "]")
-		}
-		name, properties, _ := strings.Cut(head, " ")
-		switch {
-		case !ok || stopped != "" && name != stopped:
-		case stopped != "":
-			stopped = ""
-		case name == "stop-commands":
-			stopped = message
-		default:
-			c := Command{Name: name, Properties: map[string]string{}, Message: unescape(message)}
-			for property := range strings.SplitSeq(properties, ",") {
-				key, value, _ := strings.Cut(property, "=")
-				c.Properties[key] = unescape(value)
-			}
-			commands = append(commands, c)
-		}
-	}
-	return commands
-}
-
-func unescape(s string) string {
-	if plain, err := url.PathUnescape(s); err == nil {
-		return plain
-	}
-	return s
-}
-
-// annotations applies the runner's limits: ten of each level, of 4,096 characters.
-func (r *run) annotations() []object {
-	list, count := []object{}, map[string]int{}
-	for _, c := range Commands(r.Log) {
-		level := map[string]string{"notice": "notice", "warning": "warning", "error": "failure"}[c.Name]
-		if count[level]++; level != "" && count[level] <= 10 {
-			list = append(list, object{"title": c.Properties["title"], "message": c.Message[:min(len(c.Message), 4096)]})
-		}
-	}
-	return list
 }

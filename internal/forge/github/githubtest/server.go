@@ -1,18 +1,14 @@
 package githubtest
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/cgi"
 	"strconv"
 	"strings"
-
-	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
 // refusal is an answer other than success.
@@ -27,7 +23,10 @@ func refuse(status int, format string, args ...any) error {
 	return &refusal{status: status, message: fmt.Sprintf(format, args...)}
 }
 
-var errNotFound = refuse(404, "Not Found")
+var (
+	errNotFound  = refuse(404, "Not Found")
+	errForbidden = refuse(403, "Resource not accessible by this token")
+)
 
 // request is an authorised API request.
 type request struct {
@@ -42,7 +41,9 @@ func (h *Hub) handler() http.Handler {
 	mux := http.NewServeMux()
 	for _, route := range routes() {
 		method, path, _ := strings.Cut(route.pattern, " ")
-		mux.HandleFunc(method+" /api/v3/repos/{owner}/{repo}"+path, func(w http.ResponseWriter, r *http.Request) { h.serveAPI(w, r, route) })
+		mux.HandleFunc(method+" /api/v3/repos/{owner}/{repo}"+path, func(w http.ResponseWriter, r *http.Request) {
+			h.serveAPI(w, r, route)
+		})
 	}
 	mux.HandleFunc("POST /api/graphql", func(w http.ResponseWriter, r *http.Request) {
 		h.serveAPI(w, r, route{status: http.StatusOK, serve: h.graphQL})
@@ -55,6 +56,7 @@ func (h *Hub) handler() http.Handler {
 	return mux
 }
 
+// serveAPI answers a request, and fails the test if the exchange is not as GitHub describes it.
 func (h *Hub) serveAPI(w http.ResponseWriter, r *http.Request, route route) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
@@ -81,10 +83,11 @@ func (h *Hub) serveAPI(w http.ResponseWriter, r *http.Request, route route) {
 	_, _ = w.Write(data) // The client may have gone.
 }
 
+// answer counts a request, applies what the test has arranged for it, authorises it, and serves it.
 func (h *Hub) answer(r *request, route route) (reply, error) {
 	call := r.Method + " " + strings.TrimPrefix(strings.TrimPrefix(r.URL.Path, "/api"), "/v3")
 	h.calls = append(h.calls, call)
-	h.interpose(call)
+	h.runMeanwhile(call)
 	if f := h.failure(call); f != nil {
 		for key, value := range f.Header {
 			r.header.Set(key, value)
@@ -97,11 +100,12 @@ func (h *Hub) answer(r *request, route route) (reply, error) {
 		return nil, refuse(401, "Bad credentials")
 	}
 	if route.pattern != "" {
-		if r.repo = h.repos[strings.ToLower(r.PathValue("owner")+"/"+r.PathValue("repo"))]; r.repo == nil {
+		r.repo = h.repos[strings.ToLower(r.PathValue("owner")+"/"+r.PathValue("repo"))]
+		if r.repo == nil {
 			return nil, errNotFound
 		}
 		if !r.may(r.repo, route.role, route.scope) {
-			return nil, refuse(403, "Resource not accessible by this token")
+			return nil, errForbidden
 		}
 	}
 	return route.serve(r)
@@ -132,59 +136,4 @@ func page[T any](r *request, items []T, render func(T) object) objects {
 		rendered = append(rendered, render(item))
 	}
 	return rendered
-}
-
-// serveFiles serves what lies below /<owner>/<repo>/: releases, and git.
-func (h *Hub) serveFiles(w http.ResponseWriter, r *http.Request) {
-	switch parts := strings.SplitN(r.URL.Path, "/", 4); {
-	case len(parts) < 4:
-		http.NotFound(w, r)
-	case strings.HasPrefix(parts[3], "releases/download/"):
-		http.FileServer(http.Dir(h.dir)).ServeHTTP(w, r)
-	default:
-		h.serveGit(w, r, parts)
-	}
-}
-
-// serveGit speaks git's HTTP protocol. Fetching needs a token too, as in a private repository.
-func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request, parts []string) {
-	role, scope := Read, "contents:read"
-	if strings.Contains(r.URL.RequestURI(), "git-receive-pack") {
-		role, scope = Write, "contents:write"
-	}
-	_, token, _ := r.BasicAuth()
-	unlock := h.lock()
-	repo := h.repos[strings.ToLower(parts[1]+"/"+strings.TrimSuffix(parts[2], ".git"))]
-	who, known := h.actor(token)
-	allowed := repo != nil && who.may(repo, role, scope)
-	unlock()
-	if !known || len(r.Header.Values("Authorization")) > 1 {
-		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
-		http.Error(w, "Bad credentials", http.StatusUnauthorized)
-		return
-	} else if !allowed {
-		http.Error(w, "Permission denied", http.StatusForbidden)
-		return
-	}
-	program, err := proc.LookPath("git")
-	body, readErr := io.ReadAll(r.Body)
-	if err = errors.Join(err, readErr); err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	// CGI takes no chunked body.
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
-	r.URL.Path = "/" + repo.Name + ".git/" + parts[3]
-	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Dir: h.dir, Stderr: io.Discard,
-		Env: append(gitEnv(), "GIT_PROJECT_ROOT="+h.dir, "GIT_HTTP_EXPORT_ALL=1")}
-	if role != Write || r.Method != http.MethodPost {
-		backend.ServeHTTP(w, r)
-		return
-	}
-	// Whoever sees the push end sees the pull requests follow it.
-	defer h.lock()()
-	backend.ServeHTTP(w, r)
-	if err := h.pushed(); err != nil {
-		h.t.Errorf("fake GitHub: %v", err)
-	}
 }
