@@ -37,85 +37,130 @@ func Commands(comment string) []Command {
 	if !strings.Contains(strings.ToLower(comment), commandWord) {
 		return nil
 	}
-	source := []byte(strings.TrimPrefix(comment, "\uFEFF"))
-	document := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(
-		util.Prioritized(parser.NewCodeSpanParser(), 1), util.Prioritized(parser.NewRawHTMLParser(), 2),
-	)).Parse(text.NewReader(source))
+	source := []byte(strings.TrimPrefix(comment, bom))
 	var (
-		commands []Command
-		prose    []byte
-		from     int
+		commands  []Command
+		otherText []byte
+		copied    int
 	)
-	for block := document.FirstChild(); block != nil; block = block.NextSibling() {
-		if block.Kind() != ast.KindParagraph {
+	for _, line := range paragraphLines(source) {
+		words := strings.Fields(string(line.Value(source)))
+		if len(words) == 0 || !strings.EqualFold(words[0], commandWord) {
 			continue
 		}
-		// A line inside a code span or an HTML comment starts no text of the paragraph's own.
-		starts := map[int]bool{}
-		for inline := block.FirstChild(); inline != nil; inline = inline.NextSibling() {
-			if plain, ok := inline.(*ast.Text); ok {
-				starts[plain.Segment.Start] = true
-			}
-		}
-		for i := range block.Lines().Len() {
-			line := block.Lines().At(i)
-			if words := strings.Fields(string(line.Value(source))); starts[line.Start] && len(words) > 0 && strings.EqualFold(words[0], commandWord) {
-				commands = append(commands, Command{})
-				commands[len(commands)-1].read(words[1:])
-				prose, from = append(prose, source[from:line.Start]...), line.Stop
-			}
-		}
+		commands = append(commands, readCommand(words[1:]))
+		otherText = append(otherText, source[copied:line.Start]...)
+		copied = line.Stop
 	}
-	rest := strings.TrimSpace(strings.ReplaceAll(string(append(prose, source[from:]...)), "\r\n", "\n"))
+	otherText = append(otherText, source[copied:]...)
+	defaultReason := strings.TrimSpace(strings.ReplaceAll(string(otherText), "\r\n", "\n"))
 	for i := range commands {
-		commands[i].finish(rest)
+		c := &commands[i]
+		// WHY is the placeholder in the lines that we offer for copying.
+		if c.Reason == "" || c.Reason == "WHY" {
+			c.Reason = defaultReason
+		}
+		if c.Err == nil {
+			c.Err = c.validate()
+		}
 	}
 	return commands
 }
 
-func (c *Command) read(words []string) {
-	next := func(is func(string) bool) string {
-		if len(words) == 0 || !is(words[0]) {
-			return ""
+// paragraphLines returns the lines of top-level paragraphs, but for those that
+// begin inside a code span or an HTML comment.
+func paragraphLines(source []byte) []text.Segment {
+	document := parser.NewParser(
+		parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 1),
+			util.Prioritized(parser.NewRawHTMLParser(), 2),
+		),
+	).Parse(text.NewReader(source))
+
+	var lines []text.Segment
+	for block := document.FirstChild(); block != nil; block = block.NextSibling() {
+		if block.Kind() != ast.KindParagraph {
+			continue
 		}
-		word := words[0]
-		words = words[1:]
-		return word
-	}
-	anything := func(string) bool { return true }
-	verbs := []string{string(record.TokenAccept), clearVerb, string(record.TokenIterateDo), string(record.TokenIteratePlan), string(record.TokenDiscontinue)}
-	verb := strings.ToLower(strings.Trim(next(anything), "-:,."))
-	if !slices.Contains(verbs, verb) {
-		c.Err = fmt.Errorf("%.40q is not a command%s", verb, suggest.Hint(verb, verbs))
-		return
-	}
-	bare := func(word string) string { return strings.Trim(word, "`:,.") }
-	c.Seal = record.Seal(strings.ToLower(bare(next(func(word string) bool { return record.IsSeal(strings.ToLower(bare(word))) }))))
-	if verb != clearVerb {
-		c.Token = record.Token(verb)
-	}
-	for more := verb == clearVerb; more && len(words) > 0; {
-		word := next(anything)
-		for name := range strings.SplitSeq(bare(word), ",") {
-			c.Names = append(c.Names, bare(name))
+		startsText := map[int]bool{}
+		for inline := block.FirstChild(); inline != nil; inline = inline.NextSibling() {
+			if plain, ok := inline.(*ast.Text); ok {
+				startsText[plain.Segment.Start] = true
+			}
 		}
-		more = strings.HasSuffix(word, ",") || len(words) > 0 && strings.HasPrefix(bare(words[0]), "f-")
+		for i := range block.Lines().Len() {
+			if line := block.Lines().At(i); startsText[line.Start] {
+				lines = append(lines, line)
+			}
+		}
 	}
-	next(func(word string) bool { return word == "--reason" })
-	c.Reason = strings.Join(words, " ")
+	return lines
 }
 
-// finish refuses a grant that does not say what it is for. A refusal always
-// counts, because ignoring one would let a change through.
-func (c *Command) finish(prose string) {
-	if c.Reason == "" || c.Reason == "WHY" {
-		c.Reason = prose
+// readCommand reads the words after /pdca.
+func readCommand(words []string) Command {
+	verbs := []string{
+		string(record.TokenAccept), clearVerb, string(record.TokenIterateDo),
+		string(record.TokenIteratePlan), string(record.TokenDiscontinue),
 	}
+	verb := strings.ToLower(strings.Trim(firstOf(words), "-:,."))
+	if !slices.Contains(verbs, verb) {
+		return Command{Err: fmt.Errorf("%.40q is not a command%s", verb, suggest.Hint(verb, verbs))}
+	}
+	words = words[1:]
+
+	var c Command
+	if seal := strings.ToLower(unquoted(firstOf(words))); record.IsSeal(seal) {
+		c.Seal, words = record.Seal(seal), words[1:]
+	}
+	if verb == clearVerb {
+		c.Names, words = cutNames(words)
+	} else {
+		c.Token = record.Token(verb)
+	}
+	if firstOf(words) == "--reason" {
+		words = words[1:]
+	}
+	c.Reason = strings.Join(words, " ")
+	return c
+}
+
+// cutNames splits the findings and gates off the front of words. The list goes
+// on after a comma, or if the next word is a finding's id.
+func cutNames(words []string) (names, rest []string) {
+	for i, word := range words {
+		for name := range strings.SplitSeq(unquoted(word), ",") {
+			names = append(names, unquoted(name))
+		}
+		rest = words[i+1:]
+		if !strings.HasSuffix(word, ",") && !strings.HasPrefix(unquoted(firstOf(rest)), "f-") {
+			break
+		}
+	}
+	return names, rest
+}
+
+func firstOf(words []string) string {
+	if len(words) == 0 {
+		return ""
+	}
+	return words[0]
+}
+
+// unquoted drops the backticks and punctuation around a word.
+func unquoted(word string) string { return strings.Trim(word, "`:,.") }
+
+// validate refuses an accept or a clearance that does not say what it is for.
+// A rejection always counts, because ignoring one would let a change through.
+func (c *Command) validate() error {
 	switch {
-	case c.Err != nil || c.Token.Iterates() || c.Token == record.TokenDiscontinue:
+	case c.Token.Iterates() || c.Token == record.TokenDiscontinue:
+		return nil
 	case c.Seal == "":
-		c.Err = fmt.Errorf("it does not name the change; copy the whole line that begins with %s", commandWord)
+		return fmt.Errorf("it does not name the change; copy the whole line that begins with %s", commandWord)
 	case c.Token == "" && (len(c.Names) == 0 || c.Reason == ""):
-		c.Err = fmt.Errorf("%s needs a finding or a gate, and a reason", clearVerb)
+		return fmt.Errorf("%s needs a finding or a gate, and a reason", clearVerb)
 	}
+	return nil
 }

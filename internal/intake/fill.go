@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,8 @@ func Fill(data []byte, values ...Value) ([]byte, error) {
 			continue
 		}
 		data = []byte(fill(string(data), v))
-		if brief, err = Brief(data, ""); err != nil {
+		brief, err = Brief(data, "")
+		if err != nil {
 			return nil, err
 		}
 		if brief.Get(v.Field) != v.Text {
@@ -38,56 +40,96 @@ func Fill(data []byte, values ...Value) ([]byte, error) {
 	return data, nil
 }
 
+// Replace is Fill for a field that may be set: it gives the field the one value, and keeps every other byte.
+func Replace(data []byte, v Value) ([]byte, error) {
+	src := string(data)
+	lines := scan(src)
+	found := slices.DeleteFunc(spans(lines), func(s span) bool { return !s.isFor(v.Field) })
+	if len(found) == 0 || v.Text == "" {
+		return Fill(data, v)
+	}
+	for _, repeat := range slices.Backward(found[1:]) {
+		src = src[:lines[repeat.from].start] + src[lines[repeat.to-1].end:]
+	}
+	return []byte(fill(src, v)), nil
+}
+
 // fill writes v over the field's placeholder, or else beside the other fields.
 func fill(src string, v Value) string {
-	lines := scan(src)
-	eol := "\n"
-	if len(lines) > 0 && lines[0].end > lines[0].start+len(lines[0].text) {
-		eol = src[lines[0].start+len(lines[0].text) : lines[0].end]
+	d := draft{src: src, lines: scan(src), eol: "\n"}
+	if len(d.lines) > 0 {
+		d.eol = cmp.Or(src[d.lines[0].textEnd():d.lines[0].end], d.eol)
 	}
-	fields := slices.DeleteFunc(spans(lines), func(s span) bool { return s.CarriedForward })
-	if i := slices.IndexFunc(fields, func(s span) bool {
-		return s.Field == v.Field || strings.EqualFold(s.Label, string(v.Field))
-	}); i >= 0 {
-		first, last := &lines[fields[i].from], &lines[fields[i].to-1]
-		_, _, old, _ := labelAt(first)
-		head, ok := strings.CutSuffix(strings.TrimSpace(first.text[len(fields[i].bullet):]), old)
-		if !ok {
-			head = "**" + fields[i].Label + ":**"
+	var known []span
+	for _, s := range spans(d.lines) {
+		if s.isFor(v.Field) {
+			return d.overwrite(s, v)
 		}
-		return src[:first.start] + fieldText(fields[i].bullet, strings.TrimSpace(head), v.Text, eol) + src[last.start+len(last.text):]
-	}
-
-	label := "**" + string(v.Field) + ":**"
-	fields = slices.DeleteFunc(fields, func(s span) bool { return s.Field == "" })
-	if len(fields) > 0 {
-		if first := fields[0]; v.Field == record.FieldSlug && first.bullet != "" {
-			at := lines[first.from].start
-			return src[:at] + fieldText(first.bullet, label, v.Text, eol) + eol + src[at:]
-		}
-		last := fields[len(fields)-1]
-		at := lines[last.to-1].start + len(lines[last.to-1].text)
-		return src[:at] + eol + fieldText(last.bullet, label, v.Text, eol) + src[at:]
-	}
-
-	// The first field goes above the first block that is not the title and is at
-	// the margin: an indented one would become part of its value.
-	title := titleLine(lines)
-	for i := title + 1; i < len(lines); i++ {
-		if l := &lines[i]; l.opens && l.depth == 0 && strings.TrimLeft(l.text, " \t") == l.text {
-			return src[:l.start] + fieldText("- ", label, v.Text, eol) + eol + eol + src[l.start:]
+		if s.Field != "" {
+			known = append(known, s)
 		}
 	}
-	if n := len(lines); n > 0 {
-		if !strings.HasSuffix(src, eol) {
-			src += eol
-		}
-		if !lines[n-1].blank() {
-			src += eol
-		}
+	if len(known) > 0 {
+		return d.addBeside(known, v)
 	}
-	return src + fieldText("- ", label, v.Text, eol) + eol
+	return d.addFirst(v)
 }
+
+// draft is a brief that is about to get a field. Its methods return the new text.
+type draft struct {
+	src   string
+	lines []line
+	// eol is the line end that the file uses.
+	eol string
+}
+
+// overwrite keeps the label as its author spelled it.
+func (d draft) overwrite(field span, v Value) string {
+	first, last := &d.lines[field.from], &d.lines[field.to-1]
+	_, _, oldValue, _ := labelAt(first)
+	label, ok := strings.CutSuffix(strings.TrimSpace(first.text[len(field.bullet):]), oldValue)
+	if !ok {
+		label = boldLabel(field.Label)
+	}
+	text := fieldText(field.bullet, strings.TrimSpace(label), v.Text, d.eol)
+	return d.src[:first.start] + text + d.src[last.textEnd():]
+}
+
+// addBeside puts the Slug above the other fields, and any other below them.
+func (d draft) addBeside(fields []span, v Value) string {
+	label := boldLabel(string(v.Field))
+	first, last := fields[0], fields[len(fields)-1]
+	if v.Field == record.FieldSlug && first.bullet != "" {
+		at := d.lines[first.from].start
+		return d.src[:at] + fieldText(first.bullet, label, v.Text, d.eol) + d.eol + d.src[at:]
+	}
+	at := d.lines[last.to-1].textEnd()
+	return d.src[:at] + d.eol + fieldText(last.bullet, label, v.Text, d.eol) + d.src[at:]
+}
+
+// addFirst puts a brief's first field above the first block that follows the
+// title and is at the margin: an indented one would become part of its value.
+func (d draft) addFirst(v Value) string {
+	field := fieldText("- ", boldLabel(string(v.Field)), v.Text, d.eol) + d.eol
+	for _, l := range d.lines[titleLine(d.lines)+1:] {
+		if l.opens && l.depth == 0 && !l.isIndented() {
+			return d.src[:l.start] + field + d.eol + d.src[l.start:]
+		}
+	}
+	src := d.src
+	if len(d.lines) == 0 {
+		return src + field
+	}
+	if !strings.HasSuffix(src, d.eol) {
+		src += d.eol
+	}
+	if !d.lines[len(d.lines)-1].blank() {
+		src += d.eol
+	}
+	return src + field
+}
+
+func boldLabel(label string) string { return "**" + label + ":**" }
 
 // fieldText writes a field without its last line end. A value of several lines
 // always gets a bullet, because only indenting keeps them from being read as fields.
@@ -99,17 +141,21 @@ func fieldText(bullet, label, value, eol string) string {
 	if strings.Contains(bullet, "\t") {
 		bullet = strings.TrimRight(bullet, " \t") + " "
 	}
-	text := bullet + label
+	var text strings.Builder
+	text.WriteString(bullet + label)
+	// A list, a fence or a line with outer spaces starts below the label.
 	marker, _ := cutBullet(lines[0])
-	block := marker != "" || strings.HasPrefix(value, "```") || strings.HasPrefix(value, "~~~")
-	if len(lines) == 1 || !block && strings.TrimSpace(lines[0]) == lines[0] {
-		text, lines = text+" "+lines[0], lines[1:]
+	startsBelow := marker != "" || opensFence(value) || strings.TrimSpace(lines[0]) != lines[0]
+	if len(lines) == 1 || !startsBelow {
+		text.WriteString(" " + lines[0])
+		lines = lines[1:]
 	}
 	indent := strings.Repeat(" ", len(strings.ReplaceAll(bullet, "\t", "    ")))
-	for i, l := range lines {
-		if lines[i] = eol; l != "" {
-			lines[i] += indent + l
+	for _, l := range lines {
+		text.WriteString(eol)
+		if l != "" {
+			text.WriteString(indent + l)
 		}
 	}
-	return text + strings.Join(lines, "")
+	return text.String()
 }

@@ -1,14 +1,10 @@
 package intake
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -92,18 +88,18 @@ func Harness(old HarnessBundle) (*Import, error) {
 	}
 	im.readJSON(record.FileTelemetry, &telemetry)
 	im.calls = telemetry.Attempts
-	archives := map[int]bool{}
-	for name := range old.Files {
-		if n, _, ok := record.CutIteration(name); ok {
-			archives[n] = true
-		}
-	}
 	last := 0
-	for _, last = range slices.Sorted(maps.Keys(archives)) {
-		im.archive(last)
+	for _, n := range archiveNumbers(old.Files) {
+		im.archive(n)
+		last = n
 	}
 	summary := im.attempt("", last+1).Summary
-	im.sideRecords(summary == nil)
+	im.publication()
+	im.lineage()
+	// A summary already lists the deferred findings.
+	if summary == nil {
+		im.deferredFindings()
+	}
 	im.out.State = im.state(summary)
 	mark := &record.Imported{Instance: old.Instance, Bundle: old.Name, State: im.out.State}
 	im.put(record.FileImported, mark)
@@ -113,9 +109,23 @@ func Harness(old HarnessBundle) (*Import, error) {
 	return im.out, nil
 }
 
+// archiveNumbers lists the rejected attempts that a bundle keeps, in order.
+func archiveNumbers(files record.Files) []int {
+	var numbers []int
+	for name := range files {
+		if n, _, ok := record.CutIteration(name); ok {
+			numbers = append(numbers, n)
+		}
+	}
+	slices.Sort(numbers)
+	return slices.Compact(numbers)
+}
+
+// importer converts one bundle. A file that it cannot read is noted in out, and stops nothing.
 type importer struct {
 	HarnessBundle
-	out   *Import
+	out *Import
+	// calls are the builder's, from the old telemetry.
 	calls []oldCall
 }
 
@@ -161,122 +171,7 @@ func (im *importer) put(name string, r record.Record) {
 	}
 }
 
-// planned reports whether someone has written the brief, which its Slug tells.
-func (im *importer) planned() bool {
-	// The old tool set no limit, and what it appended never holds the Slug.
-	src := string(im.Files[record.FileBriefText])
-	return slices.ContainsFunc(spans(scan(src[:min(len(src), record.MaxBriefSize)])), func(s span) bool { return s.Field == record.FieldSlug && s.Value != "" })
-}
-
-// state is pdca-harness's own rule, which looks at which files exist.
-func (im *importer) state(summary *record.Summary) record.State {
-	built := im.has(oldPatch, oldClose)
-	switch {
-	case !im.has(record.FileBriefText) || !built && !im.planned():
-		if im.resolved() {
-			return record.Resolved
-		}
-		return record.Unplanned
-	case !built:
-		return record.Planned
-	case !im.has(record.FileGates):
-		return record.Built
-	case summary == nil:
-		return record.Checked
-	case summary.Outcome == nil:
-		return record.AwaitingSignoff
-	}
-	return map[record.Token]record.State{
-		record.TokenAccept: record.Complete, record.TokenIterateDo: record.IterateDo,
-		record.TokenIteratePlan: record.IteratePlan, record.TokenDiscontinue: record.Discontinued,
-	}[summary.Outcome.Token]
-}
-
-// resolved reports whether the tracker settled the ticket before any work.
-func (im *importer) resolved() bool {
-	var ticket struct {
-		Resolved json.RawMessage `json:"resolved"`
-	}
-	worked := im.has("iteration-v*", "iteration-v*/*", oldPatch, oldClose, oldNotes, oldSession, "check-gates.*", "check-review.*", "check-advisory-*",
-		"gate-logs", record.FileSummaryText, "MANUAL-VERIFICATION.md", "rubric-snapshot.md", "dependency-adjudication.json", "size-signal.json",
-		"*.error.log", "*.memory.jsonl", "auto-iterate.json", record.FileTelemetry, record.FileDeferred)
-	return !worked && im.readJSON(oldTicket, &ticket) && strings.HasPrefix(string(ticket.Resolved), "{")
-}
-
-// attempt converts the nth attempt, whose files begin with dir, and returns its records.
-func (im *importer) attempt(dir string, n int) *record.Bundle {
-	binding := record.Binding{Change: record.NewFields("imported").Add(im.Name, strconv.Itoa(n)).Digest()}
-	b := &record.Bundle{}
-	if text, ok := im.Files[dir+record.FileBriefText]; ok {
-		im.out.Files[dir+record.FileBriefText], binding.Brief = append([]byte{}, text...), im.BlobID(text)
-		var err error
-		if b.Brief, err = im.brief(dir, binding.Brief); err == nil {
-			im.put(dir+record.FileBrief, b.Brief)
-		} else if dir == "" {
-			im.out.Notes = append(im.out.Notes, fmt.Sprintf("%s is kept, but its fields are not read: %v", record.FileBriefText, err))
-		}
-	}
-	if im.has(dir+oldPatch, dir+oldClose) {
-		// Only the builder's vendor was ever written down.
-		author := record.Author{Runner: record.Command}
-		for _, call := range im.calls {
-			if call.N == n && call.Family.IsVendor() {
-				author = record.Author{Runner: call.Family, Model: call.Model}
-			}
-		}
-		b.Attempt = &record.Attempt{Binding: binding, Author: author, Notes: im.text(dir + oldNotes)}
-		im.put(dir+record.FileAttempt, b.Attempt)
-	}
-	gates, checks := im.gates(dir+record.FileGates, binding.Change)
-	if b.Gates = gates; len(gates.Rows) > 0 {
-		im.put(dir+record.FileGates, gates)
-	}
-	b.Reviews = im.reviews(dir, binding)
-	if text, ok := im.Files[dir+record.FileSummaryText]; ok {
-		b.Summary = im.summary(dir+record.FileSummaryText, checks, b.Reviews)
-		b.Summary.Binding, b.Summary.Basis, b.Summary.Loop = binding, binding.Change, im.out.ID
-		if b.Brief != nil {
-			b.Summary.Target = b.Brief.Branch
-		}
-		im.out.Files[dir+record.FileSummaryText] = append([]byte{}, text...)
-		im.put(dir+record.FileSummary, b.Summary)
-		im.candidates(dir, binding)
-	}
-	return b
-}
-
-func (im *importer) archive(n int) {
-	dir := record.IterationDir(n) + "/"
-	carried := CarriedFrom(im.attempt(dir, n), n)
-	if im.has(dir + record.FileBriefText) {
-		carried.Token = record.TokenIteratePlan
-	}
-	carried.Reason = cmp.Or(strings.TrimSpace(im.text(dir+oldSession)), carried.Reason)
-	im.put(dir+record.FileCarryForward, carried)
-}
-
-// CarriedFrom says why an imported attempt, the nth of its loop, was put aside.
-func CarriedFrom(b *record.Bundle, n int) *record.CarryForward {
-	c := &record.CarryForward{Iteration: n, Token: record.TokenIterateDo}
-	c.Change = record.NewFields("imported").Digest()
-	if b.Attempt != nil {
-		c.Binding = b.Attempt.Binding
-	}
-	if b.Gates != nil {
-		c.Gates = slices.DeleteFunc(slices.Clone(b.Gates.Rows), func(row record.GateResult) bool { return !row.Gating || row.Result != record.Fail })
-	}
-	if b.Summary != nil {
-		c.Binding = b.Summary.Binding
-		c.Findings = slices.DeleteFunc(slices.Clone(b.Summary.Findings), func(f record.Finding) bool { return !f.Open || f.Kind != record.Impl })
-		if o := b.Summary.Outcome; o != nil && o.Token.Iterates() {
-			c.Token, c.By, c.Reason = o.Token, o.By, o.Reason
-		}
-	}
-	if c.By == "auto-iterate" {
-		c.By = ""
-	} else {
-		// There is no signed decision to name, and an empty hash would mean that no person decided.
-		c.Decision = record.NewFields("imported-decision").Add(string(c.Change), c.By, c.Reason).Digest()
-	}
-	return c
+// keep copies a file byte for byte. An empty one stays non-nil, since nil would delete it.
+func (im *importer) keep(name string) {
+	im.out.Files[name] = append([]byte{}, im.Files[name]...)
 }

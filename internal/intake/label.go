@@ -2,60 +2,65 @@ package intake
 
 import (
 	"strings"
-	"unicode"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
+// maxLabel bounds a label, in bytes. What is longer is a sentence.
 const maxLabel = 80
 
-// cutLabel splits "**Label:** value" and its other spellings. Only a label
-// that we know may lack the colon after bold or the space after the colon.
+// cutLabel splits "**Label:** value" and its other spellings, such as
+// "Label: value", "**Label**: value" and "**Label** — value". Only a label that
+// we know may lack the colon after bold or the space after the colon.
 func cutLabel(s string) (label, value string, ok bool) {
 	s = strings.TrimSpace(s)
-	emphasis := s[:len(s)-len(strings.TrimLeft(s, "*_"))]
-	head := s[len(emphasis):min(len(s), len(emphasis)+maxLabel)]
-	end := strings.IndexByte(head, ':')
-	if i := strings.Index(head, emphasis); emphasis != "" && i >= 0 && (end < 0 || i < end) {
-		end = i
-	}
+	body := strings.TrimLeft(s, "*_")
+	emphasis := s[:len(s)-len(body)]
+	end := labelEnd(body, emphasis)
 	if end <= 0 {
 		return "", "", false
 	}
-	label, value = strings.TrimSpace(head[:end]), s[len(emphasis)+end:]
-	value, colon := strings.CutPrefix(value, ":")
-	value, closed := strings.CutPrefix(value, emphasis)
-	if !closed {
-		// The emphasis covers the value too: "**Label: value**".
-		value = strings.Replace(value, emphasis, "", 1)
-	}
-	if !colon {
-		if aside := strings.TrimLeft(value, " "); strings.HasPrefix(aside, "(") {
-			if _, after, found := strings.Cut(aside, "):"); found {
-				value = ":" + after
-			}
-		}
-		value, colon = strings.CutPrefix(strings.TrimLeft(value, " "), ":")
-	}
+	label = strings.TrimSpace(body[:end])
 	if label == "" || notAlnum([]rune(label)[0]) {
 		return "", "", false
 	}
+	value, hasColon := cutLabelClose(body[end:], emphasis)
 	known := fieldOf(label) != ""
-	if !colon {
+	if !hasColon {
 		// "**Scope** creep is a risk" is a sentence; "**Scope** — the parser" is a field.
-		rest := strings.TrimLeft(value, "—–-")
-		return label, strings.TrimSpace(rest), known && (rest != value || value == "")
+		afterDash := strings.TrimLeft(value, "—–-")
+		return label, strings.TrimSpace(afterDash), known && (afterDash != value || value == "")
 	}
 	spaced := value == "" || value[0] == ' ' || value[0] == '\t' || emphasis != ""
 	return label, strings.TrimSpace(value), known || spaced && !strings.ContainsAny(label, "`*[")
 }
 
-// words reduces a label or a heading to its lower-case words, without asides.
-func words(s string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToLower(withoutAsides(s)), notAlnum), " ")
+// labelEnd returns the offset of the first colon or closing emphasis, or -1.
+func labelEnd(body, emphasis string) int {
+	head := body[:min(len(body), maxLabel)]
+	colon := strings.IndexByte(head, ':')
+	closing := strings.Index(head, emphasis)
+	if emphasis != "" && closing >= 0 && (colon < 0 || closing < colon) {
+		return closing
+	}
+	return colon
 }
 
-func notAlnum(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+// cutLabelClose drops the colon and the closing emphasis, in either order, from what follows a label.
+func cutLabelClose(s, emphasis string) (value string, hasColon bool) {
+	value, hasColon = strings.CutPrefix(s, ":")
+	// This is the first emphasis wherever it stands, as it may cover the value too: "**Label: value**".
+	value = strings.Replace(value, emphasis, "", 1)
+	if hasColon {
+		return value, true
+	}
+	value = strings.TrimLeft(value, " ")
+	// An aside may stand before the colon: "**Label** (optional): value".
+	if _, after, found := strings.Cut(value, "):"); found && strings.HasPrefix(value, "(") {
+		return after, true
+	}
+	return strings.CutPrefix(value, ":")
+}
 
 // fieldOf returns the field that a label names, or "".
 func fieldOf(label string) record.Field {
@@ -102,82 +107,4 @@ func fieldOf(label string) record.Field {
 		return record.FieldTasks
 	}
 	return ""
-}
-
-// without drops what lies between opening and closing marks, which may nest.
-// A mark that is never closed drops the rest.
-func without(s string, opening, closing rune) string {
-	if !strings.ContainsRune(s, opening) {
-		return s
-	}
-	depth := 0
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == opening:
-			depth++
-		case r == closing && depth > 0:
-			depth--
-			return ' '
-		case depth == 0:
-			return r
-		}
-		return -1
-	}, s)
-}
-
-func withoutAsides(s string) string { return without(s, '(', ')') }
-
-// withoutComments drops HTML comments.
-func withoutComments(s string) string {
-	var kept strings.Builder
-	for {
-		before, rest, found := strings.Cut(s, "<!--")
-		if !found && kept.Len() == 0 {
-			return s
-		}
-		kept.WriteString(before)
-		if !found {
-			return kept.String()
-		}
-		_, s, _ = strings.Cut(rest, "-->")
-	}
-}
-
-// isPlaceholder reports whether text only stands where content should be: it
-// is empty, a comment, "<a hint>" or a word such as TODO.
-func isPlaceholder(text string) bool {
-	text = strings.Trim(withoutComments(text), " \t\n*_`")
-	if hint, ok := strings.CutPrefix(text, "<"); ok {
-		first, _, _ := strings.Cut(hint, " ")
-		// "<5 ms" and "<https://example.com>" are content.
-		return !strings.Contains(first, "://") && strings.IndexAny(hint, "0123456789= ") != 0 && words(without(text, '<', '>')) == ""
-	}
-	return isPromise(text) || strings.Trim(text, ".…") == ""
-}
-
-// isPromise reports whether text says only that content will come.
-func isPromise(text string) bool {
-	if len(text) > maxLabel {
-		return false
-	}
-	switch strings.ToLower(strings.Trim(text, " \t\n*_`.:!()[]")) {
-	case "todo", "to do", "tbd", "tbc", "fixme", "wip", "pending", "to be done", "to be written", "to be determined", "not yet executed", "not yet written":
-		return true
-	}
-	return false
-}
-
-// isMenu reports whether text lists a field's possible values, as "low | medium | high" does.
-func isMenu(text string) bool {
-	text, _, _ = strings.Cut(withoutAsides(text), "\n")
-	text = strings.TrimLeft(strings.TrimPrefix(strings.ToLower(text), "one of"), ": ")
-	text, _, _ = strings.Cut(text, " — ")
-	choices := strings.FieldsFunc(strings.ReplaceAll(text, " or ", "|"), func(r rune) bool { return r == '|' || r == '/' || r == ',' })
-	for _, c := range choices {
-		if len(strings.Fields(c)) > 1 {
-			return false
-		}
-	}
-	// Two words with a bare slash or comma are a name or a phrase: "vendor/model", "duplicate, #12".
-	return len(choices) > 2 || len(choices) == 2 && (strings.Contains(text, "|") || strings.Contains(text, " / ") || strings.Contains(text, " or "))
 }

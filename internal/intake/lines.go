@@ -1,24 +1,12 @@
-// Package intake reads the Markdown that people write into records. It is the
-// only place where prose is parsed, and it does no I/O.
 package intake
 
 import (
-	"bytes"
-	"fmt"
 	"sort"
 	"strings"
-	"sync"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
-
-	"github.com/git-pdca/gh-pdca/internal/fault"
 )
-
-const bom = "\uFEFF"
 
 // lineKind is the part that a line plays in CommonMark's block structure.
 type lineKind uint8
@@ -50,102 +38,131 @@ type line struct {
 
 func (l *line) blank() bool { return strings.TrimSpace(l.text) == "" }
 
-// decode checks that data is text that we can read.
-func decode(data []byte, limit int) (string, error) {
-	if len(data) > limit {
-		return "", fault.Heldf("it is larger than %d KiB; move the detail to a file of its own and link to it", limit>>10)
-	}
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
-		return "", fault.Heldf("it is not UTF-8 text; save it as UTF-8")
-	}
-	return string(data), nil
+// textEnd is the offset of the line end.
+func (l *line) textEnd() int { return l.start + len(l.text) }
+
+// isProse reports whether the line is the author's own running text.
+func (l *line) isProse() bool { return l.kind == lineText || l.kind == lineItem }
+
+// isSectionHeading reports whether the line is a heading outside any list.
+func (l *line) isSectionHeading() bool { return l.kind == lineHeading && l.depth == 0 }
+
+func (l *line) isIndented() bool {
+	return strings.HasPrefix(l.text, " ") || strings.HasPrefix(l.text, "\t")
 }
 
-func withLF(s string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
-}
+// isOpaque reports whether nothing inside such a block counts as a field, a heading or a task.
+func (k lineKind) isOpaque() bool { return k == lineCode || k == lineQuote || k == lineHTML }
 
 // scan splits src into lines and classifies them. The first line starts after
 // a byte order mark.
 func scan(src string) []line {
+	lines := splitLines(src)
+	document := blockParser().Parse(text.NewReader(normalised(src, lines)))
+	markOpenings(lines, src, document, 0)
+	markContinuations(lines)
+	return lines
+}
+
+// splitLines takes LF, CRLF and CR as line ends.
+func splitLines(src string) []line {
 	lines := make([]line, 0, strings.Count(src, "\n")+1)
-	// goldmark gets a copy with the same offsets in which the mark is blank
-	// lines, CR is LF, and a pasted no-break space is spaces.
-	plain := []byte(strings.ReplaceAll(src, "\u00a0", "  "))
-	at := len(src) - len(strings.TrimPrefix(src, bom))
-	copy(plain[:at], "\n\n\n")
-	for at < len(src) {
+	for start := len(src) - len(strings.TrimPrefix(src, bom)); start < len(src); {
 		stop, end := len(src), len(src)
-		if i := strings.IndexAny(src[at:], "\r\n"); i >= 0 {
-			stop, end = at+i, at+i+1
-			if strings.HasPrefix(src[stop:], "\r\n") {
-				plain[stop] = ' '
-				end++
-			}
-			plain[end-1] = '\n'
+		if i := strings.IndexAny(src[start:], "\r\n"); i >= 0 {
+			stop, end = start+i, start+i+1
 		}
-		// goldmark closes every open list at an empty inner item, which would
-		// let a field's sub-bullets out. Text in its place keeps them open.
-		if text := src[at:stop]; len(text) > 1 && (text[0] == ' ' || text[0] == '\t') && isEmptyItem(text) {
-			plain[at+len(strings.TrimRight(text, " \t"))-1] = 'x'
+		if strings.HasPrefix(src[stop:], "\r\n") {
+			end++
 		}
-		lines = append(lines, line{start: at, end: end, text: src[at:stop]})
-		at = end
-	}
-	mark(lines, src, blockParser().Parse(text.NewReader(plain)), 0)
-	kind := lineText
-	for i := range lines {
-		l := &lines[i]
-		switch {
-		case l.opens:
-			kind = l.kind
-		case kind == lineHeading && !l.blank():
-			l.kind = lineRule
-		case kind >= lineCode:
-			l.kind = kind
-		}
+		lines = append(lines, line{start: start, end: end, text: src[start:stop]})
+		start = end
 	}
 	return lines
 }
 
-func isEmptyItem(s string) bool {
-	for bullet := "-"; bullet != ""; {
-		if bullet, s = cutBullet(s); bullet != "" && s == "" {
-			return true
+// normalised returns the copy of src that goldmark reads. Every byte keeps its
+// offset, but the byte order mark is blank lines, each line ends in LF, and a
+// pasted no-break space is two spaces.
+func normalised(src string, lines []line) []byte {
+	plain := []byte(strings.ReplaceAll(src, "\u00a0", "  "))
+	if strings.HasPrefix(src, bom) {
+		copy(plain, "\n\n\n")
+	}
+	for i := range lines {
+		l := &lines[i]
+		if l.end > l.textEnd() {
+			plain[l.textEnd()] = ' '
+			plain[l.end-1] = '\n'
+		}
+		// goldmark closes every open list at an empty inner item, which would
+		// let a field's sub-bullets out. Text in its place keeps them open.
+		if l.isIndented() && isEmptyItem(l.text) {
+			plain[l.start+len(strings.TrimRight(l.text, " \t"))-1] = 'x'
 		}
 	}
-	return false
+	return plain
 }
 
-// mark notes where the blocks below parent open.
-func mark(lines []line, src string, parent ast.Node, depth int) {
-	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
-		if n.Kind() == ast.KindList {
-			mark(lines, src, n, depth)
+// isEmptyItem reports whether s is one or more bullets and nothing else.
+func isEmptyItem(s string) bool {
+	bullet, rest := cutBullet(s)
+	for bullet != "" && rest != "" {
+		bullet, rest = cutBullet(rest)
+	}
+	return bullet != ""
+}
+
+// lineAt returns the index of the line that holds an offset.
+func lineAt(lines []line, offset int) int {
+	return sort.Search(len(lines)-1, func(i int) bool { return lines[i].end > offset })
+}
+
+// markOpenings classifies the first line of each block below parent.
+func markOpenings(lines []line, src string, parent ast.Node, depth int) {
+	for block := parent.FirstChild(); block != nil; block = block.NextSibling() {
+		if block.Kind() == ast.KindList {
+			markOpenings(lines, src, block, depth)
 			continue
 		}
-		pos := n.Pos()
-		if n.Kind() != ast.KindFencedCodeBlock && n.Lines().Len() > 0 {
-			pos = n.Lines().At(0).Start
+		offset := block.Pos()
+		if block.Kind() != ast.KindFencedCodeBlock && block.Lines().Len() > 0 {
+			offset = block.Lines().At(0).Start
 		}
-		l := &lines[sort.Search(len(lines)-1, func(i int) bool { return lines[i].end > pos })]
-		kind := kindOf(n)
+		l := &lines[lineAt(lines, offset)]
+		kind := kindOf(block)
 		switch {
 		case !l.opens:
 			l.opens, l.depth, l.kind = true, depth, kind
-		case kind >= lineCode:
+		case kind.isOpaque():
 			// A fence or a quote right after a bullet hides the lines below it.
 			l.kind = kind
 		}
-		if h, ok := n.(*ast.Heading); ok && l.kind == lineHeading {
-			l.level = h.Level
-			if h.Lines().Len() > 0 {
-				first := h.Lines().At(0)
+		if heading, ok := block.(*ast.Heading); ok && l.kind == lineHeading {
+			l.level = heading.Level
+			if heading.Lines().Len() > 0 {
+				first := heading.Lines().At(0)
 				l.title = strings.TrimSpace(src[first.Start:first.Stop])
 			}
 		}
 		if kind == lineItem {
-			mark(lines, src, n, depth+1)
+			markOpenings(lines, src, block, depth+1)
+		}
+	}
+}
+
+// markContinuations classifies each other line by the last block that opened above it.
+func markContinuations(lines []line) {
+	above := lineText
+	for i := range lines {
+		l := &lines[i]
+		switch {
+		case l.opens:
+			above = l.kind
+		case above == lineHeading && !l.blank():
+			l.kind = lineRule
+		case above.isOpaque():
+			l.kind = above
 		}
 	}
 }
@@ -168,48 +185,6 @@ func kindOf(n ast.Node) lineKind {
 	return lineText
 }
 
-// blockParser reads block structure only: inline parsing is the slow part, and
-// nothing here needs it.
-var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(shallowBlockParsers()...), parser.WithParagraphTransformers(util.Prioritized(firstLine{}, 0)))
-})
-
-// shallowBlockParsers returns CommonMark's block parsers, with a bound on nesting.
-func shallowBlockParsers() []util.PrioritizedValue {
-	parsers := parser.DefaultBlockParsers()
-	for i, p := range parsers {
-		if p.Value == parser.NewListParser() || p.Value == parser.NewBlockquoteParser() {
-			parsers[i] = util.Prioritized(shallow{p.Value.(parser.BlockParser)}, p.Priority)
-		}
-	}
-	return parsers
-}
-
-// firstLine cuts paragraphs short, because goldmark walks their text even with no inline parser.
-type firstLine struct{}
-
-func (firstLine) Transform(p *ast.Paragraph, _ text.Reader, _ parser.Context) {
-	p.Lines().SetSliced(0, min(1, p.Lines().Len()))
-}
-
-// maxOpenBlocks allows lists ten deep. Every line costs a step per open block,
-// so without a bound the time would be quadratic.
-const maxOpenBlocks = 20
-
-// shallow is a container's parser that reads deeper nesting as text.
-type shallow struct{ parser.BlockParser }
-
-func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (ast.Node, parser.State) {
-	depth := 0
-	for n := parent; n != nil; n = n.Parent() {
-		depth++
-	}
-	if depth > maxOpenBlocks {
-		return nil, parser.NoChildren
-	}
-	return s.BlockParser.Open(parent, reader, pc)
-}
-
 // cutBullet splits a line into its indent, list marker and the spaces after
 // it, and the rest. Without a marker the bullet is empty.
 func cutBullet(s string) (bullet, rest string) {
@@ -229,7 +204,15 @@ func cutBullet(s string) (bullet, rest string) {
 	return s[:len(s)-len(rest)], rest
 }
 
-// atLine reports what the author must mend on the line with index i.
-func atLine(i int, err error) error {
-	return &fault.Error{Kind: fault.Held, Err: fmt.Errorf("line %d: %w", i+1, err)}
+// opensFence reports whether s starts as a fenced code block does.
+func opensFence(s string) bool { return strings.HasPrefix(s, "```") || strings.HasPrefix(s, "~~~") }
+
+// titleLine returns the index of the first level-1 heading, or -1.
+func titleLine(lines []line) int {
+	for i := range lines {
+		if lines[i].level == 1 && lines[i].depth == 0 {
+			return i
+		}
+	}
+	return -1
 }

@@ -35,43 +35,36 @@ func Proposal(data []byte) ([]ChildBrief, error) {
 	return nil, fault.Heldf("it must propose at least two children: for each, a heading such as ## parser with the fields of a brief below it")
 }
 
+// childrenAt returns the sections under headings of one level that have a field.
 func childrenAt(src string, lines []line, level int) []ChildBrief {
 	var children []ChildBrief
-	ends := func(l line) bool { return l.kind == lineHeading && l.depth == 0 && l.level > 0 && l.level <= level }
-	for i, l := range lines {
-		if !ends(l) || l.level != level {
+	endsSection := func(l line) bool { return l.isSectionHeading() && l.level <= level }
+	for i, heading := range lines {
+		if !heading.isSectionHeading() || heading.level != level {
 			continue
 		}
 		body := lines[i+1:]
-		if n := slices.IndexFunc(body, ends); n >= 0 {
-			body = body[:n]
+		if end := slices.IndexFunc(body, endsSection); end >= 0 {
+			body = body[:end]
 		}
 		for len(body) > 0 && (body[0].kind == lineRule || body[0].blank()) {
 			body = body[1:]
 		}
-		if slices.ContainsFunc(spans(body), func(s span) bool { return s.Field != "" }) {
-			text := "# " + l.title + "\n\n" + strings.TrimRight(withLF(src[body[0].start:body[len(body)-1].end]), " \t\n") + "\n"
-			children = append(children, ChildBrief{Name: nameOf(l.title), Text: []byte(text)})
+		if !slices.ContainsFunc(spans(body), func(s span) bool { return s.Field != "" }) {
+			continue
 		}
+		text := strings.TrimRight(withLF(src[body[0].start:body[len(body)-1].end]), " \t\n")
+		children = append(children, ChildBrief{
+			Name: childName(heading.title),
+			Text: []byte("# " + heading.title + "\n\n" + text + "\n"),
+		})
 	}
 	return children
 }
 
-func nameOf(title string) string {
+// childName gives "the-parser" for "Child 2: The parser".
+func childName(title string) string {
 	title = regexp.MustCompile(`^(\pL+ )?\d+[.):] +`).ReplaceAllString(title, "")
-	return strings.Join(strings.FieldsFunc(strings.ToLower(title), func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') }), "-")
-}
-
-// Replace is Fill for a field that may be set: it gives the field the one value, and keeps every other byte.
-func Replace(data []byte, v Value) ([]byte, error) {
-	src := string(data)
-	lines := scan(src)
-	found := slices.DeleteFunc(spans(lines), func(s span) bool { return s.Field != v.Field && !strings.EqualFold(s.Label, string(v.Field)) })
-	if len(found) == 0 || v.Text == "" {
-		return Fill(data, v)
-	}
-	for _, s := range slices.Backward(found[1:]) {
-		src = src[:lines[s.from].start] + src[lines[s.to-1].end:]
-	}
-	return []byte(fill(src, v)), nil
+	isSeparator := func(c rune) bool { return (c < 'a' || c > 'z') && (c < '0' || c > '9') }
+	return strings.Join(strings.FieldsFunc(strings.ToLower(title), isSeparator), "-")
 }

@@ -4,10 +4,8 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
 
 // Prose returns Markdown with a space in place of each code span and code
@@ -19,7 +17,7 @@ func Prose(markdown string) string {
 		parser.WithInlineParsers(parser.DefaultInlineParsers()...),
 		parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		// GitHub splits a row into cells first, so backticks in two cells make no code span.
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+		withTables(),
 	).Parse(text.NewReader([]byte(source)))
 
 	var prose strings.Builder
@@ -82,7 +80,7 @@ func skipFence(source string, end int) int {
 func OwnWords(comment string) string {
 	var own []string
 	for _, l := range scan(comment) {
-		if l.kind == lineText || l.kind == lineItem {
+		if l.isProse() {
 			own = append(own, l.text)
 		}
 	}

@@ -17,6 +17,7 @@ func Ticket(value string) (repo string, number int) {
 		return "", 0
 	}
 	word := strings.Trim(words[0], "`<>()[],.;")
+	// An address is https://<host>/<owner>/<repo>/issues/<number>.
 	if parts := strings.Split(word, "/"); len(parts) == 7 && parts[5] == "issues" {
 		word = parts[3] + "/" + parts[4] + "#" + parts[6]
 	}
@@ -24,9 +25,11 @@ func Ticket(value string) (repo string, number int) {
 	if !qualified {
 		repo, digits = "", word
 	}
-	owner, name, _ := strings.Cut(repo, "/")
 	n, err := strconv.ParseUint(digits, 10, 31)
-	if err != nil || n == 0 || repo != "" && (!record.IsName(owner) || !record.IsName(strings.TrimLeft(name, "._-"))) {
+	if err != nil {
+		return "", 0
+	}
+	if n == 0 || repo != "" && !record.IsRepo(repo) {
 		return "", 0
 	}
 	return repo, int(n)
@@ -37,7 +40,8 @@ func ClosedTicket(description string) (repo string, number int) {
 	keywords := []string{"close", "closes", "closed", "fix", "fixes", "fixed", "resolve", "resolves", "resolved"}
 	words := strings.Fields(description)
 	for i := 1; i < len(words) && number == 0; i++ {
-		if slices.Contains(keywords, strings.ToLower(strings.TrimSuffix(words[i-1], ":"))) && strings.ContainsAny(words[i], "#/") {
+		before := strings.ToLower(strings.TrimSuffix(words[i-1], ":"))
+		if slices.Contains(keywords, before) && strings.ContainsAny(words[i], "#/") {
 			repo, number = Ticket(words[i])
 		}
 	}
