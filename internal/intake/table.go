@@ -1,14 +1,11 @@
 package intake
 
 import (
-	extast "github.com/yuin/goldmark/extension/ast"
-)
-
-import (
 	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+	extast "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )

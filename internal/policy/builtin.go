@@ -23,6 +23,7 @@ const (
 	maxText = 2000
 )
 
+// arguments are those of one call from Starlark to a builtin.
 type arguments struct {
 	thread *starlark.Thread
 	name   string
@@ -60,6 +61,7 @@ func (r *run) note(text string) {
 	}
 }
 
+// hold is hold(reason, advice?).
 func (r *run) hold(a arguments) (starlark.Value, error) {
 	reason, advice := "", "Meet the rule in "+r.file+"."
 	if err := a.unpack("reason", &reason, "advice?", &advice); err != nil {
@@ -72,6 +74,7 @@ func (r *run) hold(a arguments) (starlark.Value, error) {
 	return starlark.None, nil
 }
 
+// finding is finding(text, kind?, evidence?).
 func (r *run) finding(a arguments) (starlark.Value, error) {
 	text, kind, evidence := "", string(record.Human), r.file
 	if err := a.unpack("text", &text, "kind?", &kind, "evidence?", &evidence); err != nil {
@@ -84,10 +87,12 @@ func (r *run) finding(a arguments) (starlark.Value, error) {
 		return nil, errors.New("finding: it has no text")
 	}
 	// Many files can each earn a finding, and that is no fault of the policy.
-	if n := len(r.verdict.Findings); n > maxSaid {
+	if len(r.verdict.Findings) > maxSaid {
 		return starlark.None, nil
-	} else if n == maxSaid {
-		text, kind, evidence = fmt.Sprintf("%s raised more findings than the %d that are shown", r.file, maxSaid), string(record.Human), r.file
+	}
+	if len(r.verdict.Findings) == maxSaid {
+		text = fmt.Sprintf("%s raised more findings than the %d that are shown", r.file, maxSaid)
+		kind, evidence = string(record.Human), r.file
 	}
 	key := string(record.NewFields("extension").Add(r.file, kind, text, evidence))
 	r.verdict.Findings = append(r.verdict.Findings,
@@ -95,6 +100,7 @@ func (r *run) finding(a arguments) (starlark.Value, error) {
 	return starlark.None, nil
 }
 
+// match is match(path, pattern).
 func match(a arguments) (starlark.Value, error) {
 	var file, pattern string
 	if err := a.unpack("path", &file, "pattern", &pattern); err != nil {
@@ -107,13 +113,17 @@ func match(a arguments) (starlark.Value, error) {
 	return starlark.Bool(config.Globs{pattern}.Match(file)), nil
 }
 
-// openLoops puts a loop that the ledger does not know yet last, where its first report will.
+// openLoops is open_loops(). If the ledger does not know this loop yet, it comes
+// last, which is where its first report will put it.
 func (r *run) openLoops(a arguments) (starlark.Value, error) {
+	if err := a.unpack(); err != nil {
+		return nil, err
+	}
 	ids := r.loop.OpenLoops
 	if !slices.Contains(ids, r.loop.ID) {
 		ids = append(slices.Clone(ids), r.loop.ID)
 	}
-	return list(ids), a.unpack()
+	return list(ids), nil
 }
 
 func list[S ~string](items []S) *starlark.List {
@@ -150,8 +160,10 @@ func loopValue(l *Loop) starlark.Value {
 		"paths": list(l.Change.Paths()), "added": list(added), "deleted": list(deleted),
 		"field": builtin("field", func(a arguments) (starlark.Value, error) {
 			var label string
-			err := a.unpack("label", &label)
-			return starlark.String(l.Brief.Get(record.Field(label))), err
+			if err := a.unpack("label", &label); err != nil {
+				return nil, err
+			}
+			return starlark.String(l.Brief.Get(record.Field(label))), nil
 		}),
 	})
 }

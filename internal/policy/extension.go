@@ -41,38 +41,44 @@ type Extension struct {
 // Compile reads an extension, and runs none of it.
 func Compile(file string, source []byte) *Extension {
 	e := &Extension{File: file}
-	switch {
-	case len(source) > MaxExtensionSize:
-		e.Err = fmt.Errorf("%s: it is larger than %d KiB", file, MaxExtensionSize>>10)
-		return e
-	case bytes.IndexByte(source, 0) >= 0:
-		e.Err = fmt.Errorf("%s: it is not UTF-8 text; save it as UTF-8", file)
-		return e
+	e.program, e.Err = e.compile(source)
+	return e
+}
+
+// compile also sets ReadsLedger.
+func (e *Extension) compile(source []byte) (*starlark.Program, error) {
+	if len(source) > MaxExtensionSize {
+		return nil, fmt.Errorf("%s: it is larger than %d KiB", e.File, MaxExtensionSize>>10)
 	}
-	predeclared := (&run{}).builtins()
+	if bytes.IndexByte(source, 0) >= 0 {
+		return nil, fmt.Errorf("%s: it is not UTF-8 text; save it as UTF-8", e.File)
+	}
 	options := &syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
-	parsed, err := options.Parse(file, bytes.TrimPrefix(source, []byte("\uFEFF")), 0)
+	parsed, err := options.Parse(e.File, bytes.TrimPrefix(source, []byte("\uFEFF")), 0)
 	if err != nil {
-		e.Err = err
-		return e
+		return nil, err
 	}
 	addMeters(reflect.ValueOf(parsed.Stmts))
+
+	// Starlark asks about each name that the file uses and does not define.
+	predeclared := (&run{}).builtins()
 	program, err := starlark.FileProgram(parsed, func(name string) bool {
-		e.ReadsLedger = e.ReadsLedger || name == builtinOpenLoops
+		if name == builtinOpenLoops {
+			e.ReadsLedger = true
+		}
 		return predeclared.Has(name)
 	})
-	switch {
-	case err != nil:
-		e.Err = err
-	case program.NumLoads() > 0:
-		_, at := program.Load(0)
-		e.Err = fmt.Errorf("%s: a policy cannot load another file", at)
-	case !slices.ContainsFunc(parsed.Stmts, isEntryPoint):
-		e.Err = fmt.Errorf("%s:1:1: it must define %s(loop)", file, entryPoint)
-	default:
-		e.program = program
+	if err != nil {
+		return nil, err
 	}
-	return e
+	if program.NumLoads() > 0 {
+		_, at := program.Load(0)
+		return nil, fmt.Errorf("%s: a policy cannot load another file", at)
+	}
+	if !slices.ContainsFunc(parsed.Stmts, isEntryPoint) {
+		return nil, fmt.Errorf("%s:1:1: it must define %s(loop)", e.File, entryPoint)
+	}
+	return program, nil
 }
 
 func isEntryPoint(stmt syntax.Stmt) bool {
@@ -80,19 +86,23 @@ func isEntryPoint(stmt syntax.Stmt) bool {
 	return ok && def.Name.Name == entryPoint && len(def.Params) == 1
 }
 
-// Judge implements Policy. Each call starts the file afresh, so none can tell another anything.
+// Judge implements Policy. Each call starts the file afresh, so no call can pass anything to the next.
 func (e *Extension) Judge(l *Loop) Verdict {
-	r, err := &run{file: e.File, loop: l}, e.Err
-	if err == nil {
-		err = r.execute(e.program)
+	if e.Err != nil {
+		return holdForBroken(e.Err)
 	}
-	if err != nil {
-		return Verdict{Hold: &Hold{
-			Reason:     "a policy is broken: " + err.Error(),
-			Assignment: "Mend it on the default branch. That change is held too, so it takes an admin's merge.",
-		}}
+	r := &run{file: e.File, loop: l}
+	if err := r.execute(e.program); err != nil {
+		return holdForBroken(err)
 	}
 	return r.verdict
+}
+
+func holdForBroken(err error) Verdict {
+	return Verdict{Hold: &Hold{
+		Reason:     "a policy is broken: " + err.Error(),
+		Assignment: "Mend it on the default branch. That change is held too, so it takes an admin's merge.",
+	}}
 }
 
 // run is one judgment by one extension.

@@ -2,7 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -13,6 +12,11 @@ import (
 // Starlark counts steps, and one step can build a value of any size. So each
 // expression that builds one is compiled as a call to a meter, which counts
 // bytes by a fixed rule: the answer is the same on every machine.
+//
+//	f(a)      becomes  $call(f, a)
+//	a + b     becomes  $binary(+, a, b)
+//	a += b    becomes  a += $assign(+, a, b)
+//	a[i:j]    becomes  $value(a[i:j])
 const (
 	maxValue = 4 << 20
 	maxBuilt = 256 << 20
@@ -28,75 +32,12 @@ const (
 	meterValue  = "$value"
 )
 
-// addMeters rewrites the syntax tree under v, children first.
-func addMeters(v reflect.Value) {
-	switch v.Kind() {
-	case reflect.Slice:
-		for i := range v.Len() {
-			addMeters(v.Index(i))
-		}
-	case reflect.Interface, reflect.Pointer:
-		node, ok := v.Interface().(syntax.Node)
-		if !ok || v.IsNil() {
-			return
-		}
-		for _, field := range reflect.ValueOf(node).Elem().Fields() {
-			if field.CanSet() {
-				addMeters(field)
-			}
-		}
-		if with := metered(node); with != nil {
-			v.Set(reflect.ValueOf(with))
-		}
-	}
-}
-
-// metered changes a node in place, or returns one to stand for it.
-func metered(node syntax.Node) syntax.Expr {
-	call := func(name string, at syntax.Position, args ...syntax.Expr) syntax.Expr {
-		return &syntax.CallExpr{Fn: &syntax.Ident{Name: name, NamePos: at}, Lparen: at, Args: args, Rparen: at}
-	}
-	literal := func(op syntax.Token) syntax.Expr { return &syntax.Literal{Token: syntax.INT, Value: int64(op)} }
-	switch n := node.(type) {
-	case *syntax.CallExpr:
-		return call(meterCall, n.Lparen, slices.Insert(n.Args, 0, n.Fn)...)
-	case *syntax.SliceExpr:
-		return call(meterValue, n.Lbrack, n)
-	case *syntax.UnaryExpr:
-		// As a parameter, *args must stay a name.
-		if _, isName := n.X.(*syntax.Ident); n.Op == syntax.STAR && n.X != nil && !isName {
-			n.X = call(meterValue, n.OpPos, n.X)
-		}
-	case *syntax.BinaryExpr:
-		if syntax.PLUS <= n.Op && n.Op <= syntax.GTGT {
-			return call(meterBinary, n.OpPos, literal(n.Op), n.X, n.Y)
-		}
-	case *syntax.AssignStmt:
-		if n.Op == syntax.EQ {
-			break
-		}
-		// The target is read twice, unless that would repeat a call.
-		target := n.LHS
-		syntax.Walk(n.LHS, func(part syntax.Node) bool {
-			if _, calls := part.(*syntax.CallExpr); calls {
-				target = n.RHS
-			}
-			return true
-		})
-		if target == n.RHS {
-			n.RHS = call(meterValue, n.OpPos, n.RHS)
-		} else {
-			n.RHS = call(meterAssign, n.OpPos, literal(n.Op-syntax.PLUS_EQ+syntax.PLUS), target, n.RHS)
-		}
-	}
-	return nil
-}
-
 // meter counts the bytes that one run has built. Nothing is ever given back.
 type meter struct{ built int64 }
 
 func (m *meter) charge(bytes int64) error {
-	switch m.built += bytes; {
+	m.built += bytes
+	switch {
 	case bytes > maxValue:
 		return fmt.Errorf("it builds a value of more than %d MiB", maxValue>>20)
 	case m.built > maxBuilt:
@@ -105,15 +46,18 @@ func (m *meter) charge(bytes int64) error {
 	return nil
 }
 
+// value charges for a value that is already built, and returns it.
 func (m *meter) value(a arguments) (starlark.Value, error) {
 	return a.args[0], m.charge(size(a.args[0]))
 }
 
+// operation unpacks the arguments of $binary and $assign.
 func (a arguments) operation() (op syntax.Token, x, y starlark.Value) {
 	n, _ := a.args[0].(starlark.Int).Int64()
 	return syntax.Token(n), a.args[1], a.args[2]
 }
 
+// binary charges for x op y before it is built.
 func (m *meter) binary(a arguments) (starlark.Value, error) {
 	op, x, y := a.operation()
 	if err := m.charge(resultSize(op, x, y)); err != nil {
@@ -142,13 +86,17 @@ func (m *meter) call(a arguments) (starlark.Value, error) {
 		return nil, err
 	}
 	result, err := starlark.Call(a.thread, b, args, a.kwargs)
-	// These build nothing.
-	if err != nil || slices.Contains([]string{"get", "pop", "setdefault", "getattr", "min", "max", "range"}, b.Name()) {
-		return result, err
+	if err != nil {
+		return nil, err
+	}
+	switch b.Name() {
+	case "get", "pop", "setdefault", "getattr", "min", "max", "range":
+		return result, nil // These build nothing.
 	}
 	return result, m.charge(size(result))
 }
 
+// callSize estimates what a built-in will build, where that can be far more than its arguments.
 func callSize(b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (bytes int64) {
 	text, _ := b.Receiver().(starlark.String)
 	switch name := b.Name(); {
@@ -168,10 +116,12 @@ func callSize(b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple)
 	return bytes
 }
 
+// resultSize estimates the size of x op y.
 func resultSize(op syntax.Token, x, y starlark.Value) int64 {
 	if format, ok := x.(starlark.String); ok && op == syntax.PERCENT {
 		return size(x) + int64(max(1, strings.Count(string(format), "%(")))*textSize(y, maxDepth)
 	}
+	// "3 * list" repeats as "list * 3" does.
 	if x.Type() == "int" {
 		x, y = y, x
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Policy judges a loop. The machine decides when to ask it.
+// Policy judges a loop. Package verdict decides when to ask it.
 type Policy interface{ Judge(*Loop) Verdict }
 
 // Verdict is a policy's answer. The zero Verdict is Proceed.
@@ -24,7 +24,8 @@ type Verdict struct {
 // add takes in a later verdict. The first hold stands.
 func (v *Verdict) add(later Verdict) {
 	v.Hold = cmp.Or(v.Hold, later.Hold)
-	v.Findings, v.Notes = append(v.Findings, later.Findings...), append(v.Notes, later.Notes...)
+	v.Findings = append(v.Findings, later.Findings...)
+	v.Notes = append(v.Notes, later.Notes...)
 }
 
 // Proceed raises no objection.
@@ -37,7 +38,7 @@ type Hold struct {
 	Command string
 	// Role owes a record that the policy needs.
 	Role record.Role
-	// Escalates marks a rebuild that was stopped, where others were never due.
+	// Escalates says that an automatic rebuild was due, and that this hold hands the loop to a person instead.
 	Escalates bool
 }
 
@@ -58,24 +59,25 @@ type Loop struct {
 	Inputs
 }
 
-// Inputs are what the driver reads for policies, when one will look.
+// Inputs are what policies need beyond the records. The caller reads each only if a policy will look at it.
 type Inputs struct {
 	// Extensions are the default branch's, and Proposed those that the change adds or edits.
 	Extensions, Proposed []*Extension
 	// OpenLoops are those of the shared ledger, oldest first.
 	OpenLoops []record.LoopID
-	// Lines counts the added and removed lines of the files that are size.
+	// Lines counts the added and removed lines of the files that ToCount lists.
 	Lines int
 	// AbsentTools are declared tools whose probe fails here. Unlike the rest it
 	// is not from commits, so it only ever holds a loop that has no attempt.
 	AbsentTools []string
 }
 
+// runner returns what will do a role in the attempt in hand.
 func (l *Loop) runner(role record.Role) record.Runner {
 	return l.Config.Binding(role, l.Brief, l.AttemptNumber()).Runner
 }
 
-func (l *Loop) open(match func(record.Finding) bool) []record.Finding {
+func (l *Loop) openFindings(match func(record.Finding) bool) []record.Finding {
 	var open []record.Finding
 	for _, f := range l.Open {
 		if match(f) {

@@ -32,20 +32,18 @@ type Size struct {
 
 // Measure sizes a bundle's brief. A current judgment by the sizer can raise the band, and never lower it.
 func Measure(b *record.Bundle, c config.Sizing) Size {
-	size, length := Size{Band: record.BandOK, Reasons: []string{}}, 0
-	for _, part := range b.Brief.Parts {
-		if !part.CarriedForward && !slices.Contains(bookkeeping, part.Field) {
-			length += len(part.Text)
-		}
-	}
-	sign := func(seen bool, reason string) bool {
+	size := Size{Band: record.BandOK, Reasons: []string{}}
+	sign := func(seen bool, reason string) {
 		if seen {
-			size.Score, size.Reasons = size.Score+signWeight, append(size.Reasons, reason)
+			size.Score += signWeight
+			size.Reasons = append(size.Reasons, reason)
 		}
-		return seen
 	}
-	hard := sign(config.Condition{record.FieldDifficulty: "high"}.Holds(b.Brief), "its difficulty is high")
-	long := sign(length >= c.BriefKiB<<10, fmt.Sprintf("it is %d KiB long", length>>10))
+	length := lengthOf(b.Brief)
+	hard := config.Condition{record.FieldDifficulty: "high"}.Holds(b.Brief)
+	long := length >= c.BriefKiB<<10
+	sign(hard, "its difficulty is high")
+	sign(long, fmt.Sprintf("it is %d KiB long", length>>10))
 	// A child's conflicts and tools were handed down by the split, so another split cannot shed them.
 	if b.Lineage.SplitFrom() == "" {
 		sign(len(b.Brief.ConflictsWith) > 0, "it conflicts with other work")
@@ -68,6 +66,17 @@ func Measure(b *record.Bundle, c config.Sizing) Size {
 		size.Reasons = append(size.Reasons, strings.TrimSuffix(fmt.Sprintf("the sizer says %s: %s", b.Sizing.Band, reasons), ": "))
 	}
 	return size
+}
+
+// lengthOf counts the bytes of a brief that describe its work.
+func lengthOf(b *record.Brief) int {
+	length := 0
+	for _, part := range b.Parts {
+		if !part.CarriedForward && !slices.Contains(bookkeeping, part.Field) {
+			length += len(part.Text)
+		}
+	}
+	return length
 }
 
 // Sized reports whether the sizer has judged the brief as it is now.

@@ -37,13 +37,13 @@ type ActEntry struct {
 	// Example is the signal's text, by which a finding is known again.
 	Example string `json:"example,omitempty"`
 	Change  string `json:"change,omitempty"`
-	// Begun lists the loops that had begun by then, although their clocks do not say so.
+	// Begun lists the loops that had begun before this entry, although their start times are not earlier.
 	Begun []LoopID `json:"begun,omitempty"`
 
 	PR int `json:"pr,omitempty"`
 	// Loop is the pull request's, or "pr-<n>/change" if it has none.
 	Loop LoopID `json:"loop,omitempty"`
-	// Opened is when the pull request was.
+	// Opened is when the pull request was opened.
 	Opened   time.Time        `json:"opened,omitzero"`
 	Comments []OutsideComment `json:"comments,omitempty"`
 }
@@ -71,9 +71,8 @@ type OutsideComment struct {
 
 // Validate implements Record.
 func (e *ActEntry) Validate() error {
-	err := oneOf("kind", e.Kind, ActReview, ActChange, ActTriage)
 	if e.Kind == ActChange && (e.Signal == "" || e.Change == "") {
-		err = errors.New("a change names no signal, or says nothing")
+		return errors.New("a change names no signal, or says nothing")
 	}
-	return err
+	return oneOf("kind", e.Kind, ActReview, ActChange, ActTriage)
 }

@@ -44,6 +44,7 @@ type Bundle struct {
 	// Damaged lists the record files that could not be read.
 	Damaged []Damage
 
+	// lastDecision is the highest number of a decision's file, even of a damaged one.
 	lastDecision int
 }
 
@@ -55,7 +56,7 @@ type Damage struct {
 
 func (d Damage) Error() string { return fmt.Sprintf("cannot read %s: %v", d.File, d.Err) }
 
-// Repairable reports whether the driver can make the record again.
+// Repairable reports whether running a step again makes the record anew.
 func (d Damage) Repairable() bool {
 	_, newer := errors.AsType[*NewerFormatError](d.Err)
 	return !newer && (d.File == FileBrief || d.File == FileSizing || IsAttemptFile(d.File))
@@ -67,11 +68,14 @@ func ParseBundle(files Files) *Bundle {
 	b := &Bundle{}
 	b.readImported(files)
 	archives := map[int]bool{}
+	// Decisions are read by number, since "10000-" would sort before "9999-".
 	byNumber := func(x, y string) int { return cmp.Or(decisionNumber(x)-decisionNumber(y), cmp.Compare(x, y)) }
 	for _, name := range slices.SortedFunc(maps.Keys(files), byNumber) {
 		if n, _, ok := CutIteration(name); ok && IsRecordFile(name) {
 			archives[n] = true
-		} else if err := b.add(name, files[name]); err != nil {
+			continue
+		}
+		if err := b.add(name, files[name]); err != nil {
 			b.Damaged = append(b.Damaged, Damage{File: name, Err: err})
 		}
 	}
@@ -98,11 +102,13 @@ func (f Files) Archive(n int) Files {
 	return archive
 }
 
+// add decodes one file into the bundle. It ignores a name that is no record's.
 func (b *Bundle) add(name string, data []byte) error {
 	switch name {
 	case FileGraphState:
 		// Its content decides nothing, so only a newer format is worth refusing.
-		if newer, ok := errors.AsType[*NewerFormatError](decodeInto(data, &b.GraphState)); ok {
+		err := decodeInto(data, &b.GraphState)
+		if newer, ok := errors.AsType[*NewerFormatError](err); ok {
 			return newer
 		}
 	case FileBrief:
@@ -145,6 +151,7 @@ func (b *Bundle) add(name string, data []byte) error {
 	return nil
 }
 
+// decodeInto points into at a new record, and leaves it alone if data cannot be read.
 func decodeInto[T any, R interface {
 	*T
 	Record
@@ -186,7 +193,10 @@ func (b *Bundle) AttemptNumber() int {
 // AutomaticRebuilds counts the rebuilds since a person last sent the loop back.
 func (b *Bundle) AutomaticRebuilds() int {
 	n := 0
-	for n < len(b.Iterations) && b.Iterations[len(b.Iterations)-1-n].Automatic() {
+	for _, iteration := range slices.Backward(b.Iterations) {
+		if !iteration.Automatic() {
+			break
+		}
 		n++
 	}
 	return n

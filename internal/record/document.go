@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // Document is a kind of file in a work item's directory.
 type Document struct {
 	// Names are the files that it may be, the usual one first. Only one may exist.
@@ -54,10 +56,8 @@ var securitySpellings = []string{"security considerations", "security considerat
 // DocumentNamed returns the kind of document that a file name is, or nil.
 func DocumentNamed(name string) *Document {
 	for i := range Documents {
-		for _, n := range Documents[i].Names {
-			if n == name {
-				return &Documents[i]
-			}
+		if slices.Contains(Documents[i].Names, name) {
+			return &Documents[i]
 		}
 	}
 	return nil

@@ -26,7 +26,11 @@ func ParseLoopID(s string) (LoopID, error) {
 	ok := len(parts) <= 3
 	for i, part := range parts {
 		isRepo := i == 1 && len(parts) == 3
-		ok = ok && IsName(part) && (i == 0 || strings.Contains(part, "__") == isRepo)
+		// After the item's name, "__" marks a repository and nothing else.
+		misusesMark := i > 0 && strings.Contains(part, "__") != isRepo
+		if !IsName(part) || misusesMark {
+			ok = false
+		}
 	}
 	if !ok {
 		return "", fmt.Errorf("%q is not a loop id: write NAME or ITEM/NAME with letters, digits, '.', '_' and '-', such as fix-login", s)
@@ -36,12 +40,17 @@ func ParseLoopID(s string) (LoopID, error) {
 
 // IsName reports whether s may be one part of a loop id, a gate id or a role.
 func IsName(s string) bool {
-	if s == "" || len(s) > maxName || strings.Contains(s, "..") || strings.HasSuffix(s, ".") || strings.HasSuffix(s, ".lock") {
+	if s == "" || len(s) > maxName {
+		return false
+	}
+	// git refuses these in a branch's name.
+	if strings.Contains(s, "..") || strings.HasSuffix(s, ".") || strings.HasSuffix(s, ".lock") {
 		return false
 	}
 	for i, c := range []byte(s) {
 		alnum := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
-		if !alnum && (i == 0 || c != '.' && c != '_' && c != '-') {
+		innerMark := i > 0 && (c == '.' || c == '_' || c == '-')
+		if !alnum && !innerMark {
 			return false
 		}
 	}
@@ -93,5 +102,22 @@ func LoopAt(root, file string) (LoopID, bool) {
 	}
 	rel := strings.TrimPrefix(dir, root+"/")
 	id, err := ParseLoopID(strings.Replace(rel, "/"+LoopsDir+"/", "/", 1))
-	return id, err == nil && id.Dir(root) == dir
+	if err != nil {
+		return "", false
+	}
+	return id, id.Dir(root) == dir
+}
+
+// OtherRepo returns the "<owner>/<repo>" of a loop in another repository, or "".
+func (id LoopID) OtherRepo() string {
+	if parts := strings.Split(string(id), "/"); len(parts) == 3 {
+		return strings.Replace(parts[1], "__", "/", 1)
+	}
+	return ""
+}
+
+// IsRepo reports whether s is "<owner>/<repo>".
+func IsRepo(s string) bool {
+	owner, repo, _ := strings.Cut(s, "/")
+	return IsName(owner) && IsName(strings.TrimLeft(repo, "._-"))
 }

@@ -57,6 +57,7 @@ func (b *Bundle) readImported(files Files) {
 		return
 	}
 	if err := decodeInto(data, &b.Imported); err != nil {
-		b.Imported, b.Damaged = &Imported{State: Unplanned}, append(b.Damaged, Damage{File: FileImported, Err: err})
+		b.Imported = &Imported{State: Unplanned}
+		b.Damaged = append(b.Damaged, Damage{File: FileImported, Err: err})
 	}
 }

@@ -46,20 +46,6 @@ type InnerLoop struct {
 // Dropped reports whether the loop's change is no part of the work item.
 func (l InnerLoop) Dropped() bool { return l.Standing == LoopAbandoned || l.Standing == LoopReleased }
 
-// OtherRepo returns the "<owner>/<repo>" of a loop in another repository, or "".
-func (id LoopID) OtherRepo() string {
-	if parts := strings.Split(string(id), "/"); len(parts) == 3 {
-		return strings.Replace(parts[1], "__", "/", 1)
-	}
-	return ""
-}
-
-// IsRepo reports whether s is "<owner>/<repo>".
-func IsRepo(s string) bool {
-	owner, repo, _ := strings.Cut(s, "/")
-	return IsName(owner) && IsName(strings.TrimLeft(repo, "._-"))
-}
-
 // IsItemFile reports whether name, relative to a work item's directory, is a
 // document or a piece of evidence. These can be merged with no accept, so they
 // are only kinds of file that no build or test runner picks up.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,9 +85,13 @@ func CutIteration(name string) (n int, rest string, ok bool) {
 	}
 	dir, rest, _ := strings.Cut(name, "/")
 	n, err := strconv.Atoi(strings.TrimPrefix(dir, iterationPrefix))
-	return n, rest, err == nil && n > 0 && dir == IterationDir(n)
+	if err != nil {
+		return 0, rest, false
+	}
+	return n, rest, n > 0 && dir == IterationDir(n)
 }
 
+// reviewRole reverses ReviewFile. It is "" for any other name.
 func reviewRole(name string) Role {
 	role := jsonIn(DirReviews, name)
 	if !IsName(role) {
@@ -102,7 +107,11 @@ func decisionNumber(name string) int {
 		return 0
 	}
 	n, err := strconv.Atoi(number)
-	if err != nil || name != DecisionFile(n, DecisionKind(kind)) {
+	if err != nil {
+		return 0
+	}
+	// Only the exact spelling counts, so "1-skip.json" is no record.
+	if name != DecisionFile(n, DecisionKind(kind)) {
 		return 0
 	}
 	return n
@@ -117,53 +126,14 @@ func jsonIn(dir, name string) string {
 	return ""
 }
 
-// Scope tells the record files of one loop and its work item from the rest of a tree.
-type Scope struct{ bundle, item string }
-
-// ScopeOf returns the scope of a loop. The zero Scope holds no records.
-func ScopeOf(root string, id LoopID) Scope {
-	return Scope{bundle: id.Dir(root), item: id.Item().Dir(root)}
-}
-
-// IsRecord reports whether the entry at file is one of the scope's records.
-// Only a regular, non-executable file can be.
-func (s Scope) IsRecord(file string, mode Mode) bool {
-	if mode != ModeFile || s.bundle == "" {
-		return false
+// IsAnyRecord reports whether file is where some loop, started or not, keeps a record.
+func IsAnyRecord(root, file string) bool {
+	for dir := path.Dir(file); strings.HasPrefix(dir, root+"/"); dir = path.Dir(dir) {
+		if IsRecordFile(file[len(dir)+1:]) {
+			if _, ok := LoopAt(root, dir+"/"+FileGraphState); ok {
+				return true
+			}
+		}
 	}
-	if name, ok := strings.CutPrefix(file, s.bundle+"/"); ok {
-		return IsRecordFile(name)
-	}
-	name, ok := strings.CutPrefix(file, s.item+"/")
-	return ok && IsRecordFile(name)
-}
-
-// Encloses reports whether records can lie anywhere below dir.
-func (s Scope) Encloses(dir string) bool {
-	if s.bundle == "" {
-		return false
-	}
-	if within(s.bundle, dir) {
-		return true
-	}
-	if name, ok := strings.CutPrefix(dir, s.bundle+"/"); ok {
-		return IsRecordDir(name)
-	}
-	name, ok := strings.CutPrefix(dir, s.item+"/")
-	return ok && IsRecordDir(name)
-}
-
-// OnlyWayDown returns the one name that leads to records from a directory above
-// the work item's, given with its trailing slash. It is "" anywhere else.
-func (s Scope) OnlyWayDown(prefix string) string {
-	rest, above := strings.CutPrefix(s.item, prefix)
-	if name, _, _ := strings.Cut(rest, "/"); above {
-		return name
-	}
-	return ""
-}
-
-// within reports whether file is dir or lies below it.
-func within(file, dir string) bool {
-	return strings.HasPrefix(file, dir) && (len(file) == len(dir) || file[len(dir)] == '/')
+	return false
 }

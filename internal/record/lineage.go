@@ -16,7 +16,10 @@ type Lineage struct {
 // Validate implements Record.
 func (l *Lineage) Validate() error {
 	for _, id := range append([]LoopID{l.Parent, l.Reverts}, l.Children...) {
-		if _, err := ParseLoopID(string(id)); id != "" && err != nil {
+		if id == "" {
+			continue
+		}
+		if _, err := ParseLoopID(string(id)); err != nil {
 			return err
 		}
 	}

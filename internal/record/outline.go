@@ -66,19 +66,25 @@ type Task struct {
 func (o *Outline) Find(h Heading) *Section {
 	var found, title *Section
 	for i := range o.Sections {
-		switch s := &o.Sections[i]; {
-		case !h.matches(s.Words):
+		s := &o.Sections[i]
+		if !h.matches(s.Words) {
+			continue
+		}
+		switch {
 		case i == 0 && s.Level == 1:
 			title = s
-		case found == nil || s.Filled && !found.Filled:
+		case found == nil, s.Filled && !found.Filled:
 			found = s
 		}
 	}
-	// "# Requirements: login" names a document, not a section, but tasks may stand right below a title.
-	if found == nil && title != nil && (!strings.Contains(title.Words, "/") || strings.HasPrefix(title.Words, "task")) {
-		return title
+	if found != nil || title == nil {
+		return found
 	}
-	return found
+	// "# Requirements: login" names a document, not a section, but tasks may stand right below such a title.
+	if strings.Contains(title.Words, "/") && !strings.HasPrefix(title.Words, "task") {
+		return nil
+	}
+	return title
 }
 
 // Heading is a section that a document must have.

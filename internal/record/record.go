@@ -83,3 +83,6 @@ func oneOf[S ~string](key string, value S, allowed ...S) error {
 	}
 	return fmt.Errorf("%s is %q, not one of %q", key, value, allowed)
 }
+
+// ErrBareCR is about a line of a file whose format knows only LF and CRLF.
+var ErrBareCR = errors.New("it ends in a carriage return alone; save the file with LF or CRLF line ends")

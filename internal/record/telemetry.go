@@ -96,6 +96,7 @@ func (t *Telemetry) Totals() *Totals {
 	return sum
 }
 
+// plus adds two figures, of which either may be unknown.
 func plus[N int64 | float64](a, b *N) *N {
 	switch {
 	case b == nil:

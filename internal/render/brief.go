@@ -66,12 +66,12 @@ func commandLine(g record.GateResult) string {
 	return ""
 }
 
-func turnedDown(it *record.CarryForward) string {
-	switch {
-	case it.Automatic():
-		return "Rebuilt automatically"
-	case it.Token == record.TokenIteratePlan:
-		return "Sent back to Plan by " + cmp.Or(Code(it.By), "the approver")
+// IssueBrief returns the brief's template with a ticket quoted below it.
+func IssueBrief(title, body string) []byte {
+	var p page
+	p.Write(BriefTemplate(title))
+	if Line(body) != "" {
+		p.blockf("## The ticket\n\n%s", CodeBlock(Clip(body, record.MaxBriefSize/16)))
 	}
-	return "Sent back to Do by " + cmp.Or(Code(it.By), "the approver")
+	return p.Bytes()
 }

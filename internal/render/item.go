@@ -3,8 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -52,17 +50,4 @@ func (s *summary) itemLoops() {
 		items = append(items, with(fmt.Sprintf("%s: %s", Code(string(l.ID)), standing), l.Reason))
 	}
 	s.list(items, "The item has no PR loop.")
-}
-
-// ApprovalRequest is the comment that shows files on a ticket, whole and as
-// their source, so that nothing which is approved can hide.
-func ApprovalRequest(item record.LoopID, node record.NodeID, files record.Files, seal record.Seal) string {
-	var p page
-	p.blockf("%s\n### git pdca: %s awaits %s", CommentMarker, Code(string(item)), node)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		p.blockf("%s:\n\n%s", Code(name), CodeBlock(string(files[name])))
-	}
-	p.blockf("To approve exactly this, comment:\n\n```text\n/pdca accept %s\n```", seal)
-	p.blockf("To ask for changes:\n\n```text\n/pdca iterate-do %s WHY\n```", seal)
-	return p.String()
 }

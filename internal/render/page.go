@@ -41,19 +41,3 @@ func (p *page) quote(label, text string) {
 		p.blockf("**%s:** %s", label, Markdown(text))
 	}
 }
-
-// with joins a lead and the quoted text that explains it, if there is any.
-func with(lead, text string) string {
-	if text = Markdown(text); text == "" {
-		return lead
-	}
-	return lead + " — " + text
-}
-
-// count writes "1 file" or "2 files".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}

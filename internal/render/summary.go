@@ -32,8 +32,8 @@ func (s *summary) write() []byte {
 	}{
 		{"Spec", spec},
 		{"Disposition claimed", disposition},
-		{"Correctness", func() { s.gates(true, "No correctness gate ran.") }},
-		{"Conformance", func() { s.gates(false, "No conformance gate ran.") }},
+		{"Correctness", func() { s.gates(correctnessGates, "No correctness gate ran.") }},
+		{"Conformance", func() { s.gates(conformanceGates, "No conformance gate ran.") }},
 		{"Reviews", s.reviews},
 		{"NEEDS-HUMAN", s.findings},
 		{"Proven and not proven", s.proof},
@@ -53,6 +53,7 @@ func SummaryFile(summary []byte) []byte {
 	return append(summary, "\n<!-- markdownlint-disable-file -->\n"...)
 }
 
+// summary writes one summary. It has a method for each section.
 type summary struct {
 	page
 	*record.Bundle
@@ -83,91 +84,31 @@ func (s *summary) disposition() {
 	}
 }
 
-func author(a record.Author) string {
-	if a.Runner == record.Manual {
-		return cmp.Or(Code(a.By), "a person")
+// gateGroup says in which section a gate's row stands.
+type gateGroup int
+
+const (
+	// correctnessGates are those of the tiers C1 to C5.
+	correctnessGates gateGroup = iota
+	conformanceGates
+)
+
+func groupOf(g record.GateResult) gateGroup {
+	if strings.HasPrefix(string(g.Tier), "C") {
+		return correctnessGates
 	}
-	if model := Code(a.Model); model != "" {
-		return Code(string(a.Runner)) + " (" + model + ")"
-	}
-	return Code(string(a.Runner))
+	return conformanceGates
 }
 
-// gates lists the rows of the C tiers, or else all the others.
-func (s *summary) gates(correctness bool, otherwise string) {
+func (s *summary) gates(group gateGroup, otherwise string) {
 	var items []string
 	for _, g := range s.rows {
-		if strings.HasPrefix(string(g.Tier), "C") == correctness {
-			items = append(items, with(fmt.Sprintf("%s (%s): %s", Code(string(g.ID)), Markdown(g.Tier.Label()), gateResult(g)), g.Evidence))
+		if groupOf(g) == group {
+			lead := fmt.Sprintf("%s (%s): %s", Code(string(g.ID)), Markdown(g.Tier.Label()), gateResult(g))
+			items = append(items, with(lead, g.Evidence))
 		}
 	}
 	s.list(items, otherwise)
-}
-
-func gateResult(g record.GateResult) string {
-	result := Markdown(string(g.Result))
-	if g.Result.Red() {
-		result = "**" + result + "**"
-	}
-	if !g.Gating {
-		result += ", advisory"
-	}
-	if g.Flaky != "" {
-		result += ", flaky"
-	}
-	return result
-}
-
-func (s *summary) reviews() {
-	if roles := s.Summary.AtSignoff; len(roles) > 0 {
-		s.blockf("Left to the approver, as part of sign-off: %s.", codes(roles))
-	} else if len(s.Reviews) == 0 {
-		s.block("No review is recorded.")
-	}
-	for _, r := range s.Reviews {
-		text := fmt.Sprintf("**Review %s** by %s: %s.", Code(string(r.Role)), author(r.Author), count(raised(r), "finding"))
-		if s.Attempt != nil && r.Role != record.PlanReviewer {
-			text += independence(s.Attempt.Author, r.Author)
-		}
-		if len(r.Confinement) > 0 {
-			text += " Confined by " + codes(r.Confinement) + "."
-		}
-		s.block(text)
-		var items []string
-		for _, v := range r.Verdicts {
-			verdict := Markdown(string(v.Verdict))
-			if objects(v) {
-				verdict = "**" + verdict + "**"
-			}
-			items = append(items, with(Markdown(v.Element.Label())+": "+verdict, v.Basis))
-		}
-		s.list(items, "")
-	}
-}
-
-func objects(v record.VerdictRow) bool {
-	return v.Verdict == record.VerdictFail || v.Verdict == record.VerdictNeedsHuman
-}
-
-func raised(r *record.Review) int {
-	n := len(r.Findings)
-	for _, v := range r.Verdicts {
-		if objects(v) {
-			n++
-		}
-	}
-	return n
-}
-
-// independence warns of a review that the builder's own kind did.
-func independence(builder, reviewer record.Author) string {
-	switch {
-	case builder.Runner.IsVendor() && builder.Runner == reviewer.Runner:
-		return " Builder and reviewer share a vendor, so they may share blind spots."
-	case builder.By != "" && builder.By == reviewer.By:
-		return " The builder did this review."
-	}
-	return ""
 }
 
 func (s *summary) findings() {
@@ -180,7 +121,7 @@ func (s *summary) findings() {
 		}
 		item := box + finding(f)
 		if f.Cleared != nil {
-			item += "\n  - " + with("Cleared by "+note(*f.Cleared), f.Cleared.Reason)
+			item += "\n  - " + with("Cleared by "+whoAndWhen(*f.Cleared), f.Cleared.Reason)
 		}
 		items = append(items, item)
 	}
@@ -188,18 +129,6 @@ func (s *summary) findings() {
 	if slices.ContainsFunc(s.Summary.Findings, record.Finding.Blocks) {
 		s.block("Clear a finding with `git pdca clear ID --reason WHY`. Editing this file decides nothing.")
 	}
-}
-
-func finding(f record.Finding) string {
-	text := fmt.Sprintf("%s (%s)", Code(string(f.ID)), Markdown(string(f.Kind)))
-	if said := Markdown(f.Text); said != "" {
-		text += " " + said
-	}
-	return text + " — evidence: " + cmp.Or(Code(f.Evidence), "none")
-}
-
-func note(n record.Note) string {
-	return cmp.Or(Code(n.By), "a person") + " on " + n.At.UTC().Format(time.DateOnly)
 }
 
 func (s *summary) proof() {
@@ -213,7 +142,7 @@ func (s *summary) proof() {
 		item := fmt.Sprintf("Not proven: %s (%s)", Code(string(g.ID)), Markdown(string(g.Result)))
 		if i := slices.IndexFunc(s.Summary.Waivers, func(w record.Waiver) bool { return w.Gate == g.ID }); i >= 0 {
 			w := s.Summary.Waivers[i]
-			item = with(item+", waived by "+note(w.Note), w.Reason)
+			item = with(item+", waived by "+whoAndWhen(w.Note), w.Reason)
 		}
 		items = append(items, item)
 	}
@@ -259,6 +188,7 @@ func (s *summary) signoff() {
 	s.list(items, "")
 }
 
+// candidates lists what Act may learn from: rejected attempts, flaky and waived gates, and cost.
 func (s *summary) candidates() {
 	var items []string
 	for _, it := range s.Iterations {
@@ -269,7 +199,8 @@ func (s *summary) candidates() {
 		if len(it.Findings) > 0 {
 			why = append(why, count(len(it.Findings), "finding"))
 		}
-		items = append(items, with(fmt.Sprintf("Attempt %d: %s", it.Iteration, turnedDown(it)), strings.TrimPrefix(strings.Join(why, "; "), "; ")))
+		lead := fmt.Sprintf("Attempt %d: %s", it.Iteration, turnedDown(it))
+		items = append(items, with(lead, strings.TrimPrefix(strings.Join(why, "; "), "; ")))
 	}
 	for _, g := range s.rows {
 		if g.Flaky != "" {
@@ -283,12 +214,4 @@ func (s *summary) candidates() {
 		items = append(items, "Runners: "+totals.String())
 	}
 	s.list(items, "None.")
-}
-
-func codes[S ~string](names []S) string {
-	spans := make([]string, len(names))
-	for i, name := range names {
-		spans[i] = Code(string(name))
-	}
-	return strings.Join(spans, ", ")
 }

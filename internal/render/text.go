@@ -33,6 +33,8 @@ func withoutEscapes(s string) string {
 	if !strings.Contains(s, "\x1b") {
 		return s
 	}
+	// Each piece but the first follows an ESC. A CSI sequence is "[", parameters
+	// and a final byte. An OSC sequence runs from "]" to BEL, or to ESC and "\".
 	pieces := strings.Split(s, "\x1b")
 	for i := 1; i < len(pieces); i++ {
 		switch p := pieces[i]; {
@@ -50,4 +52,12 @@ func withoutEscapes(s string) string {
 		}
 	}
 	return strings.Join(pieces, "")
+}
+
+// Clip cuts s to at most n characters.
+func Clip(s string, n int) string {
+	if runes := []rune(s); len(runes) > n {
+		return string(runes[:n-1]) + "…"
+	}
+	return s
 }

@@ -13,18 +13,25 @@ const (
 	FileGatesWorkflow   = ".github/workflows/pdca-gates.yml"
 	FileVerdictWorkflow = ".github/workflows/pdca.yml"
 	FilePullTemplate    = ".github/pull_request_template.md"
+	// FilePlanWorkflow fans a plan's waves out over runners.
+	FilePlanWorkflow = ".github/workflows/pdca-plan.yml"
 )
+
+// actionPlaceholder stands for the Action in the embedded workflows.
+const actionPlaceholder = "OWNER/REPO@REF"
 
 var (
 	//go:embed workflows/pdca-gates.yml
 	gatesWorkflow string
 	//go:embed workflows/pdca.yml
 	verdictWorkflow string
+	//go:embed workflows/pdca-plan.yml
+	planWorkflow string
 )
 
 // Workflows returns the two workflows, which use the Action at "<owner>/<repo>@<ref>".
 func Workflows(action string) record.Files {
-	using := func(workflow string) []byte { return []byte(strings.ReplaceAll(workflow, "OWNER/REPO@REF", action)) }
+	using := func(workflow string) []byte { return []byte(strings.ReplaceAll(workflow, actionPlaceholder, action)) }
 	return record.Files{FileGatesWorkflow: using(gatesWorkflow), FileVerdictWorkflow: using(verdictWorkflow)}
 }
 
@@ -40,7 +47,8 @@ func WithPullTemplate(existing []byte) []byte {
 	if strings.Contains(strings.ToLower(text), strings.ToLower(string(record.FieldSuccess))) {
 		return existing
 	}
-	if text = strings.TrimPrefix(text, "\uFEFF"); text == "" {
+	text = strings.TrimPrefix(text, "\uFEFF")
+	if text == "" {
 		return []byte(PullTemplate)
 	}
 	fields := PullTemplate + "\n"
@@ -58,3 +66,8 @@ const PullTemplate = `<!-- Say what is wrong or missing today, what can be obser
 - **Success criterion:**
 - **Scope:**
 `
+
+// PlanWorkflow returns FilePlanWorkflow, which uses the Action at "<owner>/<repo>@<ref>".
+func PlanWorkflow(action string) string {
+	return strings.ReplaceAll(planWorkflow, actionPlaceholder, action)
+}

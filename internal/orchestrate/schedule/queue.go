@@ -3,6 +3,7 @@ package schedule
 import (
 	"cmp"
 	"container/heap"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -12,6 +13,7 @@ import (
 type Queue struct {
 	graph *Graph
 	ready *vertices
+	// unmet counts the needs of a vertex that have not finished.
 	unmet []int
 	// blocker is the first loop below a vertex that did not pass.
 	blocker []record.LoopID
@@ -19,15 +21,15 @@ type Queue struct {
 
 // Queue starts a pass over the graph.
 func (g *Graph) Queue() *Queue {
+	// height is the length of the longest chain that waits on a vertex.
 	height := make([]int, len(g.ids))
-	for i := range g.order {
-		v := g.order[len(g.order)-1-i]
-		for _, w := range g.serves[v] {
+	for _, v := range slices.Backward(g.order) {
+		for _, w := range g.neededBy[v] {
 			height[v] = max(height[v], height[w]+1)
 		}
 	}
 	ready := &vertices{less: func(a, b int) bool { return cmp.Or(height[b]-height[a], a-b) < 0 }}
-	return &Queue{graph: g, ready: ready, unmet: g.unmet(ready), blocker: make([]record.LoopID, len(g.ids))}
+	return &Queue{graph: g, ready: ready, unmet: g.countNeeds(ready), blocker: make([]record.LoopID, len(g.ids))}
 }
 
 // Next takes a loop whose needs have all finished. If one of them did not
@@ -52,17 +54,15 @@ func (q *Queue) Finish(id record.LoopID, passed bool) {
 	q.release(v)
 }
 
+// release tells all that wait on v that it has finished. A barrier finishes as soon as it is ready.
 func (q *Queue) release(v int) {
-	g := q.graph
-	for _, w := range g.serves[v] {
-		// The blame must not depend on which lane ended first.
-		if by, known := q.blocker[v], q.blocker[w]; by != "" && (known == "" || g.rank[g.index[by]] < g.rank[g.index[known]]) {
-			q.blocker[w] = by
-		}
-		if q.unmet[w]--; q.unmet[w] > 0 {
+	for _, w := range q.graph.neededBy[v] {
+		q.blocker[w] = q.earlier(q.blocker[v], q.blocker[w])
+		q.unmet[w]--
+		if q.unmet[w] > 0 {
 			continue
 		}
-		if g.ids[w] == "" {
+		if q.graph.isBarrier(w) {
 			q.release(w)
 		} else {
 			heap.Push(q.ready, w)
@@ -70,20 +70,14 @@ func (q *Queue) release(v int) {
 	}
 }
 
-// vertices is a heap.
-type vertices struct {
-	all  []int
-	less func(a, b int) bool
-}
-
-func (h *vertices) Len() int           { return len(h.all) }
-func (h *vertices) Less(i, j int) bool { return h.less(h.all[i], h.all[j]) }
-func (h *vertices) Swap(i, j int)      { h.all[i], h.all[j] = h.all[j], h.all[i] }
-func (h *vertices) Push(v any)         { h.all = append(h.all, v.(int)) }
-func (h *vertices) take() int          { return heap.Pop(h).(int) }
-
-func (h *vertices) Pop() any {
-	v := h.all[len(h.all)-1]
-	h.all = h.all[:len(h.all)-1]
-	return v
+// earlier picks between two blockers, of which either may be empty, by the
+// graph's order. So the blame does not depend on which loop ended first.
+func (q *Queue) earlier(a, b record.LoopID) record.LoopID {
+	if a == "" || b == "" {
+		return cmp.Or(a, b)
+	}
+	if g := q.graph; g.rank[g.index[a]] < g.rank[g.index[b]] {
+		return a
+	}
+	return b
 }
