@@ -37,8 +37,8 @@ func (s store) entry(key record.Digest, result record.Result) string {
 	return filepath.Join(s.cache(), string(key)+"."+string(result))
 }
 
-// key names all that a run's result may depend on.
-func (s *session) key(job Job) record.Digest {
+// cacheKey names all that a run's result may depend on.
+func (s *session) cacheKey(job Job) record.Digest {
 	f := record.NewFields("gate-run").Add(string(job.Gate.Definition()), string(cmp.Or(job.Inputs, job.Tree)))
 	// Through PDCA_BASE, one tree may hold different changes.
 	if job.Inputs == "" || job.Gate.Builtin == config.RedGreen {
@@ -50,67 +50,84 @@ func (s *session) key(job Job) record.Digest {
 	return f.Digest()
 }
 
-// remember caches a pass, evicts it for any other result, and marks the row
-// flaky if the same content has failed before.
-func (s *session) remember(job Job, row *Row) error {
+// updateCache caches a pass and evicts it for any other result. It marks the
+// row flaky if the same content has failed before.
+func (s *session) updateCache(job Job, row *Row) error {
 	if len(s.Shared) > 0 {
 		return nil
 	}
-	key := s.key(job)
-	failure, failed := s.store.recall(key, record.Fail)
+	key := s.cacheKey(job)
 	earlier := job.Earlier
 	if job.Gate.AtPublish {
 		// It judges the pull request's text too, which the key names and a recorded row does not.
 		earlier = nil
 	}
+
+	failure, hasFailed := s.store.get(key, record.Fail)
+	// The latest failure is cached too, since its row may never be committed, or be replaced.
+	if latest := firstFailure(&row.GateResult, earlier); latest != nil {
+		failure, hasFailed = latest.Evidence, true
+		if err := s.store.put(key, record.Fail, failure); err != nil {
+			return err
+		}
+	}
 	if earlier != nil {
 		row.Flaky = earlier.Flaky
 	}
-	// The latest failure is noted here too, since its row may never be committed, or be replaced.
-	for _, seen := range []*record.GateResult{&row.GateResult, earlier} {
-		if seen != nil && seen.Result == record.Fail {
-			failure, failed = seen.Evidence, true
-			if err := s.store.note(key, record.Fail, failure); err != nil {
-				return err
-			}
-			break
-		}
-	}
-	if failed && !row.Result.Red() {
+	if hasFailed && !row.Result.Red() {
 		row.Flaky = cmp.Or(row.Flaky, failure, "an earlier run failed")
 	}
+
 	switch {
 	case row.Cached || row.Result == record.Blocked:
+		// The gate did not run, so nothing new is known.
 		return nil
 	case row.Result == record.Pass:
-		return s.store.note(key, record.Pass, row.Evidence)
+		return s.store.put(key, record.Pass, row.Evidence)
+	default:
+		return remove(s.store.entry(key, record.Pass))
 	}
-	return remove(s.store.entry(key, record.Pass))
 }
 
-// recall returns the evidence of a noted result. An entry is one line. One that
-// is damaged counts as a failure, and never as a pass.
-func (s store) recall(key record.Digest, result record.Result) (evidence string, ok bool) {
+// firstFailure returns the first of rows that failed, or nil. A row may be nil.
+func firstFailure(rows ...*record.GateResult) *record.GateResult {
+	for _, row := range rows {
+		if row != nil && row.Result == record.Fail {
+			return row
+		}
+	}
+	return nil
+}
+
+// get returns the evidence of a cached result. An entry is one line. A damaged
+// failure still counts as a failure, but a damaged pass is no pass.
+func (s store) get(key record.Digest, result record.Result) (evidence string, ok bool) {
 	data, err := os.ReadFile(s.entry(key, result))
-	evidence, whole := strings.CutSuffix(string(data), "\n")
-	if err == nil && whole && evidence == clip(plain(evidence)) {
-		return evidence, true
+	if err != nil {
+		return "", false
 	}
-	return "", result == record.Fail && err == nil
+	evidence, whole := strings.CutSuffix(string(data), "\n")
+	if !whole || evidence != asEvidence(printable(evidence)) {
+		return "", result == record.Fail
+	}
+	return evidence, true
 }
 
-func (s store) note(key record.Digest, result record.Result, evidence string) error {
+// put caches a result.
+func (s store) put(key record.Digest, result record.Result, evidence string) (err error) {
 	f, err := createDraft(s.cache())
 	if err != nil {
 		return err
 	}
-	_, err = f.WriteString(evidence + "\n")
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = os.Rename(f.Name(), s.entry(key, result))
+	defer func() { err = errors.Join(err, remove(f.Name())) }()
+	_, writeErr := f.WriteString(evidence + "\n")
+	if err := errors.Join(writeErr, f.Close()); err != nil {
+		return err
 	}
-	return errors.Join(err, remove(f.Name()))
+	return os.Rename(f.Name(), s.entry(key, result))
 }
 
+// createDraft makes a file that will be renamed into place, and that prune leaves alone meanwhile.
 func createDraft(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, err
@@ -127,7 +144,11 @@ func (s *session) tidy() error {
 	for _, draft := range s.drafts {
 		errs = append(errs, remove(draft))
 	}
-	return errors.Join(append(errs, prune(s.store.logs(), maxLogs, maxLogBytes), prune(s.store.cache(), maxEntries, maxLogBytes))...)
+	errs = append(errs, prune(s.store.logs(), maxLogs, maxLogBytes), prune(s.store.cache(), maxEntries, maxLogBytes))
+	if err := errors.Join(errs...); err != nil {
+		return fmt.Errorf("remove old gate logs: %w", err)
+	}
+	return nil
 }
 
 // prune keeps the newest files of dir, up to a count and a total size.
@@ -152,10 +173,12 @@ func prune(dir string, count int, size int64) error {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for i, file := range files {
-		if size -= file.Size(); i >= count || size < 0 {
-			if err := remove(filepath.Join(dir, file.Name())); err != nil {
-				return err
-			}
+		size -= file.Size()
+		if i < count && size >= 0 {
+			continue
+		}
+		if err := remove(filepath.Join(dir, file.Name())); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -30,20 +30,21 @@ type command struct {
 func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
 	log, err := s.draftLog()
 	if err != nil {
-		return Row{}, err
+		return Row{}, fmt.Errorf("create its log: %w", err)
 	}
 	started := time.Now()
-	var v verdict
+	var o outcome
 	if job.Gate.Builtin == config.RedGreen {
-		v, err = s.redGreen(ctx, job, dir, log)
+		o, err = s.redGreen(ctx, job, dir, log)
 	} else {
-		v, err = s.command(job, dir, log).run(ctx)
+		o, err = s.command(job, dir, log).run(ctx)
 	}
-	row := job.row(v)
+	row := job.row(o)
 	row.Log, row.Duration = log.Name(), time.Since(started)
 	return row, errors.Join(err, log.Close())
 }
 
+// command returns the run of a job's command in dir, with the protocol's variables.
 func (s *session) command(job Job, dir string, log io.Writer) command {
 	c := command{script: job.Gate.Cmd, dir: dir, limit: job.Gate.Timeout(), log: log}
 	bundle := ""
@@ -53,10 +54,11 @@ func (s *session) command(job Job, dir string, log io.Writer) command {
 	if job.Gate.AtPublish {
 		c.env, c.deferral = slices.Clone(s.Env), deferralAllowed
 	}
-	if s.publishes(job) {
+	if s.mustRunNow(job) {
 		c.env, c.deferral = append(c.env, "PDCA_PUBLISH=1"), deferralSpent
 	}
-	c.env = append(slices.Concat(c.env, s.Shared), "PDCA_BUNDLE="+bundle, "PDCA_WORKTREE="+dir, "PDCA_BASE="+string(s.Base))
+	c.env = append(c.env, s.Shared...)
+	c.env = append(c.env, "PDCA_BUNDLE="+bundle, "PDCA_WORKTREE="+dir, "PDCA_BASE="+string(s.Base))
 	return c
 }
 
@@ -64,35 +66,37 @@ func (s *session) command(job Job, dir string, log io.Writer) command {
 func (c command) scrubber() *scrubber { return newScrubber(append(os.Environ(), c.env...), c.dir) }
 
 // run returns an error only if ctx ended or the log could not be written.
-func (c command) run(ctx context.Context) (verdict, error) {
+func (c command) run(ctx context.Context) (outcome, error) {
 	scrub := c.scrubber()
-	said, log := &scanner{width: scrub.width()}, &logWriter{out: c.log, scrub: scrub}
-	output := io.MultiWriter(said, log)
-	exit, trouble := proc.Supervise(ctx, proc.Job{
+	scan := &scanner{width: scrub.width()}
+	log := &logWriter{out: c.log, scrub: scrub}
+	output := io.MultiWriter(scan, log)
+	exit, runErr := proc.Supervise(ctx, proc.Job{
 		Cmd:    proc.Cmd{Argv: proc.Shell(c.script), Dir: c.dir, Env: append(proc.UntrustedEnv(), c.env...)},
 		Stdout: output, Stderr: output, Timeout: c.limit,
 	})
 	if err := errors.Join(context.Cause(ctx), log.Close()); err != nil {
-		return verdict{}, err
+		return outcome{}, err
 	}
-	said.endLine()
+	scan.endLine()
 	tail := scrub.tail(log.end())
-	v := verdict{result: record.NoVerdict}
+	o := outcome{result: record.NoVerdict}
 	switch {
-	case trouble != nil:
-		v.evidence = clip(scrub.text("could not run: " + trouble.Error()))
+	case runErr != nil:
+		o.evidence = asEvidence(scrub.text("could not run: " + runErr.Error()))
 	case exit.TimedOut:
-		v.evidence = fmt.Sprintf("ran past its limit of %v", c.limit.Round(time.Second))
+		o.evidence = fmt.Sprintf("ran past its limit of %v", c.limit.Round(time.Second))
 	default:
-		v = said.speech(scrub, tail).judge(exit, c.deferral)
+		o = scan.declarations(scrub, tail).outcome(exit, c.deferral)
 	}
-	v.code, v.tail = exit.Code, tail
-	return v, nil
+	o.exitCode, o.tail = exit.Code, tail
+	return o, nil
 }
 
 // Probe runs a doctor check or a worktree's setup in dir as a gate would be run.
 // It is ok when it passes. The error is nil unless ctx ended.
 func Probe(ctx context.Context, dir, cmd string, timeout time.Duration) (ok bool, evidence string, err error) {
-	v, err := command{script: cmd, dir: dir, limit: timeout, log: io.Discard}.run(ctx)
-	return v.result == record.Pass, v.evidence, err
+	probe := command{script: cmd, dir: dir, limit: timeout, log: io.Discard}
+	o, err := probe.run(ctx)
+	return o.result == record.Pass, o.evidence, err
 }

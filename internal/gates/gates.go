@@ -5,16 +5,8 @@ package gates
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"runtime"
-	"slices"
-	"strings"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -86,7 +78,12 @@ type Row struct {
 // Run runs the gates and returns their rows in the order of req.Jobs. A gate
 // that times out or cannot start has a NoVerdict row, and is not an error.
 func Run(ctx context.Context, req Request) (_ []Row, err error) {
-	s := &session{Request: req, store: store(req.StateDir), rows: map[record.GateID]Row{}, change: req.Change.Digest()}
+	s := &session{
+		Request: req,
+		store:   store(req.StateDir),
+		change:  req.Change.Digest(),
+		rows:    map[record.GateID]Row{},
+	}
 	defer func() { err = errors.Join(err, s.tidy()) }()
 	for len(s.rows) < len(req.Jobs) {
 		if err := s.step(ctx); err != nil {
@@ -100,192 +97,11 @@ func Run(ctx context.Context, req Request) (_ []Row, err error) {
 	return rows, nil
 }
 
-// session is the state of one Run.
-type session struct {
-	Request
-	store  store
-	change record.Digest
-	rows   map[record.GateID]Row
-
-	mu sync.Mutex // Guards Progress and drafts.
-	// drafts are the temporary logs of this run.
-	drafts []string
-}
-
-// step settles at least one gate: those that need no run, or else the first
-// that is ready, with its fellows if it is parallel.
-func (s *session) step(ctx context.Context) error {
-	var batch []Job
-	settled := len(s.rows)
-	for _, job := range s.Jobs {
-		red, ready := s.needs(job)
-		if _, done := s.rows[job.Gate.ID]; done || !ready {
-			continue
-		}
-		row, known := s.known(job, red)
-		if known {
-			if err := s.finish(job, row); err != nil {
-				return err
-			}
-		} else if len(batch) == 0 || shares(batch[0]) && shares(job) {
-			batch = append(batch, job)
-		}
-	}
-	switch {
-	case len(s.rows) > settled:
-		return nil
-	case len(batch) == 0:
-		return errors.New("a gate is listed twice, or needs one that was neither run nor settled")
-	}
-	return s.runBatch(ctx, batch)
-}
-
-// shares reports whether a gate may run beside others. There is one checkout
-// of the base, so a red-green gate may not.
-func shares(job Job) bool { return job.Gate.Parallel && job.Gate.Builtin == "" }
-
-// needs returns the red gates that job needs, once all that it needs are known.
-func (s *session) needs(job Job) (red []string, ready bool) {
-	for _, id := range job.Gate.Needs {
-		result, ok := s.Settled[id]
-		if slices.ContainsFunc(s.Jobs, func(j Job) bool { return j.Gate.ID == id }) {
-			result = s.rows[id].Result
-			ok = result != ""
-		}
-		if !ok {
-			return nil, false
-		}
-		if result.Red() {
-			red = append(red, string(id))
-		}
-	}
-	return red, true
-}
-
-// known returns the row of a gate that does not have to run.
-func (s *session) known(job Job, red []string) (Row, bool) {
-	if len(red) > 0 {
-		return job.row(verdict{result: record.Blocked, evidence: clip("not run: it needs " + strings.Join(red, ", "))}), true
-	}
-	if s.NoCache || s.publishes(job) || len(s.Shared) > 0 {
-		return Row{}, false
-	}
-	evidence, ok := s.store.recall(s.key(job), record.Pass)
-	if !ok {
-		return Row{}, false
-	}
-	row := job.row(verdict{result: record.Pass, evidence: evidence})
-	row.Cached = true
-	log := LogPath(s.StateDir, row.GateResult)
-	if _, err := os.Stat(log); err == nil {
-		row.Log = log
-	}
-	return row, true
-}
-
-// runBatch runs gates side by side in one checkout.
-func (s *session) runBatch(ctx context.Context, batch []Job) error {
-	rows, modified, err := s.tryBatch(ctx, batch, true)
-	if err != nil {
-		return err
-	}
-	switch {
-	case len(modified) == 0:
-	case len(batch) == 1:
-		rows[0].blame("changed tracked files", modified)
-	default:
-		// Any of them may have written the files, or read them. Each runs again, alone.
-		found := false
-		for i := range batch {
-			alone, changed, err := s.tryBatch(ctx, batch[i:i+1], false)
-			if err != nil {
-				return err
-			}
-			if rows[i] = alone[0]; len(changed) > 0 {
-				found = true
-				rows[i].blame("changed tracked files", changed)
-			}
-		}
-		for i := 0; i < len(rows) && !found; i++ {
-			rows[i].blame("this gate or one beside it changed tracked files", modified)
-		}
-	}
-	for i, job := range batch {
-		if err := s.finish(job, rows[i]); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (s *session) tryBatch(ctx context.Context, batch []Job, announce bool) (rows []Row, modified []string, err error) {
-	dir, err := s.Workspace.Checkout(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	rows = make([]Row, len(batch))
-	group, running := errgroup.WithContext(ctx)
-	// Gates mostly wait, so a small machine still runs several.
-	group.SetLimit(max(8, runtime.NumCPU()))
-	for i, job := range batch {
-		group.Go(func() (err error) {
-			if announce {
-				s.emit(Event{Gate: job.Gate.ID})
-			}
-			if rows[i], err = s.run(running, job, dir); err != nil {
-				return fmt.Errorf("gate %s: %w", job.Gate.ID, err)
-			}
-			return nil
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, nil, err
-	}
-	modified, err = s.Workspace.Modified(ctx)
-	return rows, modified, err
-}
-
-// blame fails a gate whose checkout was no longer the judged commit.
-func (r *Row) blame(cause string, files []string) {
-	if !r.Result.Red() {
-		r.Result = record.Fail
-		r.Evidence = clip(plain(cause + ": " + strings.Join(files[:min(len(files), 20)], ", ")))
-	}
-}
-
-// finish makes a row final: it is remembered, its log is kept and it is announced.
-func (s *session) finish(job Job, row Row) error {
-	if !row.Result.Red() {
-		row.Tail = ""
-	}
-	if err := s.remember(job, &row); err != nil {
-		return fmt.Errorf("gate %s: update the cache: %w", row.ID, err)
-	}
-	if row.Log != "" && !row.Cached {
-		if err := s.keepLog(&row); err != nil {
-			return fmt.Errorf("gate %s: keep its log: %w", row.ID, err)
-		}
-	}
-	s.rows[row.ID] = row
-	s.emit(Event{Gate: row.ID, Row: &row})
-	return nil
-}
-
-func (s *session) emit(e Event) {
-	if s.Progress != nil {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.Progress(e)
-	}
-}
-
-// publishes reports whether this is the run that a gate may not defer.
-func (s *session) publishes(job Job) bool { return s.Publishing && job.Gate.AtPublish }
-
-func (j Job) row(v verdict) Row {
+// row returns the job's row for an outcome.
+func (j Job) row(o outcome) Row {
 	return Row{GateResult: record.GateResult{
 		ID: j.Gate.ID, Tier: j.Gate.Tier, Gating: j.Gate.IsGating(), Cmd: j.Gate.Cmd,
 		Definition: j.Gate.Definition(), Tree: j.Tree, Inputs: j.Inputs,
-		Result: v.result, Evidence: v.evidence, Tail: v.tail,
+		Result: o.result, Evidence: o.evidence, Tail: o.tail,
 	}}
 }

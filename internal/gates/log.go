@@ -41,17 +41,21 @@ func (s *session) draftLog() (*os.File, error) {
 func (s *session) keepLog(row *Row) error {
 	draft := row.Log
 	if s.Output != nil {
-		f, err := os.Open(draft)
-		if err != nil {
-			return err
-		}
-		_, err = io.Copy(s.Output, f)
-		if err = errors.Join(err, f.Close()); err != nil {
+		if err := copyFile(s.Output, draft); err != nil {
 			return err
 		}
 	}
 	row.Log = LogPath(s.StateDir, row.GateResult)
 	return os.Rename(draft, row.Log)
+}
+
+func copyFile(to io.Writer, name string) error {
+	f, err := os.Open(name)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, f)
+	return errors.Join(err, f.Close())
 }
 
 // logWriter passes on the beginning and the end of any amount of output, with
@@ -64,48 +68,62 @@ type logWriter struct {
 	total int64
 	// pending is not yet written: the open line, or all that is kept past the head.
 	pending []byte
-	// cut is set once the head has been written in full.
-	cut bool
+	// pastHead is set once the head has been written in full.
+	pastHead bool
 	// dropped counts the bytes that fell out of pending.
 	dropped int64
-	recent  []byte
+	// recent is the last of what was written.
+	recent []byte
 }
 
 // Write never fails, so a full disk cannot break the gate's pipe and pass for
 // a verdict. Close reports the error.
 func (w *logWriter) Write(p []byte) (int, error) {
 	w.total += int64(len(p))
+	held := len(w.pending)
 	w.pending = append(w.pending, p...)
-	if !w.cut {
-		// An open line waits for its end, up to the size of the tail.
-		if end := bytes.LastIndexByte(p, '\n'); end >= 0 {
-			end += len(w.pending) - len(p) + 1
-			w.emit(w.scrub.secrets.Replace(string(w.pending[:end])))
-			w.pending = slices.Delete(w.pending, 0, end)
-		}
-		if len(w.pending) > logTail {
-			w.emitCut()
-		}
-		w.cut = w.total >= logHead
-	} else if extra := len(w.pending) - logTail; extra > logTail {
-		w.dropped += int64(extra)
-		w.pending = w.pending[:copy(w.pending, w.pending[extra:])]
+	if w.pastHead {
+		w.dropAllButTail()
+		return len(p), nil
 	}
+	if newline := bytes.LastIndexByte(p, '\n'); newline >= 0 {
+		end := held + newline + 1
+		w.emit(w.scrub.secrets.Replace(string(w.pending[:end])))
+		w.pending = slices.Delete(w.pending, 0, end)
+	}
+	// An open line waits for its end, up to the size of the tail.
+	if len(w.pending) > logTail {
+		w.emitLongLine()
+	}
+	w.pastHead = w.total >= logHead
 	return len(p), nil
 }
 
-// emitCut writes most of a very long line, holding back what may begin a secret.
-func (w *logWriter) emitCut() {
+// dropAllButTail waits until twice the tail is pending, so that few bytes are copied twice.
+func (w *logWriter) dropAllButTail() {
+	if len(w.pending) <= 2*logTail {
+		return
+	}
+	extra := len(w.pending) - logTail
+	w.dropped += int64(extra)
+	w.pending = slices.Delete(w.pending, 0, extra)
+}
+
+// emitLongLine writes most of a very long line, holding back what may begin a secret.
+func (w *logWriter) emitLongLine() {
 	masked := w.scrub.secrets.Replace(string(w.pending))
 	end := max(0, len(masked)-w.scrub.edge)
 	w.emit(masked[:end])
 	w.pending = append(w.pending[:0], masked[end:]...)
 }
 
+// Close writes what is pending, and returns the first error of any write.
 func (w *logWriter) Close() error {
 	rest := w.scrub.secrets.Replace(string(w.pending))
 	if w.dropped > 0 {
-		rest = fmt.Sprintf("\n[git pdca left out about %d MiB here]\n", w.dropped>>20) + rest[min(len(rest), w.scrub.edge):]
+		// The cut may have left the end of a secret.
+		rest = rest[min(len(rest), w.scrub.edge):]
+		rest = fmt.Sprintf("\n[git pdca left out about %d MiB here]\n", w.dropped>>20) + rest
 	}
 	if rest != "" && rest[len(rest)-1] != '\n' {
 		rest += "\n"
@@ -119,7 +137,8 @@ func (w *logWriter) emit(text string) {
 		_, w.err = io.WriteString(w.out, text)
 	}
 	width := w.scrub.width()
-	if w.recent = append(w.recent, text[max(0, len(text)-width):]...); len(w.recent) > 2*width {
+	w.recent = append(w.recent, text[max(0, len(text)-width):]...)
+	if len(w.recent) > 2*width {
 		w.recent = append(w.recent[:0], w.end()...)
 	}
 }

@@ -49,7 +49,7 @@ func TestNoCutLeavesPartOfASecret(t *testing.T) {
 			t.Fatal(err)
 		}
 		said.endLine()
-		text := scrub.tail(log.end()) + said.speech(scrub, "").evidence
+		text := scrub.tail(log.end()) + said.declarations(scrub, "").evidence
 		// A log keeps its escapes, so one that splits a secret hides it from the log's mask.
 		if !strings.Contains(unit, "\x1b") {
 			text += kept.String()
@@ -97,14 +97,14 @@ func TestALogThatCannotBeWrittenIsNotAVerdict(t *testing.T) {
 }
 
 // scan feeds output to a scanner in pieces of one size.
-func scan(output string, size int) speech {
+func scan(output string, size int) declarations {
 	scrub := newScrubber(nil, "")
 	s := &scanner{width: scrub.width()}
 	for chunk := range slices.Chunk([]byte(output), size) {
 		_, _ = s.Write(chunk)
 	}
 	s.endLine()
-	return s.speech(scrub, "")
+	return s.declarations(scrub, "")
 }
 
 func TestHowOutputIsSplitChangesNothing(t *testing.T) {
@@ -123,14 +123,14 @@ func FuzzOutput(f *testing.F) {
 	f.Add("a_test.go:1: why\n--- SKIP: TestA (0s)\nOK (skipped=", "x")
 	f.Fuzz(func(t *testing.T, output, secret string) {
 		scrub := newScrubber([]string{"TOKEN=" + secret}, "")
-		evidence, tail := clip(scan(output, 7).evidence), scrub.tail([]byte(output))
+		evidence, tail := asEvidence(scan(output, 7).evidence), scrub.tail([]byte(output))
 		if !utf8.ValidString(evidence+tail) || strings.ContainsAny(evidence+tail, "\x00\x1b\r\u009b\u202e") ||
 			strings.Contains(evidence, "\n") || utf8.RuneCountInString(evidence) > maxEvidence {
 			t.Errorf("evidence %q, tail %q", evidence, tail)
 		}
-		seen := &report{scrub: scrub}
+		seen := &testLog{scrub: scrub}
 		_, _ = seen.Write([]byte(output))
-		if v := judgeBase(verdict{result: record.Pass}, seen); v.result == record.Pass {
+		if v := judgeBase(outcome{result: record.Pass}, seen); v.result == record.Pass {
 			t.Error("output made a green base count as red")
 		}
 	})

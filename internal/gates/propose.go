@@ -15,28 +15,33 @@ import (
 // languages meet. A Makefile's own targets are taken over a language's defaults.
 func Propose(fsys fs.FS) []config.Gate {
 	p := project{fsys}
-	found := p.toolchains()
+	var linters, tests []offer
+	for _, t := range p.toolchains() {
+		if t.lint != "" {
+			linters = append(linters, offer{t.name, t.lint})
+		}
+		if t.test != "" {
+			tests = append(tests, offer{t.name, t.test})
+		}
+	}
+	return slices.Concat(p.gates("lint", []string{"lint"}, linters), p.gates("test", []string{"test", "check"}, tests))
+}
+
+// offer is one language's command for a kind of gate.
+type offer struct{ language, cmd string }
+
+// gates returns the gates of one kind: the first of targets that the Makefile has, or else each offer.
+func (p project) gates(kind string, targets []string, offers []offer) []config.Gate {
+	if i := slices.IndexFunc(targets, p.hasTarget); i >= 0 {
+		return []config.Gate{config.NewGate(record.GateID(kind), "make "+targets[i])}
+	}
 	var gates []config.Gate
-	for _, kind := range []struct {
-		name    string
-		targets []string
-		cmd     func(toolchain) string
-	}{
-		{"lint", []string{"lint"}, func(t toolchain) string { return t.lint }},
-		{"test", []string{"test", "check"}, func(t toolchain) string { return t.test }},
-	} {
-		if i := slices.IndexFunc(kind.targets, p.hasTarget); i >= 0 {
-			gates = append(gates, config.NewGate(record.GateID(kind.name), "make "+kind.targets[i]))
-			continue
+	for _, o := range offers {
+		id := kind
+		if len(offers) > 1 {
+			id = o.language + "-" + kind
 		}
-		offers := slices.DeleteFunc(slices.Clone(found), func(t toolchain) bool { return kind.cmd(t) == "" })
-		for _, t := range offers {
-			id := kind.name
-			if len(offers) > 1 {
-				id = t.name + "-" + id
-			}
-			gates = append(gates, config.NewGate(record.GateID(id), kind.cmd(t)))
-		}
+		gates = append(gates, config.NewGate(record.GateID(id), o.cmd))
 	}
 	return gates
 }
@@ -114,13 +119,15 @@ func (p project) node() toolchain {
 // isCheck refuses a script that checks nothing, such as the one that `npm init`
 // writes, and one that rewrites files or never exits.
 func isCheck(script string) bool {
-	if slices.ContainsFunc(strings.Fields(script), func(word string) bool {
-		return word == "--fix" || word == "--write" || word == "--watch" || word == "--watchAll"
-	}) {
-		return false
+	for word := range strings.FieldsSeq(script) {
+		if slices.Contains([]string{"--fix", "--write", "--watch", "--watchAll"}, word) {
+			return false
+		}
 	}
-	for step := range strings.FieldsFuncSeq(script, func(r rune) bool { return r == '&' || r == ';' || r == '|' }) {
-		if words := strings.Fields(step); len(words) > 0 && !slices.Contains([]string{"echo", "exit", "true", "false", ":"}, words[0]) {
+	doNothing := []string{"echo", "exit", "true", "false", ":"}
+	for step := range strings.FieldsFuncSeq(script, func(r rune) bool { return strings.ContainsRune("&;|", r) }) {
+		words := strings.Fields(step)
+		if len(words) > 0 && !slices.Contains(doNothing, words[0]) {
 			return true
 		}
 	}
@@ -161,9 +168,12 @@ func (p project) python() toolchain {
 // hasTarget reports whether the Makefile has a rule for name.
 func (p project) hasTarget(name string) bool {
 	for line := range strings.Lines(p.read("GNUmakefile", "[Mm]akefile")) {
-		targets, rest, isRule := strings.Cut(line, ":")
-		if isRule && !strings.ContainsAny(targets, "\t#=") && !strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") &&
-			slices.Contains(strings.Fields(targets), name) {
+		targets, rest, hasColon := strings.Cut(line, ":")
+		// A colon may also stand in a recipe, a comment, a variable's value or ":=".
+		if !hasColon || strings.ContainsAny(targets, "\t#=") || strings.HasPrefix(strings.TrimLeft(rest, ":"), "=") {
+			continue
+		}
+		if slices.Contains(strings.Fields(targets), name) {
 			return true
 		}
 	}
@@ -184,7 +194,11 @@ func (p project) has(patterns ...string) bool { return len(p.find(patterns)) > 0
 func (p project) read(patterns ...string) string {
 	var text strings.Builder
 	for _, file := range p.find(patterns) {
-		if info, err := fs.Stat(p.fsys, file); err != nil || !info.Mode().IsRegular() || info.Size() > record.MaxSize {
+		info, err := fs.Stat(p.fsys, file)
+		if err != nil {
+			continue
+		}
+		if !info.Mode().IsRegular() || info.Size() > record.MaxSize {
 			continue
 		}
 		if data, err := fs.ReadFile(p.fsys, file); err == nil {

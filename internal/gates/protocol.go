@@ -22,50 +22,58 @@ const (
 	blank = " \t\r\n\v\f"
 )
 
-// verdict is what one run of a command comes to.
-type verdict struct {
+// outcome is what one run of a command comes to.
+type outcome struct {
 	result   record.Result
 	evidence string
 	tail     string
-	code     int
+	exitCode int
+}
+
+// as returns o with another result and evidence.
+func (o outcome) as(result record.Result, evidence string) outcome {
+	o.result, o.evidence = result, asEvidence(evidence)
+	return o
 }
 
 // deferral says whether a run may put itself off.
 type deferral int
 
 const (
+	// deferralUndeclared is a gate without at_publish.
 	deferralUndeclared deferral = iota
 	deferralAllowed
 	// deferralSpent is the run that an earlier one was put off to.
 	deferralSpent
 )
 
-// speech is what a gate said, as clean lines. What it did not say is empty.
-type speech struct {
+// declarations are what a gate said of its own run, as clean lines. What it did not say is empty.
+type declarations struct {
 	unverifiable, deferred, evidence string
 }
 
-// judge is the protocol's table. The first match wins.
-func (s speech) judge(exit proc.Exit, d deferral) verdict {
-	result, evidence := record.Unverifiable, cmp.Or(s.evidence, fmt.Sprintf("no output; exit status %d", exit.Code))
+// outcome applies the protocol's table. The first match wins.
+func (d declarations) outcome(exit proc.Exit, mayDefer deferral) outcome {
+	var o outcome
+	evidence := cmp.Or(d.evidence, fmt.Sprintf("no output; exit status %d", exit.Code))
 	switch {
 	case exit.Signal != "":
-		result, evidence = record.Fail, strings.TrimSuffix("killed by "+exit.Signal+": "+s.evidence, ": ")
+		return o.as(record.Fail, strings.TrimSuffix("killed by "+exit.Signal+": "+d.evidence, ": "))
 	case exit.Code != 0 && exit.Code != codeUnverifiable:
-		result = record.Fail
-	case s.unverifiable != "":
-		evidence = s.unverifiable
+		return o.as(record.Fail, evidence)
+	case d.unverifiable != "":
+		return o.as(record.Unverifiable, d.unverifiable)
 	case exit.Code == codeUnverifiable:
-	case s.deferred == "":
-		result = record.Pass
-	case d == deferralAllowed:
-		result, evidence = record.Deferred, s.deferred
-	case d == deferralSpent:
-		evidence = "deferred at publish, when it must run: " + s.deferred
+		return o.as(record.Unverifiable, evidence)
+	case d.deferred == "":
+		return o.as(record.Pass, evidence)
+	case mayDefer == deferralAllowed:
+		return o.as(record.Deferred, d.deferred)
+	case mayDefer == deferralSpent:
+		return o.as(record.Unverifiable, "deferred at publish, when it must run: "+d.deferred)
 	default:
-		evidence = "deferred without at_publish = true: " + s.deferred
+		return o.as(record.Unverifiable, "deferred without at_publish = true: "+d.deferred)
 	}
-	return verdict{result: result, evidence: clip(evidence)}
 }
 
 // scanner finds the declarations and the last line in output of any size. It
@@ -79,29 +87,38 @@ type scanner struct {
 }
 
 func (s *scanner) Write(p []byte) (int, error) {
-	head, rest, ended := bytes.Cut(p, []byte("\n"))
-	if s.extend(head); !ended {
+	// p is the rest of the open line, then whole lines, then the start of a new line.
+	first, rest, ended := bytes.Cut(p, []byte("\n"))
+	s.extend(first)
+	if !ended {
 		return len(p), nil
 	}
 	s.endLine()
 	end := bytes.LastIndexByte(rest, '\n') + 1
-	for whole := rest[:end]; ; {
-		at := bytes.Index(whole, []byte(markerPrefix))
-		if at < 0 {
-			break
-		}
-		var line []byte
-		line, whole, _ = bytes.Cut(whole[bytes.LastIndexByte(whole[:at], '\n')+1:], []byte("\n"))
-		s.extend(line)
-		s.endLine()
-	}
-	whole := bytes.TrimRight(rest[:end], blank)
-	s.extend(whole[bytes.LastIndexByte(whole, '\n')+1:])
-	s.endLine()
+	s.scanWholeLines(rest[:end])
 	s.extend(rest[end:])
 	return len(p), nil
 }
 
+// scanWholeLines reads only the lines that hold a marker, and the last that is not blank.
+func (s *scanner) scanWholeLines(lines []byte) {
+	for rest := lines; ; {
+		marker := bytes.Index(rest, []byte(markerPrefix))
+		if marker < 0 {
+			break
+		}
+		start := bytes.LastIndexByte(rest[:marker], '\n') + 1
+		line, after, _ := bytes.Cut(rest[start:], []byte("\n"))
+		s.extend(line)
+		s.endLine()
+		rest = after
+	}
+	lines = bytes.TrimRight(lines, blank)
+	s.extend(lines[bytes.LastIndexByte(lines, '\n')+1:])
+	s.endLine()
+}
+
+// extend adds to the open line.
 func (s *scanner) extend(p []byte) {
 	if len(s.open) == 0 {
 		p = bytes.TrimLeft(p, blank)
@@ -130,16 +147,16 @@ func (s *scanner) endLine() {
 	s.last = append(s.last[:0], line...)
 }
 
-// speech cleans what was found. The tail stands in for a last line that held
+// declarations cleans what was found. The tail stands in for a last line that held
 // only terminal escapes.
-func (s *scanner) speech(scrub *scrubber, tail string) speech {
+func (s *scanner) declarations(scrub *scrubber, tail string) declarations {
 	reason := func(line []byte, marker string) string {
 		if line == nil {
 			return ""
 		}
 		return cmp.Or(scrub.line(line, marker), "the gate gave no reason")
 	}
-	return speech{
+	return declarations{
 		unverifiable: reason(s.unverifiable, markerUnverifiable),
 		deferred:     reason(s.deferred, markerDeferred),
 		evidence:     cmp.Or(scrub.line(s.evidence, markerEvidence), scrub.line(s.last, ""), lastLine(tail)),

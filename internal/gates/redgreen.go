@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -29,63 +28,88 @@ func usualTests() config.Globs {
 
 // redGreen proves that the change's tests need the change: the command passes on
 // the head, and fails on the base with only those tests added.
-func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writer) (verdict, error) {
+func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writer) (outcome, error) {
 	globs := job.Gate.Tests
 	if len(globs) == 0 {
 		globs = usualTests()
 	}
-	tests := slices.DeleteFunc(slices.Clone(s.Change), func(f record.FileChange) bool { return !globs.Match(f.Path) })
-	present := slices.DeleteFunc(slices.Clone(tests), func(f record.FileChange) bool { return f.New == "" })
+	// tests are the change's test files, and present those of them that it does not delete.
+	var tests, present record.Change
+	for _, f := range s.Change {
+		if !globs.Match(f.Path) {
+			continue
+		}
+		tests = append(tests, f)
+		if f.New != "" {
+			present = append(present, f)
+		}
+	}
 	switch {
 	case len(present) == 0:
-		return verdict{}.as(record.Unverifiable, "the change adds or alters no test"), nil
+		return outcome{}.as(record.Unverifiable, "the change adds or alters no test"), nil
 	case len(tests) == len(s.Change):
-		return verdict{}.as(record.Unverifiable, "the change holds only tests, so there is no fix to take away"), nil
+		return outcome{}.as(record.Unverifiable, "the change holds only tests, so there is no fix to take away"), nil
 	}
 
+	// The two runs share the gate's time limit.
 	left := job.Gate.Timeout()
-	run := func(title, dir string) (verdict, *report, error) {
+	run := func(title, dir string) (outcome, *testLog, error) {
 		if _, err := fmt.Fprintf(log, "[git pdca: %s]\n", title); err != nil {
-			return verdict{}, nil, err
+			return outcome{}, nil, fmt.Errorf("write its log: %w", err)
 		}
-		seen, started := &report{}, time.Now()
+		seen, started := &testLog{}, time.Now()
 		c := s.command(job, dir, io.MultiWriter(log, seen))
-		c.env, c.limit = append(c.env, testsVariable(present)), max(left, time.Millisecond)
-		v, err := c.run(ctx)
+		c.env = append(c.env, testsVariable(present))
+		c.limit = max(left, time.Millisecond)
+		o, err := c.run(ctx)
 		left -= time.Since(started)
 		seen.scrub = c.scrubber()
-		return v, seen, err
+		return o, seen, err
 	}
 
 	green, onHead, err := run("with the change", dir)
-	switch {
-	case err != nil || green.result != record.Pass:
-		return green, err
-	case onHead.ranNothing():
-		return green.as(record.Unverifiable, "no test ran, even with the change: "+onHead.quote(signSkipped)), nil
+	if err != nil {
+		return outcome{}, err
+	}
+	if green.result != record.Pass {
+		return green, nil
+	}
+	if onHead.ranNothing() {
+		return green.as(record.Unverifiable, "no test ran, even with the change: "+onHead.quote(clueSkipped)), nil
 	}
 	base, err := s.Workspace.BaseWith(ctx, tests)
 	if err != nil {
-		return verdict{}, err
+		return outcome{}, fmt.Errorf("check out the base with the change's tests: %w", err)
 	}
 	red, onBase, err := run("without the change, with its tests", base)
 	if err != nil {
-		return verdict{}, err
+		return outcome{}, err
 	}
 	if red.result == record.Pass {
-		// A test that was skipped is no test that passes either way.
-		if line, err := skippedAmong(onHead, dir, present); err != nil || line != "" {
-			return red.as(record.Unverifiable, "a test of the change was skipped: "+line), err
+		// The tests pass without the change. That shows nothing if the new one was skipped.
+		line, err := skippedAmong(onHead, dir, present)
+		if err != nil {
+			return outcome{}, fmt.Errorf("look for skipped tests: %w", err)
+		}
+		if line != "" {
+			return red.as(record.Unverifiable, "a test of the change was skipped: "+line), nil
 		}
 	}
 	return judgeBase(red, onBase), nil
 }
 
-// skippedAmong quotes the report on a skipped test that one of the files names.
-func skippedAmong(seen *report, dir string, files record.Change) (string, error) {
+// skippedAmong quotes the log on a skipped test whose name is in one of the files, or returns "".
+func skippedAmong(seen *testLog, dir string, files record.Change) (string, error) {
+	if len(seen.skips) == 0 {
+		return "", nil
+	}
 	for _, f := range files {
 		file := filepath.Join(dir, f.Path)
-		if info, err := os.Lstat(file); len(seen.skips) == 0 || err != nil || !info.Mode().IsRegular() || info.Size() > maxTestSource {
+		info, err := os.Lstat(file)
+		if err != nil {
+			continue // The run may have removed it.
+		}
+		if !info.Mode().IsRegular() || info.Size() > maxTestSource {
 			continue
 		}
 		source, err := os.ReadFile(file)
@@ -102,30 +126,25 @@ func skippedAmong(seen *report, dir string, files record.Change) (string, error)
 }
 
 // judgeBase says what a run without the change proves.
-func judgeBase(v verdict, seen *report) verdict {
+func judgeBase(o outcome, seen *testLog) outcome {
 	switch {
-	case v.result == record.Pass && seen.ranNothing():
-		return v.as(record.Unverifiable, "no test ran without the change: "+seen.quote(signSkipped))
-	case v.result == record.Pass && seen.has(signPackagePassed) && !seen.has(signVerbose):
-		return v.as(record.Fail, "the tests pass without the change too, or they are skipped, which only go test -v shows")
-	case v.result == record.Pass:
-		return v.as(record.Fail, "the tests pass without the change too, so they do not show that it is needed")
-	case v.result != record.Fail:
-		return v.as(v.result, "without the change: "+v.evidence)
-	case seen.has(signFailed):
-		return v.as(record.Pass, "green with the change, red without: "+seen.quote(signFailed))
-	case seen.has(signBroken):
-		return v.as(record.Unverifiable, "the tests do not build without the change: "+seen.quote(signBroken))
-	case v.code == 126 || v.code == 127 || v.code < 0:
+	case o.result == record.Pass && seen.ranNothing():
+		return o.as(record.Unverifiable, "no test ran without the change: "+seen.quote(clueSkipped))
+	case o.result == record.Pass && seen.has(cluePackagePassed) && !seen.has(clueVerbose):
+		return o.as(record.Fail, "the tests pass without the change too, or they are skipped, which only go test -v shows")
+	case o.result == record.Pass:
+		return o.as(record.Fail, "the tests pass without the change too, so they do not show that it is needed")
+	case o.result != record.Fail:
+		return o.as(o.result, "without the change: "+o.evidence)
+	case seen.has(clueFailed):
+		return o.as(record.Pass, "green with the change, red without: "+seen.quote(clueFailed))
+	case seen.has(clueBroken):
+		return o.as(record.Unverifiable, "the tests do not build without the change: "+seen.quote(clueBroken))
+	case o.exitCode == 126 || o.exitCode == 127 || o.exitCode < 0:
 		// The shell's codes for a missing program, and death by a signal.
-		return v.as(record.Unverifiable, "the tests cannot run without the change: "+v.evidence)
+		return o.as(record.Unverifiable, "the tests cannot run without the change: "+o.evidence)
 	}
-	return v.as(record.Pass, "green with the change, red without: "+v.evidence)
-}
-
-func (v verdict) as(result record.Result, evidence string) verdict {
-	v.result, v.evidence = result, clip(evidence)
-	return v
+	return o.as(record.Pass, "green with the change, red without: "+o.evidence)
 }
 
 // testsVariable lists the change's tests for the command. Past what an

@@ -122,7 +122,7 @@ func TestARunThatPassedSomeTestsRanSomething(t *testing.T) {
 		"running 0 tests\ntest result: ok. 0 passed; 0 failed": true,
 		"all fine\n": false,
 	} {
-		seen := &report{}
+		seen := &testLog{}
 		if _, _ = seen.Write([]byte(output)); seen.ranNothing() != want {
 			t.Errorf("%q: ranNothing is not %v", output, want)
 		}
@@ -133,6 +133,6 @@ func BenchmarkReport(b *testing.B) {
 	log := []byte(strings.Repeat("=== RUN   TestSomething/with_a_case\n    some_test.go:12: request 123 took 4ms and gave 200\n", 10_000))
 	b.SetBytes(int64(len(log)))
 	for b.Loop() {
-		_, _ = (&report{}).Write(log)
+		_, _ = (&testLog{}).Write(log)
 	}
 }

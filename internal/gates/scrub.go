@@ -35,11 +35,13 @@ func newScrubber(env []string, dir string) *scrubber {
 	for _, entry := range env {
 		values = append(values, secretsIn(entry)...)
 	}
+	// Longest first, so that a secret is not half hidden by a shorter one that it begins with.
 	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
 	s := &scrubber{}
 	var secrets, paths []string
 	for _, v := range values {
-		secrets, s.edge = append(secrets, v, mask), max(s.edge, len(v))
+		secrets = append(secrets, v, mask)
+		s.edge = max(s.edge, len(v))
 	}
 	resolved, _ := filepath.EvalSymlinks(dir) // Empty if dir is gone, which the run reports.
 	for _, root := range []string{resolved, dir, filepath.ToSlash(dir)} {
@@ -57,9 +59,10 @@ func secretsIn(entry string) []string {
 	name, value, _ := strings.Cut(entry, "=")
 	var found []string
 	if isSecretName(name) {
-		found = strings.Split(plain(value), "\n")
+		found = strings.Split(printable(value), "\n")
 	}
 	if u, err := url.Parse(value); err == nil && u.User != nil {
+		// The password as it is used, and the user and password as they are written.
 		password, _ := u.User.Password()
 		_, written, _ := strings.Cut(value[:strings.LastIndexByte(value, '@')], "//")
 		found = append(found, password, written)
@@ -73,8 +76,9 @@ func secretsIn(entry string) []string {
 // isSetting reports whether a value, as in MAX_TOKENS=4096, is too common to be
 // a secret. Masking it would only garble the output.
 func isSetting(value string) bool {
-	return len(value) < 4 || len(value) < 6 && strings.Trim(value, "0123456789") == "" ||
-		slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(value))
+	isSmallNumber := len(value) < 6 && strings.Trim(value, "0123456789") == ""
+	isKeyword := slices.Contains([]string{"true", "false", "none", "null"}, strings.ToLower(value))
+	return len(value) < 4 || isSmallNumber || isKeyword
 }
 
 func isSecretName(name string) bool {
@@ -84,17 +88,30 @@ func isSecretName(name string) bool {
 		case "KEY", "KEYS", "PASS", "PAT", "AUTH", "AUTHORIZATION", "DSN", "JWT", "COOKIE", "WEBHOOK", "PW":
 			return true
 		case "PWD":
+			// PWD alone is the working directory.
 			return name != word
 		}
 	}
-	return slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "APIKEY", "PRIVATEKEY", "ACCESSKEY", "CONNECTION_STRING"},
-		func(part string) bool { return strings.Contains(name, part) })
+	// These are long enough to count anywhere in a name.
+	parts := []string{
+		"TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL",
+		"APIKEY", "PRIVATEKEY", "ACCESSKEY", "CONNECTION_STRING",
+	}
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) })
+}
+
+// Masker returns a function that makes any untrusted process's words fit to
+// commit, as a gate's are: it masks the secrets in env, and makes paths below dir relative.
+func Masker(env []string, dir string) func(string) string {
+	s := newScrubber(env, dir)
+	return func(text string) string { return s.paths.Replace(s.secrets.Replace(text)) }
 }
 
 // width is how many raw bytes leave a full window after the edge is dropped.
 func (s *scrubber) width() int { return window + s.edge }
 
-func (s *scrubber) text(raw string) string { return s.paths.Replace(s.secrets.Replace(plain(raw))) }
+// text makes any output fit to commit.
+func (s *scrubber) text(raw string) string { return s.paths.Replace(s.secrets.Replace(printable(raw))) }
 
 // line cleans a line that the scanner kept, less its marker. Of a progress
 // bar that redraws itself, the last state is left.
@@ -117,9 +134,9 @@ func (s *scrubber) tail(end []byte) string {
 	return strings.TrimLeft(string(kept[max(0, len(kept)-maxTail):]), "\n")
 }
 
-// plain returns valid UTF-8 with no escape sequence, and no control character
+// printable returns valid UTF-8 with no escape sequence, and no control character
 // but newline and tab.
-func plain(raw string) string {
+func printable(raw string) string {
 	raw = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(raw, "\uFFFD"))
 	lines := strings.Split(raw, "\n")
 	for i, line := range lines {
@@ -139,8 +156,8 @@ func lastLine(text string) string {
 	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
 }
 
-// clip makes evidence of clean text: one line of at most 120 characters.
-func clip(text string) string {
+// asEvidence makes evidence of clean text: one line of at most 120 characters.
+func asEvidence(text string) string {
 	line := []rune(strings.NewReplacer("\n", " ", "\t", " ").Replace(text))
 	return strings.TrimSpace(string(line[:min(len(line), maxEvidence)]))
 }
