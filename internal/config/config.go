@@ -5,6 +5,7 @@ package config
 import (
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -36,19 +37,6 @@ type Worktree struct {
 	Setup string `toml:"setup" doc:"Shell command that prepares a pooled worktree, such as npm ci."`
 }
 
-// Doctor is the [doctor] table.
-type Doctor struct {
-	Checks []Probe `toml:"checks"`
-}
-
-// Probe proves that a tool is present and works.
-type Probe struct {
-	ID       string `toml:"id" doc:"Name of the tool, as briefs and builders call it."`
-	Cmd      string `toml:"cmd" doc:"Shell command that exits 0 when the tool works."`
-	Hint     string `toml:"hint" doc:"How to install it."`
-	Required bool   `toml:"required" doc:"Run it before any gate, so a broken host is never blamed on a change."`
-}
-
 // Default returns the config of an empty pdca.toml.
 func Default() *Config {
 	return &Config{
@@ -60,19 +48,13 @@ func Default() *Config {
 	}
 }
 
+// validate checks every table, and fills in the defaults that depend on other keys.
 func (c *Config) validate(v *validator) {
-	root := path.Clean(c.Project.Root)
-	top, _, _ := strings.Cut(strings.ToLower(root), "/")
-	if !fs.ValidPath(root) || strings.ContainsAny(root, "\\\n\r:") || strings.HasPrefix(root, "-") ||
-		top == "." || top == ".git" || top == ".github" || top == record.DirPolicy || top == record.DirExtensions {
+	c.Project.Root = path.Clean(c.Project.Root)
+	if !canHoldRecords(c.Project.Root) {
 		v.at("project", "root").errorf("must be a directory of its own inside the repository, such as docs/specs")
 	}
-	c.Project.Root = root
-	for i, probe := range c.Doctor.Checks {
-		at := v.at("doctor", "checks").index(i)
-		at.require("id", probe.ID)
-		at.require("cmd", probe.Cmd)
-	}
+	c.Doctor.validate(v.at("doctor"))
 	c.Gates.validate(v.at("gates"))
 	c.validateRoles(v.at("roles"))
 	c.Driver.validate(v.at("driver"))
@@ -81,4 +63,14 @@ func (c *Config) validate(v *validator) {
 	c.Items.validate(v.at("items"))
 	c.Policy.validate(v.at("policy"))
 	c.Presets.validate(v.at("presets"))
+}
+
+// canHoldRecords reports whether a clean path is inside the repository, is safe
+// to hand to git, and shares no directory with git, the workflows or the policy.
+func canHoldRecords(root string) bool {
+	if !fs.ValidPath(root) || strings.ContainsAny(root, "\\\n\r:") || strings.HasPrefix(root, "-") {
+		return false
+	}
+	top, _, _ := strings.Cut(strings.ToLower(root), "/")
+	return !slices.Contains([]string{".", ".git", ".github", record.DirPolicy, record.DirExtensions}, top)
 }

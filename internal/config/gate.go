@@ -48,7 +48,7 @@ type Gate struct {
 // NewGate returns a gate with every default.
 func NewGate(id record.GateID, cmd string) Gate {
 	g := Gate{ID: id, Cmd: cmd}
-	g.fill()
+	g.fillDefaults()
 	return g
 }
 
@@ -62,10 +62,12 @@ func (g Gate) Timeout() time.Duration { return time.Duration(g.TimeoutSecs) * ti
 func (g Gate) Definition() record.Digest {
 	f := record.NewFields("gate").Add(string(g.ID), g.Cmd, string(g.Tier), strconv.FormatBool(g.IsGating()),
 		strconv.Itoa(g.TimeoutSecs), strconv.FormatBool(g.AtPublish), string(g.Builtin))
-	return record.AddList(record.AddList(record.AddList(f, g.Needs), g.Inputs), g.Tests).Digest()
+	f = record.AddList(f, g.Needs)
+	f = record.AddList(f, g.Inputs)
+	return record.AddList(f, g.Tests).Digest()
 }
 
-func (g *Gate) fill() {
+func (g *Gate) fillDefaults() {
 	if g.Builtin == RedGreen {
 		g.Tier = cmp.Or(g.Tier, "C4")
 	}
@@ -93,7 +95,7 @@ func (gs *Gates) validate(v *validator) {
 	ids := GateIDs(gs.Checks)
 	for i := range gs.Checks {
 		g, at := &gs.Checks[i], v.at("checks").index(i)
-		g.fill()
+		g.fillDefaults()
 		at.require("id", string(g.ID))
 		switch {
 		case !record.IsName(string(g.ID)):
@@ -131,11 +133,16 @@ func Needed(gates []Gate, ids []record.GateID) []record.GateID {
 	}
 	var all []record.GateID
 	seen := map[record.GateID]bool{}
-	for queue := slices.Clone(ids); len(queue) > 0; queue = queue[1:] {
-		if id := queue[0]; !seen[id] {
-			seen[id] = true
-			all, queue = append(all, id), append(queue, needs[id]...)
+	queue := slices.Clone(ids)
+	for len(queue) > 0 {
+		id := queue[0]
+		queue = queue[1:]
+		if seen[id] {
+			continue
 		}
+		seen[id] = true
+		all = append(all, id)
+		queue = append(queue, needs[id]...)
 	}
 	return all
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// GitHub is the [github] table: whose word on GitHub is a decision, and who hears of our loops.
+// GitHub is the [github] table: who may decide on GitHub, and which repositories are told of our loops.
 type GitHub struct {
 	Approvers  []string `toml:"approvers" doc:"Logins that may decide on GitHub. By default, everyone with write permission."`
 	SelfAccept bool     `toml:"self_accept" doc:"Let a pull request's author accept it and clear its findings."`
@@ -21,7 +21,8 @@ func (g *GitHub) Lists(login string) bool {
 
 func (g *GitHub) validate(v *validator) {
 	for _, repo := range g.ReportsTo {
-		if owner, name, _ := strings.Cut(repo, "/"); owner == "" || name == "" || strings.ContainsAny(name, "/: ") {
+		owner, name, _ := strings.Cut(repo, "/")
+		if owner == "" || name == "" || strings.ContainsAny(name, "/: ") {
 			v.at("reports_to").errorf("has %q; write a repository as owner/repo", repo)
 		}
 	}

@@ -25,12 +25,13 @@ func (g Globs) Match(file string) bool {
 func (g Globs) Reaches(dir string) bool {
 	for _, pattern := range g {
 		base, rest := doublestar.SplitPattern(pattern)
-		if !strings.Contains(rest, "/") && !strings.Contains(rest, "**") {
-			// It names entries of base itself.
-			if strings.HasPrefix(base+"/", dir+"/") {
-				return true
-			}
-		} else if base == "." || strings.HasPrefix(base+"/", dir+"/") || strings.HasPrefix(dir, base+"/") {
+		if strings.HasPrefix(base+"/", dir+"/") {
+			// All that it matches lies in dir.
+			return true
+		}
+		startsAboveDir := base == "." || strings.HasPrefix(dir, base+"/")
+		descends := strings.Contains(rest, "/") || strings.Contains(rest, "**")
+		if startsAboveDir && descends {
 			return true
 		}
 	}

@@ -11,29 +11,29 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// roles carries over the leaves that were bound to a command.
-func (m *mover) roles(leaves oldTable, memory string) {
+// moveRoles carries over the roles, which the old tool calls leaves, that were bound to a command.
+func (m *mover) moveRoles(leaves oldTable, memory string) {
 	for _, role := range []record.Role{record.Builder, record.Reviewer, record.Planner, record.Sizer, record.Splitter, record.Publisher, record.Act} {
 		var variants []Role
 		if role == record.Builder {
 			variants = builderVariants(leaves)
 		}
-		m.role(role, oldBinding(leaves.table(string(role)), memory), variants)
+		m.moveRole(role, oldBinding(leaves.table(string(role)), memory), variants)
 	}
 	for _, leaf := range leaves.tables("advisory") {
 		role := record.Role(record.AsName(take[string](leaf, "id")))
 		binding := oldBinding(leaf, memory)
 		binding.When = oldCondition(leaf)
-		m.role(role, binding, nil)
+		m.moveRole(role, binding, nil)
 	}
 	// There is one plan reviewer, so the keys of any others are left over.
 	if plan := leaves.tables("plan_advisory"); len(plan) > 0 {
 		delete(plan[0], "id")
-		m.role(record.PlanReviewer, oldBinding(plan[0], memory), nil)
+		m.moveRole(record.PlanReviewer, oldBinding(plan[0], memory), nil)
 	}
 }
 
-func (m *mover) role(role record.Role, binding Role, variants []Role) {
+func (m *mover) moveRole(role record.Role, binding Role, variants []Role) {
 	if binding.Runner == "" {
 		return
 	}
@@ -47,7 +47,8 @@ func (m *mover) role(role record.Role, binding Role, variants []Role) {
 	if strings.Contains(string(role), ".") {
 		key = "roles." + strconv.Quote(string(role))
 	}
-	header, tables, all := "["+key+"]", "", append([]Role{binding}, variants...)
+	all := append([]Role{binding}, variants...)
+	header, tables := "["+key+"]", ""
 	for _, r := range all {
 		tables += section(header, ifSet("runner", r.Runner), ifSet("model", r.Model), ifSet("argv", r.Argv),
 			ifSet("max_memory_mb", r.MaxMemoryMB), ifSet("when", r.When), ifSet("from_attempt", r.FromAttempt))
@@ -62,7 +63,7 @@ func (m *mover) role(role record.Role, binding Role, variants []Role) {
 			m.review("role %s was interactive, so it is manual; set its runner to have it run unattended", role)
 		case record.Command:
 			m.review("role %s runs %s, which must now write its answer as JSON to $PDCA_OUTPUT", role, r.Argv[0])
-			m.scripts("role "+string(role), strings.Join(r.Argv, " "))
+			m.reviewScripts("role "+string(role), strings.Join(r.Argv, " "))
 		}
 	}
 }
@@ -80,7 +81,11 @@ func oldBinding(leaf oldTable, memory string) Role {
 	}
 	limit := strings.ToUpper(cmp.Or(take[string](leaf, "memory_max"), memory))
 	for unit, mb := range map[string]int{"M": 1, "G": 1024} {
-		if n, err := strconv.Atoi(strings.TrimSuffix(limit, unit)); err == nil && strings.HasSuffix(limit, unit) {
+		digits, ok := strings.CutSuffix(limit, unit)
+		if !ok {
+			continue
+		}
+		if n, err := strconv.Atoi(digits); err == nil {
 			r.MaxMemoryMB = n * mb
 		}
 	}
@@ -128,10 +133,12 @@ func builderVariants(leaves oldTable) []Role {
 	for _, leaf := range leaves.tables("builder_variant") {
 		name, when := take[string](leaf, "model"), oldCondition(leaf)
 		r := read(leaf)
-		if r.When = when; when != nil {
+		if when != nil {
+			r.When = when
 			matched = append(matched, r)
 		}
-		if r.When = (Condition{record.FieldModel: name}); name != "" {
+		if name != "" {
+			r.When = Condition{record.FieldModel: name}
 			pinned = append(pinned, r)
 		}
 	}
@@ -147,6 +154,7 @@ func builderVariants(leaves oldTable) []Role {
 	return slices.Concat(matched, pinned, escalated)
 }
 
+// baseRunner returns a leaf's vendor, if it has one, and leaves the key in place.
 func baseRunner(leaf oldTable) record.Runner {
 	family, _ := leaf["family"].(string)
 	if runner := record.Runner(family); agent.Known(runner) {

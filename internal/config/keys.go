@@ -16,88 +16,113 @@ import (
 // maxKeys counts each part of a dotted key. The decoder compares every key with all before it.
 const maxKeys = 10_000
 
-// checkKeys refuses too many keys, and the first whose full name check faults.
-// The decoder's strict mode would read the whole file again for each unknown key.
-// Bad syntax is left to the decoder.
+// checkKeys refuses a file with too many keys, and the first key in whose full
+// name check finds a problem. Bad syntax is left to the decoder, whose own
+// strict mode would read the whole file again for each unknown key.
 func checkKeys(data []byte, check func(key []string) (problem string)) error {
-	var (
-		p     unstable.Parser
-		count int
-		visit func(n *unstable.Node, key []string) ([]string, error)
-	)
-	visit = func(n *unstable.Node, key []string) (_ []string, err error) {
-		switch n.Kind {
-		case unstable.Array, unstable.InlineTable:
-			for items := n.Children(); err == nil && items.Next(); {
-				_, err = visit(items.Node(), key)
-			}
-		case unstable.Table, unstable.ArrayTable, unstable.KeyValue:
-			var last unstable.Range
-			for parts := n.Key(); parts.Next(); count++ {
-				key, last = append(key, string(parts.Node().Data)), parts.Node().Raw
-			}
-			problem := check(key)
-			if count > maxKeys {
-				problem = fmt.Sprintf("the file has more than %d keys", maxKeys)
-			}
-			if problem != "" {
-				return nil, lineError(p.Shape(last).Start.Line, problem)
-			}
-			if n.Kind == unstable.KeyValue {
-				_, err = visit(n.Value(), key)
-			}
-		default:
-		}
-		return key, err
-	}
-	var (
-		table []string
-		err   error
-	)
-	for p.Reset(data); err == nil && p.NextExpression(); {
-		if expr := p.Expression(); expr.Kind == unstable.KeyValue {
-			_, err = visit(expr, table)
+	w := &keyWalker{check: check}
+	w.parser.Reset(data)
+	var table []string
+	for w.parser.NextExpression() {
+		var err error
+		if expr := w.parser.Expression(); expr.Kind == unstable.KeyValue {
+			err = w.visit(expr, table)
 		} else {
-			table, err = visit(expr, nil)
+			table, err = w.fullKey(expr, nil)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-// knownKey faults a key that its table in Config lacks.
-func knownKey(key []string) string {
-	if _, unknown, known := follow(key); known != nil {
-		return fmt.Sprintf("unknown key %q%s", unknown, suggest.Hint(unknown, known))
+// keyWalker is the state of checkKeys.
+type keyWalker struct {
+	parser unstable.Parser
+	check  func(key []string) (problem string)
+	count  int
+}
+
+// visit checks each key in a node that stands below parent.
+func (w *keyWalker) visit(n *unstable.Node, parent []string) error {
+	switch n.Kind {
+	case unstable.KeyValue:
+		key, err := w.fullKey(n, parent)
+		if err != nil {
+			return err
+		}
+		return w.visit(n.Value(), key)
+	case unstable.Array, unstable.InlineTable:
+		for items := n.Children(); items.Next(); {
+			if err := w.visit(items.Node(), parent); err != nil {
+				return err
+			}
+		}
 	}
-	return ""
+	return nil
 }
 
-// follow returns the type of a key in Config or, if there is none, its first
-// unknown part and the keys that could stand there.
-func follow(key []string) (_ reflect.Type, unknown string, known []string) {
+// fullKey checks and returns the full name of a table's header, or of a key below parent.
+func (w *keyWalker) fullKey(n *unstable.Node, parent []string) ([]string, error) {
+	key := parent
+	var place unstable.Range
+	for parts := n.Key(); parts.Next(); {
+		key = append(key, string(parts.Node().Data))
+		place = parts.Node().Raw
+		w.count++
+	}
+	problem := w.check(key)
+	if w.count > maxKeys {
+		problem = fmt.Sprintf("the file has more than %d keys", maxKeys)
+	}
+	if problem != "" {
+		return nil, lineError(w.parser.Shape(place).Start.Line, problem)
+	}
+	return key, nil
+}
+
+// unknownKeyProblem describes a key that its table in Config lacks, or returns "".
+func unknownKeyProblem(key []string) string {
+	_, unknown := typeOfKey(key)
+	if unknown == nil {
+		return ""
+	}
+	return fmt.Sprintf("unknown key %q%s", unknown.name, suggest.Hint(unknown.name, unknown.known))
+}
+
+// unknownKey is a name that a table lacks, with those that it has.
+type unknownKey struct {
+	name  string
+	known []string
+}
+
+// typeOfKey returns the type of a key in Config, or else the first part of it
+// that is unknown. It returns neither for a key below a value that is no table.
+func typeOfKey(key []string) (reflect.Type, *unknownKey) {
 	if len(key) == 0 {
-		return nil, "", nil
+		return nil, nil
 	}
 	t := reflect.TypeFor[Config]()
 	for _, part := range key {
 		for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
 			t = t.Elem()
 		}
-		if t.Kind() == reflect.Map {
+		switch t.Kind() {
+		case reflect.Map:
 			t = t.Elem()
-			continue
+		case reflect.Struct:
+			table := tableOf(t)
+			i := slices.IndexFunc(table.keys, func(name string) bool { return strings.EqualFold(name, part) })
+			if i < 0 {
+				return nil, &unknownKey{name: part, known: table.keys}
+			}
+			t = table.types[i]
+		default:
+			return nil, nil
 		}
-		if t.Kind() != reflect.Struct {
-			return nil, part, nil
-		}
-		table := tableOf(t)
-		i := slices.IndexFunc(table.keys, func(name string) bool { return strings.EqualFold(name, part) })
-		if i < 0 {
-			return nil, part, table.keys
-		}
-		t = table.types[i]
 	}
-	return t, key[len(key)-1], nil
+	return t, nil
 }
 
 // tableKeys lists the keys of a struct, and the type of each.
@@ -123,42 +148,50 @@ func tableOf(t reflect.Type) (table tableKeys) {
 }
 
 // lineOf returns the line of key, or of the nearest table that should hold it.
-// Elements of an array of tables are keyed by their index.
+// Elements of an array of tables are keyed by their index, as in gates.checks.0.cmd.
 func lineOf(data []byte, key []string) int {
 	var (
-		p           unstable.Parser
-		table       []string
-		counts      = map[string]int{}
-		line, depth = 1, 0
+		p     unstable.Parser
+		table []string
+		// elements counts the headers seen so far of each array of tables.
+		elements = map[string]int{}
+		// The best line so far is the first whose key shares the most parts with key.
+		bestLine, bestShared = 1, 0
 	)
-	for p.Reset(data); p.NextExpression(); {
+	p.Reset(data)
+	for p.NextExpression() {
 		expr := p.Expression()
-		var at []string
+		var here []string
 		if expr.Kind == unstable.KeyValue {
-			at = slices.Clone(table)
+			here = slices.Clone(table)
 		}
-		var first unstable.Range
+		var place unstable.Range
 		for parts := expr.Key(); parts.Next(); {
-			first = parts.Node().Raw
-			at = append(at, strings.ToLower(string(parts.Node().Data)))
-			name := strings.Join(at, ".")
+			place = parts.Node().Raw
+			here = append(here, strings.ToLower(string(parts.Node().Data)))
+			name := strings.Join(here, ".")
 			if expr.Kind == unstable.ArrayTable && parts.IsLast() {
-				counts[name]++
+				elements[name]++
 			}
-			if n := counts[name]; n > 0 {
-				at = append(at, strconv.Itoa(n-1))
+			if n := elements[name]; n > 0 {
+				here = append(here, strconv.Itoa(n-1))
 			}
 		}
 		if expr.Kind != unstable.KeyValue {
-			table = at
+			table = here
 		}
-		shared := 0
-		for shared < min(len(at), len(key)) && strings.EqualFold(at[shared], key[shared]) {
-			shared++
-		}
-		if shared > depth {
-			line, depth = p.Shape(first).Start.Line, shared
+		if shared := sharedParts(here, key); shared > bestShared {
+			bestLine, bestShared = p.Shape(place).Start.Line, shared
 		}
 	}
-	return line
+	return bestLine
+}
+
+// sharedParts counts the leading parts that two keys have in common.
+func sharedParts(a, b []string) int {
+	n := 0
+	for n < min(len(a), len(b)) && strings.EqualFold(a[n], b[n]) {
+		n++
+	}
+	return n
 }

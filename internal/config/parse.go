@@ -5,17 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
 
 // MaxSize bounds pdca.toml.
@@ -27,15 +23,16 @@ func Parse(data []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := checkKeys(data, knownKey); err != nil {
+	if err := checkKeys(data, unknownKeyProblem); err != nil {
 		return nil, err
 	}
 	c := Default()
 	if err := toml.Unmarshal(data, c); err != nil {
-		return nil, explain(data, err)
+		return nil, decodeError(data, err)
 	}
 	v := &validator{problem: &problem{}}
-	if c.validate(v); v.problem.text != "" {
+	c.validate(v)
+	if v.problem.text != "" {
 		return nil, lineError(lineOf(data, v.problem.key), v.problem.text)
 	}
 	return c, nil
@@ -61,22 +58,33 @@ func lineError(line int, text string) error {
 	return fault.Usagef("%s line %d: %s", record.FileConfig, line, text)
 }
 
-func explain(data []byte, err error) error {
-	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := decode.Position()
-		// The library has no other sign of a wrong type, and words it for Go programmers.
-		if t, _, _ := follow(decode.Key()); t != nil && strings.HasPrefix(decode.Error(), "toml: cannot ") {
+// decodeError rewords an error of the TOML decoder for the person who wrote the file.
+func decodeError(data []byte, err error) error {
+	decode, ok := errors.AsType[*toml.DecodeError](err)
+	if !ok {
+		return fault.Usagef("%s: %w", record.FileConfig, err)
+	}
+	line, column := decode.Position()
+	// The library has no other sign of a wrong type, and words it for Go programmers.
+	if strings.HasPrefix(decode.Error(), "toml: cannot ") {
+		if t, _ := typeOfKey(decode.Key()); t != nil {
 			return lineError(line, strings.Join(decode.Key(), ".")+" must be "+describeType(t))
 		}
-		// It names only the first byte of a pasted space or quote.
-		if lines := bytes.Split(data, []byte("\n")); line <= len(lines) && column <= len(lines[line-1]) {
-			if c, size := utf8.DecodeRune(lines[line-1][column-1:]); size > 1 {
-				return lineError(line, fmt.Sprintf("%#U cannot stand here; TOML needs plain spaces and straight quotes", c))
-			}
-		}
-		return lineError(line, strings.TrimPrefix(decode.Error(), "toml: "))
 	}
-	return fault.Usagef("%s: %w", record.FileConfig, err)
+	// Of a pasted space or quote, it names only the first byte.
+	if c, size := runeAt(data, line, column); size > 1 {
+		return lineError(line, fmt.Sprintf("%#U cannot stand here; TOML needs plain spaces and straight quotes", c))
+	}
+	return lineError(line, strings.TrimPrefix(decode.Error(), "toml: "))
+}
+
+// runeAt returns the character at a position counted from 1, and its size in bytes. That is 0 past the end.
+func runeAt(data []byte, line, column int) (c rune, size int) {
+	lines := bytes.Split(data, []byte("\n"))
+	if line > len(lines) || column > len(lines[line-1]) {
+		return utf8.RuneError, 0
+	}
+	return utf8.DecodeRune(lines[line-1][column-1:])
 }
 
 func describeType(t reflect.Type) string {
@@ -98,58 +106,5 @@ func describeType(t reflect.Type) string {
 		return "a number"
 	default:
 		return "a table"
-	}
-}
-
-// validator checks the values below one key and keeps the first problem.
-type validator struct {
-	key     []string
-	problem *problem
-}
-
-type problem struct {
-	key  []string
-	text string
-}
-
-func (v *validator) at(key ...string) *validator {
-	return &validator{key: slices.Concat(v.key, key), problem: v.problem}
-}
-
-func (v *validator) index(i int) *validator { return v.at(strconv.Itoa(i)) }
-
-// errorf reports a problem in a sentence whose subject is the key.
-func (v *validator) errorf(format string, args ...any) {
-	if v.problem.text != "" {
-		return
-	}
-	named := slices.DeleteFunc(slices.Clone(v.key), func(part string) bool { return strings.Trim(part, "0123456789") == "" })
-	*v.problem = problem{key: v.key, text: strings.Join(named, ".") + " " + fmt.Sprintf(format, args...)}
-}
-
-func (v *validator) require(key, value string) {
-	if strings.TrimSpace(value) == "" {
-		v.at(key).errorf("is required")
-	}
-}
-
-func (v *validator) between(key string, value, least, most int) {
-	if value < least || value > most {
-		v.at(key).errorf("must be from %d to %d", least, most)
-	}
-}
-
-func (v *validator) globs(key string, patterns []string) {
-	for _, p := range patterns {
-		if p == "" || strings.HasPrefix(p, "/") || strings.HasPrefix(p, "./") || strings.HasPrefix(p, "!") ||
-			strings.Contains(p, `\`) || strings.Contains(p, "../") || !doublestar.ValidatePattern(p) {
-			v.at(key).errorf("has the bad pattern %q; write it from the repository's root, such as src/**", p)
-		}
-	}
-}
-
-func oneOf[S ~string](v *validator, key string, value S, allowed ...S) {
-	if !slices.Contains(allowed, value) {
-		v.at(key).errorf("cannot be %q%s", value, suggest.Hint(value, allowed))
 	}
 }

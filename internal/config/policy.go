@@ -2,7 +2,6 @@ package config
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -107,22 +106,4 @@ func (p *Policy) validate(v *validator) {
 	v.at("convergence").between("after", p.Convergence.After, 0, 100)
 	v.at("extensions").between("max_steps", p.Extensions.MaxSteps, 1, 100*many)
 	v.at("act").between("review_every", p.Act.ReviewEvery, 0, many)
-}
-
-// ProbeFor returns the doctor check of a tool, whatever its letter case, or nil.
-func (d Doctor) ProbeFor(tool string) *Probe {
-	for i := range d.Checks {
-		if strings.EqualFold(d.Checks[i].ID, strings.TrimSpace(tool)) {
-			return &d.Checks[i]
-		}
-	}
-	return nil
-}
-
-// Advice says how to make the probe pass.
-func (p Probe) Advice() string {
-	if p.Hint == "" {
-		return "make `" + p.Cmd + "` pass"
-	}
-	return p.Hint
 }

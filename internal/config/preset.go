@@ -42,11 +42,14 @@ func (p Presets) validate(v *validator) {
 // and each seat that it has must have the tier.
 func (c *Config) WithPreset(name string, tier record.ModelTier) (*Config, error) {
 	preset, ok := c.Presets[name]
-	if hint := suggest.Hint(name, slices.Sorted(maps.Keys(c.Presets))); !ok && hint != "" {
+	// If there is no other name to suggest, the error below says how to make the preset.
+	hint := suggest.Hint(name, slices.Sorted(maps.Keys(c.Presets)))
+	if !ok && hint != "" {
 		return nil, fault.Usagef("%s has no preset %q%s", record.FileConfig, name, hint)
 	}
 	for _, seat := range record.Seats {
-		if _, bound := preset[seat][tier]; !bound && (seat == record.SeatCoder || len(preset[seat]) > 0) {
+		required := seat == record.SeatCoder || len(preset[seat]) > 0
+		if _, bound := preset[seat][tier]; required && !bound {
 			return nil, fault.Usagef("the preset %q has no %s for the tier %s; commit a [presets.%s.%s.%s] table to %s on the default branch",
 				name, seat, tier, name, seat, tier, record.FileConfig)
 		}
