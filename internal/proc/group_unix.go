@@ -31,10 +31,13 @@ func AwaitWork(dir string, limit time.Duration) {
 		return
 	}
 	defer unlock(f)
-	for end := time.Now().Add(limit); time.Now().Before(end); time.Sleep(5 * time.Millisecond) {
-		if err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
+	deadline := time.Now().Add(limit)
+	for time.Now().Before(deadline) {
+		err := syscall.Flock(int(f.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
 			return
 		}
+		time.Sleep(5 * time.Millisecond)
 	}
 }
 

@@ -20,12 +20,12 @@ func adoptOrphans() error { return nil }
 
 // processTable lists the living processes. If it cannot be read, the command's
 // own group is still ended.
-func processTable() []entry {
+func processTable() []processRow {
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
-	var table []entry
+	var table []processRow
 	for i := range all {
 		if p := &all[i]; p.Proc.P_stat != zombie && p.Eproc.Pgid > 1 {
-			table = append(table, entry{
+			table = append(table, processRow{
 				process: process{pid: int(p.Proc.P_pid), started: p.Proc.P_starttime.Nano()},
 				parent:  int(p.Eproc.Ppid), group: int(p.Eproc.Pgid),
 			})

@@ -22,23 +22,25 @@ func adoptOrphans() error { return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0,
 
 // processTable lists our descendants or, if the kernel does not name a
 // process's children, every process. Those that cannot be read have just ended.
-func processTable() []entry {
+func processTable() []processRow {
 	files, ok := statsBelow(strconv.Itoa(os.Getpid()))
 	if !ok {
 		files, _ = filepath.Glob("/proc/[0-9]*/stat") // The pattern is valid.
 	}
-	var table []entry
+	var table []processRow
 	for _, file := range files {
-		if stat, err := os.ReadFile(file); err == nil {
-			if e, ok := parseStat(stat); ok {
-				table = append(table, e)
-			}
+		stat, err := os.ReadFile(file)
+		if err != nil {
+			continue
+		}
+		if row, ok := parseStat(stat); ok {
+			table = append(table, row)
 		}
 	}
 	return table
 }
 
-// statsBelow names the stat file of each descendant of a process.
+// statsBelow names the stat file of each descendant of a process. It is not ok if the kernel does not list children.
 func statsBelow(pid string) (files []string, ok bool) {
 	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children") // The pattern is valid.
 	for _, list := range lists {
@@ -53,20 +55,27 @@ func statsBelow(pid string) (files []string, ok bool) {
 
 // parseStat reads proc_pid_stat(5): "pid (name) state ppid pgrp ...". The name
 // may hold anything, parentheses too.
-func parseStat(stat []byte) (entry, bool) {
+func parseStat(stat []byte) (processRow, bool) {
 	pid, _, _ := bytes.Cut(stat, []byte(" "))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) < 22 {
-		return entry{}, false
+	// The fields' numbers in the manual, which counts the pid as 1 and the name as 2.
+	const state, parent, group, startTime, residentPages = 3, 4, 5, 22, 24
+	if len(fields) <= residentPages-state {
+		return processRow{}, false
 	}
-	number := func(s string) int64 {
-		n, _ := strconv.ParseInt(s, 10, 64) // 0 is refused below.
+	field := func(number int) int64 {
+		n, _ := strconv.ParseInt(fields[number-state], 10, 64) // A group of 0 is refused below.
 		return n
 	}
-	e := entry{
-		process: process{pid: int(number(string(pid))), started: number(fields[19])},
-		parent:  int(number(fields[1])), group: int(number(fields[2])),
-		resident: number(fields[21]) * int64(os.Getpagesize()),
+	id, err := strconv.Atoi(string(pid))
+	if err != nil {
+		return processRow{}, false
 	}
-	return e, e.pid > 1 && e.group > 1
+	row := processRow{
+		process:  process{pid: id, started: field(startTime)},
+		parent:   int(field(parent)),
+		group:    int(field(group)),
+		resident: field(residentPages) * int64(os.Getpagesize()),
+	}
+	return row, row.pid > 1 && row.group > 1
 }

@@ -24,7 +24,7 @@ func FuzzAProcessNameCannotHideIt(f *testing.F) {
 	f.Add("a) Z 1 1 (\n")
 	f.Fuzz(func(t *testing.T, name string) {
 		got, ok := parseStat([]byte("42 (" + name + ") S 7 8 9 0 -1 0 0 0 0 0 0 0 0 0 20 0 1 0 555 1000 3 0\n"))
-		if want := (entry{process{42, 555}, 7, 8, 3 * int64(os.Getpagesize())}); !ok || got != want {
+		if want := (processRow{process{42, 555}, 7, 8, 3 * int64(os.Getpagesize())}); !ok || got != want {
 			t.Errorf("got %+v", got)
 		}
 		parseStat([]byte(name))

@@ -15,50 +15,62 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A keeper is a copy of our own binary that stands between us and one job. It
-// holds the reading end of a pipe, the lifeline, which the kernel closes however
-// we die. When that happens, or the command exits, it ends all that is left.
+// A keeper is a copy of our own binary that stands between us and one job:
+//
+//	us ──lifeline──▶ keeper ──starts──▶ command ──▶ its descendants
+//	   ◀──messages──
+//
+// Nothing is written to the lifeline. We close it to end the job, and the kernel
+// closes it however we die. When it closes, or the command exits, the keeper
+// ends all that is left.
+//
+// A keeper's argv is keeperName, the memory limit in bytes, the program's path,
+// and the command's own argv.
 const (
 	keeperName = "git-pdca-keeper"
 	lifelineFD = 3
-	reportFD   = 4
+	messageFD  = 4
 
-	// grace is the time from SIGTERM to SIGKILL.
-	grace = time.Second
-	// patience bounds the wait for a process that SIGKILL does not end.
-	patience = 5 * time.Second
+	// termGrace is the time from SIGTERM to SIGKILL.
+	termGrace = time.Second
+	// killPatience bounds the wait for a process that SIGKILL does not end.
+	killPatience = 5 * time.Second
 )
 
-// report is a keeper's message to the process that started it.
-type report struct {
-	Group   int
+// keeperMessage is a keeper's message to the process that started it.
+type keeperMessage struct {
+	// Group, in the first message, is the command's process group.
+	Group int
+	// The last message has an Exit or a Problem.
 	Exit    *Exit
 	Problem string
 }
 
-// runIfKeeper keeps a job and exits, if this process was started as a keeper.
+// runIfKeeper does a keeper's work and never returns, if this process was started as one.
 func runIfKeeper() {
 	if len(os.Args) < 4 || os.Args[0] != keeperName {
 		return
 	}
 	syscall.CloseOnExec(lifelineFD)
-	syscall.CloseOnExec(reportFD)
-	reports := json.NewEncoder(os.NewFile(reportFD, "reports"))
-	// A report is lost only when nobody is left to read it.
-	send := func(r report) { _ = reports.Encode(r) }
-	if exit, err := keep(os.Args[1], os.Args[2], os.Args[3:], send); err != nil {
-		send(report{Problem: err.Error()})
+	syscall.CloseOnExec(messageFD)
+	messages := json.NewEncoder(os.NewFile(messageFD, "messages"))
+	// A message is lost only when nobody is left to read it.
+	send := func(m keeperMessage) { _ = messages.Encode(m) }
+	exit, err := keep(os.Args[1], os.Args[2], os.Args[3:], send)
+	if err != nil {
+		send(keeperMessage{Problem: err.Error()})
 	} else {
-		send(report{Exit: &exit})
+		send(keeperMessage{Exit: &exit})
 	}
 	// Not os.Exit, whose hooks belong to a program that never began.
 	syscall.Exit(0)
 }
 
-func keep(memory, path string, argv []string, send func(report)) (Exit, error) {
-	maxMemory, err := strconv.ParseInt(memory, 10, 64)
+// keep starts the command, waits for the job's end, and ends all of its processes.
+func keep(memoryLimit, path string, argv []string, send func(keeperMessage)) (Exit, error) {
+	maxMemory, err := strconv.ParseInt(memoryLimit, 10, 64)
 	if err != nil {
-		return Exit{}, err
+		return Exit{}, fmt.Errorf("read its memory limit: %w", err)
 	}
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGQUIT)
@@ -66,55 +78,66 @@ func keep(memory, path string, argv []string, send func(report)) (Exit, error) {
 		return Exit{}, fmt.Errorf("adopt its orphans: %w", err)
 	}
 	// In a group of its own, the command can `kill 0` and leave us standing.
-	pid, err := syscall.ForkExec(path, argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: ownGroup()})
+	attr := &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: ownGroup()}
+	pid, err := syscall.ForkExec(path, argv, attr)
 	if err != nil {
 		return Exit{}, err
 	}
-	send(report{Group: pid})
+	send(keeperMessage{Group: pid})
 
-	released := make(chan struct{})
-	go func() {
-		_, _ = os.NewFile(lifelineFD, "lifeline").Read(make([]byte, 1)) // Nothing is written: any return means let go.
-		close(released)
-	}()
 	k := &keeper{leader: pid, exit: Exit{Code: -1}, deaths: make(chan death), known: map[process]bool{}}
 	go reap(k.deaths)
-	var census <-chan time.Time
+	err = k.watch(maxMemory, signals)
+	k.endAll()
+	return k.exit, err
+}
+
+// watch returns when the command exits or passes its memory limit, the lifeline closes, or we get a signal.
+func (k *keeper) watch(maxMemory int64, signals <-chan os.Signal) error {
+	lifelineClosed := make(chan struct{})
+	go func() {
+		_, _ = os.NewFile(lifelineFD, "lifeline").Read(make([]byte, 1)) // Nothing is written, so any return is its end.
+		close(lifelineClosed)
+	}()
+	// Where orphans do not come to us, polling is also how we get to know each descendant in time.
+	var poll <-chan time.Time
 	if !inheritsOrphans || maxMemory > 0 {
-		census = time.Tick(censusInterval)
+		poll = time.Tick(pollInterval)
 	}
 	for !k.exited && !k.exit.OutOfMemory {
 		select {
 		case d, ok := <-k.deaths:
-			k.note(d, ok)
-		case <-census:
+			k.recordDeath(d, ok)
+		case <-poll:
 			var held int64
 			for _, p := range k.descendants() {
 				held += p.resident
 			}
 			k.exit.OutOfMemory = maxMemory > 0 && held > maxMemory
-		case <-released:
-			k.endAll()
+		case <-lifelineClosed:
 			k.exit.TimedOut = true
-			return k.exit, nil
+			return nil
 		case s := <-signals:
-			k.endAll()
-			return Exit{}, fmt.Errorf("its supervisor was stopped (%v)", s)
+			return fmt.Errorf("its supervisor was stopped (%v)", s)
 		}
 	}
-	k.endAll()
-	return k.exit, nil
+	return nil
 }
 
+// keeper is the state of a keeper's process.
 type keeper struct {
+	// leader is the command's process id, and so the id of its group.
 	leader int
+	// exited says that the leader has.
 	exited bool
 	exit   Exit
 	// deaths is nil once we have no children.
 	deaths chan death
-	known  map[process]bool
+	// known holds the descendants that were last seen.
+	known map[process]bool
 }
 
+// death is a child that has ended.
 type death struct {
 	pid    int
 	status syscall.WaitStatus
@@ -126,21 +149,26 @@ func reap(deaths chan<- death) {
 	defer close(deaths)
 	for {
 		var d death
-		var err error
-		if d.pid, err = syscall.Wait4(-1, &d.status, 0, &d.usage); err == nil {
-			deaths <- d
-		} else if !errors.Is(err, syscall.EINTR) {
+		pid, err := syscall.Wait4(-1, &d.status, 0, &d.usage)
+		if errors.Is(err, syscall.EINTR) {
+			continue
+		}
+		if err != nil {
 			return
 		}
+		d.pid = pid
+		deaths <- d
 	}
 }
 
-func (k *keeper) note(d death, ok bool) {
+// recordDeath takes in what was received from k.deaths.
+func (k *keeper) recordDeath(d death, ok bool) {
 	if !ok {
 		k.deaths, k.exited = nil, true
 		return
 	}
-	k.exit.PeakMemory = max(k.exit.PeakMemory, int64(d.usage.Maxrss)*maxrssUnit) //nolint:unconvert // 32 bits wide on some platforms
+	peak := int64(d.usage.Maxrss) * maxrssUnit //nolint:unconvert // 32 bits wide on some platforms
+	k.exit.PeakMemory = max(k.exit.PeakMemory, peak)
 	if d.pid == k.leader && !k.exited {
 		k.exited, k.exit.Code = true, d.status.ExitStatus()
 		if d.status.Signaled() {
@@ -149,19 +177,20 @@ func (k *keeper) note(d death, ok bool) {
 	}
 }
 
-// endAll asks every descendant to end, and then insists.
+// endAll ends every descendant: with SIGTERM, and then with SIGKILL.
 func (k *keeper) endAll() {
 	// Most commands leave nothing behind, and then the process table is never read.
 	if k.exited && inheritsOrphans && k.await(5*time.Millisecond) {
 		return
 	}
 	k.signal(syscall.SIGTERM, syscall.SIGCONT)
-	if k.await(grace) {
+	if k.await(termGrace) {
 		return
 	}
-	// Again and again, since one may fork between the census and the signal.
-	for limit := time.Now().Add(patience); time.Now().Before(limit); {
-		if k.signal(syscall.SIGKILL); k.await(20 * time.Millisecond) {
+	// Again and again, since one may fork after we have listed it and before the signal.
+	for limit := time.Now().Add(killPatience); time.Now().Before(limit); {
+		k.signal(syscall.SIGKILL)
+		if k.await(20 * time.Millisecond) {
 			return
 		}
 	}
@@ -173,7 +202,7 @@ func (k *keeper) await(limit time.Duration) bool {
 	for k.deaths != nil || !inheritsOrphans && len(k.descendants()) > 0 {
 		select {
 		case d, ok := <-k.deaths:
-			k.note(d, ok)
+			k.recordDeath(d, ok)
 		case <-time.After(20 * time.Millisecond):
 		case <-expired:
 			return false
@@ -199,38 +228,4 @@ func (k *keeper) signal(signals ...syscall.Signal) {
 			_ = syscall.Kill(-group, s)
 		}
 	}
-}
-
-// process tells one process from a later one with the same id.
-type process struct {
-	pid     int
-	started int64
-}
-
-// entry is a row of the process table.
-type entry struct {
-	process
-	parent, group int
-	// resident is its memory in bytes; 0 is unknown.
-	resident int64
-}
-
-// descendants takes a census. It remembers whom it saw, because where orphans
-// go to init a process that left our group has no other tie to us.
-func (k *keeper) descendants() []entry {
-	var found []entry
-	children := map[int][]entry{}
-	for _, p := range processTable() {
-		if p.parent == os.Getpid() || k.known[p.process] || !inheritsOrphans && p.group == k.leader {
-			found = append(found, p)
-		} else {
-			children[p.parent] = append(children[p.parent], p)
-		}
-	}
-	clear(k.known)
-	for i := 0; i < len(found); i++ {
-		k.known[found[i].process] = true
-		found = append(found, children[found[i].pid]...)
-	}
-	return found
 }

@@ -61,7 +61,7 @@ func Output(ctx context.Context, c Cmd) ([]byte, error) {
 	cmd := c.command(ctx)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	err := cmd.Run()
-	return stdout.Bytes(), explain(ctx, err, &stderr)
+	return stdout.Bytes(), waitError(ctx, err, &stderr)
 }
 
 // Pipe is a running process that answers requests.
@@ -89,7 +89,7 @@ func Start(ctx context.Context, c Cmd) (*Pipe, error) {
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	wait := func() error { return explain(ctx, cmd.Wait(), &stderr) }
+	wait := func() error { return waitError(ctx, cmd.Wait(), &stderr) }
 	return &Pipe{In: in, Out: bufio.NewReaderSize(out, 64<<10), out: out, wait: wait}, nil
 }
 
@@ -110,7 +110,8 @@ func (c Cmd) command(ctx context.Context) *exec.Cmd {
 	return cmd
 }
 
-func explain(ctx context.Context, err error, stderr *bytes.Buffer) error {
+// waitError turns a bad exit into an ExitError or, if ctx ended the process, into the cause of that.
+func waitError(ctx context.Context, err error, stderr *bytes.Buffer) error {
 	exit, ok := errors.AsType[*exec.ExitError](err)
 	switch {
 	case !ok:

@@ -15,8 +15,8 @@ const (
 	// drainLimit bounds the wait for output from a process that we could not
 	// end, such as one that became another user.
 	drainLimit = 5 * time.Second
-	// censusInterval is how often a job's processes are looked at, where they must be.
-	censusInterval = 250 * time.Millisecond
+	// pollInterval is how often a job's processes are looked at, where they must be.
+	pollInterval = 250 * time.Millisecond
 )
 
 // Job is an untrusted command that may run for long. Its Stdin must come to an end.
@@ -59,11 +59,12 @@ func Supervise(ctx context.Context, j Job) (Exit, error) {
 	if err != nil {
 		return Exit{}, err
 	}
-	limited, cancel := ctx, context.CancelFunc(func() {})
+	limited := ctx
 	if j.Timeout > 0 {
+		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(ctx, j.Timeout)
+		defer cancel()
 	}
-	defer cancel()
 
 	started := time.Now()
 	exit, err := contain(limited, cmd, j.MaxMemory)
@@ -78,15 +79,16 @@ func Supervise(ctx context.Context, j Job) (Exit, error) {
 	return exit, err
 }
 
+// prepare returns the job's command, or why it cannot start.
 func (j Job) prepare() (*exec.Cmd, error) {
 	if len(j.Argv) == 0 {
 		return nil, errors.New("no program to run")
 	}
 	dir, err := filepath.Abs(j.Dir)
-	if err == nil {
-		_, err = os.Stat(dir)
-	}
 	if err != nil {
+		return nil, fmt.Errorf("working directory: %w", err)
+	}
+	if _, err := os.Stat(dir); err != nil {
 		return nil, fmt.Errorf("working directory: %w", err)
 	}
 	cmd := exec.Command(j.Argv[0], j.Argv[1:]...)
@@ -109,7 +111,8 @@ func (j Job) prepare() (*exec.Cmd, error) {
 // drain waits for a command that has ended and for the last of its output.
 func drain(cmd *exec.Cmd) error {
 	err := cmd.Wait()
-	if _, exited := errors.AsType[*exec.ExitError](err); exited || errors.Is(err, exec.ErrWaitDelay) {
+	_, exited := errors.AsType[*exec.ExitError](err)
+	if exited || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
 	}
 	return err

@@ -21,30 +21,32 @@ func Shell(command string) []string { return []string{"/bin/sh", "-c", command} 
 func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) {
 	self, err := ownExecutable()
 	if err != nil {
-		return Exit{}, err
+		return Exit{}, fmt.Errorf("find our own program: %w", err)
 	}
-	lifeline, held, err := os.Pipe()
+	keepersLifeline, lifeline, err := os.Pipe()
 	if err != nil {
-		return Exit{}, err
+		return Exit{}, fmt.Errorf("make a pipe: %w", err)
 	}
-	defer held.Close()
-	reports, reporter, err := os.Pipe()
+	defer lifeline.Close()
+	messages, keepersMessages, err := os.Pipe()
 	if err != nil {
-		return Exit{}, errors.Join(err, lifeline.Close())
+		return Exit{}, errors.Join(fmt.Errorf("make a pipe: %w", err), keepersLifeline.Close())
 	}
-	defer reports.Close()
+	defer messages.Close()
 
 	program := cmd.Args[0]
-	cmd.Path, cmd.Args = self, append([]string{keeperName, strconv.FormatInt(maxMemory, 10), cmd.Path}, cmd.Args...)
-	cmd.ExtraFiles = []*os.File{lifelineFD - 3: lifeline, reportFD - 3: reporter}
+	cmd.Args = append([]string{keeperName, strconv.FormatInt(maxMemory, 10), cmd.Path}, cmd.Args...)
+	cmd.Path = self
+	cmd.ExtraFiles = []*os.File{lifelineFD - 3: keepersLifeline, messageFD - 3: keepersMessages}
 	// A session of its own has no terminal, and a signal to our group misses it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := errors.Join(cmd.Start(), lifeline.Close(), reporter.Close()); err != nil {
+	if err := errors.Join(cmd.Start(), keepersLifeline.Close(), keepersMessages.Close()); err != nil {
 		return Exit{}, fmt.Errorf("start %s: %w", program, err)
 	}
-	defer context.AfterFunc(ctx, func() { _ = held.Close() })()
+	stopWatching := context.AfterFunc(ctx, func() { _ = lifeline.Close() })
+	defer stopWatching()
 
-	last := lastReport(reports)
+	last := lastMessage(messages)
 	if last.Exit == nil && last.Group != 0 {
 		// Someone killed the keeper. The command's group is all that we can still reach.
 		_ = syscall.Kill(-last.Group, syscall.SIGKILL)
@@ -59,11 +61,12 @@ func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) 
 	return *last.Exit, err
 }
 
-// lastReport reads until the keeper is gone.
-func lastReport(r io.Reader) (last report) {
-	for decoder := json.NewDecoder(r); ; {
-		var next report
-		if decoder.Decode(&next) != nil {
+// lastMessage reads until the keeper is gone.
+func lastMessage(r io.Reader) (last keeperMessage) {
+	decoder := json.NewDecoder(r)
+	for {
+		var next keeperMessage
+		if err := decoder.Decode(&next); err != nil {
 			return last
 		}
 		last = next

@@ -55,7 +55,7 @@ func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) 
 	if err := cmd.Start(); err != nil {
 		return Exit{}, err
 	}
-	process, err := enlist(job, uint32(cmd.Process.Pid))
+	process, err := resumeInJob(job, uint32(cmd.Process.Pid))
 	if err != nil {
 		return Exit{}, errors.Join(fmt.Errorf("start %s: %w", cmd.Args[0], err), cmd.Process.Kill(), drain(cmd))
 	}
@@ -74,7 +74,7 @@ func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) 
 			running = false
 		case <-ctx.Done():
 			exit.TimedOut = true
-		case <-time.After(censusInterval):
+		case <-time.After(pollInterval):
 			exit.OutOfMemory = maxMemory > 0 && measure() && int64(limits.PeakJobMemoryUsed) > maxMemory
 		}
 	}
@@ -86,16 +86,16 @@ func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) 
 	return exit, err
 }
 
-// enlist puts a suspended process into job, resumes it and returns its handle.
-func enlist(job windows.Handle, pid uint32) (windows.Handle, error) {
+// resumeInJob puts a suspended process into job, resumes it and returns its handle.
+func resumeInJob(job windows.Handle, pid uint32) (windows.Handle, error) {
 	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.SYNCHRONIZE, false, pid)
 	if err != nil {
 		return 0, err
 	}
-	if err = windows.AssignProcessToJobObject(job, process); err == nil {
-		err = resume(pid)
+	if err := windows.AssignProcessToJobObject(job, process); err != nil {
+		return 0, errors.Join(err, windows.CloseHandle(process))
 	}
-	if err != nil {
+	if err := resume(pid); err != nil {
 		return 0, errors.Join(err, windows.CloseHandle(process))
 	}
 	return process, nil

@@ -1,111 +1,6 @@
 package roles
 
-import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
-
-	"github.com/git-pdca/gh-pdca/internal/record"
-)
-
-// MaxAnswer bounds a role's answer.
-const MaxAnswer = 1 << 20
-
-type schema struct {
-	text     []byte
-	resolved *jsonschema.Resolved
-}
-
-func (r *Role) addSchema(data []byte) error {
-	var s jsonschema.Schema
-	if err := json.Unmarshal(data, &s); err != nil {
-		return fmt.Errorf("it is not a JSON Schema: %w", err)
-	}
-	if s.Type != "object" {
-		return errors.New(`its "type" must be "object"`)
-	}
-	if len(r.schemas) > 0 {
-		for _, key := range r.schemas[0].resolved.Schema().Required {
-			if s.Properties[key] == nil {
-				return fmt.Errorf("it must keep the property %q, which git pdca reads", key)
-			}
-		}
-	}
-	resolved, err := s.Resolve(nil)
-	r.schemas = append(r.schemas, schema{text: data, resolved: resolved})
-	return err
-}
-
-// Schema is the JSON Schema of the role's answer.
-func (r *Role) Schema() json.RawMessage { return r.schemas[len(r.schemas)-1].text }
-
-// StrictSchema is Schema in the form that every vendor takes: no dialect is
-// named, and each object requires all its properties and allows no others.
-func (r *Role) StrictSchema() ([]byte, error) {
-	s := r.schemas[len(r.schemas)-1].resolved.Schema().CloneSchemas()
-	s.Schema = ""
-	tighten(s)
-	return json.Marshal(s)
-}
-
-func tighten(s *jsonschema.Schema) {
-	if s == nil {
-		return
-	}
-	s.Extra = nil
-	for _, child := range slices.Concat(slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.Defs)), s.AnyOf) {
-		tighten(child)
-	}
-	tighten(s.Items)
-	if s.Properties != nil {
-		s.Required = slices.Sorted(maps.Keys(s.Properties))
-		s.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
-	}
-}
-
-// Decode checks an answer against the role's schema and reads it into answer,
-// whose Validate method, if it has one, gets the last word. The error is
-// written for whoever gave the answer.
-func Decode[A any](r *Role, data []byte) (answer A, err error) {
-	if len(data) > MaxAnswer {
-		return answer, fmt.Errorf("it is larger than %d MiB", MaxAnswer>>20)
-	}
-	data = bytes.TrimPrefix(data, byteOrderMark)
-	var value any
-	if err := json.Unmarshal(data, &value); err != nil {
-		return answer, fmt.Errorf("it is not one JSON object: %w", err)
-	}
-	for _, s := range r.schemas {
-		if err := s.resolved.Validate(value); err != nil {
-			return answer, innermost(err)
-		}
-	}
-	if err := json.Unmarshal(data, &answer); err != nil {
-		return answer, err
-	}
-	if v, ok := any(answer).(interface{ Validate(record.Role) error }); ok {
-		err = v.Validate(r.Name)
-	}
-	return answer, err
-}
-
-// innermost keeps the last of the places that a schema's error walks through.
-func innermost(err error) error {
-	place, text := "", err.Error()
-	for strings.HasPrefix(text, "validating ") {
-		place, text, _ = strings.Cut(strings.TrimPrefix(text, "validating "), ": ")
-	}
-	if place, ok := strings.CutPrefix(place, "/properties/"); ok {
-		text = strings.NewReplacer("/properties/", ".", "/items", "[]").Replace(place) + ": " + text
-	}
-	return errors.New(text)
-}
+import "github.com/git-pdca/gh-pdca/internal/record"
 
 // Build is the builder's answer.
 type Build struct {
@@ -126,7 +21,9 @@ func (a Review) Record(role record.Role, by record.Author, of record.Binding) *r
 
 // Validate holds the answer to the rules of the record that it will become.
 func (a Review) Validate(role record.Role) error {
-	return a.Record(role, record.Author{Runner: record.Manual}, record.Binding{Change: record.Change{}.Digest()}).Validate()
+	// The author and the content are not known here, so any valid ones stand in.
+	anyone, anything := record.Author{Runner: record.Manual}, record.Binding{Change: record.Change{}.Digest()}
+	return a.Record(role, anyone, anything).Validate()
 }
 
 // Ask is the three things that a brief must say.

@@ -36,7 +36,7 @@ const (
 	fileSchema   = "schema.json"
 	fileStub     = "stub.json"
 
-	// reviewFolder supplies what the folder of a review that gives findings only leaves out.
+	// reviewFolder holds the files that reviews share. A role whose own folder lacks a file gets it from here.
 	reviewFolder = "review"
 )
 
@@ -68,14 +68,7 @@ type Role struct {
 func Load(name record.Role, own record.Files) (*Role, error) {
 	r := &Role{Name: name}
 	for _, file := range Files {
-		data, err := shipped.ReadFile(path.Join(string(name), file))
-		if errors.Is(err, fs.ErrNotExist) {
-			data, err = shipped.ReadFile(path.Join(reviewFolder, file))
-		}
-		if err == nil {
-			err = r.add(file, data)
-		}
-		if err != nil {
+		if err := r.addShipped(file); err != nil {
 			return nil, fmt.Errorf("load the %s role's %s: %w", name, file, err)
 		}
 	}
@@ -87,6 +80,19 @@ func Load(name record.Role, own record.Files) (*Role, error) {
 	return r, nil
 }
 
+// addShipped adds the copy of a file that is in the binary.
+func (r *Role) addShipped(file string) error {
+	data, err := shipped.ReadFile(path.Join(string(r.Name), file))
+	if errors.Is(err, fs.ErrNotExist) {
+		data, err = shipped.ReadFile(path.Join(reviewFolder, file))
+	}
+	if err != nil {
+		return err
+	}
+	return r.add(file, data)
+}
+
+// add lays one file over the role. The shipped file always comes before the repository's.
 func (r *Role) add(file string, data []byte) error {
 	if len(data) > MaxFileSize {
 		return fmt.Errorf("it is larger than %d KiB", MaxFileSize>>10)
@@ -117,8 +123,12 @@ func (r *Role) addManifest(data []byte) error {
 	var manifest struct {
 		Inputs []InputName `toml:"inputs"`
 	}
-	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&manifest); err != nil || len(manifest.Inputs) == 0 {
-		return errors.Join(errors.New(`it must hold one key, such as inputs = ["brief", "diff"]`), err)
+	const form = `it must hold one key, such as inputs = ["brief", "diff"]`
+	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&manifest); err != nil {
+		return fmt.Errorf("%s\n%w", form, err)
+	}
+	if len(manifest.Inputs) == 0 {
+		return errors.New(form)
 	}
 	for i, input := range manifest.Inputs {
 		if r.Manifest != nil && !slices.Contains(r.Manifest, input) {

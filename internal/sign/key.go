@@ -3,18 +3,15 @@ package sign
 import (
 	"cmp"
 	"crypto/ed25519"
-	"crypto/x509"
 	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/agent"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 )
@@ -33,42 +30,77 @@ type Key struct {
 // ReadKey reads a private key's file, a public key's file, or a public key
 // written out, as git's user.signingkey may be.
 func ReadKey(name string) (Key, error) {
-	if public, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(strings.TrimPrefix(name, "key::"))); err == nil {
-		return Key{Public: public, Comment: comment, Protected: true}, nil
+	if key, ok := parsePublicKey([]byte(strings.TrimPrefix(name, "key::"))); ok {
+		return key, nil
 	}
+	file, err := absolutePath(name)
+	if err != nil {
+		return Key{}, fmt.Errorf("find the key %s: %w", name, err)
+	}
+	if _, err := os.Stat(file); err != nil {
+		return Key{}, fault.Usagef("read the key: %w", err)
+	}
+	// Either half may be named, and the other may be absent.
+	privateFile := strings.TrimSuffix(file, ".pub")
+	key := firstPublicKey(privateFile+".pub", file)
+	key.addPrivateHalf(privateFile)
+	if key.Public == nil {
+		return Key{}, fault.Usagef("%s is not an SSH key; make one with ssh-keygen -t ed25519", file)
+	}
+	return key, nil
+}
+
+// absolutePath also reads a leading "~/".
+func absolutePath(name string) (string, error) {
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return Key{}, err
+			return "", err
 		}
 		name = filepath.Join(home, rest)
 	}
-	name, err := filepath.Abs(name)
+	return filepath.Abs(name)
+}
+
+func parsePublicKey(text []byte) (Key, bool) {
+	public, comment, _, _, err := ssh.ParseAuthorizedKey(text)
 	if err != nil {
-		return Key{}, err
+		return Key{}, false
 	}
-	if _, err := os.Stat(name); err != nil {
-		return Key{}, fault.Usagef("read the key: %w", err)
-	}
-	private := strings.TrimSuffix(name, ".pub")
-	key := Key{Protected: true}
-	for _, file := range []string{private + ".pub", name} {
-		if data, err := readKeyFile(file); err == nil && key.Public == nil {
-			key.Public, key.Comment, _, _, _ = ssh.ParseAuthorizedKey(data)
+	return Key{Public: public, Comment: comment, Protected: true}, true
+}
+
+// firstPublicKey returns the key of the first file that holds a public key. If none does, Public is nil.
+func firstPublicKey(files ...string) Key {
+	for _, file := range files {
+		data, err := readKeyFile(file)
+		if err != nil {
+			continue
+		}
+		if key, ok := parsePublicKey(data); ok {
+			return key
 		}
 	}
-	if data, err := readKeyFile(private); err == nil {
-		signer, err := ssh.ParsePrivateKey(data)
-		if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
-			key.Public, key.File = cmp.Or(locked.PublicKey, key.Public), private
-		} else if err == nil {
-			key.Public, key.File, key.Protected = signer.PublicKey(), private, false
-		}
+	return Key{Protected: true}
+}
+
+// addPrivateHalf completes the key from a file, if that holds a private key.
+// The public half that it gives counts for more than a .pub file's.
+func (k *Key) addPrivateHalf(file string) {
+	data, err := readKeyFile(file)
+	if err != nil {
+		return
 	}
-	if key.Public == nil {
-		return Key{}, fault.Usagef("%s is not an SSH key; make one with ssh-keygen -t ed25519", name)
+	signer, err := ssh.ParsePrivateKey(data)
+	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
+		// Older formats encrypt the public half too.
+		k.Public, k.File = cmp.Or(locked.PublicKey, k.Public), file
+		return
 	}
-	return key, nil
+	if err != nil {
+		return
+	}
+	k.Public, k.File, k.Protected = signer.PublicKey(), file, false
 }
 
 // Generate makes a new key at file and file.pub, and never replaces one. Only
@@ -76,131 +108,43 @@ func ReadKey(name string) (Key, error) {
 func Generate(file, comment, passphrase string) (Key, error) {
 	_, private, err := ed25519.GenerateKey(nil)
 	if err != nil {
-		return Key{}, err
+		return Key{}, fmt.Errorf("make a key: %w", err)
 	}
-	block, err := ssh.MarshalPrivateKey(private, comment)
-	if passphrase != "" {
+	var block *pem.Block
+	if passphrase == "" {
+		block, err = ssh.MarshalPrivateKey(private, comment)
+	} else {
 		block, err = ssh.MarshalPrivateKeyWithPassphrase(private, comment, []byte(passphrase))
 	}
 	if err != nil {
-		return Key{}, err
+		return Key{}, fmt.Errorf("encode the private key: %w", err)
 	}
 	public, err := ssh.NewPublicKey(private.Public())
 	if err != nil {
-		return Key{}, err
+		return Key{}, fmt.Errorf("encode the public key: %w", err)
 	}
+	if err := createKeyFile(file, block); err != nil {
+		return Key{}, fmt.Errorf("write the private key: %w", err)
+	}
+	if err := os.WriteFile(file+".pub", ssh.MarshalAuthorizedKey(public), 0o644); err != nil {
+		return Key{}, fmt.Errorf("write the public key: %w", err)
+	}
+	return Key{Public: public, File: file, Protected: passphrase != ""}, nil
+}
+
+// createKeyFile writes a new file that only its owner can read.
+func createKeyFile(file string, block *pem.Block) error {
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
-		return Key{}, err
+		return err
 	}
 	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return Key{}, err
+		return err
 	}
 	if err := errors.Join(pem.Encode(f, block), f.Close()); err != nil {
-		return Key{}, errors.Join(err, os.Remove(file)) // Half a key would be in the next try's way.
+		return errors.Join(err, os.Remove(file)) // Half a key would be in the next try's way.
 	}
-	return Key{Public: public, File: file, Protected: passphrase != ""}, os.WriteFile(file+".pub", ssh.MarshalAuthorizedKey(public), 0o644)
-}
-
-// Keyring finds the key of the person at the keyboard.
-type Keyring struct {
-	// Keys are tried in order.
-	Keys []Key
-	// Only forbids the agent's other keys.
-	Only bool
-	// Passphrase asks for a file's passphrase. It is nil without a terminal.
-	Passphrase func(file string) (string, error)
-}
-
-// UsualKeys reads the keys in ~/.ssh that have a public half beside them.
-func UsualKeys() []Key {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil
-	}
-	files, _ := filepath.Glob(filepath.Join(home, ".ssh", "*.pub")) // A home that is no pattern has no keys.
-	var keys []Key
-	for _, file := range files {
-		if key, err := ReadKey(file); err == nil {
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
-// Unlocked is a listed key that is ready to sign.
-type Unlocked struct {
-	Signer
-	Private ssh.Signer
-	// Close ends the connection to the agent, if there is one.
-	Close func() error
-}
-
-// Unlock returns the first key that signers list, from the SSH agent if it has
-// it and else from its file.
-func (k Keyring) Unlock(signers Signers) (Unlocked, error) {
-	held, closeAgent := agentKeys()
-	keys := k.Keys
-	for _, h := range held {
-		if !k.Only {
-			keys = append(keys, Key{Public: h.PublicKey()})
-		}
-	}
-	err := fault.Heldf("none of your keys is among the default branch's signers; pass --key FILE, or have one added with git pdca signers add")
-	for _, key := range keys {
-		signer, listed := signers.Find(key.Public)
-		if !listed {
-			continue
-		}
-		for _, h := range held {
-			if sameKey(h.PublicKey(), key.Public) {
-				return Unlocked{Signer: signer, Private: h, Close: closeAgent}, nil
-			}
-		}
-		if key.File == "" {
-			err = fault.Usagef("the private half of %s is not at hand; load it with ssh-add, or pass --key FILE", signer.Fingerprint())
-			continue
-		}
-		var private ssh.Signer
-		if private, err = k.open(key); err == nil {
-			return Unlocked{Signer: signer, Private: private, Close: closeAgent}, nil
-		}
-		break
-	}
-	return Unlocked{}, errors.Join(err, closeAgent())
-}
-
-func (k Keyring) open(key Key) (ssh.Signer, error) {
-	data, err := readKeyFile(key.File)
-	if err != nil {
-		return nil, fmt.Errorf("read the key: %w", err)
-	}
-	if !key.Protected {
-		return ssh.ParsePrivateKey(data)
-	}
-	if k.Passphrase == nil {
-		return nil, fault.Usagef("%s needs its passphrase and there is no terminal; load it with ssh-add, or pass --key FILE", key.File)
-	}
-	for range 3 {
-		passphrase, err := k.Passphrase(key.File)
-		if err != nil {
-			return nil, err
-		}
-		if private, err := ssh.ParsePrivateKeyWithPassphrase(data, []byte(passphrase)); passphrase != "" && !errors.Is(err, x509.IncorrectPasswordError) {
-			return private, err
-		}
-	}
-	return nil, fault.Heldf("wrong passphrase for %s; nothing was signed", key.File)
-}
-
-// agentKeys returns the SSH agent's keys. An agent that is gone has none.
-func agentKeys() ([]ssh.Signer, func() error) {
-	conn, err := net.Dial("unix", os.Getenv("SSH_AUTH_SOCK"))
-	if err != nil {
-		return nil, func() error { return nil }
-	}
-	keys, _ := agent.NewClient(conn).Signers()
-	return keys, conn.Close
+	return nil
 }
 
 // maxKeySize is several times the largest RSA key's file.

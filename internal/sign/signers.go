@@ -50,29 +50,46 @@ func ParseSigners(data []byte) (Signers, error) {
 	}
 	var signers Signers
 	for i, line := range strings.Split(strings.TrimPrefix(string(data), "\uFEFF"), "\n") {
-		switch line = strings.TrimSpace(line); {
-		case strings.Contains(line, "\r"):
-			// OpenSSH would not see the signers after it.
+		line = strings.TrimSpace(line)
+		if strings.Contains(line, "\r") {
+			// OpenSSH would not see the signers after it, even in a comment.
 			return nil, fault.Usagef("%s line %d: %w", record.FileSigners, i+1, record.ErrBareCR)
-		case line == "" || line[0] == '#':
+		}
+		if line == "" || line[0] == '#' {
 			continue
-		case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
-			return nil, fault.Usagef("%s line %d: it is not UTF-8 text; save the file as UTF-8", record.FileSigners, i+1)
 		}
-		name := strings.Fields(line)[0]
-		key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(name):]))
+		signer, err := parseSigner(line)
 		if err != nil {
-			return nil, fault.Usagef("%s line %d: expected a name and then an SSH public key", record.FileSigners, i+1)
+			return nil, fault.Usagef("%s line %d: %w", record.FileSigners, i+1, err)
 		}
-		for _, option := range options {
-			// The others need a clock or a certificate authority, and state depends on neither.
-			if list, ok := strings.CutPrefix(option, "namespaces="); !ok || !slices.Contains(strings.Split(strings.Trim(list, `"`), ","), Namespace) {
-				return nil, fault.Usagef("%s line %d: remove the option %s; only %s is allowed", record.FileSigners, i+1, option, namespaceOption)
-			}
-		}
-		signers = append(signers, Signer{Name: name, Key: key})
+		signers = append(signers, signer)
 	}
 	return signers, nil
+}
+
+// parseSigner reads "NAME [OPTIONS] KEY".
+func parseSigner(line string) (Signer, error) {
+	if !utf8.ValidString(line) || strings.Contains(line, "\x00") {
+		return Signer{}, errors.New("it is not UTF-8 text; save the file as UTF-8")
+	}
+	name := strings.Fields(line)[0]
+	key, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line[len(name):]))
+	if err != nil {
+		return Signer{}, errors.New("expected a name and then an SSH public key")
+	}
+	for _, option := range options {
+		// Other options need a clock or a certificate authority, and a loop's state depends on neither.
+		if !allowsOurNamespace(option) {
+			return Signer{}, fmt.Errorf("remove the option %s; only %s is allowed", option, namespaceOption)
+		}
+	}
+	return Signer{Name: name, Key: key}, nil
+}
+
+// allowsOurNamespace reports whether an option is a list of namespaces that has ours.
+func allowsOurNamespace(option string) bool {
+	list, ok := strings.CutPrefix(option, "namespaces=")
+	return ok && slices.Contains(strings.Split(strings.Trim(list, `"`), ","), Namespace)
 }
 
 // Find returns the first signer with a key.
@@ -90,7 +107,8 @@ func (s Signers) Verify(d *record.Decision) error {
 	if err != nil {
 		return errors.New("it is not signed")
 	}
-	if !slices.ContainsFunc(s, func(signer Signer) bool { return signer.Name == d.By && sameKey(signer.Key, sig.PublicKey) }) {
+	isAuthor := func(signer Signer) bool { return signer.Name == d.By && sameKey(signer.Key, sig.PublicKey) }
+	if !slices.ContainsFunc(s, isAuthor) {
 		return fmt.Errorf("the default branch's %s does not list its key for %s", record.FileSigners, d.By)
 	}
 	if sshsig.Verify(bytes.NewReader(d.Payload()), sig, sig.PublicKey, sig.HashAlgorithm, Namespace) != nil {

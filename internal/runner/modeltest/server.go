@@ -91,9 +91,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasSuffix(path, ":streamGenerateContent"):
 		stream = google
 	}
-	body, err := io.ReadAll(r.Body)
-	if stream == nil || err != nil || r.Method != http.MethodPost {
+	if stream == nil || r.Method != http.MethodPost {
 		http.NotFound(w, r)
+		return
+	}
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
 	s.mu.Lock()
