@@ -3,6 +3,7 @@ package agent_test
 import (
 	"encoding/json"
 	"io/fs"
+	"os"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -73,6 +74,24 @@ func TestEveryVendorIsDescribedInFull(t *testing.T) {
 		if top, _, _ := strings.Cut(vendor.SkillDir, "/"); !slices.Contains(vendor.ConfigDirs, top) {
 			t.Errorf("a change could steer %s with a skill in %s", vendor.Name, vendor.SkillDir)
 		}
+	}
+}
+
+func TestTheDocsNameEveryVendorAndWhatSteersIt(t *testing.T) {
+	mentions := func(page string, words ...string) {
+		text, err := os.ReadFile(filepath.Join("..", "..", page))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, word := range words {
+			if !strings.Contains(string(text), word) {
+				t.Errorf("%s does not mention %s", page, word)
+			}
+		}
+	}
+	for _, vendor := range agent.All() {
+		mentions("docs/config.md", string(vendor.Name))
+		mentions("specs/role-contract-v1.md", slices.Concat(vendor.InstructionFiles, vendor.ConfigDirs)...)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -53,7 +54,7 @@ func (im *importer) attempt(dir string, n int) *record.Bundle {
 // builder returns who built the nth attempt. Only a vendor was ever written down.
 func (im *importer) builder(n int) record.Author {
 	for _, call := range slices.Backward(im.calls) {
-		if call.N == n && call.Family.IsVendor() {
+		if call.N == n && agent.Known(call.Family) {
 			return record.Author{Runner: call.Family, Model: call.Model}
 		}
 	}

@@ -173,7 +173,7 @@ func TestPlan(t *testing.T) {
 			l.Reviews = []*record.Review{{Role: record.PlanReviewer, Author: record.Author{Runner: by}}}
 		}
 	}
-	objects := both(reviewed(record.Codex), func(l *policy.Loop) { l.Open = []record.Finding{{ID: "f-1", Source: "review:plan-reviewer"}} })
+	objects := both(reviewed("codex"), func(l *policy.Loop) { l.Open = []record.Finding{{ID: "f-1", Source: "review:plan-reviewer"}} })
 	judge(t, policy.Plan{BeforeDo: true}, []example{
 		{name: "a field is missing", config: required, brief: "- Test file: a_test.go\n", hold: "lacks Rollback,"},
 		{name: "fields in any case", config: required, brief: "- TEST FILE: a_test.go\n* **rollback:** revert\n"},
@@ -185,7 +185,7 @@ func TestPlan(t *testing.T) {
 		{name: "off", config: runner + "[policy.plan]\ntools = 'off'\n", brief: tools},
 		{name: "the review is owed", config: reviewer, hold: "Role:plan-reviewer"},
 		{name: "a review by hand does not stand in", config: reviewer, edit: reviewed(record.Manual), hold: "Role:plan-reviewer"},
-		{name: "reviewed", config: reviewer, edit: reviewed(record.Codex)},
+		{name: "reviewed", config: reviewer, edit: reviewed("codex")},
 		{name: "the reviewer objects", config: reviewer, edit: objects, hold: "clear f-1"},
 	})
 	judge(t, policy.Plan{}, []example{

@@ -19,40 +19,6 @@ const (
 	Act          Role = "act"
 )
 
-// Runner names what a role is bound to.
-type Runner string
-
-// The runners.
-const (
-	// Manual prints the assignment and waits for `complete`.
-	Manual Runner = "manual"
-	// Signoff leaves a review to the person who accepts.
-	Signoff Runner = "signoff"
-	Claude  Runner = "claude"
-	Codex   Runner = "codex"
-	Gemini  Runner = "gemini"
-	Command Runner = "command"
-	// Stub answers in a rehearsal. Its output is never accepted or published.
-	Stub Runner = "stub"
-)
-
-// Unattended reports whether the driver can run the role without a person.
-func (r Runner) Unattended() bool { return r != Manual && r != Signoff && r != "" }
-
-// Author says who did a role's work.
-type Author struct {
-	Runner Runner `json:"runner"`
-	Model  string `json:"model,omitempty"`
-	// By is the git identity of the person, for a manual role.
-	By string `json:"by,omitempty"`
-	// Confinement lists the restrictions that applied to the runner.
-	Confinement []string `json:"confinement,omitempty"`
-}
-
-func (a Author) validate() error {
-	return oneOf("runner", a.Runner, Manual, Claude, Codex, Gemini, Command, Stub)
-}
-
 // Attempt records who built which change.
 type Attempt struct {
 	Header

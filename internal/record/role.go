@@ -12,6 +12,3 @@ var ShippedRoles = []Role{Builder, Reviewer, Security, Adversary, Planner, PlanR
 func (r Role) Reviews() bool {
 	return r == Reviewer || r == Security || r == Adversary || !slices.Contains(ShippedRoles, r)
 }
-
-// IsVendor reports whether the runner is a vendor's agent.
-func (r Runner) IsVendor() bool { return r == Claude || r == Codex || r == Gemini }

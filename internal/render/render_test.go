@@ -141,10 +141,10 @@ func bundle(say func(usual string) string) *record.Bundle {
 			{Field: record.FieldSuccess, Value: say("Both of:\n- a session starts\n  - in any zone\n- the log is quiet")},
 			{Field: record.FieldScope, Value: say("auth/ only.\n\nNot the UI.")},
 		}},
-		Attempt: &record.Attempt{Author: record.Author{Runner: record.Claude, Model: say("large")}, Notes: say("Parsed the time once."),
+		Attempt: &record.Attempt{Author: record.Author{Runner: "claude", Model: say("large")}, Notes: say("Parsed the time once."),
 			Files: record.Change{{Path: say("auth/store.go"), Old: "a", New: "b"}, {Path: say("auth/store_test.go"), New: "c"}}},
 		Gates: &record.Gates{Rows: []record.GateResult{{ID: "test", Tier: "C4", Gating: true, Result: record.Pass, Evidence: say("ok"), Flaky: say("timeout")}, red}},
-		Reviews: []*record.Review{{Role: record.Reviewer, Author: record.Author{Runner: record.Claude}, Verdicts: []record.VerdictRow{
+		Reviews: []*record.Review{{Role: record.Reviewer, Author: record.Author{Runner: "claude"}, Verdicts: []record.VerdictRow{
 			{Element: "C1", Verdict: record.VerdictPass, Basis: say("The brief is testable.")}, {Element: "T3", Verdict: record.VerdictFail, Basis: say("The lock is kept.")}}}},
 		Summary: &record.Summary{Binding: record.Binding{Change: "0123456789abcdef"}, Loop: "fix-login/change", Target: say("main"), AtSignoff: []record.Role{record.Security},
 			Findings: found, Waivers: []record.Waiver{{Gate: "e2e", Note: note}}, Outcome: &record.Outcome{Token: record.TokenIterateDo, Note: note}},
