@@ -33,52 +33,137 @@ linters:
           files: [$all, "!$test", "!**/internal/proc/**"]
           deny:
             - {pkg: os/exec, desc: only internal/proc starts processes}
+        github:
+          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/action/**", "!**/internal/server/**", "!**/internal/forge/github/**", "!$test"]
+          deny:
+            - {pkg: github.com/git-pdca/gh-pdca/internal/forge/github, desc: only a front end chooses the forge}
         data:
           list-mode: lax
-          files: ["**/internal/record/**", "**/internal/agent/**", "**/internal/config/**", "**/internal/roles/**", "**/internal/render/**", "**/internal/intake/**", "**/internal/fault/**", "**/internal/suggest/**", "!$test"]
+          files:
+            - "**/internal/record/**"
+            - "**/internal/agent/**"
+            - "**/internal/config/**"
+            - "**/internal/roles/**"
+            - "**/internal/render/**"
+            - "**/internal/intake/**"
+            - "**/internal/fault/**"
+            - "**/internal/phrase/**"
+            - "**/internal/suggest/**"
+            - "**/internal/buildinfo/**"
+            - "**/internal/forge/*.go"
+            - "!$test"
           allow:
+            - github.com/git-pdca/gh-pdca/internal/record
             - github.com/git-pdca/gh-pdca/internal/agent
             - github.com/git-pdca/gh-pdca/internal/config
-            - github.com/git-pdca/gh-pdca/internal/fault
-            - github.com/git-pdca/gh-pdca/internal/intake
-            - github.com/git-pdca/gh-pdca/internal/record
-            - github.com/git-pdca/gh-pdca/internal/render
             - github.com/git-pdca/gh-pdca/internal/roles
+            - github.com/git-pdca/gh-pdca/internal/render
+            - github.com/git-pdca/gh-pdca/internal/intake
+            - github.com/git-pdca/gh-pdca/internal/fault
+            - github.com/git-pdca/gh-pdca/internal/phrase
             - github.com/git-pdca/gh-pdca/internal/suggest
+            - github.com/git-pdca/gh-pdca/internal/buildinfo
+            - github.com/git-pdca/gh-pdca/internal/forge$
           deny:
             - {pkg: github.com/git-pdca/gh-pdca/internal, desc: the data layer calls nothing above it}
             - {pkg: os$, desc: the data layer does no I/O}
-        effects:
-          files: ["**/internal/gitstate/**", "**/internal/gates/**", "**/internal/runner/**", "**/internal/forge/github/**", "**/internal/sign/**", "**/internal/proc/**", "!$test"]
-          deny:
-            - {pkg: github.com/git-pdca/gh-pdca/internal/verdict, desc: effects decide nothing}
-            - {pkg: github.com/git-pdca/gh-pdca/internal/policy, desc: effects decide nothing}
-            - {pkg: github.com/git-pdca/gh-pdca/internal/driver, desc: calls go down only}
         decisions:
           list-mode: lax
-          files: ["**/internal/verdict/**", "**/internal/policy/**", "!$test"]
+          files:
+            - "**/internal/verdict/**"
+            - "**/internal/policy/**"
+            - "**/internal/output/**"
+            - "!$test"
           allow:
             - github.com/git-pdca/gh-pdca/internal/config
             - github.com/git-pdca/gh-pdca/internal/fault
+            - github.com/git-pdca/gh-pdca/internal/forge$
+            - github.com/git-pdca/gh-pdca/internal/intake
+            - github.com/git-pdca/gh-pdca/internal/phrase
             - github.com/git-pdca/gh-pdca/internal/policy
             - github.com/git-pdca/gh-pdca/internal/record
             - github.com/git-pdca/gh-pdca/internal/suggest
+            - github.com/git-pdca/gh-pdca/internal/verdict
           deny:
-            - {pkg: github.com/git-pdca/gh-pdca/internal, desc: decisions read only records and config}
+            - {pkg: github.com/git-pdca/gh-pdca/internal, desc: decisions read only plain data}
             - {pkg: os$, desc: decisions do no I/O}
             - {pkg: net, desc: decisions do no I/O}
-        below-orchestration:
-          files: ["**/internal/driver/**", "**/internal/gitstate/**", "**/internal/gates/**", "**/internal/runner/**", "**/internal/forge/github/**", "**/internal/sign/**", "**/internal/proc/**", "!$test"]
+        effects:
+          files:
+            - "**/internal/gitstate/**"
+            - "**/internal/ledger/**"
+            - "**/internal/workspace/**"
+            - "**/internal/gates/**"
+            - "**/internal/runner/**"
+            - "**/internal/sign/**"
+            - "**/internal/proc/**"
+            - "**/internal/atomicfile/**"
+            - "**/internal/forge/github/**"
+            - "!$test"
           deny:
+            - {pkg: github.com/git-pdca/gh-pdca/internal/verdict, desc: effects decide nothing}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/policy, desc: effects decide nothing}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/output, desc: effects decide nothing}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/load, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/drive, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/hosted, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/survey, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/newloop, desc: calls go down only}
+        load:
+          files:
+            - "**/internal/load/**"
+            - "**/internal/hosted/**"
+            - "**/internal/survey/**"
+            - "**/internal/newloop/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/git-pdca/gh-pdca/internal/drive, desc: reading commits nothing}
+        below-use-cases:
+          files:
+            - "**/internal/load/**"
+            - "**/internal/drive/**"
+            - "**/internal/hosted/**"
+            - "**/internal/survey/**"
+            - "**/internal/newloop/**"
+            - "**/internal/gitstate/**"
+            - "**/internal/ledger/**"
+            - "**/internal/workspace/**"
+            - "**/internal/gates/**"
+            - "**/internal/runner/**"
+            - "**/internal/sign/**"
+            - "**/internal/proc/**"
+            - "**/internal/atomicfile/**"
+            - "**/internal/forge/github/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/git-pdca/gh-pdca/internal/handler, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/orchestrate, desc: calls go down only}
-            - {pkg: github.com/git-pdca/gh-pdca/internal/act, desc: calls go down only}
-            - {pkg: github.com/git-pdca/gh-pdca/internal/report, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/act$, desc: calls go down only}
         below-front-ends:
-          files: ["**/internal/**", "!**/internal/cli/**", "!**/internal/action/**", "!**/internal/server/**", "!$test"]
+          files:
+            - "**/internal/handler/**"
+            - "**/internal/orchestrate/**"
+            - "**/internal/act/**"
+            - "**/internal/load/**"
+            - "**/internal/drive/**"
+            - "**/internal/hosted/**"
+            - "**/internal/survey/**"
+            - "**/internal/newloop/**"
+            - "**/internal/gitstate/**"
+            - "**/internal/ledger/**"
+            - "**/internal/workspace/**"
+            - "**/internal/gates/**"
+            - "**/internal/runner/**"
+            - "**/internal/sign/**"
+            - "**/internal/proc/**"
+            - "**/internal/atomicfile/**"
+            - "**/internal/forge/github/**"
+            - "!$test"
           deny:
             - {pkg: github.com/git-pdca/gh-pdca/internal/cli, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/action, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/server, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/report, desc: calls go down only}
   exclusions:
     presets: [std-error-handling]
 

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/sign"
@@ -83,7 +83,7 @@ func (b *bench) sized(name string, n size) *repo {
 // acceptedLoop returns the change and the records of the ith loop, by their paths.
 func acceptedLoop(key ssh.Signer, i int) record.Files {
 	id := record.LoopID(fmt.Sprintf("fix-%05d", i)).PRLoop()
-	files, brief, err := driver.StartRequest{ID: id, Values: []intake.Value{
+	files, brief, err := newloop.Request{ID: id, Values: []intake.Value{
 		{Field: record.FieldDefect, Text: fmt.Sprintf("Request %d times out when the cache is cold and two callers race to fill it", i)},
 		{Field: record.FieldSuccess, Text: "Both callers get an answer, and the cache is filled once"},
 		{Field: record.FieldScope, Text: "The cache's fill path only"},
@@ -94,7 +94,7 @@ func acceptedLoop(key ssh.Signer, i int) record.Files {
 	binding, gate := record.Binding{Change: change.Digest(), Brief: brief.Blob}, config.NewGate("test", "true")
 	s := &verdict.Snapshot{
 		ID: id, Graph: record.PRLoop, Config: config.Default(), Brief: brief, Target: "main", Change: change, Binding: binding,
-		Tree: change.Digest(), Gates: []verdict.Gate{{Gate: gate, Digest: gate.Definition()}}, Verify: func(*record.Decision) error { return nil },
+		Tree: change.Digest(), Gates: []verdict.Gate{{Gate: gate, Digest: gate.Definition()}}, Subject: verdict.OpenLoop, Signatures: []verdict.Signature{{Valid: true}},
 		Bundle: &record.Bundle{
 			Attempt: &record.Attempt{Binding: binding, Author: record.Author{Runner: record.Manual, By: "dev@example.com"}, Files: change},
 			Gates: &record.Gates{Rows: []record.GateResult{{
@@ -102,7 +102,7 @@ func acceptedLoop(key ssh.Signer, i int) record.Files {
 			}}},
 		},
 	}
-	accept := verdict.Draft(record.KindSignoff, verdict.State(s), s)
+	accept := verdict.Draft(record.KindSignoff, s)
 	accept.Token, accept.Files = record.TokenAccept, change
 	accept.Note = record.Note{By: "dev@example.com", At: time.Unix(1_700_000_000+int64(i)*3600, 0).UTC()}
 	check(sign.Sign(key, accept))

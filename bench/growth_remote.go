@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -68,10 +68,10 @@ func (r *repo) talk(args string, use func(stdin io.Writer, stdout *json.Decoder)
 }
 
 // timeRequest gives the median time of a request, which must list a loop.
-func timeRequest(request func() driver.Result) time.Duration {
+func timeRequest(request func() output.Result) time.Duration {
 	return medianOf(func() time.Duration {
 		started := time.Now()
-		if reply := request(); reply.Outcome != driver.OK || len(reply.Loops) == 0 {
+		if reply := request(); reply.Outcome != output.OK || len(reply.Loops) == 0 {
 			panic(fmt.Sprintf("the reply was %+v", reply))
 		}
 		return time.Since(started)
@@ -84,7 +84,7 @@ func serveRequest(r *repo) (took time.Duration) {
 		check(stdout.Decode(&server))
 		request := must(http.NewRequestWithContext(context.Background(), http.MethodGet, server.URL+"/api/v1/loops", nil))
 		request.Header.Set("Authorization", "Bearer "+server.Token)
-		took = timeRequest(func() (reply driver.Result) {
+		took = timeRequest(func() (reply output.Result) {
 			response, err := http.DefaultClient.Do(request)
 			check(err)
 			defer response.Body.Close()
@@ -98,9 +98,9 @@ func serveRequest(r *repo) (took time.Duration) {
 func mcpCall(r *repo) (took time.Duration) {
 	r.talk("mcp", func(stdin io.Writer, stdout *json.Decoder) {
 		id := 0
-		call := func(method, params string) driver.Result {
+		call := func(method, params string) output.Result {
 			var reply struct {
-				Result struct{ StructuredContent driver.Result }
+				Result struct{ StructuredContent output.Result }
 			}
 			id++
 			must(fmt.Fprintf(stdin, `{"jsonrpc":"2.0","id":%d,"method":%q,"params":%s}`+"\n", id, method, params))
@@ -109,7 +109,7 @@ func mcpCall(r *repo) (took time.Duration) {
 		}
 		call("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
 		must(fmt.Fprintln(stdin, `{"jsonrpc":"2.0","method":"notifications/initialized"}`))
-		took = timeRequest(func() driver.Result { return call("tools/call", `{"name":"status","arguments":{"loop":"fix"}}`) })
+		took = timeRequest(func() output.Result { return call("tools/call", `{"name":"status","arguments":{"loop":"fix"}}`) })
 	})
 	return took
 }

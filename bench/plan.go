@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -52,7 +52,7 @@ func planCases(b *bench) {
 				if i > 0 {
 					brief += fmt.Sprintf("- Depends on: %s, %s\n- Conflicts with: %s\n", l.Needs[0], l.Needs[1], l.Conflicts[0])
 				}
-				bundle, _, err := driver.StartRequest{ID: l.ID, Brief: []byte(brief)}.Bundle("main")
+				bundle, _, err := newloop.Request{ID: l.ID, Brief: []byte(brief)}.Bundle("main")
 				check(err)
 				files := record.Files{}
 				for name, data := range bundle {

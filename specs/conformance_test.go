@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/testenv"
 	"github.com/git-pdca/gh-pdca/specs"
@@ -57,8 +57,8 @@ func TestLoopsHaveTheirStateAndDigests(t *testing.T) {
 			commit(t, dir, "git switch -qc topic", head.Files[1:])
 			repo := must(gitstate.OpenDir(t.Context(), dir))
 			defer repo.Close()
-			v := must(must(must(driver.Open(repo, driver.Options{})).Loop(t.Context(), "")).Load(t.Context()))
-			got := expectation{v.State, v.Node, len(v.Open()), v.Snapshot.Binding.Change, v.Snapshot.Tree}
+			v := must(must(must(load.Open(repo, load.Options{})).Loop(t.Context(), "")).Load(t.Context()))
+			got := expectation{v.State(), v.Node(), len(v.Open()), v.Snapshot.Binding.Change, v.Snapshot.Tree}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Error(diff)
 			}

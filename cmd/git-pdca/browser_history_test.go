@@ -15,8 +15,8 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -50,7 +50,7 @@ func madeUpLoop(key ssh.Signer, random *rand.Rand, i int, at time.Time, chance f
 	faults := []string{"The new test passes without the fix", "An error is logged and then dropped", "The change goes beyond the brief's scope", "A migration has no way back"}
 	area := areas[random.IntN(len(areas))]
 	id := record.LoopID(fmt.Sprintf("%s-%d", area, 100+i)).PRLoop()
-	files, brief, err := driver.StartRequest{ID: id, Values: []intake.Value{
+	files, brief, err := newloop.Request{ID: id, Values: []intake.Value{
 		{Field: record.FieldDefect, Text: "The " + area + " request times out when the cache is cold"},
 		{Field: record.FieldSuccess, Text: "It answers in a second"}, {Field: record.FieldScope, Text: "The " + area + " package"},
 	}}.Bundle("main")
@@ -74,9 +74,9 @@ func madeUpLoop(key ssh.Signer, random *rand.Rand, i int, at time.Time, chance f
 	}
 	s := &verdict.Snapshot{
 		ID: id, Graph: record.PRLoop, Config: config.Default(), Brief: brief, Target: "main", Change: change, Binding: binding, Bundle: b,
-		Verify: func(*record.Decision) error { return nil },
+		Subject: verdict.OpenLoop, Signatures: []verdict.Signature{{Valid: true}},
 	}
-	accept := verdict.Draft(record.KindSignoff, verdict.State(s), s)
+	accept := verdict.Draft(record.KindSignoff, s)
 	accept.Token, accept.Note = record.TokenAccept, record.Note{By: "dev@example.com", At: at}
 	err, b.Decisions = sign.Sign(key, accept), []*record.Decision{accept}
 	records[record.FileTelemetry], records[record.FileSummary], records[record.DecisionFile(1, accept.Kind)] = b.Telemetry, verdict.Summary(s), accept

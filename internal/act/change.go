@@ -6,9 +6,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/list"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -71,14 +73,14 @@ func (h *History) effects() []Effect {
 
 // RecordChange logs a change to the process against a signal, once. It counts as a review.
 func (h *History) RecordChange(ctx context.Context, id record.SignalID, change string) error {
-	if change = strings.ToValidUTF8(strings.TrimSpace(change), "\uFFFD"); change == "" || len(change) > driver.MaxReason {
-		return fault.Usagef("say what was changed with --change, in at most %d KiB", driver.MaxReason>>10)
+	if change = strings.ToValidUTF8(strings.TrimSpace(change), "\uFFFD"); change == "" || len(change) > record.MaxReason {
+		return fault.Usagef("say what was changed with --change, in at most %d KiB", record.MaxReason>>10)
 	}
 	signal, err := h.Signal(id)
 	if err != nil || slices.ContainsFunc(h.log, func(e *record.ActEntry) bool { return e.Signal == id && e.Change == change }) {
 		return err
 	}
-	listing, err := h.project.List(ctx)
+	listing, err := list.All(ctx, h.project)
 	if err != nil {
 		return err
 	}
@@ -93,14 +95,14 @@ func (h *History) RecordChange(ctx context.Context, id record.SignalID, change s
 
 // RecordReview logs that a person has looked at the signals, unless nothing has landed since one did.
 func (h *History) RecordReview(ctx context.Context) error {
-	listing, err := h.project.List(ctx)
+	listing, err := list.All(ctx, h.project)
 	if err != nil || reviewed(h.log) >= landedIn(listing) {
 		return err
 	}
 	return addToLog(ctx, h.project, h.ledger, &record.ActEntry{Kind: record.ActReview, At: now(), Landed: landedIn(listing)})
 }
 
-func addToLog(ctx context.Context, p *driver.Project, book *ledger.Ledger, entry *record.ActEntry) (err error) {
+func addToLog(ctx context.Context, p *load.Project, book *ledger.Ledger, entry *record.ActEntry) (err error) {
 	if entry.By, err = p.Repo.Identity(ctx); err != nil {
 		return err
 	}
@@ -117,7 +119,7 @@ func reviewed(log []*record.ActEntry) (loops int) {
 	return loops
 }
 
-func landedIn(listing []driver.LoopResult) (loops int) {
+func landedIn(listing []output.Loop) (loops int) {
 	for _, r := range listing {
 		if r.Landed && !r.ID.IsItem() && (r.State == record.Complete || r.State == record.Discontinued) {
 			loops++
@@ -128,7 +130,7 @@ func landedIn(listing []driver.LoopResult) (loops int) {
 
 // Unreviewed returns how many loops of the project's List have landed since the
 // last review, or 0 while that is too few for another to be due.
-func Unreviewed(p *driver.Project, listing []driver.LoopResult) (int, error) {
+func Unreviewed(p *load.Project, listing []output.Loop) (int, error) {
 	every, onTarget := p.Config.Policy.Act.ReviewEvery, landedIn(listing)
 	if every == 0 || onTarget < every {
 		return 0, nil

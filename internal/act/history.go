@@ -11,9 +11,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/survey"
 )
 
 // fate is how a loop ended.
@@ -46,7 +47,7 @@ type past struct {
 
 // History is every loop that this clone knows of, and the Act log.
 type History struct {
-	project *driver.Project
+	project *load.Project
 	ledger  *ledger.Ledger
 	// loops are in the order that they began.
 	loops      []*past
@@ -55,7 +56,7 @@ type History struct {
 }
 
 // Study reports on the whole history of a project.
-func Study(ctx context.Context, p *driver.Project) (*Report, error) {
+func Study(ctx context.Context, p *load.Project) (*Report, error) {
 	h, err := Load(ctx, p)
 	if err != nil {
 		return nil, err
@@ -64,7 +65,7 @@ func Study(ctx context.Context, p *driver.Project) (*Report, error) {
 }
 
 // Load reads the loops on the target, on branches and in the ledger. It uses no network.
-func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
+func Load(ctx context.Context, p *load.Project) (h *History, err error) {
 	h = &History{project: p}
 	if h.ledger, err = ledger.Open(p.Repo); err != nil {
 		return nil, err
@@ -73,7 +74,7 @@ func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
 		return nil, err
 	}
 	known := map[record.LoopID]*past{}
-	onTarget, err := driver.Survey[*past]{Name: "act", Sum: viewed, Reading: driver.Reading{
+	onTarget, err := survey.Question[*past]{Name: "act", Sum: viewed, Reading: survey.Reading{
 		Also: func(name string) bool { return name == record.FileGraphState || isArchivedEvidence(name) },
 		OfAccepted: func(name string) bool {
 			return name != record.FileBrief && name != record.FileBriefText && name != record.FileAttempt
@@ -85,7 +86,7 @@ func Load(ctx context.Context, p *driver.Project) (h *History, err error) {
 	for _, loop := range onTarget {
 		known[loop.ID] = loop
 	}
-	err = p.EachOpen(ctx, func(b driver.OpenBranch, v *driver.View, err error) {
+	err = p.EachOpen(ctx, func(b load.OpenBranch, v *load.View, err error) {
 		var files record.Files
 		if err == nil {
 			files, err = p.Repo.Read(v.Records, isArchivedEvidence)
@@ -111,8 +112,8 @@ func isArchivedEvidence(name string) bool {
 	return archived && slices.Contains(archivedEvidence, rest)
 }
 
-func viewed(v *driver.View, files record.Files) *past {
-	loop := read(v.Snapshot.ID, v.Snapshot.Bundle, files, v.Findings)
+func viewed(v *load.View, files record.Files) *past {
+	loop := read(v.Snapshot.ID, v.Snapshot.Bundle, files, v.Findings())
 	if v.Reported != nil && v.Reported.Merge != nil {
 		loop.Ended = v.Reported.Merge.At
 	}
@@ -120,9 +121,9 @@ func viewed(v *driver.View, files record.Files) *past {
 		loop.Started = loop.Ended // An imported loop knows only when it was decided.
 	}
 	switch {
-	case v.Snapshot.Landed && v.State == record.Complete:
-		loop.Fate, loop.Forced = landed, v.Forced
-	case v.State == record.Discontinued && loop.Fate == unfinished:
+	case v.Snapshot.Subject.Landed() && v.State() == record.Complete:
+		loop.Fate, loop.Forced = landed, v.Forced()
+	case v.State() == record.Discontinued && loop.Fate == unfinished:
 		loop.Fate = abandoned
 	}
 	return loop

@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 const (
@@ -43,7 +43,7 @@ func topicFile(name string) (string, error) {
 }
 
 // Propose writes a proposal into the checkout, and returns its path. A signal, if there is one, is its context.
-func Propose(ctx context.Context, p *driver.Project, name string, id record.SignalID) (string, error) {
+func Propose(ctx context.Context, p *load.Project, name string, id record.SignalID) (string, error) {
 	file, err := topicFile(name)
 	if err != nil {
 		return "", err
@@ -60,7 +60,7 @@ func Propose(ctx context.Context, p *driver.Project, name string, id record.Sign
 	for i, section := range sections {
 		body := "<!-- " + section.Hint + " -->"
 		if i == 0 && signal != nil {
-			body = fmt.Sprintf("Seen in %s: %s", verdict.Count(signal.Loops, "loop"), render.Markdown(signal.Text))
+			body = fmt.Sprintf("Seen in %s: %s", phrase.Count(signal.Loops, "loop"), render.Markdown(signal.Text))
 		}
 		text = fmt.Appendf(text, "\n## %s\n\n%s\n", section.Title, body)
 	}
@@ -69,13 +69,13 @@ func Propose(ctx context.Context, p *driver.Project, name string, id record.Sign
 
 // Accept turns a proposal in the checkout into an ADR beside it, and returns
 // the ADR's path. If the proposal answers a signal, the ADR is logged as a change against that.
-func Accept(ctx context.Context, p *driver.Project, name string) (string, error) {
+func Accept(ctx context.Context, p *load.Project, name string) (string, error) {
 	file, err := topicFile(name)
 	if err != nil {
 		return "", err
 	}
 	from, to := proposalsDir+file, adrDir+file
-	text, err := driver.ReadLimited(p.Repo.Path(from), record.MaxBriefSize)
+	text, err := load.ReadLimited(p.Repo.Path(from), record.MaxBriefSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fault.Usagef("there is no %s; write it with git pdca act propose %s", from, strings.TrimSuffix(file, ".md"))
 	} else if err != nil {
@@ -111,7 +111,7 @@ func Accept(ctx context.Context, p *driver.Project, name string) (string, error)
 }
 
 // find reads the history only if there is a signal to find.
-func find(ctx context.Context, p *driver.Project, id record.SignalID) (*History, *Signal, error) {
+func find(ctx context.Context, p *load.Project, id record.SignalID) (*History, *Signal, error) {
 	if id == "" {
 		return nil, nil, nil
 	}
@@ -141,9 +141,9 @@ func readProposal(text []byte) (*record.Brief, error) {
 }
 
 // create writes a file into the checkout, and never over another text.
-func create(p *driver.Project, file string, text []byte) error {
+func create(p *load.Project, file string, text []byte) error {
 	path := p.Repo.Path(file)
-	switch existing, err := driver.ReadLimited(path, len(text)); {
+	switch existing, err := load.ReadLimited(path, len(text)); {
 	case err == nil && !bytes.Equal(existing, text):
 		return fault.Heldf("%s exists; choose another name", file)
 	case !errors.Is(err, fs.ErrNotExist):

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/delegate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 )
@@ -23,7 +23,7 @@ func (h *History) Suggest(ctx context.Context) ([]roles.Proposal, *record.Totals
 	if err != nil {
 		return nil, nil, err
 	}
-	out, calls, err := driver.Consult(ctx, h.project, driver.Question[roles.Proposals]{
+	out, calls, err := delegate.Consult(ctx, h.project, delegate.Question[roles.Proposals]{
 		Role: record.Act, Inputs: roles.Inputs{roles.Signals: {Text: string(signals)}},
 		Check: func(a roles.Proposals) error {
 			for _, proposal := range a.Proposals {

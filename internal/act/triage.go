@@ -7,18 +7,18 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
 // Triage brings what others said on a pull request into the Act log, and
 // returns the comments that are new to it. It writes nothing to GitHub.
-func Triage(ctx context.Context, p *driver.Project, number int) ([]record.OutsideComment, error) {
-	hub, err := p.Hub(ctx)
+func Triage(ctx context.Context, p *load.Project, number int) ([]record.OutsideComment, error) {
+	hub, err := p.Forge(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -11,11 +11,12 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
 // job is one run of the Action.
@@ -94,7 +95,7 @@ func (j *job) handleEvent(ctx context.Context) (err error) {
 }
 
 // open reads a pull request's loop.
-func (j *job) open(ctx context.Context, pr *forge.Pull) (*driver.Loop, error) {
-	opts := driver.Options{Connector: github.Connector{}, Progress: j.log.progress}
-	return driver.OpenPull(ctx, j.repo, j.hub, pr, opts)
+func (j *job) open(ctx context.Context, pr *forge.Pull) (*load.Loop, error) {
+	opts := load.Options{Connector: github.Connector{}, Progress: j.log.progress}
+	return hosted.Open(ctx, j.repo, j.hub, pr, opts)
 }

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
 // The account that GitHub shows for a workflow's commits.
@@ -112,7 +112,7 @@ func setGitConfig(added []gitSetting) error {
 
 // visit puts the loop's head in the checkout for its gates, and returns the way
 // back. A checkout that an earlier step edited is left alone, and the gates get a worktree.
-func (j *job) visit(ctx context.Context, l *driver.Loop) (back func() error, err error) {
+func (j *job) visit(ctx context.Context, l *load.Loop) (back func() error, err error) {
 	edits, err := j.repo.Edits(ctx)
 	if err != nil {
 		return nil, err
@@ -120,6 +120,6 @@ func (j *job) visit(ctx context.Context, l *driver.Loop) (back func() error, err
 	if len(edits) > 0 {
 		return func() error { return nil }, nil
 	}
-	l.Head.Ref = l.Branch.Ref
+	l.Project.Head.Ref = l.Branch.Ref
 	return j.repo.Visit(ctx, l.Branch.Tip.ID)
 }

@@ -6,10 +6,13 @@ import (
 
 	"github.com/sethvargo/go-githubactions"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/handler/check"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -42,7 +45,7 @@ func (j *job) onlyGates(ctx context.Context) (err error) {
 		return nil
 	}
 	// GitHub shows an annotation beside the diff only if a job of this commit raised it.
-	v, err := l.Judge(ctx, ran.source)
+	v, err := check.WithRows(ctx, l, ran.source)
 	if err != nil {
 		return err
 	}
@@ -84,10 +87,10 @@ func (j *job) gatesFirst(ctx context.Context) error {
 }
 
 // concludeGates ends a gates job, with an error if a gating gate is red. v may be nil.
-func (j *job) concludeGates(ran *results, v *driver.View) error {
+func (j *job) concludeGates(ran *results, v *load.View) error {
 	var stop error
 	if len(ran.Rows) > 0 {
-		stop = driver.Err(verdict.JudgeRows(ran.Rows))
+		stop = verdict.OfRows(ran.Rows).Err()
 	}
 	const summary = "The status `" + forge.LoopContext + "` gives the verdict, " +
 		"which counts the decisions made on GitHub too.\n"
@@ -111,13 +114,13 @@ func (j *job) mayRun(pr *forge.Pull) bool {
 
 // runGates runs the gates that no earlier run has settled, and leaves all their
 // results with this one. It returns nil if the change has no gates to run.
-func (j *job) runGates(ctx context.Context, l *driver.Loop, from forge.Repo) (*results, error) {
+func (j *job) runGates(ctx context.Context, l *load.Loop, from forge.Repo) (*results, error) {
 	// A work item's gates would run the code of other pull requests.
-	if l.ID == "" || l.Landed || l.IsItem() {
+	if l.ID == "" || l.Landed() || l.Subject == verdict.WorkItem {
 		j.log.printf("No gate ran: the change has no PR loop of its own.")
 		return nil, nil
 	}
-	l.Detach()
+	l.Detached = true
 	v, err := l.Load(ctx)
 	if err != nil {
 		return nil, err
@@ -132,9 +135,11 @@ func (j *job) runGates(ctx context.Context, l *driver.Loop, from forge.Repo) (*r
 	known, owed := found.results.rows(v)
 	if len(known) > 0 {
 		// On record, they settle what other gates need, and make a pass after a failure flaky.
-		if v, err = l.RecordGates(ctx, v, known); err != nil {
+		t := drive.Detach(v)
+		if err := gating.Record(ctx, t, known); err != nil {
 			return nil, err
 		}
+		v = t.View
 	}
 	ran := newResults(v)
 	for _, row := range known {
@@ -160,7 +165,7 @@ func (j *job) runGates(ctx context.Context, l *driver.Loop, from forge.Repo) (*r
 	return ran, err
 }
 
-func (j *job) runOwed(ctx context.Context, v *driver.View, owed []record.GateID) ([]gates.Row, error) {
+func (j *job) runOwed(ctx context.Context, v *load.View, owed []record.GateID) ([]gates.Row, error) {
 	if len(owed) == 0 {
 		return nil, nil
 	}
@@ -168,7 +173,7 @@ func (j *job) runOwed(ctx context.Context, v *driver.View, owed []record.GateID)
 	if err != nil {
 		return nil, err
 	}
-	opts := driver.RunOptions{NoCache: true, Publishing: true, Env: v.PullEnv(), Output: j.log}
-	rows, err := v.Loop.RunGates(ctx, v, owed, opts)
+	opts := gating.Options{NoCache: true, Publishing: true, Env: v.PullEnv(), Output: j.log}
+	rows, err := gating.Execute(ctx, v, owed, opts)
 	return rows, errors.Join(err, back())
 }

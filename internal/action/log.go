@@ -12,7 +12,8 @@ import (
 
 	"github.com/sethvargo/go-githubactions"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
@@ -76,7 +77,7 @@ func (l *log) annotate(level, message string, properties githubactions.CommandPr
 	})
 }
 
-func (l *log) progress(e driver.Event) {
+func (l *log) progress(e load.Event) {
 	switch {
 	case e.Row != nil:
 		l.printf("\nGate %s: %s. %s\n", e.Task, e.Row.Result, e.Row.Evidence)
@@ -88,7 +89,7 @@ func (l *log) progress(e driver.Event) {
 }
 
 // findings marks each open finding whose evidence is "<file>:<line>" or a changed file.
-func (l *log) findings(v *driver.View) {
+func (l *log) findings(v *load.View) {
 	changed := v.Snapshot.Change.Paths()
 	for _, f := range v.Open() {
 		where, _, _ := strings.Cut(strings.TrimSpace(f.Evidence), " ")
@@ -106,11 +107,11 @@ func (l *log) findings(v *driver.View) {
 }
 
 // conclude writes the step's summary and sets the outputs. v may be nil.
-func (l *log) conclude(summary, verdict string, v *driver.View, stop error) error {
-	result, loop := &driver.Result{}, driver.LoopResult{}
+func (l *log) conclude(summary, verdict string, v *load.View, stop error) error {
+	result, loop := &output.Result{}, output.Loop{}
 	if v != nil && v.Snapshot.ID != "" {
 		loop = v.Result()
-		result.Loops = []driver.LoopResult{loop}
+		result.Loops = []output.Loop{loop}
 		if v.Snapshot.Graph == record.PRLoop {
 			summary += "\n" + string(v.Summary())
 		}

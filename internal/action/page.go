@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -19,7 +20,7 @@ func (v *answer) page() render.Verdict {
 		return p
 	}
 	s := view.Snapshot
-	p.Loop, p.State, p.Findings, p.Notes = s.ID, view.State, view.Open(), view.Notes
+	p.Loop, p.State, p.Findings, p.Notes = s.ID, view.State(), view.Open(), view.Notes
 	if by := view.AcceptedBy(); by != "" && v.state == forge.Success {
 		p.Reason = "accepted by " + by
 	}
@@ -34,12 +35,12 @@ func (v *answer) page() render.Verdict {
 			"read that part before you trust them"
 		p.Notes = append([]string{warning}, p.Notes...)
 	}
-	if v.pull.Merged() && s.ID != "" && !view.Loop.IsItem() {
+	if v.pull.Merged() && s.ID != "" && view.Loop.Subject != verdict.WorkItem {
 		p.State = record.Complete
 	}
 	// A work item goes on after its documents may merge.
-	hasNextStep := v.state != forge.Success || view.Loop.IsItem()
-	awaitsGates := !v.gated && view.Status != verdict.Held
+	hasNextStep := v.state != forge.Success || view.Loop.Subject == verdict.WorkItem
+	awaitsGates := !v.gated && view.Status() != verdict.Held
 	if v.pull.Open() && hasNextStep && !awaitsGates {
 		p.Next, p.Paste = v.next()
 	}
@@ -72,35 +73,35 @@ func (v *answer) next() (text string, paste []string) {
 	command := func(verb, rest string) string { return fmt.Sprintf("/pdca %s %s %s", verb, view.Seal(), rest) }
 	const orSendBack = " To send it back, request changes, " +
 		"or comment `/pdca iterate-do` or `/pdca iterate-plan` with the reason."
-	if view.Loop.IsItem() {
+	if view.Loop.Subject == verdict.WorkItem {
 		if view.Asks() {
-			text = fmt.Sprintf("A maintainer answers `%s` by an approving review, or by this comment.", view.Node)
+			text = fmt.Sprintf("A maintainer answers `%s` by an approving review, or by this comment.", view.Node())
 			return text + orSendBack, []string{command("accept", "")}
 		}
-		return render.Markdown(render.Clip(view.Step.Assignment, 4000)), nil
+		return render.Markdown(render.Clip(view.Step().Assignment, 4000)), nil
 	}
 	described, red := view.Loop.Pull.Described, verdict.Waivable(s)
 	switch {
-	case s.ID == "" && view.Status != verdict.Pass:
+	case s.ID == "" && view.Status() != verdict.Pass:
 		text = "Put these lines in the description, and fill them in. You need install nothing."
 		return text, []string{render.PullTemplate}
-	case view.Status == verdict.Pass || view.State == record.Discontinued:
+	case view.Status() == verdict.Pass || view.State() == record.Discontinued:
 		return "", nil
-	case described && view.State == record.Unplanned:
+	case described && view.State() == record.Unplanned:
 		if missing := s.Brief.Missing(); len(missing) > 0 {
-			text = "Add " + verdict.List(missing) + " to the description, which is this change's brief."
+			text = "Add " + phrase.List(missing) + " to the description, which is this change's brief."
 			return text, []string{render.PullTemplate}
 		}
 		return "Revise the description, which is this change's brief.", nil
-	case view.SentBack() || described && view.State == record.Planned && view.Status != verdict.Held:
+	case view.SentBack() || described && view.State() == record.Planned && view.Status() != verdict.Held:
 		return "Push a change.", nil
-	case len(red) > 0 && view.State == record.Built:
+	case len(red) > 0 && view.State() == record.Built:
 		for _, row := range red {
 			paste = append(paste, command("clear", string(row.ID)+" WHY"))
 		}
 		text = "Push a fix. A maintainer can instead waive a gate by a comment, with the reason in place of WHY:"
 		return text, paste
-	case view.Status == verdict.Waiting && len(view.Open()) > 0 && view.State == record.AwaitingSignoff:
+	case view.Status() == verdict.Waiting && len(view.Open()) > 0 && view.State() == record.AwaitingSignoff:
 		for _, f := range view.Open() {
 			paste = append(paste, command("clear", string(f.ID)+" WHY"))
 		}
@@ -110,8 +111,8 @@ func (v *answer) next() (text string, paste []string) {
 		text = "A maintainer accepts by an approving review, or by this comment, which names exactly this content."
 		return text + orSendBack, []string{command("accept", "")}
 	}
-	text = render.Markdown(view.Step.Assignment)
-	if view.Status == verdict.Held || view.Step.Command == "" {
+	text = render.Markdown(view.Step().Assignment)
+	if view.Status() == verdict.Held || view.Step().Command == "" {
 		return text, nil
 	}
 	const inClone = " In a clone, run `git pdca start --pr %d`, then `git pdca next` and `git pdca publish`."

@@ -11,9 +11,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/specs"
 )
@@ -48,7 +48,7 @@ type history struct {
 	pull    *githubtest.Pull
 	bundled bool
 	serial  int
-	last    driver.LoopResult
+	last    output.Loop
 	states  map[record.State]int
 }
 
@@ -127,13 +127,13 @@ func (h *history) compare() {
 	h.ok(err)
 	job := jobs[len(jobs)-1]
 	out, code := h.pdca("check", "--rerun", "--json")
-	var action, check driver.Result
+	var action, check output.Result
 	if err := json.Unmarshal([]byte(job.Outputs["json"]), &action); err != nil || job.Exit != 0 {
 		h.Fatalf("the Action exited %d: %s", job.Exit, job.Log)
 	}
 	h.ok(specs.Validate("output", []byte(job.Outputs["json"])))
 	h.ok(json.Unmarshal([]byte(out), &check))
-	verdict := func(r driver.Result) []any {
+	verdict := func(r output.Result) []any {
 		l := r.Loops[0]
 		var gates []string
 		for _, g := range l.Gates {

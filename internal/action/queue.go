@@ -3,13 +3,14 @@ package action
 import (
 	"context"
 	"errors"
-	"fmt"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
-	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // onQueue judges a merge queue's commit. It passes if its pull request is still
@@ -32,8 +33,8 @@ func (j *job) onQueue(ctx context.Context) error {
 			v.view = nil
 			v.decide()
 		}
-	} else if v.state == forge.Pending {
-		v.state = forge.Failure // Nobody decides on a commit in the queue.
+	} else {
+		v.take(verdict.Required{State: v.state, Reason: v.reason}.InQueue(nil, nil))
 	}
 	j.log.printf("In the queue: %s. %s", v.state, v.reason)
 	err = errors.Join(
@@ -58,7 +59,7 @@ func (j *job) queueGates(ctx context.Context, pr *forge.Pull) error {
 	if l.ID == "" {
 		return nil
 	}
-	queued, err := l.InQueue(ctx, j.event.queue, j.event.commit)
+	queued, err := hosted.InQueue(ctx, l, j.event.queue, j.event.commit)
 	if err != nil {
 		return err
 	}
@@ -74,7 +75,7 @@ func (j *job) queueGates(ctx context.Context, pr *forge.Pull) error {
 
 // judgeQueued lowers a success by what the gates said of the queue's commit.
 func (j *job) judgeQueued(ctx context.Context, v *answer) error {
-	queued, err := v.view.Loop.InQueue(ctx, j.event.queue, j.event.commit)
+	queued, err := hosted.InQueue(ctx, v.view.Loop, j.event.queue, j.event.commit)
 	if err != nil {
 		return err
 	}
@@ -92,31 +93,13 @@ func (j *job) judgeQueued(ctx context.Context, v *answer) error {
 		return err
 	}
 	rows, err := found.results.source(queued)
-	if errors.Is(err, driver.ErrNoRows) {
+	if errors.Is(err, gating.ErrNoRows) {
 		v.state, v.reason = awaitGates(found.run)
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	atHead := v.view.Snapshot.Current().Gates
-	for _, row := range rows {
-		if blocksQueue(row.GateResult, atHead.Row(row.ID)) {
-			v.state = forge.Failure
-			v.reason = fmt.Sprintf("with the changes ahead of it, gate %s says %s: %s",
-				row.ID, row.Result, row.Evidence)
-		}
-	}
+	v.take(verdict.Required{State: v.state, Reason: v.reason}.InQueue(v.view.Snapshot, gates.Results(rows)))
 	return nil
-}
-
-// blocksQueue reports whether a gate's result on the queue's commit is bad news.
-// atHead is its result on the pull request's head, or nil.
-func blocksQueue(row record.GateResult, atHead *record.GateResult) bool {
-	isAdvice := !row.Gating && row.Result.Red() && row.Result != record.NoVerdict
-	if row.Result == record.Pass || isAdvice {
-		return false
-	}
-	// What a person waived or cleared on the head is no news here.
-	return atHead == nil || atHead.Result != row.Result
 }

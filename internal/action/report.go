@@ -5,11 +5,17 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/handler/publish"
+	"github.com/git-pdca/gh-pdca/internal/handler/share"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // report does all that follows the status: the step's summary, and each pull
@@ -37,11 +43,11 @@ func (j *job) conclude(v *answer) error {
 // notify comments. For a work item the comment also delivers the assignment,
 // and a failure to deliver that is only a warning.
 func (j *job) notify(ctx context.Context, v *answer) error {
-	if v.view == nil || !v.view.Loop.IsItem() {
+	if v.view == nil || v.view.Loop.Subject != verdict.WorkItem {
 		return j.comment(ctx, v)
 	}
-	deliver := func(ctx context.Context, _ driver.LoopResult) error { return j.comment(ctx, v) }
-	delivery, err := v.view.Assign(ctx, deliver)
+	deliver := func(ctx context.Context, _ output.Loop) error { return j.comment(ctx, v) }
+	delivery, err := next.Deliver(ctx, v.view, deliver)
 	if delivery == nil {
 		return errors.Join(err, j.comment(ctx, v))
 	}
@@ -52,28 +58,23 @@ func (j *job) notify(ctx context.Context, v *answer) error {
 }
 
 // comment keeps one comment up to date.
-func (j *job) comment(ctx context.Context, v *answer) error {
-	said, err := j.conversation(ctx, v)
-	if err != nil {
+func (j *job) comment(ctx context.Context, v *answer) (err error) {
+	// The verdict has read the comments, if there was one.
+	read := &load.Pull{}
+	if v.view != nil {
+		read = v.view.Loop.Pull
+	} else if read.Comments, err = j.hub.Comments(ctx, v.pull.Number); err != nil {
 		return err
 	}
-	if err := j.writeComment(ctx, v, said); err != nil {
+	if err := j.writeComment(ctx, v, read); err != nil {
 		return fmt.Errorf("comment, which takes the permission pull-requests: write: %w", err)
 	}
 	return nil
 }
 
-// conversation returns a pull request's comments, which the verdict has read if there was one.
-func (j *job) conversation(ctx context.Context, v *answer) (*driver.Conversation, error) {
-	if v.view != nil {
-		return v.view.Loop.Pull.Conversation, nil
-	}
-	return driver.ReadComments(ctx, j.hub, v.pull.Number)
-}
-
 // writeComment edits our comment, or adds it. A change that needs no loop gets none.
-func (j *job) writeComment(ctx context.Context, v *answer, said *driver.Conversation) error {
-	ours, err := said.OurComment(ctx)
+func (j *job) writeComment(ctx context.Context, v *answer, read *load.Pull) error {
+	ours, err := hosted.OurComment(ctx, j.hub, read.Comments, read.Permissions)
 	if err != nil {
 		return err
 	}
@@ -94,8 +95,8 @@ func (j *job) saveRecords(ctx context.Context, v *answer, all []*answer) error {
 	if j.commit == toNowhere || v.view == nil || awaitsGates {
 		return nil
 	}
-	if j.commit == toBranch && v.view.MayPushRecords() {
-		head, err := v.view.Loop.PushRecords(ctx)
+	if j.commit == toBranch && publish.MayPushRecords(v.view) {
+		head, err := publish.PushRecords(ctx, v.view.Loop)
 		if err != nil {
 			return err
 		}
@@ -105,7 +106,7 @@ func (j *job) saveRecords(ctx context.Context, v *answer, all []*answer) error {
 		// It has the same content, so the same verdict.
 		return j.post(ctx, head, all)
 	}
-	if err := v.view.Share(ctx, record.ByAction); err != nil {
+	if err := share.Send(ctx, v.view, record.ByAction); err != nil {
 		return fmt.Errorf("write the ledger, which takes the permission contents: write, or else commit: none: %w", err)
 	}
 	return nil

@@ -12,9 +12,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -38,7 +39,7 @@ type results struct {
 	Rows []record.GateResult `json:"rows"`
 }
 
-func newResults(v *driver.View) *results {
+func newResults(v *load.View) *results {
 	r := &results{Text: record.NewFields("pull-text").Add(v.PullEnv()...).Digest()}
 	// The base of a queue's commit moves as those ahead of it land.
 	if v.Loop.Branch.Name == v.Loop.Pull.Head.Branch {
@@ -49,7 +50,7 @@ func newResults(v *driver.View) *results {
 
 // rows returns the rows that are about the view's content and today's gates,
 // and the gates that have none. A nil results has no row.
-func (r *results) rows(v *driver.View) (rows []gates.Row, missing []record.GateID) {
+func (r *results) rows(v *load.View) (rows []gates.Row, missing []record.GateID) {
 	s, now := v.Snapshot, newResults(v)
 	for _, g := range s.Gates {
 		var row *record.GateResult
@@ -79,10 +80,10 @@ func asConfigured(row record.GateResult, g verdict.Gate, recorded *record.GateRe
 }
 
 // source supplies the driver with the rows.
-func (r *results) source(v *driver.View) ([]gates.Row, error) {
+func (r *results) source(v *load.View) ([]gates.Row, error) {
 	rows, missing := r.rows(v)
 	if len(missing) > 0 {
-		return nil, driver.ErrNoRows
+		return nil, gating.ErrNoRows
 	}
 	return rows, nil
 }

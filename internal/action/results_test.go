@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -58,8 +58,8 @@ func TestResultsFitInNoticesHoweverManyGatesFail(t *testing.T) {
 func TestARowCountsOnlyForWhatItRanOn(t *testing.T) {
 	gate := verdict.Gate{Digest: "definition"}
 	gate.ID, gate.Cmd, gate.AtPublish = "test", "make", true
-	view := &driver.View{
-		Loop:     &driver.Loop{Pull: &driver.Pull{Pull: &forge.Pull{Title: "Fix"}}},
+	view := &load.View{
+		Loop:     &load.Loop{Pull: &load.Pull{Pull: &forge.Pull{Title: "Fix"}}},
 		Snapshot: &verdict.Snapshot{Tree: "tree", Gates: []verdict.Gate{gate}, Bundle: &record.Bundle{}},
 	}
 	for name, alter := range map[string]func(*results){

@@ -6,10 +6,10 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -27,7 +27,7 @@ type earlier struct {
 // findResults looks for a run of the gates workflow on the view's content.
 // Only GitHub's record of a run says which workflow it was, and on what: the
 // results cannot vouch for themselves.
-func (j *job) findResults(ctx context.Context, v *driver.View, from forge.Repo) (earlier, error) {
+func (j *job) findResults(ctx context.Context, v *load.View, from forge.Repo) (earlier, error) {
 	if len(v.Snapshot.Gates) == 0 {
 		return earlier{}, nil
 	}
@@ -52,7 +52,7 @@ func (j *job) findResults(ctx context.Context, v *driver.View, from forge.Repo) 
 }
 
 // resultsAmong returns the results of the first of runs that has any for the view's content and base.
-func (j *job) resultsAmong(ctx context.Context, v *driver.View, from forge.Repo, runs []forge.Run) (earlier, error) {
+func (j *job) resultsAmong(ctx context.Context, v *load.View, from forge.Repo, runs []forge.Run) (earlier, error) {
 	var found earlier
 	opened := 0
 	for _, run := range runs {
@@ -89,7 +89,7 @@ func (j *job) resultsAmong(ctx context.Context, v *driver.View, from forge.Repo,
 
 // sameContent reports whether a run's commit differs from the head in this
 // loop's records at most. If so, it had the same workflows too.
-func (j *job) sameContent(v *driver.View, run forge.Run) (bool, error) {
+func (j *job) sameContent(v *load.View, run forge.Run) (bool, error) {
 	l, tree := v.Loop, run.Tree
 	if commit, err := j.repo.Resolve(string(run.Commit)); err == nil {
 		tree = commit.Tree
@@ -104,7 +104,7 @@ func (j *job) sameContent(v *driver.View, run forge.Run) (bool, error) {
 	if !has {
 		return false, nil
 	}
-	digest, err := j.repo.TreeDigest(tree, record.ScopeOf(l.Root(), l.ID))
+	digest, err := j.repo.TreeDigest(tree, record.ScopeOf(l.Project.Root(), l.ID))
 	return digest == v.Snapshot.Tree, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
@@ -17,37 +16,25 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// decide maps the driver's verdict to a status. Only a pass is a success.
+// decide sets the status: the one that verdict requires, or that of the error which left us without a view.
 func (v *answer) decide() {
-	view := v.view
-	if view == nil {
+	if v.view == nil {
 		v.state, v.reason = forge.Failure, v.err.Error()
 		if fault.KindOf(v.err) == fault.Infra {
 			v.state = forge.Errored
 		}
 		return
 	}
-	v.state, v.reason = forge.Failure, view.Reason
-	switch {
-	case strings.HasPrefix(v.pull.Base.Branch, "gh-readonly-queue/"):
-		// Against the queue's branch, the queue's own commit would pass as an empty change.
-		v.reason = "a merge queue's branch takes no pull request"
-	case view.Status == verdict.Pass && !view.Loop.Enforced && v.pull.FromFork():
-		v.reason = "the default branch has no " + record.FileConfig + ", and a fork's own is not trusted"
-	case v.pull.Open() && v.unwatched:
-		v.reason = "the last commit's message tells GitHub to skip workflows, so no later edit would be checked; " +
-			"reword it, or push another"
-	case view.Status == verdict.Pass && v.gated:
-		v.state = forge.Success
-		if by := view.AcceptedBy(); by != "" {
-			v.reason = driver.AcceptedStatus(by, view.Seal())
-		}
-	case !v.gated && view.Status != verdict.Held:
+	v.take(verdict.RequiredOf(v.view.Verdict, v.view.Snapshot, verdict.Submission{
+		Pull: v.pull, IntoQueue: strings.HasPrefix(v.pull.Base.Branch, "gh-readonly-queue/"),
+		Unwatched: v.unwatched, Gated: v.gated,
+	}))
+}
+
+func (v *answer) take(required verdict.Required) {
+	v.state, v.reason = required.State, required.Reason
+	if required.AwaitsGates {
 		v.state, v.reason = awaitGates(v.run)
-	case view.Status == verdict.Failed:
-		v.state = forge.Errored
-	case view.Status == verdict.Waiting && !view.SentBack():
-		v.state = forge.Pending
 	}
 }
 

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/handler/check"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
@@ -20,7 +23,7 @@ const maxRounds = 3
 type answer struct {
 	pull *forge.Pull
 	// view is nil when err says why the loop could not be read.
-	view *driver.View
+	view *load.View
 	err  error
 	// gated is false while the loop waits for gate results, and run is what there is of them.
 	gated bool
@@ -86,7 +89,7 @@ func (j *job) judge(ctx context.Context, pr *forge.Pull) *answer {
 }
 
 // derive returns the view of v's pull request, and notes in v what it learns of the gates' run.
-func (j *job) derive(ctx context.Context, v *answer) (*driver.View, error) {
+func (j *job) derive(ctx context.Context, v *answer) (*load.View, error) {
 	l, err := j.open(ctx, v.pull)
 	if err != nil {
 		return nil, err
@@ -96,12 +99,12 @@ func (j *job) derive(ctx context.Context, v *answer) (*driver.View, error) {
 		return nil, err
 	}
 	v.unwatched = skipsWorkflows(head.Message)
-	if err := l.Attest(ctx); err != nil {
+	if err := hosted.Attest(ctx, l); err != nil {
 		return nil, err
 	}
-	return l.Judge(ctx, func(view *driver.View) ([]gates.Row, error) {
+	return check.WithRows(ctx, l, func(view *load.View) ([]gates.Row, error) {
 		rows, err := j.ran.source(view)
-		if errors.Is(err, driver.ErrNoRows) {
+		if errors.Is(err, gating.ErrNoRows) {
 			found, findErr := j.findResults(ctx, view, v.pull.Head.Repo)
 			v.run = found.run
 			if findErr != nil {
@@ -134,8 +137,8 @@ func (v *answer) stop() error {
 		return v.err
 	case v.state == forge.Success:
 		return nil
-	case v.view.Status == verdict.Pass:
+	case v.view.Status() == verdict.Pass:
 		return fault.Heldf("%s", v.reason)
 	}
-	return driver.Err(v.view.Verdict)
+	return v.view.Err()
 }

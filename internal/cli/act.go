@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/act"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // onHistory runs a command's body on all that this clone knows of its loops.
@@ -32,7 +32,7 @@ func (a *app) onHistory(body func(context.Context, *act.History, []string) error
 }
 
 type actResult struct {
-	driver.Result
+	output.Result
 	*act.Report
 }
 
@@ -82,10 +82,10 @@ func (p *printer) act(r *act.Report, all bool) {
 	if t := r.Totals; t.Loops == 0 {
 		p.line(plain("No loop has ended yet."))
 	} else {
-		p.line(bold(verdict.Count(t.Loops, "loop")+" ended:"), plain(fmt.Sprintf(" %d landed (%d forced), %d abandoned", t.Landed, t.Forced, t.Abandoned)))
+		p.line(bold(phrase.Count(t.Loops, "loop")+" ended:"), plain(fmt.Sprintf(" %d landed (%d forced), %d abandoned", t.Landed, t.Forced, t.Abandoned)))
 		cost := dollars(t.CostUSD)
 		if t.Priced > 0 {
-			cost += " over " + verdict.Count(t.Priced, "loop")
+			cost += " over " + phrase.Count(t.Priced, "loop")
 		}
 		p.line(plain(fmt.Sprintf("First pass %s, %.1f rounds a loop, cost %s", percent(t.FirstPassRate), t.MeanRounds, cost)))
 	}
@@ -102,7 +102,7 @@ func (p *printer) act(r *act.Report, all bool) {
 	}
 	if rows = nil; len(signals) > 0 {
 		for _, s := range signals {
-			rows = append(rows, []span{bold(string(s.ID)), plain(verdict.Count(s.Loops, "loop")), plain(verdict.Count(s.Sightings, "time")), plain(s.Text)})
+			rows = append(rows, []span{bold(string(s.ID)), plain(phrase.Count(s.Loops, "loop")), plain(phrase.Count(s.Sightings, "time")), plain(s.Text)})
 		}
 		p.line()
 		p.table([]string{"SIGNAL", "IN", "SEEN", "WHAT"}, rows)
@@ -117,7 +117,7 @@ func (p *printer) act(r *act.Report, all bool) {
 	if p.line(); len(signals) == 0 {
 		p.line(plain("Nothing recurs. To say that you have looked: "), command("git pdca act reviewed"))
 	} else {
-		p.line(bold("Next:"), plain(" "), command("git pdca act record "+verdict.ShellWord(string(signals[0].ID))+" --change WHAT"), plain(", or "), command("git pdca act reviewed"))
+		p.line(bold("Next:"), plain(" "), command("git pdca act record "+phrase.ShellWord(string(signals[0].ID))+" --change WHAT"), plain(", or "), command("git pdca act reviewed"))
 	}
 }
 
@@ -130,9 +130,9 @@ func (p *printer) effects(effects []act.Effect) {
 		result := dim("too early to tell")
 		switch e.Result {
 		case act.CameBack:
-			result = bad(fmt.Sprintf("came back in %d of %s", e.Since.Seen, verdict.Count(e.Since.Loops, "loop")))
+			result = bad(fmt.Sprintf("came back in %d of %s", e.Since.Seen, phrase.Count(e.Since.Loops, "loop")))
 		case act.NotSeen:
-			result = good("not seen in " + verdict.Count(e.Since.Loops, "loop") + " since")
+			result = good("not seen in " + phrase.Count(e.Since.Loops, "loop") + " since")
 		default:
 		}
 		p.line(plain("  "+e.At.Format(time.DateOnly)+"  "), bold(string(e.Signal)), plain("  "), result, dim(fmt.Sprintf(" (before: %d of %d)", e.Before.Seen, e.Before.Loops)))
@@ -141,7 +141,7 @@ func (p *printer) effects(effects []act.Effect) {
 }
 
 type signalResult struct {
-	driver.Result
+	output.Result
 	Signal *act.Signal `json:"signal"`
 }
 
@@ -167,7 +167,7 @@ func actShowCommand(a *app) *cobra.Command {
 }
 
 type triageResult struct {
-	driver.Result
+	output.Result
 	Comments []record.OutsideComment `json:"comments"`
 }
 
@@ -203,7 +203,7 @@ other and noise, and add it to the Act log. A rerun takes only new comments.`,
 					rows[i] = []span{bold(string(c.Class)), plain(c.By), plain(c.Text)}
 				}
 				p.table([]string{"CLASS", "BY", "COMMENT"}, rows)
-				p.logged("Took in " + verdict.Count(len(comments), "comment"))
+				p.logged("Took in " + phrase.Count(len(comments), "comment"))
 			})
 			return nil
 		}),
@@ -216,6 +216,6 @@ func (p *printer) logged(what string) {
 
 func (p *printer) actDue(unreviewed int) {
 	if unreviewed > 0 {
-		p.line(dim("An Act review is due: "+verdict.Count(unreviewed, "loop")+" landed since the last. "), command("git pdca act"))
+		p.line(dim("An Act review is due: "+phrase.Count(unreviewed, "loop")+" landed since the last. "), command("git pdca act"))
 	}
 }

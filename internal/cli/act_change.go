@@ -6,10 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/act"
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func actRecordCommand(a *app) *cobra.Command {
@@ -24,7 +24,7 @@ func actRecordCommand(a *app) *cobra.Command {
 			if err := h.RecordChange(ctx, record.SignalID(args[0]), change); err != nil {
 				return err
 			}
-			a.reply(&driver.Result{}, func(p *printer) { p.logged("Recorded against " + args[0]) })
+			a.reply(&output.Result{}, func(p *printer) { p.logged("Recorded against " + args[0]) })
 			return nil
 		}),
 	}
@@ -41,14 +41,14 @@ func actReviewedCommand(a *app) *cobra.Command {
 			if err := h.RecordReview(ctx); err != nil {
 				return err
 			}
-			a.reply(&driver.Result{}, func(p *printer) { p.logged("Every landed loop is reviewed") })
+			a.reply(&output.Result{}, func(p *printer) { p.logged("Every landed loop is reviewed") })
 			return nil
 		}),
 	}
 }
 
 type suggestResult struct {
-	driver.Result
+	output.Result
 	Proposals []roles.Proposal `json:"proposals"`
 	Cost      *record.Totals   `json:"cost"`
 }
@@ -66,9 +66,9 @@ func actSuggestCommand(a *app) *cobra.Command {
 					p.line(bold(s.Signal), dim("  "+s.Kind))
 					p.block("  ", plain(s.Change))
 					p.block("  ", dim(s.Rationale))
-					adopt := "record " + verdict.ShellWord(s.Signal) + " --change WHAT"
+					adopt := "record " + phrase.ShellWord(s.Signal) + " --change WHAT"
 					if s.Kind == "architecture" {
-						adopt = "propose NAME --signal " + verdict.ShellWord(s.Signal)
+						adopt = "propose NAME --signal " + phrase.ShellWord(s.Signal)
 					}
 					p.line(plain("  To adopt it: "), command("git pdca act "+adopt))
 					p.line()
@@ -86,7 +86,7 @@ func actSuggestCommand(a *app) *cobra.Command {
 }
 
 type fileResult struct {
-	driver.Result
+	output.Result
 	File string `json:"file"`
 }
 
@@ -109,7 +109,7 @@ func actProposeCommand(a *app) *cobra.Command {
 			}
 			a.reply(&fileResult{File: file}, func(p *printer) {
 				p.line(good("✓"), plain(" Wrote "+file+". Fill it in, and have it read."))
-				p.line(bold("Next:"), plain(" "), command("git pdca act accept "+verdict.ShellWord(args[0])))
+				p.line(bold("Next:"), plain(" "), command("git pdca act accept "+phrase.ShellWord(args[0])))
 			})
 			return nil
 		}),

@@ -19,10 +19,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // The exit codes are part of the public contract.
@@ -48,7 +51,7 @@ type app struct {
 	jq   string
 	// The flags of the commands on a loop.
 	base, loopName, key string
-	pull                driver.PullAddress
+	pull                hosted.Address
 
 	// started is set once cobra has accepted the command line.
 	started bool
@@ -68,7 +71,7 @@ type result interface{ Conclude(error) }
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, program: driver.Program}
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, program: load.Program}
 	if os.Getenv("GH_EXTENSION") != "" {
 		a.program = "gh pdca"
 	}
@@ -139,7 +142,7 @@ func (a *app) reply(data result, text func(*printer)) { a.data, a.text = data, t
 // report prints the reply, and returns the error that the command ends with.
 func (a *app) report(err error) error {
 	if a.data == nil {
-		a.data = &driver.Result{}
+		a.data = &output.Result{}
 	}
 	a.data.Conclude(err)
 	var failure error
@@ -154,7 +157,7 @@ func (a *app) report(err error) error {
 		failure = errors.Join(failure, p.flush())
 	}
 	// The text has already said why a loop stops.
-	if _, stop := errors.AsType[*driver.Stop](err); err != nil && (!stop || a.text == nil) {
+	if _, stop := errors.AsType[*verdict.Stop](err); err != nil && (!stop || a.text == nil) {
 		a.printError(err)
 	}
 	if failure != nil {
@@ -165,7 +168,7 @@ func (a *app) report(err error) error {
 }
 
 func (a *app) printError(err error) {
-	fmt.Fprintf(a.stderr, "%s: %s\n", a.program, strings.ReplaceAll(render.Terminal(err.Error()), driver.Program+" ", a.program+" "))
+	fmt.Fprintf(a.stderr, "%s: %s\n", a.program, strings.ReplaceAll(render.Terminal(err.Error()), load.Program+" ", a.program+" "))
 }
 
 func (a *app) encode(w io.Writer) error {

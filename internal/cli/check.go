@@ -6,15 +6,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/check"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-type checkOptions struct{ all, recompute, rerun, offline bool }
-
 func checkCommand(a *app) *cobra.Command {
-	var opts checkOptions
+	var (
+		opts check.Options
+		all  bool
+	)
 	cmd := &cobra.Command{
 		Use:     "check [ID]",
 		GroupID: groupCore,
@@ -25,84 +29,67 @@ branch has a pull request, it asks GitHub for the decisions given there.
 Exits 0 only if a listed person has accepted exactly the content that would be
 merged, with its gates green and no finding open. A change with no loop of its
 own does not pass unless pdca.toml exempts it.`,
-		RunE: a.run(func(ctx context.Context, args []string) error { return a.check(ctx, args, opts) }),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if all {
+				return a.checkAll(ctx, args, opts)
+			}
+			return a.check(ctx, args, opts)
+		}),
 	}
-	cmd.Flags().BoolVar(&opts.all, "all", false, "check this branch, every open loop and every work item")
-	cmd.Flags().BoolVar(&opts.recompute, "recompute", false, "ignore forces, and list the nodes that never passed")
-	cmd.Flags().BoolVar(&opts.rerun, "rerun", false, "run the gates afresh too, as the Action does")
-	cmd.Flags().BoolVar(&opts.offline, "offline", false, "do not ask GitHub, so only signed decisions count")
+	cmd.Flags().BoolVar(&all, "all", false, "check this branch, every open loop and every work item")
+	cmd.Flags().BoolVar(&opts.Recompute, "recompute", false, "ignore forces, and list the nodes that never passed")
+	cmd.Flags().BoolVar(&opts.Rerun, "rerun", false, "run the gates afresh too, as the Action does")
+	cmd.Flags().BoolVar(&opts.Offline, "offline", false, "do not ask GitHub, so only signed decisions count")
 	return a.onLoop(cmd)
 }
 
-func (a *app) check(ctx context.Context, args []string, opts checkOptions) error {
+func (a *app) check(ctx context.Context, args []string, opts check.Options) error {
 	a.pull.Pushed = true
-	loops, unreadable, err := a.loopsToCheck(ctx, args, opts.all)
+	l, err := a.loopOrBranch(ctx, args)
 	if err != nil {
 		return err
 	}
-	var (
-		views []*driver.View
-		errs  = unreadable
-	)
-	judged, failures := driver.JudgeAll(loops, opts.rerun, func(l *driver.Loop) (v *driver.View, err error) {
-		if !opts.offline {
-			if l, err = l.AskGitHub(ctx); err != nil {
-				return nil, err
-			}
-		}
-		if opts.rerun {
-			v, err = l.Rerun(ctx, driver.RunOptions{})
-		} else {
-			v, err = l.Check(ctx)
-		}
-		if err == nil && opts.recompute {
-			v.Recompute()
-		}
-		return v, err
-	})
-	for i, err := range failures {
-		if err == nil {
-			views, err = append(views, judged[i]), driver.Err(judged[i].Verdict)
-		}
-		errs = append(errs, err)
+	v, err := check.One(ctx, l, opts)
+	if err != nil {
+		return err
 	}
-	if opts.all {
-		a.replyViews(views)
-	} else if len(views) > 0 {
-		a.replyLoop(views[0])
-	}
-	return driver.Worst(errs...)
+	a.replyLoop(v)
+	return v.Err()
 }
 
-func (a *app) loopsToCheck(ctx context.Context, args []string, all bool) (loops []*driver.Loop, unreadable []error, err error) {
-	if !all {
-		l, err := a.loopOrBranch(ctx, args)
-		return []*driver.Loop{l}, nil, err
-	}
+func (a *app) checkAll(ctx context.Context, args []string, opts check.Options) error {
 	if a.named(args) {
-		return nil, nil, fault.Usagef("--all takes no loop id")
+		return fault.Usagef("--all takes no loop id")
 	}
 	p, err := a.project(ctx)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	return p.AllToCheck(ctx)
+	views, errs, err := check.All(ctx, p, opts)
+	if err != nil {
+		return err
+	}
+	for _, v := range views {
+		errs = append(errs, v.Err())
+	}
+	a.replyViews(views)
+	return fault.Worst(errs...)
 }
 
 // replyViews makes several loops the reply, with the detail of those that do not pass.
-func (a *app) replyViews(views []*driver.View) {
-	data := &driver.Result{}
+func (a *app) replyViews(views []*load.View) {
+	data := &output.Result{}
 	for _, v := range views {
 		if v.Snapshot.ID != "" {
 			data.Loops = append(data.Loops, v.Result())
 		}
 	}
 	a.reply(data, func(p *printer) {
-		stopped := slices.DeleteFunc(slices.Clone(views), func(v *driver.View) bool { return v.Status == verdict.Pass })
+		stopped := slices.DeleteFunc(slices.Clone(views), func(v *load.View) bool { return v.Status() == verdict.Pass })
 		for _, v := range stopped {
 			p.loop(v)
 			p.line()
 		}
-		p.line(plain(verdict.Count(len(views), "loop")+" checked, "), bold(verdict.Count(len(stopped), "loop")), plain(" not passing."))
+		p.line(plain(phrase.Count(len(views), "loop")+" checked, "), bold(phrase.Count(len(stopped), "loop")), plain(" not passing."))
 	})
 }

@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -38,11 +39,11 @@ signed, and holds for exactly this change and this brief.
 			if err != nil {
 				return err
 			}
-			return a.decide(ctx, l, person, "Cleared", func(v *driver.View) (*record.Decision, error) {
+			return a.decide(ctx, l, person, "Cleared", func(v *load.View) (*record.Decision, error) {
 				if all {
-					return v.ClearAll(reason), nil
+					return decide.ClearAll(v, reason), nil
 				}
-				return v.Clear(names, reason)
+				return decide.Clear(v, names, reason)
 			})
 		}),
 	}

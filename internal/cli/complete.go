@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/roles"
 )
 
 func completeCommand(a *app) *cobra.Command {
@@ -26,13 +27,13 @@ Exits 0 when the loop got past the node, and 1 when it did not.`,
 			if err != nil {
 				return err
 			}
-			claim := driver.Claim{Node: record.NodeID(node), AnswerName: from}
+			claim := next.Claim{Node: record.NodeID(node), AnswerName: from}
 			if from != "" {
-				if claim.Answer, err = a.readInput(from, driver.MaxAnswer); err != nil {
+				if claim.Answer, err = a.readInput(from, roles.MaxAnswer); err != nil {
 					return err
 				}
 			}
-			v, err := l.Complete(ctx, claim, driver.RunOptions{})
+			v, err := next.Complete(ctx, l, claim, next.Options{})
 			a.journal = true
 			a.replyLoop(v)
 			return err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/output"
 )
 
 // gitBashCompletion is the function that git's own completion looks for. The
@@ -40,7 +40,7 @@ fish it serves git pdca through git's own completion; in PowerShell, only git-pd
 }
 
 type completionResult struct {
-	driver.Result
+	output.Result
 	Script string `json:"script"`
 }
 

@@ -10,19 +10,19 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type demoResult struct {
-	driver.Result
+	output.Result
 	Steps []demoRun `json:"steps"`
 }
 
@@ -118,7 +118,7 @@ func (d *demo) commit(ctx context.Context, step demoStep) (err error) {
 	if err != nil {
 		return err
 	}
-	d.print(func(p *printer) { p.line(dim("$ "), command("git commit -m "+verdict.ShellWord(step.message))) })
+	d.print(func(p *printer) { p.line(dim("$ "), command("git commit -m "+phrase.ShellWord(step.message))) })
 	policy.Files = step.files
 	_, err = policy.Commit(ctx, step.message)
 	return err
@@ -126,9 +126,9 @@ func (d *demo) commit(ctx context.Context, step demoStep) (err error) {
 
 // runStep runs a command as a user would, and fails if it ends otherwise than the story says.
 func (d *demo) runStep(ctx context.Context, step demoStep) error {
-	words := []string{driver.Program}
+	words := []string{load.Program}
 	for _, arg := range step.args {
-		words = append(words, verdict.ShellWord(arg))
+		words = append(words, phrase.ShellWord(arg))
 	}
 	line := strings.Join(words, " ")
 	d.print(func(p *printer) { p.line(dim("$ "), command(line)) })

@@ -4,17 +4,17 @@ import (
 	"context"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 )
 
 // diagnose examines each part of the set-up, in the order that doctor shows them.
-func (a *app) diagnose(ctx context.Context, p *driver.Project) []setup.Diagnosis {
+func (a *app) diagnose(ctx context.Context, p *load.Project) []setup.Diagnosis {
 	return slices.Concat(
 		setup.Diagnose(ctx, p),
 		diagnoseHooks(ctx, a),
@@ -24,7 +24,7 @@ func (a *app) diagnose(ctx context.Context, p *driver.Project) []setup.Diagnosis
 }
 
 type doctorResult struct {
-	driver.Result
+	output.Result
 	Checks []setup.Diagnosis `json:"checks"`
 }
 
@@ -55,7 +55,7 @@ func doctorCommand(a *app) *cobra.Command {
 				}
 			}
 			if broken > 0 {
-				return fault.Heldf("%s to mend", verdict.Count(broken, "problem"))
+				return fault.Heldf("%s to mend", phrase.Count(broken, "problem"))
 			}
 			return nil
 		}),

@@ -12,11 +12,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // batchFlags are those that flow and run share.
@@ -33,7 +34,7 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 }
 
 // runBatch runs many loops, really or as a rehearsal, and replies with where each stopped.
-func (a *app) runBatch(ctx context.Context, f *batchFlags, work func(*driver.Project, orchestrate.Options) (*orchestrate.Result, error)) error {
+func (a *app) runBatch(ctx context.Context, f *batchFlags, work func(*load.Project, orchestrate.Options) (*orchestrate.Result, error)) error {
 	if f.Lanes < 0 || f.Lanes > config.MaxLanes {
 		return fault.Usagef("--lanes must be from 1 to %d", config.MaxLanes)
 	}
@@ -45,7 +46,7 @@ func (a *app) runBatch(ctx context.Context, f *batchFlags, work func(*driver.Pro
 		return err
 	}
 	f.Fetch, a.journal = !f.local, !f.rehearse
-	reply := func(p *driver.Project) error {
+	reply := func(p *load.Project) error {
 		result, err := work(p, f.Options)
 		if result == nil {
 			// run.json must not go on showing an earlier run.
@@ -59,7 +60,7 @@ func (a *app) runBatch(ctx context.Context, f *batchFlags, work func(*driver.Pro
 		return err
 	}
 	if f.rehearse {
-		return p.Rehearse(ctx, reply)
+		return next.Rehearse(ctx, p, reply)
 	}
 	return reply(p)
 }
@@ -86,7 +87,7 @@ complete, 8 when they wait for someone, 1 when one is held and 3 when one failed
 			if all == (len(args) > 0) {
 				return fault.Usagef("name some loops, or pass --all")
 			}
-			return a.runBatch(ctx, &flags, func(p *driver.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
+			return a.runBatch(ctx, &flags, func(p *load.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
 				return orchestrate.Flow(ctx, p, args, opts)
 			})
 		}),
@@ -119,7 +120,7 @@ claims each task on origin and pushes it, so other clones can help or resume.`,
 				return err
 			}
 			flags.Share = true
-			return a.runBatch(ctx, &flags, func(p *driver.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
+			return a.runBatch(ctx, &flags, func(p *load.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
 				req.Options, req.Checkout = opts, a.repo.Top
 				return orchestrate.Run(ctx, p, req)
 			})
@@ -196,7 +197,7 @@ func (a *app) waves(ctx context.Context, plan string, names []string) (*orchestr
 	}
 	if plan == "" {
 		result, err := orchestrate.Waves(ctx, p, names)
-		if len(names) != 1 || !errors.Is(err, driver.ErrNoLoop) {
+		if len(names) != 1 || !errors.Is(err, load.ErrNoLoop) {
 			return result, err
 		}
 		// A name that is no loop's may be a plan's.
@@ -278,6 +279,6 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		p.line(plain("The branch "), bold(r.Line), plain(" has all that is done."))
 	}
 	if queued > 0 {
-		p.line(bold("Next:"), plain(" sign off "+verdict.Count(queued, "loop")+", from the first wave up: "), command("git pdca queue"))
+		p.line(bold("Next:"), plain(" sign off "+phrase.Count(queued, "loop")+", from the first wave up: "), command("git pdca queue"))
 	}
 }

@@ -7,19 +7,20 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type gatesResult struct {
-	driver.Result
+	output.Result
 	// Gates are the rows of this run, which a branch with no loop has too.
-	Gates []driver.GateResult `json:"gates"`
+	Gates []output.Gate `json:"gates"`
 }
 
 func gatesCommand(a *app) *cobra.Command {
-	var opts driver.RunOptions
+	var opts gating.Options
 	cmd := &cobra.Command{
 		Use:     "gates [GATE...]",
 		GroupID: groupLoop,
@@ -38,23 +39,23 @@ A gate that has passed on this content is not run again. Exits 0 when no gating 
 			for i, arg := range args {
 				names[i] = record.GateID(arg)
 			}
-			v, err := l.Gates(ctx, names, opts)
+			v, err := gating.Run(ctx, l, names, opts)
 			if err != nil {
 				return err
 			}
 			r, result := v.Result(), v.GatesVerdict()
-			data := &gatesResult{Gates: slices.DeleteFunc(slices.Clone(r.Gates), func(g driver.GateResult) bool { return !v.RanGate(g.ID) })}
-			if data.Reason = result.Reason; r.ID != "" {
-				data.Loops = []driver.LoopResult{r}
+			data := &gatesResult{Gates: slices.DeleteFunc(slices.Clone(r.Gates), func(g output.Gate) bool { return !v.RanGate(g.ID) })}
+			if data.Reason = result.Reason(); r.ID != "" {
+				data.Loops = []output.Loop{r}
 			}
 			a.journal = true
 			a.reply(data, func(p *printer) {
 				p.gates(v, data.Gates)
-				if result.Status == verdict.Pass && result.Reason != "" {
-					p.line(plain(sentence(result.Reason)))
+				if result.Status() == verdict.Pass && result.Reason() != "" {
+					p.line(plain(sentence(result.Reason())))
 				}
 			})
-			return driver.Err(result)
+			return result.Err()
 		}),
 	}
 	cmd.Flags().BoolVar(&opts.NoCache, "no-cache", false, "run gates that have passed on this content too")

@@ -9,8 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -25,7 +27,7 @@ func graphCommand(a *app) *cobra.Command {
 }
 
 type graphResult struct {
-	driver.Result
+	output.Result
 	Graph   *verdict.Graph `json:"graph"`
 	Mermaid string         `json:"mermaid"`
 }
@@ -47,7 +49,7 @@ func graphShowCommand(a *app) *cobra.Command {
 			// A graph can be shown anywhere, so only a loop that was named must be found.
 			l, err := a.loopOrBranch(ctx, args)
 			if err == nil {
-				item, err = item || l.IsItem(), l.WarnOfOwnGraphs()
+				item, err = item || l.Subject == verdict.WorkItem, l.Project.WarnOfOwnGraphs()
 			}
 			if err != nil && (a.named(args) || fault.KindOf(err) == fault.Infra) {
 				return err
@@ -96,13 +98,13 @@ func (p *printer) graph(g *verdict.Graph) {
 		p.line(plain(fmt.Sprintf("  %-24s", n.ID)), dim(fmt.Sprintf("%-10s", kind)), plain(strings.TrimPrefix(n.Produces+": ", ": ")+strings.Join(about, ", ")), dim(strings.Join(edges, "")))
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.SkipSets)) {
-		p.line(bold(name), plain(" skips "+verdict.List(g.SkipSets[name])))
+		p.line(bold(name), plain(" skips "+phrase.List(g.SkipSets[name])))
 	}
 }
 
 type nodesResult struct {
-	driver.Result
-	Nodes []driver.NodeResult `json:"nodes"`
+	output.Result
+	Nodes []verdict.NodeVerdict `json:"nodes"`
 }
 
 func graphStatusCommand(a *app) *cobra.Command {
@@ -116,18 +118,18 @@ func graphStatusCommand(a *app) *cobra.Command {
 				return err
 			}
 			data := &nodesResult{Nodes: v.Nodes()}
-			data.Loops = []driver.LoopResult{v.Result()}
+			data.Loops = []output.Loop{v.Result()}
 			a.reply(data, func(p *printer) {
-				p.nodes(data.Nodes, v.Node)
+				p.nodes(data.Nodes, v.Node())
 				p.line()
 				p.loop(v)
 			})
-			return v.Loop.WarnOfOwnGraphs()
+			return v.Loop.Project.WarnOfOwnGraphs()
 		}),
 	})
 }
 
-func (p *printer) nodes(nodes []driver.NodeResult, at record.NodeID) {
+func (p *printer) nodes(nodes []verdict.NodeVerdict, at record.NodeID) {
 	ahead := false
 	for _, n := range nodes {
 		mark, reason := good("✓"), n.Reason
@@ -146,8 +148,8 @@ func (p *printer) nodes(nodes []driver.NodeResult, at record.NodeID) {
 }
 
 type advanceResult struct {
-	driver.Result
-	Delivery *driver.Delivery `json:"delivery,omitempty"`
+	output.Result
+	Delivery *next.Delivery `json:"delivery,omitempty"`
 }
 
 func graphAdvanceCommand(a *app) *cobra.Command {
@@ -164,17 +166,19 @@ the answer. A delivery that fails is recorded, and holds nothing.`,
 			if err != nil {
 				return err
 			}
-			if deliver && l.Config.Items.Assign == "" {
-				return fault.Usagef("--deliver needs a command; set assign under [items] in %s on %s", record.FileConfig, l.Default.Name)
+			if deliver && l.Project.Config.Items.Assign == "" {
+				return fault.Usagef("--deliver needs a command; set assign under [items] in %s on %s", record.FileConfig, l.Project.Default.Name)
 			}
-			v, err := l.Next(ctx, driver.RunOptions{})
+			v, err := next.Run(ctx, l, next.Options{})
 			if err != nil || !deliver {
 				return a.replyStop(v, err)
 			}
 			data := &advanceResult{}
-			data.Delivery, err = v.Assign(ctx, l.CommandChannel)
+			data.Delivery, err = next.Deliver(ctx, v, func(ctx context.Context, r output.Loop) error {
+				return next.CommandChannel(ctx, l.Project, r)
+			})
 			err = a.replyStop(v, err)
-			data.Loops, a.data = []driver.LoopResult{v.Result()}, data
+			data.Loops, a.data = []output.Loop{v.Result()}, data
 			return err
 		}),
 	}

@@ -5,15 +5,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // deciding makes cmd sign what draft returns, on the loop that it names, with --reason and --key.
-func (a *app) deciding(cmd *cobra.Command, done string, draft func(v *driver.View, reason string) (*record.Decision, error)) *cobra.Command {
+func (a *app) deciding(cmd *cobra.Command, done string, draft func(v *load.View, reason string) (*record.Decision, error)) *cobra.Command {
 	reason := cmd.Flags().String("reason", "", "`text` that says why")
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
 		l, err := a.loop(ctx, args)
@@ -24,7 +26,7 @@ func (a *app) deciding(cmd *cobra.Command, done string, draft func(v *driver.Vie
 		if err != nil {
 			return err
 		}
-		return a.decide(ctx, l, person, done, func(v *driver.View) (*record.Decision, error) { return draft(v, *reason) })
+		return a.decide(ctx, l, person, done, func(v *load.View) (*record.Decision, error) { return draft(v, *reason) })
 	})
 	return a.keyFlag(a.onLoop(cmd))
 }
@@ -40,7 +42,7 @@ its skips. The skip sets are spec-chain and review-chain; graph show lists their
 	skips := cmd.Flags().StringSlice("skip", nil, "`nodes` or skip sets to declare away")
 	brainstorm := cmd.Flags().Bool("brainstorm", false, "begin with brainstorm.md")
 	on := cmd.Flags().String("on", string(record.OnPullRequest), "`where` the documents are discussed: pr or ticket")
-	return a.deciding(cmd, "Chosen", func(v *driver.View, reason string) (*record.Decision, error) {
+	return a.deciding(cmd, "Chosen", func(v *load.View, reason string) (*record.Decision, error) {
 		choice := verdict.Selection{Surface: record.Surface(*on)}
 		if choice.Surface != record.OnPullRequest && choice.Surface != record.OnTicket {
 			return nil, fault.Usagef("--on cannot be %q%s", *on, suggest.Hint(choice.Surface, []record.Surface{record.OnPullRequest, record.OnTicket}))
@@ -48,7 +50,7 @@ its skips. The skip sets are spec-chain and review-chain; graph show lists their
 		if *brainstorm {
 			choice.Optional = []record.NodeID{verdict.NodeBrainstorming}
 		}
-		return v.Select(choice, *skips, reason)
+		return decide.Select(v, choice, *skips, reason)
 	})
 }
 
@@ -61,7 +63,7 @@ func graphSkipCommand(a *app) *cobra.Command {
 	}
 	nodes := cmd.Flags().StringSlice("node", nil, "`nodes` or skip sets")
 	_ = cmd.MarkFlagRequired("node") // The flag exists.
-	return a.decidingOrSigning(cmd, "Skipped", func(v *driver.View, reason string) (*record.Decision, error) { return v.Skip(*nodes, reason) })
+	return a.decidingOrSigning(cmd, "Skipped", func(v *load.View, reason string) (*record.Decision, error) { return decide.Skip(v, *nodes, reason) })
 }
 
 func graphForceCommand(a *app) *cobra.Command {
@@ -75,8 +77,8 @@ Forcing back to the first of them undoes it.`,
 	}
 	to := cmd.Flags().String("to", "", "the `node` to move to")
 	_ = cmd.MarkFlagRequired("to") // The flag exists.
-	return a.decidingOrSigning(cmd, "Forced", func(v *driver.View, reason string) (*record.Decision, error) {
-		return v.Force(record.NodeID(*to), reason)
+	return a.decidingOrSigning(cmd, "Forced", func(v *load.View, reason string) (*record.Decision, error) {
+		return decide.Force(v, record.NodeID(*to), reason)
 	})
 }
 
@@ -86,11 +88,11 @@ func graphReleaseCommand(a *app) *cobra.Command {
 		Use:     "release LOOP --reason TEXT",
 		Short:   "Stop a work item waiting for an abandoned PR loop",
 		Example: "  git pdca graph release login/old-api --reason \"Replaced by login/api\"",
-	}, "Released", func(v *driver.View, reason string) (*record.Decision, error) {
-		if !v.Loop.IsItem() {
+	}, "Released", func(v *load.View, reason string) (*record.Decision, error) {
+		if v.Loop.Subject != verdict.WorkItem {
 			return nil, fault.Usagef("there is no work item %s", id.Item())
 		}
-		return v.Release(id, reason)
+		return decide.Release(v, id, reason)
 	})
 	// The decision is the work item's, so that is the loop to open.
 	decide := cmd.RunE
@@ -102,7 +104,7 @@ func graphReleaseCommand(a *app) *cobra.Command {
 }
 
 // innerLoops prints a work item's PR loops.
-func (p *printer) innerLoops(item *driver.ItemResult) {
+func (p *printer) innerLoops(item *output.Item) {
 	if item == nil {
 		return
 	}

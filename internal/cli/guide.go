@@ -7,7 +7,10 @@ import (
 
 	"charm.land/huh/v2"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/drive"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -15,14 +18,11 @@ import (
 // guide walks a person through the findings and then asks for the decision.
 // The caller holds the loop's lock, and a commit made meanwhile is a refusal,
 // so what they decide on is what they were shown.
-func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) error {
-	v, err := l.Load(ctx)
-	if err != nil {
-		return err
-	}
-	if v.Status == verdict.Pass || v.Status == verdict.Owed || v.State == record.Discontinued {
+func (a *app) guide(ctx context.Context, t *drive.Txn, person *decide.Person) error {
+	l, v := t.Loop, t.View
+	if v.Status() == verdict.Pass || v.Status() == verdict.Owed || v.State() == record.Discontinued {
 		a.replyLoop(v)
-		return driver.Err(v.Verdict)
+		return v.Err()
 	}
 	a.tell(func(p *printer) { p.toDecide(v) })
 	open := v.Open()
@@ -44,14 +44,16 @@ func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) 
 			return err
 		}
 		// Each is committed at once, so that stopping half way loses nothing.
-		if v, err = l.Decide(ctx, person, func(v *driver.View) (*record.Decision, error) { return v.Clear([]string{string(f.ID)}, reason) }); err != nil {
+		clearIt := func(v *load.View) (*record.Decision, error) { return decide.Clear(v, []string{string(f.ID)}, reason) }
+		if err := decide.Make(ctx, t, person, clearIt); err != nil {
 			return err
 		}
+		v = t.View
 	}
 	options := []huh.Option[record.Token]{huh.NewOption[record.Token]("Decide later", "")}
-	for _, t := range signoffTokens {
-		if t.token != record.TokenAccept || v.Acceptable() {
-			options = append(options, huh.NewOption(strings.TrimSuffix(sentence(t.help), "."), t.token))
+	for _, choice := range signoffTokens {
+		if choice.token != record.TokenAccept || v.Acceptable() {
+			options = append(options, huh.NewOption(strings.TrimSuffix(sentence(choice.help), "."), choice.token))
 		}
 	}
 	token, err := choose(a, "Your decision on "+l.ID.Short(), options...)
@@ -60,7 +62,7 @@ func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) 
 	}
 	if token == "" {
 		a.replyLoop(v)
-		return driver.Err(v.Verdict)
+		return v.Err()
 	}
 	var reason string
 	if token != record.TokenAccept {
@@ -68,11 +70,11 @@ func (a *app) guide(ctx context.Context, l *driver.Loop, person *driver.Person) 
 			return err
 		}
 	}
-	return a.signoff(ctx, l, person, token, reason)
+	return a.signoff(ctx, t, person, token, reason)
 }
 
 // toDecide prints what was asked, what changed and what the gates said.
-func (p *printer) toDecide(v *driver.View) {
+func (p *printer) toDecide(v *load.View) {
 	r, s := v.Result(), v.Snapshot
 	if r.Item != nil {
 		p.loop(v)
@@ -84,7 +86,7 @@ func (p *printer) toDecide(v *driver.View) {
 		p.block("  ", plain(s.Brief.Get(field)))
 	}
 	p.line(dim("Change"))
-	p.line(plain("  " + verdict.List(s.Change.Paths())))
+	p.line(plain("  " + phrase.List(s.Change.Paths())))
 	p.line(plain("  "), command(fmt.Sprintf("git diff %s %s", v.Loop.MergeBase.ID.Short(), v.Loop.Branch.Tip.ID.Short())))
 	if len(r.Gates) > 0 {
 		p.line(dim("Gates"))

@@ -9,17 +9,19 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/driver/hook"
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
+	"github.com/git-pdca/gh-pdca/internal/handler/hook"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type hooksResult struct {
-	driver.Result
+	output.Result
 	Hooks []hook.State `json:"hooks"`
 }
 
@@ -65,7 +67,7 @@ prints the lines to add to it and exits 1.`,
 				}
 			})
 			if left := slices.DeleteFunc(slices.Clone(states), func(s hook.State) bool { return s.Add == "" }); len(left) > 0 {
-				return fault.Heldf("%s not installed, because git would run another hook in place of ours; add the lines above", verdict.Count(len(left), "hook"))
+				return fault.Heldf("%s not installed, because git would run another hook in place of ours; add the lines above", phrase.Count(len(left), "hook"))
 			}
 			return nil
 		}),
@@ -124,7 +126,7 @@ func hooksRunCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "run HOOK [ARG...]",
 		Short:   "Answer one hook; git or a hook manager calls this",
-		Long:    "Answer one hook: " + verdict.List(hook.All) + ".\npre-push reads git's list of refs on standard input.",
+		Long:    "Answer one hook: " + phrase.List(hook.All) + ".\npre-push reads git's list of refs on standard input.",
 		Example: "  git pdca hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -139,14 +141,14 @@ func hooksRunCommand(a *app) *cobra.Command {
 			var advice hook.Advice
 			repo, err := a.openRepo(ctx)
 			if err == nil {
-				advice, err = hook.Run(ctx, repo, driver.Options{Program: a.program, Connector: github.Connector{}}, name, a.stdin)
+				advice, err = hook.Run(ctx, repo, load.Options{Program: a.program, Connector: github.Connector{}}, name, a.stdin)
 			} else if fault.KindOf(err) == fault.Usage {
 				// A push may come from the bare repository that worktrees share.
 				advice, err = name.Unchecked(err), nil
 			}
-			data := &driver.Result{}
+			data := &output.Result{}
 			if advice.View != nil {
-				data.Loops = []driver.LoopResult{advice.View.Result()}
+				data.Loops = []output.Loop{advice.View.Result()}
 			}
 			a.reply(data, func(p *printer) { p.advice(advice) })
 			return err

@@ -8,17 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/importer"
-
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/importer"
+	"github.com/git-pdca/gh-pdca/internal/handler/list"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type importResult struct {
-	driver.Result
+	output.Result
 	Import *importer.Report `json:"import"`
 }
 
@@ -52,10 +53,10 @@ Exits 1 if a bundle could not be read whole. The others are still imported.`,
 			}
 			data := &importResult{Import: report}
 			var listErr error
-			data.Loops, listErr = p.ListLanded(ctx)
-			data.Loops = slices.DeleteFunc(data.Loops, func(r driver.LoopResult) bool { return !r.Imported })
+			data.Loops, listErr = list.Landed(ctx, p)
+			data.Loops = slices.DeleteFunc(data.Loops, func(r output.Loop) bool { return !r.Imported })
 			a.reply(data, func(out *printer) { out.imported(report, p.Head.Name) })
-			return driver.Worst(err, listErr)
+			return fault.Worst(err, listErr)
 		}),
 	}
 	cmd.Flags().BoolVar(&historyOnly, "history-only", false, "leave pdca.toml as it is")
@@ -81,7 +82,7 @@ func (p *printer) imported(report *importer.Report, branch string) {
 		p.line(good("✓"), plain(" Imported "), bold(report.Instance), plain(" as commit "+report.Commit.Short()+" on "+branch))
 	}
 	if len(report.Bundles) > 0 {
-		p.line(plain("  " + verdict.Count(len(report.Bundles), "bundle") + ": " + tally(actions)))
+		p.line(plain("  " + phrase.Count(len(report.Bundles), "bundle") + ": " + tally(actions)))
 	}
 	if report.Commit != "" && len(states) > 0 {
 		p.line(plain("  " + tally(states)))

@@ -7,15 +7,14 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
@@ -43,7 +42,7 @@ func initParts() []initPart {
 }
 
 type initResult struct {
-	driver.Result
+	output.Result
 	Files     []string `json:"files"`
 	Committed bool     `json:"committed"`
 }
@@ -119,7 +118,7 @@ func (a *app) finishInit(ctx context.Context, run *initRun) error {
 		p.line()
 		p.line(bold("Next:"), plain(" "), command("git pdca start NAME"))
 	})
-	return driver.Worst(err, pendingErr)
+	return fault.Worst(err, pendingErr)
 }
 
 func (a *app) proposeGates(_ context.Context, run *initRun) error {

@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
 func nextCommand(a *app) *cobra.Command {
@@ -31,7 +32,7 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 			if rehearse {
 				return a.rehearse(ctx, l)
 			}
-			v, err := l.Next(ctx, driver.RunOptions{})
+			v, err := next.Run(ctx, l, next.Options{})
 			return a.replyStop(v, err)
 		}),
 	}
@@ -39,27 +40,27 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 	return a.onLoop(cmd)
 }
 
-func (a *app) rehearse(ctx context.Context, l *driver.Loop) error {
-	return l.Rehearse(ctx, func(scratch *driver.Project) error {
+func (a *app) rehearse(ctx context.Context, l *load.Loop) error {
+	return next.Rehearse(ctx, l.Project, func(scratch *load.Project) error {
 		copied, err := scratch.Find(ctx, l.ID)
 		if err != nil {
 			return err
 		}
-		v, err := copied.Next(ctx, driver.RunOptions{})
+		v, err := next.Run(ctx, copied, next.Options{})
 		a.replyLoop(v, dim("A rehearsal: stubs answered for the roles, and nothing is kept."))
 		if err != nil {
 			return err
 		}
-		return driver.Err(v.Verdict)
+		return v.Err()
 	})
 }
 
 // replyStop replies with where a driven loop stopped, and returns why.
-func (a *app) replyStop(v *driver.View, err error) error {
+func (a *app) replyStop(v *load.View, err error) error {
 	a.journal = true
 	a.replyLoop(v)
 	if err != nil {
 		return err
 	}
-	return driver.Err(v.Verdict)
+	return v.Err()
 }

@@ -6,11 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
@@ -31,10 +33,10 @@ func (a *app) openRepo(ctx context.Context) (_ *gitstate.Repo, err error) {
 }
 
 // project opens the repository and reads its policy.
-func (a *app) project(ctx context.Context) (*driver.Project, error) { return a.projectFor(ctx, false) }
+func (a *app) project(ctx context.Context) (*load.Project, error) { return a.projectFor(ctx, false) }
 
 // projectFor is project, but a rehearsal needs no set-up.
-func (a *app) projectFor(ctx context.Context, rehearsal bool) (*driver.Project, error) {
+func (a *app) projectFor(ctx context.Context, rehearsal bool) (*load.Project, error) {
 	repo, err := a.openRepo(ctx)
 	if err != nil {
 		return nil, err
@@ -42,7 +44,7 @@ func (a *app) projectFor(ctx context.Context, rehearsal bool) (*driver.Project, 
 	if a.live == nil {
 		a.live = newProgress(a.printer(a.stderr))
 	}
-	return driver.Open(repo, driver.Options{Base: a.base, Rehearsal: rehearsal, Program: a.program, Progress: a.live.show, Connector: github.Connector{}})
+	return load.Open(repo, load.Options{Base: a.base, Rehearsal: rehearsal, Program: a.program, Progress: a.live.show, Connector: github.Connector{}})
 }
 
 // baseFlag adds --base.
@@ -68,7 +70,7 @@ func (a *app) onLoop(cmd *cobra.Command) *cobra.Command {
 func (a *app) named(args []string) bool { return len(args) > 0 || a.loopName != "" || a.byPull() }
 
 // loop returns the loop that the command line names, or else the current branch's.
-func (a *app) loop(ctx context.Context, args []string) (*driver.Loop, error) {
+func (a *app) loop(ctx context.Context, args []string) (*load.Loop, error) {
 	name := a.loopName
 	if len(args) > 0 {
 		if name != "" && name != args[0] {
@@ -80,11 +82,11 @@ func (a *app) loop(ctx context.Context, args []string) (*driver.Loop, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.Addressed(ctx, name, a.pull)
+	return hosted.Addressed(ctx, p, name, a.pull)
 }
 
 // view is loop, as it stands.
-func (a *app) view(ctx context.Context, args []string) (*driver.View, error) {
+func (a *app) view(ctx context.Context, args []string) (*load.View, error) {
 	l, err := a.loop(ctx, args)
 	if err != nil {
 		return nil, err
@@ -93,7 +95,7 @@ func (a *app) view(ctx context.Context, args []string) (*driver.View, error) {
 }
 
 // loopOrBranch is loop, but the current branch need not have one.
-func (a *app) loopOrBranch(ctx context.Context, args []string) (*driver.Loop, error) {
+func (a *app) loopOrBranch(ctx context.Context, args []string) (*load.Loop, error) {
 	if a.named(args) {
 		return a.loop(ctx, args)
 	}
@@ -120,7 +122,7 @@ func (a *app) keyFlag(cmd *cobra.Command) *cobra.Command {
 }
 
 // person returns whoever is at the keyboard, with the keys that may be theirs.
-func (a *app) person(repo *gitstate.Repo) (*driver.Person, error) {
+func (a *app) person(repo *gitstate.Repo) (*decide.Person, error) {
 	ring, err := setup.OwnKeyring(repo)
 	if err != nil {
 		return nil, err
@@ -135,7 +137,7 @@ func (a *app) person(repo *gitstate.Repo) (*driver.Person, error) {
 	if a.canPrompt() {
 		ring.Passphrase = func(file string) (string, error) { return a.askSecret("Passphrase for " + file) }
 	}
-	person := &driver.Person{Keyring: ring}
+	person := &decide.Person{Keyring: ring}
 	a.closers = append(a.closers, person.Close)
 	return person, nil
 }
@@ -146,7 +148,7 @@ func (a *app) readInput(name string, limit int) (data []byte, err error) {
 	if name == "-" {
 		data, err = io.ReadAll(io.LimitReader(a.stdin, int64(limit)+1))
 	} else {
-		data, err = driver.ReadLimited(name, limit)
+		data, err = load.ReadLimited(name, limit)
 	}
 	if err != nil {
 		return nil, fault.Usagef("%w", err)

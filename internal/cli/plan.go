@@ -5,17 +5,17 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func planCommand(a *app) *cobra.Command {
@@ -24,7 +24,7 @@ func planCommand(a *app) *cobra.Command {
 }
 
 // onPlan adapts the body of a command whose first argument is a plan.
-func (a *app) onPlan(body func(ctx context.Context, p *driver.Project, slug string, rest []string) error) func(*cobra.Command, []string) error {
+func (a *app) onPlan(body func(ctx context.Context, p *load.Project, slug string, rest []string) error) func(*cobra.Command, []string) error {
 	return a.run(func(ctx context.Context, args []string) error {
 		slug, err := orchestrate.Slug(args[0])
 		if err != nil {
@@ -95,7 +95,7 @@ func fromTop(top, name string) (string, error) {
 }
 
 func planSize(c *orchestrate.Checked) string {
-	return verdict.Count(c.TaskCount, "task") + " in " + verdict.Count(c.WaveCount, "wave")
+	return phrase.Count(c.TaskCount, "task") + " in " + phrase.Count(c.WaveCount, "wave")
 }
 
 func planCheckCommand(a *app) *cobra.Command {
@@ -105,7 +105,7 @@ func planCheckCommand(a *app) *cobra.Command {
 		Short: "Report a plan's faults by line",
 		Long:  "Report all that would make run refuse a plan: bad lines, and tiers that the preset does not bind.",
 		Args:  cobra.ExactArgs(1),
-		RunE: a.onPlan(func(ctx context.Context, p *driver.Project, slug string, _ []string) error {
+		RunE: a.onPlan(func(ctx context.Context, p *load.Project, slug string, _ []string) error {
 			checked, err := orchestrate.Check(ctx, p, slug, preset)
 			if checked == nil {
 				return err
@@ -136,12 +136,12 @@ func planDecideCommand(a *app) *cobra.Command {
 		Long:    "Answer a gated record, in the plan's journal. The answer goes into the brief of each task that requires it.",
 		Example: "  git pdca plan decide login g1 argon2",
 		Args:    cobra.ExactArgs(3),
-		RunE: a.onPlan(func(ctx context.Context, p *driver.Project, slug string, rest []string) error {
+		RunE: a.onPlan(func(ctx context.Context, p *load.Project, slug string, rest []string) error {
 			q, err := orchestrate.Decide(ctx, p, slug, rest[0], rest[1], !local)
 			if err != nil {
 				return err
 			}
-			a.reply(&driver.Result{}, func(p *printer) {
+			a.reply(&output.Result{}, func(p *printer) {
 				p.line(good("✓"), plain(" "+q.Text+" "), bold(rest[1]))
 				p.line(bold("Next:"), plain(" "), command("git pdca run "+slug+" --resume"))
 			})
@@ -168,7 +168,7 @@ func planWorkflowCommand(a *app) *cobra.Command {
 				return err
 			}
 			data := &struct {
-				driver.Result
+				output.Result
 				Workflow string `json:"workflow"`
 			}{Workflow: workflow}
 			a.reply(data, func(p *printer) { p.raw(data.Workflow) })
@@ -190,7 +190,7 @@ func handoffCommand(a *app) *cobra.Command {
 For a plan in the format ` + record.ForeignSchema + `, which another controller runs, set
 exec_mode, mark done the tasks that git shows finished, and keep every other byte.`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.onPlan(func(ctx context.Context, p *driver.Project, slug string, _ []string) error {
+		RunE: a.onPlan(func(ctx context.Context, p *load.Project, slug string, _ []string) error {
 			done, err := orchestrate.Handoff(ctx, p, slug, execMode)
 			if err != nil {
 				return err
@@ -202,7 +202,7 @@ exec_mode, mark done the tasks that git shows finished, and keep every other byt
 				case len(done.Marked) == 0:
 					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Git shows no more tasks finished."))
 				default:
-					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Marked done: "+verdict.List(done.Marked)))
+					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Marked done: "+phrase.List(done.Marked)))
 				}
 			})
 			return nil

@@ -6,23 +6,24 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // replyLoop makes a loop the command's reply, below a line that says what the
 // command did. A nil view leaves only the error to report.
-func (a *app) replyLoop(v *driver.View, did ...span) {
+func (a *app) replyLoop(v *load.View, did ...span) {
 	if v == nil {
 		return
 	}
-	data := &driver.Result{}
+	data := &output.Result{}
 	if v.Snapshot.ID != "" {
-		data.Loops = []driver.LoopResult{v.Result()}
+		data.Loops = []output.Loop{v.Result()}
 	}
-	if v.Status == verdict.Pass {
-		data.Reason = v.Reason
+	if v.Status() == verdict.Pass {
+		data.Reason = v.Reason()
 	}
 	a.reply(data, func(p *printer) {
 		if len(did) > 0 {
@@ -34,13 +35,13 @@ func (a *app) replyLoop(v *driver.View, did ...span) {
 }
 
 // loop prints where a loop stands, its evidence, and what comes next.
-func (p *printer) loop(v *driver.View) {
+func (p *printer) loop(v *load.View) {
 	r := v.Result()
 	if r.ID != "" {
 		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
 		p.innerLoops(r.Item)
 		// An item that was sent back keeps its rows, which say nothing until it is built again.
-		if r.Item == nil || len(v.Ran) > 0 || slices.ContainsFunc(v.Path, func(e verdict.Edge) bool { return e.From == verdict.NodeImplementation }) {
+		if r.Item == nil || len(v.Ran) > 0 || slices.ContainsFunc(v.Path(), func(e verdict.Edge) bool { return e.From == verdict.NodeImplementation }) {
 			p.gates(v, r.Gates)
 		}
 		p.findings(r.Findings)
@@ -57,14 +58,14 @@ func (p *printer) loop(v *driver.View) {
 	p.verdict(r)
 }
 
-func nodeSuffix(r driver.LoopResult) string {
+func nodeSuffix(r output.Loop) string {
 	if strings.EqualFold(string(r.Node), string(r.State)) {
 		return ""
 	}
 	return " at " + string(r.Node)
 }
 
-func stateSpan(r driver.LoopResult) span {
+func stateSpan(r output.Loop) span {
 	switch {
 	case r.Imported:
 		return dim(string(r.State) + " (imported)")
@@ -78,7 +79,7 @@ func stateSpan(r driver.LoopResult) span {
 	return warn(string(r.State))
 }
 
-func (p *printer) verdict(r driver.LoopResult) {
+func (p *printer) verdict(r output.Loop) {
 	switch r.Status {
 	case verdict.Pass:
 		if r.Reason == "" {
@@ -122,7 +123,7 @@ func resultSpan(result record.Result, gating bool) span {
 	return warn("✗")
 }
 
-func (p *printer) gates(v *driver.View, rows []driver.GateResult) {
+func (p *printer) gates(v *load.View, rows []output.Gate) {
 	width := 0
 	for _, row := range rows {
 		width = max(width, len(row.ID))
@@ -142,8 +143,8 @@ func (p *printer) gates(v *driver.View, rows []driver.GateResult) {
 		if strings.TrimSpace(row.Tail) != row.Evidence {
 			p.block("      ", dim(row.Tail))
 		}
-		if _, err := os.Stat(v.Log(row.ID)); err == nil {
-			p.line(dim("      full log: " + relative(v.Log(row.ID))))
+		if _, err := os.Stat(v.GateLog(row.ID)); err == nil {
+			p.line(dim("      full log: " + relative(v.GateLog(row.ID))))
 		}
 	}
 }
@@ -168,7 +169,7 @@ func (p *printer) findings(findings []record.Finding) {
 }
 
 // loops prints a listing.
-func (p *printer) loops(lines []driver.LoopResult) {
+func (p *printer) loops(lines []output.Loop) {
 	rows := make([][]span, len(lines))
 	for i, r := range lines {
 		rows[i] = []span{bold(string(r.ID)), stateSpan(r), plain(r.Branch), plain(r.Reason)}

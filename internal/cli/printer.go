@@ -10,7 +10,7 @@ import (
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"golang.org/x/term"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
@@ -94,7 +94,7 @@ func (p *printer) format(spans ...span) string {
 	var b strings.Builder
 	for _, s := range spans {
 		if s.tone == toneCommand {
-			s.text = strings.Replace(s.text, driver.Program, p.program, 1)
+			s.text = strings.Replace(s.text, load.Program, p.program, 1)
 		}
 		b.WriteString(p.paint(s.tone, strings.ReplaceAll(render.Terminal(s.text), "\n", " ")))
 	}

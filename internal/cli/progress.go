@@ -9,7 +9,7 @@ import (
 
 	"charm.land/lipgloss/v2"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
 // progress shows work in hand. On a terminal it redraws a few lines and clears
@@ -23,7 +23,7 @@ type progress struct {
 }
 
 type task struct {
-	driver.Event
+	load.Event
 	started time.Time
 }
 
@@ -31,7 +31,7 @@ const redrawEvery = 100 * time.Millisecond
 
 func newProgress(out *printer) *progress { return &progress{out: out} }
 
-func (p *progress) show(e driver.Event) {
+func (p *progress) show(e load.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if e.Task == "" {

@@ -6,11 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/publish"
+	"github.com/git-pdca/gh-pdca/internal/handler/share"
+	"github.com/git-pdca/gh-pdca/internal/output"
 )
 
 type publishResult struct {
-	driver.Result
+	output.Result
 	// PR is 0 while there is none.
 	PR    int    `json:"pr"`
 	URL   string `json:"url"`
@@ -33,12 +35,12 @@ more commits, or after the accept to mark it ready. It repeats nothing.`,
 			if err != nil {
 				return err
 			}
-			done, err := l.Publish(ctx)
+			done, err := publish.Run(ctx, l)
 			if done.View == nil {
 				return err
 			}
 			data := &publishResult{}
-			if data.Loops = []driver.LoopResult{done.View.Result()}; done.PR != nil {
+			if data.Loops = []output.Loop{done.View.Result()}; done.PR != nil {
 				data.PR, data.URL, data.Draft = done.PR.Number, done.PR.URL, done.PR.Draft
 			}
 			a.journal = true
@@ -70,12 +72,12 @@ what CI saw, merges and closes, and plans' journals. It never grants a merge.`,
 			if err != nil {
 				return err
 			}
-			v, err := l.Sync(ctx)
+			v, err := share.Sync(ctx, l)
 			did := []span{good("✓"), plain(" The ledger is in step with origin.")}
 			if v != nil {
 				a.replyLoop(v, did...)
 			} else if err == nil {
-				a.reply(&driver.Result{}, func(p *printer) { p.line(did...) })
+				a.reply(&output.Result{}, func(p *printer) { p.line(did...) })
 			}
 			return err
 		}),

@@ -8,8 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/start"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -61,20 +63,20 @@ func (s *startSource) args(cmd *cobra.Command, args []string) error {
 
 func (s *startSource) id(args []string) string {
 	if len(args) == 0 {
-		return string(driver.IssueLoop(int(s.issue)))
+		return string(newloop.IssueID(int(s.issue)))
 	}
 	s.item = record.LoopID(args[0])
 	return args[0]
 }
 
-func (s *startSource) start(ctx context.Context, p *driver.Project, req driver.StartRequest) (*driver.View, error) {
+func (s *startSource) start(ctx context.Context, p *load.Project, req newloop.Request) (*load.View, error) {
 	switch {
 	case s.issue != 0:
-		return p.StartIssue(ctx, int(s.issue), req)
+		return start.Issue(ctx, p, int(s.issue), req)
 	case s.pull == 0:
-		return p.Start(ctx, req)
+		return start.Loop(ctx, p, req)
 	case s.item != "" && !s.item.IsItem():
 		return nil, fault.Usagef("a loop on pull request %d is named pr-%[1]d; give only its work item, or no ID", s.pull)
 	}
-	return p.StartPull(ctx, int(s.pull), s.item, req)
+	return start.Pull(ctx, p, int(s.pull), s.item, req)
 }

@@ -9,14 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/report"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type reportResult struct {
-	driver.Result
+	output.Result
 	File string `json:"file"`
 }
 
@@ -63,7 +63,7 @@ makes no request. By default it goes under the git directory, out of your commit
 				return err
 			}
 			a.reply(&reportResult{File: file}, func(p *printer) {
-				p.line(good("✓"), plain(" Wrote "), bold(file), dim(" ("+verdict.Count(len(r.Loops), "loop")+", "+verdict.Count(len(r.Queue), "decision")+" waiting)"))
+				p.line(good("✓"), plain(" Wrote "), bold(file), dim(" ("+phrase.Count(len(r.Loops), "loop")+", "+phrase.Count(len(r.Queue), "decision")+" waiting)"))
 			})
 			return nil
 		}),

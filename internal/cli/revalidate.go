@@ -6,12 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type revalidateResult struct {
-	driver.Result
-	Gates []driver.Comparison `json:"gates"`
+	output.Result
+	Gates []output.Comparison `json:"gates"`
 }
 
 func revalidateCommand(a *app) *cobra.Command {
@@ -28,12 +31,12 @@ Exits 1 if a gating gate fails that did not then.`,
 			if err != nil {
 				return err
 			}
-			v, compared, err := l.Revalidate(ctx)
+			v, compared, err := gating.Revalidate(ctx, l)
 			if err != nil {
 				return err
 			}
-			result := driver.Regressions(compared)
-			a.reply(&revalidateResult{driver.Result{Loops: []driver.LoopResult{v.Line()}}, compared}, func(p *printer) {
+			result := verdict.Regressions(gates.Results(v.Ran), v.Snapshot.Bundle.Gates)
+			a.reply(&revalidateResult{output.Result{Loops: []output.Loop{v.Line()}}, compared}, func(p *printer) {
 				p.line(bold(string(l.ID)), dim(fmt.Sprintf("  on %s at %s", l.Target.Name, l.Target.Tip.ID.Short())))
 				for _, c := range compared {
 					then := "was " + string(c.Recorded)
@@ -45,9 +48,9 @@ Exits 1 if a gating gate fails that did not then.`,
 						p.block("      ", dim(c.Tail))
 					}
 				}
-				p.line(plain(sentence(result.Reason)))
+				p.line(plain(sentence(result.Reason())))
 			})
-			return driver.Err(result)
+			return result.Err()
 		}),
 	})
 }

@@ -3,16 +3,15 @@ package cli
 import (
 	"context"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/revert"
-
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/revert"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 type revertResult struct {
-	driver.Result
+	output.Result
 	Dependents []record.LoopID `json:"dependents"`
 }
 
@@ -36,7 +35,7 @@ sign-off like any other. The old loop's records stay.`,
 				return err
 			}
 			data := &revertResult{Dependents: dependents}
-			data.Loops = []driver.LoopResult{v.Result()}
+			data.Loops = []output.Loop{v.Result()}
 			a.reply(data, func(p *printer) {
 				p.line(good("✓"), plain(" The branch "), bold(v.Loop.Branch.Name), plain(" undoes "+string(l.ID)+"."))
 				for _, id := range dependents {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
 // The groups of commands, in the order that help shows them.
@@ -63,7 +63,7 @@ func (a *app) commands() []*cobra.Command {
 
 // Root returns the command tree, for generating its reference.
 func Root() *cobra.Command {
-	return (&app{stdout: io.Discard, stderr: io.Discard, program: driver.Program}).root()
+	return (&app{stdout: io.Discard, stderr: io.Discard, program: load.Program}).root()
 }
 
 func (a *app) root() *cobra.Command {

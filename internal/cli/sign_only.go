@@ -5,20 +5,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 type signedResult struct {
-	driver.Result
+	output.Result
 	Decision *record.Decision `json:"decision"`
 }
 
 // decidingOrSigning is deciding with --sign-only, which makes what the HTTP API takes.
-func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*driver.View, string) (*record.Decision, error)) *cobra.Command {
+func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*load.View, string) (*record.Decision, error)) *cobra.Command {
 	only := cmd.Flags().Bool("sign-only", false, "print the signed decision, for the API of serve, and record nothing")
-	decide := a.deciding(cmd, done, draft).RunE
+	commit := a.deciding(cmd, done, draft).RunE
 	sign := a.run(func(ctx context.Context, args []string) error {
 		v, err := a.view(ctx, args)
 		if err != nil {
@@ -32,7 +34,7 @@ func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*dri
 		}
 		person, err := a.person(v.Loop.Repo)
 		if err == nil {
-			err = v.Loop.Sign(v, person, d)
+			err = decide.Sign(v, person, d)
 		}
 		if err != nil {
 			return err
@@ -45,7 +47,7 @@ func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*dri
 		if *only {
 			return sign(cmd, args)
 		}
-		return decide(cmd, args)
+		return commit(cmd, args)
 	}
 	return cmd
 }

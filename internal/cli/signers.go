@@ -3,17 +3,16 @@ package cli
 import (
 	"context"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/setup"
-
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
 type signersResult struct {
-	driver.Result
+	output.Result
 	Signers []signerResult `json:"signers"`
 }
 

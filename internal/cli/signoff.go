@@ -5,8 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -53,10 +55,13 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 			if err != nil {
 				return err
 			}
-			if len(tokens) == 0 {
-				return l.Drive(ctx, func() error { return a.guide(ctx, l, person) })
-			}
-			return a.signoff(ctx, l, person, tokens[0], reason)
+			_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
+				if len(tokens) == 0 {
+					return a.guide(ctx, t, person)
+				}
+				return a.signoff(ctx, t, person, tokens[0], reason)
+			})
+			return err
 		}),
 	}
 	for i, t := range signoffTokens {
@@ -66,31 +71,37 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 	return a.keyFlag(a.onLoop(cmd))
 }
 
-func (a *app) signoff(ctx context.Context, l *driver.Loop, person *driver.Person, token record.Token, reason string) error {
+func (a *app) signoff(ctx context.Context, t *drive.Txn, person *decide.Person, token record.Token, reason string) error {
 	var done string
-	for _, t := range signoffTokens {
-		if t.token == token {
-			done = t.done
+	for _, choice := range signoffTokens {
+		if choice.token == token {
+			done = choice.done
 		}
 	}
-	return a.decide(ctx, l, person, done, func(v *driver.View) (*record.Decision, error) { return v.Signoff(token, reason) })
+	return a.decideIn(ctx, t, person, done, func(v *load.View) (*record.Decision, error) { return decide.Signoff(v, token, reason) })
 }
 
 // decide signs a decision, and says that it did only once that is committed.
-func (a *app) decide(ctx context.Context, l *driver.Loop, person *driver.Person, done string, draft func(*driver.View) (*record.Decision, error)) error {
+func (a *app) decide(ctx context.Context, l *load.Loop, person *decide.Person, done string, draft decide.Draft) error {
+	_, err := drive.Run(ctx, l, func(t *drive.Txn) error { return a.decideIn(ctx, t, person, done, draft) })
+	return err
+}
+
+// decideIn is decide inside a transaction.
+func (a *app) decideIn(ctx context.Context, t *drive.Txn, person *decide.Person, done string, draft decide.Draft) error {
 	var d *record.Decision
-	v, err := l.Decide(ctx, person, func(v *driver.View) (_ *record.Decision, err error) {
+	err := decide.Make(ctx, t, person, func(v *load.View) (_ *record.Decision, err error) {
 		d, err = draft(v)
 		return d, err
 	})
 	switch {
 	case fault.KindOf(err) == fault.Usage:
 	case err != nil:
-		a.replyLoop(v)
+		a.replyLoop(t.View)
 	case d == nil:
-		a.replyLoop(v, dim("That is on record already."))
+		a.replyLoop(t.View, dim("That is on record already."))
 	default:
-		a.replyLoop(v, good("✓"), plain(" "+done+", signed by "+d.By))
+		a.replyLoop(t.View, good("✓"), plain(" "+done+", signed by "+d.By))
 	}
 	return err
 }

@@ -4,18 +4,19 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/git-pdca/gh-pdca/internal/driver/split"
-
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/delegate"
+	"github.com/git-pdca/gh-pdca/internal/handler/split"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type sizeResult struct {
-	driver.Result
+	output.Result
 	Size policy.Size `json:"size"`
 }
 
@@ -43,16 +44,16 @@ once for each version of the brief, and can raise the band.`,
 			if err != nil {
 				return err
 			}
-			v, size, err := l.Size(ctx)
+			v, size, err := delegate.Measure(ctx, l)
 			if err != nil {
 				return err
 			}
-			a.reply(&sizeResult{driver.Result{Loops: []driver.LoopResult{v.Result()}}, size}, func(p *printer) {
+			a.reply(&sizeResult{output.Result{Loops: []output.Loop{v.Result()}}, size}, func(p *printer) {
 				p.line(bold(string(l.ID)), plain("  "), bandSpan(size.Band), dim(fmt.Sprintf("  score %d", size.Score)))
 				for _, reason := range size.Reasons {
 					p.line(plain("  " + reason))
 				}
-				if size.Band == record.BandOversized && !l.Landed {
+				if size.Band == record.BandOversized && !l.Landed() {
 					p.line(bold("Next:"), plain(" "), command(v.Snapshot.Command("split")))
 				}
 			})
@@ -62,7 +63,7 @@ once for each version of the brief, and can raise the band.`,
 }
 
 type splitResult struct {
-	driver.Result
+	output.Result
 	*split.Outcome
 	Accepted bool `json:"accepted"`
 }
@@ -93,7 +94,7 @@ A proposal is Markdown, with a heading and a brief for each child. Without
 			if err != nil {
 				return err
 			}
-			a.reply(&splitResult{driver.Result{Loops: []driver.LoopResult{v.Result()}}, outcome, v.State == record.Discontinued}, func(p *printer) { p.split(v, outcome, req) })
+			a.reply(&splitResult{output.Result{Loops: []output.Loop{v.Result()}}, outcome, v.State() == record.Discontinued}, func(p *printer) { p.split(v, outcome, req) })
 			return nil
 		}),
 	}
@@ -104,17 +105,17 @@ A proposal is Markdown, with a heading and a brief for each child. Without
 	return a.onLoop(cmd)
 }
 
-func (p *printer) split(v *driver.View, s *split.Outcome, req split.Request) {
+func (p *printer) split(v *load.View, s *split.Outcome, req split.Request) {
 	children := v.Snapshot.Bundle.Lineage.SplitInto()
 	if len(children) > 0 {
-		p.line(good("✓"), plain(" "), bold(string(v.Loop.ID)), plain(" is "+v.Reason))
+		p.line(good("✓"), plain(" "), bold(string(v.Loop.ID)), plain(" is "+v.Reason()))
 	} else {
 		p.line(plain("The proposal in "+relative(s.Proposal)+" would split "), bold(string(v.Loop.ID)), plain(" into:"))
 	}
 	for _, c := range s.Children {
 		after := ""
 		if len(c.DependsOn) > 0 {
-			after = "  after " + verdict.List(c.DependsOn)
+			after = "  after " + phrase.List(c.DependsOn)
 		}
 		p.line(plain("  "), bold(string(c.ID)), plain("  "), bandSpan(c.Size.Band), dim(after+"  "+c.Ticket))
 		p.block("      ", plain(c.Defect))
@@ -131,7 +132,7 @@ func (p *printer) split(v *driver.View, s *split.Outcome, req split.Request) {
 	}
 	next := "split --accept"
 	if req.ProposalName != "" {
-		next += " --from " + verdict.ShellWord(req.ProposalName)
+		next += " --from " + phrase.ShellWord(req.ProposalName)
 	}
 	if next = v.Snapshot.Command(next); len(children) > 0 {
 		next = "git switch " + children[0].Branch()

@@ -8,9 +8,11 @@ import (
 	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/start"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -48,7 +50,7 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 			if err != nil {
 				return err
 			}
-			req := driver.StartRequest{ID: id.PRLoop(), BriefName: "the brief"}
+			req := newloop.Request{ID: id.PRLoop(), BriefName: "the brief"}
 			if file != "" {
 				req.BriefName = file
 				if req.Brief, err = a.readInput(file, record.MaxBriefSize); err != nil {
@@ -60,10 +62,10 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 				}
 			}
 			req.Values = slices.DeleteFunc(values, func(v intake.Value) bool { return strings.TrimSpace(v.Text) == "" })
-			var v *driver.View
+			var v *load.View
 			if item {
 				req.ID = id
-				v, err = p.StartItem(ctx, req, int(from.issue))
+				v, err = start.Item(ctx, p, req, int(from.issue))
 			} else {
 				v, err = from.start(ctx, p, req)
 			}
@@ -86,9 +88,9 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 }
 
 // askBrief asks a person for the values that no flag gave.
-func (a *app) askBrief(ctx context.Context, p *driver.Project, id record.LoopID, values []intake.Value) error {
+func (a *app) askBrief(ctx context.Context, p *load.Project, id record.LoopID, values []intake.Value) error {
 	// Nobody should type a brief for a loop that has one, or that a planner will draft.
-	wanted := a.canPrompt() && p.Unused(ctx, id) == nil && !p.Config.Binding(record.Planner, nil, 1).Runner.Unattended()
+	wanted := a.canPrompt() && start.Unused(ctx, p, id) == nil && !p.Config.Binding(record.Planner, nil, 1).Runner.Unattended()
 	if !wanted {
 		return nil
 	}

@@ -8,9 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/act"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
+	"github.com/git-pdca/gh-pdca/internal/handler/list"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 )
 
 func statusCommand(a *app) *cobra.Command {
@@ -39,7 +41,7 @@ func (a *app) overview(ctx context.Context, all bool) error {
 	if err != nil {
 		return err
 	}
-	var current *driver.View
+	var current *load.View
 	l, err := p.Current(ctx)
 	if err == nil && l.ID != "" {
 		current, err = l.Load(ctx)
@@ -48,14 +50,14 @@ func (a *app) overview(ctx context.Context, all bool) error {
 	if err != nil && fault.KindOf(err) != fault.Held {
 		return err
 	}
-	others, err := p.List(ctx)
+	others, err := list.All(ctx, p)
 	if err != nil {
 		return err
 	}
 	data := &overviewResult{}
 	data.Unreviewed, err = act.Unreviewed(p, others)
 	if current != nil {
-		others = slices.DeleteFunc(others, func(r driver.LoopResult) bool { return r.ID == l.ID })
+		others = slices.DeleteFunc(others, func(r output.Loop) bool { return r.ID == l.ID })
 		data.Loops = append(data.Loops, current.Result())
 	}
 	data.Loops = append(data.Loops, others...)
@@ -67,13 +69,13 @@ func (a *app) overview(ctx context.Context, all bool) error {
 }
 
 type overviewResult struct {
-	driver.Result
+	output.Result
 	// Unreviewed is above 0 when an Act review is due.
 	Unreviewed int `json:"act_unreviewed"`
 }
 
-func (p *printer) overview(current *driver.View, others []driver.LoopResult, all bool) {
-	var open []driver.LoopResult
+func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
+	var open []output.Loop
 	landed, forced, imported := 0, 0, 0
 	for _, r := range others {
 		// An imported loop with a next step is unfinished.
@@ -100,10 +102,10 @@ func (p *printer) overview(current *driver.View, others []driver.LoopResult, all
 		p.loops(open)
 	}
 	if landed > 0 {
-		p.line(dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", verdict.Count(landed, "loop"), forced)))
+		p.line(dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", phrase.Count(landed, "loop"), forced)))
 	}
 	if imported > 0 {
-		p.line(dim(verdict.Count(imported, "finished loop") + " imported; --all lists them."))
+		p.line(dim(phrase.Count(imported, "finished loop") + " imported; --all lists them."))
 	}
 }
 
@@ -118,18 +120,18 @@ func queueCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			queue, err := p.Queue(ctx)
+			queue, err := list.Queue(ctx, p)
 			if err != nil {
 				return err
 			}
-			a.reply(&driver.Result{Loops: queue}, func(p *printer) {
+			a.reply(&output.Result{Loops: queue}, func(p *printer) {
 				if len(queue) == 0 {
 					p.line(plain("Nothing awaits a decision."))
 					return
 				}
 				rows := make([][]span, len(queue))
 				for i, r := range queue {
-					rows[i] = []span{bold(string(r.ID)), plain(verdict.Count(r.OpenFindings, "finding")), plain(verdict.Count(r.ChangedFiles, "file")), command(r.Next.Command)}
+					rows[i] = []span{bold(string(r.ID)), plain(phrase.Count(r.OpenFindings, "finding")), plain(phrase.Count(r.ChangedFiles, "file")), command(r.Next.Command)}
 				}
 				p.table([]string{"LOOP", "OPEN", "CHANGE", "NEXT"}, rows)
 			})
@@ -139,7 +141,7 @@ func queueCommand(a *app) *cobra.Command {
 }
 
 type showResult struct {
-	driver.Result
+	output.Result
 	Summary string `json:"summary"`
 }
 
@@ -155,7 +157,7 @@ func showCommand(a *app) *cobra.Command {
 				return err
 			}
 			data := &showResult{Summary: string(v.Summary())}
-			data.Loops = []driver.LoopResult{v.Result()}
+			data.Loops = []output.Loop{v.Result()}
 			a.reply(data, func(p *printer) { p.markdown(data.Summary) })
 			return nil
 		}),

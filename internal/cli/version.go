@@ -8,12 +8,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/buildinfo"
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 type versionResult struct {
-	driver.Result
+	output.Result
 	Version      string `json:"version"`
 	Repository   string `json:"repository,omitempty"`
 	BundleFormat int    `json:"bundle_format"`

@@ -15,13 +15,14 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Options say how a run goes. The zero value leaves it to the config, and uses no remote.
@@ -40,7 +41,7 @@ type Options struct {
 // strategy says how a loop's work reaches the loops that need it.
 type strategy interface {
 	// footing returns the commit that a loop must be built on. All that it needs has passed.
-	footing(ctx context.Context, p *driver.Project, j *job) (gitstate.Commit, error)
+	footing(ctx context.Context, p *load.Project, j *job) (gitstate.Commit, error)
 	// settle takes a loop that the driver has left, and reports whether its dependents may start.
 	settle(ctx context.Context, j *job) (bool, error)
 	// end closes a pass, and returns the branch that has all its work, if there is one.
@@ -64,19 +65,19 @@ type batch struct {
 	graph    *schedule.Graph
 	byID     map[record.LoopID]*job
 	strategy strategy
-	share    *share
+	share    *sharing
 
 	// network makes fetches take turns, since they move the same refs.
 	network sync.Mutex
 
 	mu sync.Mutex
 	// current moves on when a loop lands.
-	current *driver.Project
+	current *load.Project
 	// again says that the pass found what only another can act on.
 	again bool
 }
 
-func (b *batch) project() *driver.Project {
+func (b *batch) project() *load.Project {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.current
@@ -89,7 +90,7 @@ var errAgain = fault.Heldf("it kept changing during the run; run the command aga
 const maxPasses = 10
 
 // run drives a source's loops as far as they go with nobody's help.
-func run(ctx context.Context, p *driver.Project, src source, opts Options) (result *Result, err error) {
+func run(ctx context.Context, p *load.Project, src source, opts Options) (result *Result, err error) {
 	opts.Lanes, opts.Mode = cmp.Or(opts.Lanes, p.Config.Driver.Lanes), cmp.Or(opts.Mode, p.Config.Driver.WaveMode)
 	var earlier map[record.LoopID]*job
 	for pass := 1; ; pass++ {
@@ -185,7 +186,7 @@ func (b *batch) block(j *job) {
 	by := b.byID[j.blocker]
 	kind, how := fault.Held, "is held"
 	switch {
-	case by.view != nil && by.view.State == record.Discontinued:
+	case by.view != nil && by.view.State() == record.Discontinued:
 		how = "was discontinued"
 	case fault.KindOf(by.err) == fault.Infra:
 		how = "failed"
@@ -216,15 +217,15 @@ func (b *batch) verdict() error {
 	slices.SortStableFunc(ids, func(x, y record.LoopID) int { return min(len(b.byID[x].blocker), 1) - min(len(b.byID[y].blocker), 1) })
 	for _, id := range ids {
 		if j := b.byID[id]; j.asked && j.err != nil {
-			errs = append(errs, &fault.Error{Kind: fault.KindOf(j.err), Err: &driver.Stop{Reason: id.Short() + ": " + j.err.Error()}})
+			errs = append(errs, &fault.Error{Kind: fault.KindOf(j.err), Err: &verdict.Stop{Reason: id.Short() + ": " + j.err.Error()}})
 		}
 	}
-	return driver.Worst(errs...)
+	return fault.Worst(errs...)
 }
 
 // refresh returns the project as it stands now. With fetch, it first fetches the
 // target and the policy, and the branches with some more prefixes.
-func refresh(ctx context.Context, p *driver.Project, fetch bool, more ...string) (*driver.Project, error) {
+func refresh(ctx context.Context, p *load.Project, fetch bool, more ...string) (*load.Project, error) {
 	if fetch {
 		if err := p.Repo.FetchBranches(ctx, append(more, p.Base.Name, p.Default.Name)...); err != nil {
 			return nil, fmt.Errorf("%w; to run without origin, pass --local", err)
@@ -234,15 +235,15 @@ func refresh(ctx context.Context, p *driver.Project, fetch bool, more ...string)
 }
 
 // withOrigin turns off what needs a remote, if there is none.
-func (o Options) withOrigin(ctx context.Context, p *driver.Project) (Options, error) {
+func (o Options) withOrigin(ctx context.Context, p *load.Project) (Options, error) {
 	url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
 	o.Fetch = o.Fetch && url != ""
 	if o.Share = o.Share && o.Fetch; err != nil || !o.Fetch {
 		return o, err
 	}
-	_, err = p.Hub(ctx)
+	_, err = p.Forge(ctx)
 	if o.onGitHub = err == nil; errors.Is(err, forge.ErrNoToken) {
-		p.Tell(driver.Event{Text: "GitHub is not asked about pull requests: " + err.Error()})
+		p.Tell(load.Event{Text: "GitHub is not asked about pull requests: " + err.Error()})
 	} else if !errors.Is(err, forge.ErrNoHost) {
 		return o, err
 	}

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -38,7 +38,7 @@ type Emitted struct {
 
 // Emit writes a plan from a document. Of a plan that is there it keeps all that
 // the document does not decide: other records, unknown keys, tiers and decisions.
-func Emit(p *driver.Project, req EmitRequest) (*Emitted, error) {
+func Emit(p *load.Project, req EmitRequest) (*Emitted, error) {
 	document, slug := req.Source, strings.TrimSuffix(path.Base(req.Source), path.Ext(req.Source))
 	if record.IsName(document) && !isDocument(document) {
 		document = record.LoopID(document).Dir(p.Root())

@@ -7,15 +7,17 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Flow drives the named loops, or all open ones, in the order that their briefs give.
-func Flow(ctx context.Context, p *driver.Project, names []string, opts Options) (_ *Result, err error) {
+func Flow(ctx context.Context, p *load.Project, names []string, opts Options) (_ *Result, err error) {
 	src, err := flowOf(names)
 	if err != nil {
 		return nil, err
@@ -68,12 +70,12 @@ func flowOf(names []string) (source, error) {
 
 // openLoops reads every open loop at once. One that has ended is there only if another needs it.
 func openLoops(ctx context.Context, b *batch) (jobs []*job, err error) {
-	err = b.project().EachOpen(ctx, func(branch driver.OpenBranch, v *driver.View, err error) {
+	err = b.project().EachOpen(ctx, func(branch load.OpenBranch, v *load.View, err error) {
 		switch {
 		case err != nil:
 			own := max(slices.IndexFunc(branch.Loops, func(id record.LoopID) bool { return id.Branch() == branch.Name }), 0)
 			jobs = append(jobs, &job{id: branch.Loops[own], asked: true, err: err})
-		case v.State != record.Discontinued && v.State != record.Resolved && !v.Loop.ID.IsItem():
+		case v.State() != record.Discontinued && v.State() != record.Resolved && !v.Loop.ID.IsItem():
 			jobs = append(jobs, &job{id: v.Loop.ID, asked: true, view: v})
 		}
 	})
@@ -81,20 +83,20 @@ func openLoops(ctx context.Context, b *batch) (jobs []*job, err error) {
 }
 
 // inventLoops lets a rehearsal be a newcomer's first command: a name that has no loop gets a made-up one.
-func inventLoops(ctx context.Context, p *driver.Project, names []string) error {
+func inventLoops(ctx context.Context, p *load.Project, names []string) error {
 	for _, name := range names {
 		id := record.LoopID(name).PRLoop()
-		if _, err := p.Find(ctx, id); !errors.Is(err, driver.ErrNoLoop) {
+		if _, err := p.Find(ctx, id); !errors.Is(err, load.ErrNoLoop) {
 			continue // The run says what is wrong with it.
 		}
-		p.Tell(driver.Event{Text: fmt.Sprintf("there is no loop %s, so the rehearsal makes one up", name)})
-		files, _, err := driver.StartRequest{ID: id, Brief: []byte("# " + name + "\n"), Values: []intake.Value{
+		p.Tell(load.Event{Text: fmt.Sprintf("there is no loop %s, so the rehearsal makes one up", name)})
+		files, _, err := newloop.Request{ID: id, Brief: []byte("# " + name + "\n"), Values: []intake.Value{
 			{Field: record.FieldDefect, Text: "Nobody has seen a loop run here."},
 			{Field: record.FieldSuccess, Text: "The loop reaches sign-off."},
 			{Field: record.FieldScope, Text: "A rehearsal."},
 		}}.Bundle(p.Base.Name)
 		if err == nil {
-			_, err = p.Plant(ctx, id, p.Base.Tip, files)
+			_, err = drive.CreateBranch(ctx, p, id, p.Base.Tip, files)
 		}
 		if err != nil {
 			return err
@@ -104,7 +106,7 @@ func inventLoops(ctx context.Context, p *driver.Project, names []string) error {
 }
 
 // Waves returns the schedule of the named loops, or of all open ones. It changes nothing.
-func Waves(ctx context.Context, p *driver.Project, names []string) (*Result, error) {
+func Waves(ctx context.Context, p *load.Project, names []string) (*Result, error) {
 	src, err := flowOf(names)
 	if err != nil {
 		return nil, err
@@ -113,7 +115,7 @@ func Waves(ctx context.Context, p *driver.Project, names []string) (*Result, err
 }
 
 // preview says where each loop stands, and which a run could take a step with now.
-func preview(ctx context.Context, p *driver.Project, src source) (*Result, error) {
+func preview(ctx context.Context, p *load.Project, src source) (*Result, error) {
 	b := &batch{source: src, current: p}
 	if err := b.gather(ctx); err != nil {
 		return nil, err
@@ -125,7 +127,7 @@ func preview(ctx context.Context, p *driver.Project, src source) (*Result, error
 			return b.result(), errors.Join(unknown...)
 		}
 		j := b.byID[id]
-		if errors.Is(j.err, driver.ErrNoLoop) {
+		if errors.Is(j.err, load.ErrNoLoop) {
 			unknown = append(unknown, j.err)
 		}
 		if j.blocker = blocker; blocker == "" && j.err == nil {
@@ -143,17 +145,17 @@ func (b *batch) foresee(ctx context.Context, j *job) (passed bool, err error) {
 		return b.settle(ctx, j)
 	}
 	v := j.view
-	if j.isTask() && (v == nil || v.State != record.Discontinued) {
+	if j.isTask() && (v == nil || v.State() != record.Discontinued) {
 		if stale, err := b.plan.stale(j); stale || err != nil {
 			return false, err
 		}
 	}
-	if v.State == record.Discontinued {
+	if v.State() == record.Discontinued {
 		return false, stopOf(j)
 	}
 	// A task's view was loaded without its preset, and so without its builder.
-	unbuilt := v.State == record.Planned && (j.task != nil || len(v.Snapshot.InBase) < len(verdict.Prerequisites(v.Snapshot.Brief)))
-	if unbuilt || v.Step.Action != "" || v.Loop.NeedsRestack() {
+	unbuilt := v.State() == record.Planned && (j.task != nil || len(v.Snapshot.InBase) < len(verdict.Prerequisites(v.Snapshot.Brief)))
+	if unbuilt || v.Step().Action != "" || v.Loop.NeedsRestack() {
 		return false, nil
 	}
 	for _, need := range b.standing(b.graph.Needs(j.id)) {

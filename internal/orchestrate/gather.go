@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -28,7 +28,7 @@ type job struct {
 	children []record.LoopID
 
 	// view is nil until the loop has begun.
-	view *driver.View
+	view *load.View
 	// absent says that there is no loop to look for at the start of the pass.
 	absent bool
 	// passed lets dependents start, and err says why the loop is not complete.
@@ -41,7 +41,7 @@ type job struct {
 	patience time.Duration
 }
 
-func (j *job) landed() bool { return j.view != nil && j.view.Loop.Landed }
+func (j *job) landed() bool { return j.view != nil && j.view.Loop.Landed() }
 
 // isTask reports whether the plan writes the loop's brief.
 func (j *job) isTask() bool { return j.task != nil && j.id == j.id.Item()+"/"+record.LoopID(j.task.ID) }
@@ -79,7 +79,7 @@ func (b *batch) gather(ctx context.Context) error {
 	var loops []schedule.Loop
 	for _, j := range b.byID {
 		// The graph refuses to need a loop that is not there.
-		if j.children != nil || errors.Is(j.err, driver.ErrNoLoop) && !j.asked {
+		if j.children != nil || errors.Is(j.err, load.ErrNoLoop) && !j.asked {
 			continue
 		}
 		l := schedule.Loop{ID: j.id, Needs: b.adopt(j.needs)}
@@ -132,15 +132,15 @@ func (b *batch) read(ctx context.Context, j *job) error {
 	return nil
 }
 
-func childrenOf(v *driver.View) []record.LoopID {
-	if lineage := v.Snapshot.Bundle.Lineage; lineage != nil && len(lineage.Children) > 0 && v.State == record.Discontinued {
+func childrenOf(v *load.View) []record.LoopID {
+	if lineage := v.Snapshot.Bundle.Lineage; lineage != nil && len(lineage.Children) > 0 && v.State() == record.Discontinued {
 		return lineage.Children
 	}
 	return nil
 }
 
 // load finds a job's loop and sets its view, which stays nil for a task that has not begun.
-func (b *batch) load(ctx context.Context, p *driver.Project, j *job) error {
+func (b *batch) load(ctx context.Context, p *load.Project, j *job) error {
 	l, err := find(ctx, p, j)
 	if l == nil {
 		j.view = nil
@@ -153,7 +153,7 @@ func (b *batch) load(ctx context.Context, p *driver.Project, j *job) error {
 	return err
 }
 
-func find(ctx context.Context, p *driver.Project, j *job) (*driver.Loop, error) {
+func find(ctx context.Context, p *load.Project, j *job) (*load.Loop, error) {
 	name := j.id.Branch()
 	if j.view != nil {
 		name = j.view.Loop.Branch.Name
@@ -165,7 +165,7 @@ func find(ctx context.Context, p *driver.Project, j *job) (*driver.Loop, error) 
 	// A task is only ever on its own branch, which saves a search of all the others.
 	if landed || j.view == nil && !j.isTask() || j.landed() {
 		l, err := p.Find(ctx, j.id)
-		if errors.Is(err, driver.ErrNoLoop) {
+		if errors.Is(err, load.ErrNoLoop) {
 			err = fault.Usagef("%w; begin it with git pdca start %s", err, j.id.Short())
 		}
 		return l, err

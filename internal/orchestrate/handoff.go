@@ -4,15 +4,16 @@ import (
 	"bytes"
 	"context"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // HandedOff is what Handoff did.
 type HandedOff struct {
-	driver.Result
+	output.Result
 	File string `json:"file"`
 	// Resume is the command that goes on with a native plan.
 	Resume string `json:"resume,omitempty"`
@@ -23,7 +24,7 @@ type HandedOff struct {
 // Handoff readies a plan for whoever runs it next. It changes nothing in a
 // native plan. In another controller's it sets exec_mode, marks done the tasks
 // that git shows finished, and keeps every other byte.
-func Handoff(ctx context.Context, p *driver.Project, slug, execMode string) (*HandedOff, error) {
+func Handoff(ctx context.Context, p *load.Project, slug, execMode string) (*HandedOff, error) {
 	f, err := findPlan(ctx, p, slug)
 	if err != nil {
 		return nil, err
@@ -33,7 +34,7 @@ func Handoff(ctx context.Context, p *driver.Project, slug, execMode string) (*Ha
 	case first < 0 || f.lines[first].Unreadable():
 		return nil, f.readable()
 	case f.schema() == "":
-		done.Resume = driver.Program + " run " + slug + " --resume"
+		done.Resume = load.Program + " run " + slug + " --resume"
 		return done, nil
 	case !f.foreign():
 		return nil, f.native()

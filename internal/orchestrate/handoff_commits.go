@@ -9,8 +9,8 @@ import (
 	"unicode"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -21,7 +21,7 @@ type commit struct {
 }
 
 // commitsSince lists what is checked out and has been committed since the plan was, or since its base.
-func (f *planFile) commitsSince(ctx context.Context, p *driver.Project) ([]commit, error) {
+func (f *planFile) commitsSince(ctx context.Context, p *load.Project) ([]commit, error) {
 	since := p.Base.Tip.ID
 	if versions, err := p.Repo.Touching(ctx, p.Head.Tip.ID, f.path); err != nil {
 		return nil, err

@@ -9,9 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -63,7 +63,7 @@ func openJournal(ctx context.Context, repo *gitstate.Repo, slug string, shared b
 }
 
 // findPlan reads a plan from the checkout, the base or the journal, with no network.
-func findPlan(ctx context.Context, p *driver.Project, slug string) (*planFile, error) {
+func findPlan(ctx context.Context, p *load.Project, slug string) (*planFile, error) {
 	j, err := openJournal(ctx, p.Repo, slug, false)
 	if err != nil {
 		return nil, err

@@ -9,11 +9,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
+	"github.com/git-pdca/gh-pdca/internal/handler/publish"
+	"github.com/git-pdca/gh-pdca/internal/handler/share"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 )
 
 // merge lands each accepted loop before its dependents start. Its invariants:
@@ -33,7 +35,7 @@ const maxLandings = 3
 
 var errTargetMoved = fault.Heldf("its target kept moving while it was tested; run the command again")
 
-func (m *merge) footing(_ context.Context, p *driver.Project, j *job) (gitstate.Commit, error) {
+func (m *merge) footing(_ context.Context, p *load.Project, j *job) (gitstate.Commit, error) {
 	if own, ok := m.ownFooting(j); ok {
 		return own, nil
 	}
@@ -108,34 +110,36 @@ func (m *merge) retest(ctx context.Context, j *job) error {
 	if err := t.drive(ctx); err != nil {
 		return err
 	}
-	if err := j.view.Loop.JudgeMerge(ctx, j.view); err != nil {
+	checked, err := j.view.ForMerge(ctx)
+	if err != nil {
 		return err
 	}
+	j.view = checked
 	return stopOf(j)
 }
 
 // land merges the tested head. Off GitHub that is a fast-forward, which fails if the target has moved.
 func (m *merge) land(ctx context.Context, j *job) error {
 	l := j.view.Loop
-	if l.Base.IsLocal() {
+	if l.Project.Base.IsLocal() {
 		none := func(string) bool { return false }
-		if target, err := l.Repo.Recover(ctx, l.Base, none); err != nil {
+		if target, err := l.Repo.Recover(ctx, l.Project.Base, none); err != nil {
 			return err
-		} else if target.Tip.ID != l.Base.Tip.ID {
+		} else if target.Tip.ID != l.Project.Base.Tip.ID {
 			return errTargetMoved
 		}
-		return l.Repo.Advance(ctx, l.Base, l.Branch.Tip, none)
+		return l.Repo.Advance(ctx, l.Project.Base, l.Branch.Tip, none)
 	}
 	if !m.Fetch {
-		return fault.Usagef("it is accepted, and cannot land on origin's %s with --local", l.Base.Name)
+		return fault.Usagef("it is accepted, and cannot land on origin's %s with --local", l.Project.Base.Name)
 	}
-	hub, err := l.Hub(ctx)
+	hub, err := l.Project.Forge(ctx)
 	if err == nil {
 		return m.mergePull(ctx, j, hub)
 	} else if !errors.Is(err, forge.ErrNoHost) {
 		return err
 	}
-	if err = l.Repo.PushForward(ctx, l.Branch.Tip.ID, l.Base.Name); err != nil {
+	if err = l.Repo.PushForward(ctx, l.Branch.Tip.ID, l.Project.Base.Name); err != nil {
 		if moved := m.stillOn(ctx, l); moved != nil {
 			return moved
 		}
@@ -144,8 +148,8 @@ func (m *merge) land(ctx context.Context, j *job) error {
 }
 
 // stillOn returns errTargetMoved unless the target is the one that the loop was tested on.
-func (m *merge) stillOn(ctx context.Context, l *driver.Loop) error {
-	if err := m.catchUp(ctx); err != nil || m.project().Base.Tip.ID == l.Base.Tip.ID {
+func (m *merge) stillOn(ctx context.Context, l *load.Loop) error {
+	if err := m.catchUp(ctx); err != nil || m.project().Base.Tip.ID == l.Project.Base.Tip.ID {
 		return err
 	}
 	return errTargetMoved
@@ -153,7 +157,7 @@ func (m *merge) stillOn(ctx context.Context, l *driver.Loop) error {
 
 func (m *merge) mergePull(ctx context.Context, j *job, hub forge.Forge) error {
 	l := j.view.Loop
-	published, err := l.Publish(ctx)
+	published, err := publish.Run(ctx, l)
 	if published.View != nil {
 		j.view = published.View
 	}
@@ -162,7 +166,7 @@ func (m *merge) mergePull(ctx context.Context, j *job, hub forge.Forge) error {
 	} else if !j.view.Done() {
 		return stopOf(j)
 	}
-	pr, head, settings := published.PR, l.Branch.Tip, l.Config.Driver
+	pr, head, settings := published.PR, l.Branch.Tip, l.Project.Config.Driver
 	if pr.Base.Branch != l.Target.Name {
 		return fault.Heldf("pull request %d is for %s, and the brief's target is %s; retarget it", pr.Number, pr.Base.Branch, l.Target.Name)
 	}
@@ -190,25 +194,25 @@ func (m *merge) mergePull(ctx context.Context, j *job, hub forge.Forge) error {
 }
 
 // report fetches a merge, and tells the ledger of it.
-func (m *merge) report(ctx context.Context, l *driver.Loop) error {
+func (m *merge) report(ctx context.Context, l *load.Loop) error {
 	if err := m.catchUp(ctx); err != nil {
 		return err
 	}
 	m.network.Lock()
 	defer m.network.Unlock()
-	fresh, err := l.LoopOn(ctx, l.Branch, l.Onto) // It does not remember the pull request as open.
+	fresh, err := l.Project.LoopOn(ctx, l.Branch, l.Onto) // It does not remember the pull request as open.
 	if err == nil {
-		_, err = fresh.Sync(ctx)
+		_, err = share.Sync(ctx, fresh)
 	}
 	return err
 }
 
 // awaitChecks waits for every declared check to pass on the head. One that is absent has not passed.
-func awaitChecks(ctx context.Context, l *driver.Loop, hub forge.Forge, pr *forge.Pull) error {
-	settings := l.Config.Driver
+func awaitChecks(ctx context.Context, l *load.Loop, hub forge.Forge, pr *forge.Pull) error {
+	settings := l.Project.Config.Driver
 	deadline := time.Now().Add(time.Duration(settings.MergeWaitSecs) * time.Second)
-	l.Tell(driver.Event{Loop: l.ID, Task: "checks"})
-	defer l.Tell(driver.Event{Loop: l.ID, Task: "checks", Done: true})
+	l.Project.Tell(load.Event{Loop: l.ID, Task: "checks"})
+	defer l.Project.Tell(load.Event{Loop: l.ID, Task: "checks", Done: true})
 	for pause := 200 * time.Millisecond; ; pause = min(2*pause, 15*time.Second) {
 		checks, err := hub.Checks(ctx, l.Branch.Tip.ID)
 		if err != nil {
@@ -228,7 +232,7 @@ func awaitChecks(ctx context.Context, l *driver.Loop, hub forge.Forge, pr *forge
 		if len(pending) == 0 {
 			return nil
 		} else if !time.Now().Before(deadline) {
-			return &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s has not passed on %s yet; run the command again when it has", verdict.List(pending), pr.URL)}
+			return &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s has not passed on %s yet; run the command again when it has", phrase.List(pending), pr.URL)}
 		}
 		select {
 		case <-ctx.Done():

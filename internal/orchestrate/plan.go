@@ -15,10 +15,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -57,7 +59,7 @@ func Slug(name string) (string, error) {
 var ErrNoPlan = errors.New("there is no plan")
 
 // openPlan reads a plan of any controller. With ErrNoPlan it returns an empty one.
-func openPlan(p *driver.Project, checkout, slug string, journaled map[string]string) (*planFile, error) {
+func openPlan(p *load.Project, checkout, slug string, journaled map[string]string) (*planFile, error) {
 	f := &planFile{repo: p.Repo, checkout: checkout, tree: p.Base.Tip.Tree, journaled: journaled, slug: slug, path: record.PlanFile(slug)}
 	var err error
 	if f.text, err = f.read(f.path, record.MaxPlanSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -177,7 +179,7 @@ func isDocument(file string) bool {
 }
 
 // unbound lists the tiers of the plan that its preset does not bind.
-func (f *planFile) unbound(p *driver.Project) (faults []record.PlanFault) {
+func (f *planFile) unbound(p *load.Project) (faults []record.PlanFault) {
 	seen := map[record.ModelTier]bool{}
 	for _, t := range f.Tasks {
 		if seen[t.Tier] || len(faults) > 0 && p.Config.Presets[f.Preset] == nil {
@@ -192,7 +194,7 @@ func (f *planFile) unbound(p *driver.Project) (faults []record.PlanFault) {
 }
 
 // onBase returns the project whose target is the plan's base branch.
-func (f *planFile) onBase(p *driver.Project) (*driver.Project, error) {
+func (f *planFile) onBase(p *load.Project) (*load.Project, error) {
 	base, err := p.Branch(f.Base)
 	if fault.KindOf(err) == fault.Usage {
 		f.faultf(intake.FirstLine(f.lines)+1, "base_branch: %v", err)
@@ -205,7 +207,7 @@ func (f *planFile) onBase(p *driver.Project) (*driver.Project, error) {
 
 // Checked is what `plan check` found.
 type Checked struct {
-	driver.Result
+	output.Result
 	File     string             `json:"file"`
 	Faults   []record.PlanFault `json:"faults"`
 	Warnings []record.PlanFault `json:"warnings"`
@@ -227,7 +229,7 @@ func (f *planFile) checked() *Checked {
 }
 
 // Check reports, by line, all that would make Run refuse a plan.
-func Check(ctx context.Context, p *driver.Project, slug, preset string) (*Checked, error) {
+func Check(ctx context.Context, p *load.Project, slug, preset string) (*Checked, error) {
 	f, err := findPlan(ctx, p, slug)
 	if err != nil {
 		return nil, err
@@ -245,14 +247,14 @@ func Check(ctx context.Context, p *driver.Project, slug, preset string) (*Checke
 		f.faults = append(f.faults, f.unbound(p)...)
 	}
 	if len(f.faults) > 0 {
-		err = &fault.Error{Kind: fault.Held, Err: &driver.Stop{Reason: fmt.Sprintf("%s has %s", f.path, verdict.Count(len(f.faults), "fault"))}}
+		err = &fault.Error{Kind: fault.Held, Err: &verdict.Stop{Reason: fmt.Sprintf("%s has %s", f.path, phrase.Count(len(f.faults), "fault"))}}
 	}
 	return f.checked(), err
 }
 
 // prepare adds the faults that only the repository shows, and returns the
 // project on the plan's base and the plan's documents.
-func (f *planFile) prepare(p *driver.Project, preset string) (*driver.Project, record.Files, error) {
+func (f *planFile) prepare(p *load.Project, preset string) (*load.Project, record.Files, error) {
 	p, err := f.onBase(p)
 	if err != nil {
 		return nil, nil, err

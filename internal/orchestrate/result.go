@@ -1,15 +1,15 @@
 package orchestrate
 
 import (
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Result is what flow, run and waves report. specs/schemas/run.schema.json is the contract.
 type Result struct {
-	driver.Result
+	output.Result
 	// Tasks has an entry for each loop, begun or not, wave by wave.
 	Tasks []TaskResult `json:"tasks"`
 	// Line is the branch that has the work of every loop that is done.
@@ -75,13 +75,13 @@ func (b *batch) result() *Result {
 				} else if j.err != nil && loop.Next.Actor != verdict.Driver {
 					t.Next = loop.Next.Command
 				}
-				t.Accepted, r.Loops = j.view.Done() && !j.view.Forced, append(r.Loops, loop)
+				t.Accepted, r.Loops = j.view.Done() && !j.view.Forced(), append(r.Loops, loop)
 				switch {
 				case t.Status == record.TaskLanded && !t.Accepted:
-					t.Reason = j.view.Reason
+					t.Reason = j.view.Reason()
 				case t.Status == record.TaskDone && t.Accepted:
 					t.Reason = "accepted"
-				case t.Status == record.TaskDone && t.Reason == j.view.Reason && loop.OpenFindings == 0:
+				case t.Status == record.TaskDone && t.Reason == j.view.Reason() && loop.OpenFindings == 0:
 					t.Reason = "awaits sign-off"
 				}
 			}

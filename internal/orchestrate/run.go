@@ -11,9 +11,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
@@ -44,7 +45,7 @@ type planRun struct {
 }
 
 // Run drives the tasks of a plan, wave by wave.
-func Run(ctx context.Context, p *driver.Project, req RunRequest) (result *Result, err error) {
+func Run(ctx context.Context, p *load.Project, req RunRequest) (result *Result, err error) {
 	if req.Options, err = req.withOrigin(ctx, p); err != nil {
 		return nil, err
 	}
@@ -62,7 +63,7 @@ func Run(ctx context.Context, p *driver.Project, req RunRequest) (result *Result
 		return nil, err
 	}
 	for _, w := range r.warnings {
-		p.Tell(driver.Event{Text: fmt.Sprintf("%s:%d: %s", r.path, w.Line, w.Text)})
+		p.Tell(load.Event{Text: fmt.Sprintf("%s:%d: %s", r.path, w.Line, w.Text)})
 	}
 	if err := r.gateBase(ctx, p); err != nil {
 		return nil, err
@@ -79,7 +80,7 @@ func Run(ctx context.Context, p *driver.Project, req RunRequest) (result *Result
 }
 
 // PlanWaves returns a plan's schedule. It changes nothing, and uses no network.
-func PlanWaves(ctx context.Context, p *driver.Project, slug string) (*Result, error) {
+func PlanWaves(ctx context.Context, p *load.Project, slug string) (*Result, error) {
 	r, p, err := openRun(ctx, p, RunRequest{Slug: slug, Resume: true})
 	if err != nil {
 		return nil, err
@@ -88,7 +89,7 @@ func PlanWaves(ctx context.Context, p *driver.Project, slug string) (*Result, er
 }
 
 // openRun reads a plan and its journal, and refuses one that has a fault.
-func openRun(ctx context.Context, p *driver.Project, req RunRequest) (_ *planRun, _ *driver.Project, err error) {
+func openRun(ctx context.Context, p *load.Project, req RunRequest) (_ *planRun, _ *load.Project, err error) {
 	r := &planRun{resume: req.Resume, only: req.Only}
 	if r.journal, err = openJournal(ctx, p.Repo, req.Slug, req.Share); err != nil {
 		return nil, nil, err
@@ -127,30 +128,30 @@ func openRun(ctx context.Context, p *driver.Project, req RunRequest) (_ *planRun
 }
 
 // gateBase runs the gates on the base, so that no task is blamed for what was already red.
-func (r *planRun) gateBase(ctx context.Context, p *driver.Project) error {
+func (r *planRun) gateBase(ctx context.Context, p *load.Project) error {
 	if r.Gate0 == record.Gate0Off {
 		return nil
 	}
 	// As a bare commit it is judged in a pooled worktree, like the tasks.
-	l, err := p.Telling(func(e *driver.Event) { e.Loop = record.LoopID(p.Base.Name) }).LoopOn(ctx, gitstate.Branch{Tip: p.Base.Tip}, p.Base)
+	l, err := p.WithEvents(func(e *load.Event) { e.Loop = record.LoopID(p.Base.Name) }).LoopOn(ctx, gitstate.Branch{Tip: p.Base.Tip}, p.Base)
 	if err != nil {
 		return err
 	}
-	v, err := l.Gates(ctx, nil, driver.RunOptions{})
+	v, err := gating.Run(ctx, l, nil, gating.Options{})
 	if err != nil {
 		return err
 	}
-	if err = driver.Err(v.GatesVerdict()); err == nil {
+	if err = v.GatesVerdict().Err(); err == nil {
 		return nil
 	} else if r.Gate0 == record.Gate0Warn {
-		p.Tell(driver.Event{Text: fmt.Sprintf("%s is red: %v", p.Base.Name, err)})
+		p.Tell(load.Event{Text: fmt.Sprintf("%s is red: %v", p.Base.Name, err)})
 		return nil
 	}
 	return &fault.Error{Kind: fault.KindOf(err), Err: fmt.Errorf("no task was started, because %s is red and gate0_mode is strict: %s", p.Base.Name, err.Error())}
 }
 
 // begin journals what another clone needs in order to resume: the preset, and the files that the base lacks.
-func (r *planRun) begin(ctx context.Context, p *driver.Project) error {
+func (r *planRun) begin(ctx context.Context, p *load.Project) error {
 	line := record.JournalLine{Type: record.JournalRun, Preset: r.Preset}
 	for _, file := range slices.Sorted(maps.Keys(r.documents)) {
 		committed, err := p.Repo.ReadFile(p.Base.Tip.Tree, file, record.MaxPlanSize)
@@ -229,7 +230,7 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 }
 
 // bind makes the preset's seats, at a task's tier, the role bindings of a fork of the project.
-func (r *planRun) bind(p *driver.Project, t *record.PlanTask) error {
+func (r *planRun) bind(p *load.Project, t *record.PlanTask) error {
 	bound, err := p.Config.WithPreset(r.Preset, t.Tier)
 	if err != nil {
 		return err
@@ -265,7 +266,7 @@ func (r *planRun) note(j *job) {
 }
 
 // Decide answers one of a plan's questions, in its journal.
-func Decide(ctx context.Context, p *driver.Project, slug, id, option string, share bool) (*record.Question, error) {
+func Decide(ctx context.Context, p *load.Project, slug, id, option string, share bool) (*record.Question, error) {
 	opts, err := Options{Fetch: share, Share: share}.withOrigin(ctx, p)
 	if err != nil {
 		return nil, err

@@ -15,22 +15,22 @@ import (
 // agreedRefs remember the last commit of each branch that this clone and origin both had.
 const agreedRefs = "refs/pdca/shared/"
 
-// share lets clones run the same loops. A loop is driven only under a claim on
+// sharing lets clones run the same loops. A loop is driven only under a claim on
 // origin, from origin's latest copy, and is pushed as the claim is given up.
-type share struct {
+type sharing struct {
 	*batch
 	repo  *gitstate.Repo
 	owner string
 	lasts time.Duration
 }
 
-func newShare(b *batch) (*share, error) {
+func newShare(b *batch) (*sharing, error) {
 	p := b.project()
 	owner, err := ledger.CloneID(p.Repo)
-	return &share{batch: b, repo: p.Repo, owner: owner, lasts: time.Duration(p.Config.Driver.ClaimSecs) * time.Second}, err
+	return &sharing{batch: b, repo: p.Repo, owner: owner, lasts: time.Duration(p.Config.Driver.ClaimSecs) * time.Second}, err
 }
 
-func (s *share) drive(ctx context.Context, t *turn) error {
+func (s *sharing) drive(ctx context.Context, t *turn) error {
 	j, name := t.job, t.job.id.Branch()
 	if j.view != nil {
 		name = j.view.Loop.Branch.Name
@@ -78,7 +78,7 @@ func (s *share) drive(ctx context.Context, t *turn) error {
 }
 
 // renewing keeps a claim alive during work, and stops the work before another clone may take over.
-func (s *share) renewing(ctx context.Context, claim *ledger.Lease, work func(context.Context) error) error {
+func (s *sharing) renewing(ctx context.Context, claim *ledger.Lease, work func(context.Context) error) error {
 	working, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	done := make(chan error, 1)
@@ -101,7 +101,7 @@ func (s *share) renewing(ctx context.Context, claim *ledger.Lease, work func(con
 }
 
 // takeIn fetches a branch and returns origin's tip, after moving ours there if only origin's has moved.
-func (s *share) takeIn(ctx context.Context, t *turn, name string) (gitstate.Commit, error) {
+func (s *sharing) takeIn(ctx context.Context, t *turn, name string) (gitstate.Commit, error) {
 	base := t.p.Base
 	s.network.Lock()
 	err := s.repo.FetchBranches(ctx, name, base.Name)
@@ -145,7 +145,7 @@ func (s *share) takeIn(ctx context.Context, t *turn, name string) (gitstate.Comm
 	return theirs, s.agree(ctx, name, theirs.ID)
 }
 
-func (s *share) agree(ctx context.Context, name string, on record.ObjectID) error {
+func (s *sharing) agree(ctx context.Context, name string, on record.ObjectID) error {
 	agreed, err := s.tip(agreedRefs + name)
 	if err != nil || agreed.ID == on {
 		return err
@@ -154,7 +154,7 @@ func (s *share) agree(ctx context.Context, name string, on record.ObjectID) erro
 }
 
 // tip returns the zero Commit for a ref that does not exist.
-func (s *share) tip(ref string) (gitstate.Commit, error) {
+func (s *sharing) tip(ref string) (gitstate.Commit, error) {
 	c, err := s.repo.Resolve(ref)
 	if errors.Is(err, gitstate.ErrNotFound) {
 		err = nil

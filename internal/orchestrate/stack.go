@@ -7,9 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -45,7 +46,7 @@ func (b *batch) ownFooting(j *job) (gitstate.Commit, bool) {
 	return j.view.Loop.MergeBase, true
 }
 
-func (s *stack) footing(ctx context.Context, p *driver.Project, j *job) (gitstate.Commit, error) {
+func (s *stack) footing(ctx context.Context, p *load.Project, j *job) (gitstate.Commit, error) {
 	if own, ok := s.ownFooting(j); ok {
 		return own, nil
 	}
@@ -60,7 +61,7 @@ func (s *stack) footing(ctx context.Context, p *driver.Project, j *job) (gitstat
 }
 
 // join returns a commit with the target and all that a loop needs.
-func (s *stack) join(ctx context.Context, p *driver.Project, id record.LoopID) (gitstate.Commit, error) {
+func (s *stack) join(ctx context.Context, p *load.Project, id record.LoopID) (gitstate.Commit, error) {
 	below := s.standing(s.graph.Below(id))
 	if len(below) == 0 {
 		return p.Base.Tip, nil
@@ -84,7 +85,7 @@ func (s *stack) join(ctx context.Context, p *driver.Project, id record.LoopID) (
 
 // overlay lays each loop's own work over the target. It returns the first that
 // does not fit, with an error that says what that loop does.
-func overlay(ctx context.Context, p *driver.Project, jobs []*job) (tree record.ObjectID, culprit *job, err error) {
+func overlay(ctx context.Context, p *load.Project, jobs []*job) (tree record.ObjectID, culprit *job, err error) {
 	layers := make([]gitstate.Layer, len(jobs))
 	for i, j := range jobs {
 		layers[i] = gitstate.Layer{From: j.view.Loop.MergeBase.Tree, To: j.view.Loop.Branch.Tip.Tree}
@@ -104,10 +105,10 @@ func overlay(ctx context.Context, p *driver.Project, jobs []*job) (tree record.O
 			if culprit.isTask() {
 				mend = "move " + culprit.task.ID + " to a later wave of the plan"
 			}
-			return "", culprit, fmt.Errorf("changes the same lines as %s, in %s; %s", other.id.Short(), verdict.List(conflict.Files), mend)
+			return "", culprit, fmt.Errorf("changes the same lines as %s, in %s; %s", other.id.Short(), phrase.List(conflict.Files), mend)
 		}
 	}
-	return "", culprit, fmt.Errorf("conflicts with %s in %s; rebase it", p.Base.Name, verdict.List(conflict.Files))
+	return "", culprit, fmt.Errorf("conflicts with %s in %s; rebase it", p.Base.Name, phrase.List(conflict.Files))
 }
 
 func tips(jobs []*job, also record.ObjectID) []record.ObjectID {
@@ -123,7 +124,7 @@ func names(jobs []*job) string {
 	for i, j := range jobs {
 		short[i] = j.id.Short()
 	}
-	return verdict.List(short)
+	return phrase.List(short)
 }
 
 func (s *stack) settle(_ context.Context, j *job) (bool, error) {
@@ -132,21 +133,21 @@ func (s *stack) settle(_ context.Context, j *job) (bool, error) {
 
 // needsOnlySignoff reports whether a loop has passed all but a person's word.
 // A finding that a rebuild should fix is more than that.
-func needsOnlySignoff(v *driver.View) bool {
+func needsOnlySignoff(v *load.View) bool {
 	for _, f := range v.Open() {
 		if f.Kind == record.Impl {
 			return false
 		}
 	}
-	return v.Done() || v.Node == verdict.NodeApproval && v.Status == verdict.Waiting
+	return v.Done() || v.Node() == verdict.NodeApproval && v.Status() == verdict.Waiting
 }
 
 // stopOf says why a loop is not complete.
 func stopOf(j *job) error {
-	if j.view.Status == verdict.Owed && !j.asked {
-		return fault.Heldf("%s", j.view.Reason)
+	if j.view.Status() == verdict.Owed && !j.asked {
+		return fault.Heldf("%s", j.view.Reason())
 	}
-	return driver.Err(j.view.Verdict)
+	return j.view.Err()
 }
 
 // end checks that each loop is still what was judged, and folds them into the line.
@@ -202,7 +203,7 @@ func (s *stack) withdraw(j *job, why error) {
 }
 
 // fold adds a commit with tree to the line. It uses no checkout, so nothing that a gate left behind can get in.
-func (s *stack) fold(ctx context.Context, p *driver.Project, tree record.ObjectID, standing []*job) (string, error) {
+func (s *stack) fold(ctx context.Context, p *load.Project, tree record.ObjectID, standing []*job) (string, error) {
 	name := record.LinePrefix + s.name
 	line, err := p.Repo.FindBranch(name, gitstate.Heads)
 	switch {
@@ -225,7 +226,7 @@ func (s *stack) fold(ctx context.Context, p *driver.Project, tree record.ObjectI
 	if line.Tip.ID != "" {
 		parents = append([]record.ObjectID{line.Tip.ID}, parents...)
 	}
-	message := fmt.Sprintf("pdca: fold %s onto %s\n\n%s\n%s%s\n", verdict.Count(len(standing), "loop"), p.Base.Name, names(standing), lineTrailer, s.name)
+	message := fmt.Sprintf("pdca: fold %s onto %s\n\n%s\n%s%s\n", phrase.Count(len(standing), "loop"), p.Base.Name, names(standing), lineTrailer, s.name)
 	c, err := p.Repo.WriteCommit(ctx, tree, parents, message)
 	if err != nil {
 		return "", err

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -80,7 +80,7 @@ func (r *planRun) records(b *batch, j *job) (record.Files, error) {
 	if t.Acceptance != "" {
 		success += ", and its Acceptance command passes"
 	}
-	req := driver.StartRequest{ID: j.id, BriefName: r.path + ":" + strconv.Itoa(t.Line), Values: []intake.Value{
+	req := newloop.Request{ID: j.id, BriefName: r.path + ":" + strconv.Itoa(t.Line), Values: []intake.Value{
 		{Field: record.FieldDefect, Text: "Task " + t.ID + " of the plan: " + render.Line(t.Desc)},
 		{Field: record.FieldSuccess, Text: success + "."},
 		{Field: record.FieldScope, Text: "Only this task. The plan's other tasks have loops of their own."},

@@ -7,11 +7,15 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/driver"
-	"github.com/git-pdca/gh-pdca/internal/driver/revert"
+	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/handler/restack"
+	"github.com/git-pdca/gh-pdca/internal/handler/revert"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -30,11 +34,11 @@ func (b *batch) work(ctx context.Context, j *job) {
 	case ctx.Err() != nil || errors.Is(j.err, errAgain):
 	case errors.Is(j.err, ledger.ErrLeased):
 		if j.patience == 0 {
-			p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s: %v; waiting for it", j.id.Short(), j.err)})
+			p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s: %v; waiting for it", j.id.Short(), j.err)})
 		}
 	default:
 		if len(b.byID) > 1 && j.view != nil && j.view.Loop.Branch.Tip.ID != before {
-			p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s: %s", j.id.Short(), j.status())})
+			p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s: %s", j.id.Short(), j.status())})
 		}
 		if b.plan != nil {
 			b.plan.note(j)
@@ -46,8 +50,8 @@ func (b *batch) settle(ctx context.Context, j *job) (bool, error) {
 	if !j.landed() {
 		return b.strategy.settle(ctx, j)
 	}
-	if j.view.Imported && j.view.State != record.Complete {
-		return false, fault.Heldf("it was imported as %s, so there is no work of it to build on", j.view.State)
+	if j.view.Imported() && j.view.State() != record.Complete {
+		return false, fault.Heldf("it was imported as %s, so there is no work of it to build on", j.view.State())
 	}
 	reverted, err := revert.Lost(ctx, j.view)
 	if reverted {
@@ -73,8 +77,8 @@ func (b *batch) advance(ctx context.Context, j *job) error {
 }
 
 // projectFor binds a task's preset. It does so from today's policy each time, and never from the journal.
-func (b *batch) projectFor(j *job) (*driver.Project, error) {
-	p := b.project().Telling(func(e *driver.Event) { e.Task = fmt.Sprintf("%s in lane %d", e.Task, j.lane) })
+func (b *batch) projectFor(j *job) (*load.Project, error) {
+	p := b.project().WithEvents(func(e *load.Event) { e.Task = fmt.Sprintf("%s in lane %d", e.Task, j.lane) })
 	if j.task == nil {
 		return p, nil
 	}
@@ -85,7 +89,7 @@ func (b *batch) projectFor(j *job) (*driver.Project, error) {
 type turn struct {
 	*batch
 	job *job
-	p   *driver.Project
+	p   *load.Project
 	// footing is what the loop must be built on, and stands says that it is.
 	footing gitstate.Commit
 	stands  bool
@@ -104,12 +108,12 @@ func (t *turn) look(ctx context.Context) (err error) {
 			return errAgain
 		}
 		if t.onGitHub {
-			if j.view, err = j.view.Heed(ctx); err != nil {
+			if j.view, err = hosted.WithDecisions(ctx, j.view); err != nil {
 				return err
 			}
 		}
-		if j.view.State == record.Discontinued {
-			return driver.Err(j.view.Verdict)
+		if j.view.State() == record.Discontinued {
+			return j.view.Err()
 		}
 	}
 	if j.isTask() {
@@ -120,34 +124,34 @@ func (t *turn) look(ctx context.Context) (err error) {
 	if t.footing, err = t.strategy.footing(ctx, t.p, j); err != nil || j.view == nil {
 		return err
 	}
-	t.stands, err = j.view.Loop.StandsOn(ctx, t.footing)
+	t.stands, err = restack.StandsOn(ctx, j.view.Loop, t.footing)
 	return err
 }
 
 // idle reports whether driving the loop would change nothing.
 func (t *turn) idle() bool {
 	v := t.job.view
-	return v != nil && t.stands && t.files == nil && v.Step.Action == "" && t.risk() == ""
+	return v != nil && t.stands && t.files == nil && v.Step().Action == "" && t.risk() == ""
 }
 
 // drive puts the loop on its footing, and takes every step that needs nobody.
 func (t *turn) drive(ctx context.Context) (err error) {
 	j := t.job
-	var l *driver.Loop
+	var l *load.Loop
 	if j.view == nil {
-		l, err = t.p.Plant(ctx, j.id, t.footing, t.files)
+		l, err = drive.CreateBranch(ctx, t.p, j.id, t.footing, t.files)
 	} else if l, err = local(ctx, j.view.Loop); err == nil && (!t.stands || t.files != nil) {
-		l, err = l.Restack(ctx, t.footing, t.files, j.asked)
+		l, err = restack.Run(ctx, l, t.footing, t.files, j.asked)
 		if err == nil && j.view.Snapshot.Bundle.Publish != nil && t.Mode == config.Stack {
-			t.p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s was restacked; update its pull request with %s", j.id.Short(), j.view.Snapshot.Command("publish"))})
+			t.p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s was restacked; update its pull request with %s", j.id.Short(), j.view.Snapshot.Command("publish"))})
 		}
 	}
 	if err != nil {
 		return err
 	}
 	if err = t.next(ctx, l); err == nil && t.risk() != "" {
-		t.p.Tell(driver.Event{Loop: j.id, Text: fmt.Sprintf("%s gets the adversary's review too, because %s", j.id.Short(), t.risk())})
-		l.Config = l.Config.WithRiskReview()
+		t.p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s gets the adversary's review too, because %s", j.id.Short(), t.risk())})
+		l.Project.Config = l.Project.Config.WithRiskReview()
 		err = t.next(ctx, l)
 	}
 	if err != nil {
@@ -161,8 +165,8 @@ func (t *turn) drive(ctx context.Context) (err error) {
 	return nil
 }
 
-func (t *turn) next(ctx context.Context, l *driver.Loop) error {
-	v, err := l.Next(ctx, driver.RunOptions{NoRunners: !t.job.asked})
+func (t *turn) next(ctx context.Context, l *load.Loop) error {
+	v, err := next.Run(ctx, l, next.Options{NoRunners: !t.job.asked})
 	if v != nil {
 		t.job.view = v
 	}
@@ -172,7 +176,7 @@ func (t *turn) next(ctx context.Context, l *driver.Loop) error {
 // risk says why a task that is past its other reviews needs the adversary's, or returns "".
 func (t *turn) risk() string {
 	v := t.job.view
-	if t.job.task == nil || v.Node != verdict.NodeApproval || v.Snapshot.Current().Review(record.Adversary) != nil ||
+	if t.job.task == nil || v.Node() != verdict.NodeApproval || v.Snapshot.Current().Review(record.Adversary) != nil ||
 		!t.p.Config.WithRiskReview().Roles[record.Adversary].Runner.Unattended() {
 		return ""
 	}
@@ -180,7 +184,7 @@ func (t *turn) risk() string {
 }
 
 // local gives a loop that is only on origin a branch of ours.
-func local(ctx context.Context, l *driver.Loop) (*driver.Loop, error) {
+func local(ctx context.Context, l *load.Loop) (*load.Loop, error) {
 	if l.Branch.IsLocal() || l.Branch.Name == "" {
 		return l, nil
 	}

@@ -100,3 +100,9 @@ func (d *Decision) Extend(chain Digest) Digest {
 	}
 	return NewFields("chain").Add(string(chain), string(d.Hash())).Digest()
 }
+
+// MaxReason bounds the reason of a decision.
+const MaxReason = 16 << 10
+
+// Now is the time to stamp a record with. No verdict reads the clock.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Second) }

@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -31,7 +31,7 @@ type Part struct {
 }
 
 // items groups loops by item, in the order of their first loop.
-func items(p *driver.Project, loops []*Loop) ([]Item, error) {
+func items(p *load.Project, loops []*Loop) ([]Item, error) {
 	var order []record.LoopID
 	groups := map[record.LoopID][]*Loop{}
 	for _, loop := range loops {
@@ -54,7 +54,7 @@ func items(p *driver.Project, loops []*Loop) ([]Item, error) {
 	return all, nil
 }
 
-func partsOf(p *driver.Project, item record.LoopID, loops []*Loop) (map[record.LoopID]*Part, error) {
+func partsOf(p *load.Project, item record.LoopID, loops []*Loop) (map[record.LoopID]*Part, error) {
 	parts := map[record.LoopID]*Part{}
 	part := func(id record.LoopID) *Part {
 		if parts[id] == nil {
@@ -82,7 +82,7 @@ func partsOf(p *driver.Project, item record.LoopID, loops []*Loop) (map[record.L
 }
 
 // planOf returns the item's committed plan, or nil. `plan check` is what reports a faulty one.
-func planOf(p *driver.Project, item record.LoopID) (*record.Plan, error) {
+func planOf(p *load.Project, item record.LoopID) (*record.Plan, error) {
 	for _, tree := range []record.ObjectID{p.Head.Tip.Tree, p.Base.Tip.Tree} {
 		data, err := p.Repo.ReadFile(tree, record.PlanFile(string(item)), record.MaxPlanSize)
 		if errors.Is(err, gitstate.ErrNotFound) {

@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/act"
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/handler/list"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -78,7 +80,7 @@ type Loop struct {
 const maxSignals = 25
 
 // Gather reads every loop and work item of a project. It uses no network.
-func Gather(ctx context.Context, p *driver.Project, program string) (*Report, error) {
+func Gather(ctx context.Context, p *load.Project, program string) (*Report, error) {
 	r := &Report{
 		Repo: repoName(p), Base: p.Base.Name, Commit: p.Base.Tip.ID.Short(), Program: program, At: time.Now().UTC().Truncate(time.Second),
 		Graphs: map[record.GraphName][]record.NodeID{}, Loops: []*Loop{}, Queue: []record.LoopID{},
@@ -87,7 +89,7 @@ func Gather(ctx context.Context, p *driver.Project, program string) (*Report, er
 		g := verdict.GraphOf(name)
 		r.Graphs[name] = slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !g.OnTheWay(id) })
 	}
-	loops, err := driver.MapLoops(ctx, p, "report", r.describe)
+	loops, err := list.Map(ctx, p, "report", r.describe)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +98,7 @@ func Gather(ctx context.Context, p *driver.Project, program string) (*Report, er
 	if r.Summaries, err = pack(loops); err != nil {
 		return nil, err
 	}
-	queue, err := p.Queue(ctx)
+	queue, err := list.Queue(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -116,12 +118,12 @@ func Gather(ctx context.Context, p *driver.Project, program string) (*Report, er
 	return r, nil
 }
 
-func repoName(p *driver.Project) string {
+func repoName(p *load.Project) string {
 	return filepath.Base(strings.TrimSuffix(p.Repo.CommonDir, string(filepath.Separator)+".git"))
 }
 
 // describe returns a loop as the page shows it. One that cannot be read has no view.
-func (r *Report) describe(line driver.LoopResult, v *driver.View) *Loop {
+func (r *Report) describe(line output.Loop, v *load.View) *Loop {
 	loop := &Loop{
 		ID: line.ID, Graph: line.Graph, State: line.State, Node: line.Node, Status: line.Status, Reason: render.Line(line.Reason),
 		Forced: line.Forced, Landed: line.Landed, Imported: line.Imported, Branch: render.Line(line.Branch), Findings: line.OpenFindings, Files: line.ChangedFiles,
@@ -132,8 +134,8 @@ func (r *Report) describe(line driver.LoopResult, v *driver.View) *Loop {
 	}
 	s, b := v.Snapshot, v.Snapshot.Bundle
 	loop.Title, loop.Attempt, loop.Needs = title(s.Brief), b.AttemptNumber(), verdict.Prerequisites(s.Brief)
-	if n := len(v.Path); n > 0 && !slices.Contains(r.Graphs[s.Graph], v.Node) {
-		loop.Reached = v.Path[n-1].From
+	if n := len(v.Path()); n > 0 && !slices.Contains(r.Graphs[s.Graph], v.Node()) {
+		loop.Reached = v.Path()[n-1].From
 	}
 	if b.Publish != nil {
 		loop.PR = b.Publish.PR
@@ -149,7 +151,7 @@ func (r *Report) describe(line driver.LoopResult, v *driver.View) *Loop {
 	case b.GraphState != nil:
 		loop.At = b.GraphState.Started
 	}
-	if v.Forced {
+	if v.Forced() {
 		v.Recompute()
 		loop.NeverPassed = v.NeverPassed
 	}

@@ -17,13 +17,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/roles"
 )
 
 // maxBody leaves room for a role's answer once it is quoted.
-const maxBody = 4 * driver.MaxAnswer
+const maxBody = 4 * roles.MaxAnswer
 
 // Server serves the report and the API of specs/openapi.yaml, on loopback only.
 type Server struct {
@@ -70,7 +71,7 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("GET /{$}", s.serveReport)
 	mux.HandleFunc("GET /report.json", s.serveReport)
 	mux.HandleFunc("GET "+api+"assignments", s.listeners.serve)
-	mux.Handle("GET "+api+"loops", handle(s, list))
+	mux.Handle("GET "+api+"loops", handle(s, listLoops))
 	mux.Handle("GET "+api+"graph", handle(s, show))
 	mux.Handle("POST "+api+"graph/status", handle(s, status))
 	mux.Handle("POST "+api+"graph/check", handle(s, check))
@@ -170,7 +171,7 @@ func statusOf(err error) int {
 	switch {
 	case err == nil:
 		return http.StatusOK
-	case errors.Is(err, driver.ErrNoLoop):
+	case errors.Is(err, load.ErrNoLoop):
 		return http.StatusNotFound
 	}
 	return map[fault.Kind]int{

@@ -10,7 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/report"
 )
@@ -21,7 +24,7 @@ type livePage struct {
 	report *report.Report
 }
 
-func (l *livePage) current(ctx context.Context, p *driver.Project, program string) (*report.Report, error) {
+func (l *livePage) current(ctx context.Context, p *load.Project, program string) (*report.Report, error) {
 	branches, err := p.Repo.Branches(ctx)
 	if err != nil {
 		return nil, err
@@ -49,7 +52,7 @@ func (l *livePage) current(ctx context.Context, p *driver.Project, program strin
 // serveReport serves the page, and the data that the open page asks for again and again.
 func (s *Server) serveReport(w http.ResponseWriter, r *http.Request) {
 	var current *report.Report
-	err := s.checkout.open(r.Context(), func(p *driver.Project) (err error) {
+	err := s.checkout.open(r.Context(), func(p *load.Project) (err error) {
 		current, err = s.page.current(r.Context(), p, s.checkout.Program)
 		return err
 	})
@@ -70,14 +73,14 @@ func (s *Server) serveReport(w http.ResponseWriter, r *http.Request) {
 
 // assigning makes a verb hand the assignment that it ends with to the listeners.
 func assigning[Request any](s *Server, do verb[Request]) verb[Request] {
-	return func(ctx context.Context, p *driver.Project, req Request, a *answer) error {
+	return func(ctx context.Context, p *load.Project, req Request, a *answer) error {
 		stop := do(ctx, p, req, a)
 		if a.view == nil {
 			return stop
 		}
 		var err error
-		a.Delivery, err = a.view.Assign(ctx, s.listeners.send)
-		return driver.Worst(stop, err)
+		a.Delivery, err = next.Deliver(ctx, a.view, s.listeners.send)
+		return fault.Worst(stop, err)
 	}
 }
 
@@ -103,7 +106,7 @@ func (l *listeners) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 // send is the driver's Channel. It succeeds if any listener took the event.
-func (l *listeners) send(_ context.Context, loop driver.LoopResult) error {
+func (l *listeners) send(_ context.Context, loop output.Loop) error {
 	data, err := json.Marshal(loop)
 	if err != nil {
 		return err

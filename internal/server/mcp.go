@@ -10,8 +10,10 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 const instructions = `git pdca takes a change from a brief to a person's sign-off. Call assignment, do what it asks, commit your work with git, then call claim.
@@ -63,17 +65,17 @@ func addTool[Request any](s *mcp.Server, c Checkout, name string, readOnly bool,
 	mcp.AddTool(s, tool, func(ctx context.Context, _ *mcp.CallToolRequest, req Request) (*mcp.CallToolResult, any, error) {
 		a, err := do.on(ctx, c, req)
 		// A loop that waits or is held is an answer. A refusal, or no verdict, is an error.
-		_, verdict := errors.AsType[*driver.Stop](err)
+		_, verdict := errors.AsType[*verdict.Stop](err)
 		return &mcp.CallToolResult{IsError: err != nil && (!verdict || fault.KindOf(err) == fault.Infra)}, a, nil
 	})
 	return nil
 }
 
-func statusOrOpen(ctx context.Context, p *driver.Project, at address, a *answer) error {
+func statusOrOpen(ctx context.Context, p *load.Project, at address, a *answer) error {
 	err := status(ctx, p, at, a)
-	if !at.named() && errors.Is(err, driver.ErrNoLoop) {
-		err = list(ctx, p, struct{}{}, a)
-		a.Loops = slices.DeleteFunc(a.Loops, func(r driver.LoopResult) bool { return r.Landed })
+	if !at.named() && errors.Is(err, load.ErrNoLoop) {
+		err = listLoops(ctx, p, struct{}{}, a)
+		a.Loops = slices.DeleteFunc(a.Loops, func(r output.Loop) bool { return r.Landed })
 	}
 	return err
 }

@@ -8,10 +8,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/driver"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/handler/list"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -24,13 +30,13 @@ type Checkout struct {
 }
 
 // open reads the repository afresh, as each run of a command does.
-func (c Checkout) open(ctx context.Context, use func(*driver.Project) error) (err error) {
+func (c Checkout) open(ctx context.Context, use func(*load.Project) error) (err error) {
 	repo, err := gitstate.OpenDir(ctx, c.Dir)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, repo.Close()) }()
-	p, err := driver.Open(repo, driver.Options{Base: c.Base, Program: c.Program, Connector: github.Connector{}})
+	p, err := load.Open(repo, load.Options{Base: c.Base, Program: c.Program, Connector: github.Connector{}})
 	if err != nil {
 		return err
 	}
@@ -38,31 +44,31 @@ func (c Checkout) open(ctx context.Context, use func(*driver.Project) error) (er
 }
 
 // A verb is a use case. As for a command, its error's kind is the exit code.
-type verb[Request any] func(context.Context, *driver.Project, Request, *answer) error
+type verb[Request any] func(context.Context, *load.Project, Request, *answer) error
 
 func (do verb[Request]) on(ctx context.Context, c Checkout, req Request) (*answer, error) {
 	a := &answer{}
-	err := c.open(ctx, func(p *driver.Project) error { return do(ctx, p, req, a) })
+	err := c.open(ctx, func(p *load.Project) error { return do(ctx, p, req, a) })
 	a.Conclude(err)
 	return a, err
 }
 
 // answer is what the command of the same name prints with --json.
 type answer struct {
-	driver.Result
-	Gates    []driver.GateResult `json:"gates,omitzero"`
-	Nodes    []driver.NodeResult `json:"nodes,omitempty"`
-	Graph    *verdict.Graph      `json:"graph,omitempty"`
-	Mermaid  string              `json:"mermaid,omitempty"`
-	Delivery *driver.Delivery    `json:"delivery,omitempty"`
+	output.Result
+	Gates    []output.Gate         `json:"gates,omitzero"`
+	Nodes    []verdict.NodeVerdict `json:"nodes,omitempty"`
+	Graph    *verdict.Graph        `json:"graph,omitempty"`
+	Mermaid  string                `json:"mermaid,omitempty"`
+	Delivery *next.Delivery        `json:"delivery,omitempty"`
 
-	view *driver.View
+	view *load.View
 }
 
 // about makes a loop the answer's, and passes on the error that came with it.
-func (a *answer) about(v *driver.View, err error) error {
+func (a *answer) about(v *load.View, err error) error {
 	if a.view = v; v != nil && v.Snapshot.ID != "" {
-		a.Loops = []driver.LoopResult{v.Result()}
+		a.Loops = []output.Loop{v.Result()}
 	}
 	return err
 }
@@ -79,8 +85,8 @@ type address struct {
 
 func (at address) named() bool { return at.Loop != "" || at.PR != nil || at.PRRepo != "" }
 
-func (at address) find(ctx context.Context, p *driver.Project) (*driver.Loop, error) {
-	pull := driver.PullAddress{Repo: at.PRRepo, Pushed: at.pushed}
+func (at address) find(ctx context.Context, p *load.Project) (*load.Loop, error) {
+	pull := hosted.Address{Repo: at.PRRepo, Pushed: at.pushed}
 	if at.PR != nil {
 		if pull.Number = *at.PR; pull.Number < 1 {
 			return nil, fault.Usagef("pr is %d, and GitHub's numbers start at 1", pull.Number)
@@ -88,35 +94,35 @@ func (at address) find(ctx context.Context, p *driver.Project) (*driver.Loop, er
 	} else if at.PRRepo != "" {
 		return nil, fault.Usagef("prRepo needs pr")
 	}
-	return p.Addressed(ctx, at.Loop, pull)
+	return hosted.Addressed(ctx, p, at.Loop, pull)
 }
 
 // findOrBranch is find, but the current branch need not have a loop.
-func (at address) findOrBranch(ctx context.Context, p *driver.Project) (*driver.Loop, error) {
+func (at address) findOrBranch(ctx context.Context, p *load.Project) (*load.Loop, error) {
 	if !at.named() {
 		return p.Current(ctx)
 	}
 	return at.find(ctx, p)
 }
 
-func list(ctx context.Context, p *driver.Project, _ struct{}, a *answer) (err error) {
-	a.Loops, err = p.List(ctx)
+func listLoops(ctx context.Context, p *load.Project, _ struct{}, a *answer) (err error) {
+	a.Loops, err = list.All(ctx, p)
 	return err
 }
 
-func show(ctx context.Context, p *driver.Project, at address, a *answer) error {
+func show(ctx context.Context, p *load.Project, at address, a *answer) error {
 	l, err := at.findOrBranch(ctx, p)
 	if err != nil {
 		return err
 	}
-	if a.Graph = verdict.GraphOf(record.PRLoop); l.IsItem() {
+	if a.Graph = verdict.GraphOf(record.PRLoop); l.Subject == verdict.WorkItem {
 		a.Graph = verdict.GraphOf(record.WorkItemLoop)
 	}
 	a.Mermaid = a.Graph.Mermaid()
 	return nil
 }
 
-func status(ctx context.Context, p *driver.Project, at address, a *answer) error {
+func status(ctx context.Context, p *load.Project, at address, a *answer) error {
 	l, err := at.find(ctx, p)
 	if err != nil {
 		return err
@@ -133,11 +139,11 @@ type checkRequest struct {
 	Recompute bool `json:"recompute"`
 }
 
-func check(ctx context.Context, p *driver.Project, req checkRequest, a *answer) error {
+func check(ctx context.Context, p *load.Project, req checkRequest, a *answer) error {
 	req.pushed = true
 	l, err := req.findOrBranch(ctx, p)
 	if err == nil {
-		l, err = l.AskGitHub(ctx)
+		l, err = hosted.Ask(ctx, l)
 	}
 	if err != nil {
 		return err
@@ -149,22 +155,22 @@ func check(ctx context.Context, p *driver.Project, req checkRequest, a *answer) 
 	if req.Recompute {
 		v.Recompute()
 	}
-	if v.Status == verdict.Waiting {
+	if v.Status() == verdict.Waiting {
 		// A caller who looks only for success must not take a wait for one.
-		return a.about(v, fault.Heldf("%s", v.Reason))
+		return a.about(v, fault.Heldf("%s", v.Reason()))
 	}
-	return a.about(v, driver.Err(v.Verdict))
+	return a.about(v, v.Err())
 }
 
-func advance(ctx context.Context, p *driver.Project, at address, a *answer) error {
+func advance(ctx context.Context, p *load.Project, at address, a *answer) error {
 	l, err := at.find(ctx, p)
 	if err != nil {
 		return err
 	}
-	if err := a.about(l.Next(ctx, driver.RunOptions{})); err != nil {
+	if err := a.about(next.Run(ctx, l, next.Options{})); err != nil {
 		return err
 	}
-	return driver.Err(a.view.Verdict)
+	return a.view.Err()
 }
 
 type claimRequest struct {
@@ -186,12 +192,12 @@ func (r *roleAnswer) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func complete(ctx context.Context, p *driver.Project, req claimRequest, a *answer) error {
+func complete(ctx context.Context, p *load.Project, req claimRequest, a *answer) error {
 	l, err := req.find(ctx, p)
 	if err != nil {
 		return err
 	}
-	return a.about(l.Complete(ctx, driver.Claim{Node: req.Node, Answer: req.Answer, AnswerName: "the answer"}, driver.RunOptions{}))
+	return a.about(next.Complete(ctx, l, next.Claim{Node: req.Node, Answer: req.Answer, AnswerName: "the answer"}, next.Options{}))
 }
 
 type gatesRequest struct {
@@ -200,17 +206,17 @@ type gatesRequest struct {
 	NoCache bool            `json:"noCache,omitempty" jsonschema:"Run gates that have passed on this content too."`
 }
 
-func runGates(ctx context.Context, p *driver.Project, req gatesRequest, a *answer) error {
+func runGates(ctx context.Context, p *load.Project, req gatesRequest, a *answer) error {
 	l, err := req.findOrBranch(ctx, p)
 	if err != nil {
 		return err
 	}
-	if err := a.about(l.Gates(ctx, req.Gates, driver.RunOptions{NoCache: req.NoCache})); err != nil {
+	if err := a.about(gating.Run(ctx, l, req.Gates, gating.Options{NoCache: req.NoCache})); err != nil {
 		return err
 	}
 	result := a.view.GatesVerdict()
-	a.Reason, a.Gates = result.Reason, slices.DeleteFunc(a.view.Result().Gates, func(g driver.GateResult) bool { return !a.view.RanGate(g.ID) })
-	return driver.Err(result)
+	a.Reason, a.Gates = result.Reason(), slices.DeleteFunc(a.view.Result().Gates, func(g output.Gate) bool { return !a.view.RanGate(g.ID) })
+	return result.Err()
 }
 
 type signedRequest struct {
@@ -219,7 +225,7 @@ type signedRequest struct {
 }
 
 func takeSigned(kind record.DecisionKind) verb[signedRequest] {
-	return func(ctx context.Context, p *driver.Project, req signedRequest, a *answer) error {
+	return func(ctx context.Context, p *load.Project, req signedRequest, a *answer) error {
 		if req.Decision == nil {
 			return fault.Usagef("the request has no decision; make one with git pdca graph %s --sign-only", kind)
 		}
@@ -234,6 +240,6 @@ func takeSigned(kind record.DecisionKind) verb[signedRequest] {
 		if err != nil {
 			return err
 		}
-		return a.about(l.TakeSigned(ctx, kind, &d))
+		return a.about(decide.TakeSigned(ctx, l, kind, &d))
 	}
 }

@@ -4,13 +4,15 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func checkSummary(f *facts, _ Use) Verdict {
-	v := Verdict{Status: Owed, Reason: "the summary is not up to date", Action: Summarize, Assignment: "Write the summary."}
-	switch summary := f.Bundle.Summary; {
-	case f.current.Attempt == nil && len(f.Change) > 0 && f.Item == nil && !f.Landed:
+func checkSummary(f *facts, _ Use) answer {
+	v := answer{Status: Owed, Reason: "the summary is not up to date", Action: Summarize, Assignment: "Write the summary."}
+	summary := f.Bundle.Summary
+	switch {
+	case f.Subject == OpenLoop && f.current.Attempt == nil && len(f.Change) > 0:
 		v.Action = RecordAttempt
 		return v
 	case len(f.Bundle.Damaged) > 0:
@@ -18,7 +20,7 @@ func checkSummary(f *facts, _ Use) Verdict {
 		return v
 	case summary == nil:
 		return v
-	case f.Landed:
+	case f.isHistory():
 		return pass
 	case summary.Basis != f.basis() || !f.BriefTakenIn():
 		return v
@@ -46,42 +48,41 @@ func (s *Snapshot) BriefTakenIn() bool {
 	return errA == nil && errB == nil && slices.Equal(a, b)
 }
 
-func checkFindings(f *facts, _ Use) Verdict {
+func checkFindings(f *facts, _ Use) answer {
 	open := slices.Concat(f.open(record.Impl), f.open(record.Human))
 	if len(open) == 0 {
 		return pass
 	}
-	return Verdict{
-		Status: Waiting, Reason: Count(len(open), "open finding"),
+	return answer{
+		Status: Waiting, Reason: phrase.Count(len(open), "open finding"),
 		Assignment: "Clear each finding with a reason, or send the change back.",
 		Command:    f.Command("clear " + string(open[0].ID) + " --reason WHY"),
 	}
 }
 
-func checkAccept(f *facts, _ Use) Verdict {
+func checkAccept(f *facts, _ Use) answer {
 	if f.Runner(record.Builder) == record.Stub {
-		return Verdict{Status: Waiting, Reason: "the rehearsal got as far as sign-off", Assignment: "Nothing of it is kept. Run the loop without --rehearse."}
+		return answer{Status: Waiting, Reason: "the rehearsal got as far as sign-off", Assignment: "Nothing of it is kept. Run the loop without --rehearse."}
 	}
 	if f.rehearsed() {
-		return Verdict{Status: Held, Reason: "a stub did some of this work, so it cannot be accepted", Assignment: "Run the loop without --rehearse."}
+		return answer{Status: Held, Reason: "a stub did some of this work, so it cannot be accepted", Assignment: "Run the loop without --rehearse."}
 	}
 	if f.accept() != nil {
 		return pass
 	}
-	return Verdict{
+	return answer{
 		Status: Waiting, Reason: "nobody has accepted this content",
 		Assignment: "Read the change and its summary (" + f.Command("show") + "), then decide.",
 		Command:    f.Command("signoff --accept"),
 	}
 }
 
-func (f *facts) rehearsed() bool {
-	return f.current.Attempt != nil && f.current.Attempt.Runner == record.Stub ||
-		slices.ContainsFunc(f.current.Reviews, func(r *record.Review) bool { return r.Runner == record.Stub })
-}
+func (f *facts) rehearsed() bool { return Rehearsed(f.current) }
 
-// Acceptable reports whether an accept is all that the loop lacks. This is
-// rule C6 as a writer applies it; State applies it again on every read.
-func (p Position) Acceptable() bool {
-	return p.asks || p.Node == NodeApproval && p.Status == Waiting && len(p.Open()) == 0
+// Rehearsed reports whether a stub did any of a bundle's work.
+func Rehearsed(b *record.Bundle) bool {
+	if b.Attempt != nil && b.Attempt.Runner == record.Stub {
+		return true
+	}
+	return slices.ContainsFunc(b.Reviews, func(r *record.Review) bool { return r.Runner == record.Stub })
 }

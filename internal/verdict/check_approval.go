@@ -5,37 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// objection returns a request for changes to what a node would approve, or nil.
-func (f *facts) objection(node record.NodeID) *record.Decision {
-	content := Approves(f.Snapshot, node)
-	return f.decisions.last(func(d decision) bool { return d.Token.Iterates() && d.Binding == content })
-}
-
-// approval returns the decision that approves today's content at a node, or nil.
-func (f *facts) approval(node record.NodeID) *record.Decision {
-	content, final := Approves(f.Snapshot, node), node == NodeHumanApproval
-	return f.decisions.last(func(d decision) bool {
-		return (d.Token == record.TokenAccept || d.selects()) && d.Binding == content && d.Target == f.Target && !f.decisions.overtaken(d) &&
-			(!final || d.attested || slices.Equal(d.Reviews, reviewHashes(f.current)))
-	})
-}
-
-func checkSelection(f *facts, _ Use) Verdict {
+func checkSelection(f *facts, _ Use) answer {
 	if f.BriefErr != nil {
 		return checkBrief(f, Use{})
 	} else if f.Brief == nil {
-		return Verdict{
+		return answer{
 			Status: Held, Reason: "it has no " + record.FileBriefText, Assignment: "Begin the work item; its documents are kept.",
 			Command: fmt.Sprintf("%s start %s --item", f.Program, f.ID),
 		}
 	}
 	if d := f.approval(f.node.ID); d != nil {
-		return Verdict{Status: Pass, Reason: "chosen by " + said(d.Note)}
+		return answer{Status: Pass, Reason: "chosen by " + said(d.Note)}
 	}
-	v := Verdict{
+	v := answer{
 		Status: Waiting, Reason: "nobody has chosen this item's phases", asks: true, Command: f.Command("graph select"),
 		Assignment: "Choose the phases. By default all run but brainstorming, and the documents are discussed in a pull request;\n" +
 			"add --skip NODES --reason WHY, --brainstorm or --on ticket to change that.",
@@ -46,22 +32,22 @@ func checkSelection(f *facts, _ Use) Verdict {
 	return v
 }
 
-func checkApproval(f *facts, _ Use) Verdict {
+func checkApproval(f *facts, _ Use) answer {
 	files := f.toApprove(f.node.ID)
 	if d := f.objection(f.node.ID); d != nil {
-		return Verdict{Status: Held, Reason: "nothing has changed since changes were requested by " + said(d.Note), Actor: Agent, Assignment: "Make the changes."}
+		return answer{Status: Held, Reason: "nothing has changed since changes were requested by " + said(d.Note), Actor: Agent, Assignment: "Make the changes."}
 	}
 	if f.rehearsed() {
 		return checkAccept(f, Use{})
 	}
 	if d := f.approval(f.node.ID); d != nil {
-		return Verdict{Status: Pass, Reason: "approved by " + said(d.Note)}
+		return answer{Status: Pass, Reason: "approved by " + said(d.Note)}
 	}
 	if files == nil {
-		return Verdict{Status: Pass, Reason: "its documents were skipped", Skipped: true}
+		return answer{Status: Pass, Reason: "its documents were skipped", Skipped: true}
 	}
-	v := Verdict{
-		Status: Waiting, Reason: "nobody has approved " + List(files), asks: true, Command: f.Command("signoff --accept"),
+	v := answer{
+		Status: Waiting, Reason: "nobody has approved " + phrase.List(files), asks: true, Command: f.Command("signoff --accept"),
 		Assignment: fmt.Sprintf("Read %s in %s, then approve, or send it back with --iterate-do --reason WHAT.", strings.Join(files, " and "), f.Dir()),
 	}
 	if f.node.ID == NodeHumanApproval {
@@ -95,8 +81,8 @@ func (f *facts) toApprove(node record.NodeID) []string {
 // ToApprove lists the files that a person reads before answering at a node.
 func ToApprove(s *Snapshot, node record.NodeID) []string { return derive(s).toApprove(node) }
 
-// Shown lists the nodes that ask about a file which the branch changes.
-func Shown(s *Snapshot) []record.NodeID {
+// shown lists the nodes that ask about a file which the branch changes.
+func shown(s *Snapshot) []record.NodeID {
 	f, g := derive(s), GraphOf(s.Graph)
 	var nodes []record.NodeID
 	for _, n := range g.Nodes {
@@ -127,7 +113,7 @@ func (f *facts) changedSince(d *record.Decision) string {
 		return record.FileBriefText + " changed since"
 	}
 	if names := Approved(f.Snapshot, f.node.ID).Since(d.Files); len(d.Files) > 0 && len(names) > 0 {
-		return List(names) + " changed since"
+		return phrase.List(names) + " changed since"
 	}
 	return "what it approved has changed since"
 }

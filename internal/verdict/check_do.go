@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -14,18 +15,18 @@ func (f *facts) needsNoChange() bool {
 	return f.Brief != nil && f.Brief.NoChange != "" && len(f.Change) == 0
 }
 
-func checkAttempt(f *facts, _ Use) Verdict {
+func checkAttempt(f *facts, _ Use) answer {
 	unattended := f.Runner(record.Builder).Unattended()
 	reason := f.whyNoAttempt(unattended)
 	switch {
 	case reason == "" && f.needsNoChange():
-		return Verdict{Status: Pass, outcome: onNoChange}
+		return answer{Status: Pass, outcome: onNoChange}
 	case reason == "":
 		return pass
 	case unattended:
-		return Verdict{Status: Owed, Reason: reason, Action: Build, Assignment: "Have the builder make the change.", Roles: []record.Role{record.Builder}}
+		return answer{Status: Owed, Reason: reason, Action: Build, Assignment: "Have the builder make the change.", Roles: []record.Role{record.Builder}}
 	}
-	return Verdict{
+	return answer{
 		Status: Waiting, Reason: reason, Actor: Agent, Roles: []record.Role{record.Builder},
 		Assignment: fmt.Sprintf("Make the change that %s/%s asks for, and commit it.", f.Dir(), record.FileBriefText),
 	}
@@ -52,7 +53,7 @@ func (f *facts) whyNoAttempt(unattended bool) string {
 	return ""
 }
 
-func checkCommitOnly(f *facts, _ Use) Verdict {
+func checkCommitOnly(f *facts, _ Use) answer {
 	if f.Brief == nil || len(f.Brief.CommitOnly) == 0 {
 		return pass
 	}
@@ -60,17 +61,17 @@ func checkCommitOnly(f *facts, _ Use) Verdict {
 	if len(outside) == 0 {
 		return pass
 	}
-	return Verdict{
-		Status: Held, Reason: fmt.Sprintf("the change goes outside the brief's %q: %s", record.FieldCommitOnly, List(outside)),
+	return answer{
+		Status: Held, Reason: fmt.Sprintf("the change goes outside the brief's %q: %s", record.FieldCommitOnly, phrase.List(outside)),
 		Assignment: "Take those files out of the change, or add them to the brief.",
 	}
 }
 
 // checkSelfReview puts a person's attempt on record before anyone reviews it.
 // Once gates have judged it and no review is to come, that is part of the summary.
-func checkSelfReview(f *facts, _ Use) Verdict {
-	if f.current.Attempt != nil || !f.Landed && len(f.Gates) > 0 && len(f.missingReviews(func(record.Role) bool { return true })) == 0 {
+func checkSelfReview(f *facts, _ Use) answer {
+	if f.current.Attempt != nil || !f.isHistory() && len(f.Gates) > 0 && len(f.missingReviews(func(record.Role) bool { return true })) == 0 {
 		return pass
 	}
-	return Verdict{Status: Owed, Reason: "this attempt is not on record", Action: RecordAttempt, Assignment: "Record the attempt."}
+	return answer{Status: Owed, Reason: "this attempt is not on record", Action: RecordAttempt, Assignment: "Record the attempt."}
 }

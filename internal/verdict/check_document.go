@@ -5,26 +5,24 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
 
-// Write has the writer produce a work item's document, or its self-review.
-const Write Action = "write"
-
-func checkDocument(f *facts, _ Use) Verdict {
+func checkDocument(f *facts, _ Use) answer {
 	kind := record.DocumentNamed(f.node.Produces)
 	names, name := f.Item.Present(kind), f.Item.FileOf(f.node.Produces)
 	file, doc := f.Dir()+"/"+name, f.Item.Documents[name]
 	switch {
 	case len(names) > 1:
-		return Verdict{Status: Held, Reason: "there are both " + strings.Join(names, " and "), Actor: Agent, Assignment: "Keep one of them in " + f.Dir() + "."}
+		return answer{Status: Held, Reason: "there are both " + strings.Join(names, " and "), Actor: Agent, Assignment: "Keep one of them in " + f.Dir() + "."}
 	case len(names) == 0 && f.node.Optional && !f.chose(string(f.node.ID)):
-		return Verdict{Status: Pass, Reason: "optional, and not chosen", Skipped: true}
+		return answer{Status: Pass, Reason: "optional, and not chosen", Skipped: true}
 	case f.Item.Settled && len(names) == 1:
 		return pass
 	case doc.Err != nil:
-		return Verdict{Status: Held, Reason: fmt.Sprintf("cannot read %s: %v", file, doc.Err), Actor: Agent, Assignment: "Mend " + file + "."}
+		return answer{Status: Held, Reason: fmt.Sprintf("cannot read %s: %v", file, doc.Err), Actor: Agent, Assignment: "Mend " + file + "."}
 	}
 	assignment := "Write " + file
 	if len(kind.Names) > 1 && len(names) == 0 {
@@ -101,8 +99,8 @@ func (f *facts) rewrites(kind *record.Document) bool {
 
 // toWrite gives a piece of writing to the writer's runner for as long as its
 // budget lasts, and otherwise to whoever drives the item.
-func (f *facts) toWrite(status Status, reason, assignment string) Verdict {
-	v := Verdict{Status: status, Reason: reason, Actor: Agent, Assignment: assignment, Roles: []record.Role{record.Writer}}
+func (f *facts) toWrite(status Status, reason, assignment string) answer {
+	v := answer{Status: status, Reason: reason, Actor: Agent, Assignment: assignment, Roles: []record.Role{record.Writer}}
 	if status == Held {
 		v.merge = mergeRefused
 	}
@@ -112,7 +110,7 @@ func (f *facts) toWrite(status Status, reason, assignment string) Verdict {
 	// Each decision by a person renews the budget.
 	if drafts := f.drafts(); drafts >= f.Config.Items.MaxDrafts*max(len(f.decisions), 1) {
 		v.Status, v.Actor, v.outcome, v.state = Held, Human, onBudgetSpent, f.node.State
-		v.Reason = fmt.Sprintf("after %s by the writer: %s", Count(drafts, "draft"), reason)
+		v.Reason = fmt.Sprintf("after %s by the writer: %s", phrase.Count(drafts, "draft"), reason)
 		v.Assignment += " Do it yourself, or give the writer guidance and more drafts: " + f.Command("signoff --iterate-do --reason WHAT")
 		return v
 	}
@@ -130,14 +128,14 @@ func (f *facts) drafts() (n int) {
 }
 
 // checkBoundaries holds a design that is silent on a security topic which the requirements raise.
-func checkBoundaries(f *facts, _ Use) Verdict {
+func checkBoundaries(f *facts, _ Use) answer {
 	upstream, design := f.Item.outline(record.FileRequirements), f.Item.outline(record.FileDesign)
 	name := f.Item.FileOf(record.FileRequirements)
 	switch {
 	case f.Item.Settled, upstream == nil && f.skipped(record.FileRequirements):
 		return pass
 	case upstream == nil || design == nil:
-		return Verdict{Status: Held, Reason: "there is no " + name + " to hold the design to", Actor: Agent, Assignment: "Write " + f.Dir() + "/" + name + "."}
+		return answer{Status: Held, Reason: "there is no " + name + " to hold the design to", Actor: Agent, Assignment: "Write " + f.Dir() + "/" + name + "."}
 	}
 	silent := slices.DeleteFunc(slices.Clone(upstream.Topics), func(topic string) bool { return slices.Contains(design.Topics, topic) })
 	if len(silent) == 0 {
@@ -148,7 +146,7 @@ func checkBoundaries(f *facts, _ Use) Verdict {
 }
 
 // checkRevised holds work that a person sent back until it has changed.
-func checkRevised(f *facts, use Use) Verdict {
+func checkRevised(f *facts, use Use) answer {
 	if f.skip(GraphOf(f.Graph).Node(use.Approval)) != nil {
 		return pass
 	}
@@ -158,7 +156,7 @@ func checkRevised(f *facts, use Use) Verdict {
 	}
 	reason := "nothing has changed since changes were requested by " + said(d.Note)
 	if f.node.Produces == "" {
-		return Verdict{Status: Held, Reason: reason, Actor: Agent, Assignment: "Make the changes, in a new PR loop or in the item's documents."}
+		return answer{Status: Held, Reason: reason, Actor: Agent, Assignment: "Make the changes, in a new PR loop or in the item's documents."}
 	}
 	return f.toWrite(Held, reason, fmt.Sprintf("Revise %s/%s.", f.Dir(), f.Item.FileOf(f.node.Produces)))
 }

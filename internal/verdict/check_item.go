@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // checkInnerLoops is the one seam between the graphs: it waits for the item's
 // PR loops, and nothing in a PR loop reads the item's position.
-func checkInnerLoops(f *facts, _ Use) Verdict {
+func checkInnerLoops(f *facts, _ Use) answer {
 	if len(f.Item.Ledger) == 0 {
-		return Verdict{
+		return answer{
 			Status: Held, Reason: "this clone lacks the item's ledger, so its open loops cannot be known", Command: f.Program + " sync",
 			Assignment: fmt.Sprintf("Fetch the branch %s. If it was never pushed and is lost, %s start %s --item begins it again.", record.LedgerBranch, f.Program, f.ID),
 		}
@@ -22,8 +23,8 @@ func checkInnerLoops(f *facts, _ Use) Verdict {
 	for i, id := range f.Item.Ledger {
 		commits[i] = id.Short()
 	}
-	read := " (ledger " + List(commits) + ")"
-	v := Verdict{Status: Held, Actor: Agent, Assignment: "Take each open loop to its accept, and report it with " + f.Program + " sync.", merge: mergeAllowed}
+	read := " (ledger " + phrase.List(commits) + ")"
+	v := answer{Status: Held, Actor: Agent, Assignment: "Take each open loop to its accept, and report it with " + f.Program + " sync.", merge: mergeAllowed}
 	var waits, forced []string
 	loops := f.innerLoops()
 	for _, l := range loops {
@@ -43,28 +44,29 @@ func checkInnerLoops(f *facts, _ Use) Verdict {
 		if !slices.ContainsFunc(loops, func(l record.InnerLoop) bool {
 			return l.Standing != record.LoopReleased && strings.EqualFold(cmp.Or(l.ID.OtherRepo(), l.Repo, f.Item.Repo), repo)
 		}) {
-			if waits = append(waits, repo+" has no PR loop"); len(waits) == 1 {
+			waits = append(waits, repo+" has no PR loop")
+			if len(waits) == 1 {
 				v.Assignment = fmt.Sprintf("Begin a loop of %s in %s, and report it with %s sync.", f.ID, repo, f.Program)
 			}
 		}
 	}
 	switch {
 	case len(waits) > 0:
-		v.Reason = List(waits) + read
+		v.Reason = phrase.List(waits) + read
 		return v
 	case len(forced) > 0 && f.recomputing:
-		return Verdict{Status: Held, Reason: List(forced) + " merged without being accepted" + read}
+		return answer{Status: Held, Reason: phrase.List(forced) + " merged without being accepted" + read}
 	}
-	return Verdict{Status: Pass, Reason: "no PR loop is open" + read}
+	return answer{Status: Pass, Reason: "no PR loop is open" + read}
 }
 
-func checkTasks(f *facts, _ Use) Verdict {
+func checkTasks(f *facts, _ Use) answer {
 	o, file := f.Item.outline(record.FileTasks), f.Dir()+"/"+record.FileTasks
 	switch {
 	case f.Item.Settled, f.skipped(record.FileTasks):
 		return pass
 	case o == nil || len(o.Tasks) == 0:
-		return Verdict{Status: Held, Reason: "there are no tasks to finish", Actor: Agent, Assignment: "List them in " + file + "."}
+		return answer{Status: Held, Reason: "there are no tasks to finish", Actor: Agent, Assignment: "List them in " + file + "."}
 	}
 	var open []string
 	for _, t := range o.Tasks {
@@ -75,14 +77,14 @@ func checkTasks(f *facts, _ Use) Verdict {
 	if len(open) == 0 {
 		return pass
 	}
-	return Verdict{
-		Status: Waiting, Reason: Count(len(open), "open task") + ": " + List(open), Actor: Agent,
+	return answer{
+		Status: Waiting, Reason: phrase.Count(len(open), "open task") + ": " + phrase.List(open), Actor: Agent,
 		Assignment: fmt.Sprintf("Build them in PR loops (%s start %s/NAME --tasks N), and tick each in %s when it is done.", f.Program, f.ID, file),
 	}
 }
 
 // checkNotes asks for the self-review of a whole work item, which no one builder's notes cover.
-func checkNotes(f *facts, _ Use) Verdict {
+func checkNotes(f *facts, _ Use) answer {
 	if a := f.current.Attempt; a != nil && strings.TrimSpace(a.Notes) != "" {
 		return pass
 	}
@@ -95,7 +97,7 @@ func checkNotes(f *facts, _ Use) Verdict {
 }
 
 // checkEvidence is content with the gates' rows only if the testing plan promises nothing more.
-func checkEvidence(f *facts, _ Use) Verdict {
+func checkEvidence(f *facts, _ Use) answer {
 	reason := "no gate passed"
 	proven := slices.ContainsFunc(f.current.Gates.Rows, func(r record.GateResult) bool { return r.Result == record.Pass && r.ID != GateTogether })
 	if plan := f.Item.outline(record.FileTestingPlan); plan != nil && !f.skipped(record.FileTestingPlan) {
@@ -107,7 +109,7 @@ func checkEvidence(f *facts, _ Use) Verdict {
 		return pass
 	}
 	reason += ", and nothing is committed in " + record.DirEvidence + "/"
-	return Verdict{Status: Waiting, Reason: reason, Actor: Agent, Assignment: fmt.Sprintf("Commit the evidence to %s/%s/.", f.Dir(), record.DirEvidence)}
+	return answer{Status: Waiting, Reason: reason, Actor: Agent, Assignment: fmt.Sprintf("Commit the evidence to %s/%s/.", f.Dir(), record.DirEvidence)}
 }
 
 // GateTogether is the row that says whether a work item's PR loops could be verified as one tree.

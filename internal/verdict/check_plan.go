@@ -4,68 +4,69 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func checkIntact(f *facts, _ Use) Verdict {
+func checkIntact(f *facts, _ Use) answer {
 	if len(f.Problems) > 0 {
-		return Verdict{Status: Held, Reason: f.Problems[0], Command: f.Remedy}
+		return answer{Status: Held, Reason: f.Problems[0], Command: f.Remedy}
 	}
 	for _, damage := range f.Bundle.Damaged {
 		if !damage.Repairable() {
 			damage.File = f.Dir() + "/" + damage.File
-			return Verdict{Status: Held, Reason: damage.Error(), Assignment: "Restore the record from the branch's history, or upgrade git pdca if it is newer."}
+			return answer{Status: Held, Reason: damage.Error(), Assignment: "Restore the record from the branch's history, or upgrade git pdca if it is newer."}
 		}
 	}
 	return pass
 }
 
-func checkTarget(f *facts, _ Use) Verdict {
-	if f.Landed || f.Brief == nil || f.Brief.Branch == "" || f.Brief.Branch == f.Target {
+func checkTarget(f *facts, _ Use) answer {
+	if f.isHistory() || f.Brief == nil || f.Brief.Branch == "" || f.Brief.Branch == f.Target {
 		return pass
 	}
-	return Verdict{
+	return answer{
 		Status:     Held,
 		Reason:     fmt.Sprintf("the brief's target is %s, and the change is being judged against %s", f.Brief.Branch, f.Target),
 		Assignment: fmt.Sprintf("Correct the brief's %q, or name its branch with --base.", record.FieldTarget),
 	}
 }
 
-func checkContinued(f *facts, _ Use) Verdict {
+func checkContinued(f *facts, _ Use) answer {
 	if d := f.discontinued(); d != nil {
-		return Verdict{Status: Held, Reason: "discontinued by " + said(d.Note), outcome: onDiscontinued}
+		return answer{Status: Held, Reason: "discontinued by " + said(d.Note), outcome: onDiscontinued}
 	}
 	return pass
 }
 
-func checkBrief(f *facts, _ Use) Verdict {
+func checkBrief(f *facts, _ Use) answer {
 	file := f.Dir() + "/" + record.FileBriefText
 	if f.BriefErr != nil {
-		return Verdict{Status: Held, Reason: fmt.Sprintf("cannot read %s: %v", file, f.BriefErr), Assignment: "Mend " + file + "."}
+		return answer{Status: Held, Reason: fmt.Sprintf("cannot read %s: %v", file, f.BriefErr), Assignment: "Mend " + file + "."}
 	}
 	missing := f.Brief.Missing()
 	if len(missing) == 0 {
 		return checkConfirmed(f)
 	}
-	assignment := fmt.Sprintf("Fill in %s in %s.", List(missing), file)
+	assignment := fmt.Sprintf("Fill in %s in %s.", phrase.List(missing), file)
 	if !Blank(f.Brief) {
-		return Verdict{Status: Held, Reason: "the brief lacks " + List(missing), Assignment: assignment}
+		return answer{Status: Held, Reason: "the brief lacks " + phrase.List(missing), Assignment: assignment}
 	}
 	if f.Resolved && f.Bundle.Attempt == nil && len(f.Bundle.Iterations) == 0 && len(f.Change) == 0 {
-		return Verdict{Status: Held, Reason: "the ticket was settled before any work", state: record.Resolved}
+		return answer{Status: Held, Reason: "the ticket was settled before any work", state: record.Resolved}
 	}
 	if f.Runner(record.Planner).Unattended() {
-		return Verdict{Status: Owed, Reason: "there is no brief yet", Action: Plan, Assignment: "Have the planner draft the brief."}
+		return answer{Status: Owed, Reason: "there is no brief yet", Action: Plan, Assignment: "Have the planner draft the brief."}
 	}
-	return Verdict{Status: Waiting, Reason: "there is no brief yet", Assignment: assignment}
+	return answer{Status: Waiting, Reason: "there is no brief yet", Assignment: assignment}
 }
 
-func checkRejection(f *facts, _ Use) Verdict {
+func checkRejection(f *facts, _ Use) answer {
 	d := f.pendingRejection()
 	if d == nil {
 		return pass
 	}
-	v := Verdict{
+	v := answer{
 		Status: Owed, Reason: "changes were requested by " + said(d.Note), outcome: onRejected,
 		Action: Archive, Assignment: "Archive the attempt and carry the reasons forward.",
 	}
@@ -75,27 +76,27 @@ func checkRejection(f *facts, _ Use) Verdict {
 	return v
 }
 
-func checkReplan(f *facts, _ Use) Verdict {
+func checkReplan(f *facts, _ Use) answer {
 	d := f.decisions.last(func(d decision) bool { return d.is(record.TokenIteratePlan) && d.Brief == f.Binding.Brief })
 	if d == nil {
 		return pass
 	}
-	return Verdict{
+	return answer{
 		Status: Waiting, Reason: "this brief was sent back by " + said(d.Note),
 		Assignment: fmt.Sprintf("Revise %s/%s.", f.Dir(), record.FileBriefText),
 	}
 }
 
-func checkPrerequisites(f *facts, _ Use) Verdict {
-	if f.Landed {
+func checkPrerequisites(f *facts, _ Use) answer {
+	if f.isHistory() {
 		return pass
 	}
 	missing := slices.DeleteFunc(Prerequisites(f.Brief), func(id record.LoopID) bool { return slices.Contains(f.InBase, id) })
 	if len(missing) == 0 {
 		return pass
 	}
-	return Verdict{
-		Status: Held, Reason: "the brief depends on " + List(missing) + ", which this branch is not built on",
+	return answer{
+		Status: Held, Reason: "the brief depends on " + phrase.List(missing) + ", which this branch is not built on",
 		Assignment: "Rebase onto a branch that has it, or correct the brief.",
 	}
 }

@@ -3,19 +3,14 @@ package verdict
 import (
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/policy"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// The actions that policies ask for.
-const (
-	Size       Action = "size"
-	ReviewPlan Action = "review-plan"
-)
-
 // ask puts the loop to policies. None judges a loop that has landed or has no brief.
 func (f *facts) ask(policies ...policy.Policy) policy.Verdict {
-	if f.Landed || f.Brief == nil || len(f.Brief.Missing()) > 0 {
+	if f.isHistory() || f.Brief == nil || len(f.Brief.Missing()) > 0 {
 		return policy.Proceed
 	}
 	return policy.All(policies).Judge(f.policyLoop())
@@ -31,11 +26,11 @@ func (f *facts) policyLoop() *policy.Loop {
 }
 
 // held turns a policy's hold, or the lack of one, into a verdict.
-func (f *facts) held(hold *policy.Hold) Verdict {
+func (f *facts) held(hold *policy.Hold) answer {
 	if hold == nil {
 		return pass
 	}
-	v := Verdict{Status: Held, Reason: hold.Reason, Assignment: hold.Assignment}
+	v := answer{Status: Held, Reason: hold.Reason, Assignment: hold.Assignment}
 	if hold.Command != "" {
 		v.Command = f.Command(hold.Command)
 	}
@@ -65,40 +60,40 @@ func (f *facts) briefPolicies() []policy.Policy {
 
 func (f *facts) beforeDo() bool { return f.whyNoAttempt(f.Runner(record.Builder).Unattended()) != "" }
 
-func checkPolicies(f *facts, _ Use) Verdict { return f.held(f.ask(f.briefPolicies()...).Hold) }
+func checkPolicies(f *facts, _ Use) answer { return f.held(f.ask(f.briefPolicies()...).Hold) }
 
 // checkExtensions lets a loop that is ending or being sent back go its way.
-func checkExtensions(f *facts, use Use) Verdict {
+func checkExtensions(f *facts, use Use) answer {
 	if len(f.Policy.Extensions)+len(f.Policy.Proposed) == 0 || f.discontinued() != nil || f.pendingRejection() != nil || checkUnsplit(f, use).Status != Pass {
 		return pass
 	}
 	return f.held(f.ask(policy.Extensions{}).Hold)
 }
 
-func checkUnsplit(f *facts, _ Use) Verdict {
+func checkUnsplit(f *facts, _ Use) answer {
 	if children := f.Bundle.Lineage.SplitInto(); len(children) > 0 {
-		return Verdict{Status: Held, Reason: "split into " + List(children), outcome: onDiscontinued}
+		return answer{Status: Held, Reason: "split into " + phrase.List(children), outcome: onDiscontinued}
 	}
 	return pass
 }
 
 // checkRebuild sends a red gate or an impl finding back to the builder, for as
 // long as the policies allow.
-func checkRebuild(f *facts, _ Use) Verdict {
+func checkRebuild(f *facts, _ Use) answer {
 	failed, impl := f.unwaived(record.Fail), f.open(record.Impl)
-	if f.Landed || len(f.Brief.Missing()) > 0 {
+	if f.isHistory() || len(f.Brief.Missing()) > 0 {
 		return pass
 	}
 	hold := f.ask(policy.AutoIterate{}, policy.SizeSignal{}, policy.Convergence{}).Hold
 	if hold != nil && !hold.Escalates {
 		return pass
 	}
-	faults, state := Count(len(impl), "impl finding")+" to fix", record.AwaitingSignoff
+	faults, state := phrase.Count(len(impl), "impl finding")+" to fix", record.AwaitingSignoff
 	if len(failed) > 0 {
 		faults, state = describeRed(failed), record.Built
 	}
 	if hold == nil {
-		return Verdict{Status: Owed, Reason: faults, outcome: onRebuild, Action: Archive, Assignment: "Archive the attempt and rebuild."}
+		return answer{Status: Owed, Reason: faults, outcome: onRebuild, Action: Archive, Assignment: "Archive the attempt and rebuild."}
 	}
 	v := f.held(hold)
 	v.Reason, v.outcome, v.state = v.Reason+": "+faults, onBudgetSpent, state

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -12,16 +13,16 @@ func (u Use) Covers(role record.Role) bool {
 	return u.Check == "reviews" && role != u.Except && (u.Role == "" || u.Role == role)
 }
 
-func checkReviews(f *facts, use Use) Verdict {
+func checkReviews(f *facts, use Use) answer {
 	missing := f.missingReviews(use.Covers)
 	if len(missing) == 0 {
 		return pass
 	}
-	reason := "no review of this content by " + List(missing)
+	reason := "no review of this content by " + phrase.List(missing)
 	if slices.ContainsFunc(missing, func(role record.Role) bool { return f.Runner(role).Unattended() }) {
-		return Verdict{Status: Owed, Reason: reason, Action: Review, Assignment: "Run the reviews."}
+		return answer{Status: Owed, Reason: reason, Action: Review, Assignment: "Run the reviews."}
 	}
-	return Verdict{
+	return answer{
 		Status: Waiting, Reason: reason, Actor: Agent, Roles: missing[:1],
 		Assignment: fmt.Sprintf("Review the change as %s, and write the answer to a JSON file. For instructions and the schema: %s",
 			missing[0], f.Command("next --jq '.loops[0].next.work | .prompt, .schema'")),

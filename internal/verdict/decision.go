@@ -23,18 +23,21 @@ type decisions []decision
 func judgeDecisions(s *Snapshot) decisions {
 	all := make(decisions, 0, len(s.Bundle.Decisions)+len(s.Attested))
 	var previous record.Digest
-	for _, d := range s.Bundle.Decisions {
+	for i, d := range s.Bundle.Decisions {
 		var void error
 		switch {
 		case d.Loop != s.ID:
 			void = fmt.Errorf("it was made for %s", d.Loop)
-		case d.Previous != previous && (d.Token == "" || d.Token == record.TokenAccept):
+		case d.Previous != previous && grants(d.Token):
 			// A refusal counts wherever it stands, such as after a merge of two clones.
 			void = errors.New("it does not follow the decision before it")
-		default:
-			void = s.Verify(d)
+		case i >= len(s.Signatures):
+			void = errors.New("its signature was not verified")
+		case !s.Signed(i):
+			void = errors.New(s.Signatures[i].Flaw)
 		}
-		all, previous = append(all, decision{Decision: d, void: void}), d.Extend(previous)
+		all = append(all, decision{Decision: d, void: void})
+		previous = d.Extend(previous)
 	}
 	for _, d := range s.Attested {
 		if d.Loop == s.ID {
@@ -42,6 +45,15 @@ func judgeDecisions(s *Snapshot) decisions {
 		}
 	}
 	return all
+}
+
+// grants reports whether a decision with this token lets a change through.
+// Clearances, skips and forces have no token.
+func grants(token record.Token) bool { return token == record.TokenAccept || token == "" }
+
+// Refusals returns those of some decisions that stop a change, and none that lets one through.
+func Refusals(all []*record.Decision) []*record.Decision {
+	return slices.DeleteFunc(slices.Clone(all), func(d *record.Decision) bool { return grants(d.Token) })
 }
 
 // last returns the last decision that counts and matches, or nil.
@@ -59,37 +71,6 @@ func (d decision) is(token record.Token) bool {
 }
 
 func (d decision) iterates() bool { return d.Kind == record.KindSignoff && d.Token.Iterates() }
-
-// overtaken reports whether a rejection came after the decision. One that does
-// not count may be a rejection that was tampered with, so it overtakes too.
-func (ds decisions) overtaken(accept decision) bool {
-	later := false
-	for _, d := range ds {
-		after := later
-		if d.attested || accept.attested {
-			after = !d.At.Before(accept.At)
-		}
-		if after && (d.void != nil || d.iterates()) {
-			return true
-		}
-		later = later || d.Decision == accept.Decision
-	}
-	return false
-}
-
-// accept returns the accept of today's content that stands, or nil.
-func (f *facts) accept() *record.Decision {
-	shown := reviewHashes(f.current)
-	return f.decisions.last(func(d decision) bool {
-		return d.is(record.TokenAccept) && d.Binding == f.Binding && d.Target == f.Target &&
-			(d.attested || slices.Equal(d.Reviews, shown)) && !f.decisions.overtaken(d)
-	})
-}
-
-// rejection returns the last request for changes to today's content, or nil.
-func (f *facts) rejection() *record.Decision {
-	return f.decisions.last(func(d decision) bool { return d.iterates() && d.Binding == f.Binding })
-}
 
 // pendingRejection returns the first request for changes whose attempt is not
 // yet archived, or nil. A signed one is pending even if the fix came first.
@@ -145,14 +126,23 @@ func reviewHashes(b *record.Bundle) []record.Digest {
 	return hashes
 }
 
-// Draft returns an unsigned decision about what a person is shown at p.
-func Draft(kind record.DecisionKind, p Position, s *Snapshot) *record.Decision {
-	d := &record.Decision{Kind: kind, Loop: s.ID, Target: s.Target, Binding: s.Binding, Reviews: reviewHashes(s.Current())}
-	for _, finding := range p.Findings {
+// Draft returns an unsigned decision about the content, reviews and findings that a person is shown.
+func Draft(kind record.DecisionKind, s *Snapshot) *record.Decision {
+	f := derive(s)
+	d := &record.Decision{Kind: kind, Loop: s.ID, Target: s.Target, Binding: s.Binding, Reviews: reviewHashes(f.current)}
+	for _, finding := range f.findings {
 		d.Findings = append(d.Findings, finding.ID)
 	}
 	return d
 }
 
-// Rejected reports whether a person has asked for changes to today's content.
-func Rejected(s *Snapshot) bool { return derive(s).rejection() != nil }
+// settleNames makes a clearance waive those of names that are gates, and clear the rest as findings.
+func settleNames(s *Snapshot, d *record.Decision, names []string) {
+	for _, name := range names {
+		if slices.ContainsFunc(s.Gates, func(g Gate) bool { return string(g.ID) == name }) {
+			d.Waives = append(d.Waives, record.GateID(name))
+		} else {
+			d.Clears = append(d.Clears, record.FindingID(name))
+		}
+	}
+}

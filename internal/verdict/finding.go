@@ -16,7 +16,7 @@ func (f *facts) deriveFindings() []record.Finding {
 		raised = append(raised, f.Bundle.Deferred.Findings...)
 	}
 	switch {
-	case !f.Landed:
+	case !f.isHistory():
 		raised = slices.Concat(raised, f.guardFindings(), f.policyFindings())
 	case f.Bundle.Summary != nil:
 		// Today's policy did not judge it; what the policy of its day raised is on record.

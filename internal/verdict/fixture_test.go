@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"errors"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
@@ -17,12 +16,7 @@ func startedLoop() prLoop {
 	l := prLoop{&Snapshot{
 		ID: "fix/change", Graph: record.PRLoop, Config: config.Default(), Enforced: true, Program: "git pdca",
 		Bundle: &record.Bundle{}, Target: "main",
-		Verify: func(d *record.Decision) error {
-			if d.Signature == forged {
-				return errors.New("it is forged")
-			}
-			return nil
-		},
+		Subject: OpenLoop,
 	}}
 	gate := config.NewGate("test", "true")
 	l.Gates = []Gate{{Gate: gate, Digest: gate.Definition()}}
@@ -76,13 +70,14 @@ func (l prLoop) summarised() prLoop {
 }
 
 func (l prLoop) decided(token record.Token, edits ...func(*record.Decision)) prLoop {
-	d := Draft(record.KindSignoff, State(l.Snapshot), l.Snapshot)
+	d := Draft(record.KindSignoff, l.Snapshot)
 	d.Token, d.Note = token, record.Note{By: "dev", At: time.Unix(int64(len(l.Bundle.Decisions)+1), 0), Reason: "why"}
 	_, d.Previous = l.Bundle.NextDecision(d.Kind)
 	for _, edit := range edits {
 		edit(d)
 	}
 	l.Bundle.Decisions = append(l.Bundle.Decisions, d)
+	l.Signatures = append(l.Signatures, Signature{Valid: d.Signature != forged, Flaw: d.Signature})
 	return l
 }
 

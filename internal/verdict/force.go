@@ -10,7 +10,7 @@ import (
 // changes, or a person asks for changes.
 func (f *facts) force() *record.Decision {
 	d := f.decisions.last(func(d decision) bool { return d.Kind == record.KindForce || d.Token.Iterates() })
-	if d == nil || d.Kind != record.KindForce || len(d.Nodes) != 1 || d.Brief != f.Binding.Brief || f.Brief == nil || f.Landed {
+	if d == nil || d.Kind != record.KindForce || len(d.Nodes) != 1 || d.Brief != f.Binding.Brief || f.Brief == nil || f.isHistory() {
 		return nil
 	}
 	return d
@@ -18,7 +18,7 @@ func (f *facts) force() *record.Decision {
 
 // applyForce moves the pointer from where the walk stopped to where a person
 // put it. It changes no verdict, so a forced loop never passes.
-func (f *facts) applyForce(g *Graph, p Position) Position {
+func (f *facts) applyForce(g *Graph, p position) position {
 	d := f.force()
 	if d == nil || p.Status == Pass {
 		return p
@@ -39,7 +39,7 @@ func (f *facts) applyForce(g *Graph, p Position) Position {
 	f.remark("%s; %s still does not pass: %s", past, stopped, p.Reason)
 	if forced.Status == Pass {
 		forced.State = p.State
-		forced.Verdict = Verdict{Status: Held, Reason: past, Actor: Human, Assignment: p.Assignment, Command: f.Command("check --recompute")}
+		forced.answer = answer{Status: Held, Reason: past, Actor: Human, Assignment: p.Assignment, Command: f.Command("check --recompute")}
 	}
 	return forced
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -20,7 +21,7 @@ func (f *facts) guardFindings() []record.Finding {
 			}
 		}
 		if len(touched) > 0 {
-			text := fmt.Sprintf("The change touches %s: %s", what, List(touched.Paths()))
+			text := fmt.Sprintf("The change touches %s: %s", what, phrase.List(touched.Paths()))
 			findings = append(findings, record.NewFinding("policy:judge", what+string(touched.Digest()), record.Human, text, touched[0].Path))
 		}
 	}
@@ -28,7 +29,7 @@ func (f *facts) guardFindings() []record.Finding {
 	raise("the records of another loop", f.Change, func(file record.FileChange) bool {
 		return strings.HasPrefix(file.Path, root) && !under(file.Path, f.Dir()) && isLoopRecord(strings.TrimPrefix(file.Path, root))
 	})
-	if f.ID != "" && !f.ID.IsItem() {
+	if f.Subject == OpenLoop {
 		// The digests leave these out, so nothing else would show the edit.
 		item := f.ID.Item().Dir(f.Config.Project.Root) + "/"
 		raise("its work item's records", f.Diff, func(file record.FileChange) bool {
@@ -65,33 +66,3 @@ func under(file string, paths ...string) bool {
 		return len(file) >= len(p) && strings.EqualFold(file[:len(p)], p) && (len(file) == len(p) || file[len(p)] == '/')
 	})
 }
-
-// Unlooped judges a change that has no loop of its own: a Snapshot with no ID.
-// It passes when the change is empty or exempt by its paths.
-func Unlooped(s *Snapshot) Verdict {
-	if len(s.Change) == 0 {
-		return Verdict{Status: Pass, Reason: "there is no change to merge into " + s.Target}
-	}
-	uncovered := slices.DeleteFunc(s.Change.Paths(), s.Config.Exempt.Paths.Match)
-	if len(uncovered) == 0 && !TouchesJudge(s) {
-		return Verdict{Status: Pass, Reason: "the change is exempt by its paths"}
-	}
-	if len(uncovered) == 0 {
-		uncovered = s.Change.Paths()
-	}
-	// A work item's own files would need no loop, and must not crowd out the one that does.
-	if others := slices.DeleteFunc(slices.Clone(uncovered), func(file string) bool {
-		below, ok := strings.CutPrefix(file, s.Config.Project.Root+"/")
-		_, name, _ := strings.Cut(below, "/")
-		return ok && (record.IsItemFile(name) || record.IsRecordFile(name))
-	}); len(others) > 0 {
-		uncovered = others
-	}
-	return Verdict{
-		Status: Held, Reason: "this change has no loop of its own: " + List(uncovered),
-		Actor: Human, Assignment: "Begin a loop for the change.", Command: s.Command("start NAME"),
-	}
-}
-
-// TouchesJudge reports whether the change touches what judges it, which no exemption covers.
-func TouchesJudge(s *Snapshot) bool { return len((&facts{Snapshot: s}).guardFindings()) > 0 }

@@ -184,38 +184,3 @@ func (f *facts) innerLoops() []record.InnerLoop {
 	}
 	return loops
 }
-
-// Mergeable is the verdict on a branch that holds only a work item's documents
-// and records. They may land unfinished, but not while a node is held.
-func Mergeable(p Position, s *Snapshot) Verdict {
-	refused := p.Status == Held || p.Status == Failed
-	switch {
-	case p.Forced:
-		return Verdict{Status: Held, Reason: "it was forced to " + string(p.Node) + ", and a force passes no check"}
-	case p.Status == Pass, p.merge == mergeRefused, refused && p.merge != mergeAllowed && p.State != record.Discontinued:
-		return p.Verdict
-	}
-	// A node that waits must not hide the loss of a later document, or of the evidence.
-	f := derive(s)
-	for _, n := range GraphOf(s.Graph).Nodes {
-		if kind := record.DocumentNamed(n.Produces); kind != nil && f.rewrites(kind) {
-			if v := f.judge(&n); v.Status == Held || v.merge == mergeRefused {
-				return Verdict{Status: Held, Reason: v.Reason}
-			}
-		}
-	}
-	if len(s.Item.Evidence) == 0 && slices.ContainsFunc(s.Diff, func(c record.FileChange) bool {
-		return c.Old != "" && strings.HasPrefix(c.Path, s.Dir()+"/"+record.DirEvidence+"/")
-	}) {
-		return Verdict{Status: Held, Reason: "the change deletes the evidence; restore it, or commit what replaces it"}
-	}
-	return Verdict{Status: Pass, asks: p.asks, Reason: fmt.Sprintf("the change holds only this work item's documents and records, and no node up to %s is held", p.Node)}
-}
-
-// mergeRule overrides what a verdict's status says of merging a work item's documents.
-type mergeRule int
-
-const (
-	mergeAllowed mergeRule = iota + 1
-	mergeRefused
-)

@@ -16,7 +16,7 @@ type workItem struct{ *Snapshot }
 
 func startedItem() workItem {
 	s := startedLoop().briefed().Snapshot
-	s.ID, s.Graph = "login", record.WorkItemLoop
+	s.Subject, s.ID, s.Graph = WorkItem, "login", record.WorkItemLoop
 	s.Item = &Item{Documents: map[string]Document{}, Ledger: []record.ObjectID{"ledger"}, Loops: []record.InnerLoop{{ID: "login/a", Standing: record.LoopOpen}}}
 	s.Config.Roles = map[record.Role]config.Role{record.Reviewer: {Runner: record.Manual}, record.Security: {Runner: record.Manual}}
 	return workItem{s}.rebound()
@@ -29,13 +29,13 @@ func (w workItem) rebound() workItem {
 
 func (w workItem) decide(d *record.Decision) {
 	_, d.Previous = w.Bundle.NextDecision(d.Kind)
-	w.Bundle.Decisions = append(w.Bundle.Decisions, d)
+	w.Bundle.Decisions, w.Signatures = append(w.Bundle.Decisions, d), append(w.Signatures, Signature{Valid: true})
 }
 
 // finish does the work of one node.
 func (w workItem) finish(id record.NodeID) {
 	n, loop := GraphOf(w.Graph).Node(id), prLoop(w)
-	d := Draft(record.KindApproval, Position{}, w.Snapshot)
+	d := Draft(record.KindApproval, w.Snapshot)
 	d.Binding = Approves(w.Snapshot, id)
 	switch {
 	case id == "phase-selection":
@@ -85,7 +85,7 @@ func TestEveryTransitionOfTheWorkItemIsTaken(t *testing.T) {
 	for _, e := range g.Edges {
 		t.Run(string(e.From)+" on "+string(e.On), func(t *testing.T) {
 			w := itemAt(e.From)
-			if p := State(w.Snapshot); p.Node != e.From || p.Status == Pass || p.Reason == "" || p.State != g.Node(e.From).State {
+			if p := locate(w.Snapshot); p.Node != e.From || p.Status == Pass || p.Reason == "" || p.State != g.Node(e.From).State {
 				t.Fatalf("before its work, it is %s at %s: %s", p.State, p.Node, p.Reason)
 			}
 			switch e.On {
@@ -98,7 +98,7 @@ func TestEveryTransitionOfTheWorkItemIsTaken(t *testing.T) {
 				w.Bundle.Telemetry = &record.Telemetry{Calls: slices.Repeat([]record.Call{{Role: record.Writer, Ending: record.Answered}}, 100)}
 			default:
 			}
-			if p := State(w.Snapshot); p.Node != e.To || p.Done() != (e.To == NodeComplete) {
+			if p := locate(w.Snapshot); p.Node != e.To || (Verdict{at: p}).Done() != (e.To == NodeComplete) {
 				t.Errorf("it went to %s: %s", p.Node, p.Reason)
 			}
 		})
@@ -112,7 +112,7 @@ func TestARequiredNodeIgnoresASkipOnRecord(t *testing.T) {
 		}
 		w := itemAt(n.ID)
 		w.decide(&record.Decision{Kind: record.KindSkip, Loop: w.ID, Nodes: []record.NodeID{n.ID}})
-		if moved := State(w.Snapshot).Node != n.ID; moved != n.Skippable {
+		if moved := locate(w.Snapshot).Node != n.ID; moved != n.Skippable {
 			t.Errorf("a skip of %s moves the item: %v", n.ID, moved)
 		}
 	}
@@ -125,14 +125,14 @@ func TestAForceNeverPassesACheck(t *testing.T) {
 		undone := rapid.SampledFrom(ids[:len(ids)-1]).Draw(t, "undone")
 		to := rapid.SampledFrom(ids[g.index(undone)+1:]).Draw(t, "to")
 		w := itemAt(undone)
-		force := Draft(record.KindForce, Position{}, w.Snapshot)
+		force := Draft(record.KindForce, w.Snapshot)
 		force.Nodes = []record.NodeID{to}
 		w.decide(force)
 		for _, id := range ids[g.index(undone)+1 : len(ids)-1] {
 			w.finish(id)
 		}
-		p := State(w.Snapshot)
-		if p.Status == Pass || p.State == record.Complete || !p.Forced || g.Before(p.Node, to) || Mergeable(p, w.Snapshot).Status == Pass || Settled(w.Snapshot) {
+		p := locate(w.Snapshot)
+		if p.Status == Pass || p.State == record.Complete || !p.Forced || g.Before(p.Node, to) || mergeable(p, w.Snapshot).Status == Pass || Settled(w.Snapshot) {
 			t.Fatalf("it is %s at %s, %s: %s", p.State, p.Node, p.Status, p.Reason)
 		}
 	})
@@ -148,7 +148,7 @@ func TestAnyChangeVoidsTheFinalApproval(t *testing.T) {
 		"the brief":    func(w workItem) { w.Binding.Brief = "other" },
 		"a review":     func(w workItem) { w.Bundle.Reviews[0].By = "another" },
 		"the target":   func(w workItem) { w.Target = "v1" },
-		"a signature":  func(w workItem) { w.Bundle.Decisions[3].Signature = forged },
+		"a signature":  func(w workItem) { w.Signatures[3] = Signature{Flaw: forged} },
 	}
 	for name := range itemAt(NodeComplete).Item.Documents {
 		edits[name] = func(w workItem) {
@@ -161,7 +161,7 @@ func TestAnyChangeVoidsTheFinalApproval(t *testing.T) {
 			t.Fatal("it is not settled")
 		}
 		edit(w)
-		if w.rebound(); State(w.Snapshot).Done() || Settled(w.Snapshot) {
+		if w.rebound(); Of(w.Snapshot).Done() || Settled(w.Snapshot) {
 			t.Errorf("it is still complete after a change of %s", name)
 		}
 	}

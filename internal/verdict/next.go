@@ -18,6 +18,11 @@ const (
 	Review        Action = "review"
 	Summarize     Action = "summarize"
 	Archive       Action = "archive"
+	// Write has the writer produce a work item's document, or its self-review.
+	Write Action = "write"
+	// Size and ReviewPlan are what policies ask for.
+	Size       Action = "size"
+	ReviewPlan Action = "review-plan"
 )
 
 // Actor says whose turn it is.
@@ -45,9 +50,10 @@ type Step struct {
 	Gates []record.GateID
 }
 
-// Next returns the step that follows a position.
-func Next(p Position, s *Snapshot) Step {
-	if p.Status == Pass || p.Imported && p.Command == "" || p.State == record.Discontinued || p.State == record.Resolved {
+// nextStep returns the step that follows a position.
+func nextStep(p position, s *Snapshot) Step {
+	ended := p.State == record.Discontinued || p.State == record.Resolved || p.Imported && p.Command == ""
+	if p.Status == Pass || ended {
 		return Step{}
 	}
 	step := Step{

@@ -5,11 +5,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // notes explains what a person might take for evidence and is not.
-func (f *facts) notes(p Position) []string {
+func (f *facts) notes(p position) []string {
 	var notes []string
 	if f.Unpushed {
 		notes = append(notes, "not enforced until you push "+f.Target)
@@ -30,7 +31,7 @@ func (f *facts) notes(p Position) []string {
 	return append(notes, f.policyNotes()...)
 }
 
-func (f *facts) whatWentStale(p Position) string {
+func (f *facts) whatWentStale(p position) string {
 	accept := f.decisions.last(func(d decision) bool { return d.is(record.TokenAccept) && !f.decisions.overtaken(d) })
 	if accept != nil && f.accept() == nil {
 		why := f.since(accept.Binding, accept.Files)
@@ -45,7 +46,7 @@ func (f *facts) whatWentStale(p Position) string {
 	}
 	attempt := f.Bundle.Attempt
 	if attempt != nil && attempt.Binding != f.Binding && (p.State == record.Built || p.State == record.Checked) {
-		if f.ID.IsItem() {
+		if f.Subject == WorkItem {
 			return "the self-review is stale: the documents or the PR loops changed since"
 		}
 		return "the last attempt's evidence is stale: " + f.since(attempt.Binding, attempt.Files)
@@ -80,37 +81,8 @@ func (f *facts) since(judged record.Binding, files record.Change) string {
 	if len(paths) == 0 {
 		return ""
 	}
-	return List(paths) + " changed since"
+	return phrase.List(paths) + " changed since"
 }
 
 // said quotes who decided, and why.
 func said(n record.Note) string { return strings.TrimSuffix(n.By+": "+n.Reason, ": ") }
-
-// List joins names for a sentence, and cuts a long list short.
-func List[S ~string](names []S) string {
-	const most = 8
-	shown := make([]string, min(len(names), most))
-	for i := range shown {
-		shown[i] = string(names[i])
-	}
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(names)-most)
-	}
-	return strings.Join(shown, ", ")
-}
-
-// Count writes a number with its noun.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// ShellWord quotes s, if it needs it, for a command that a person will paste.
-func ShellWord(s string) string {
-	if s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._/-") == "" {
-		return s
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}

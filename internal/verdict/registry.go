@@ -4,7 +4,7 @@ package verdict
 type CheckName string
 
 // A check judges one condition. It passes only on evidence, never for want of it.
-type check func(*facts, Use) Verdict
+type check func(*facts, Use) answer
 
 // lookup is the registry of checks. It returns nil for an unknown name.
 func lookup(name CheckName) check {

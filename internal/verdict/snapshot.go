@@ -1,5 +1,3 @@
-// Package verdict says where a loop stands and what comes next. Both are pure
-// functions of a Snapshot: no I/O, no clock, and no prose.
 package verdict
 
 import (
@@ -8,9 +6,33 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Snapshot is all that a loop's state depends on. It is read from commits,
-// apart from Attested and Resolved, which the caller read from GitHub.
+// Subject says what a snapshot is of.
+type Subject int
+
+// The subjects.
+const (
+	// NoLoop is a branch that has begun no loop.
+	NoLoop Subject = iota
+	// OpenLoop is a PR loop on its own branch.
+	OpenLoop
+	// WorkItem is a work item, on its own branch or as another one has it.
+	WorkItem
+	// LandedLoop is a PR loop that is on its target.
+	LandedLoop
+	// ImportedLoop is another tool's history. It counts as landed, and never passes.
+	ImportedLoop
+	// ReportedLoop is an unmerged PR loop that only the ledger knows. It never passes.
+	ReportedLoop
+)
+
+// Landed reports whether the subject is on its target, and so takes no more records.
+func (s Subject) Landed() bool { return s == LandedLoop || s == ImportedLoop }
+
+// Snapshot is all that a verdict depends on. It is plain data, read from
+// commits, but for the few fields that say where else they come from.
 type Snapshot struct {
+	Subject Subject
+	// ID is empty for NoLoop.
 	ID    record.LoopID
 	Graph record.GraphName
 	// Config is the default branch's. Enforced is false while that has none,
@@ -27,16 +49,19 @@ type Snapshot struct {
 	// if BriefErr says why it cannot be read.
 	Brief    *record.Brief
 	BriefErr error
-	// Verify checks a decision's signature against the listed signers.
-	Verify func(*record.Decision) error
-	// Attested are decisions given on GitHub, oldest first.
+	// Signatures has what verifying each of Bundle.Decisions found, in their
+	// order. A decision with no entry does not count.
+	Signatures []Signature
+	// Attested are decisions given on the forge, oldest first.
 	Attested []*record.Decision
 	// Resolved is set when the tracker has settled the loop's ticket.
 	Resolved bool
+	// Report is the ledger's report of a LandedLoop's merge, if it has one,
+	// or its last report of a ReportedLoop.
+	Report *record.Report
+	// Pull is set when a change with no loop is seen through its pull request.
+	Pull *PullRequest
 
-	// Landed marks a loop that is on its target. Binding, Change, Tree and
-	// Gates are then those that it recorded.
-	Landed bool
 	// Target is the branch that the change will finally land on.
 	Target string
 	// InBase lists the brief's prerequisites that the change is built on.
@@ -47,18 +72,36 @@ type Snapshot struct {
 	Remedy string
 
 	// Diff is everything that the branch changes; Change leaves out the records.
+	// Of a loop that has no branch, the fields from Change to Gates are what it recorded.
 	Diff, Change record.Change
 	Binding      record.Binding
 	Tree         record.Digest
 	Gates        []Gate
+	// Squashed says that the head is one commit that brings the loop onto its target.
+	Squashed bool
 	// SameScripts lists changed package.json files whose scripts are as they were.
 	SameScripts []string
 	// Policy is what only policies read.
 	Policy policy.Inputs
 
-	// Item is set for a work item, whose Binding and Tree are its Content and Code.
+	// Item is set for a WorkItem, whose Binding and Tree are its Content and Code.
 	Item *Item
 }
+
+// Signature is what verifying a decision against the listed signers found.
+type Signature struct {
+	Valid bool
+	// Flaw says why it is not valid.
+	Flaw string
+}
+
+// Signed reports whether a listed person signed the bundle's decision number i, from 0.
+func (s *Snapshot) Signed(i int) bool { return i < len(s.Signatures) && s.Signatures[i].Valid }
+
+// isHistory reports whether the loop is judged by what it recorded, and not by today's tree and policy.
+func (s *Snapshot) isHistory() bool { return s.Subject.Landed() || s.Subject == ReportedLoop }
+
+func (s *Snapshot) isImported() bool { return s.Subject.Landed() && s.Bundle.Imported != nil }
 
 // Gate is a gate that applies to the loop, with the digests that a row must
 // have to be current.
@@ -75,19 +118,6 @@ func (s *Snapshot) Dir() string { return s.ID.Dir(s.Config.Project.Root) }
 // Runner returns what a role is bound to for the attempt in hand.
 func (s *Snapshot) Runner(role record.Role) record.Runner {
 	return s.Config.Binding(role, s.Brief, s.Bundle.AttemptNumber()).Runner
-}
-
-// Row returns the row that a gate recorded for today's content and
-// definition, or nil.
-func (s *Snapshot) Row(g Gate) *record.GateResult {
-	row := s.Bundle.Gates.Row(g.ID)
-	if row == nil || row.Definition != g.Digest {
-		return nil
-	}
-	if row.Tree != s.Tree && (g.InputsDigest == "" || row.Inputs != g.InputsDigest) {
-		return nil
-	}
-	return row
 }
 
 // Current returns the bundle without the records that judged other content.

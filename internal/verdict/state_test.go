@@ -76,11 +76,11 @@ func prCases() []prCase {
 func TestPositionOfAPRLoop(t *testing.T) {
 	for _, c := range prCases() {
 		t.Run(c.name, func(t *testing.T) {
-			p := State(c.loop.Snapshot)
+			p := locate(c.loop.Snapshot)
 			if p.State != c.state || p.Node != c.node || p.Status != c.status {
 				t.Errorf("got %s at %s, %s (%s); want %s at %s, %s", p.State, p.Node, p.Status, p.Reason, c.state, c.node, c.status)
 			}
-			if step := Next(p, c.loop.Snapshot); p.Status != Pass && p.Reason == "" || (p.Status == Owed) != (step.Actor == Driver) {
+			if step := nextStep(p, c.loop.Snapshot); p.Status != Pass && p.Reason == "" || (p.Status == Owed) != (step.Actor == Driver) {
 				t.Errorf("reason %q and step %+v do not fit %s", p.Reason, step, p.Status)
 			}
 		})
@@ -89,21 +89,21 @@ func TestPositionOfAPRLoop(t *testing.T) {
 
 // The subtests come from the graph, so a new node or edge fails until a case reaches it.
 func TestEveryTransitionOfThePRLoopIsTaken(t *testing.T) {
-	var positions []Position
+	var positions []position
 	for _, c := range prCases() {
-		positions = append(positions, State(c.loop.Snapshot))
+		positions = append(positions, locate(c.loop.Snapshot))
 	}
 	g := GraphOf(record.PRLoop)
 	for _, e := range g.Edges {
 		t.Run(string(e.From)+" on "+string(e.On), func(t *testing.T) {
-			if !slices.ContainsFunc(positions, func(p Position) bool { return slices.Contains(p.Path, e) }) {
+			if !slices.ContainsFunc(positions, func(p position) bool { return slices.Contains(p.Path, e) }) {
 				t.Errorf("no case goes to %s this way", e.To)
 			}
 		})
 	}
 	for _, n := range g.Nodes {
 		t.Run("stop at "+string(n.ID), func(t *testing.T) {
-			if !slices.ContainsFunc(positions, func(p Position) bool { return p.Node == n.ID && p.State == n.State }) {
+			if !slices.ContainsFunc(positions, func(p position) bool { return p.Node == n.ID && p.State == n.State }) {
 				t.Errorf("no case is %s here", n.State)
 			}
 		})
@@ -115,8 +115,8 @@ func TestALandedLoopIsForcedUnlessItWasAccepted(t *testing.T) {
 		loop   prLoop
 		forced bool
 	}{{readyLoop().decided(record.TokenAccept), false}, {readyLoop(), true}, {startedLoop(), true}} {
-		c.loop.Landed = true
-		if p := State(c.loop.Snapshot); p.State != record.Complete || p.Forced != c.forced || p.Done() == c.forced {
+		c.loop.Subject = LandedLoop
+		if p := locate(c.loop.Snapshot); p.State != record.Complete || p.Forced != c.forced || (Verdict{at: p}).Done() == c.forced {
 			t.Errorf("got %s, forced %v; want forced %v", p.State, p.Forced, c.forced)
 		}
 	}
@@ -130,7 +130,7 @@ func TestNoShuffleOfDecisionsRevivesAnAccept(t *testing.T) {
 		signed := l.Bundle.Decisions
 		copies := rapid.SliceOfN(rapid.SampledFrom(signed), 0, 5).Draw(t, "copies")
 		l.Bundle.Decisions = rapid.Permutation(slices.Concat(signed, copies)).Draw(t, "order")
-		if State(l.Snapshot).Done() {
+		if Of(l.Snapshot).Done() {
 			t.Fatal("it is complete")
 		}
 	})

@@ -1,0 +1,45 @@
+package decide
+
+import (
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/sign"
+)
+
+// Person is whoever signs. Their key is unlocked when it is first needed, and once.
+type Person struct {
+	Keyring sign.Keyring
+	key     *sign.Unlocked
+}
+
+// Close forgets the key.
+func (p *Person) Close() error {
+	if p.key == nil {
+		return nil
+	}
+	return p.key.Close()
+}
+
+// Sign chains a draft to the loop's last decision and signs it.
+func Sign(v *load.View, person *Person, d *record.Decision) error {
+	l := v.Loop
+	if d.Reason = strings.ToValidUTF8(strings.TrimSpace(d.Reason), "\uFFFD"); len(d.Reason) > record.MaxReason {
+		return fault.Usagef("the reason is longer than %d KiB", record.MaxReason>>10)
+	}
+	if person.key == nil {
+		if len(l.Project.Signers) == 0 {
+			return fault.Heldf("%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it", l.Project.Default.Label())
+		}
+		key, err := person.Keyring.Unlock(l.Project.Signers)
+		if err != nil {
+			return err
+		}
+		person.key = &key
+	}
+	_, d.Previous = v.Snapshot.Bundle.NextDecision(d.Kind)
+	d.By, d.At = person.key.Name, record.Now()
+	return sign.Sign(person.key.Private, d)
+}

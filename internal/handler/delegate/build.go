@@ -1,0 +1,209 @@
+package delegate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/drive"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/runner"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
+)
+
+const buildPool workspace.Pool = "build"
+
+// BuildTrailer marks a commit of a builder that is a runner. The loop's id follows it.
+const BuildTrailer = "Pdca-Build: "
+
+// built is what a builder that gave a valid answer has made.
+type built struct {
+	// From identifies the content and the assignment that it started from.
+	From    record.Digest
+	Edits   record.Change
+	Attempt record.Attempt
+}
+
+// Build has the builder make an attempt. The change, its notes and its cost are
+// one commit, so no kill can leave a part that would pass for a person's work.
+func Build(ctx context.Context, t *drive.Txn) error {
+	l, s := t.Loop, t.View.Snapshot
+	tree, err := l.Repo.TreeDigest(l.Branch.Tip.Tree, l.Scope())
+	if err != nil {
+		return err
+	}
+	from := record.NewFields("build").Add(string(tree), string(s.Binding.Brief), fmt.Sprint(s.Bundle.AttemptNumber())).Digest()
+	rec, b := &recorder{txn: t}, takeSetAside(l, from)
+	var calls []record.Call
+	if b == nil {
+		var last record.Call
+		b = &built{From: from}
+		err = runBuilder(ctx, rec, b, &last)
+		if last.Ending == "" {
+			return err // No call answered, and each failed one is on record.
+		}
+		calls = append(calls, last)
+	}
+	if err == nil {
+		err = commitBuild(context.WithoutCancel(ctx), t, b, calls)
+		if err == nil {
+			return builtEnough(t.View)
+		}
+		if !errors.Is(err, errNothingBuilt) {
+			err = errors.Join(fmt.Errorf("%w; the builder's work is kept for the next run", err), setAside(l, b))
+		}
+	}
+	if len(calls) > 0 && !errors.Is(err, gitstate.ErrMoved) {
+		err = errors.Join(err, rec.record(ctx, "record a call to the builder", nil, calls...))
+	}
+	return err
+}
+
+// builtEnough makes sure that no fault of ours can call a builder without end.
+func builtEnough(v *load.View) error {
+	if v.Step().Action == verdict.Build {
+		return fault.Heldf("the builder's work is not an attempt: %s", v.Reason())
+	}
+	return nil
+}
+
+func runBuilder(ctx context.Context, rec *recorder, b *built, last *record.Call) error {
+	l := rec.txn.Loop
+	req, err := rec.request(ctx, record.Builder, last)
+	if err != nil {
+		return err
+	}
+	checkout, lent, err := withDocuments(ctx, l)
+	if err != nil {
+		return err
+	}
+	tree, err := gating.Worktree(ctx, l.Project, buildPool, checkout.ID)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tree.Release() }() // The lock ends with us in any case.
+	start := checkout.Tree
+	if l.Project.Config.Worktree.Setup != "" {
+		// What the set-up leaves behind is not the builder's change.
+		if start, err = tree.Snapshot(ctx); err != nil {
+			return err
+		}
+	}
+	defer gating.ReadyGates(ctx, l, rec.txn.View)()
+	open := func(context.Context) (*runner.Workspace, error) { return runner.Build(l.Repo, tree, start), nil }
+	out, err := runRole[roles.Build](ctx, l.Project, l.ID, record.Builder, req, open, nil)
+	if err != nil {
+		return err
+	}
+	end, err := tree.Snapshot(context.WithoutCancel(ctx))
+	if err != nil {
+		return err
+	}
+	if b.Edits, err = l.Repo.Diff(start, end); err != nil {
+		return err
+	}
+	b.Edits = slices.DeleteFunc(b.Edits, func(f record.FileChange) bool { return touchesRecords(l, f.Path) || slices.Contains(lent, f.Path) })
+	b.Attempt = record.Attempt{Author: out.Author, Notes: out.Answer.Notes, MissingDependencies: out.Answer.MissingDependencies}
+	b.Attempt.ConfirmedMissing, err = gating.ConfirmMissing(ctx, l.Project, b.Attempt.MissingDependencies)
+	return err
+}
+
+// withDocuments returns the commit that the builder starts from, and the files in it that the tip does not have.
+func withDocuments(ctx context.Context, l *load.Loop) (_ gitstate.Commit, lent []string, err error) {
+	tip := l.Branch.Tip
+	var edit gitstate.Edit
+	edit.Put("", l.Project.Documents)
+	tree, err := l.Repo.WriteTree(ctx, tip.Tree, &edit)
+	if err != nil || tree == tip.Tree {
+		return tip, nil, err
+	}
+	diff, err := l.Repo.Diff(tip.Tree, tree)
+	if err != nil {
+		return tip, nil, err
+	}
+	c, err := l.Repo.WriteScratchCommit(ctx, tree, tip.ID)
+	return c, diff.Paths(), err
+}
+
+// touchesRecords reports whether a path is a record of any loop, or would take the place of one of ours.
+func touchesRecords(l *load.Loop, file string) bool {
+	for at := file; at != "."; at = path.Dir(at) {
+		if record.IsAnyRecord(l.Project.Root(), at) {
+			return true
+		}
+	}
+	return l.Scope().Encloses(file)
+}
+
+var errNothingBuilt = errors.New("the builder changed nothing")
+
+func commitBuild(ctx context.Context, t *drive.Txn, b *built, calls []record.Call) error {
+	l, v := t.Loop, t.View
+	var code, records gitstate.Edit
+	code.Apply(b.Edits)
+	draft := l.Repo.Draft(l.Branch.Tip.Tree)
+	defer draft.Discard()
+	if err := draft.Apply(&code); err != nil {
+		return err
+	}
+	diff, err := l.Repo.Diff(l.MergeBase.Tree, draft.Tree)
+	if err != nil {
+		return err
+	}
+	s, attempt := v.Snapshot, b.Attempt
+	attempt.Files = diff.Without(l.Scope())
+	attempt.Binding = record.Binding{Change: attempt.Files.Digest(), Brief: s.Binding.Brief}
+	// A builder may stand by an attempt that only a reviewer faulted. The same
+	// findings then come back, and the rebuilds' cap takes them to a person.
+	rejected := slices.ContainsFunc(s.Bundle.Iterations, func(c *record.CarryForward) bool { return !c.Automatic() && c.Binding == attempt.Binding })
+	if len(attempt.ConfirmedMissing) == 0 && (len(attempt.Files) == 0 || rejected) {
+		return fault.Heldf("%w%s; make the brief clearer or make the change yourself, then run %s", errNothingBuilt, builderSays(attempt), s.Command("next"))
+	}
+	files := record.Files{}
+	if err := errors.Join(files.Put(record.FileAttempt, &attempt), files.Put(record.FileTelemetry, s.Bundle.Telemetry.With(calls...))); err != nil {
+		return err
+	}
+	if len(b.Edits) == 0 {
+		return t.Record(ctx, "record the attempt", files)
+	}
+	records.Put(l.Dir(), files)
+	if err := draft.Apply(&records); err != nil {
+		return err
+	}
+	if err := draft.Store(ctx); err != nil {
+		return err
+	}
+	return t.Commit(ctx, draft.Tree, buildMessage(s, attempt.Author))
+}
+
+// builderSays is what a builder that made no change said of it.
+func builderSays(a record.Attempt) string {
+	switch {
+	case len(a.MissingDependencies) > 0:
+		return fmt.Sprintf(" (it lacks %.300s)", phrase.List(a.MissingDependencies))
+	case strings.TrimSpace(a.Notes) != "":
+		return fmt.Sprintf(" (it says: %.600s)", render.Line(a.Notes))
+	}
+	return ""
+}
+
+func buildMessage(s *verdict.Snapshot, by record.Author) string {
+	subject := s.Brief.Title
+	if subject == "" || subject == s.ID.Short() {
+		subject = "Build " + s.ID.Short()
+	}
+	return fmt.Sprintf("%.72s\n\nAttempt %d at %s/%s, by %s.\n\n%s%s\n", render.Line(subject), s.Bundle.AttemptNumber(),
+		s.Dir(), record.FileBriefText, cmp.Or(render.Line(by.Model), string(by.Runner)), BuildTrailer, s.ID)
+}

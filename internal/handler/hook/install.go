@@ -1,0 +1,270 @@
+package hook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/setup"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+)
+
+// Route says how git comes to call one of our hooks.
+type Route string
+
+// The routes.
+const (
+	// ByConfig is a hook.<name>.command of our own in git config.
+	ByConfig Route = "config"
+	// ByFile is a file of our own in the hooks directory.
+	ByFile Route = "file"
+	// ByOtherTool is a line that the user added to another tool's hook.
+	ByOtherTool Route = "other-tool"
+	// Unrouted is a hook that git does not call.
+	Unrouted Route = "none"
+)
+
+// State is how one hook is installed.
+type State struct {
+	Hook  Hook  `json:"hook"`
+	Route Route `json:"route"`
+	// File holds the call or, with Add, is where the user must add it.
+	File string `json:"file,omitempty"`
+	Add  string `json:"add,omitempty"`
+}
+
+const (
+	// configHooksSince is the first git that runs hooks from its config.
+	configHooksSince = "2.54"
+
+	hookHeader = "#!/bin/sh\n# Written by `git pdca hooks install`. `git pdca hooks uninstall` removes it.\n"
+	hookStart  = "git_pdca() { "
+	// maxHookFile tells a script or a config file from a compiled hook.
+	maxHookFile = 1 << 20
+
+	// Probe names a variable that makes a hook print its value and do nothing else.
+	Probe = "PDCA_HOOK_PROBE"
+)
+
+func (h Hook) configName() string { return "pdca-" + string(h) }
+func (h Hook) call() string       { return "hooks run " + string(h) }
+
+// command finds git-pdca on PATH, or else where it was when the hook was
+// installed: an editor may have another PATH, and a gh extension is on none.
+func (h Hook) command(self, program string) string {
+	fallback := "exec " + phrase.ShellWord(filepath.ToSlash(self))
+	if program != load.Program {
+		fallback = "GH_EXTENSION=1 " + fallback
+	}
+	return fmt.Sprintf(hookStart+`command -v git-pdca >/dev/null && exec git-pdca %[1]s "$@"; [ -x %[2]s ] && %[3]s %[1]s "$@"; `+
+		`echo "git-pdca is not installed, so its %[4]s hook checked nothing" >&2; }; git_pdca`, h.call(), phrase.ShellWord(filepath.ToSlash(self)), fallback, h)
+}
+
+// isOurHook reports whether a file holds what we wrote, and nothing that someone added.
+func isOurHook(file string) bool {
+	body, ok := strings.CutPrefix(hookText(file), hookHeader)
+	return ok && strings.HasPrefix(body, hookStart) && strings.Count(body, "\n") == 1 && strings.HasSuffix(body, "}; git_pdca \"$@\"\n")
+}
+
+// hookText is empty for a file that is absent or cannot be read, which is then never taken for ours.
+func hookText(file string) string {
+	data, _ := load.ReadLimited(file, maxHookFile)
+	return string(data)
+}
+
+// Site is the hooks of one repository: ours, and those that we must leave alone.
+type Site struct {
+	repo    *gitstate.Repo
+	program string
+	// active is the directory that git runs hooks from, and own the one that is
+	// this clone's alone. We write to no other: it may be tracked, or shared.
+	active, own string
+	configured  []string
+	hasConfig   bool
+}
+
+// Open looks at a repository's hooks.
+func Open(ctx context.Context, repo *gitstate.Repo, program string) (*Site, error) {
+	s := &Site{repo: repo, program: program, own: filepath.Join(repo.CommonDir, "hooks")}
+	version, err := repo.Version(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s.hasConfig = gitstate.AtLeast(version, configHooksSince)
+	if s.active, err = repo.HooksDir(ctx); err != nil {
+		return nil, err
+	}
+	s.configured, err = repo.ConfigHooks()
+	return s, err
+}
+
+// Install adds each hook where that displaces nothing, and says what the user
+// must add for the rest. self is our own executable.
+func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
+	if _, err := s.Uninstall(ctx); err != nil {
+		return nil, err
+	}
+	states := make([]State, len(All))
+	for i, h := range All {
+		state, slot := s.state(h), filepath.Join(s.active, string(h))
+		_, err := os.Lstat(slot)
+		free := errors.Is(err, fs.ErrNotExist) && s.active == s.own
+		switch err = nil; {
+		case state.Route == ByOtherTool:
+		case s.hasConfig:
+			state.Route, err = ByConfig, s.repo.AddConfigHook(ctx, h.configName(), string(h), h.command(self, s.program))
+		case free:
+			state.Route, state.File = ByFile, slot
+			err = atomicfile.Write(slot, []byte(hookHeader+h.command(self, s.program)+" \"$@\"\n"), 0o777)
+		default:
+			state.File, state.Add = s.advise(h)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("install the %s hook: %w", h, err)
+		}
+		states[i] = state
+	}
+	return states, nil
+}
+
+// Uninstall removes what Install wrote, also where another tool has since
+// renamed it. It returns the calls that the user added by hand.
+func (s *Site) Uninstall(ctx context.Context) (left []State, err error) {
+	for _, h := range All {
+		if slices.Contains(s.configured, h.configName()) {
+			err = errors.Join(err, s.repo.RemoveConfigHook(ctx, h.configName()))
+		}
+		// pre-commit and lefthook rename a hook that is in their way.
+		for _, suffix := range []string{"", ".legacy", ".old"} {
+			if file := filepath.Join(s.own, string(h)+suffix); isOurHook(file) {
+				err = errors.Join(err, os.Remove(file))
+				// The directory goes with its last file, since Install may have made it.
+				if rest, readErr := os.ReadDir(s.own); readErr == nil && len(rest) == 0 && s.active == s.own {
+					err = errors.Join(err, os.Remove(s.own))
+				}
+			}
+		}
+	}
+	s.configured = nil
+	return slices.DeleteFunc(s.states(), func(state State) bool { return state.Route == Unrouted }), err
+}
+
+func (s *Site) states() []State {
+	states := make([]State, len(All))
+	for i, h := range All {
+		states[i] = s.state(h)
+	}
+	return states
+}
+
+func (s *Site) state(h Hook) State {
+	slot := filepath.Join(s.active, string(h))
+	switch {
+	case slices.Contains(s.configured, h.configName()):
+		return State{Hook: h, Route: ByConfig}
+	case isOurHook(slot):
+		return State{Hook: h, Route: ByFile, File: slot}
+	}
+	callers := []string{slot}
+	if file, _ := s.advise(h); hookText(slot) != "" {
+		callers = append(callers, file, slot+".legacy")
+	}
+	for _, file := range callers {
+		for line := range strings.Lines(hookText(file)) {
+			if strings.Contains(line, "pdca "+h.call()) && !strings.HasPrefix(strings.TrimSpace(line), "#") {
+				return State{Hook: h, Route: ByOtherTool, File: file}
+			}
+		}
+	}
+	return State{Hook: h, Route: Unrouted}
+}
+
+// advise returns the file of the tool that owns a hook, and what to add to it.
+func (s *Site) advise(h Hook) (file, add string) {
+	slot, call := filepath.Join(s.active, string(h)), s.program+" "+h.call()
+	switch script := hookText(slot); {
+	case strings.Contains(script, "call_lefthook"):
+		file = s.repo.Path("lefthook.yml")
+		for _, name := range []string{".lefthook.yml", "lefthook.yaml", ".lefthook.yaml"} {
+			if hookText(s.repo.Path(name)) != "" {
+				file = s.repo.Path(name)
+			}
+		}
+		if h == PrePush {
+			call += ", use_stdin: true"
+		}
+		return file, fmt.Sprintf("%s:\n  commands:\n    pdca: {run: %s}", h, call)
+	case strings.Contains(script, "pre-commit.com"):
+		if h == PrePush {
+			// It keeps git's list of refs to itself, and sets variables.
+			call = `sh -c 'echo - $PRE_COMMIT_TO_REF $PRE_COMMIT_REMOTE_BRANCH $PRE_COMMIT_FROM_REF | ` + call + `'`
+		}
+		return s.repo.Path(".pre-commit-config.yaml"), fmt.Sprintf("- repo: local\n  hooks:\n  - id: pdca-%s\n    name: git pdca\n    entry: %s\n"+
+			"    language: system\n    stages: [%[1]s]\n    pass_filenames: false\n    always_run: true\n    verbose: true", h, call)
+	case filepath.Base(s.active) == "_" && hookText(filepath.Join(s.active, "h")) != "":
+		// husky runs the file of the same name one directory up.
+		slot = filepath.Join(filepath.Dir(s.active), string(h))
+	}
+	if h == PrePush {
+		// The rest of the hook, such as git-lfs, needs the list of refs too.
+		return slot, `refs=$(cat); echo "$refs" | ` + call + " || exit; exec <<EOF\n$refs\nEOF"
+	}
+	return slot, call + " || exit"
+}
+
+// Diagnose has git fire each hook that is ours alone. Another tool's is not
+// fired, since it may format files or run a suite.
+func (s *Site) Diagnose(ctx context.Context) setup.Diagnosis {
+	var fired, called, dead []Hook
+	installed := false
+	for _, state := range s.states() {
+		h, name := state.Hook, ""
+		// Ours may lie in a directory that git no longer reads.
+		installed = installed || state.Route != Unrouted || isOurHook(filepath.Join(s.own, string(h))) || isOurHook(filepath.Join(s.own, string(h)+".old"))
+		if state.Route == ByConfig {
+			name = h.configName()
+		}
+		switch state.Route {
+		case ByOtherTool:
+			called = append(called, h)
+		case Unrouted:
+			dead = append(dead, h)
+		default:
+			const answer = "the git pdca hook ran"
+			out, err := s.repo.FireHook(ctx, string(h), name, Probe+"="+answer)
+			if err != nil {
+				return setup.Diagnosis{Name: "hooks", Health: setup.Weak, Detail: err.Error()}
+			}
+			if strings.Contains(out, answer) {
+				fired = append(fired, h)
+			} else {
+				dead = append(dead, h)
+			}
+		}
+	}
+	if !installed {
+		return setup.Diagnosis{Name: "hooks", Health: setup.Healthy, Detail: "not installed; they are optional (" + s.program + " hooks install)"}
+	}
+	d := setup.Diagnosis{Name: "hooks", Health: setup.Healthy}
+	var parts []string
+	if len(dead) > 0 {
+		d.Health, d.Fix = setup.Weak, load.Program+" hooks install"
+		parts = append(parts, "git does not run "+phrase.List(dead))
+	}
+	if len(fired) > 0 {
+		parts = append(parts, "git ran "+phrase.List(fired))
+	}
+	if len(called) > 0 {
+		parts = append(parts, "another tool's hook calls "+phrase.List(called)+" (not tried)")
+	}
+	d.Detail = strings.Join(parts, "; ")
+	return d
+}

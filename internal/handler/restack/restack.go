@@ -1,0 +1,188 @@
+// Package restack moves a loop onto the commit that it must be built on.
+package restack
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/drive"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// StandsOn reports whether the loop is built on footing, or on an earlier
+// commit of it that has the same code and the same loops.
+func StandsOn(ctx context.Context, l *load.Loop, footing gitstate.Commit) (bool, error) {
+	if l.MergeBase.ID == footing.ID || len(l.Problems) > 0 {
+		return l.MergeBase.ID == footing.ID, nil
+	}
+	diff, err := l.Repo.Diff(l.MergeBase.Tree, footing.Tree)
+	if err != nil || slices.ContainsFunc(diff, func(f record.FileChange) bool {
+		return !record.IsAnyRecord(l.Project.Root(), f.Path) || path.Base(f.Path) == record.FileGraphState
+	}) {
+		return false, err
+	}
+	stray, err := l.Repo.OwnCommits(ctx, footing.ID, l.MergeBase.ID)
+	return len(stray) == 0, err
+}
+
+// Run moves the loop's commits onto footing, as a rebase would, puts files
+// in its bundle, and returns the loop as it then is. The branch moves once or
+// not at all. On a conflict the loop is held; but with rebuild, a change that
+// only a builder wrote is dropped, so that the builder makes it again.
+func Run(ctx context.Context, l *load.Loop, footing gitstate.Commit, files record.Files, rebuild bool) (moved *load.Loop, err error) {
+	_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
+		// A rewrite must not make a deleted decision disappear from history.
+		audit := *l
+		audit.Problems = nil
+		if err := audit.AuditDecisions(); err != nil {
+			return err
+		}
+		if len(audit.Problems) > 0 {
+			return fault.Heldf("%s", audit.Problems[0])
+		}
+		branch := l.Branch
+		if branch.Tip, err = restacked(ctx, t.View, footing, files, rebuild); err != nil {
+			return err
+		}
+		if moved, err = l.Project.LoopOn(ctx, branch, l.Onto); err != nil {
+			return err
+		}
+		moved.Outside.Attested = l.Outside.Attested
+		return l.Repo.Advance(ctx, l.Branch, branch.Tip, l.IsRecord)
+	})
+	return moved, err
+}
+
+func restacked(ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files, rebuild bool) (gitstate.Commit, error) {
+	l, s, tip := v.Loop, v.Snapshot, v.Loop.Branch.Tip
+	commits, err := l.Repo.OwnCommits(ctx, l.MergeBase.ID, tip.ID)
+	if err != nil {
+		return tip, err
+	}
+	var diff record.Change
+	tree, err := l.Repo.Overlay(ctx, footing, gitstate.Layer{From: l.MergeBase.Tree, To: tip.Tree})
+	conflict, conflicts := errors.AsType[*gitstate.ConflictError](err)
+	if err == nil {
+		diff, err = l.Repo.Diff(footing.Tree, tree)
+	}
+	if err != nil && !conflicts {
+		return tip, err
+	}
+	change := diff.Without(l.Scope())
+	merged := change.Digest() != s.Binding.Change
+	// With other lines merged in, a change that was sent back would pass for a new one.
+	if conflicts || merged && (v.State() == record.IterateDo || v.State() == record.Planned) {
+		if built, err := onlyBuilt(v, commits); err != nil {
+			return tip, err
+		} else if built && rebuild && s.Runner(record.Builder).Unattended() {
+			return emptied(ctx, v, footing, files)
+		}
+	}
+	if conflicts {
+		return tip, fault.Heldf("it conflicts with what it must be built on, in %s; resolve that with git rebase --onto %s %s %s",
+			phrase.List(conflict.Files), footing.ID.Short(), l.MergeBase.ID.Short(), phrase.ShellWord(l.Branch.Name))
+	}
+	var edit gitstate.Edit
+	edit.Put(l.Dir(), files)
+	// The attempt says only who wrote the change, so it follows. Reviews and decisions lapse.
+	if a := s.Bundle.Attempt; merged && a != nil && a.Change == s.Binding.Change {
+		attempt, moved := *a, record.Files{}
+		attempt.Change, attempt.Files = change.Digest(), change
+		if err := moved.Put(record.FileAttempt, &attempt); err != nil {
+			return tip, err
+		}
+		edit.Put(l.Dir(), moved)
+	}
+	if tree, err = l.Repo.WriteTree(ctx, tree, &edit); err == nil && footing.ID != l.MergeBase.ID {
+		tip, err = replay(ctx, l, footing, commits, v.Records[record.FileGraphState])
+	}
+	if err != nil || tip.Tree == tree {
+		return tip, err
+	}
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, drive.RecordMessage(l.ID, "restack"))
+}
+
+// emptied returns a commit on footing with the loop's records and none of its change.
+func emptied(ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files) (gitstate.Commit, error) {
+	l := v.Loop
+	l.Project.Tell(load.Event{Loop: l.ID, Text: l.ID.Short() + " does not fit its new base, so it is built again"})
+	var records gitstate.Edit
+	records.Apply(slices.DeleteFunc(slices.Clone(v.Snapshot.Diff), func(f record.FileChange) bool { return !l.IsRecord(f.Path) }))
+	records.Put(l.Dir(), files)
+	tree, err := l.Repo.WriteTree(ctx, footing.Tree, &records)
+	if err != nil {
+		return gitstate.Commit{}, err
+	}
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{footing.ID}, drive.RecordMessage(l.ID, "start again"))
+}
+
+// replay copies commits onto footing, up to one that does not apply alone. The
+// first copy starts the loop, because a stacked change is measured from there.
+func replay(ctx context.Context, l *load.Loop, footing gitstate.Commit, commits []gitstate.Commit, started record.ObjectID) (tip gitstate.Commit, err error) {
+	var start gitstate.Edit
+	start.Set(l.Dir()+"/"+record.FileGraphState, gitstate.Entry{Mode: record.ModeFile, ID: started})
+	onto := footing
+	if onto.Tree, err = l.Repo.WriteTree(ctx, footing.Tree, &start); err != nil {
+		return footing, err
+	}
+	for tip = footing; len(commits) > 0 && len(commits[0].Parents) > 0; commits = commits[1:] {
+		parent, err := l.Repo.Commit(commits[0].Parents[0])
+		if err != nil {
+			return tip, err
+		}
+		tree, err := l.Repo.Overlay(ctx, onto, gitstate.Layer{From: parent.Tree, To: commits[0].Tree})
+		if _, conflict := errors.AsType[*gitstate.ConflictError](err); conflict {
+			break
+		} else if err != nil {
+			return tip, err
+		}
+		if tree != tip.Tree {
+			if tip, err = l.Repo.Recommit(ctx, commits[0], tree, tip.ID); err != nil {
+				return tip, err
+			}
+			onto = tip
+		}
+	}
+	return tip, nil
+}
+
+// onlyBuilt reports whether no person wrote any of the change: it is one that
+// was recorded, and every commit with code in it records a runner's attempt.
+func onlyBuilt(v *load.View, commits []gitstate.Commit) (bool, error) {
+	l, b, change := v.Loop, v.Snapshot.Bundle, v.Snapshot.Binding.Change
+	if (b.Attempt == nil || b.Attempt.Change != change) && !slices.ContainsFunc(b.Iterations, func(c *record.CarryForward) bool { return c.Change == change }) {
+		return false, nil
+	}
+	for _, c := range commits {
+		if len(c.Parents) == 0 {
+			return false, nil
+		}
+		parent, err := l.Repo.Commit(c.Parents[0])
+		if err != nil {
+			return false, err
+		}
+		diff, err := l.Repo.Diff(parent.Tree, c.Tree)
+		if err != nil {
+			return false, err
+		}
+		if len(diff.Without(l.Scope())) == 0 {
+			continue
+		}
+		i := slices.IndexFunc(diff, func(f record.FileChange) bool { return f.Path == l.Dir()+"/"+record.FileAttempt && f.New != "" })
+		if i < 0 {
+			return false, nil
+		}
+		data, err := l.Repo.Blob(diff[i].New, record.MaxSize)
+		var attempt record.Attempt
+		if err != nil || record.Decode(data, &attempt) != nil || !attempt.Runner.Unattended() {
+			return false, err
+		}
+	}
+	return b.Attempt == nil || b.Attempt.Runner.Unattended(), nil
+}

@@ -1,0 +1,137 @@
+package load
+
+import (
+	"context"
+	"errors"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
+)
+
+// findNamed is Find for an id as a person types it, which may be a work item's.
+func findNamed(ctx context.Context, p *Project, id record.LoopID) (*Loop, error) {
+	if item, err := p.ItemOn(ctx, id, p.Head, p.Base); item != nil || err != nil {
+		return item, err
+	}
+	l, err := p.Find(ctx, id.PRLoop())
+	if !errors.Is(err, ErrNoLoop) || !id.IsItem() {
+		return l, err
+	}
+	if item, itemErr := p.FindItem(ctx, id); !errors.Is(itemErr, ErrNoLoop) {
+		return item, itemErr
+	}
+	return nil, err
+}
+
+// ErrNoLoop means that a name, or the current branch, has no loop.
+var ErrNoLoop = errors.New("no loop")
+
+// Loop finds the loop with a name, or the current branch's when name is empty.
+func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
+	if name == "" {
+		l, err := p.Current(ctx)
+		if err == nil && l.ID == "" {
+			return nil, fault.Usagef("this branch has %w; begin one with git pdca start NAME, or name one from git pdca status", ErrNoLoop)
+		}
+		return l, err
+	}
+	id, err := record.ParseLoopID(name)
+	if err != nil {
+		return nil, fault.Usagef("%w", err)
+	}
+	l, err := findNamed(ctx, p, id)
+	if errors.Is(err, ErrNoLoop) {
+		if reported, err := p.Reported(id.PRLoop()); reported != nil || err != nil {
+			return reported, err
+		}
+		names, listErr := p.Names(ctx)
+		return nil, errors.Join(fault.Usagef("%w%s", err, suggest.Hint(name, names)), listErr)
+	}
+	return l, err
+}
+
+// Current returns the handle on what is checked out, which may have no loop.
+// A branch that was merged whole still answers for the loop it was made for.
+func (p *Project) Current(ctx context.Context) (*Loop, error) {
+	l, err := p.LoopOn(ctx, p.Head, p.Base)
+	if err != nil {
+		return nil, err
+	}
+	mergedWhole := l.Subject == verdict.NoLoop && len(l.Commits) == 0 && p.Head.Name != p.Base.Name
+	if !mergedWhole || !record.IsName(p.Head.Name) {
+		return l, nil
+	}
+	id := record.LoopID(p.Head.Name).PRLoop()
+	landed, err := p.Has(p.Head.Tip.Tree, id)
+	if landed {
+		l.Subject, l.ID = verdict.LandedLoop, id
+	}
+	return l, err
+}
+
+// Find returns a loop wherever it is: landed, checked out, on another branch or imported.
+func (p *Project) Find(ctx context.Context, id record.LoopID) (*Loop, error) {
+	if id.IsItem() {
+		return p.FindItem(ctx, id)
+	}
+	if landed, err := p.Has(p.Base.Tip.Tree, id); err != nil {
+		return nil, err
+	} else if landed {
+		return p.LandedLoop(id), nil
+	}
+	try := func(b gitstate.Branch) (*Loop, error) {
+		if has, err := p.Has(b.Tip.Tree, id); err != nil || !has {
+			return nil, err
+		}
+		l, err := p.LoopOn(ctx, b, p.Base)
+		if err != nil || l.ID != id {
+			return nil, err
+		}
+		return l, nil
+	}
+	if l, err := try(p.Head); l != nil || err != nil {
+		return l, err
+	}
+	if usual, err := p.Repo.FindBranch(id.Branch(), gitstate.Heads, gitstate.Origin); err == nil {
+		if l, err := try(usual); l != nil || err != nil {
+			return l, err
+		}
+	} else if !errors.Is(err, gitstate.ErrNotFound) {
+		return nil, err
+	}
+	branches, err := branchesWith(ctx, p, id)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range branches {
+		if l, err := try(b); l != nil || err != nil {
+			return l, err
+		}
+	}
+	if l, err := p.Reported(id); err != nil || l != nil && l.Landed() {
+		return l, err
+	}
+	return p.FindImported(id)
+}
+
+// LandedLoop returns the handle on a loop that the target is known to have.
+func (p *Project) LandedLoop(id record.LoopID) *Loop {
+	return p.Handle(verdict.LandedLoop, id, p.Base, p.Base, p.Base.Tip)
+}
+
+// Reported returns a loop as the ledger alone knows it, or nil. One that was
+// merged has landed. Any other can be read, and never passes.
+func (p *Project) Reported(id record.LoopID) (*Loop, error) {
+	report, err := p.Standing(id)
+	if report == nil {
+		return nil, err
+	}
+	l := p.LandedLoop(id)
+	if report.Event != record.EventMerged {
+		l.Subject, l.Branch = verdict.ReportedLoop, gitstate.Branch{Name: report.Branch}
+	}
+	return l, nil
+}

@@ -1,0 +1,125 @@
+package load
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
+)
+
+// Visit says where a work item is seen from, when that is not a branch that holds only its own files.
+type Visit struct {
+	// Host is the PR loop that the branch belongs to, if any.
+	Host record.LoopID
+}
+
+// ItemBranch is the branch that `start` makes for a work item's documents.
+func ItemBranch(id record.LoopID) string { return string(id) + "-spec" }
+
+// adoptItem makes a branch with no PR loop a work item's own, if it changes
+// nothing but that item's documents and records.
+func (l *Loop) adoptItem() error {
+	root := l.Project.Root()
+	diff, err := l.Repo.DiffIn(l.MergeBase.Tree, l.Branch.Tip.Tree, root)
+	if err != nil {
+		return err
+	}
+	if len(diff) == 0 {
+		return nil
+	}
+	name, _, _ := strings.Cut(strings.TrimPrefix(diff[0].Path, root+"/"), "/")
+	id := record.LoopID(name)
+	started, err := l.Project.Has(l.Branch.Tip.Tree, id)
+	if err != nil {
+		return err
+	}
+	if !started || !record.IsName(name) {
+		return nil
+	}
+	diff, err = l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree)
+	if err != nil {
+		return err
+	}
+	for _, f := range diff.Without(record.ScopeOf(root, id)) {
+		if !isItemFile(id.Dir(root), f.Path) || f.New != "" && f.NewMode != record.ModeFile {
+			return nil
+		}
+	}
+	l.Subject, l.ID = verdict.WorkItem, id
+	return l.auditItem()
+}
+
+// isItemFile reports whether a path is a document, or evidence, of the work item in dir.
+func isItemFile(dir, file string) bool {
+	name, ok := strings.CutPrefix(file, dir+"/")
+	return ok && record.IsItemFile(name)
+}
+
+// auditItem also answers for the decisions that the target already has.
+func (l *Loop) auditItem() error {
+	lost, err := lostSince(l, l.MergeBase.Tree, l.Dir()+"/"+record.DirDecisions)
+	if lost != "" {
+		l.Problems = append(l.Problems, fmt.Sprintf("the decision %s was deleted or edited; restore it with git checkout %s -- %[1]s", lost, l.MergeBase.ID.Short()))
+	}
+	return errors.Join(err, l.AuditDecisions())
+}
+
+// visit returns the handle on a work item as this handle's branch has it.
+func (l *Loop) visit(id record.LoopID) (*Loop, error) {
+	if l.ID == id {
+		return l, nil
+	}
+	item := l.Project.Handle(verdict.WorkItem, id, l.Branch, l.Onto, l.MergeBase)
+	item.Commits, item.Visit = l.Commits, &Visit{}
+	if l.Subject == verdict.OpenLoop {
+		item.Visit.Host = l.ID
+	}
+	return item, item.auditItem()
+}
+
+// ItemOn returns a work item as the first of some branches that has it does, or nil.
+func (p *Project) ItemOn(ctx context.Context, id record.LoopID, branches ...gitstate.Branch) (*Loop, error) {
+	if !id.IsItem() {
+		return nil, nil
+	}
+	for _, b := range branches {
+		if has, err := p.Has(b.Tip.Tree, id); err != nil {
+			return nil, err
+		} else if has {
+			on, err := p.LoopOn(ctx, b, p.Base)
+			if err != nil {
+				return nil, err
+			}
+			return on.visit(id)
+		}
+	}
+	return nil, nil
+}
+
+// FindItem returns a work item as the checkout has it, else the target, else another branch.
+func (p *Project) FindItem(ctx context.Context, id record.LoopID) (*Loop, error) {
+	if l, err := p.ItemOn(ctx, id, p.Head, p.Base); l != nil || err != nil {
+		return l, err
+	}
+	branches, err := branchesWith(ctx, p, id)
+	if err != nil {
+		return nil, err
+	}
+	l, err := p.ItemOn(ctx, id, ownFirst(branches)...)
+	if l == nil && err == nil {
+		err = fmt.Errorf("there is %w %s", ErrNoLoop, id)
+	}
+	return l, err
+}
+
+// ownFirst puts the branches that `start --item` made before any that carry a copy.
+func ownFirst(branches []gitstate.Branch) []gitstate.Branch {
+	own := func(b gitstate.Branch) bool { return strings.HasSuffix(b.Name, ItemBranch("")) }
+	others := slices.DeleteFunc(slices.Clone(branches), own)
+	return append(slices.DeleteFunc(branches, func(b gitstate.Branch) bool { return !own(b) }), others...)
+}

@@ -1,0 +1,93 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
+)
+
+// readInnerLoops finds the item's PR loops in its tree, on the target and in the ledger.
+func readInnerLoops(ctx context.Context, l *Loop, s *verdict.Snapshot) error {
+	item := s.Item
+	ledger, err := l.Project.Ledger()
+	if err != nil {
+		return err
+	}
+	reported, err := ledger.Loops(l.ID)
+	if err != nil {
+		return err
+	}
+	if len(reported) > 0 {
+		item.Ledger = ledger.Commits()
+	}
+	// Another repository that knows only the ticket reports under the ticket's name.
+	if repo, number := intake.Ticket(s.Brief.Get(record.FieldTicket)); repo == "" && number > 0 && newloop.IssueID(number) != l.ID {
+		byTicket, err := ledger.Loops(newloop.IssueID(number))
+		if err != nil {
+			return err
+		}
+		reported = append(slices.DeleteFunc(byTicket, func(id record.LoopID) bool { return id.OtherRepo() == "" }), reported...)
+	}
+	loops := map[record.LoopID]record.InnerLoop{}
+	for _, id := range slices.DeleteFunc(reported, record.LoopID.IsItem) {
+		report, err := l.Project.Standing(id)
+		if err != nil {
+			return err
+		} else if report != nil {
+			id = l.ID + id[len(id.Item()):]
+			loops[id] = verdict.InnerLoop(id, &report.Report)
+		}
+	}
+	landed, err := loopsBelow(l, l.Target.Tip.Tree)
+	if err != nil {
+		return err
+	}
+	for _, id := range landed {
+		inner := loops[id]
+		// A report of the merge saw the content that was merged, which the bundle cannot know.
+		if inner.Standing != record.LoopMerged && inner.Standing != record.LoopForced {
+			on := l.Project.LandedLoop(id)
+			on.Target = l.Target
+			v, err := on.Load(ctx)
+			if err != nil {
+				return err
+			}
+			inner.ID, inner.Standing, inner.Change, inner.Reason = id, record.LoopMerged, v.Snapshot.Binding.Change, ""
+			if v.Forced() {
+				inner.Standing, inner.Reason = record.LoopForced, v.Reason()
+			}
+		}
+		inner.Head = ""
+		loops[id] = inner
+	}
+	carried, err := loopsBelow(l, l.Branch.Tip.Tree)
+	for _, id := range carried {
+		if _, known := loops[id]; !known {
+			loops[id] = record.InnerLoop{ID: id, Standing: record.LoopOpen, Reason: "it has not landed, and nothing has reported it"}
+		}
+	}
+	item.Loops = slices.SortedFunc(maps.Values(loops), func(a, b record.InnerLoop) int { return cmp.Compare(a.ID, b.ID) })
+	return err
+}
+
+// loopsBelow lists the item's PR loops that have started in a tree.
+func loopsBelow(l *Loop, tree record.ObjectID) ([]record.LoopID, error) {
+	var ids []record.LoopID
+	dir := l.Dir() + "/" + record.LoopsDir
+	err := l.Repo.Walk(tree, dir, func(name string, _ gitstate.Entry) bool {
+		if id, ok := record.LoopAt(l.Project.Root(), dir+"/"+name); ok {
+			ids = append(ids, id)
+		}
+		first, _, _ := strings.Cut(name, "/")
+		return first == name || strings.Contains(first, "__") && strings.Count(name, "/") == 1
+	})
+	return ids, err
+}

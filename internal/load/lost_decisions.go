@@ -1,0 +1,89 @@
+package load
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// AuditDecisions holds the loop if its branch ever had a decision that the
+// head lacks. Decisions are compared by what they say, so a formatter may pass
+// over their files, and one that was edited can be put back.
+func (l *Loop) AuditDecisions() error {
+	dir := l.Dir() + "/" + record.DirDecisions
+	head, err := l.Repo.Lookup(l.Branch.Tip.Tree, dir)
+	if err != nil {
+		return err
+	}
+	seen := map[record.ObjectID]bool{head.ID: true}
+	for _, id := range l.Commits {
+		c, err := l.Repo.Commit(id)
+		if err != nil {
+			return err
+		}
+		then, err := l.Repo.Lookup(c.Tree, dir)
+		if err != nil {
+			return err
+		}
+		if !then.IsTree() || seen[then.ID] {
+			continue
+		}
+		seen[then.ID] = true
+		lost, err := lostSince(l, c.Tree, dir)
+		if err != nil {
+			return err
+		}
+		if lost != "" {
+			l.Problems = append(l.Problems, fmt.Sprintf("the decision %s was deleted or edited; restore it with git checkout %s -- %[1]s", lost, id.Short()))
+			break
+		}
+	}
+	return nil
+}
+
+// lostSince names a signed decision that tree has in dir and the head does not.
+func lostSince(l *Loop, tree record.ObjectID, dir string) (string, error) {
+	diff, err := l.Repo.DiffIn(tree, l.Branch.Tip.Tree, dir)
+	if err != nil {
+		return "", err
+	}
+	var kept []record.Digest
+	for _, f := range diff {
+		if !l.Scope().IsRecord(f.Path, f.OldMode) {
+			continue
+		}
+		was, err := signedHash(l, f.Old)
+		if err == nil && was != "" && kept == nil {
+			kept, err = signedAtHead(l)
+		}
+		if err != nil || was != "" && !slices.Contains(kept, was) {
+			return f.Path, err
+		}
+	}
+	return "", nil
+}
+
+func signedAtHead(l *Loop) ([]record.Digest, error) {
+	records, err := l.Repo.Records(l.Branch.Tip.Tree, l.Dir())
+	hashes := []record.Digest{}
+	for name, blob := range records {
+		if path.Dir(name) == record.DirDecisions && err == nil {
+			var hash record.Digest
+			hash, err = signedHash(l, blob)
+			hashes = append(hashes, hash)
+		}
+	}
+	return hashes, err
+}
+
+// signedHash returns "" unless the blob is a decision on this loop that a listed person signed.
+func signedHash(l *Loop, blob record.ObjectID) (record.Digest, error) {
+	data, err := l.Repo.Blob(blob, record.MaxSize)
+	var d record.Decision
+	if err != nil || record.Decode(data, &d) != nil || d.Loop != l.ID || l.Project.Signers.Verify(&d) != nil {
+		return "", err
+	}
+	return d.Hash(), nil
+}
