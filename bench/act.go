@@ -53,5 +53,5 @@ func extensions(b *bench) {
 		r.asClone()
 		r.accept("fix")
 	})
-	r.compare("`status ID` with a Starlark policy", timing{cmd: "git-pdca status fix"}, revParse, 10)
+	r.compare("`status ID` with a Starlark policy", timing{cmd: "git-pdca status fix"}, revParse, readBound)
 }

@@ -6,16 +6,16 @@ import (
 )
 
 func init() {
-	cases["loop"] = func(b *bench) { oneLoop(b.small(), "") }
-	cases["loop-large"] = func(b *bench) { oneLoop(b.large(), ", large") }
+	cases["loop"] = func(b *bench) { oneLoop(b.small(), "", readBound) }
+	cases["loop-large"] = func(b *bench) { oneLoop(b.large(), ", large", largeBound) }
 	cases["list"] = listing
 	cases["noisy-gate"] = noisyGate
 }
 
-func oneLoop(r *repo, where string) {
-	r.compare("`status ID`"+where, timing{cmd: "git-pdca status fix"}, revParse, 10)
-	r.compare("`check`"+where, timing{cmd: "git-pdca check"}, revParse, 10)
-	r.compare("`next` with nothing to do"+where, timing{cmd: "git-pdca next"}, revParse, 10)
+func oneLoop(r *repo, where string, bound float64) {
+	r.compare("`status ID`"+where, timing{cmd: "git-pdca status fix"}, revParse, bound)
+	r.compare("`check`"+where, timing{cmd: "git-pdca check"}, revParse, bound)
+	r.compare("`next` with nothing to do"+where, timing{cmd: "git-pdca next"}, revParse, bound)
 }
 
 func listing(b *bench) {

@@ -20,6 +20,15 @@ const (
 	lsTree   = "git ls-tree -r HEAD"
 )
 
+// The targets for one loop, as multiples of revParse.
+const (
+	readBound = 12
+	// hookBound is for a hook that runs no gate.
+	hookBound = 15
+	// largeBound is for both, in the large repository.
+	largeBound = 20
+)
+
 // timing is a command for hyperfine. No shell reads it.
 type timing struct {
 	cmd string

@@ -5,7 +5,6 @@ package main
 import (
 	"os"
 
-	_ "github.com/git-pdca/gh-pdca/cmd/git-pdca/headstart"
 	"github.com/git-pdca/gh-pdca/internal/cli"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )

@@ -1,8 +1,10 @@
 package gitstate
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,71 +14,126 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
-	"github.com/git-pdca/gh-pdca/internal/gitstate/launch"
-	"github.com/git-pdca/gh-pdca/internal/proc"
+	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// CheckoutOf returns the checkout that has a local branch, or nil. It shares
-// this Repo's object reader and is not closed.
-func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
-	// Git is asked, since the user may have switched since the Repo was opened.
-	out, err := r.GitLine(ctx, "for-each-ref", "--format=%(HEAD)%(worktreepath)", Heads+branch)
-	switch dir := strings.TrimPrefix(out, " "); {
-	case err != nil:
-		return nil, err
-	case strings.HasPrefix(out, "*"), out == "" && branch == r.Branch: // A branch with no commit is not listed.
-		return r, nil
-	case dir == "":
-		return nil, nil
-	default:
-		if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-			return nil, nil // It was deleted and not yet pruned.
-		}
-		return r.Sibling(ctx, dir)
-	}
-}
-
-// Sibling opens another checkout of the same repository.
-func (r *Repo) Sibling(ctx context.Context, dir string) (*Repo, error) {
-	place := launch.Place{Dir: dir, Env: proc.Without(r.env, location...)}
-	other, err := discover(ctx, place, func() ([]byte, error) { return place.Discover(ctx) })
+// Checkouts lists the directories of all of the repository's worktrees.
+func (r *Repo) Checkouts(ctx context.Context) ([]string, error) {
+	fields, err := r.Git.Fields(ctx, "worktree", "list", "--porcelain", "-z")
 	if err != nil {
 		return nil, err
 	}
-	other.objects, other.memo, other.config, other.awaitOrphans = r.objects, r.memo, r.config, r.awaitOrphans
-	return other, nil
+	var dirs []string
+	for _, field := range fields {
+		if dir, ok := strings.CutPrefix(field, "worktree "); ok {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs, nil
+}
+
+// CheckoutOf returns the checkout that has a local branch, or nil if none has. It is not to be closed.
+func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
+	// Git is asked, since the user may have switched since the Repo was opened.
+	out, err := r.Git.Line(ctx, "for-each-ref", "--format=%(HEAD)%(worktreepath)", Heads+branch)
+	if err != nil {
+		return nil, err
+	}
+	unborn := out == "" && branch == r.Branch // A branch with no commit is not listed.
+	if unborn || strings.HasPrefix(out, "*") {
+		return r, nil
+	}
+	dir := strings.TrimPrefix(out, " ")
+	if dir == "" {
+		return nil, nil
+	}
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil // It was deleted and not yet pruned.
+	}
+	return r.Sibling(ctx, dir)
+}
+
+// Switch checks out a local branch and carries the user's edits along.
+func (r *Repo) Switch(ctx context.Context, name string) error {
+	if err := r.Git.Write(ctx, nil, "switch", "--quiet", "--no-guess", "--", name); err != nil {
+		return fault.Heldf("%w", err)
+	}
+	r.Branch = name
+	return nil
+}
+
+// SwitchNew makes a branch at a commit and checks it out. The user's edits come along.
+func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, error) {
+	if err := r.Git.Write(ctx, nil, "switch", "--quiet", "--create", name, string(at.ID)); err != nil {
+		return Branch{}, fault.Heldf("%w", err)
+	}
+	r.Branch = name
+	return Branch{Name: name, Ref: Heads + name, Tip: at}, nil
+}
+
+// Visit checks out a commit with HEAD detached, and returns the way back. Both
+// moves overwrite edits, so it is for a checkout that has none.
+func (r *Repo) Visit(ctx context.Context, commit record.ObjectID) (back func() error, err error) {
+	was, err := r.Head()
+	if err != nil && !errors.Is(err, ErrUnborn) {
+		return nil, err
+	}
+	checkOut := func(target ...string) error {
+		force := []string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet", "--force"}
+		return r.Git.Write(ctx, nil, slices.Concat(force, target, []string{"--"})...)
+	}
+	back = func() error {
+		if was.Tip.ID == "" {
+			return nil
+		}
+		r.Branch = was.Name
+		return checkOut(cmp.Or(was.Name, string(was.Tip.ID)))
+	}
+	r.Branch = ""
+	return back, checkOut("--detach", string(commit))
 }
 
 // ChangedSince lists the tracked files that differ from a commit, wherever HEAD is now.
 func (r *Repo) ChangedSince(ctx context.Context, commit record.ObjectID) ([]string, error) {
-	out, err := r.Git(ctx, "-c", "diff.autoRefreshIndex=true", "diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=untracked", string(commit), "--")
-	return splitNUL(out), err
+	return r.Git.Fields(ctx, "-c", "diff.autoRefreshIndex=true",
+		"diff", "--name-only", "-z", "--no-renames", "--ignore-submodules=untracked", string(commit), "--")
 }
 
 // Edits lists the files that differ from HEAD: staged, unstaged or untracked.
 func (r *Repo) Edits(ctx context.Context) ([]string, error) {
-	out, err := r.Git(ctx, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-	files := splitNUL(out)
+	files, err := r.Git.Fields(ctx,
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	if err != nil {
+		return nil, err
+	}
 	for i, entry := range files {
 		files[i] = entry[len("XY "):]
 	}
-	return files, err
+	return files, nil
 }
 
 // IsClean reports whether this checkout holds exactly its HEAD: no edit, no
 // untracked file, and no file that sparseness or an index flag hides.
 func (r *Repo) IsClean(ctx context.Context) (bool, error) {
 	var (
-		group errgroup.Group
-		edits []string
-		index []byte
+		group        errgroup.Group
+		edits, index []string
 	)
-	group.Go(func() (err error) { edits, err = r.Edits(ctx); return err })
-	group.Go(func() (err error) { index, err = r.Git(ctx, "ls-files", "-v", "-z"); return err })
-	err := group.Wait()
-	hides := slices.ContainsFunc(splitNUL(index), func(entry string) bool { return entry[0] != 'H' })
-	return err == nil && len(edits) == 0 && !hides, err
+	group.Go(func() (err error) {
+		edits, err = r.Edits(ctx)
+		return err
+	})
+	group.Go(func() (err error) {
+		index, err = r.Git.Fields(ctx, "ls-files", "-v", "-z")
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return false, err
+	}
+	// Git tags an ordinary file "H".
+	hides := slices.ContainsFunc(index, func(entry string) bool { return entry[0] != 'H' })
+	return len(edits) == 0 && !hides, nil
 }
 
 // Path returns where a file of the tree lies in this checkout.
@@ -85,18 +142,28 @@ func (r *Repo) Path(file string) string { return filepath.Join(r.Top, filepath.F
 // StoreWorkingFile stores a working file as `git add` would, line ends and
 // filters included, and returns its blob. It returns "" if no regular file is there.
 func (r *Repo) StoreWorkingFile(ctx context.Context, file string) (record.ObjectID, error) {
-	if info, err := os.Lstat(r.Path(file)); errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+	info, err := os.Lstat(r.Path(file))
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
-	id, err := r.GitLine(ctx, "hash-object", "-w", "--", file)
+	if err != nil {
+		return "", fmt.Errorf("store a working file: %w", err)
+	}
+	if !info.Mode().IsRegular() {
+		return "", nil
+	}
+	id, err := r.Git.Line(ctx, "hash-object", "-w", "--", file)
 	return record.ObjectID(id), err
 }
 
-// RewriteWorkingFile gives an existing regular file new bytes, and stores it
-// as StoreWorkingFile does.
+// RewriteWorkingFile gives an existing regular file new bytes, and stores it as StoreWorkingFile does.
 func (r *Repo) RewriteWorkingFile(ctx context.Context, file string, data []byte) (record.ObjectID, error) {
-	if blob, err := r.StoreWorkingFile(ctx, file); err != nil || blob == "" || blob == BlobID(data) {
-		return blob, err
+	blob, err := r.StoreWorkingFile(ctx, file)
+	if err != nil {
+		return "", err
+	}
+	if blob == "" || blob == BlobID(data) {
+		return blob, nil
 	}
 	if err := atomicfile.Write(r.Path(file), data, 0o666); err != nil {
 		return "", err
@@ -107,23 +174,13 @@ func (r *Repo) RewriteWorkingFile(ctx context.Context, file string, data []byte)
 // Rebasing returns the branch that this checkout is in the middle of rebasing, or "".
 func (r *Repo) Rebasing() string {
 	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
-		if ref, err := os.ReadFile(filepath.Join(r.GitDir, dir, "head-name")); err == nil {
-			if name, ok := strings.CutPrefix(strings.TrimSpace(string(ref)), Heads); ok {
-				return name
-			}
+		ref, err := os.ReadFile(filepath.Join(r.GitDir, dir, "head-name"))
+		if err != nil {
+			continue
+		}
+		if name, ok := strings.CutPrefix(strings.TrimSpace(string(ref)), Heads); ok {
+			return name
 		}
 	}
 	return ""
-}
-
-// Checkouts lists the directories of all of the repository's worktrees.
-func (r *Repo) Checkouts(ctx context.Context) ([]string, error) {
-	out, err := r.Git(ctx, "worktree", "list", "--porcelain", "-z")
-	var dirs []string
-	for _, field := range splitNUL(out) {
-		if dir, ok := strings.CutPrefix(field, "worktree "); ok {
-			dirs = append(dirs, dir)
-		}
-	}
-	return dirs, err
 }

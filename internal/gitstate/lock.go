@@ -16,24 +16,17 @@ import (
 // the process. It refuses at once if another driver has it.
 func (r *Repo) Lock(id record.LoopID) (unlock func() error, err error) {
 	r.awaitOrphans()
-	lock, err := TryLock(filepath.Join(r.StateDir(), "locks", strings.ReplaceAll(string(id), "/", "+")))
+	dir := filepath.Join(r.StateDir(), "locks")
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", id, err)
+	}
+	lock := flock.New(filepath.Join(dir, strings.ReplaceAll(string(id), "/", "+")+".lock"))
+	locked, err := lock.TryLock()
 	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", id, err)
 	}
-	if lock == nil {
+	if !locked {
 		return nil, fault.Heldf("another git pdca is working on %s; wait for it to finish", id)
 	}
 	return lock.Unlock, nil
-}
-
-// TryLock returns nil when the lock is taken.
-func TryLock(file string) (*flock.Flock, error) {
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return nil, err
-	}
-	lock := flock.New(file + ".lock")
-	if ok, err := lock.TryLock(); err != nil || !ok {
-		return nil, err
-	}
-	return lock, nil
 }

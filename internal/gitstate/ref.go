@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,100 +48,113 @@ var ErrUnborn = errors.New("this repository has no commit yet")
 
 // Head returns what is checked out. With ErrUnborn, all but the Tip is set.
 func (r *Repo) Head() (Branch, error) {
-	b, name := Branch{Name: r.Branch}, "HEAD"
+	b := Branch{Name: r.Branch}
 	if r.Branch != "" {
 		b.Ref = Heads + r.Branch
-		name = b.Ref
 	}
-	var err error
-	if b.Tip, err = r.Resolve(name); errors.Is(err, ErrNotFound) {
+	tip, err := r.Resolve(cmp.Or(b.Ref, "HEAD"))
+	if errors.Is(err, ErrNotFound) {
 		return b, fault.Usagef("%w; run git pdca init", ErrUnborn)
 	}
+	b.Tip = tip
 	return b, err
 }
 
-// FindBranch returns the branch with a name under the first prefix that has
-// it, or ErrNotFound.
+// FindBranch returns the branch with a name under the first prefix that has it, or ErrNotFound.
 func (r *Repo) FindBranch(name string, prefixes ...string) (Branch, error) {
-	// Anything else would be read as a revision, such as main~1.
-	if name != "" && !strings.ContainsAny(name, " \t\r\n~^:?*[\\") && !strings.Contains(name, "..") && !strings.Contains(name, "@{") {
+	if isPlainName(name) {
 		for _, prefix := range prefixes {
-			if tip, err := r.Resolve(prefix + name); !errors.Is(err, ErrNotFound) {
-				return Branch{Name: name, Ref: prefix + name, Tip: tip}, err
+			tip, err := r.Resolve(prefix + name)
+			if errors.Is(err, ErrNotFound) {
+				continue
 			}
+			return Branch{Name: name, Ref: prefix + name, Tip: tip}, err
 		}
 	}
 	return Branch{}, fmt.Errorf("branch %q: %w", name, ErrNotFound)
+}
+
+// isPlainName reports whether git reads a name as a ref, and not as a revision such as main~1.
+func isPlainName(name string) bool {
+	return name != "" && !strings.ContainsAny(name, " \t\r\n~^:?*[\\") &&
+		!strings.Contains(name, "..") && !strings.Contains(name, "@{")
 }
 
 // DefaultBranch returns the branch that holds the policy: origin/HEAD, else
 // the one that `init` noted, else the only one of main and master. Origin's
 // copy comes first, because that is the one that CI sees.
 func (r *Repo) DefaultBranch() (Branch, error) {
-	name := r.originHead
-	if name == "" {
-		var err error
-		if name, err = r.Config(KeyDefaultBranch); err != nil {
-			return Branch{}, err
-		}
-	}
-	candidates := []string{name}
-	if name == "" {
-		candidates = []string{"main", "master"}
+	names, err := r.defaultNames()
+	if err != nil {
+		return Branch{}, err
 	}
 	var found []Branch
-	for _, candidate := range candidates {
-		b, err := r.FindBranch(candidate, Origin, Heads)
-		if err == nil {
-			found = append(found, b)
-		} else if !errors.Is(err, ErrNotFound) {
-			return b, err
+	for _, name := range names {
+		b, err := r.FindBranch(name, Origin, Heads)
+		if errors.Is(err, ErrNotFound) {
+			continue
 		}
+		if err != nil {
+			return Branch{}, err
+		}
+		found = append(found, b)
 	}
 	if len(found) != 1 {
-		return Branch{}, fault.Usagef("the default branch is %w in this clone; fetch it and run git remote set-head origin --auto, or name it with git config %s NAME",
-			ErrNotFound, KeyDefaultBranch)
+		return Branch{}, fault.Usagef("the default branch is %w in this clone; fetch it and run "+
+			"git remote set-head origin --auto, or name it with git config %s NAME", ErrNotFound, KeyDefaultBranch)
 	}
 	return found[0], nil
+}
+
+// defaultNames returns the names that the default branch may have.
+func (r *Repo) defaultNames() ([]string, error) {
+	if r.originHead != "" {
+		return []string{r.originHead}, nil
+	}
+	noted, err := r.Config(KeyDefaultBranch)
+	if err != nil {
+		return nil, err
+	}
+	if noted != "" {
+		return []string{noted}, nil
+	}
+	return []string{"main", "master"}, nil
 }
 
 // Branches lists local branches, then those of origin that have no local
 // namesake, but no integration line. Of each Tip only ID and Tree are set.
 func (r *Repo) Branches(ctx context.Context) ([]Branch, error) {
-	out, err := r.Git(ctx, "for-each-ref", "--format=%(objectname) %(tree) %(refname)", Heads, Origin)
+	lines, err := r.Git.Lines(ctx, "for-each-ref", "--format=%(objectname) %(tree) %(refname)", Heads, Origin)
+	if err != nil {
+		return nil, err
+	}
 	var branches []Branch
 	seen := map[string]bool{"HEAD": true}
-	for _, line := range lines(out) {
+	for _, line := range lines {
 		fields := strings.SplitN(line, " ", 3)
-		name, local := strings.CutPrefix(fields[2], Heads)
+		tip, ref := Commit{ID: record.ObjectID(fields[0]), Tree: record.ObjectID(fields[1])}, fields[2]
+		name, local := strings.CutPrefix(ref, Heads)
 		if !local {
-			name = strings.TrimPrefix(name, Origin)
+			name = strings.TrimPrefix(ref, Origin)
 		}
-		if !seen[name] && fields[1] != "" && !strings.HasPrefix(name, record.LinePrefix) {
-			seen[name] = true
-			branches = append(branches, Branch{Name: name, Ref: fields[2], Tip: Commit{ID: record.ObjectID(fields[0]), Tree: record.ObjectID(fields[1])}})
+		if seen[name] || tip.Tree == "" || strings.HasPrefix(name, record.LinePrefix) {
+			continue
 		}
+		seen[name] = true
+		branches = append(branches, Branch{Name: name, Ref: ref, Tip: tip})
 	}
-	return branches, err
+	return branches, nil
 }
 
 // UpdateRef moves a ref only if it is still at from. An empty from creates it.
 func (r *Repo) UpdateRef(ctx context.Context, ref string, from, to record.ObjectID, why string) error {
-	return r.GitWrite(ctx, nil, "update-ref", "-m", why, "--", ref, string(to), string(from))
-}
-
-// SwitchNew makes a branch at a commit and checks it out. The user's edits come along.
-func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, error) {
-	if err := r.GitWrite(ctx, nil, "switch", "--quiet", "--create", name, string(at.ID)); err != nil {
-		return Branch{}, fault.Heldf("%w", err)
-	}
-	r.Branch = name
-	return Branch{Name: name, Ref: Heads + name, Tip: at}, nil
+	return r.Git.Write(ctx, nil, "update-ref", "-m", why, "--", ref, string(to), string(from))
 }
 
 // IsPrivate reports whether no ref but the local branch holds its tip, so that
 // replacing the tip rewrites nothing that was pushed, tagged or built on.
 func (r *Repo) IsPrivate(ctx context.Context, b Branch) (bool, error) {
-	out, err := r.Git(ctx, "rev-list", "-1", string(b.Tip.ID), "--not", "--exclude="+b.Name, "--branches", "--remotes", "--tags")
-	return len(out) > 0, err
+	unshared, err := r.Git.Output(ctx,
+		"rev-list", "-1", string(b.Tip.ID), "--not", "--exclude="+b.Name, "--branches", "--remotes", "--tags")
+	return unshared != "", err
 }

@@ -1,17 +1,14 @@
 package gitstate
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/gitcmd"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/objects"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -19,70 +16,78 @@ import (
 // OriginName is the remote that holds the policy and the ledger.
 const OriginName = "origin"
 
+// Remotes exchanges commits with other repositories. A remote is a name or a URL.
+type Remotes struct {
+	git      gitcmd.Git
+	store    *objects.Store
+	settings Settings
+}
+
+// Tracking is the refspec that brings origin's copy of a branch up to date.
+func Tracking(branch string) string { return "+" + Heads + branch + ":" + Origin + branch }
+
 // RemoteURL returns the URL that git fetches a remote from, or "" if there is no such remote.
-func (r *Repo) RemoteURL(ctx context.Context, remote string) (string, error) {
-	url, err := r.GitLine(ctx, "remote", "get-url", "--", remote)
+func (r Remotes) RemoteURL(ctx context.Context, remote string) (string, error) {
+	url, err := r.git.Line(ctx, "remote", "get-url", "--", remote)
 	if proc.ExitCode(err) == 2 {
 		return "", nil
 	}
 	return url, err
 }
 
-// Tracking is the refspec that brings origin's copy of a branch up to date.
-func Tracking(branch string) string { return "+" + Heads + branch + ":" + Origin + branch }
-
-// InitClone makes dir an empty repository whose origin is url.
-func InitClone(ctx context.Context, dir, url string) error {
-	for _, args := range [][]string{{"init", "--quiet", "--template="}, {"remote", "add", "--", OriginName, url}} {
-		if _, err := Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: proc.Without(os.Environ(), location...)}); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// Switch checks out a local branch and carries the user's edits along.
-func (r *Repo) Switch(ctx context.Context, name string) error {
-	if err := r.GitWrite(ctx, nil, "switch", "--quiet", "--no-guess", "--", name); err != nil {
-		return fault.Heldf("%w", err)
-	}
-	r.Branch = name
-	return nil
-}
-
-// Visit checks out a commit with HEAD detached, and returns the way back. Both
-// moves overwrite edits, so it is for a checkout that has none.
-func (r *Repo) Visit(ctx context.Context, commit record.ObjectID) (back func() error, err error) {
-	checkout := func(args ...string) error {
-		return r.GitWrite(ctx, nil, slices.Concat([]string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet", "--force"}, args, []string{"--"})...)
-	}
-	was, err := r.Head()
-	if err != nil && !errors.Is(err, ErrUnborn) {
-		return nil, err
-	}
-	r.Branch = ""
-	return func() error {
-		if was.Tip.ID == "" {
-			return nil
-		}
-		r.Branch = was.Name
-		return checkout(cmp.Or(was.Name, string(was.Tip.ID)))
-	}, checkout("--detach", string(commit))
-}
-
 // PushRemote returns the remote that `git push` would use for a branch.
-func (r *Repo) PushRemote(branch string) (string, error) {
-	for _, key := range []string{"branch." + branch + ".pushRemote", "remote.pushDefault", "branch." + branch + ".remote"} {
-		if remote, err := r.Config(key); err != nil || remote != "" && remote != "." {
-			return remote, err
+func (r Remotes) PushRemote(branch string) (string, error) {
+	section := "branch." + branch
+	for _, key := range []string{section + ".pushRemote", "remote.pushDefault", section + ".remote"} {
+		remote, err := r.settings.Config(key)
+		if err != nil {
+			return "", err
+		}
+		if remote != "" && remote != "." {
+			return remote, nil
 		}
 	}
 	return OriginName, nil
 }
 
-// Fetch fetches refspecs, or commits by id, from a remote's name or URL.
-func (r *Repo) Fetch(ctx context.Context, remote string, refspecs ...string) error {
+// RemoteRefs maps the refs of a remote that match a pattern to their objects.
+func (r Remotes) RemoteRefs(ctx context.Context, remote, pattern string) (map[string]record.ObjectID, error) {
+	lines, err := r.git.Lines(ctx, "ls-remote", "--refs", "--", remote, pattern)
+	if err != nil {
+		return nil, err
+	}
+	refs := map[string]record.ObjectID{}
+	for _, line := range lines {
+		id, ref, _ := strings.Cut(line, "\t")
+		refs[ref] = record.ObjectID(id)
+	}
+	return refs, nil
+}
+
+// RemoteTrees returns the tree of a branch on each remote that had it at the last fetch.
+func (r Remotes) RemoteTrees(ctx context.Context, branch string) ([]record.ObjectID, error) {
+	trees, err := r.git.Lines(ctx, "for-each-ref", "--format=%(tree)", "refs/remotes/*/"+branch)
+	return objectIDs(trees), err
+}
+
+// Fetch fetches refspecs, or commits by id.
+func (r Remotes) Fetch(ctx context.Context, remote string, refspecs ...string) error {
 	return r.fetch(ctx, nil, remote, refspecs)
+}
+
+// FetchPruning is Fetch, but it also deletes our copies of refs that the remote no longer has.
+func (r Remotes) FetchPruning(ctx context.Context, remote string, refspecs ...string) error {
+	return r.fetch(ctx, []string{"--prune"}, remote, refspecs)
+}
+
+// FetchBranches brings origin's copy of the branches with some prefixes up to
+// date. Unlike a name, a prefix that origin lacks is no error.
+func (r Remotes) FetchBranches(ctx context.Context, prefixes ...string) error {
+	refspecs := make([]string, len(prefixes))
+	for i, prefix := range prefixes {
+		refspecs[i] = Tracking(prefix + "*")
+	}
+	return r.FetchPruning(ctx, OriginName, refspecs...)
 }
 
 // FetchWhole is Fetch, but it makes a shallow clone whole.
@@ -90,119 +95,104 @@ func (r *Repo) FetchWhole(ctx context.Context, remote string, refspecs ...string
 	if !r.Shallow {
 		return r.Fetch(ctx, remote, refspecs...)
 	}
-	err := r.fetch(ctx, []string{"--unshallow"}, remote, refspecs)
-	r.Shallow = err != nil
-	return err
-}
-
-func (r *Repo) fetch(ctx context.Context, flags []string, remote string, refspecs []string) error {
-	_, err := r.Git(ctx, slices.Concat([]string{
-		"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc",
-	}, flags, []string{"--", remote}, refspecs)...)
-	return err
-}
-
-// RemoteRefs maps the refs of a remote that match a pattern to their objects.
-func (r *Repo) RemoteRefs(ctx context.Context, remote, pattern string) (map[string]record.ObjectID, error) {
-	out, err := r.Git(ctx, "ls-remote", "--refs", "--", remote, pattern)
-	refs := map[string]record.ObjectID{}
-	for _, line := range lines(out) {
-		id, ref, _ := strings.Cut(line, "\t")
-		refs[ref] = record.ObjectID(id)
+	if err := r.fetch(ctx, []string{"--unshallow"}, remote, refspecs); err != nil {
+		return err
 	}
-	return refs, err
+	r.Shallow = false
+	return nil
 }
 
-// PushRecords fast-forwards a remote's branch to a commit of records. It runs
-// no hook, as record commits run none.
-func (r *Repo) PushRecords(ctx context.Context, remote string, commit record.ObjectID, branch string) error {
-	_, err := r.Git(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules", "--", remote, string(commit)+":"+Heads+branch)
-	return err
+func (r Remotes) fetch(ctx context.Context, flags []string, remote string, refspecs []string) error {
+	return r.git.Run(ctx, slices.Concat(
+		[]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"},
+		flags, []string{"--", remote}, refspecs,
+	)...)
+}
+
+// PushRecords fast-forwards a remote's branch to a commit of records. It runs no hook, as record commits run none.
+func (r Remotes) PushRecords(ctx context.Context, remote string, commit record.ObjectID, branch string) error {
+	return r.git.Run(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules",
+		"--", remote, string(commit)+":"+Heads+branch)
+}
+
+// PushForward moves a branch on origin forward to a commit, through the user's hooks.
+func (r Remotes) PushForward(ctx context.Context, commit record.ObjectID, branch string) error {
+	return r.git.Run(ctx, "push", "--quiet", "--no-follow-tags", "--", OriginName, string(commit)+":"+Heads+branch)
 }
 
 // PushBranch pushes exactly the Tip of a local branch, through the user's hooks.
-// It replaces commits on the remote only if the local branch once held them.
-func (r *Repo) PushBranch(ctx context.Context, remote string, b Branch) error {
-	if now, err := r.Resolve(b.Ref); err != nil {
+// It replaces commits on the remote only if the local branch once held them:
+//
+//	A---B---P'  local, after a rebase
+//	 \
+//	  P         The remote's tip is replaced if it is P, which was once ours,
+//	   \
+//	    X       and not if it is X, which someone else added.
+func (r Remotes) PushBranch(ctx context.Context, remote string, b Branch) error {
+	now, err := r.store.Resolve(b.Ref)
+	if err != nil {
 		return err
-	} else if now.ID != b.Tip.ID {
+	}
+	if now.ID != b.Tip.ID {
 		return ErrMoved
 	}
-	push := func(flags ...string) (rejected bool, err error) {
-		out, err := r.Git(ctx, slices.Concat([]string{"push", "--porcelain", "--set-upstream"}, flags, []string{"--", remote, b.Ref + ":" + b.Ref})...)
-		return err != nil && bytes.Contains(out, []byte("\t[rejected]")), err
-	}
-	if rejected, err := push(); !rejected {
+	if err := r.push(ctx, remote, b); !errors.Is(err, errRejected) {
 		return err
 	}
 	// Our note of the remote may lag behind our own last push, and git's own
 	// --force-if-includes reads the reflog only back to the last fetch.
-	theirs, err := r.RemoteRefs(ctx, remote, b.Ref)
+	refs, err := r.RemoteRefs(ctx, remote, b.Ref)
 	if err != nil {
 		return err
 	}
-	if had, err := r.onceHeld(ctx, b, theirs[b.Ref]); err != nil {
+	theirs := refs[b.Ref]
+	wasOurs, err := r.onceHeld(ctx, b, theirs)
+	if err != nil {
 		return err
-	} else if had {
-		if rejected, err := push("--force-with-lease=" + b.Ref + ":" + string(theirs[b.Ref])); !rejected {
+	}
+	if wasOurs {
+		err := r.push(ctx, remote, b, "--force-with-lease="+b.Ref+":"+string(theirs))
+		if !errors.Is(err, errRejected) {
 			return err
 		}
 	}
-	return fault.Heldf("%s has commits on %s that this branch never had; take them in with git pull --rebase %[1]s %[2]s, and publish again", remote, b.Name)
+	return fault.Heldf("%s has commits on %s that this branch never had; "+
+		"take them in with git pull --rebase %[1]s %[2]s, and publish again", remote, b.Name)
 }
 
-// onceHeld reports whether a commit was ever part of a local branch, by its reflog.
-func (r *Repo) onceHeld(ctx context.Context, b Branch, commit record.ObjectID) (bool, error) {
-	if _, err := r.Resolve(string(commit)); errors.Is(err, ErrNotFound) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	tips, err := r.Git(ctx, "rev-list", "--walk-reflogs", b.Ref, "--")
-	if err != nil {
-		return false, err
-	}
-	cmd := r.Command("rev-list", "-1", "--stdin", string(commit))
-	cmd.Stdin = strings.NewReader("^" + strings.Join(append(lines(tips), string(b.Tip.ID)), "\n^") + "\n")
-	unseen, err := Run(ctx, cmd)
-	return len(unseen) == 0, err
-}
+// errRejected means that a push would have dropped commits of the remote's.
+var errRejected = errors.New("the push was rejected")
 
-// HasTree reports whether this clone has a tree.
-func (r *Repo) HasTree(id record.ObjectID) (bool, error) {
-	if id == "" {
-		return false, nil
+func (r Remotes) push(ctx context.Context, remote string, b Branch, flags ...string) error {
+	out, err := r.git.Output(ctx, slices.Concat(
+		[]string{"push", "--porcelain", "--set-upstream"}, flags, []string{"--", remote, b.Ref + ":" + b.Ref},
+	)...)
+	if err == nil {
+		return nil
 	}
-	obj, err := r.objects.named(string(id))
-	return obj.kind == plumbing.TreeObject, err
-}
-
-// CommonAncestor returns a merge base of two commits, or "" if they have none.
-func (r *Repo) CommonAncestor(ctx context.Context, a, b record.ObjectID) (record.ObjectID, error) {
-	id, err := r.GitLine(ctx, "merge-base", string(a), string(b))
-	if proc.ExitCode(err) == 1 {
-		return "", nil
+	if strings.Contains(out, "\t[rejected]") {
+		return errRejected
 	}
-	return record.ObjectID(id), err
-}
-
-// FetchBranches brings origin's copy of the branches with some prefixes up to
-// date. Unlike a name, a prefix that origin lacks is no error.
-func (r *Repo) FetchBranches(ctx context.Context, prefixes ...string) error {
-	refspecs := make([]string, len(prefixes))
-	for i, prefix := range prefixes {
-		refspecs[i] = "+" + Heads + prefix + "*:" + Origin + prefix + "*"
-	}
-	return r.fetch(ctx, []string{"--prune"}, OriginName, refspecs)
-}
-
-// PushForward moves a branch on origin forward to a commit, through the user's hooks.
-func (r *Repo) PushForward(ctx context.Context, commit record.ObjectID, branch string) error {
-	_, err := r.Git(ctx, "push", "--quiet", "--no-follow-tags", "--", OriginName, string(commit)+":"+Heads+branch)
 	return err
 }
 
-// FetchPruning is Fetch, but it also deletes our copies of refs that the remote no longer has.
-func (r *Repo) FetchPruning(ctx context.Context, remote string, refspecs ...string) error {
-	return r.fetch(ctx, []string{"--prune"}, remote, refspecs)
+// onceHeld reports whether a commit was ever part of a local branch, by its reflog.
+func (r Remotes) onceHeld(ctx context.Context, b Branch, commit record.ObjectID) (bool, error) {
+	_, err := r.store.Resolve(string(commit))
+	if errors.Is(err, ErrNotFound) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	tips, err := r.git.Lines(ctx, "rev-list", "--walk-reflogs", b.Ref, "--")
+	if err != nil {
+		return false, err
+	}
+	excluded := "^" + strings.Join(append(tips, string(b.Tip.ID)), "\n^") + "\n"
+	unseen, err := r.git.Feed(ctx, excluded, "rev-list", "-1", "--stdin", string(commit))
+	if err != nil {
+		return false, err
+	}
+	return unseen == "", nil
 }

@@ -1,10 +1,8 @@
-// Package gitstate is the only route to git. The git binary owns discovery,
-// config, refs, the index, commits and transport, so every repository layout
-// that git opens works here too. Objects come from `git cat-file --batch-command`.
+// Package gitstate is the route to a git repository. The git binary owns discovery, config, refs, the index and
+// transport, so every layout that git opens works here too. Objects are in the package objects.
 package gitstate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,131 +11,176 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
+	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gitstate/launch"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/gitcmd"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/objects"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
-// Repo is one checkout of a repository. It is safe for concurrent use.
+// OldestGit is the oldest git that the tests run on.
+const OldestGit = "2.39"
+
+// Repo is one checkout of a repository. Its own methods are about the checkout and the local branches;
+// each embedded part has another job. It is safe for concurrent use.
 type Repo struct {
 	// Top is the root of the checkout.
 	Top string
 	// GitDir belongs to this checkout; CommonDir is shared by all of them.
 	GitDir, CommonDir string
-	Shallow           bool
 	// Branch was checked out when the Repo was opened. It is empty when HEAD is detached.
 	Branch string
+	// Git runs git in this checkout.
+	Git gitcmd.Git
 
+	*objects.Store
+	Settings
+	Graph
+	Rewriter
+	Remotes
+	Hooks
+
+	// originHead is the branch that origin/HEAD names, or "".
 	originHead string
-	env        []string
-	objects    *objects
-	memo       *memo
-	config     func() (map[string]string, error)
 	// awaitOrphans waits, once, for each git that has outlived a killed driver.
 	awaitOrphans func()
 }
 
-// location is what git exports to a hook to say where the checkout is.
-var location = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"}
+// locationVars is what git exports to a hook to say where the checkout is.
+var locationVars = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX"}
 
-// Open finds the repository as git would from the current directory and
-// environment, inside a hook too.
-func Open(ctx context.Context) (*Repo, error) { return open(ctx, launch.Here(ctx)) }
+// Open finds the repository as git would from the current directory and environment, inside a hook too.
+func Open(ctx context.Context) (*Repo, error) { return open(ctx, gitIn("", os.Environ())) }
 
 // OpenDir opens the checkout that holds dir, whatever the environment says.
 func OpenDir(ctx context.Context, dir string) (*Repo, error) {
-	return open(ctx, launch.In(ctx, dir, proc.Without(os.Environ(), location...)))
+	return open(ctx, gitIn(dir, proc.Without(os.Environ(), locationVars...)))
 }
 
-// Init makes a repository on branch main in dir, with the given config.
-func Init(ctx context.Context, dir string, config map[string]string) error {
-	env := proc.Without(os.Environ(), location...)
-	_, err := Run(ctx, proc.Cmd{Env: env, Argv: []string{"git", "init", "--quiet", "--initial-branch=main", "--object-format=sha1", "--", dir}})
-	for key, value := range config {
-		if err == nil {
-			_, err = Run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "config", "--", key, value}})
-		}
-	}
-	return err
+// gitIn makes git read real objects, and take paths as they are written.
+func gitIn(dir string, env []string) gitcmd.Git {
+	git := gitcmd.Git{Dir: dir, Env: env}
+	return git.WithEnv("GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=1", "GIT_OPTIONAL_LOCKS=0")
 }
 
-func open(ctx context.Context, git *launch.Launch) (*Repo, error) {
-	objects := newObjects(git)
-	r, err := discover(ctx, git.Place, git.Discovered)
+func open(ctx context.Context, git gitcmd.Git) (*Repo, error) {
+	// The reader finds the repository by itself, so it starts while we do the same.
+	reader := objects.StartReader(git)
+	r, err := discover(ctx, git)
 	if err != nil {
-		_ = objects.close() // It failed for the same reason.
+		_ = reader.Close() // It failed for the same reason.
 		return nil, err
 	}
-	r.objects, r.memo = objects, openMemo(filepath.Join(r.StateDir(), "cache", "memo"))
-	r.config = sync.OnceValues(func() (map[string]string, error) { return r.readConfig(ctx) })
 	r.awaitOrphans = sync.OnceFunc(func() { proc.AwaitWork(r.CommonDir, 5*time.Second) })
+	r.assemble(objects.NewStore(reader, r.Git), newSettings(ctx, r.Git))
 	return r, nil
 }
 
-// discover reads the answer to the place's Discover.
-func discover(ctx context.Context, place launch.Place, answer func() ([]byte, error)) (*Repo, error) {
-	dir, env := place.Dir, place.Env
-	out, err := answer()
+// Sibling opens the checkout in dir, which must be of the same repository.
+// It shares this Repo's objects and config, and is not closed.
+func (r *Repo) Sibling(ctx context.Context, dir string) (*Repo, error) {
+	other, err := discover(ctx, gitcmd.Git{Dir: dir, Env: proc.Without(r.Git.Env, locationVars...)})
+	if err != nil {
+		return nil, err
+	}
+	other.awaitOrphans = r.awaitOrphans
+	other.assemble(r.Store, Settings{git: other.Git, values: r.values})
+	return other, nil
+}
+
+// assemble gives a discovered Repo its parts.
+func (r *Repo) assemble(store *objects.Store, settings Settings) {
+	r.Store = store
+	r.Settings = settings
+	r.Graph = Graph{git: r.Git, store: store, Shallow: r.Shallow}
+	r.Rewriter = Rewriter{git: r.Git, store: store, settings: settings}
+	r.Remotes = Remotes{git: r.Git, store: store, settings: settings}
+	r.Hooks = Hooks{git: r.Git, gitDir: r.GitDir, settings: settings}
+}
+
+// discover asks git where the checkout is.
+func discover(ctx context.Context, git gitcmd.Git) (*Repo, error) {
+	// Git prints a line for each option. Then come the refs that HEAD and origin/HEAD name,
+	// up to the first that does not resolve.
+	out, err := proc.Output(ctx, git.Cmd(
+		"rev-parse", "--show-object-format", "--is-shallow-repository", "--path-format=absolute",
+		"--git-dir", "--git-common-dir", "--show-toplevel", "--symbolic-full-name", "--revs-only", "HEAD", Origin+"HEAD",
+	))
 	if proc.ExitCode(err) > 0 {
-		return nil, fault.Usagef("not in a git checkout that can be read (%w); run this inside one, or try: git pdca demo", err)
-	} else if err != nil {
+		return nil, fault.Usagef(
+			"not in a git checkout that can be read (%w); run this inside one, or try: git pdca demo", err)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("run git: %w", err)
 	}
-	fields := lines(out)
-	if len(fields) < 5 || !filepath.IsAbs(fields[2]) {
+	lines := strings.Split(strings.TrimSuffix(string(out), "\n"), "\n")
+	if len(lines) < 5 || !filepath.IsAbs(lines[2]) {
 		return nil, fault.Usagef("git pdca needs git %s or later", OldestGit)
 	}
-	if fields[0] != "sha1" {
+	if lines[0] != "sha1" {
 		return nil, fault.Usagef("this repository uses SHA-256 object ids, and git pdca reads only SHA-1 repositories")
 	}
-	r := &Repo{Shallow: fields[1] == "true", GitDir: fields[2], CommonDir: fields[3], Top: fields[4]}
-	for _, ref := range fields[5:] {
-		if name, ok := strings.CutPrefix(ref, Heads); ok {
-			r.Branch = name
-		} else if name, ok := strings.CutPrefix(ref, Origin); ok {
-			r.originHead = name
-		}
-	}
-	if len(fields) == 5 {
+	r := &Repo{GitDir: lines[2], CommonDir: lines[3], Top: lines[4]}
+	r.Shallow = lines[1] == "true"
+	r.Git = gitcmd.Git{Dir: r.Top, Env: r.absoluteEnv(git.Env), CommonDir: r.CommonDir}
+
+	refs := lines[5:]
+	if len(refs) == 0 {
 		// HEAD names a branch that has no commit yet.
-		out, err := Run(ctx, proc.Cmd{Dir: dir, Env: env, Argv: []string{"git", "symbolic-ref", "HEAD"}})
+		refs, err = git.Lines(ctx, "symbolic-ref", "HEAD")
 		if err != nil {
 			return nil, err
 		}
-		r.Branch = strings.TrimPrefix(strings.TrimSpace(string(out)), Heads)
 	}
-	// Later commands run from Top, where a hook's relative paths would be wrong.
-	r.env = append(proc.Without(env, location...), "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)
-	for _, entry := range env {
-		if index, ok := strings.CutPrefix(entry, "GIT_INDEX_FILE="); ok {
-			if !filepath.IsAbs(index) {
-				index = filepath.Join(r.Top, index)
-			}
-			r.env = append(r.env, "GIT_INDEX_FILE="+index)
+	for _, ref := range refs {
+		if name, ok := strings.CutPrefix(ref, Heads); ok {
+			r.Branch = name
+		}
+		if name, ok := strings.CutPrefix(ref, Origin); ok {
+			r.originHead = name
 		}
 	}
 	return r, nil
 }
 
-// OldestGit is the oldest git that the tests run on.
-const OldestGit = "2.39"
-
-// Close stops the object reader.
-func (r *Repo) Close() error {
-	var saving sync.WaitGroup
-	saving.Go(r.memo.save)
-	defer saving.Wait()
-	return r.objects.close()
+// absoluteEnv says where the checkout is by absolute paths. Commands run from Top,
+// where the relative paths that git gives a hook would be wrong.
+func (r *Repo) absoluteEnv(env []string) []string {
+	absolute := append(proc.Without(env, locationVars...), "GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+r.Top)
+	for _, entry := range env {
+		index, ok := strings.CutPrefix(entry, "GIT_INDEX_FILE=")
+		if !ok {
+			continue
+		}
+		if !filepath.IsAbs(index) {
+			index = filepath.Join(r.Top, index)
+		}
+		absolute = append(absolute, "GIT_INDEX_FILE="+index)
+	}
+	return absolute
 }
 
 // StateDir holds what is never committed: locks, caches, logs and run.json.
 func (r *Repo) StateDir() string { return filepath.Join(r.CommonDir, "pdca") }
 
+// DiskFull reports whether the repository's disk has next to no room. Git often
+// says only that it could not write.
+func (r *Repo) DiskFull() bool {
+	dir, err := os.MkdirTemp(r.CommonDir, ".tmp-")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		// A ref takes a few directories, a lock file and a log.
+		err = atomicfile.WritePrivate(filepath.Join(dir, "a", "b", "c", "d", "probe"), make([]byte, 64<<10))
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
 // Version returns git's version, such as "2.39.5".
 func (r *Repo) Version(ctx context.Context) (string, error) {
-	out, err := r.GitLine(ctx, "version")
+	out, err := r.Git.Line(ctx, "version")
 	return strings.TrimPrefix(out, "git version "), err
 }
 
@@ -150,99 +193,3 @@ func AtLeast(version, least string) bool {
 	}
 	return slices.Compare(numbers(version), numbers(least)) >= 0
 }
-
-// Config returns the value of a git config key, or "".
-func (r *Repo) Config(key string) (string, error) {
-	values, err := r.config()
-	// Git lower-cases all of a key but its subsection.
-	first, last := strings.Index(key, "."), strings.LastIndex(key, ".")
-	return values[strings.ToLower(key[:first])+key[first:last]+strings.ToLower(key[last:])], err
-}
-
-// ConfigBool reads a key by git's rules for booleans. Unset is false.
-func (r *Repo) ConfigBool(key string) (bool, error) {
-	value, err := r.Config(key)
-	return !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(value)), err
-}
-
-// SetConfig writes a key to the repository's config. This Repo's Config does not see it.
-func (r *Repo) SetConfig(ctx context.Context, key, value string) error {
-	_, err := r.Git(ctx, "config", "--local", "--", key, value)
-	return err
-}
-
-func (r *Repo) readConfig(ctx context.Context) (map[string]string, error) {
-	out, err := r.Git(ctx, "config", "--list", "-z")
-	values := map[string]string{}
-	for _, entry := range splitNUL(out) {
-		key, value, ok := strings.Cut(entry, "\n")
-		if !ok {
-			value = "true"
-		}
-		values[key] = value
-	}
-	return values, err
-}
-
-// Identity returns the e-mail address that git would commit with.
-func (r *Repo) Identity(ctx context.Context) (string, error) {
-	out, err := r.GitLine(ctx, "var", "GIT_AUTHOR_IDENT")
-	if proc.ExitCode(err) > 0 {
-		return "", fault.Usagef("git does not know who you are; set user.name and user.email with git config")
-	}
-	_, rest, _ := strings.Cut(out, "<")
-	email, _, _ := strings.Cut(rest, ">")
-	return email, err
-}
-
-// command describes a git command in this checkout.
-func (r *Repo) Command(args ...string) proc.Cmd {
-	return proc.Cmd{Argv: append([]string{"git"}, args...), Dir: r.Top, Env: r.env}
-}
-
-// run runs a git command and names its verb in the error.
-func Run(ctx context.Context, cmd proc.Cmd) ([]byte, error) {
-	out, err := proc.Output(ctx, cmd)
-	if err != nil {
-		args := cmd.Argv[1:]
-		for args[0] == "-c" {
-			args = args[2:]
-		}
-		return out, fmt.Errorf("git %s: %w", args[0], err)
-	}
-	return out, nil
-}
-
-func (r *Repo) Git(ctx context.Context, args ...string) ([]byte, error) {
-	return Run(ctx, r.Command(args...))
-}
-
-func (r *Repo) GitLine(ctx context.Context, args ...string) (string, error) {
-	out, err := r.Git(ctx, args...)
-	return strings.TrimSuffix(string(out), "\n"), err
-}
-
-// write runs a git command that takes a lock file. It finishes even if we are
-// killed, so that no lock is left behind, and the next driver waits for it.
-func (r *Repo) GitWrite(ctx context.Context, stdin []byte, args ...string) error {
-	cmd := r.Command(args...)
-	cmd.Stdin, cmd.Shielded = bytes.NewReader(stdin), true
-	defer cmd.WorkIn(r.CommonDir)()
-	_, err := Run(context.WithoutCancel(ctx), cmd)
-	return err
-}
-
-func lines(out []byte) []string {
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == '\n' })
-}
-
-func splitNUL(out []byte) []string {
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 })
-}
-
-// ErrNotFound means that a ref or a path is absent. What exists and cannot be
-// read gives another error.
-var ErrNotFound = errors.New("not found")
-
-// EnvElsewhere is the environment for git in a directory that is not this checkout.
-func (r *Repo) EnvElsewhere() []string { return proc.Without(r.env, location...) }

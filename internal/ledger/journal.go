@@ -15,46 +15,58 @@ import (
 // maxJournal bounds a plan's journal.
 const maxJournal = 64 << 20
 
-// Journal returns the lines of a plan's journal. Each writer's lines are in the
-// order that it added them.
-func (l *Ledger) Journal(slug string) ([][]byte, error) {
-	var all []byte
-	for _, tip := range l.tips {
-		data, err := l.journal(tip.Tree, record.JournalFile(slug))
-		if err != nil {
-			return nil, err
-		}
-		all = unionOfLines(all, data)
-	}
-	return bytes.FieldsFunc(all, func(c rune) bool { return c == '\n' }), nil
-}
+var newline = []byte("\n")
 
-func (l *Ledger) journal(tree record.ObjectID, file string) ([]byte, error) {
-	data, err := l.repo.ReadFile(tree, file, maxJournal)
-	if errors.Is(err, gitstate.ErrNotFound) {
-		return nil, nil
-	} else if len(data) > maxJournal {
-		return nil, fmt.Errorf("%s on %s is larger than %d MiB", file, record.LedgerBranch, maxJournal>>20)
+// Journal returns the lines of a plan's journal. Each writer's lines are in the order that it added them.
+func (l *Ledger) Journal(slug string) ([][]byte, error) {
+	data, err := l.readJournal(record.JournalFile(slug), l.tips...)
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	return bytes.FieldsFunc(data, func(c rune) bool { return c == '\n' }), nil
 }
 
 // AppendJournal adds lines to a plan's journal in our copy. A journal is a set: a line
 // that it has is not added again, so each must say what makes it unique.
 func (l *Ledger) AppendJournal(ctx context.Context, slug string, lines ...[]byte) error {
-	if !record.IsName(slug) || slices.ContainsFunc(lines, func(line []byte) bool { return len(line) == 0 || bytes.Contains(line, []byte("\n")) }) {
+	isInvalid := func(line []byte) bool { return len(line) == 0 || bytes.Contains(line, newline) }
+	if !record.IsName(slug) || slices.ContainsFunc(lines, isInvalid) {
 		return fmt.Errorf("cannot add to the journal %q: its name or a line is invalid", slug)
 	}
-	return l.write(ctx, fmt.Sprintf("pdca(%s): journal", slug), func(tip gitstate.Commit, edit *gitstate.Edit) error {
-		data, err := l.journal(tip.Tree, record.JournalFile(slug))
-		edit.Put("", record.Files{record.JournalFile(slug): unionOfLines(data, bytes.Join(lines, []byte("\n")))})
-		return err
+	file := record.JournalFile(slug)
+	return l.write(ctx, fmt.Sprintf("pdca(%s): journal", slug), func(edit *gitstate.Edit) error {
+		data, err := l.readJournal(file, l.tips...)
+		if err != nil {
+			return err
+		}
+		edit.Put("", record.Files{file: unionOfLines(data, bytes.Join(lines, newline))})
+		return nil
 	})
+}
+
+// readJournal returns the union of what a journal holds in some commits.
+func (l *Ledger) readJournal(file string, commits ...gitstate.Commit) ([]byte, error) {
+	var union []byte
+	for _, c := range commits {
+		data, err := l.repo.ReadFile(c.Tree, file, maxJournal)
+		if errors.Is(err, gitstate.ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if len(data) > maxJournal {
+			return nil, fmt.Errorf("%s on %s is larger than %d MiB", file, record.LedgerBranch, maxJournal>>20)
+		}
+		union = unionOfLines(union, data)
+	}
+	return union, nil
 }
 
 // unionOfLines returns the lines of a, and then those of b that a lacks.
 func unionOfLines(a, b []byte) []byte {
-	union, seen := make([]byte, 0, len(a)+len(b)+1), map[string]bool{"": true}
+	union := make([]byte, 0, len(a)+len(b)+1)
+	seen := map[string]bool{"": true}
 	for line := range strings.SplitSeq(string(a)+"\n"+string(b), "\n") {
 		if !seen[line] {
 			seen[line] = true

@@ -1,85 +1,101 @@
 package workspace
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
-	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/proc"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/gitcmd"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/objects"
 )
 
-// ScratchCopy returns a repository in a temporary directory with our branches
-// and our HEAD checked out. It borrows our objects, can push nowhere, and writes
-// nothing to ours. remove deletes it and its pools.
-func ScratchCopy(ctx context.Context, r *gitstate.Repo, defaultBranch string) (scratch *gitstate.Repo, remove func() error, err error) {
+// ScratchCopy returns a repository in a temporary directory with r's branches
+// and r's HEAD checked out. It borrows r's objects, can push nowhere, and writes
+// nothing to r. remove deletes it and its pools.
+func ScratchCopy(
+	ctx context.Context, r *gitstate.Repo, defaultBranch string,
+) (scratch *gitstate.Repo, remove func() error, err error) {
 	dir, err := os.MkdirTemp("", "git-pdca-rehearsal-")
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("copy the repository: %w", err)
 	}
-	if err = copyTo(ctx, r, dir, defaultBranch); err == nil {
-		scratch, err = gitstate.OpenDir(ctx, dir)
-	}
+	scratch, err = copyTo(ctx, r, dir, defaultBranch)
 	if err != nil {
 		return nil, nil, errors.Join(fmt.Errorf("copy the repository: %w", err), os.RemoveAll(dir))
 	}
-	return scratch, func() error {
+	remove = func() error {
 		pools, err := poolRoot(scratch)
 		return errors.Join(err, scratch.Close(), os.RemoveAll(pools), os.RemoveAll(dir))
-	}, nil
+	}
+	return scratch, remove, nil
 }
 
-func copyTo(ctx context.Context, r *gitstate.Repo, dir, defaultBranch string) error {
+func copyTo(ctx context.Context, r *gitstate.Repo, dir, defaultBranch string) (*gitstate.Repo, error) {
 	head, err := r.Head()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	refs, err := r.Git(ctx, "for-each-ref", "--format=create %(refname) %(objectname)", gitstate.Heads, gitstate.Origin)
+	config, err := scratchConfig(r, defaultBranch)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	git := func(stdin []byte, args ...string) error {
-		_, err := gitstate.Run(ctx, proc.Cmd{Argv: append([]string{"git"}, args...), Dir: dir, Env: r.EnvElsewhere(), Stdin: bytes.NewReader(stdin)})
-		return err
+	git, err := gitstate.Create(ctx, dir, gitstate.Blueprint{Config: config, Borrow: filepath.Join(r.CommonDir, "objects")})
+	if err != nil {
+		return nil, err
 	}
-	if err := git(nil, "init", "--quiet", "--template=", "--object-format=sha1"); err != nil {
-		return err
+	if err := copyHistory(ctx, r, git); err != nil {
+		return nil, err
 	}
-	gitDir := filepath.Join(dir, ".git")
-	shallow, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
-	if err == nil {
-		err = atomicfile.WritePrivate(filepath.Join(gitDir, "shallow"), shallow)
-	} else if errors.Is(err, fs.ErrNotExist) {
-		err = nil
+	target := []string{head.Name, "--"}
+	if head.Name == "" {
+		target = []string{"--detach", string(head.Tip.ID)}
 	}
-	if err = errors.Join(err, atomicfile.WritePrivate(filepath.Join(gitDir, "objects", "info", "alternates"), []byte(filepath.Join(r.CommonDir, "objects")+"\n"))); err != nil {
-		return err
+	if err := git.Run(ctx, append([]string{"checkout", "--quiet", "--force"}, target...)...); err != nil {
+		return nil, err
 	}
+	return gitstate.OpenDir(ctx, dir)
+}
+
+func scratchConfig(r *gitstate.Repo, defaultBranch string) (map[string]string, error) {
 	config := map[string]string{
-		"user.name": "git pdca", "user.email": "pdca@invalid", "commit.gpgsign": "false", "core.hooksPath": os.DevNull, gitstate.KeyDefaultBranch: defaultBranch,
+		"user.name":               objects.ScratchName,
+		"user.email":              objects.ScratchEmail,
+		"commit.gpgsign":          "false",
+		"core.hooksPath":          os.DevNull,
+		gitstate.KeyDefaultBranch: defaultBranch,
 	}
-	if partial, err := r.ConfigBool("remote.origin.promisor"); err != nil {
-		return err
-	} else if partial {
+	partial, err := r.ConfigBool("remote.origin.promisor")
+	if err != nil {
+		return nil, err
+	}
+	if partial {
 		// A partial clone fetches files as it needs them, and so must its copy.
 		config["remote.objects.url"], _ = r.Config("remote.origin.url") // The config has just been read.
-		config["remote.objects.promisor"], config["remote.objects.pushurl"] = "true", os.DevNull
+		config["remote.objects.promisor"] = "true"
+		config["remote.objects.pushurl"] = os.DevNull
 	}
-	for key, value := range config {
-		if err := git(nil, "config", "--", key, value); err != nil {
+	return config, nil
+}
+
+// copyHistory gives a new repository r's branches and, if r is shallow, the commits at which its history ends.
+func copyHistory(ctx context.Context, r *gitstate.Repo, to gitcmd.Git) error {
+	if r.Shallow {
+		ends, err := os.ReadFile(filepath.Join(r.CommonDir, "shallow"))
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(filepath.Join(to.CommonDir, "shallow"), ends, 0o666); err != nil {
 			return err
 		}
 	}
-	if err := git(refs, "update-ref", "--stdin"); err != nil {
+	refs, err := r.Git.Output(ctx,
+		"for-each-ref", "--format=create %(refname) %(objectname)", gitstate.Heads, gitstate.Origin)
+	if err != nil {
 		return err
 	}
-	if head.Name == "" {
-		return git(nil, "checkout", "--quiet", "--force", "--detach", string(head.Tip.ID))
-	}
-	return git(nil, "checkout", "--quiet", "--force", head.Name, "--")
+	_, err = to.Feed(ctx, refs, "update-ref", "--stdin")
+	return err
 }

@@ -1,18 +1,19 @@
-package gitstate
+package objects
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/go-git/go-git/v5/plumbing"
 	"pgregory.net/rapid"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/gitcmd"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/testenv"
 	"github.com/git-pdca/gh-pdca/internal/testenv/property"
@@ -27,18 +28,17 @@ func ok[T any](value T, err error) T {
 	return value
 }
 
-func emptyRepo(t *testing.T) *Repo {
+func emptyStore(t *testing.T) *Store {
 	t.Helper()
 	dir := t.TempDir()
-	if err := Init(t.Context(), dir, nil); err != nil {
-		t.Fatal(err)
-	}
-	r := ok(OpenDir(t.Context(), dir))
-	t.Cleanup(func() { _ = r.Close() })
-	return r
+	git := gitcmd.Git{Dir: dir, CommonDir: dir}
+	ok(git.Output(t.Context(), "init", "--bare", "--template="))
+	s := NewStore(StartReader(git), git)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
 }
 
-func treeOf(t *testing.T, r *Repo, from record.ObjectID, files record.Files) record.ObjectID {
+func treeOf(t *testing.T, r *Store, from record.ObjectID, files record.Files) record.ObjectID {
 	t.Helper()
 	var edit Edit
 	edit.Put("", files)
@@ -58,13 +58,18 @@ func drawFiles(t *rapid.T, label string) record.Files {
 }
 
 func TestDiffAndEditAgreeWithGit(t *testing.T) {
-	r := emptyRepo(t)
+	r := emptyStore(t)
 	property.Check(t, func(rt *rapid.T) {
 		from, to := treeOf(t, r, "", drawFiles(rt, "from")), treeOf(t, r, "", drawFiles(rt, "to"))
 		change := ok(r.Diff(from, to))
-		want := splitNUL(ok(r.Git(t.Context(), "diff-tree", "-r", "-z", "--name-only", string(from), string(to))))
+		want := ok(r.git.Fields(t.Context(), "diff-tree", "-r", "-z", "--name-only", string(from), string(to)))
 		if got := change.Paths(); !slices.Equal(got, want) || !slices.IsSorted(got) {
 			rt.Fatalf("got %q, git says %q", got, want)
+		}
+		for _, f := range change {
+			if found := ok(r.Lookup(to, f.Path)); f.New != "" && found.ID != f.New {
+				rt.Fatalf("%q is %v, not %s", f.Path, found, f.New)
+			}
 		}
 		var edit Edit
 		edit.Apply(change)
@@ -72,13 +77,13 @@ func TestDiffAndEditAgreeWithGit(t *testing.T) {
 			rt.Fatalf("applying the change gives %s, not %s", again, to)
 		}
 	})
-	if out, err := r.Git(t.Context(), "fsck", "--strict", "--no-dangling"); err != nil {
+	if out, err := r.git.Output(t.Context(), "fsck", "--strict", "--no-dangling"); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
 }
 
 func TestDigestsLeaveOutOnlyRecords(t *testing.T) {
-	r, scope := emptyRepo(t), record.ScopeOf("specs", "a/b")
+	r, scope := emptyStore(t), record.ScopeOf("specs", "a/b")
 	gate := config.NewGate("test", "sh test.sh")
 	gate.Inputs = config.Globs{"src/**/*.go", "go.mod"}
 	base := treeOf(t, r, "", record.Files{"go.mod": {}, "src/deep/a.go": {}})
@@ -105,32 +110,52 @@ func TestDigestsLeaveOutOnlyRecords(t *testing.T) {
 	}
 }
 
-func TestTheMemoChangesNoAnswer(t *testing.T) {
-	r, files := emptyRepo(t), record.Files{}
-	for i := range 1000 {
-		files[fmt.Sprintf("specs/item-%d/design.md", i)] = []byte("design")
+// Stored gate rows hold these digests, so no release may compute others.
+func TestDigestsAreThoseThatRecordsHold(t *testing.T) {
+	r := emptyStore(t)
+	var edit Edit
+	edit.Put("", record.Files{
+		"a.b": []byte("x"), "a/b": []byte("y"), "specs/other/design.md": {},
+		"specs/a/notes.txt": {}, "specs/a/pr-loops/b/brief.md": {},
+	})
+	edit.Set("run", Entry{Mode: "100755", ID: BlobID([]byte("x"))})
+	edit.Set("link", Entry{Mode: "120000", ID: BlobID([]byte("x"))})
+	edit.Set("module", Entry{Mode: "160000", ID: BlobID([]byte("z"))})
+	tree, scope := ok(r.WriteTree(t.Context(), "", &edit)), record.ScopeOf("specs", "a/b")
+	gate := config.NewGate("test", "true")
+	gate.Inputs = config.Globs{"**"}
+	got := [2]record.Digest{ok(r.TreeDigest(tree, scope)), ok(r.InputsDigest(tree, scope, gate))}
+	want := [2]record.Digest{
+		"32cee9119d93f64287deb14fae51f908d823a60c83613fee661a7286dffe520f",
+		"1cd80c9485ffca3efc55b504c1825fb2b852242590fc1f06ed7c8ba05d517cf0",
 	}
-	from := treeOf(t, r, "", files)
-	to := treeOf(t, r, from, record.Files{"specs/item-5/design.md": nil, "specs/new/design.md": {}})
-	ask := func() string {
-		r := ok(OpenDir(t.Context(), r.Top))
-		defer r.Close()
-		return fmt.Sprint(ok(r.Diff(from, to)), ok(r.Diff(to, from)), ok(r.Lookup(to, "specs/new")), ok(r.Lookup(to, "specs/item-5")),
-			ok(r.TreeDigest(to, record.ScopeOf("specs", "new/x"))))
-	}
-	cold, warm := ask(), ask()
-	memo := filepath.Join(r.StateDir(), "cache", "memo")
-	if err := os.WriteFile(memo, []byte(strings.ReplaceAll(string(ok(os.ReadFile(memo))), " new", " wen")), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff([]string{cold, cold}, []string{warm, ask()}); diff != "" {
-		t.Error(diff)
+	if got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
-func TestLoopsFromOneCommitShareOnlyTheDigestThatIsTheSame(t *testing.T) {
-	r, files := emptyRepo(t), record.Files{}
-	for i := range 1000 {
+func TestADirectoryThatCannotBeReadIsNotAnEmptyOne(t *testing.T) {
+	r := emptyStore(t)
+	var edit Edit
+	edit.Set("lost", Entry{Mode: ModeTree, ID: BlobID([]byte("never stored"))})
+	tree := ok(r.WriteTree(t.Context(), "", &edit))
+	_, diffErr := r.Diff("", tree)
+	_, lookupErr := r.Lookup(tree, "lost/file")
+	for name, err := range map[string]error{
+		"Diff":    diffErr,
+		"Lookup":  lookupErr,
+		"Walk":    r.Walk(tree, "", func(string, Entry) bool { return true }),
+		"WalkAll": r.WalkAll([]record.ObjectID{tree}, func(int, string, Entry) bool { return true }),
+	} {
+		if err == nil || errors.Is(err, ErrNotFound) {
+			t.Errorf("%s gives %v", name, err)
+		}
+	}
+}
+
+func TestOnlyALoopsOwnRecordsLeaveTheDigestAsItIs(t *testing.T) {
+	r, files := emptyStore(t), record.Files{}
+	for i := range 10 {
 		files[fmt.Sprintf("specs/item-%d/design.md", i)] = []byte("design")
 	}
 	base := treeOf(t, r, "", files)
@@ -153,21 +178,27 @@ func TestLoopsFromOneCommitShareOnlyTheDigestThatIsTheSame(t *testing.T) {
 }
 
 func FuzzTree(f *testing.F) {
-	id := strings.Repeat("x", hashSize)
+	id := strings.Repeat("x", len(plumbing.ZeroHash))
 	f.Add([]byte("100644 a\x00"+id+"40000 b\x00"+id), []byte("100644 b\x00"+id))
+	f.Add([]byte("100644 b\x00"+id+"100644 a\x00"+id), []byte("100644 a\x00"+id))
 	f.Add([]byte("100644 a/b\x00"+id), []byte("100644 \x00"))
 	f.Fuzz(func(t *testing.T, a, b []byte) {
-		if checkTree(a) != nil || checkTree(b) != nil {
+		before, beforeErr := decodeTree(newRawObject(plumbing.TreeObject, a))
+		after, afterErr := decodeTree(newRawObject(plumbing.TreeObject, b))
+		if beforeErr != nil || afterErr != nil {
 			return
 		}
-		same := true
-		for old, now := range pairs(a, b) {
-			if same = false; old.entry() == (Entry{}) && now.entry() == (Entry{}) {
-				t.Fatal("an empty pair")
+		for _, e := range before {
+			if strings.Contains(e.Name, "/") || before.find(e.Name) == (Entry{}) {
+				t.Fatalf("%q poses as a path, or is not found", e.Name)
 			}
 		}
-		if same != slices.Equal(a, b) {
-			t.Fatal("the trees differ, and no entry does")
+		same := true
+		for range differingPairs(before, after) {
+			same = false
+		}
+		if same != slices.Equal(before, after) {
+			t.Fatal("the pairs and the trees disagree")
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package gitstate
+package objects
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 )
 
 func TestReadersSideBySideGetTheirOwnAnswers(t *testing.T) {
-	r, files := emptyRepo(t), record.Files{}
+	r, files := emptyStore(t), record.Files{}
 	var ids []record.ObjectID
 	for i := range 2 * busy {
 		data := fmt.Append(nil, i)
@@ -17,7 +17,7 @@ func TestReadersSideBySideGetTheirOwnAnswers(t *testing.T) {
 	}
 	treeOf(t, r, "", files)
 	var group sync.WaitGroup
-	for start := range 2 * maxReaders {
+	for start := range 2 * maxProcesses {
 		group.Go(func() {
 			read := 0
 			err := r.Blobs(ids[start:], record.MaxSize, func(i int, data []byte) {
@@ -34,7 +34,7 @@ func TestReadersSideBySideGetTheirOwnAnswers(t *testing.T) {
 	if err := r.Close(); err != nil {
 		t.Fatal(err)
 	}
-	for range maxReaders {
+	for range maxProcesses {
 		if _, err := r.Blob(ids[0], record.MaxSize); err == nil {
 			t.Error("a closed repository was read")
 		}

@@ -1,4 +1,4 @@
-package gitstate
+package objects
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 )
 
 func TestADraftIsReadAtEachVersionAndStoredAtItsLast(t *testing.T) {
-	r := emptyRepo(t)
+	r := emptyStore(t)
 	base := treeOf(t, r, "", record.Files{"a/old": []byte("old")})
 	draft := r.Draft(base)
 	var versions []record.ObjectID
@@ -27,11 +27,11 @@ func TestADraftIsReadAtEachVersionAndStoredAtItsLast(t *testing.T) {
 	if err := draft.Store(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if got := string(ok(r.Git(t.Context(), "ls-tree", "-r", "--name-only", string(versions[1])))); got != "a/b/kept\na/note\na/old\n" {
+	if got := ok(r.git.Output(t.Context(), "ls-tree", "-r", "--name-only", string(versions[1]))); got != "a/b/kept\na/note\na/old\n" {
 		t.Errorf("git lists %q", got)
 	}
-	_, fsckErr := r.Git(t.Context(), "fsck", "--no-dangling")
-	if _, err := r.Git(t.Context(), "cat-file", "-e", string(versions[0])); err == nil || fsckErr != nil {
+	_, fsckErr := r.git.Output(t.Context(), "fsck", "--no-dangling")
+	if _, err := r.git.Output(t.Context(), "cat-file", "-e", string(versions[0])); err == nil || fsckErr != nil {
 		t.Error("the first version was stored, or the last is not whole:", errors.Join(err, fsckErr))
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
-func TestRememberedHistoryAgreesWithGit(t *testing.T) {
+func TestHistoryAgreesWithGit(t *testing.T) {
 	r := emptyRepo(t)
 	commits := []record.ObjectID{ok(r.WriteCommit(t.Context(), EmptyTree, nil, "root")).ID}
 	for i := 1; i < 14; i++ {
@@ -28,8 +28,8 @@ func TestRememberedHistoryAgreesWithGit(t *testing.T) {
 		base, head := rapid.SampledFrom(commits).Draw(rt, "base"), rapid.SampledFrom(commits).Draw(rt, "head")
 		got := ok(r.Between(t.Context(), base, head))
 		want := Range{
-			Commits:    objectIDs(lines(ok(r.Git(t.Context(), "rev-list", string(head), "^"+string(base))))),
-			MergeBases: objectIDs(lines(ok(r.Git(t.Context(), "merge-base", "--all", string(base), string(head))))),
+			Commits:    objectIDs(ok(r.Git.Lines(t.Context(), "rev-list", string(head), "^"+string(base)))),
+			MergeBases: objectIDs(ok(r.Git.Lines(t.Context(), "merge-base", "--all", string(base), string(head)))),
 		}
 		for _, ids := range [][]record.ObjectID{got.Commits, want.Commits} {
 			slices.Sort(ids)
