@@ -22,6 +22,8 @@ const (
 
 	// maxDepth is git's own core.maxTreeDepth.
 	maxDepth = 2048
+	// largeTree is the size in bytes of a directory of some 400 entries.
+	largeTree = 16 << 10
 )
 
 var errTooDeep = fmt.Errorf("directories are nested more than %d deep", maxDepth)
@@ -67,20 +69,63 @@ type tree []object.TreeEntry
 
 // decodeTree refuses a name that would let one path pose as another.
 func decodeTree(raw rawObject) (tree, error) {
-	var decoded object.Tree
-	if err := decoded.Decode(raw.forGoGit()); err != nil {
+	entries, err := decodeEntries(raw)
+	if err != nil {
 		return nil, fmt.Errorf("tree %s is malformed: %w", raw.id, err)
 	}
-	for _, e := range decoded.Entries {
+	for _, e := range entries {
 		if e.Name == "." || e.Name == ".." || strings.Contains(e.Name, "/") {
 			return nil, fmt.Errorf("tree %s is malformed: it has the entry %q", raw.id, e.Name)
 		}
 	}
 	// Some old tools wrote trees out of order, and git still reads those.
-	if !slices.IsSortedFunc(decoded.Entries, compareEntries) {
-		slices.SortStableFunc(decoded.Entries, compareEntries)
+	if !slices.IsSortedFunc(entries, compareEntries) {
+		slices.SortStableFunc(entries, compareEntries)
 	}
-	return decoded.Entries, nil
+	return entries, nil
+}
+
+func decodeEntries(raw rawObject) (tree, error) {
+	if raw.kind == plumbing.TreeObject && len(raw.data) > largeTree {
+		if entries, ok := splitLargeTree(string(raw.data)); ok {
+			return entries, nil
+		}
+	}
+	var decoded object.Tree
+	err := decoded.Decode(raw.forGoGit())
+	return decoded.Entries, err
+}
+
+// splitLargeTree decodes a tree of directories and plain files, as the directory of all loops is, and reports
+// false for any other. It allocates once where go-git allocates for each entry, which in a directory of 10,000
+// loops is felt: see docs/design/adr/git-owns-the-repository.md.
+func splitLargeTree(data string) (tree, bool) {
+	const (
+		hashSize = len(plumbing.ZeroHash)
+		// usualEntry only sizes the list.
+		usualEntry = len("40000 fix-1234\x00") + hashSize
+	)
+	entries := make(tree, 0, len(data)/usualEntry)
+	for data != "" {
+		// An entry is "<mode> <name>\x00<hash>".
+		head, rest, _ := strings.Cut(data, "\x00")
+		mode, name, _ := strings.Cut(head, " ")
+		if name == "" || len(rest) < hashSize {
+			return nil, false
+		}
+		e := object.TreeEntry{Name: name}
+		switch record.Mode(mode) {
+		case ModeTree:
+			e.Mode = filemode.Dir
+		case record.ModeFile:
+			e.Mode = filemode.Regular
+		default:
+			return nil, false
+		}
+		copy(e.Hash[:], rest)
+		entries, data = append(entries, e), rest[hashSize:]
+	}
+	return entries, true
 }
 
 // compareEntries orders entries as git does: a directory as if its name ended in "/".

@@ -177,6 +177,26 @@ func TestOnlyALoopsOwnRecordsLeaveTheDigestAsItIs(t *testing.T) {
 	}
 }
 
+func TestALargeDirectoryIsReadAsGitReadsIt(t *testing.T) {
+	r, files := emptyStore(t), record.Files{"README": {}}
+	for i := range 600 {
+		files[fmt.Sprintf("item %d/design.md", i)] = []byte("design")
+	}
+	plain := treeOf(t, r, "", files)
+	var edit Edit
+	edit.Set("item 7.sh", Entry{Mode: "100755", ID: BlobID(nil)})
+	for _, id := range []record.ObjectID{plain, ok(r.WriteTree(t.Context(), plain, &edit))} {
+		var got []string
+		for _, e := range ok(r.tree(id)) {
+			got = append(got, fmt.Sprintf("%06o %s %s", e.Mode, e.Hash, e.Name))
+		}
+		want := ok(r.git.Lines(t.Context(), "ls-tree", "--format=%(objectmode) %(objectname) %(path)", string(id)))
+		if !slices.Equal(got, want) {
+			t.Errorf("got %q, git says %q", got, want)
+		}
+	}
+}
+
 func FuzzTree(f *testing.F) {
 	id := strings.Repeat("x", len(plumbing.ZeroHash))
 	f.Add([]byte("100644 a\x00"+id+"40000 b\x00"+id), []byte("100644 b\x00"+id))
@@ -185,6 +205,13 @@ func FuzzTree(f *testing.F) {
 	f.Fuzz(func(t *testing.T, a, b []byte) {
 		before, beforeErr := decodeTree(newRawObject(plumbing.TreeObject, a))
 		after, afterErr := decodeTree(newRawObject(plumbing.TreeObject, b))
+		// These trees are small, so go-git decoded them.
+		if split, ok := splitLargeTree(string(a)); ok && beforeErr == nil {
+			slices.SortStableFunc(split, compareEntries)
+			if !slices.Equal(split, before) {
+				t.Fatalf("split as %v, and go-git says %v", split, before)
+			}
+		}
 		if beforeErr != nil || afterErr != nil {
 			return
 		}
