@@ -104,6 +104,10 @@ func (d *differ) add(file string, old, now Entry) error {
 func differingPairs(before, after tree) iter.Seq2[*object.TreeEntry, *object.TreeEntry] {
 	return func(yield func(old, now *object.TreeEntry) bool) {
 		for len(before) > 0 || len(after) > 0 {
+			if len(before) > 0 && len(after) > 0 && before[0] == after[0] {
+				before, after = before[1:], after[1:]
+				continue
+			}
 			var old, now *object.TreeEntry
 			order := compareFirst(before, after)
 			if order <= 0 {
@@ -111,9 +115,6 @@ func differingPairs(before, after tree) iter.Seq2[*object.TreeEntry, *object.Tre
 			}
 			if order >= 0 {
 				now, after = &after[0], after[1:]
-			}
-			if order == 0 && *old == *now {
-				continue
 			}
 			if !yield(old, now) {
 				return

@@ -28,7 +28,7 @@ func (s *Store) dirDigest(id record.ObjectID, prefix string, scope record.Scope)
 		return "", err
 	}
 	var (
-		// The fields are hashed as they come: all those of a huge directory would take a megabyte.
+		// The fields are hashed a few at a time: all those of a huge directory would take a megabyte.
 		hash   = sha256.New()
 		fields = record.NewFields("tree")
 		empty  = true
@@ -50,12 +50,16 @@ func (s *Store) dirDigest(id record.ObjectID, prefix string, scope record.Scope)
 			continue
 		}
 		fields = fields.Add(e.Name, string(mode)).AddBytes(content)
-		hash.Write(fields)
-		fields, empty = fields[:0], false
+		empty = false
+		if len(fields) > largeTree {
+			hash.Write(fields)
+			fields = fields[:0]
+		}
 	}
 	if empty {
 		return "", nil
 	}
+	hash.Write(fields)
 	return record.Digest(hex.EncodeToString(hash.Sum(nil))), nil
 }
 

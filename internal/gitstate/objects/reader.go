@@ -126,8 +126,14 @@ func (r *Reader) each(names []string, limit int, visit func(i int, obj rawObject
 }
 
 func (p *process) start(git gitcmd.Git) {
-	// Git streams a blob above the threshold, so one that we refuse is never held whole.
-	cmd := git.Cmd("-c", "core.bigFileThreshold=1m", "cat-file", "--batch-command", "--buffer")
+	cmd := git.Cmd(
+		// Git streams a blob above the threshold, so one that we refuse is never held whole.
+		"-c", "core.bigFileThreshold=1m",
+		// A large directory can lie at the end of 50 deltas. By default git keeps each version on the way,
+		// and finding memory for them takes longer than the rest of the read.
+		"-c", "core.deltaBaseCacheLimit=1m",
+		"cat-file", "--batch-command", "--buffer",
+	)
 	// It outlives an interrupt, so that a step in hand can be finished or undone.
 	cmd.Shielded = true
 	p.pipe, p.broken = proc.Start(context.Background(), cmd)
