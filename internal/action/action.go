@@ -1,5 +1,5 @@
 // Package action is the GitHub Action: a front end that runs a pull request's
-// gates, and posts the driver's verdict on it. docs/github.md says what each
+// gates, and posts the verdict on it. docs/github.md says what each
 // mode trusts.
 package action
 
@@ -88,7 +88,7 @@ func (j *job) handleEvent(ctx context.Context) (err error) {
 	case j.event.queue != "":
 		return j.onQueue(ctx)
 	case j.mode == modeGates:
-		return j.onlyGates(ctx)
+		return j.gatesJob(ctx)
 	default:
 		return j.onPulls(ctx)
 	}

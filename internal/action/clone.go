@@ -110,9 +110,9 @@ func setGitConfig(added []gitSetting) error {
 	return nil
 }
 
-// visit puts the loop's head in the checkout for its gates, and returns the way
+// checkOutHead puts the loop's head in the checkout for its gates, and returns the way
 // back. A checkout that an earlier step edited is left alone, and the gates get a worktree.
-func (j *job) visit(ctx context.Context, l *load.Loop) (back func() error, err error) {
+func (j *job) checkOutHead(ctx context.Context, l *load.Loop) (back func() error, err error) {
 	edits, err := j.repo.Edits(ctx)
 	if err != nil {
 		return nil, err

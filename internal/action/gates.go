@@ -17,8 +17,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// onlyGates is the job that runs a pull request's code. It fails when a gating gate does.
-func (j *job) onlyGates(ctx context.Context) (err error) {
+// gatesJob is the job that runs a pull request's code. It fails when a gating gate does.
+func (j *job) gatesJob(ctx context.Context) (err error) {
 	if !sandboxed(j.event.name) {
 		return j.wrongEvent("pull_request")
 	}
@@ -169,7 +169,7 @@ func (j *job) runOwed(ctx context.Context, v *load.View, owed []record.GateID) (
 	if len(owed) == 0 {
 		return nil, nil
 	}
-	back, err := j.visit(ctx, v.Loop)
+	back, err := j.checkOutHead(ctx, v.Loop)
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,10 @@ type history struct {
 
 func (h *history) edit() {
 	h.serial++
-	h.commit("src/app", fmt.Sprintf("exit %s # %d\n", rapid.SampledFrom([]string{"0", "1", "0", "77"}).Draw(h.t, "exit"), h.serial))
+	h.commit(
+		"src/app",
+		fmt.Sprintf("exit %s # %d\n", rapid.SampledFrom([]string{"0", "1", "0", "77"}).Draw(h.t, "exit"), h.serial),
+	)
 }
 
 func (h *history) onMain(file, text string) {
@@ -75,7 +78,19 @@ func (h *history) seal() string {
 
 // anyStep draws one thing that a person might do.
 func (h *history) anyStep() string {
-	steps := []string{"let through", "edit", "approve", "rebase", "describe", "workflow", "policy", "accept", "object", "dismiss", "send back"}
+	steps := []string{
+		"let through",
+		"edit",
+		"approve",
+		"rebase",
+		"describe",
+		"workflow",
+		"policy",
+		"accept",
+		"object",
+		"dismiss",
+		"send back",
+	}
 	if h.bundled {
 		steps = append(steps, "sign back", "next", "sign")
 	}
@@ -94,7 +109,9 @@ func (h *history) do(step string) {
 	case "policy":
 		h.onMain("pdca.toml", fmt.Sprintf("%stimeout_secs = %d\n", parityConfig, 100+h.serial))
 	case "describe":
-		h.pull.Edit(description + rapid.SampledFrom([]string{"", "More.", "- Acceptance: `test -f other`"}).Draw(h.t, "more"))
+		h.pull.Edit(
+			description + rapid.SampledFrom([]string{"", "More.", "- Acceptance: `test -f other`"}).Draw(h.t, "more"),
+		)
 	case "approve":
 		h.pull.Review("acme", forge.Approved, "")
 	case "object":
@@ -162,7 +179,12 @@ func TestCheckRerunAndTheActionAgree(t *testing.T) {
 	}
 	states := map[record.State]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		h := &history{world: newWorld(scratch{t}, parityConfig, "acme/gh-pdca@v1"), t: t, states: states, bundled: rapid.Bool().Draw(t, "bundled")}
+		h := &history{
+			world:   newWorld(scratch{t}, parityConfig, "acme/gh-pdca@v1"),
+			t:       t,
+			states:  states,
+			bundled: rapid.Bool().Draw(t, "bundled"),
+		}
 		h.git("switch", "-q", "-c", "work")
 		if h.bundled {
 			h.pdca("start", "fix", "--defect", "d", "--success", "s", "--scope", "p")

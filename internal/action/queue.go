@@ -94,7 +94,7 @@ func (j *job) judgeQueued(ctx context.Context, v *answer) error {
 	}
 	rows, err := found.results.source(queued)
 	if errors.Is(err, gating.ErrNoRows) {
-		v.state, v.reason = awaitGates(found.run)
+		v.state, v.reason = whyNoResults(found.run)
 		return nil
 	}
 	if err != nil {

@@ -79,7 +79,7 @@ func asConfigured(row record.GateResult, g verdict.Gate, recorded *record.GateRe
 	return row
 }
 
-// source supplies the driver with the rows.
+// source supplies these results in place of a run of the gates.
 func (r *results) source(v *load.View) ([]gates.Row, error) {
 	rows, missing := r.rows(v)
 	if len(missing) > 0 {
@@ -102,7 +102,7 @@ func (r *results) notices() ([]github.Annotation, error) {
 		var packed bytes.Buffer
 		zip := gzip.NewWriter(&packed)
 		if err := errors.Join(json.NewEncoder(zip).Encode(short), zip.Close()); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("compress the results: %w", err)
 		}
 		parts := slices.Collect(slices.Chunk(base64.StdEncoding.AppendEncode(nil, packed.Bytes()), noticeSize))
 		if len(parts) > maxNotices {
@@ -138,15 +138,15 @@ func readResults(annotations []github.Annotation) (*results, error) {
 	}
 	zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text.String())))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("decompress them: %w", err)
 	}
 	data, err := io.ReadAll(io.LimitReader(zip, maxResults))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("decompress them: %w", err)
 	}
 	r := &results{}
 	if err := json.Unmarshal(data, r); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("decode them: %w", err)
 	}
 	if err := (&record.Gates{Rows: r.Rows}).Validate(); err != nil {
 		return nil, err

@@ -31,7 +31,15 @@ func TestResultsFitInNoticesHoweverManyGatesFail(t *testing.T) {
 		for i := range n {
 			digest := func() record.Digest { return record.NewFields(noise(9)).Digest() }
 			sent.Rows = append(sent.Rows, record.GateResult{
-				ID: record.GateID(fmt.Sprint("gate-", i)), Definition: digest(), Inputs: digest(), Tree: "tree", Result: record.Fail, Evidence: noise(120), Tail: noise(1000),
+				ID: record.GateID(
+					fmt.Sprint("gate-", i),
+				),
+				Definition: digest(),
+				Inputs:     digest(),
+				Tree:       "tree",
+				Result:     record.Fail,
+				Evidence:   noise(120),
+				Tail:       noise(1000),
 			})
 		}
 		notices, err := sent.notices()
@@ -72,7 +80,9 @@ func TestARowCountsOnlyForWhatItRanOn(t *testing.T) {
 		"no row":             func(r *results) { r.Rows = nil },
 	} {
 		r := newResults(view)
-		r.Rows = []record.GateResult{{ID: "test", Definition: "definition", Tree: "tree", Result: record.Fail, Cmd: "true", Gating: false}}
+		r.Rows = []record.GateResult{
+			{ID: "test", Definition: "definition", Tree: "tree", Result: record.Fail, Cmd: "true", Gating: false},
+		}
 		alter(r)
 		rows, err := r.source(view)
 		if (err == nil) != (name == "") || err == nil && (!rows[0].Gating || rows[0].Cmd != "make") {
@@ -87,7 +97,11 @@ func TestOnlyOurOwnQueueIsAQueue(t *testing.T) {
 		event, from string
 		number      int
 	}{{"merge_group", "acme/app", 7}, {"pull_request", "acme/app", 0}, {"merge_group", "outsider/app", 0}} {
-		e, err := parseEvent(forge.Repo{Owner: "acme", Name: "app"}, "workflow_run", fmt.Appendf(nil, run, tc.event, tc.from))
+		e, err := parseEvent(
+			forge.Repo{Owner: "acme", Name: "app"},
+			"workflow_run",
+			fmt.Appendf(nil, run, tc.event, tc.from),
+		)
 		if err != nil || e.number != tc.number || (e.queue != "") != (tc.number > 0) {
 			t.Errorf("%+v gives %+v, %v", tc, e, err)
 		}
@@ -98,14 +112,20 @@ func FuzzReadResults(f *testing.F) {
 	notices, _ := (&results{Rows: []record.GateResult{{ID: "test", Result: record.Pass}}}).notices()
 	f.Add(notices[0].Title, notices[0].Message)
 	f.Fuzz(func(t *testing.T, title, message string) {
-		if r, _ := readResults([]github.Annotation{{Title: title, Message: message}}); r != nil && (&record.Gates{Rows: r.Rows}).Validate() != nil {
+		if r, _ := readResults(
+			[]github.Annotation{{Title: title, Message: message}},
+		); r != nil &&
+			(&record.Gates{Rows: r.Rows}).Validate() != nil {
 			t.Errorf("invalid rows were read: %+v", r)
 		}
 	})
 }
 
 func FuzzParseEvent(f *testing.F) {
-	f.Add("merge_group", `{"merge_group": {"head_sha": "abc", "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-def"}}`)
+	f.Add(
+		"merge_group",
+		`{"merge_group": {"head_sha": "abc", "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-def"}}`,
+	)
 	f.Add("issue_comment", `{"issue": {"number": 1, "pull_request": {}}}`)
 	f.Fuzz(func(t *testing.T, name, payload string) {
 		if e, err := parseEvent(forge.Repo{}, name, []byte(payload)); err == nil && e.queue != "" && e.number < 1 {

@@ -52,13 +52,26 @@ type rig struct {
 func newRig(t *testing.T, uses string) *rig {
 	t.Helper()
 	// act looks for a route to the outside when it starts.
-	if links, err := net.Interfaces(); err != nil || slices.ContainsFunc(links, func(l net.Interface) bool { return l.Flags&net.FlagUp != 0 && l.Flags&net.FlagLoopback == 0 }) {
+	if links, err := net.Interfaces(); err != nil ||
+		slices.ContainsFunc(
+			links,
+			func(l net.Interface) bool { return l.Flags&net.FlagUp != 0 && l.Flags&net.FlagLoopback == 0 },
+		) {
 		t.Fatal("the rig runs only in a network namespace that has nothing but loopback; use .ci/github")
 	}
 	t.Setenv("PATH", os.Getenv("PDCA_RIG_PATH"))
 	r := &rig{world: newWorld(t, rigConfig, uses), uses: uses}
-	r.env = append(r.env, "ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://"+r.bin+"/no-docker.sock", "GH_CONFIG_DIR="+r.bin+"/gh",
-		"GH_NO_UPDATE_NOTIFIER=1", "GH_NO_EXTENSION_UPDATE_NOTIFIER=1", "GH_TELEMETRY=false", "GH_PROMPT_DISABLED=1", "XDG_DATA_HOME="+r.bin)
+	r.env = append(
+		r.env,
+		"ACT_DISABLE_VERSION_CHECK=1",
+		"DOCKER_HOST=unix://"+r.bin+"/no-docker.sock",
+		"GH_CONFIG_DIR="+r.bin+"/gh",
+		"GH_NO_UPDATE_NOTIFIER=1",
+		"GH_NO_EXTENSION_UPDATE_NOTIFIER=1",
+		"GH_TELEMETRY=false",
+		"GH_PROMPT_DISABLED=1",
+		"XDG_DATA_HOME="+r.bin,
+	)
 	r.write("../checkout/action.yml", checkoutStandIn)
 	r.repo.Require(forge.LoopContext)
 	return r
@@ -69,7 +82,10 @@ func (r *rig) openForkPull() {
 	r.commit("app", "fixed\n")
 	r.git("push", "-q", r.repo.Fork("outsider").Remote("outsider"), "work")
 	r.git("switch", "-q", "main")
-	r.pull = r.repo.OpenPull("outsider", forge.NewPull{Title: "Fix", Head: "outsider:work", Base: "main", Body: description})
+	r.pull = r.repo.OpenPull(
+		"outsider",
+		forge.NewPull{Title: "Fix", Head: "outsider:work", Base: "main", Body: description},
+	)
 }
 
 // act runs a workflow of the clone, and files the run with the notices that act obeyed.
@@ -78,13 +94,44 @@ func (r *rig) act(file string, event githubtest.Event) (log string, next githubt
 	r.ok(err)
 	hub := r.repo.Hub()
 	r.write("../event.json", string(event.Payload))
-	out, err := r.exec("act", event.Name, "--json", "-W", file, "-e", "../event.json", "-P", "ubuntu-latest=-self-hosted",
-		"--no-cache-server", "--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1", "--container-daemon-socket", "-",
-		"--action-offline-mode", "--action-cache-path", r.bin+"/act", "--no-skip-checkout",
-		"--local-repository", r.uses+"="+os.Getenv("PDCA_SOURCE"), "--local-repository", "actions/checkout@v7="+r.bin+"/checkout",
-		"-s", "GITHUB_TOKEN="+job.Token(r.repo, event), "--env", "GITHUB_REPOSITORY="+r.repo.Name, "--env", "GITHUB_API_URL="+hub.API,
-		"--env", "GITHUB_SERVER_URL="+hub.URL, "--env", "GITHUB_GRAPHQL_URL="+hub.URL+"/api/graphql",
-		"--env", "GITHUB_WORKFLOW_REF="+r.repo.Name+"/"+file+"@refs/heads/main")
+	out, err := r.exec(
+		"act",
+		event.Name,
+		"--json",
+		"-W",
+		file,
+		"-e",
+		"../event.json",
+		"-P",
+		"ubuntu-latest=-self-hosted",
+		"--no-cache-server",
+		"--cache-server-addr",
+		"127.0.0.1",
+		"--artifact-server-addr",
+		"127.0.0.1",
+		"--container-daemon-socket",
+		"-",
+		"--action-offline-mode",
+		"--action-cache-path",
+		r.bin+"/act",
+		"--no-skip-checkout",
+		"--local-repository",
+		r.uses+"="+os.Getenv("PDCA_SOURCE"),
+		"--local-repository",
+		"actions/checkout@v7="+r.bin+"/checkout",
+		"-s",
+		"GITHUB_TOKEN="+job.Token(r.repo, event),
+		"--env",
+		"GITHUB_REPOSITORY="+r.repo.Name,
+		"--env",
+		"GITHUB_API_URL="+hub.API,
+		"--env",
+		"GITHUB_SERVER_URL="+hub.URL,
+		"--env",
+		"GITHUB_GRAPHQL_URL="+hub.URL+"/api/graphql",
+		"--env",
+		"GITHUB_WORKFLOW_REF="+r.repo.Name+"/"+file+"@refs/heads/main",
+	)
 	var notices string
 	for line := range strings.Lines(out) {
 		var entry struct {
@@ -98,7 +145,9 @@ func (r *rig) act(file string, event githubtest.Event) (log string, next githubt
 		}
 	}
 	conclusion := map[bool]string{true: "success", false: "failure"}[err == nil]
-	return log, r.repo.Record(githubtest.Run{Event: event, Workflow: file, Job: file, Conclusion: conclusion, Log: notices}), err
+	return log, r.repo.Record(
+		githubtest.Run{Event: event, Workflow: file, Job: file, Conclusion: conclusion, Log: notices},
+	), err
 }
 
 // must runs a workflow that must succeed and log each of the texts.
@@ -120,7 +169,13 @@ func (r *rig) program(name string) []byte {
 func TestRigTakesAForkToItsMergeWithTheWorkflowsThatInitWrites(t *testing.T) {
 	r := newRig(t, "acme/gh-pdca@main")
 	r.openForkPull()
-	log, gated := r.must(render.FileGatesWorkflow, r.pull.Event("pull_request"), "Building from source", "Gate test: pass", "name=verdict::forged")
+	log, gated := r.must(
+		render.FileGatesWorkflow,
+		r.pull.Event("pull_request"),
+		"Building from source",
+		"Gate test: pass",
+		"name=verdict::forged",
+	)
 	if strings.Contains(log, "verdict=forged") {
 		t.Errorf("a gate set an output:\n%s", log)
 	}
@@ -148,7 +203,12 @@ func TestRigUsesAReleaseOnlyIfItsChecksumMatches(t *testing.T) {
 		sums += fmt.Sprintf("%x  %s\n", sha256.Sum256(r.program(program)), name)
 	}
 	source.Release("v1.0.0", "checksums.txt", []byte(sums))
-	r.must(render.FileGatesWorkflow, r.pull.Event("pull_request"), "Using the binary of release v1.0.0", "Gate test: pass")
+	r.must(
+		render.FileGatesWorkflow,
+		r.pull.Event("pull_request"),
+		"Using the binary of release v1.0.0",
+		"Gate test: pass",
+	)
 
 	r.write("setup.yml", `
 on: pull_request
@@ -162,7 +222,11 @@ jobs:
 	r.must("setup.yml", r.pull.Event("pull_request"), "Exit codes")
 
 	source.Release("v1.0.0", asset, []byte("#!/bin/sh\necho tampered ran\n"))
-	if log, _, err := r.act(render.FileGatesWorkflow, r.pull.Event("pull_request")); err == nil || !strings.Contains(log, "does not match the checksums") || strings.Contains(log, "tampered ran") {
+	if log, _, err := r.act(
+		render.FileGatesWorkflow,
+		r.pull.Event("pull_request"),
+	); err == nil || !strings.Contains(log, "does not match the checksums") ||
+		strings.Contains(log, "tampered ran") {
 		t.Errorf("a tampered binary gave %v:\n%s", err, log)
 	}
 }
@@ -174,8 +238,18 @@ func TestRigPublishesAsAnExtensionOfGh(t *testing.T) {
 	_, err := r.exec("sh", "-c", "cd ../gh-pdca && gh extension install .")
 	r.ok(err)
 	// The login is gh's own, and no variable gives a host or a token.
-	r.env = slices.DeleteFunc(r.env, func(entry string) bool { return slices.Contains(r.repo.Hub().Env("acme"), entry) })
-	r.write("../gh/hosts.yml", fmt.Sprintf("%q:\n  user: acme\n  oauth_token: %s\n", strings.TrimPrefix(r.repo.Hub().URL, "http://"), githubtest.Token("acme")))
+	r.env = slices.DeleteFunc(
+		r.env,
+		func(entry string) bool { return slices.Contains(r.repo.Hub().Env("acme"), entry) },
+	)
+	r.write(
+		"../gh/hosts.yml",
+		fmt.Sprintf(
+			"%q:\n  user: acme\n  oauth_token: %s\n",
+			strings.TrimPrefix(r.repo.Hub().URL, "http://"),
+			githubtest.Token("acme"),
+		),
+	)
 	gh := func(code int, want string, args ...string) {
 		t.Helper()
 		out, err := r.exec(append([]string{"gh", "pdca"}, args...)...)

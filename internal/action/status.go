@@ -34,7 +34,7 @@ func (v *answer) decide() {
 func (v *answer) take(required verdict.Required) {
 	v.state, v.reason = required.State, required.Reason
 	if required.AwaitsGates {
-		v.state, v.reason = awaitGates(v.run)
+		v.state, v.reason = whyNoResults(v.run)
 	}
 }
 
@@ -49,8 +49,8 @@ func skipsWorkflows(message string) bool {
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(message, mark) })
 }
 
-// awaitGates says why there are no gate results, from the latest run.
-func awaitGates(run *forge.Run) (forge.State, string) {
+// whyNoResults says why there are no gate results, from the latest run.
+func whyNoResults(run *forge.Run) (forge.State, string) {
 	switch {
 	case run == nil || run.Conclusion == "":
 		return forge.Pending, "waiting for the gates to run"

@@ -57,7 +57,7 @@ func (j *job) onPulls(ctx context.Context) error {
 			answers = append(answers, j.judge(ctx, pr))
 		}
 		if err := j.post(ctx, head, answers); err != nil {
-			return j.unposted(answers[0], err)
+			return j.endWithoutStatus(answers[0], err)
 		}
 
 		// Another job may have posted a newer verdict while this one was made.
@@ -117,9 +117,9 @@ func (j *job) derive(ctx context.Context, v *answer) (*load.View, error) {
 	})
 }
 
-// unposted ends a job that could not set the status. With a token that only
+// endWithoutStatus ends a job that could not set the status. With a token that only
 // reads, which is all that a fork gets, the job's own result is the verdict.
-func (j *job) unposted(v *answer, err error) error {
+func (j *job) endWithoutStatus(v *answer, err error) error {
 	isForksRun := v.pull.FromFork() && sandboxed(j.event.name)
 	if isForksRun && errors.Is(err, forge.ErrForbidden) {
 		j.log.annotate("warning", "A fork's run cannot post "+forge.LoopContext+". "+

@@ -41,7 +41,13 @@ type world struct {
 // newWorld commits config on main, with the owner's key and the workflows for uses.
 func newWorld(t githubtest.T, config, uses string) *world {
 	hub, top := githubtest.New(t), t.TempDir()
-	w := &world{T: t, repo: hub.NewRepo("acme/app"), dir: filepath.Join(top, "clone"), bin: top, env: slices.Concat(os.Environ(), hub.Env("acme"))}
+	w := &world{
+		T:    t,
+		repo: hub.NewRepo("acme/app"),
+		dir:  filepath.Join(top, "clone"),
+		bin:  top,
+		env:  slices.Concat(os.Environ(), hub.Env("acme")),
+	}
 	self, err := os.Executable()
 	w.ok(err)
 	for _, name := range []string{"git-pdca", "pdca-action"} {

@@ -17,7 +17,7 @@ import (
 )
 
 // onHistory runs a command's body on all that this clone knows of its loops.
-func (a *app) onHistory(body func(context.Context, *act.History, []string) error) func(*cobra.Command, []string) error {
+func onHistory(a *app, body func(context.Context, *act.History, []string) error) func(*cobra.Command, []string) error {
 	return a.run(func(ctx context.Context, args []string) error {
 		p, err := a.project(ctx)
 		if err != nil {
@@ -49,7 +49,7 @@ func actCommand(a *app) *cobra.Command {
 it costs, and whether the changes made against it worked. It writes nothing.`,
 		Example: "  git pdca act\n  git pdca act show gate-fail:lint\n  git pdca act record gate-fail:lint --change \"The builder runs the linter first\"",
 		Args:    cobra.NoArgs,
-		RunE: a.onHistory(func(_ context.Context, h *act.History, _ []string) error {
+		RunE: onHistory(a, func(_ context.Context, h *act.History, _ []string) error {
 			from, err := time.Parse(time.DateOnly, since)
 			if since != "" && err != nil {
 				return fault.Usagef("--since takes a date such as 2026-01-31, not %q", since)
@@ -61,7 +61,14 @@ it costs, and whether the changes made against it worked. It writes nothing.`,
 	}
 	cmd.Flags().StringVar(&since, "since", "", "count only loops that began on or after `date` (YYYY-MM-DD)")
 	cmd.Flags().BoolVar(&all, "all", false, "print every signal and period, as the JSON does")
-	cmd.AddCommand(actShowCommand(a), actRecordCommand(a), actReviewedCommand(a), actSuggestCommand(a), actProposeCommand(a), actAcceptCommand(a))
+	cmd.AddCommand(
+		actShowCommand(a),
+		actRecordCommand(a),
+		actReviewedCommand(a),
+		actSuggestCommand(a),
+		actProposeCommand(a),
+		actAcceptCommand(a),
+	)
 	return cmd
 }
 
@@ -82,12 +89,19 @@ func (p *printer) act(r *act.Report, all bool) {
 	if t := r.Totals; t.Loops == 0 {
 		p.line(plain("No loop has ended yet."))
 	} else {
-		p.line(bold(phrase.Count(t.Loops, "loop")+" ended:"), plain(fmt.Sprintf(" %d landed (%d forced), %d abandoned", t.Landed, t.Forced, t.Abandoned)))
+		p.line(
+			bold(phrase.Count(t.Loops, "loop")+" ended:"),
+			plain(fmt.Sprintf(" %d landed (%d forced), %d abandoned", t.Landed, t.Forced, t.Abandoned)),
+		)
 		cost := dollars(t.CostUSD)
 		if t.Priced > 0 {
 			cost += " over " + phrase.Count(t.Priced, "loop")
 		}
-		p.line(plain(fmt.Sprintf("First pass %s, %.1f rounds a loop, cost %s", percent(t.FirstPassRate), t.MeanRounds, cost)))
+		p.line(
+			plain(
+				fmt.Sprintf("First pass %s, %.1f rounds a loop, cost %s", percent(t.FirstPassRate), t.MeanRounds, cost),
+			),
+		)
 	}
 	var rows [][]span
 	if len(trend) > 1 {
@@ -100,9 +114,18 @@ func (p *printer) act(r *act.Report, all bool) {
 		p.line()
 		p.table([]string{strings.ToUpper(string(r.Interval)), "LOOPS", "FIRST PASS", "ROUNDS", "COST"}, rows)
 	}
-	if rows = nil; len(signals) > 0 {
+	rows = nil
+	if len(signals) > 0 {
 		for _, s := range signals {
-			rows = append(rows, []span{bold(string(s.ID)), plain(phrase.Count(s.Loops, "loop")), plain(phrase.Count(s.Sightings, "time")), plain(s.Text)})
+			rows = append(
+				rows,
+				[]span{
+					bold(string(s.ID)),
+					plain(phrase.Count(s.Loops, "loop")),
+					plain(phrase.Count(s.Sightings, "time")),
+					plain(s.Text),
+				},
+			)
 		}
 		p.line()
 		p.table([]string{"SIGNAL", "IN", "SEEN", "WHAT"}, rows)
@@ -114,10 +137,17 @@ func (p *printer) act(r *act.Report, all bool) {
 	for _, problem := range r.Unreadable {
 		p.line(warn("!"), plain(" Left out: "+problem))
 	}
-	if p.line(); len(signals) == 0 {
+	p.line()
+	if len(signals) == 0 {
 		p.line(plain("Nothing recurs. To say that you have looked: "), command("git pdca act reviewed"))
 	} else {
-		p.line(bold("Next:"), plain(" "), command("git pdca act record "+phrase.ShellWord(string(signals[0].ID))+" --change WHAT"), plain(", or "), command("git pdca act reviewed"))
+		p.line(
+			bold("Next:"),
+			plain(" "),
+			command("git pdca act record "+phrase.ShellWord(string(signals[0].ID))+" --change WHAT"),
+			plain(", or "),
+			command("git pdca act reviewed"),
+		)
 	}
 }
 
@@ -135,7 +165,13 @@ func (p *printer) effects(effects []act.Effect) {
 			result = good("not seen in " + phrase.Count(e.Since.Loops, "loop") + " since")
 		default:
 		}
-		p.line(plain("  "+e.At.Format(time.DateOnly)+"  "), bold(string(e.Signal)), plain("  "), result, dim(fmt.Sprintf(" (before: %d of %d)", e.Before.Seen, e.Before.Loops)))
+		p.line(
+			plain("  "+e.At.Format(time.DateOnly)+"  "),
+			bold(string(e.Signal)),
+			plain("  "),
+			result,
+			dim(fmt.Sprintf(" (before: %d of %d)", e.Before.Seen, e.Before.Loops)),
+		)
 		p.block("      ", plain(e.Change))
 	}
 }
@@ -150,7 +186,7 @@ func actShowCommand(a *app) *cobra.Command {
 		Use:   "show SIGNAL",
 		Short: "List every sighting of a signal",
 		Args:  cobra.ExactArgs(1),
-		RunE: a.onHistory(func(_ context.Context, h *act.History, args []string) error {
+		RunE: onHistory(a, func(_ context.Context, h *act.History, args []string) error {
 			s, err := h.Signal(record.SignalID(args[0]))
 			if err != nil {
 				return err
@@ -181,9 +217,9 @@ other and noise, and add it to the Act log. A rerun takes only new comments.`,
 		Example: "  git pdca triage 128",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			number, err := strconv.Atoi(strings.TrimPrefix(args[0], "#"))
-			if err != nil || number < 1 {
-				return fault.Usagef("%q is not the number of a pull request", args[0])
+			number, err := parsePullNumber(args[0])
+			if err != nil {
+				return err
 			}
 			project, err := a.project(ctx)
 			if err != nil {
@@ -210,12 +246,22 @@ other and noise, and add it to the Act log. A rerun takes only new comments.`,
 	}
 }
 
+func parsePullNumber(arg string) (int, error) {
+	if number, err := strconv.Atoi(strings.TrimPrefix(arg, "#")); err == nil && number > 0 {
+		return number, nil
+	}
+	return 0, fault.Usagef("%q is not the number of a pull request", arg)
+}
+
 func (p *printer) logged(what string) {
 	p.line(good("✓"), plain(" "+what+". To share the Act log: "), command("git pdca sync"))
 }
 
 func (p *printer) actDue(unreviewed int) {
 	if unreviewed > 0 {
-		p.line(dim("An Act review is due: "+phrase.Count(unreviewed, "loop")+" landed since the last. "), command("git pdca act"))
+		p.line(
+			dim("An Act review is due: "+phrase.Count(unreviewed, "loop")+" landed since the last. "),
+			command("git pdca act"),
+		)
 	}
 }

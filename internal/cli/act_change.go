@@ -20,7 +20,7 @@ func actRecordCommand(a *app) *cobra.Command {
 		Long:    "Record what you changed because of a signal. From then on, act says whether it came back.",
 		Example: "  git pdca act record gate-flake:e2e --change \"Wait for the port, not for two seconds\"",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.onHistory(func(ctx context.Context, h *act.History, args []string) error {
+		RunE: onHistory(a, func(ctx context.Context, h *act.History, args []string) error {
 			if err := h.RecordChange(ctx, record.SignalID(args[0]), change); err != nil {
 				return err
 			}
@@ -37,7 +37,7 @@ func actReviewedCommand(a *app) *cobra.Command {
 		Use:   "reviewed",
 		Short: "Record a review that changed nothing",
 		Args:  cobra.NoArgs,
-		RunE: a.onHistory(func(ctx context.Context, h *act.History, _ []string) error {
+		RunE: onHistory(a, func(ctx context.Context, h *act.History, _ []string) error {
 			if err := h.RecordReview(ctx); err != nil {
 				return err
 			}
@@ -59,7 +59,7 @@ func actSuggestCommand(a *app) *cobra.Command {
 		Short: "Ask the act role which changes the signals call for",
 		Long:  "Ask the runner that is bound to [roles.act] for changes. Nothing is adopted until you record it.",
 		Args:  cobra.NoArgs,
-		RunE: a.onHistory(func(ctx context.Context, h *act.History, _ []string) error {
+		RunE: onHistory(a, func(ctx context.Context, h *act.History, _ []string) error {
 			proposals, cost, err := h.Suggest(ctx)
 			a.reply(&suggestResult{Proposals: append([]roles.Proposal{}, proposals...), Cost: cost}, func(p *printer) {
 				for _, s := range proposals {
@@ -135,7 +135,10 @@ If the proposal names a signal, the ADR is recorded as a change against it.`,
 				return err
 			}
 			a.reply(&fileResult{File: file}, func(p *printer) {
-				p.line(good("✓"), plain(" The decision is in "+file+". Commit it with its proposal, like any other change."))
+				p.line(
+					good("✓"),
+					plain(" The decision is in "+file+". Commit it with its proposal, like any other change."),
+				)
 			})
 			return nil
 		}),

@@ -21,7 +21,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -49,22 +48,23 @@ type app struct {
 	// The flags of every command.
 	json bool
 	jq   string
-	// The flags of the commands on a loop.
-	base, loopName, key string
-	pull                hosted.Address
+	// address holds the flags of the commands on a loop.
+	address loopAddress
+	// key is --key, of the commands that sign.
+	key string
 
 	// started is set once cobra has accepted the command line.
 	started bool
-	// journal makes the command's result go into run.json.
-	journal bool
-	data    result
-	text    func(*printer)
-	repo    *gitstate.Repo
-	live    *progress
-	closers []func() error
+	// keepResult makes the command's result go into run.json.
+	keepResult bool
+	data       result
+	text       func(*printer)
+	repo       *gitstate.Repo
+	live       *progress
+	closers    []func() error
 }
 
-// result is a command's JSON object: a driver.Result, or a type that embeds one.
+// result is a command's JSON object: an output.Result, or a type that embeds one.
 type result interface{ Conclude(error) }
 
 // Main runs a command line and returns its exit code.
@@ -96,10 +96,16 @@ func (a *app) main(ctx context.Context, args []string) int {
 		err = errors.New("interrupted; finished steps are kept, so run the command again to go on")
 	}
 	if exitCode(err) == exitInfra && a.repo != nil && a.repo.DiskFull() {
-		err = fmt.Errorf("%w\nthere is no space left on the disk that holds %s; make room, and run the command again", err, a.repo.CommonDir)
+		err = fmt.Errorf(
+			"%w\nthere is no space left on the disk that holds %s; make room, and run the command again",
+			err,
+			a.repo.CommonDir,
+		)
 	}
 	a.live.stop()
-	if a.started || err != nil {
+	// Cobra has answered --help and completions by itself.
+	answeredByCobra := !a.started && err == nil
+	if !answeredByCobra {
 		err = a.report(err)
 	}
 	for _, closeOne := range a.closers {
@@ -146,8 +152,8 @@ func (a *app) report(err error) error {
 	}
 	a.data.Conclude(err)
 	var failure error
-	if a.journal && a.repo != nil && a.text != nil {
-		failure = a.writeJournal()
+	if a.keepResult && a.repo != nil && a.text != nil {
+		failure = a.writeRunFile()
 	}
 	if a.json || a.jq != "" {
 		failure = errors.Join(failure, a.printJSON())
@@ -156,8 +162,9 @@ func (a *app) report(err error) error {
 		a.text(p)
 		failure = errors.Join(failure, p.flush())
 	}
-	// The text has already said why a loop stops.
-	if _, stop := errors.AsType[*verdict.Stop](err); err != nil && (!stop || a.text == nil) {
+	_, isStop := errors.AsType[*verdict.Stop](err)
+	explained := isStop && a.text != nil // The text has said why the loop stops.
+	if err != nil && !explained {
 		a.printError(err)
 	}
 	if failure != nil {
@@ -168,24 +175,32 @@ func (a *app) report(err error) error {
 }
 
 func (a *app) printError(err error) {
-	fmt.Fprintf(a.stderr, "%s: %s\n", a.program, strings.ReplaceAll(render.Terminal(err.Error()), load.Program+" ", a.program+" "))
+	fmt.Fprintf(
+		a.stderr,
+		"%s: %s\n",
+		a.program,
+		strings.ReplaceAll(render.Terminal(err.Error()), load.Program+" ", a.program+" "),
+	)
 }
 
-func (a *app) encode(w io.Writer) error {
+func encodeJSON(w io.Writer, data result) error {
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
 	if isTerminal(w) {
 		enc.SetIndent("", "  ")
 	}
-	return enc.Encode(a.data)
+	if err := enc.Encode(data); err != nil {
+		return fmt.Errorf("write the JSON result: %w", err)
+	}
+	return nil
 }
 
 func (a *app) printJSON() error {
 	if a.jq == "" {
-		return a.encode(a.stdout)
+		return encodeJSON(a.stdout, a.data)
 	}
 	var data, out bytes.Buffer
-	if err := a.encode(&data); err != nil {
+	if err := encodeJSON(&data, a.data); err != nil {
 		return err
 	}
 	if err := jq.Evaluate(&data, &out, a.jq); err != nil {
@@ -195,13 +210,16 @@ func (a *app) printJSON() error {
 	if isTerminal(a.stdout) {
 		text = render.Terminal(text)
 	}
-	_, err := io.WriteString(a.stdout, text)
-	return err
+	if _, err := io.WriteString(a.stdout, text); err != nil {
+		return fmt.Errorf("write the result of --jq: %w", err)
+	}
+	return nil
 }
 
-func (a *app) writeJournal() error {
+// writeRunFile saves the result in run.json, unless that already holds it.
+func (a *app) writeRunFile() error {
 	var data bytes.Buffer
-	if err := a.encode(&data); err != nil {
+	if err := encodeJSON(&data, a.data); err != nil {
 		return err
 	}
 	file := filepath.Join(a.repo.StateDir(), "run.json")

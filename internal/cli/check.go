@@ -31,9 +31,9 @@ merged, with its gates green and no finding open. A change with no loop of its
 own does not pass unless pdca.toml exempts it.`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if all {
-				return a.checkAll(ctx, args, opts)
+				return checkAll(ctx, a, args, opts)
 			}
-			return a.check(ctx, args, opts)
+			return checkOne(ctx, a, args, opts)
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "check this branch, every open loop and every work item")
@@ -43,8 +43,8 @@ own does not pass unless pdca.toml exempts it.`,
 	return a.onLoop(cmd)
 }
 
-func (a *app) check(ctx context.Context, args []string, opts check.Options) error {
-	a.pull.Pushed = true
+func checkOne(ctx context.Context, a *app, args []string, opts check.Options) error {
+	a.address.pull.Pushed = true
 	l, err := a.loopOrBranch(ctx, args)
 	if err != nil {
 		return err
@@ -57,8 +57,8 @@ func (a *app) check(ctx context.Context, args []string, opts check.Options) erro
 	return v.Err()
 }
 
-func (a *app) checkAll(ctx context.Context, args []string, opts check.Options) error {
-	if a.named(args) {
+func checkAll(ctx context.Context, a *app, args []string, opts check.Options) error {
+	if a.address.named(args) {
 		return fault.Usagef("--all takes no loop id")
 	}
 	p, err := a.project(ctx)
@@ -72,12 +72,12 @@ func (a *app) checkAll(ctx context.Context, args []string, opts check.Options) e
 	for _, v := range views {
 		errs = append(errs, v.Err())
 	}
-	a.replyViews(views)
+	replyViews(a, views)
 	return fault.Worst(errs...)
 }
 
 // replyViews makes several loops the reply, with the detail of those that do not pass.
-func (a *app) replyViews(views []*load.View) {
+func replyViews(a *app, views []*load.View) {
 	data := &output.Result{}
 	for _, v := range views {
 		if v.Snapshot.ID != "" {
@@ -90,6 +90,10 @@ func (a *app) replyViews(views []*load.View) {
 			p.loop(v)
 			p.line()
 		}
-		p.line(plain(phrase.Count(len(views), "loop")+" checked, "), bold(phrase.Count(len(stopped), "loop")), plain(" not passing."))
+		p.line(
+			plain(phrase.Count(len(views), "loop")+" checked, "),
+			bold(phrase.Count(len(stopped), "loop")),
+			plain(" not passing."),
+		)
 	})
 }

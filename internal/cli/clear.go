@@ -52,7 +52,11 @@ signed, and holds for exactly this change and this brief.
 	return a.keyFlag(a.loopFlags(cmd))
 }
 
-func (a *app) completeFindings(cmd *cobra.Command, _ []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (a *app) completeFindings(
+	cmd *cobra.Command,
+	_ []string,
+	_ string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var names []string
 	if l, err := a.loop(cmd.Context(), nil); err == nil {
 		if v, err := l.Load(cmd.Context()); err == nil {

@@ -34,7 +34,7 @@ Exits 0 when the loop got past the node, and 1 when it did not.`,
 				}
 			}
 			v, err := next.Complete(ctx, l, claim, next.Options{})
-			a.journal = true
+			a.keepResult = true
 			a.replyLoop(v)
 			return err
 		}),

@@ -42,7 +42,7 @@ func demoCommand(a *app) *cobra.Command {
 		RunE: a.run(func(ctx context.Context, _ []string) (err error) {
 			scratch, err := os.MkdirTemp("", "git-pdca-demo-")
 			if err != nil {
-				return err
+				return fmt.Errorf("make a directory for the demo: %w", err)
 			}
 			d := &demo{app: a, dir: filepath.Join(scratch, "leap")}
 			if !keep {
@@ -72,14 +72,22 @@ type demo struct {
 
 func (d *demo) play(ctx context.Context, key string) error {
 	// The user's own git config could sign commits, or run hooks.
-	err := errors.Join(os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull), os.Setenv("GIT_CONFIG_NOSYSTEM", "1"), os.Unsetenv("SSH_AUTH_SOCK"))
+	err := errors.Join(
+		os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull),
+		os.Setenv("GIT_CONFIG_NOSYSTEM", "1"),
+		os.Unsetenv("SSH_AUTH_SOCK"),
+	)
 	if err != nil {
-		return err
+		return fmt.Errorf("set the demo's environment: %w", err)
 	}
 	if _, err := sign.Generate(key, "demo", ""); err != nil {
 		return err
 	}
-	if err := gitstate.Init(ctx, d.dir, map[string]string{"user.name": "You", "user.email": "you@example.com", setup.KeySigningKey: key}); err != nil {
+	if err := gitstate.Init(
+		ctx,
+		d.dir,
+		map[string]string{"user.name": "You", "user.email": "you@example.com", setup.KeySigningKey: key},
+	); err != nil {
 		return err
 	}
 	for _, step := range demoSteps() {
@@ -124,7 +132,7 @@ func (d *demo) commit(ctx context.Context, step demoStep) (err error) {
 	return err
 }
 
-// runStep runs a command as a user would, and fails if it ends otherwise than the story says.
+// runStep runs a command as a user would, and fails if its exit code is not the one that the step expects.
 func (d *demo) runStep(ctx context.Context, step demoStep) error {
 	words := []string{load.Program}
 	for _, arg := range step.args {
@@ -147,7 +155,9 @@ func (d *demo) runStep(ctx context.Context, step demoStep) error {
 		return fmt.Errorf("the demo expected %s to exit %d, not %d %s", line, step.exit, code, errs.String())
 	}
 	if d.quiet() {
-		return json.Unmarshal(data.Bytes(), &d.result.Result)
+		if err := json.Unmarshal(data.Bytes(), &d.result.Result); err != nil {
+			return fmt.Errorf("read the result of %s: %w", line, err)
+		}
 	}
 	return nil
 }
@@ -167,21 +177,52 @@ func demoSteps() []demoStep {
 		return []byte("# Is year $1 a leap year?\nif [ $((" + rule + ")) = 1 ]; then echo yes; else echo no; fi\n")
 	}
 	return []demoStep{
-		{say: "leap.sh has a bug: it takes every fourth year for a leap year.", message: "Add leap.sh", files: record.Files{
-			"leap.sh": leap("$1 % 4 == 0"), "cases.txt": []byte(cases), "test.sh": []byte(demoTest), record.FileConfig: []byte(demoConfig),
-		}},
+		{
+			say:     "leap.sh has a bug: it takes every fourth year for a leap year.",
+			message: "Add leap.sh",
+			files: record.Files{
+				"leap.sh": leap(
+					"$1 % 4 == 0",
+				),
+				"cases.txt":       []byte(cases),
+				"test.sh":         []byte(demoTest),
+				record.FileConfig: []byte(demoConfig),
+			},
+		},
 		{args: []string{"init", "--yes"}},
 		{say: "Plan: say what is wrong, and what done means.", args: []string{
-			"start", "fix-leap", "--defect", "1900 is taken for a leap year", "--success", "Centuries leap only every 400 years", "--scope", "leap.sh",
+			"start",
+			"fix-leap",
+			"--defect",
+			"1900 is taken for a leap year",
+			"--success",
+			"Centuries leap only every 400 years",
+			"--scope",
+			"leap.sh",
 		}},
-		{say: "Do: first a test case that shows the bug.", message: "Test 1900", files: record.Files{"cases.txt": []byte(cases + "1900 no\n")}},
+		{
+			say:     "Do: first a test case that shows the bug.",
+			message: "Test 1900",
+			files:   record.Files{"cases.txt": []byte(cases + "1900 no\n")},
+		},
 		{args: []string{"next"}, exit: exitHeld},
-		{say: "Then the fix. One gate cannot run on this machine, and says so by exiting 77.", message: "Skip most centuries", files: record.Files{
-			"leap.sh": leap("$1 % 4 == 0 && ($1 % 100 != 0 || $1 % 400 == 0)"),
-		}},
+		{
+			say:     "Then the fix. One gate cannot run on this machine, and says so by exiting 77.",
+			message: "Skip most centuries",
+			files: record.Files{
+				"leap.sh": leap("$1 % 4 == 0 && ($1 % 100 != 0 || $1 % 400 == 0)"),
+			},
+		},
 		{args: []string{"next"}, exit: exitWaiting},
-		{say: "Check: nobody can accept while a finding is open.", args: []string{"signoff", "--accept"}, exit: exitHeld},
-		{say: "A person clears it, on the record, and accepts.", args: []string{"clear", "--all", "--reason", "Compared 1600 to 2400 with a printed calendar"}},
+		{
+			say:  "Check: nobody can accept while a finding is open.",
+			args: []string{"signoff", "--accept"},
+			exit: exitHeld,
+		},
+		{
+			say:  "A person clears it, on the record, and accepts.",
+			args: []string{"clear", "--all", "--reason", "Compared 1600 to 2400 with a printed calendar"},
+		},
 		{args: []string{"signoff", "--accept"}},
 		{args: []string{"check"}},
 		{say: "One more edit, and the accept is no longer about this code.", message: "Simplify", files: record.Files{

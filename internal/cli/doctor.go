@@ -14,7 +14,7 @@ import (
 )
 
 // diagnose examines each part of the set-up, in the order that doctor shows them.
-func (a *app) diagnose(ctx context.Context, p *load.Project) []setup.Diagnosis {
+func diagnose(ctx context.Context, a *app, p *load.Project) []setup.Diagnosis {
 	return slices.Concat(
 		setup.Diagnose(ctx, p),
 		diagnoseHooks(ctx, a),
@@ -40,7 +40,7 @@ func doctorCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			data := &doctorResult{Checks: a.diagnose(ctx, p)}
+			data := &doctorResult{Checks: diagnose(ctx, a, p)}
 			marks := map[setup.Health]span{setup.Healthy: good("✓"), setup.Weak: warn("!"), setup.Broken: bad("✗")}
 			a.reply(data, func(p *printer) {
 				for _, d := range data.Checks {

@@ -30,11 +30,17 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.Lanes, "lanes", 0, "drive `n` loops at once (default: [driver] lanes)")
 	cmd.Flags().StringVar((*string)(&f.Mode), "strategy", "", "`stack` or merge (default: [driver] wave_mode)")
 	cmd.Flags().BoolVar(&f.local, "local", false, "neither fetch from origin nor push to it")
-	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false, "try it on a scratch copy, with stubs for the roles, and keep nothing")
+	cmd.Flags().
+		BoolVar(&f.rehearse, "rehearse", false, "try it on a scratch copy, with stubs for the roles, and keep nothing")
 }
 
 // runBatch runs many loops, really or as a rehearsal, and replies with where each stopped.
-func (a *app) runBatch(ctx context.Context, f *batchFlags, work func(*load.Project, orchestrate.Options) (*orchestrate.Result, error)) error {
+func runBatch(
+	ctx context.Context,
+	a *app,
+	f *batchFlags,
+	work func(*load.Project, orchestrate.Options) (*orchestrate.Result, error),
+) error {
 	if f.Lanes < 0 || f.Lanes > config.MaxLanes {
 		return fault.Usagef("--lanes must be from 1 to %d", config.MaxLanes)
 	}
@@ -45,7 +51,7 @@ func (a *app) runBatch(ctx context.Context, f *batchFlags, work func(*load.Proje
 	if err != nil {
 		return err
 	}
-	f.Fetch, a.journal = !f.local, !f.rehearse
+	f.Fetch, a.keepResult = !f.local, !f.rehearse
 	reply := func(p *load.Project) error {
 		result, err := work(p, f.Options)
 		if result == nil {
@@ -87,15 +93,20 @@ complete, 8 when they wait for someone, 1 when one is held and 3 when one failed
 			if all == (len(args) > 0) {
 				return fault.Usagef("name some loops, or pass --all")
 			}
-			return a.runBatch(ctx, &flags, func(p *load.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
-				return orchestrate.Flow(ctx, p, args, opts)
-			})
+			return runBatch(
+				ctx,
+				a,
+				&flags,
+				func(p *load.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
+					return orchestrate.Flow(ctx, p, args, opts)
+				},
+			)
 		}),
 	}
 	flags.add(cmd)
 	cmd.Flags().BoolVar(&all, "all", false, "drive every open loop")
 	cmd.Flags().BoolVar(&flags.Share, "share", false, "claim each loop on origin while it is driven, and then push it")
-	return a.baseFlag(cmd)
+	return a.address.baseFlag(cmd)
 }
 
 func runCommand(a *app) *cobra.Command {
@@ -120,10 +131,15 @@ claims each task on origin and pushes it, so other clones can help or resume.`,
 				return err
 			}
 			flags.Share = true
-			return a.runBatch(ctx, &flags, func(p *load.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
-				req.Options, req.Checkout = opts, a.repo.Top
-				return orchestrate.Run(ctx, p, req)
-			})
+			return runBatch(
+				ctx,
+				a,
+				&flags,
+				func(p *load.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
+					req.Options, req.Checkout = opts, a.repo.Top
+					return orchestrate.Run(ctx, p, req)
+				},
+			)
 		}),
 	}
 	flags.add(cmd)
@@ -159,7 +175,7 @@ each stands. It changes nothing.`,
 		Example:           "  git pdca waves\n  git pdca waves --plan login --matrix",
 		ValidArgsFunction: a.completeLoops,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			result, err := a.waves(ctx, plan, args)
+			result, err := findWaves(ctx, a, plan, args)
 			if result == nil {
 				return err
 			}
@@ -173,7 +189,8 @@ each stands. It changes nothing.`,
 				}
 			}
 			a.reply(data, func(p *printer) {
-				if line, _ := json.Marshal(data.Matrix); asMatrix { // It holds only strings.
+				if asMatrix {
+					line, _ := json.Marshal(data.Matrix) // It holds only strings.
 					p.line(plain(string(line)))
 				} else {
 					p.waves(result.Tasks)
@@ -184,11 +201,11 @@ each stands. It changes nothing.`,
 	}
 	cmd.Flags().StringVar(&plan, "plan", "", "show the tasks of the plan with this `slug`")
 	cmd.Flags().BoolVar(&asMatrix, "matrix", false, "print those that can start now, as a matrix for GitHub Actions")
-	return a.baseFlag(cmd)
+	return a.address.baseFlag(cmd)
 }
 
-func (a *app) waves(ctx context.Context, plan string, names []string) (*orchestrate.Result, error) {
-	if plan != "" && (len(names) > 0 || a.base != "") {
+func findWaves(ctx context.Context, a *app, plan string, names []string) (*orchestrate.Result, error) {
+	if plan != "" && (len(names) > 0 || a.address.base != "") {
 		return nil, fault.Usagef("a plan names its own loops and base; give only --plan")
 	}
 	p, err := a.project(ctx)
@@ -223,7 +240,12 @@ func (p *printer) waves(tasks []orchestrate.TaskResult) {
 	}
 	rows := make([][]span, len(tasks))
 	for i, t := range tasks {
-		rows[i] = []span{plain(strconv.Itoa(t.Wave)), bold(t.Loop.Short()), {string(t.Status), tones[t.Status]}, plain(t.Reason)}
+		rows[i] = []span{
+			plain(strconv.Itoa(t.Wave)),
+			bold(t.Loop.Short()),
+			{string(t.Status), tones[t.Status]},
+			plain(t.Reason),
+		}
 	}
 	p.table([]string{"WAVE", "LOOP", "STATUS", "WHY"}, rows)
 }
@@ -240,7 +262,8 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 			rows[i].Reason = "see below"
 		}
 	}
-	if p.waves(rows); len(rows) == 0 {
+	p.waves(rows)
+	if len(rows) == 0 {
 		return
 	}
 	p.line()
@@ -254,7 +277,8 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		case t.Status == record.TaskLanded && !t.Accepted:
 			forced++
 		case stopped(t) && p.width > 0:
-			if p.line(name, plain(t.Reason)); next {
+			p.line(name, plain(t.Reason))
+			if next {
 				p.line(plain("  "), command(t.Next))
 			}
 		case stopped(t) && next:
@@ -279,6 +303,10 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		p.line(plain("The branch "), bold(r.Line), plain(" has all that is done."))
 	}
 	if queued > 0 {
-		p.line(bold("Next:"), plain(" sign off "+phrase.Count(queued, "loop")+", from the first wave up: "), command("git pdca queue"))
+		p.line(
+			bold("Next:"),
+			plain(" sign off "+phrase.Count(queued, "loop")+", from the first wave up: "),
+			command("git pdca queue"),
+		)
 	}
 }

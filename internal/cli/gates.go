@@ -44,11 +44,14 @@ A gate that has passed on this content is not run again. Exits 0 when no gating 
 				return err
 			}
 			r, result := v.Result(), v.GatesVerdict()
-			data := &gatesResult{Gates: slices.DeleteFunc(slices.Clone(r.Gates), func(g output.Gate) bool { return !v.RanGate(g.ID) })}
-			if data.Reason = result.Reason(); r.ID != "" {
+			data := &gatesResult{
+				Gates: slices.DeleteFunc(slices.Clone(r.Gates), func(g output.Gate) bool { return !v.RanGate(g.ID) }),
+			}
+			data.Reason = result.Reason()
+			if r.ID != "" {
 				data.Loops = []output.Loop{r}
 			}
-			a.journal = true
+			a.keepResult = true
 			a.reply(data, func(p *printer) {
 				p.gates(v, data.Gates)
 				if result.Status() == verdict.Pass && result.Reason() != "" {

@@ -21,9 +21,17 @@ import (
 func graphCommand(a *app) *cobra.Command {
 	complete := completeCommand(a)
 	complete.GroupID = ""
-	return parent(&cobra.Command{Use: "graph", GroupID: groupMany, Short: "See and steer a loop or a work item, node by node"},
-		graphShowCommand(a), graphStatusCommand(a), graphAdvanceCommand(a), complete,
-		graphSelectCommand(a), graphSkipCommand(a), graphReleaseCommand(a), graphForceCommand(a))
+	return parent(
+		&cobra.Command{Use: "graph", GroupID: groupMany, Short: "See and steer a loop or a work item, node by node"},
+		graphShowCommand(a),
+		graphStatusCommand(a),
+		graphAdvanceCommand(a),
+		complete,
+		graphSelectCommand(a),
+		graphSkipCommand(a),
+		graphReleaseCommand(a),
+		graphForceCommand(a),
+	)
 }
 
 type graphResult struct {
@@ -51,7 +59,7 @@ func graphShowCommand(a *app) *cobra.Command {
 			if err == nil {
 				item, err = item || l.Subject == verdict.WorkItem, l.Project.WarnOfOwnGraphs()
 			}
-			if err != nil && (a.named(args) || fault.KindOf(err) == fault.Infra) {
+			if err != nil && (a.address.named(args) || fault.KindOf(err) == fault.Infra) {
 				return err
 			}
 			g := verdict.GraphOf(record.PRLoop)
@@ -95,7 +103,12 @@ func (p *printer) graph(g *verdict.Graph) {
 		case n.Skippable:
 			kind = "skippable"
 		}
-		p.line(plain(fmt.Sprintf("  %-24s", n.ID)), dim(fmt.Sprintf("%-10s", kind)), plain(strings.TrimPrefix(n.Produces+": ", ": ")+strings.Join(about, ", ")), dim(strings.Join(edges, "")))
+		p.line(
+			plain(fmt.Sprintf("  %-24s", n.ID)),
+			dim(fmt.Sprintf("%-10s", kind)),
+			plain(strings.TrimPrefix(n.Produces+": ", ": ")+strings.Join(about, ", ")),
+			dim(strings.Join(edges, "")),
+		)
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.SkipSets)) {
 		p.line(bold(name), plain(" skips "+phrase.List(g.SkipSets[name])))
@@ -167,11 +180,18 @@ the answer. A delivery that fails is recorded, and holds nothing.`,
 				return err
 			}
 			if deliver && l.Project.Config.Items.Assign == "" {
-				return fault.Usagef("--deliver needs a command; set assign under [items] in %s on %s", record.FileConfig, l.Project.Default.Name)
+				return fault.Usagef(
+					"--deliver needs a command; set assign under [items] in %s on %s",
+					record.FileConfig,
+					l.Project.Default.Name,
+				)
 			}
 			v, err := next.Run(ctx, l, next.Options{})
-			if err != nil || !deliver {
+			if err != nil {
 				return a.replyStop(v, err)
+			}
+			if !deliver {
+				return a.replyStop(v, nil)
 			}
 			data := &advanceResult{}
 			data.Delivery, err = next.Deliver(ctx, v, func(ctx context.Context, r output.Loop) error {

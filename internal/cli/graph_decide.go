@@ -15,7 +15,12 @@ import (
 )
 
 // deciding makes cmd sign what draft returns, on the loop that it names, with --reason and --key.
-func (a *app) deciding(cmd *cobra.Command, done string, draft func(v *load.View, reason string) (*record.Decision, error)) *cobra.Command {
+func deciding(
+	a *app,
+	cmd *cobra.Command,
+	done string,
+	draft func(v *load.View, reason string) (*record.Decision, error),
+) *cobra.Command {
 	reason := cmd.Flags().String("reason", "", "`text` that says why")
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
 		l, err := a.loop(ctx, args)
@@ -42,10 +47,14 @@ its skips. The skip sets are spec-chain and review-chain; graph show lists their
 	skips := cmd.Flags().StringSlice("skip", nil, "`nodes` or skip sets to declare away")
 	brainstorm := cmd.Flags().Bool("brainstorm", false, "begin with brainstorm.md")
 	on := cmd.Flags().String("on", string(record.OnPullRequest), "`where` the documents are discussed: pr or ticket")
-	return a.deciding(cmd, "Chosen", func(v *load.View, reason string) (*record.Decision, error) {
+	return deciding(a, cmd, "Chosen", func(v *load.View, reason string) (*record.Decision, error) {
 		choice := verdict.Selection{Surface: record.Surface(*on)}
 		if choice.Surface != record.OnPullRequest && choice.Surface != record.OnTicket {
-			return nil, fault.Usagef("--on cannot be %q%s", *on, suggest.Hint(choice.Surface, []record.Surface{record.OnPullRequest, record.OnTicket}))
+			return nil, fault.Usagef(
+				"--on cannot be %q%s",
+				*on,
+				suggest.Hint(choice.Surface, []record.Surface{record.OnPullRequest, record.OnTicket}),
+			)
 		}
 		if *brainstorm {
 			choice.Optional = []record.NodeID{verdict.NodeBrainstorming}
@@ -63,7 +72,12 @@ func graphSkipCommand(a *app) *cobra.Command {
 	}
 	nodes := cmd.Flags().StringSlice("node", nil, "`nodes` or skip sets")
 	_ = cmd.MarkFlagRequired("node") // The flag exists.
-	return a.decidingOrSigning(cmd, "Skipped", func(v *load.View, reason string) (*record.Decision, error) { return decide.Skip(v, *nodes, reason) })
+	return decidingOrSigning(
+		a,
+		cmd,
+		"Skipped",
+		func(v *load.View, reason string) (*record.Decision, error) { return decide.Skip(v, *nodes, reason) },
+	)
 }
 
 func graphForceCommand(a *app) *cobra.Command {
@@ -77,14 +91,14 @@ Forcing back to the first of them undoes it.`,
 	}
 	to := cmd.Flags().String("to", "", "the `node` to move to")
 	_ = cmd.MarkFlagRequired("to") // The flag exists.
-	return a.decidingOrSigning(cmd, "Forced", func(v *load.View, reason string) (*record.Decision, error) {
+	return decidingOrSigning(a, cmd, "Forced", func(v *load.View, reason string) (*record.Decision, error) {
 		return decide.Force(v, record.NodeID(*to), reason)
 	})
 }
 
 func graphReleaseCommand(a *app) *cobra.Command {
 	var id record.LoopID
-	cmd := a.deciding(&cobra.Command{
+	cmd := deciding(a, &cobra.Command{
 		Use:     "release LOOP --reason TEXT",
 		Short:   "Stop a work item waiting for an abandoned PR loop",
 		Example: "  git pdca graph release login/old-api --reason \"Replaced by login/api\"",

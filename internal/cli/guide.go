@@ -18,20 +18,20 @@ import (
 // guide walks a person through the findings and then asks for the decision.
 // The caller holds the loop's lock, and a commit made meanwhile is a refusal,
 // so what they decide on is what they were shown.
-func (a *app) guide(ctx context.Context, t *drive.Txn, person *decide.Person) error {
+func guide(ctx context.Context, a *app, t *drive.Txn, person *decide.Person) error {
 	l, v := t.Loop, t.View
 	if v.Status() == verdict.Pass || v.Status() == verdict.Owed || v.State() == record.Discontinued {
 		a.replyLoop(v)
 		return v.Err()
 	}
-	a.tell(func(p *printer) { p.toDecide(v) })
+	a.prompt().tell(func(p *printer) { p.toDecide(v) })
 	open := v.Open()
 	for i, f := range open {
-		a.tell(func(p *printer) {
+		a.prompt().tell(func(p *printer) {
 			p.line()
 			p.findings([]record.Finding{f})
 		})
-		settled, err := choose(a, fmt.Sprintf("Finding %d of %d", i+1, len(open)),
+		settled, err := choose(a.prompt(), fmt.Sprintf("Finding %d of %d", i+1, len(open)),
 			huh.NewOption("Leave it open", false), huh.NewOption("Clear it", true))
 		if err != nil {
 			return err
@@ -39,7 +39,7 @@ func (a *app) guide(ctx context.Context, t *drive.Txn, person *decide.Person) er
 		if !settled {
 			continue
 		}
-		reason, err := a.askLine("Why is it fine?")
+		reason, err := a.prompt().askLine("Why is it fine?")
 		if err != nil {
 			return err
 		}
@@ -56,7 +56,7 @@ func (a *app) guide(ctx context.Context, t *drive.Txn, person *decide.Person) er
 			options = append(options, huh.NewOption(strings.TrimSuffix(sentence(choice.help), "."), choice.token))
 		}
 	}
-	token, err := choose(a, "Your decision on "+l.ID.Short(), options...)
+	token, err := choose(a.prompt(), "Your decision on "+l.ID.Short(), options...)
 	if err != nil {
 		return err
 	}
@@ -66,11 +66,11 @@ func (a *app) guide(ctx context.Context, t *drive.Txn, person *decide.Person) er
 	}
 	var reason string
 	if token != record.TokenAccept {
-		if reason, err = a.askLine("Why?"); err != nil {
+		if reason, err = a.prompt().askLine("Why?"); err != nil {
 			return err
 		}
 	}
-	return a.signoff(ctx, t, person, token, reason)
+	return signoff(ctx, a, t, person, token, reason)
 }
 
 // toDecide prints what was asked, what changed and what the gates said.
@@ -87,7 +87,10 @@ func (p *printer) toDecide(v *load.View) {
 	}
 	p.line(dim("Change"))
 	p.line(plain("  " + phrase.List(s.Change.Paths())))
-	p.line(plain("  "), command(fmt.Sprintf("git diff %s %s", v.Loop.MergeBase.ID.Short(), v.Loop.Branch.Tip.ID.Short())))
+	p.line(
+		plain("  "),
+		command(fmt.Sprintf("git diff %s %s", v.Loop.MergeBase.ID.Short(), v.Loop.Branch.Tip.ID.Short())),
+	)
 	if len(r.Gates) > 0 {
 		p.line(dim("Gates"))
 		p.gates(v, r.Gates)

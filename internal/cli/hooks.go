@@ -26,11 +26,19 @@ type hooksResult struct {
 }
 
 func hooksCommand(a *app) *cobra.Command {
-	return parent(&cobra.Command{Use: "hooks", GroupID: groupSetup, Short: "Manage the git hooks, which catch mistakes before CI does"},
-		hooksInstallCommand(a), hooksUninstallCommand(a), hooksRunCommand(a))
+	return parent(
+		&cobra.Command{
+			Use:     "hooks",
+			GroupID: groupSetup,
+			Short:   "Manage the git hooks, which catch mistakes before CI does",
+		},
+		hooksInstallCommand(a),
+		hooksUninstallCommand(a),
+		hooksRunCommand(a),
+	)
 }
 
-func (a *app) hookSite(ctx context.Context) (*hook.Site, error) {
+func openHookSite(ctx context.Context, a *app) (*hook.Site, error) {
 	repo, err := a.openRepo(ctx)
 	if err != nil {
 		return nil, err
@@ -49,13 +57,13 @@ No other hook is moved, replaced or disabled. Where one is in the way, this
 prints the lines to add to it and exits 1.`,
 		Args: cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			site, err := a.hookSite(ctx)
+			site, err := openHookSite(ctx, a)
 			if err != nil {
 				return err
 			}
 			self, err := os.Executable()
 			if err != nil {
-				return err
+				return fmt.Errorf("find this program, for the hooks to call: %w", err)
 			}
 			states, err := site.Install(ctx, self)
 			if err != nil {
@@ -66,8 +74,16 @@ prints the lines to add to it and exits 1.`,
 					p.hookState(state)
 				}
 			})
-			if left := slices.DeleteFunc(slices.Clone(states), func(s hook.State) bool { return s.Add == "" }); len(left) > 0 {
-				return fault.Heldf("%s not installed, because git would run another hook in place of ours; add the lines above", phrase.Count(len(left), "hook"))
+			if left := slices.DeleteFunc(
+				slices.Clone(states),
+				func(s hook.State) bool { return s.Add == "" },
+			); len(
+				left,
+			) > 0 {
+				return fault.Heldf(
+					"%s not installed, because git would run another hook in place of ours; add the lines above",
+					phrase.Count(len(left), "hook"),
+				)
 			}
 			return nil
 		}),
@@ -85,8 +101,10 @@ func (p *printer) hookState(s hook.State) {
 		p.line(good("✓ "), name, dim("  called from "+file))
 	default:
 		place := "merge this into " + file
-		if _, err := os.Lstat(s.File); !strings.HasSuffix(file, "ml") {
-			if place = "put this at the top of " + file + ", below any #! line"; err != nil {
+		isScript := !strings.HasSuffix(file, "ml") // Hook managers are set up in .yml, .yaml or .toml.
+		if isScript {
+			place = "put this at the top of " + file + ", below any #! line"
+			if _, err := os.Lstat(s.File); err != nil {
 				place = "put this in a new executable script, " + file
 			}
 		}
@@ -103,7 +121,7 @@ func hooksUninstallCommand(a *app) *cobra.Command {
 		Short: "Remove all that install wrote",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			site, err := a.hookSite(ctx)
+			site, err := openHookSite(ctx, a)
 			if err != nil {
 				return err
 			}
@@ -114,7 +132,12 @@ func hooksUninstallCommand(a *app) *cobra.Command {
 			a.reply(&hooksResult{Hooks: left}, func(p *printer) {
 				p.line(good("✓"), plain(" No hook that git pdca wrote is left."))
 				for _, s := range left {
-					p.line(warn("!"), plain(fmt.Sprintf(" %s still calls %s; remove those lines yourself.", relative(s.File), s.Hook)))
+					p.line(
+						warn("!"),
+						plain(
+							fmt.Sprintf(" %s still calls %s; remove those lines yourself.", relative(s.File), s.Hook),
+						),
+					)
 				}
 			})
 			return nil
@@ -124,9 +147,11 @@ func hooksUninstallCommand(a *app) *cobra.Command {
 
 func hooksRunCommand(a *app) *cobra.Command {
 	return &cobra.Command{
-		Use:     "run HOOK [ARG...]",
-		Short:   "Answer one hook; git or a hook manager calls this",
-		Long:    "Answer one hook: " + phrase.List(hook.All) + ".\npre-push reads git's list of refs on standard input.",
+		Use:   "run HOOK [ARG...]",
+		Short: "Answer one hook; git or a hook manager calls this",
+		Long: "Answer one hook: " + phrase.List(
+			hook.All,
+		) + ".\npre-push reads git's list of refs on standard input.",
 		Example: "  git pdca hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -141,7 +166,13 @@ func hooksRunCommand(a *app) *cobra.Command {
 			var advice hook.Advice
 			repo, err := a.openRepo(ctx)
 			if err == nil {
-				advice, err = hook.Run(ctx, repo, load.Options{Program: a.program, Connector: github.Connector{}}, name, a.stdin)
+				advice, err = hook.Run(
+					ctx,
+					repo,
+					load.Options{Program: a.program, Connector: github.Connector{}},
+					name,
+					a.stdin,
+				)
 			} else if fault.KindOf(err) == fault.Usage {
 				// A push may come from the bare repository that worktrees share.
 				advice, err = name.Unchecked(err), nil
@@ -156,7 +187,7 @@ func hooksRunCommand(a *app) *cobra.Command {
 	}
 }
 
-// advice is brief, since it follows every commit.
+// advice prints what a hook has to say. It is kept short, since it follows every commit.
 func (p *printer) advice(advice hook.Advice) {
 	for _, note := range advice.Notes {
 		p.line(dim("pdca: "), plain(note))
@@ -179,7 +210,7 @@ func (p *printer) advice(advice hook.Advice) {
 }
 
 func diagnoseHooks(ctx context.Context, a *app) []setup.Diagnosis {
-	site, err := a.hookSite(ctx)
+	site, err := openHookSite(ctx, a)
 	if err != nil {
 		return []setup.Diagnosis{{Name: "hooks", Health: setup.Weak, Detail: err.Error()}}
 	}

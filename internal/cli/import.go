@@ -66,7 +66,8 @@ Exits 1 if a bundle could not be read whole. The others are still imported.`,
 func (p *printer) imported(report *importer.Report, branch string) {
 	actions, states := map[importer.Action]int{}, map[record.State]int{}
 	for _, b := range report.Bundles {
-		if actions[b.Action]++; b.Action != importer.Refused {
+		actions[b.Action]++
+		if b.Action != importer.Refused {
 			states[b.State]++
 		}
 		for _, problem := range b.Problems {
@@ -79,7 +80,12 @@ func (p *printer) imported(report *importer.Report, branch string) {
 	if report.Commit == "" {
 		p.line(plain("Nothing new in "), bold(report.Instance), plain("; nothing was committed."))
 	} else {
-		p.line(good("✓"), plain(" Imported "), bold(report.Instance), plain(" as commit "+report.Commit.Short()+" on "+branch))
+		p.line(
+			good("✓"),
+			plain(" Imported "),
+			bold(report.Instance),
+			plain(" as commit "+report.Commit.Short()+" on "+branch),
+		)
 	}
 	if len(report.Bundles) > 0 {
 		p.line(plain("  " + phrase.Count(len(report.Bundles), "bundle") + ": " + tally(actions)))
@@ -111,7 +117,10 @@ func (p *printer) imported(report *importer.Report, branch string) {
 // tally lists the commonest things with their counts.
 func tally[K ~string](counts map[K]int) string {
 	const most = 12
-	keys := slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	keys := slices.SortedFunc(
+		maps.Keys(counts),
+		func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) },
+	)
 	var parts []string
 	for _, key := range keys[:min(len(keys), most)] {
 		parts = append(parts, fmt.Sprintf("%d %s", counts[key], key))

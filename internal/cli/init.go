@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -50,7 +51,7 @@ type initResult struct {
 func initCommand(a *app) *cobra.Command {
 	var (
 		yes   bool
-		parts = []func(context.Context, *initRun) error{a.proposeGates, a.enrol}
+		parts []func(context.Context, *initRun) error
 	)
 	cmd := &cobra.Command{
 		Use:     "init",
@@ -68,11 +69,17 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 			if err != nil {
 				return err
 			}
-			if !yes && a.key == "" && !a.canPrompt() {
+			if !yes && a.key == "" && !a.prompt().available() {
 				return fault.Usagef("there is no terminal to ask on; pass --yes, and --key FILE to enrol a key")
 			}
-			run := &initRun{yes: yes || !a.canPrompt()}
+			run := &initRun{yes: yes || !a.prompt().available()}
 			if run.Setup, err = setup.New(repo); err != nil {
+				return err
+			}
+			if err := proposeGates(a, run); err != nil {
+				return err
+			}
+			if err := enrol(ctx, a, run); err != nil {
 				return err
 			}
 			for _, part := range parts {
@@ -80,7 +87,7 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 					return err
 				}
 			}
-			return a.finishInit(ctx, run)
+			return finishInit(ctx, a, run)
 		}),
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "take the proposed gates, ask nothing, and make no key")
@@ -91,7 +98,7 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 	return cmd
 }
 
-func (a *app) finishInit(ctx context.Context, run *initRun) error {
+func finishInit(ctx context.Context, a *app, run *initRun) error {
 	committed, err := run.Commit(ctx, "Set up git pdca")
 	if err == nil {
 		err = run.NoteDefaultBranch(ctx)
@@ -121,11 +128,15 @@ func (a *app) finishInit(ctx context.Context, run *initRun) error {
 	return fault.Worst(err, pendingErr)
 }
 
-func (a *app) proposeGates(_ context.Context, run *initRun) error {
-	if existing, err := run.Read(record.FileConfig); err != nil || existing != nil {
+func proposeGates(a *app, run *initRun) error {
+	existing, err := run.Read(record.FileConfig)
+	if err != nil {
+		return err
+	}
+	if existing != nil {
 		run.Files[record.FileConfig] = existing
 		run.say(good("✓"), plain(" Kept "+record.FileConfig))
-		return err
+		return nil
 	}
 	checkout := os.DirFS(run.Repo.Top)
 	proposed := gates.Propose(checkout)
@@ -137,12 +148,13 @@ func (a *app) proposeGates(_ context.Context, run *initRun) error {
 		for _, g := range proposed {
 			options = append(options, huh.NewOption(g.Cmd, g.ID).Selected(true))
 		}
-		if err := a.ask(huh.NewMultiSelect[record.GateID]().Title("Which commands must pass for every change?").Options(options...).Height(len(options) + 1).Value(&chosen)); err != nil {
+		question := huh.NewMultiSelect[record.GateID]().Title("Which commands must pass for every change?").
+			Options(options...).Height(len(options) + 1).Value(&chosen)
+		if err := a.prompt().ask(question); err != nil {
 			return err
 		}
 		proposed = slices.DeleteFunc(proposed, func(g config.Gate) bool { return !slices.Contains(chosen, g.ID) })
 	}
-	var err error
 	run.Files[record.FileConfig], err = config.Starter(proposed, gates.ProposeSetup(checkout))
 	for _, g := range proposed {
 		run.say(good("✓"), plain(" Gate "+string(g.ID)+": "), dim(g.Cmd))
@@ -153,17 +165,21 @@ func (a *app) proposeGates(_ context.Context, run *initRun) error {
 	return err
 }
 
-func (a *app) enrol(ctx context.Context, run *initRun) error {
+func enrol(ctx context.Context, a *app, run *initRun) error {
 	email, err := run.Repo.Identity(ctx)
 	if err != nil {
 		return err
 	}
-	name, err := a.keyToEnrol(run, email)
+	name, err := keyToEnrol(a, run, email)
 	if err != nil {
 		return err
 	}
 	if name == "" {
-		run.say(warn("!"), plain(" No key is enrolled, so you cannot sign off here yet: "), command("git pdca init --key FILE"))
+		run.say(
+			warn("!"),
+			plain(" No key is enrolled, so you cannot sign off here yet: "),
+			command("git pdca init --key FILE"),
+		)
 		return nil
 	}
 	key, err := sign.ReadKey(name)
@@ -176,17 +192,23 @@ func (a *app) enrol(ctx context.Context, run *initRun) error {
 	}
 	run.say(good("✓"), plain(" Signer "+signer.Name+": "), dim(signer.Fingerprint()))
 	if key.File != "" {
-		run.after = append(run.after, func(ctx context.Context) error { return run.Repo.SetConfig(ctx, setup.KeySigningKey, key.File) })
+		run.after = append(
+			run.after,
+			func(ctx context.Context) error { return run.Repo.SetConfig(ctx, setup.KeySigningKey, key.File) },
+		)
 	}
 	return nil
 }
 
 // keyToEnrol returns "" for no key.
-func (a *app) keyToEnrol(run *initRun, email string) (string, error) {
+func keyToEnrol(a *app, run *initRun, email string) (string, error) {
 	own, err := setup.OwnKeys(run.Repo)
+	if err != nil {
+		return "", err
+	}
 	switch {
-	case a.key != "" || err != nil:
-		return a.key, err
+	case a.key != "":
+		return a.key, nil
 	case len(own) > 0:
 		return own[0], nil
 	case run.yes:
@@ -194,7 +216,7 @@ func (a *app) keyToEnrol(run *initRun, email string) (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("find your SSH keys: %w", err)
 	}
 	fresh := filepath.Join(home, ".ssh", "git-pdca")
 	var options []huh.Option[string]
@@ -207,17 +229,25 @@ func (a *app) keyToEnrol(run *initRun, email string) (string, error) {
 	if statErr != nil {
 		options = append(options, huh.NewOption("Make a new key, with a passphrase", fresh))
 	}
-	name, err := choose(a, "Which SSH key signs your decisions?", append(options, huh.NewOption("None: I sign off on GitHub", ""))...)
-	if err != nil || name != fresh || statErr == nil {
-		return name, err
-	}
-	passphrase, err := a.askSecret("Passphrase for the new key")
+	name, err := choose(
+		a.prompt(),
+		"Which SSH key signs your decisions?",
+		append(options, huh.NewOption("None: I sign off on GitHub", ""))...)
 	if err != nil {
 		return "", err
 	}
-	if again, err := a.askSecret("The same passphrase again"); err != nil {
+	if name != fresh || statErr == nil {
+		return name, nil
+	}
+	passphrase, err := a.prompt().askSecret("Passphrase for the new key")
+	if err != nil {
 		return "", err
-	} else if again != passphrase {
+	}
+	again, err := a.prompt().askSecret("The same passphrase again")
+	if err != nil {
+		return "", err
+	}
+	if again != passphrase {
 		return "", fault.Heldf("the passphrases differ, so no key was made; run git pdca init again")
 	}
 	_, err = sign.Generate(fresh, email, passphrase)

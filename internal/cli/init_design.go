@@ -9,12 +9,20 @@ import (
 )
 
 func designPart(_ *app, cmd *cobra.Command) func(context.Context, *initRun) error {
-	design := cmd.Flags().Bool("design", false, "add specs/, docs/design/ and a gate that keeps the architecture document true")
+	design := cmd.Flags().
+		Bool("design", false, "add specs/, docs/design/ and a gate that keeps the architecture document true")
 	return func(_ context.Context, run *initRun) error {
 		if !*design {
 			return nil
 		}
-		run.say(good("✓"), plain(" Design documents in specs/ and docs/design/; add your layer boundaries to the gate "+string(act.DocsGate)))
+		run.say(
+			good("✓"),
+			plain(
+				" Design documents in specs/ and docs/design/; add your layer boundaries to the gate "+string(
+					act.DocsGate,
+				),
+			),
+		)
 		return act.Scaffold(run.Setup)
 	}
 }

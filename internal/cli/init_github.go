@@ -14,11 +14,12 @@ import (
 )
 
 func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) error {
-	action := cmd.Flags().String("action", "", "write the GitHub workflows, which use the Action at `owner/repo@ref` (default: this release)")
+	action := cmd.Flags().
+		String("action", "", "write the GitHub workflows, which use the Action at `owner/repo@ref` (default: this release)")
 	protect := cmd.Flags().Bool("protect", false, "make "+forge.LoopContext+" a required check on GitHub")
 	return func(ctx context.Context, run *initRun) error {
 		if *protect {
-			run.after = append(run.after, func(ctx context.Context) error { return a.protect(ctx, run) })
+			run.after = append(run.after, func(ctx context.Context) error { return protectDefaultBranch(ctx, a, run) })
 		}
 		if *action == "" {
 			url, err := run.Repo.RemoteURL(ctx, gitstate.OriginName)
@@ -26,12 +27,19 @@ func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) erro
 				return err
 			}
 			existing, err := run.Read(render.FileVerdictWorkflow)
-			if _, elsewhere := (github.Connector{}).Locate(url); err != nil || existing != nil || elsewhere != nil {
+			if err != nil {
 				return err
+			}
+			if existing != nil || !isOnGitHub(url) {
+				return nil
 			}
 			// Only a release knows where it came from.
 			if buildinfo.Repository == "" || buildinfo.Version == "" {
-				run.say(warn("!"), plain(" No workflows yet. Name the repository that you built this from: "), command("git pdca init --action OWNER/REPO@REF"))
+				run.say(
+					warn("!"),
+					plain(" No workflows yet. Name the repository that you built this from: "),
+					command("git pdca init --action OWNER/REPO@REF"),
+				)
 				return nil
 			}
 			*action = buildinfo.Repository + "@" + buildinfo.Version
@@ -41,7 +49,12 @@ func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) erro
 	}
 }
 
-func (a *app) protect(ctx context.Context, run *initRun) error {
+func isOnGitHub(url string) bool {
+	_, err := github.Connector{}.Locate(url)
+	return err == nil
+}
+
+func protectDefaultBranch(ctx context.Context, a *app, run *initRun) error {
 	p, err := a.project(ctx)
 	if err != nil {
 		return err

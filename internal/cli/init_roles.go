@@ -19,8 +19,12 @@ import (
 func bindPart(role record.Role) initPart {
 	return func(_ *app, cmd *cobra.Command) func(context.Context, *initRun) error {
 		runners := append(agent.Names(), string(record.Manual))
-		value := cmd.Flags().String(string(role), "", "bind the "+string(role)+" to `runner`[:MODEL]: "+strings.Join(runners, ", "))
-		_ = cmd.RegisterFlagCompletionFunc(string(role), cobra.FixedCompletions(runners, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+		value := cmd.Flags().
+			String(string(role), "", "bind the "+string(role)+" to `runner`[:MODEL]: "+strings.Join(runners, ", "))
+		_ = cmd.RegisterFlagCompletionFunc(
+			string(role),
+			cobra.FixedCompletions(runners, cobra.ShellCompDirectiveNoFileComp),
+		) // The flag exists.
 		return func(_ context.Context, run *initRun) error {
 			if *value == "" {
 				return nil

@@ -30,17 +30,18 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 				return err
 			}
 			if rehearse {
-				return a.rehearse(ctx, l)
+				return rehearseNext(ctx, a, l)
 			}
 			v, err := next.Run(ctx, l, next.Options{})
 			return a.replyStop(v, err)
 		}),
 	}
-	cmd.Flags().BoolVar(&rehearse, "rehearse", false, "try it on a scratch copy, with stubs for the roles, and keep nothing")
+	cmd.Flags().
+		BoolVar(&rehearse, "rehearse", false, "try it on a scratch copy, with stubs for the roles, and keep nothing")
 	return a.onLoop(cmd)
 }
 
-func (a *app) rehearse(ctx context.Context, l *load.Loop) error {
+func rehearseNext(ctx context.Context, a *app, l *load.Loop) error {
 	return next.Rehearse(ctx, l.Project, func(scratch *load.Project) error {
 		copied, err := scratch.Find(ctx, l.ID)
 		if err != nil {
@@ -57,7 +58,7 @@ func (a *app) rehearse(ctx context.Context, l *load.Loop) error {
 
 // replyStop replies with where a driven loop stopped, and returns why.
 func (a *app) replyStop(v *load.View, err error) error {
-	a.journal = true
+	a.keepResult = true
 	a.replyLoop(v)
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func (a *app) openRepo(ctx context.Context) (_ *gitstate.Repo, err error) {
 // project opens the repository and reads its policy.
 func (a *app) project(ctx context.Context) (*load.Project, error) { return a.projectFor(ctx, false) }
 
-// projectFor is project, but a rehearsal needs no set-up.
+// projectFor is like project. For a rehearsal, the repository need not have been set up.
 func (a *app) projectFor(ctx context.Context, rehearsal bool) (*load.Project, error) {
 	repo, err := a.openRepo(ctx)
 	if err != nil {
@@ -44,20 +44,23 @@ func (a *app) projectFor(ctx context.Context, rehearsal bool) (*load.Project, er
 	if a.live == nil {
 		a.live = newProgress(a.printer(a.stderr))
 	}
-	return load.Open(repo, load.Options{Base: a.base, Rehearsal: rehearsal, Program: a.program, Progress: a.live.show, Connector: github.Connector{}})
-}
-
-// baseFlag adds --base.
-func (a *app) baseFlag(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().StringVar(&a.base, "base", "", "the `branch` that the change is for (default: the default branch)")
-	return cmd
+	return load.Open(
+		repo,
+		load.Options{
+			Base:      a.address.base,
+			Rehearsal: rehearsal,
+			Program:   a.program,
+			Progress:  a.live.show,
+			Connector: github.Connector{},
+		},
+	)
 }
 
 // loopFlags adds the flags that say which loop a command is about.
 func (a *app) loopFlags(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().StringVar(&a.loopName, "loop", "", "the loop's `id` (default: this branch's loop)")
+	cmd.Flags().StringVar(&a.address.loop, "loop", "", "the loop's `id` (default: this branch's loop)")
 	_ = cmd.RegisterFlagCompletionFunc("loop", a.completeLoops) // The flag exists.
-	return a.pullFlags(a.baseFlag(cmd))
+	return a.address.pullFlags(a.address.baseFlag(cmd))
 }
 
 // onLoop makes a command take an optional ID, and the flags of loopFlags.
@@ -66,26 +69,20 @@ func (a *app) onLoop(cmd *cobra.Command) *cobra.Command {
 	return a.loopFlags(cmd)
 }
 
-// named reports whether the command line names a loop.
-func (a *app) named(args []string) bool { return len(args) > 0 || a.loopName != "" || a.byPull() }
-
 // loop returns the loop that the command line names, or else the current branch's.
 func (a *app) loop(ctx context.Context, args []string) (*load.Loop, error) {
-	name := a.loopName
-	if len(args) > 0 {
-		if name != "" && name != args[0] {
-			return nil, fault.Usagef("%q and --loop %q name different loops", args[0], name)
-		}
-		name = args[0]
+	name, err := a.address.loopName(args)
+	if err != nil {
+		return nil, err
 	}
 	p, err := a.project(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return hosted.Addressed(ctx, p, name, a.pull)
+	return hosted.Addressed(ctx, p, name, a.address.pull)
 }
 
-// view is loop, as it stands.
+// view loads the records and the verdict of the loop that the command line names.
 func (a *app) view(ctx context.Context, args []string) (*load.View, error) {
 	l, err := a.loop(ctx, args)
 	if err != nil {
@@ -94,9 +91,9 @@ func (a *app) view(ctx context.Context, args []string) (*load.View, error) {
 	return l.Load(ctx)
 }
 
-// loopOrBranch is loop, but the current branch need not have one.
+// loopOrBranch is like loop, but it also accepts a current branch that has no loop.
 func (a *app) loopOrBranch(ctx context.Context, args []string) (*load.Loop, error) {
-	if a.named(args) {
+	if a.address.named(args) {
 		return a.loop(ctx, args)
 	}
 	p, err := a.project(ctx)
@@ -134,16 +131,16 @@ func (a *app) person(repo *gitstate.Repo) (*decide.Person, error) {
 		}
 		ring = sign.Keyring{Keys: []sign.Key{key}, Only: true}
 	}
-	if a.canPrompt() {
-		ring.Passphrase = func(file string) (string, error) { return a.askSecret("Passphrase for " + file) }
+	if a.prompt().available() {
+		ring.Passphrase = func(file string) (string, error) { return a.prompt().askSecret("Passphrase for " + file) }
 	}
 	person := &decide.Person{Keyring: ring}
 	a.closers = append(a.closers, person.Close)
 	return person, nil
 }
 
-// readInput reads the file that a flag names, or standard input for "-", cut
-// to limit+1 bytes so that its reader refuses it.
+// readInput reads the file that a flag names, or standard input for "-", and
+// stops one byte past limit, so that the caller can tell that it is too long.
 func (a *app) readInput(name string, limit int) (data []byte, err error) {
 	if name == "-" {
 		data, err = io.ReadAll(io.LimitReader(a.stdin, int64(limit)+1))

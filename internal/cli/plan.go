@@ -19,12 +19,20 @@ import (
 )
 
 func planCommand(a *app) *cobra.Command {
-	return parent(&cobra.Command{Use: "plan", GroupID: groupMany, Short: "Write a plan, check it, and answer its questions"},
-		planEmitCommand(a), planCheckCommand(a), planDecideCommand(a), planWorkflowCommand(a))
+	return parent(
+		&cobra.Command{Use: "plan", GroupID: groupMany, Short: "Write a plan, check it, and answer its questions"},
+		planEmitCommand(a),
+		planCheckCommand(a),
+		planDecideCommand(a),
+		planWorkflowCommand(a),
+	)
 }
 
 // onPlan adapts the body of a command whose first argument is a plan.
-func (a *app) onPlan(body func(ctx context.Context, p *load.Project, slug string, rest []string) error) func(*cobra.Command, []string) error {
+func onPlan(
+	a *app,
+	body func(ctx context.Context, p *load.Project, slug string, rest []string) error,
+) func(*cobra.Command, []string) error {
 	return a.run(func(ctx context.Context, args []string) error {
 		slug, err := orchestrate.Slug(args[0])
 		if err != nil {
@@ -63,7 +71,11 @@ document. Emitting again keeps what you have added to the plan.`,
 			a.reply(plan, func(p *printer) {
 				p.line(good("✓"), plain(" Wrote "+plan.File+": "+planSize(plan.Checked)))
 				if plan.Schema != "" {
-					p.line(plain("It is in the format " + plan.Schema + ", as its direction asks, so another controller runs it."))
+					p.line(
+						plain(
+							"It is in the format " + plan.Schema + ", as its direction asks, so another controller runs it.",
+						),
+					)
 				} else {
 					p.line(bold("Next:"), plain(" "), command("git pdca run "+plan.Slug))
 				}
@@ -80,18 +92,21 @@ document. Emitting again keeps what you have added to the plan.`,
 
 // fromTop makes the name of a file that exists relative to the checkout's root.
 func fromTop(top, name string) (string, error) {
+	// A bare word is a work item, even if a directory of code has its name.
+	if record.IsName(name) && filepath.Ext(name) == "" {
+		return filepath.ToSlash(name), nil
+	}
 	file, err := filepath.Abs(name)
 	if err == nil {
 		file, err = filepath.EvalSymlinks(file)
 	}
-	// A bare word is a work item, even if a directory of code has its name.
-	if err != nil || record.IsName(name) && filepath.Ext(name) == "" {
+	if err != nil {
 		return filepath.ToSlash(name), nil //nolint:nilerr // Emit says what is missing.
 	}
-	if file, err = filepath.Rel(top, file); err != nil || !filepath.IsLocal(file) {
-		return "", fault.Usagef("%s is outside the repository, where no task could read it; move it in", name)
+	if inside, err := filepath.Rel(top, file); err == nil && filepath.IsLocal(inside) {
+		return filepath.ToSlash(inside), nil
 	}
-	return filepath.ToSlash(file), nil
+	return "", fault.Usagef("%s is outside the repository, where no task could read it; move it in", name)
 }
 
 func planSize(c *orchestrate.Checked) string {
@@ -105,7 +120,7 @@ func planCheckCommand(a *app) *cobra.Command {
 		Short: "Report a plan's faults by line",
 		Long:  "Report all that would make run refuse a plan: bad lines, and tiers that the preset does not bind.",
 		Args:  cobra.ExactArgs(1),
-		RunE: a.onPlan(func(ctx context.Context, p *load.Project, slug string, _ []string) error {
+		RunE: onPlan(a, func(ctx context.Context, p *load.Project, slug string, _ []string) error {
 			checked, err := orchestrate.Check(ctx, p, slug, preset)
 			if checked == nil {
 				return err
@@ -136,7 +151,7 @@ func planDecideCommand(a *app) *cobra.Command {
 		Long:    "Answer a gated record, in the plan's journal. The answer goes into the brief of each task that requires it.",
 		Example: "  git pdca plan decide login g1 argon2",
 		Args:    cobra.ExactArgs(3),
-		RunE: a.onPlan(func(ctx context.Context, p *load.Project, slug string, rest []string) error {
+		RunE: onPlan(a, func(ctx context.Context, p *load.Project, slug string, rest []string) error {
 			q, err := orchestrate.Decide(ctx, p, slug, rest[0], rest[1], !local)
 			if err != nil {
 				return err
@@ -190,7 +205,7 @@ func handoffCommand(a *app) *cobra.Command {
 For a plan in the format ` + record.ForeignSchema + `, which another controller runs, set
 exec_mode, mark done the tasks that git shows finished, and keep every other byte.`,
 		Args: cobra.ExactArgs(1),
-		RunE: a.onPlan(func(ctx context.Context, p *load.Project, slug string, _ []string) error {
+		RunE: onPlan(a, func(ctx context.Context, p *load.Project, slug string, _ []string) error {
 			done, err := orchestrate.Handoff(ctx, p, slug, execMode)
 			if err != nil {
 				return err
@@ -200,9 +215,15 @@ exec_mode, mark done the tasks that git shows finished, and keep every other byt
 				case done.Resume != "":
 					p.line(command(done.Resume))
 				case len(done.Marked) == 0:
-					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Git shows no more tasks finished."))
+					p.line(
+						good("✓"),
+						plain(" "+done.File+": exec_mode is "+execMode+". Git shows no more tasks finished."),
+					)
 				default:
-					p.line(good("✓"), plain(" "+done.File+": exec_mode is "+execMode+". Marked done: "+phrase.List(done.Marked)))
+					p.line(
+						good("✓"),
+						plain(" "+done.File+": exec_mode is "+execMode+". Marked done: "+phrase.List(done.Marked)),
+					)
 				}
 			})
 			return nil

@@ -41,7 +41,8 @@ func (p *printer) loop(v *load.View) {
 		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
 		p.innerLoops(r.Item)
 		// An item that was sent back keeps its rows, which say nothing until it is built again.
-		if r.Item == nil || len(v.Ran) > 0 || slices.ContainsFunc(v.Path(), func(e verdict.Edge) bool { return e.From == verdict.NodeImplementation }) {
+		if r.Item == nil || len(v.Ran) > 0 ||
+			slices.ContainsFunc(v.Path(), func(e verdict.Edge) bool { return e.From == verdict.NodeImplementation }) {
 			p.gates(v, r.Gates)
 		}
 		p.findings(r.Findings)
@@ -136,7 +137,12 @@ func (p *printer) gates(v *load.View, rows []output.Gate) {
 		if row.Cached && v.RanGate(row.ID) {
 			result += " (cached)"
 		}
-		p.line(plain("  "), resultSpan(row.Result, row.Gating), plain(fmt.Sprintf(" %-*s  %s  ", width, row.ID, result)), dim(row.Evidence))
+		p.line(
+			plain("  "),
+			resultSpan(row.Result, row.Gating),
+			plain(fmt.Sprintf(" %-*s  %s  ", width, row.ID, result)),
+			dim(row.Evidence),
+		)
 		if !row.Result.Red() {
 			continue
 		}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -66,7 +67,12 @@ func (a *app) printer(w io.Writer) *printer {
 	return p
 }
 
-func (p *printer) flush() error { return p.out.Flush() }
+func (p *printer) flush() error {
+	if err := p.out.Flush(); err != nil {
+		return fmt.Errorf("write the output: %w", err)
+	}
+	return nil
+}
 
 func (p *printer) paint(t tone, text string) string {
 	if !p.colour || t == tonePlain {
@@ -121,7 +127,10 @@ func (p *printer) table(header []string, rows [][]span) {
 	t.AddHeader(header, tableprinter.WithColor(func(s string) string { return p.paint(toneDim, s) }))
 	for _, row := range rows {
 		for _, cell := range row {
-			t.AddField(render.Line(cell.text), tableprinter.WithColor(func(s string) string { return p.paint(cell.tone, s) }))
+			t.AddField(
+				render.Line(cell.text),
+				tableprinter.WithColor(func(s string) string { return p.paint(cell.tone, s) }),
+			)
 		}
 		t.EndRow()
 	}

@@ -43,10 +43,17 @@ func (p *progress) show(e load.Event) {
 	if p.out.width == 0 || os.Getenv("TERM") == "dumb" {
 		return
 	}
-	if i := slices.IndexFunc(p.tasks, func(t task) bool { return t.Loop == e.Loop && t.Task == e.Task }); i >= 0 && e.Done {
+	if i := slices.IndexFunc(
+		p.tasks,
+		func(t task) bool { return t.Loop == e.Loop && t.Task == e.Task },
+	); i >= 0 &&
+		e.Done {
 		p.tasks[i].Event = e
 	} else {
-		p.tasks = append(slices.DeleteFunc(p.tasks, func(t task) bool { return t.Loop == e.Loop && t.Task == e.Task }), task{e, time.Now()})
+		p.tasks = append(
+			slices.DeleteFunc(p.tasks, func(t task) bool { return t.Loop == e.Loop && t.Task == e.Task }),
+			task{e, time.Now()},
+		)
 	}
 	// Work that ends before the first tick never flickers.
 	if p.ticking == nil {
@@ -83,12 +90,13 @@ func (t task) spans(withLoop bool) []span {
 	if withLoop {
 		name = " " + t.Loop.Short() + ":" + name
 	}
-	switch elapsed := time.Since(t.started); {
+	switch {
 	case t.Row != nil:
 		return []span{plain("  "), resultSpan(t.Row.Result, t.Row.Gating), plain(name), dim(string(t.Row.Result))}
 	case t.Done:
 		return []span{dim("  ·"), plain(name), dim(t.Text)}
 	default:
+		elapsed := time.Since(t.started)
 		frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		frame := frames[int(elapsed/redrawEvery)%len(frames)]
 		return []span{warn("  " + string(frame)), plain(name), dim(elapsed.Truncate(time.Second).String())}

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -12,17 +13,32 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
-// canPrompt reports whether a person is there to answer. Without one, a
-// command names the flag that it needs.
-func (a *app) canPrompt() bool {
-	in, ok := a.stdin.(*os.File)
-	return ok && isTerminal(in) && isTerminal(a.stderr)
+// prompter asks the person at the terminal. It writes to standard error, which
+// leaves standard output to the reply.
+type prompter struct {
+	stdin   io.Reader
+	stderr  io.Writer
+	printer *printer
+	// live is cleared before each question. It may be nil.
+	live *progress
 }
 
-// ask shows fields on standard error, which leaves standard output to the reply.
-func (a *app) ask(fields ...huh.Field) error {
-	a.live.stop()
-	err := huh.NewForm(huh.NewGroup(fields...)).WithTheme(huh.ThemeFunc(huh.ThemeBase16)).WithInput(a.stdin).WithOutput(a.stderr).Run()
+func (a *app) prompt() prompter {
+	return prompter{stdin: a.stdin, stderr: a.stderr, printer: a.printer(a.stderr), live: a.live}
+}
+
+// available reports whether a person is there to answer. Without one, a
+// command names the flag that it needs.
+func (p prompter) available() bool {
+	in, ok := p.stdin.(*os.File)
+	return ok && isTerminal(in) && isTerminal(p.stderr)
+}
+
+// ask shows fields as one form, and waits for the answers.
+func (p prompter) ask(fields ...huh.Field) error {
+	p.live.stop()
+	form := huh.NewForm(huh.NewGroup(fields...)).WithTheme(huh.ThemeFunc(huh.ThemeBase16))
+	err := form.WithInput(p.stdin).WithOutput(p.stderr).Run()
 	if errors.Is(err, huh.ErrUserAborted) {
 		return fault.Heldf("cancelled")
 	} else if err != nil {
@@ -38,26 +54,27 @@ func required(answer string) error {
 	return nil
 }
 
-func (a *app) askLine(question string) (answer string, err error) {
-	err = a.ask(huh.NewInput().Title(render.Line(question)).Validate(required).Value(&answer))
+func (p prompter) askLine(question string) (answer string, err error) {
+	err = p.ask(huh.NewInput().Title(render.Line(question)).Validate(required).Value(&answer))
 	return answer, err
 }
 
-func (a *app) askSecret(question string) (answer string, err error) {
-	err = a.ask(huh.NewInput().Title(render.Line(question)).EchoMode(huh.EchoModePassword).Validate(required).Value(&answer))
+func (p prompter) askSecret(question string) (answer string, err error) {
+	err = p.ask(
+		huh.NewInput().Title(render.Line(question)).EchoMode(huh.EchoModePassword).Validate(required).Value(&answer),
+	)
 	return answer, err
 }
 
 // choose asks for one of options. The first is the one that Enter picks.
-func choose[T comparable](a *app, question string, options ...huh.Option[T]) (T, error) {
+func choose[T comparable](p prompter, question string, options ...huh.Option[T]) (T, error) {
 	choice := options[0].Value
-	err := a.ask(huh.NewSelect[T]().Title(render.Line(question)).Options(options...).Value(&choice))
+	err := p.ask(huh.NewSelect[T]().Title(render.Line(question)).Options(options...).Value(&choice))
 	return choice, err
 }
 
 // tell prints to standard error at once, between questions.
-func (a *app) tell(text func(*printer)) {
-	p := a.printer(a.stderr)
-	text(p)
-	_ = p.flush() // The next question fails the same way.
+func (p prompter) tell(text func(*printer)) {
+	text(p.printer)
+	_ = p.printer.flush() // The next question fails the same way.
 }

@@ -40,10 +40,11 @@ more commits, or after the accept to mark it ready. It repeats nothing.`,
 				return err
 			}
 			data := &publishResult{}
-			if data.Loops = []output.Loop{done.View.Result()}; done.PR != nil {
+			data.Loops = []output.Loop{done.View.Result()}
+			if done.PR != nil {
 				data.PR, data.URL, data.Draft = done.PR.Number, done.PR.URL, done.PR.Draft
 			}
-			a.journal = true
+			a.keepResult = true
 			a.reply(data, func(p *printer) {
 				if err == nil && done.PR != nil {
 					verb := map[bool]string{true: "Opened", false: "Published to"}[done.Opened]

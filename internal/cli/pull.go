@@ -22,22 +22,12 @@ func (n *number) Type() string   { return "number" }
 func (n *number) String() string { return strconv.Itoa(int(*n)) }
 
 func (n *number) Set(s string) error {
-	value, err := strconv.ParseUint(strings.TrimPrefix(s, "#"), 10, 31)
-	if err != nil || value == 0 {
-		return errors.New("GitHub's numbers start at 1")
+	if value, err := strconv.ParseUint(strings.TrimPrefix(s, "#"), 10, 31); err == nil && value > 0 {
+		*n = number(value)
+		return nil
 	}
-	*n = number(value)
-	return nil
+	return errors.New("GitHub's numbers start at 1")
 }
-
-// pullFlags adds the flags that address a loop by its pull request.
-func (a *app) pullFlags(cmd *cobra.Command) *cobra.Command {
-	cmd.Flags().Var((*number)(&a.pull.Number), "pr", "the loop of this pull request")
-	cmd.Flags().StringVar(&a.pull.Repo, "pr-repo", "", "the `owner/repo` that --pr is in (default: origin)")
-	return cmd
-}
-
-func (a *app) byPull() bool { return a.pull.Number != 0 || a.pull.Repo != "" }
 
 // startSource is the issue or the pull request that `start` begins from.
 type startSource struct {
@@ -48,7 +38,8 @@ type startSource struct {
 
 func (s *startSource) flags(cmd *cobra.Command) {
 	cmd.Flags().Var(&s.issue, "issue", "take the brief from this issue (the ID defaults to issue-N)")
-	cmd.Flags().Var(&s.pull, "pr", "check out this pull request, and take the brief from its description (an ID names its work item)")
+	cmd.Flags().
+		Var(&s.pull, "pr", "check out this pull request, and take the brief from its description (an ID names its work item)")
 	cmd.MarkFlagsMutuallyExclusive("issue", "pr")
 }
 
@@ -76,7 +67,10 @@ func (s *startSource) start(ctx context.Context, p *load.Project, req newloop.Re
 	case s.pull == 0:
 		return start.Loop(ctx, p, req)
 	case s.item != "" && !s.item.IsItem():
-		return nil, fault.Usagef("a loop on pull request %d is named pr-%[1]d; give only its work item, or no ID", s.pull)
+		return nil, fault.Usagef(
+			"a loop on pull request %d is named pr-%[1]d; give only its work item, or no ID",
+			s.pull,
+		)
 	}
 	return start.Pull(ctx, p, int(s.pull), s.item, req)
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -49,8 +50,10 @@ makes no request. By default it goes under the git directory, out of your commit
 			}
 			switch file {
 			case "-":
-				_, err = page.WriteTo(a.stdout)
-				return err
+				if _, err := page.WriteTo(a.stdout); err != nil {
+					return fmt.Errorf("write the report: %w", err)
+				}
+				return nil
 			case "":
 				file = filepath.Join(p.Repo.StateDir(), "report.html")
 				err = atomicfile.WritePrivate(file, page.Bytes())
@@ -60,14 +63,21 @@ makes no request. By default it goes under the git directory, out of your commit
 				}
 			}
 			if err != nil {
-				return err
+				return fmt.Errorf("write the report: %w", err)
 			}
 			a.reply(&reportResult{File: file}, func(p *printer) {
-				p.line(good("✓"), plain(" Wrote "), bold(file), dim(" ("+phrase.Count(len(r.Loops), "loop")+", "+phrase.Count(len(r.Queue), "decision")+" waiting)"))
+				p.line(
+					good("✓"),
+					plain(" Wrote "),
+					bold(file),
+					dim(
+						" ("+phrase.Count(len(r.Loops), "loop")+", "+phrase.Count(len(r.Queue), "decision")+" waiting)",
+					),
+				)
 			})
 			return nil
 		}),
 	}
 	cmd.Flags().StringVarP(&file, "output", "o", "", "write the page to `file` (- for standard output)")
-	return a.baseFlag(cmd)
+	return a.address.baseFlag(cmd)
 }

@@ -43,7 +43,12 @@ Exits 1 if a gating gate fails that did not then.`,
 					if c.Recorded == "" {
 						then = "new since"
 					}
-					p.line(plain("  "), resultSpan(c.Result, c.Gating), plain(fmt.Sprintf(" %s  %s (%s)  ", c.ID, c.Result, then)), dim(c.Evidence))
+					p.line(
+						plain("  "),
+						resultSpan(c.Result, c.Gating),
+						plain(fmt.Sprintf(" %s  %s (%s)  ", c.ID, c.Result, then)),
+						dim(c.Evidence),
+					)
 					if c.Regression && c.Tail != c.Evidence+"\n" && c.Tail != c.Evidence {
 						p.block("      ", dim(c.Tail))
 					}

@@ -35,7 +35,7 @@ or a skip only as a decision that is already signed.`,
 			if err != nil {
 				return err
 			}
-			s, err := server.Listen(server.Checkout{Dir: p.Repo.Top, Base: a.base, Program: a.program}, port)
+			s, err := server.Listen(server.Checkout{Dir: p.Repo.Top, Base: a.address.base, Program: a.program}, port)
 			if err != nil {
 				return err
 			}
@@ -53,11 +53,11 @@ or a skip only as a decision that is already signed.`,
 		}),
 	}
 	cmd.Flags().Uint16Var(&port, "port", 0, "listen on this `port` (default: any free one)")
-	return a.baseFlag(cmd)
+	return a.address.baseFlag(cmd)
 }
 
 func mcpCommand(a *app) *cobra.Command {
-	return a.baseFlag(&cobra.Command{
+	return a.address.baseFlag(&cobra.Command{
 		Use:     "mcp",
 		GroupID: groupLearn,
 		Short:   "Offer status, assignments, claims and gates to an agent over MCP",
@@ -71,7 +71,11 @@ gates. None of them makes a decision: a loop gets no further than sign-off.`,
 				return fault.Usagef("mcp uses standard output for the protocol, so it takes neither --json nor --jq")
 			}
 			// Each call opens the repository, so a client is told what is wrong with it.
-			return server.MCP(ctx, server.Checkout{Dir: ".", Base: a.base, Program: a.program}, cmp.Or(buildinfo.Version, "source"))
+			return server.MCP(
+				ctx,
+				server.Checkout{Dir: ".", Base: a.address.base, Program: a.program},
+				cmp.Or(buildinfo.Version, "source"),
+			)
 		}),
 	})
 }

@@ -17,10 +17,16 @@ type signedResult struct {
 	Decision *record.Decision `json:"decision"`
 }
 
-// decidingOrSigning is deciding with --sign-only, which makes what the HTTP API takes.
-func (a *app) decidingOrSigning(cmd *cobra.Command, done string, draft func(*load.View, string) (*record.Decision, error)) *cobra.Command {
+// decidingOrSigning is like deciding, and adds --sign-only, which prints the
+// signed decision for the HTTP API and does not commit it.
+func decidingOrSigning(
+	a *app,
+	cmd *cobra.Command,
+	done string,
+	draft func(*load.View, string) (*record.Decision, error),
+) *cobra.Command {
 	only := cmd.Flags().Bool("sign-only", false, "print the signed decision, for the API of serve, and record nothing")
-	commit := a.deciding(cmd, done, draft).RunE
+	commit := deciding(a, cmd, done, draft).RunE
 	sign := a.run(func(ctx context.Context, args []string) error {
 		v, err := a.view(ctx, args)
 		if err != nil {

@@ -25,13 +25,20 @@ type signerResult struct {
 func describeSigners(signers ...sign.Signer) *signersResult {
 	data := &signersResult{Signers: []signerResult{}}
 	for _, s := range signers {
-		data.Signers = append(data.Signers, signerResult{Name: s.Name, Type: s.Key.Type(), Fingerprint: s.Fingerprint()})
+		data.Signers = append(
+			data.Signers,
+			signerResult{Name: s.Name, Type: s.Key.Type(), Fingerprint: s.Fingerprint()},
+		)
 	}
 	return data
 }
 
 func signersCommand(a *app) *cobra.Command {
-	return parent(&cobra.Command{Use: "signers", GroupID: groupSetup, Short: "Manage who may accept a change"}, signersAddCommand(a), signersListCommand(a))
+	return parent(
+		&cobra.Command{Use: "signers", GroupID: groupSetup, Short: "Manage who may accept a change"},
+		signersAddCommand(a),
+		signersListCommand(a),
+	)
 }
 
 func signersAddCommand(a *app) *cobra.Command {
@@ -66,7 +73,8 @@ counts once that commit is on the default branch, so a change cannot bring its o
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&name, "name", "", "the person's `email` (default: the key's comment if that is one, else yours)")
+	cmd.Flags().
+		StringVar(&name, "name", "", "the person's `email` (default: the key's comment if that is one, else yours)")
 	return cmd
 }
 

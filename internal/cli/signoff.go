@@ -44,7 +44,7 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 					tokens = append(tokens, t.token)
 				}
 			}
-			if len(tokens) > 1 || len(tokens) == 0 && !a.canPrompt() {
+			if len(tokens) > 1 || len(tokens) == 0 && !a.prompt().available() {
 				return fault.Usagef("pass one of --accept, --iterate-do, --iterate-plan and --discontinue")
 			}
 			l, err := a.loop(ctx, args)
@@ -57,9 +57,9 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 			}
 			_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
 				if len(tokens) == 0 {
-					return a.guide(ctx, t, person)
+					return guide(ctx, a, t, person)
 				}
-				return a.signoff(ctx, t, person, tokens[0], reason)
+				return signoff(ctx, a, t, person, tokens[0], reason)
 			})
 			return err
 		}),
@@ -71,24 +71,43 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 	return a.keyFlag(a.onLoop(cmd))
 }
 
-func (a *app) signoff(ctx context.Context, t *drive.Txn, person *decide.Person, token record.Token, reason string) error {
+func signoff(
+	ctx context.Context,
+	a *app,
+	t *drive.Txn,
+	person *decide.Person,
+	token record.Token,
+	reason string,
+) error {
 	var done string
 	for _, choice := range signoffTokens {
 		if choice.token == token {
 			done = choice.done
 		}
 	}
-	return a.decideIn(ctx, t, person, done, func(v *load.View) (*record.Decision, error) { return decide.Signoff(v, token, reason) })
+	return a.decideIn(
+		ctx,
+		t,
+		person,
+		done,
+		func(v *load.View) (*record.Decision, error) { return decide.Signoff(v, token, reason) },
+	)
 }
 
-// decide signs a decision, and says that it did only once that is committed.
+// decide signs and commits a decision. The reply says done only after the commit.
 func (a *app) decide(ctx context.Context, l *load.Loop, person *decide.Person, done string, draft decide.Draft) error {
 	_, err := drive.Run(ctx, l, func(t *drive.Txn) error { return a.decideIn(ctx, t, person, done, draft) })
 	return err
 }
 
-// decideIn is decide inside a transaction.
-func (a *app) decideIn(ctx context.Context, t *drive.Txn, person *decide.Person, done string, draft decide.Draft) error {
+// decideIn is like decide, for a caller that has a transaction open.
+func (a *app) decideIn(
+	ctx context.Context,
+	t *drive.Txn,
+	person *decide.Person,
+	done string,
+	draft decide.Draft,
+) error {
 	var d *record.Decision
 	err := decide.Make(ctx, t, person, func(v *load.View) (_ *record.Decision, err error) {
 		d, err = draft(v)

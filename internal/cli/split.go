@@ -94,7 +94,14 @@ A proposal is Markdown, with a heading and a brief for each child. Without
 			if err != nil {
 				return err
 			}
-			a.reply(&splitResult{output.Result{Loops: []output.Loop{v.Result()}}, outcome, v.State() == record.Discontinued}, func(p *printer) { p.split(v, outcome, req) })
+			a.reply(
+				&splitResult{
+					output.Result{Loops: []output.Loop{v.Result()}},
+					outcome,
+					v.State() == record.Discontinued,
+				},
+				func(p *printer) { p.split(v, outcome, req) },
+			)
 			return nil
 		}),
 	}
@@ -128,13 +135,21 @@ func (p *printer) split(v *load.View, s *split.Outcome, req split.Request) {
 		}
 	}
 	for _, id := range s.Stranded {
-		p.line(warn("!"), plain(" "+string(id)+" is not a local branch, or is built on the parent's commits; name the children in its brief yourself."))
+		p.line(
+			warn("!"),
+			plain(
+				" "+string(
+					id,
+				)+" is not a local branch, or is built on the parent's commits; name the children in its brief yourself.",
+			),
+		)
 	}
 	next := "split --accept"
 	if req.ProposalName != "" {
 		next += " --from " + phrase.ShellWord(req.ProposalName)
 	}
-	if next = v.Snapshot.Command(next); len(children) > 0 {
+	next = v.Snapshot.Command(next)
+	if len(children) > 0 {
 		next = "git switch " + children[0].Branch()
 	}
 	p.line(bold("Next:"), plain(" "), command(next))

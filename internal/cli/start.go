@@ -21,7 +21,13 @@ func startCommand(a *app) *cobra.Command {
 		file   string
 		item   bool
 		from   startSource
-		values = []intake.Value{{Field: record.FieldDefect}, {Field: record.FieldSuccess}, {Field: record.FieldScope}, {Field: record.FieldStacksOn}, {Field: record.FieldTasks}}
+		values = []intake.Value{
+			{Field: record.FieldDefect},
+			{Field: record.FieldSuccess},
+			{Field: record.FieldScope},
+			{Field: record.FieldStacksOn},
+			{Field: record.FieldTasks},
+		}
 	)
 	cmd := &cobra.Command{
 		Use:     "start ID",
@@ -57,7 +63,7 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 					return err
 				}
 			} else if !from.given() && !item {
-				if err := a.askBrief(ctx, p, req.ID, values[:3]); err != nil {
+				if err := askBrief(ctx, a, p, req.ID, values[:3]); err != nil {
 					return err
 				}
 			}
@@ -84,25 +90,36 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 	cmd.Flags().BoolVar(&item, "item", false, "begin a work item: a feature with documents and any number of loops")
 	from.flags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("item", "pr")
-	return a.baseFlag(cmd)
+	return a.address.baseFlag(cmd)
 }
 
 // askBrief asks a person for the values that no flag gave.
-func (a *app) askBrief(ctx context.Context, p *load.Project, id record.LoopID, values []intake.Value) error {
+func askBrief(ctx context.Context, a *app, p *load.Project, id record.LoopID, values []intake.Value) error {
 	// Nobody should type a brief for a loop that has one, or that a planner will draft.
-	wanted := a.canPrompt() && start.Unused(ctx, p, id) == nil && !p.Config.Binding(record.Planner, nil, 1).Runner.Unattended()
+	wanted := a.prompt().available() && start.Unused(ctx, p, id) == nil &&
+		!p.Config.Binding(record.Planner, nil, 1).Runner.Unattended()
 	if !wanted {
 		return nil
 	}
-	questions := []string{"What is wrong, or wanted?", "How will you know that it is done?", "What may change, and what may not?"}
+	questions := []string{
+		"What is wrong, or wanted?",
+		"How will you know that it is done?",
+		"What may change, and what may not?",
+	}
 	var fields []huh.Field
 	for i := range values {
 		if values[i].Text == "" {
-			fields = append(fields, huh.NewInput().Title(string(values[i].Field)+": "+questions[i]).Validate(required).Value(&values[i].Text))
+			fields = append(
+				fields,
+				huh.NewInput().
+					Title(string(values[i].Field)+": "+questions[i]).
+					Validate(required).
+					Value(&values[i].Text),
+			)
 		}
 	}
 	if len(fields) == 0 {
 		return nil
 	}
-	return a.ask(fields...)
+	return a.prompt().ask(fields...)
 }

@@ -24,8 +24,8 @@ func statusCommand(a *app) *cobra.Command {
 		Long: `Show where a loop stands. With no ID, show this branch's loop and list the
 other open ones. The JSON lists landed loops too, after them.`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			if !a.named(args) {
-				return a.overview(ctx, all)
+			if !a.address.named(args) {
+				return statusOverview(ctx, a, all)
 			}
 			v, err := a.view(ctx, args)
 			a.replyLoop(v)
@@ -36,7 +36,7 @@ other open ones. The JSON lists landed loops too, after them.`,
 	return a.onLoop(cmd)
 }
 
-func (a *app) overview(ctx context.Context, all bool) error {
+func statusOverview(ctx context.Context, a *app, all bool) error {
 	p, err := a.project(ctx)
 	if err != nil {
 		return err
@@ -87,12 +87,14 @@ func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
 			imported++
 			continue
 		}
-		if landed++; r.Forced {
+		landed++
+		if r.Forced {
 			forced++
 		}
 	}
 	if current != nil {
-		if p.loop(current); len(others) > 0 {
+		p.loop(current)
+		if len(others) > 0 {
 			p.line()
 		}
 	} else if len(open) == 0 {
@@ -102,7 +104,9 @@ func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
 		p.loops(open)
 	}
 	if landed > 0 {
-		p.line(dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", phrase.Count(landed, "loop"), forced)))
+		p.line(
+			dim(fmt.Sprintf("%s landed, %d of them forced; --all lists them.", phrase.Count(landed, "loop"), forced)),
+		)
 	}
 	if imported > 0 {
 		p.line(dim(phrase.Count(imported, "finished loop") + " imported; --all lists them."))
@@ -110,7 +114,7 @@ func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
 }
 
 func queueCommand(a *app) *cobra.Command {
-	return a.baseFlag(&cobra.Command{
+	return a.address.baseFlag(&cobra.Command{
 		Use:     "queue",
 		GroupID: groupLoop,
 		Short:   "List the loops that await your decision, cheapest first",
@@ -131,7 +135,12 @@ func queueCommand(a *app) *cobra.Command {
 				}
 				rows := make([][]span, len(queue))
 				for i, r := range queue {
-					rows[i] = []span{bold(string(r.ID)), plain(phrase.Count(r.OpenFindings, "finding")), plain(phrase.Count(r.ChangedFiles, "file")), command(r.Next.Command)}
+					rows[i] = []span{
+						bold(string(r.ID)),
+						plain(phrase.Count(r.OpenFindings, "finding")),
+						plain(phrase.Count(r.ChangedFiles, "file")),
+						command(r.Next.Command),
+					}
 				}
 				p.table([]string{"LOOP", "OPEN", "CHANGE", "NEXT"}, rows)
 			})

@@ -25,11 +25,14 @@ func versionCommand(a *app) *cobra.Command {
 		GroupID: groupSetup,
 		Short:   "Print the version, and the bundle format that it reads and writes",
 		Args:    cobra.NoArgs,
-		RunE:    a.run(a.version),
+		RunE: a.run(func(context.Context, []string) error {
+			replyVersion(a)
+			return nil
+		}),
 	}
 }
 
-func (a *app) version(context.Context, []string) error {
+func replyVersion(a *app) {
 	data := &versionResult{Version: buildinfo.Version, Repository: buildinfo.Repository, BundleFormat: record.Format}
 	origin := "a release of " + data.Repository
 	if data.Repository == "" {
@@ -42,5 +45,4 @@ func (a *app) version(context.Context, []string) error {
 		p.line(plain(fmt.Sprintf("%s %s, %s", a.program, data.Version, origin)))
 		p.line(plain(fmt.Sprintf("reads and writes bundle format %d", data.BundleFormat)))
 	})
-	return nil
 }

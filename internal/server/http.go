@@ -43,26 +43,39 @@ func Listen(checkout Checkout, port uint16) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --port", err)
 	}
-	return &Server{URL: "http://" + listener.Addr().String(), Token: rand.Text(), checkout: checkout, listener: listener}, nil
+	return &Server{
+		URL:      "http://" + listener.Addr().String(),
+		Token:    rand.Text(),
+		checkout: checkout,
+		listener: listener,
+	}, nil
 }
 
 // Serve answers until ctx ends, which also interrupts the requests in hand.
 func (s *Server) Serve(ctx context.Context) error {
-	web := &http.Server{Handler: s.guard(s.routes()), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
+	web := &http.Server{
+		Handler:           s.guard(s.routes()),
+		ReadHeaderTimeout: 10 * time.Second,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+	}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(s.listener) }()
 	select {
 	case err := <-failed:
-		return err
+		return fmt.Errorf("serve %s: %w", s.URL, err)
 	case <-ctx.Done():
 	}
-	// Interrupted gates need a moment to end. A client that is silent gets no more.
+	// Give interrupted gates a moment to end, then drop the connections that remain.
 	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
-	if err := web.Shutdown(grace); !errors.Is(err, context.DeadlineExceeded) {
-		return err
+	err := web.Shutdown(grace)
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = web.Close()
 	}
-	return web.Close()
+	if err != nil {
+		return fmt.Errorf("stop the server: %w", err)
+	}
+	return nil
 }
 
 func (s *Server) routes() http.Handler {
@@ -74,13 +87,17 @@ func (s *Server) routes() http.Handler {
 	mux.Handle("GET "+api+"loops", handle(s, listLoops))
 	mux.Handle("GET "+api+"graph", handle(s, show))
 	mux.Handle("POST "+api+"graph/status", handle(s, status))
-	mux.Handle("POST "+api+"graph/check", handle(s, check))
-	mux.Handle("POST "+api+"graph/advance", handle(s, assigning(s, advance)))
-	mux.Handle("POST "+api+"graph/complete", handle(s, assigning(s, complete)))
-	mux.Handle("POST "+api+"graph/force", handle(s, assigning(s, takeSigned(record.KindForce))))
-	mux.Handle("POST "+api+"graph/skip", handle(s, assigning(s, takeSigned(record.KindSkip))))
+	mux.Handle("POST "+api+"graph/check", handle(s, checkLoop))
+	mux.Handle("POST "+api+"graph/advance", handle(s, withDelivery(s, advance)))
+	mux.Handle("POST "+api+"graph/complete", handle(s, withDelivery(s, complete)))
+	mux.Handle("POST "+api+"graph/force", handle(s, withDelivery(s, takeSigned(record.KindForce))))
+	mux.Handle("POST "+api+"graph/skip", handle(s, withDelivery(s, takeSigned(record.KindSkip))))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		refuse(w, http.StatusNotFound, fault.Usagef("there is no %s %s; specs/openapi.yaml lists what there is", r.Method, r.URL.Path))
+		refuse(
+			w,
+			http.StatusNotFound,
+			fault.Usagef("there is no %s %s; specs/openapi.yaml lists what there is", r.Method, r.URL.Path),
+		)
 	})
 	return mux
 }
@@ -109,7 +126,11 @@ func (s *Server) guard(next http.Handler) http.Handler {
 			refuse(w, http.StatusForbidden, fault.Usagef("the Origin %q is not this server", origin))
 		case subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) != 1:
 			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(w, http.StatusUnauthorized, fault.Usagef("this needs the token that git pdca serve printed when it started"))
+			refuse(
+				w,
+				http.StatusUnauthorized,
+				fault.Usagef("this needs the token that git pdca serve printed when it started"),
+			)
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -123,12 +144,12 @@ func handle[Request any](s *Server, do verb[Request]) http.HandlerFunc {
 			refuse(w, http.StatusBadRequest, fault.Usagef("cannot read the request: %w", err))
 			return
 		}
-		a, err := do.on(r.Context(), s.checkout, req)
+		a, err := do.run(r.Context(), s.checkout, req)
 		reply(w, statusOf(err), a)
 	}
 }
 
-// decode reads a body, or a query as the body that would say the same. It
+// decode reads a request from the body of a POST, or else from the query. It
 // refuses an unknown key, since a misspelt address would mean the current branch.
 func decode[Request any](w http.ResponseWriter, r *http.Request, req *Request) error {
 	var body io.Reader = http.MaxBytesReader(w, r.Body, maxBody)
@@ -141,7 +162,8 @@ func decode[Request any](w http.ResponseWriter, r *http.Request, req *Request) e
 	case r.Method != http.MethodPost:
 		fields := map[string]any{} // pr is a number, and the others are strings.
 		for key := range query {
-			if fields[key] = query.Get(key); key == "pr" {
+			fields[key] = query.Get(key)
+			if key == "pr" {
 				fields[key] = json.Number(query.Get(key))
 			}
 		}
@@ -155,7 +177,11 @@ func decode[Request any](w http.ResponseWriter, r *http.Request, req *Request) e
 	dec.DisallowUnknownFields()
 	err = dec.Decode(req)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.TrimPrefix(wrong.Field, "address."), "the body"), wrong.Value)
+		return fmt.Errorf(
+			"%s cannot be a JSON %s",
+			cmp.Or(strings.TrimPrefix(wrong.Field, "address."), "the body"),
+			wrong.Value,
+		)
 	} else if errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {

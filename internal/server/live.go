@@ -71,8 +71,8 @@ func (s *Server) serveReport(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// assigning makes a verb hand the assignment that it ends with to the listeners.
-func assigning[Request any](s *Server, do verb[Request]) verb[Request] {
+// withDelivery makes a verb hand the assignment that it ends with to the listeners.
+func withDelivery[Request any](s *Server, do verb[Request]) verb[Request] {
 	return func(ctx context.Context, p *load.Project, req Request, a *answer) error {
 		stop := do(ctx, p, req, a)
 		if a.view == nil {
@@ -105,28 +105,29 @@ func (l *listeners) serve(w http.ResponseWriter, r *http.Request) {
 	l.Unlock()
 }
 
-// send is the driver's Channel. It succeeds if any listener took the event.
+// send delivers an assignment to every listener. It succeeds if any of them took it.
 func (l *listeners) send(_ context.Context, loop output.Loop) error {
 	data, err := json.Marshal(loop)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the assignment: %w", err)
 	}
 	l.Lock()
 	defer l.Unlock()
 	err = errors.New("nobody is listening to /api/v1/assignments")
 	for w, open := range l.streams {
-		if l.streams[w] = open && write(w, fmt.Sprintf("event: assignment\ndata: %s\n\n", data)) == nil; l.streams[w] {
+		l.streams[w] = open && write(w, fmt.Sprintf("event: assignment\ndata: %s\n\n", data)) == nil
+		if l.streams[w] {
 			err = nil
 		}
 	}
 	return err
 }
 
-// write gives up on a listener that does not read.
+// write sends one event, and gives up on a listener that does not read it in time.
 func write(w http.ResponseWriter, event string) error {
 	stream := http.NewResponseController(w)
 	if err := stream.SetWriteDeadline(time.Now().Add(5 * time.Second)); err != nil {
-		return err
+		return fmt.Errorf("set a deadline for the event: %w", err)
 	}
 	_, err := fmt.Fprint(w, event)
 	return errors.Join(err, stream.Flush())

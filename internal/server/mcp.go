@@ -21,8 +21,11 @@ Repeat while loops[0].next.actor is "agent". When it is "human", stop and tell t
 
 // MCP serves the tools on standard input and output, until the client leaves or ctx ends.
 func MCP(ctx context.Context, c Checkout, version string) error {
-	s := mcp.NewServer(&mcp.Implementation{Name: "git-pdca", Version: version}, &mcp.ServerOptions{Instructions: instructions})
-	// The SDK waits for the calls in hand, so they must hear that ctx has ended.
+	s := mcp.NewServer(
+		&mcp.Implementation{Name: "git-pdca", Version: version},
+		&mcp.ServerOptions{Instructions: instructions},
+	)
+	// The SDK waits for the calls in hand, so cancel them when ctx ends.
 	s.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(call context.Context, method string, req mcp.Request) (mcp.Result, error) {
 			call, cancel := context.WithCancel(call)
@@ -32,25 +35,56 @@ func MCP(ctx context.Context, c Checkout, version string) error {
 		}
 	})
 	err := errors.Join(
-		addTool(s, c, "status", true, statusOrOpen,
-			"Say where a loop stands, with its brief, gates and findings. On a branch with no loop, list the open ones. It changes nothing."),
-		addTool(s, c, "assignment", false, advance,
-			"Take every step that needs nobody, such as the gates, and say who acts next. For an agent, the answer has the role's prompt and the schema of its answer."),
-		addTool(s, c, "claim", false, complete,
-			"Claim that a node's work is done. Commit first: only commits are judged. The graph checks the work, and answers with the next assignment or with why not."),
-		addTool(s, c, "gates", false, runGates,
-			"Run the gates on the branch's last commit and record them. A failed gate comes with the end of its output."),
+		addTool(
+			s,
+			c,
+			"status",
+			true,
+			statusOrOpen,
+			"Say where a loop stands, with its brief, gates and findings. On a branch with no loop, list the open ones. It changes nothing.",
+		),
+		addTool(
+			s,
+			c,
+			"assignment",
+			false,
+			advance,
+			"Take every step that needs nobody, such as the gates, and say who acts next. For an agent, the answer has the role's prompt and the schema of its answer.",
+		),
+		addTool(
+			s,
+			c,
+			"claim",
+			false,
+			complete,
+			"Claim that a node's work is done. Commit first: only commits are judged. The graph checks the work, and answers with the next assignment or with why not.",
+		),
+		addTool(
+			s,
+			c,
+			"gates",
+			false,
+			runGates,
+			"Run the gates on the branch's last commit and record them. A failed gate comes with the end of its output.",
+		),
 	)
 	if err != nil {
 		return err
 	}
-	if err := s.Run(ctx, &mcp.StdioTransport{}); !errors.Is(err, context.Canceled) {
-		return err
+	if err := s.Run(ctx, &mcp.StdioTransport{}); err != nil && !errors.Is(err, context.Canceled) {
+		return fmt.Errorf("serve MCP: %w", err)
 	}
 	return nil
 }
 
-func addTool[Request any](s *mcp.Server, c Checkout, name string, readOnly bool, do verb[Request], description string) error {
+func addTool[Request any](
+	s *mcp.Server,
+	c Checkout,
+	name string,
+	readOnly bool,
+	do verb[Request],
+	description string,
+) error {
 	schema, err := jsonschema.For[Request](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[roleAnswer](): {
 			Types:       []string{"object", "string"},
@@ -60,14 +94,23 @@ func addTool[Request any](s *mcp.Server, c Checkout, name string, readOnly bool,
 	if err != nil {
 		return fmt.Errorf("describe the tool %s: %w", name, err)
 	}
-	tool := &mcp.Tool{Name: name, Description: description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false)}}
+	tool := &mcp.Tool{
+		Name:        name,
+		Description: description,
+		InputSchema: schema,
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, DestructiveHint: new(false)},
+	}
 	// With any as its output, the SDK declares no schema for it.
-	mcp.AddTool(s, tool, func(ctx context.Context, _ *mcp.CallToolRequest, req Request) (*mcp.CallToolResult, any, error) {
-		a, err := do.on(ctx, c, req)
-		// A loop that waits or is held is an answer. A refusal, or no verdict, is an error.
-		_, verdict := errors.AsType[*verdict.Stop](err)
-		return &mcp.CallToolResult{IsError: err != nil && (!verdict || fault.KindOf(err) == fault.Infra)}, a, nil
-	})
+	mcp.AddTool(
+		s,
+		tool,
+		func(ctx context.Context, _ *mcp.CallToolRequest, req Request) (*mcp.CallToolResult, any, error) {
+			a, err := do.run(ctx, c, req)
+			// A loop that waits or is held is an answer. A refusal, or no verdict, is an error.
+			_, isStop := errors.AsType[*verdict.Stop](err)
+			return &mcp.CallToolResult{IsError: err != nil && (!isStop || fault.KindOf(err) == fault.Infra)}, a, nil
+		},
+	)
 	return nil
 }
 

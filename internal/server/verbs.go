@@ -1,4 +1,4 @@
-// Package server offers the driver's use cases to programs, over HTTP and over
+// Package server offers the handlers' use cases to programs, over HTTP and over
 // MCP. It never opens a key, so nothing that calls it can make a decision.
 package server
 
@@ -11,6 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/check"
 	"github.com/git-pdca/gh-pdca/internal/handler/decide"
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
 	"github.com/git-pdca/gh-pdca/internal/handler/list"
@@ -25,7 +26,7 @@ import (
 // Checkout is the repository that is served.
 type Checkout struct {
 	Dir string
-	// Base and Program are as in driver.Options.
+	// Base and Program are as in load.Options.
 	Base, Program string
 }
 
@@ -46,7 +47,8 @@ func (c Checkout) open(ctx context.Context, use func(*load.Project) error) (err 
 // A verb is a use case. As for a command, its error's kind is the exit code.
 type verb[Request any] func(context.Context, *load.Project, Request, *answer) error
 
-func (do verb[Request]) on(ctx context.Context, c Checkout, req Request) (*answer, error) {
+// run opens the checkout and answers one request.
+func (do verb[Request]) run(ctx context.Context, c Checkout, req Request) (*answer, error) {
 	a := &answer{}
 	err := c.open(ctx, func(p *load.Project) error { return do(ctx, p, req, a) })
 	a.Conclude(err)
@@ -65,9 +67,10 @@ type answer struct {
 	view *load.View
 }
 
-// about makes a loop the answer's, and passes on the error that came with it.
-func (a *answer) about(v *load.View, err error) error {
-	if a.view = v; v != nil && v.Snapshot.ID != "" {
+// setLoop puts a loop in the answer, and returns err unchanged. v may be nil.
+func (a *answer) setLoop(v *load.View, err error) error {
+	a.view = v
+	if v != nil && v.Snapshot.ID != "" {
 		a.Loops = []output.Loop{v.Result()}
 	}
 	return err
@@ -79,7 +82,7 @@ type address struct {
 	PR     *int   `json:"pr,omitempty" jsonschema:"The number of the loop's pull request, in place of its id."`
 	PRRepo string `json:"prRepo,omitempty" jsonschema:"The OWNER/REPO that pr is in. By default, origin."`
 
-	// pushed is as in driver.PullAddress.
+	// pushed is as in hosted.Address.
 	pushed bool
 }
 
@@ -88,7 +91,8 @@ func (at address) named() bool { return at.Loop != "" || at.PR != nil || at.PRRe
 func (at address) find(ctx context.Context, p *load.Project) (*load.Loop, error) {
 	pull := hosted.Address{Repo: at.PRRepo, Pushed: at.pushed}
 	if at.PR != nil {
-		if pull.Number = *at.PR; pull.Number < 1 {
+		pull.Number = *at.PR
+		if pull.Number < 1 {
 			return nil, fault.Usagef("pr is %d, and GitHub's numbers start at 1", pull.Number)
 		}
 	} else if at.PRRepo != "" {
@@ -97,7 +101,7 @@ func (at address) find(ctx context.Context, p *load.Project) (*load.Loop, error)
 	return hosted.Addressed(ctx, p, at.Loop, pull)
 }
 
-// findOrBranch is find, but the current branch need not have a loop.
+// findOrBranch is like find, but it also accepts a current branch that has no loop.
 func (at address) findOrBranch(ctx context.Context, p *load.Project) (*load.Loop, error) {
 	if !at.named() {
 		return p.Current(ctx)
@@ -115,7 +119,8 @@ func show(ctx context.Context, p *load.Project, at address, a *answer) error {
 	if err != nil {
 		return err
 	}
-	if a.Graph = verdict.GraphOf(record.PRLoop); l.Subject == verdict.WorkItem {
+	a.Graph = verdict.GraphOf(record.PRLoop)
+	if l.Subject == verdict.WorkItem {
 		a.Graph = verdict.GraphOf(record.WorkItemLoop)
 	}
 	a.Mermaid = a.Graph.Mermaid()
@@ -127,7 +132,7 @@ func status(ctx context.Context, p *load.Project, at address, a *answer) error {
 	if err != nil {
 		return err
 	}
-	if err := a.about(l.Load(ctx)); err != nil {
+	if err := a.setLoop(l.Load(ctx)); err != nil {
 		return err
 	}
 	a.Nodes = a.view.Nodes()
@@ -139,27 +144,21 @@ type checkRequest struct {
 	Recompute bool `json:"recompute"`
 }
 
-func check(ctx context.Context, p *load.Project, req checkRequest, a *answer) error {
+func checkLoop(ctx context.Context, p *load.Project, req checkRequest, a *answer) error {
 	req.pushed = true
 	l, err := req.findOrBranch(ctx, p)
-	if err == nil {
-		l, err = hosted.Ask(ctx, l)
-	}
 	if err != nil {
 		return err
 	}
-	v, err := l.Check(ctx)
+	v, err := check.One(ctx, l, check.Options{Recompute: req.Recompute})
 	if err != nil {
 		return err
-	}
-	if req.Recompute {
-		v.Recompute()
 	}
 	if v.Status() == verdict.Waiting {
 		// A caller who looks only for success must not take a wait for one.
-		return a.about(v, fault.Heldf("%s", v.Reason()))
+		return a.setLoop(v, fault.Heldf("%s", v.Reason()))
 	}
-	return a.about(v, v.Err())
+	return a.setLoop(v, v.Err())
 }
 
 func advance(ctx context.Context, p *load.Project, at address, a *answer) error {
@@ -167,7 +166,7 @@ func advance(ctx context.Context, p *load.Project, at address, a *answer) error 
 	if err != nil {
 		return err
 	}
-	if err := a.about(next.Run(ctx, l, next.Options{})); err != nil {
+	if err := a.setLoop(next.Run(ctx, l, next.Options{})); err != nil {
 		return err
 	}
 	return a.view.Err()
@@ -197,7 +196,9 @@ func complete(ctx context.Context, p *load.Project, req claimRequest, a *answer)
 	if err != nil {
 		return err
 	}
-	return a.about(next.Complete(ctx, l, next.Claim{Node: req.Node, Answer: req.Answer, AnswerName: "the answer"}, next.Options{}))
+	return a.setLoop(
+		next.Complete(ctx, l, next.Claim{Node: req.Node, Answer: req.Answer, AnswerName: "the answer"}, next.Options{}),
+	)
 }
 
 type gatesRequest struct {
@@ -211,11 +212,14 @@ func runGates(ctx context.Context, p *load.Project, req gatesRequest, a *answer)
 	if err != nil {
 		return err
 	}
-	if err := a.about(gating.Run(ctx, l, req.Gates, gating.Options{NoCache: req.NoCache})); err != nil {
+	if err := a.setLoop(gating.Run(ctx, l, req.Gates, gating.Options{NoCache: req.NoCache})); err != nil {
 		return err
 	}
 	result := a.view.GatesVerdict()
-	a.Reason, a.Gates = result.Reason(), slices.DeleteFunc(a.view.Result().Gates, func(g output.Gate) bool { return !a.view.RanGate(g.ID) })
+	a.Reason, a.Gates = result.Reason(), slices.DeleteFunc(
+		a.view.Result().Gates,
+		func(g output.Gate) bool { return !a.view.RanGate(g.ID) },
+	)
 	return result.Err()
 }
 
@@ -240,6 +244,6 @@ func takeSigned(kind record.DecisionKind) verb[signedRequest] {
 		if err != nil {
 			return err
 		}
-		return a.about(decide.TakeSigned(ctx, l, kind, &d))
+		return a.setLoop(decide.TakeSigned(ctx, l, kind, &d))
 	}
 }

@@ -85,9 +85,14 @@ func (job Job) Token(repo *githubtest.Repo, event githubtest.Event) string {
 
 // OneStep returns a job that does everything in one step.
 func OneStep() Job {
-	return Job{Workflow: ".github/workflows/loop.yml", Checkout: true, Inputs: map[string]string{}, Permissions: map[string]string{
-		"actions": "read", "checks": "read", "contents": "write", "pull-requests": "write", "statuses": "write",
-	}}
+	return Job{
+		Workflow: ".github/workflows/loop.yml",
+		Checkout: true,
+		Inputs:   map[string]string{},
+		Permissions: map[string]string{
+			"actions": "read", "checks": "read", "contents": "write", "pull-requests": "write", "statuses": "write",
+		},
+	}
 }
 
 // Result is what a job left.
