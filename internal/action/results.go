@@ -138,15 +138,15 @@ func readResults(annotations []github.Annotation) (*results, error) {
 	}
 	zip, err := gzip.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(text.String())))
 	if err != nil {
-		return nil, fmt.Errorf("decompress them: %w", err)
+		return nil, fmt.Errorf("decompress the results: %w", err)
 	}
 	data, err := io.ReadAll(io.LimitReader(zip, maxResults))
 	if err != nil {
-		return nil, fmt.Errorf("decompress them: %w", err)
+		return nil, fmt.Errorf("decompress the results: %w", err)
 	}
 	r := &results{}
 	if err := json.Unmarshal(data, r); err != nil {
-		return nil, fmt.Errorf("decode them: %w", err)
+		return nil, fmt.Errorf("decode the results: %w", err)
 	}
 	if err := (&record.Gates{Rows: r.Rows}).Validate(); err != nil {
 		return nil, err
