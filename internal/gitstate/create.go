@@ -21,7 +21,8 @@ type Blueprint struct {
 	Borrow string
 }
 
-// Create makes an empty repository in dir, with none of the user's template files, and returns the way to run git in it.
+// Create makes an empty repository in dir, with none of the user's template files.
+// It returns the way to run git there.
 func Create(ctx context.Context, dir string, b Blueprint) (gitcmd.Git, error) {
 	git := gitcmd.Git{Dir: dir, Env: proc.Without(os.Environ(), locationVars...), CommonDir: filepath.Join(dir, ".git")}
 	if err := os.MkdirAll(dir, 0o777); err != nil {

@@ -107,7 +107,8 @@ func discover(ctx context.Context, git gitcmd.Git) (*Repo, error) {
 	// up to the first that does not resolve.
 	out, err := proc.Output(ctx, git.Cmd(
 		"rev-parse", "--show-object-format", "--is-shallow-repository", "--path-format=absolute",
-		"--git-dir", "--git-common-dir", "--show-toplevel", "--symbolic-full-name", "--revs-only", "HEAD", Origin+"HEAD",
+		"--git-dir", "--git-common-dir", "--show-toplevel",
+		"--symbolic-full-name", "--revs-only", "HEAD", Origin+"HEAD",
 	))
 	if proc.ExitCode(err) > 0 {
 		return nil, fault.Usagef(

@@ -20,7 +20,8 @@ type Settings struct {
 }
 
 func newSettings(ctx context.Context, git gitcmd.Git) Settings {
-	return Settings{git: git, values: sync.OnceValues(func() (map[string]string, error) { return readConfig(ctx, git) })}
+	read := func() (map[string]string, error) { return readConfig(ctx, git) }
+	return Settings{git: git, values: sync.OnceValues(read)}
 }
 
 func readConfig(ctx context.Context, git gitcmd.Git) (map[string]string, error) {

@@ -65,7 +65,16 @@ func (r ledgerRig) clone() (*gitstate.Repo, *ledger.Ledger) {
 }
 
 func reportOf(id record.LoopID, event record.ReportEvent, reason string) record.Report {
-	report := record.Report{Loop: id, Event: event, Reporter: record.ByAction, At: time.Now(), State: record.Built, Reason: reason, Repo: "Acme/app", PR: 7}
+	report := record.Report{
+		Loop:     id,
+		Event:    event,
+		Reporter: record.ByAction,
+		At:       time.Now(),
+		State:    record.Built,
+		Reason:   reason,
+		Repo:     "Acme/app",
+		PR:       7,
+	}
 	if event == record.EventMerged {
 		report.Merge = &record.Merge{}
 	}
@@ -86,7 +95,11 @@ func TestTwentyWritersAtOnceLoseNothing(t *testing.T) {
 	var group errgroup.Group
 	for i, book := range ledgers {
 		group.Go(func() error {
-			if _, err := book.Add(t.Context(), reportOf("login/change", record.EventOpen, fmt.Sprint(i)), nil); err != nil {
+			if _, err := book.Add(
+				t.Context(),
+				reportOf("login/change", record.EventOpen, fmt.Sprint(i)),
+				nil,
+			); err != nil {
 				return err
 			}
 			if err := book.AppendJournal(t.Context(), "plan", fmt.Append(nil, i)); err != nil {
@@ -154,7 +167,8 @@ func TestTheActionsReportOfAMergeStandsBeforeAnyOther(t *testing.T) {
 	}
 	standing, err := book.Standing("login/change")
 	r.ok(err)
-	if merges, err := book.Merges(); standing.Reason != "1" || !cmp.Equal(merges, []ledger.Merged{{Loop: "login/change", Tree: standing.Tree}}) {
+	if merges, err := book.Merges(); standing.Reason != "1" ||
+		!cmp.Equal(merges, []ledger.Merged{{Loop: "login/change", Tree: standing.Tree}}) {
 		t.Errorf("report %s stands, and the merges are %v, %v", standing.Reason, merges, err)
 	}
 }

@@ -148,7 +148,8 @@ func (l *Ledger) read(id record.LoopID, dir reportDir) (*Report, error) {
 	}
 	if err != nil {
 		// The cause is not wrapped: an unreadable report must not match ErrNotFound.
-		return nil, fmt.Errorf("cannot read %s/%s on %s: %s", record.ReportsDir(id), dir, record.LedgerBranch, err.Error())
+		return nil, fmt.Errorf("cannot read %s/%s on %s: %s",
+			record.ReportsDir(id), dir, record.LedgerBranch, err.Error())
 	}
 	return report, nil
 }

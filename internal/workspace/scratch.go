@@ -42,7 +42,8 @@ func copyTo(ctx context.Context, r *gitstate.Repo, dir, defaultBranch string) (*
 	if err != nil {
 		return nil, err
 	}
-	git, err := gitstate.Create(ctx, dir, gitstate.Blueprint{Config: config, Borrow: filepath.Join(r.CommonDir, "objects")})
+	blueprint := gitstate.Blueprint{Config: config, Borrow: filepath.Join(r.CommonDir, "objects")}
+	git, err := gitstate.Create(ctx, dir, blueprint)
 	if err != nil {
 		return nil, err
 	}

@@ -150,7 +150,8 @@ func (t *Throwaway) checkOut(ctx context.Context) error {
 		"-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c", "core.fsmonitor=false",
 		"-c", "core.untrackedCache=false", "-c", "core.ignoreStat=false", "-c", "submodule.recurse=false",
 	)
-	if err := git.Run(ctx, slices.Concat(options, []string{"read-tree", "--reset", "-u", string(t.head)})...); err != nil {
+	readTree := []string{"read-tree", "--reset", "-u", string(t.head)}
+	if err := git.Run(ctx, slices.Concat(options, readTree)...); err != nil {
 		return err
 	}
 	return git.Run(ctx, slices.Concat(options, []string{"clean", "-ffdxq"})...)

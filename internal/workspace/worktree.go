@@ -71,7 +71,8 @@ func reuseWorktree(ctx context.Context, r *gitstate.Repo, dir string, commit rec
 	if checkout.CommonDir != r.CommonDir {
 		return nil, errors.New("it belongs to another repository")
 	}
-	if err := checkout.Git.Run(ctx, plainly("checkout", "--quiet", "--force", "--detach", string(commit))...); err != nil {
+	err = checkout.Git.Run(ctx, plainly("checkout", "--quiet", "--force", "--detach", string(commit))...)
+	if err != nil {
 		return nil, err
 	}
 	checkout.Branch = ""

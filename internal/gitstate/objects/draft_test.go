@@ -27,7 +27,9 @@ func TestADraftIsReadAtEachVersionAndStoredAtItsLast(t *testing.T) {
 	if err := draft.Store(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	if got := ok(r.git.Output(t.Context(), "ls-tree", "-r", "--name-only", string(versions[1]))); got != "a/b/kept\na/note\na/old\n" {
+	if got := ok(
+		r.git.Output(t.Context(), "ls-tree", "-r", "--name-only", string(versions[1])),
+	); got != "a/b/kept\na/note\na/old\n" {
 		t.Errorf("git lists %q", got)
 	}
 	_, fsckErr := r.git.Output(t.Context(), "fsck", "--no-dangling")

@@ -51,7 +51,10 @@ func drawFiles(t *rapid.T, label string) record.Files {
 	name := rapid.SampledFrom([]string{"a", "a.b", "a-", "a0", "é \n"})
 	for _, parts := range rapid.SliceOfN(rapid.SliceOfN(name, 1, 3), 0, 6).Draw(t, label) {
 		file := strings.Join(parts, "/")
-		maps.DeleteFunc(files, func(f string, _ []byte) bool { return strings.HasPrefix(f, file+"/") || strings.HasPrefix(file, f+"/") })
+		maps.DeleteFunc(
+			files,
+			func(f string, _ []byte) bool { return strings.HasPrefix(f, file+"/") || strings.HasPrefix(file, f+"/") },
+		)
 		files[file] = []byte(rapid.SampledFrom([]string{"x", "y"}).Draw(t, "content"))
 	}
 	return files
