@@ -47,8 +47,9 @@ func actCommand(a *app) *cobra.Command {
 		Short:   "Learn from finished loops, and change the process",
 		Long: `Show what keeps going wrong across landed, rejected and abandoned attempts, what
 it costs, and whether the changes made against it worked. It writes nothing.`,
-		Example: "  git pdca act\n  git pdca act show gate-fail:lint\n  git pdca act record gate-fail:lint --change \"The builder runs the linter first\"",
-		Args:    cobra.NoArgs,
+		Example: "  git pdca act\n  git pdca act show gate-fail:lint\n" +
+			"  git pdca act record gate-fail:lint --change \"The builder runs the linter first\"",
+		Args: cobra.NoArgs,
 		RunE: onHistory(a, func(_ context.Context, h *act.History, _ []string) error {
 			from, err := time.Parse(time.DateOnly, since)
 			if since != "" && err != nil {
@@ -98,9 +99,8 @@ func (p *printer) act(r *act.Report, all bool) {
 			cost += " over " + phrase.Count(t.Priced, "loop")
 		}
 		p.line(
-			plain(
-				fmt.Sprintf("First pass %s, %.1f rounds a loop, cost %s", percent(t.FirstPassRate), t.MeanRounds, cost),
-			),
+			plain(fmt.Sprintf("First pass %s, %.1f rounds a loop, "+
+				"cost %s", percent(t.FirstPassRate), t.MeanRounds, cost)),
 		)
 	}
 	var rows [][]span

@@ -25,7 +25,8 @@ func clearCommand(a *app) *cobra.Command {
 signed, and holds for exactly this change and this brief.
 
 --all clears every open finding and never waives a gate.`,
-		Example:           "  git pdca clear f-3fa9c1d2 --reason \"Checked by hand on staging\"\n  git pdca clear lint --reason \"Fails on main too\"",
+		Example: "  git pdca clear f-3fa9c1d2 --reason \"Checked by hand on staging\"\n" +
+			"  git pdca clear lint --reason \"Fails on main too\"",
 		ValidArgsFunction: a.completeFindings,
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			if all == (len(names) > 0) {

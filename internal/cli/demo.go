@@ -37,8 +37,9 @@ func demoCommand(a *app) *cobra.Command {
 		Use:     "demo",
 		GroupID: groupSetup,
 		Short:   "Walk a real bug through a whole loop, in a scratch repository",
-		Long:    "Run the real commands on a real bug in a scratch repository, with a throwaway key. It needs only git and sh.",
-		Args:    cobra.NoArgs,
+		Long: "Run the real commands on a real bug in a scratch repository, with a throwaway key. " +
+			"It needs only git and sh.",
+		Args: cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) (err error) {
 			scratch, err := os.MkdirTemp("", "git-pdca-demo-")
 			if err != nil {

@@ -33,8 +33,9 @@ func doctorCommand(a *app) *cobra.Command {
 		Use:     "doctor",
 		GroupID: groupSetup,
 		Short:   "Examine the set-up, and say how to mend it",
-		Long:    "Examine git, the policy, your key, the gates and the [[doctor.checks]]. Exits 1 if something would stop a loop.",
-		Args:    cobra.NoArgs,
+		Long: "Examine git, the policy, your key, the gates and the [[doctor.checks]]. " +
+			"Exits 1 if something would stop a loop.",
+		Args: cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			p, err := a.project(ctx)
 			if err != nil {

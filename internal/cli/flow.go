@@ -30,8 +30,8 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.Lanes, "lanes", 0, "drive `n` loops at once (default: [driver] lanes)")
 	cmd.Flags().StringVar((*string)(&f.Mode), "strategy", "", "`stack` or merge (default: [driver] wave_mode)")
 	cmd.Flags().BoolVar(&f.local, "local", false, "neither fetch from origin nor push to it")
-	cmd.Flags().
-		BoolVar(&f.rehearse, "rehearse", false, "try it on a scratch copy, with stubs for the roles, and keep nothing")
+	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false,
+		"try it on a scratch copy, with stubs for the roles, and keep nothing")
 }
 
 // runBatch runs many loops, really or as a rehearsal, and replies with where each stopped.
@@ -87,7 +87,8 @@ changed or was merged, flow restacks those above it.
 
 A loop that is held holds only those that need it. Exits 0 when every loop is
 complete, 8 when they wait for someone, 1 when one is held and 3 when one failed.`,
-		Example:           "  git pdca flow parser cli docs\n  git pdca flow --all --lanes 4\n  git pdca flow toy --rehearse",
+		Example: "  git pdca flow parser cli docs\n  git pdca flow --all --lanes 4\n" +
+			"  git pdca flow toy --rehearse",
 		ValidArgsFunction: a.completeLoops,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if all == (len(args) > 0) {
@@ -286,7 +287,10 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		}
 	}
 	var tally []string
-	for _, status := range []record.TaskStatus{record.TaskLanded, record.TaskDone, record.TaskWaiting, record.TaskHeld, record.TaskFailed} {
+	order := []record.TaskStatus{
+		record.TaskLanded, record.TaskDone, record.TaskWaiting, record.TaskHeld, record.TaskFailed,
+	}
+	for _, status := range order {
 		if counts[status] > 0 {
 			tally = append(tally, fmt.Sprint(counts[status], " ", status))
 		}

@@ -46,9 +46,10 @@ func graphShowCommand(a *app) *cobra.Command {
 		item   bool
 	)
 	cmd := &cobra.Command{
-		Use:     "show [ID]",
-		Short:   "Print a graph: its nodes, checks and edges",
-		Long:    "Print the graph of a loop or a work item. With no loop in hand, print the PR loop's, or with --item the work item's.",
+		Use:   "show [ID]",
+		Short: "Print a graph: its nodes, checks and edges",
+		Long: "Print the graph of a loop or a work item. With no loop in hand, print the PR loop's, " +
+			"or with --item the work item's.",
 		Example: "  git pdca graph show --item\n  git pdca graph show login --format mermaid",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if formats := []string{"text", "json", "mermaid"}; !slices.Contains(formats, format) {

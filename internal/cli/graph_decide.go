@@ -42,7 +42,8 @@ func graphSelectCommand(a *app) *cobra.Command {
 		Short: "Choose a work item's phases, and where its documents are discussed",
 		Long: `Answer phase-selection, and sign the answer. It replaces any earlier answer and
 its skips. The skip sets are spec-chain and review-chain; graph show lists their nodes.`,
-		Example: "  git pdca graph select\n  git pdca graph select --on ticket --skip test-planning --reason \"Only text changes\"",
+		Example: "  git pdca graph select\n" +
+			"  git pdca graph select --on ticket --skip test-planning --reason \"Only text changes\"",
 	}
 	skips := cmd.Flags().StringSlice("skip", nil, "`nodes` or skip sets to declare away")
 	brainstorm := cmd.Flags().Bool("brainstorm", false, "begin with brainstorm.md")
@@ -65,9 +66,10 @@ its skips. The skip sets are spec-chain and review-chain; graph show lists their
 
 func graphSkipCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "skip [ID] --node NODE --reason TEXT",
-		Short:   "Declare nodes away",
-		Long:    "Declare nodes or skip sets away, and sign that. A required node cannot be skipped, and every node of a PR loop is required.",
+		Use:   "skip [ID] --node NODE --reason TEXT",
+		Short: "Declare nodes away",
+		Long: "Declare nodes or skip sets away, and sign that. A required node cannot be skipped, " +
+			"and every node of a PR loop is required.",
 		Example: "  git pdca graph skip login --node evidence --reason \"The gates show it all\"",
 	}
 	nodes := cmd.Flags().StringSlice("node", nil, "`nodes` or skip sets")

@@ -44,7 +44,9 @@ func guide(ctx context.Context, a *app, t *drive.Txn, person *decide.Person) err
 			return err
 		}
 		// Each is committed at once, so that stopping half way loses nothing.
-		clearIt := func(v *load.View) (*record.Decision, error) { return decide.Clear(v, []string{string(f.ID)}, reason) }
+		clearIt := func(v *load.View) (*record.Decision, error) {
+			return decide.Clear(v, []string{string(f.ID)}, reason)
+		}
 		if err := decide.Make(ctx, t, person, clearIt); err != nil {
 			return err
 		}

@@ -134,9 +134,8 @@ func hooksUninstallCommand(a *app) *cobra.Command {
 				for _, s := range left {
 					p.line(
 						warn("!"),
-						plain(
-							fmt.Sprintf(" %s still calls %s; remove those lines yourself.", relative(s.File), s.Hook),
-						),
+						plain(fmt.Sprintf(" %s still calls %s; "+
+							"remove those lines yourself.", relative(s.File), s.Hook)),
 					)
 				}
 			})

@@ -37,8 +37,9 @@ issue_12 becomes the loop issue-12. It keeps its state, its brief and its
 summaries; being unsigned, it never gives a merge verdict.
 
 Exits 1 if a bundle could not be read whole. The others are still imported.`,
-		Example: "  git pdca import ../my-project-pdca\n  git pdca show issue-12\n  git pdca start issue-13   # go on with an unfinished one",
-		Args:    cobra.ExactArgs(1),
+		Example: "  git pdca import ../my-project-pdca\n  git pdca show issue-12\n" +
+			"  git pdca start issue-13   # go on with an unfinished one",
+		Args: cobra.ExactArgs(1),
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			return nil, cobra.ShellCompDirectiveFilterDirs
 		},

@@ -9,8 +9,8 @@ import (
 )
 
 func designPart(_ *app, cmd *cobra.Command) func(context.Context, *initRun) error {
-	design := cmd.Flags().
-		Bool("design", false, "add specs/, docs/design/ and a gate that keeps the architecture document true")
+	design := cmd.Flags().Bool("design", false,
+		"add specs/, docs/design/ and a gate that keeps the architecture document true")
 	return func(_ context.Context, run *initRun) error {
 		if !*design {
 			return nil
@@ -18,9 +18,8 @@ func designPart(_ *app, cmd *cobra.Command) func(context.Context, *initRun) erro
 		run.say(
 			good("✓"),
 			plain(
-				" Design documents in specs/ and docs/design/; add your layer boundaries to the gate "+string(
-					act.DocsGate,
-				),
+				" Design documents in specs/ and docs/design/; "+
+					"add your layer boundaries to the gate "+string(act.DocsGate),
 			),
 		)
 		return act.Scaffold(run.Setup)

@@ -14,8 +14,8 @@ import (
 )
 
 func initGitHub(a *app, cmd *cobra.Command) func(context.Context, *initRun) error {
-	action := cmd.Flags().
-		String("action", "", "write the GitHub workflows, which use the Action at `owner/repo@ref` (default: this release)")
+	action := cmd.Flags().String("action", "",
+		"write the GitHub workflows, which use the Action at `owner/repo@ref` (default: this release)")
 	protect := cmd.Flags().Bool("protect", false, "make "+forge.LoopContext+" a required check on GitHub")
 	return func(ctx context.Context, run *initRun) error {
 		if *protect {

@@ -36,8 +36,8 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 			return a.replyStop(v, err)
 		}),
 	}
-	cmd.Flags().
-		BoolVar(&rehearse, "rehearse", false, "try it on a scratch copy, with stubs for the roles, and keep nothing")
+	cmd.Flags().BoolVar(&rehearse, "rehearse", false,
+		"try it on a scratch copy, with stubs for the roles, and keep nothing")
 	return a.onLoop(cmd)
 }
 

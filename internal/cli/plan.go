@@ -72,9 +72,8 @@ document. Emitting again keeps what you have added to the plan.`,
 				p.line(good("✓"), plain(" Wrote "+plan.File+": "+planSize(plan.Checked)))
 				if plan.Schema != "" {
 					p.line(
-						plain(
-							"It is in the format " + plan.Schema + ", as its direction asks, so another controller runs it.",
-						),
+						plain("It is in the format " + plan.Schema + ", as its direction asks, " +
+							"so another controller runs it."),
 					)
 				} else {
 					p.line(bold("Next:"), plain(" "), command("git pdca run "+plan.Slug))
@@ -146,9 +145,10 @@ func planCheckCommand(a *app) *cobra.Command {
 func planDecideCommand(a *app) *cobra.Command {
 	var local bool
 	cmd := &cobra.Command{
-		Use:     "decide SLUG ID OPTION",
-		Short:   "Answer a question that some tasks wait for",
-		Long:    "Answer a gated record, in the plan's journal. The answer goes into the brief of each task that requires it.",
+		Use:   "decide SLUG ID OPTION",
+		Short: "Answer a question that some tasks wait for",
+		Long: "Answer a gated record, in the plan's journal. " +
+			"The answer goes into the brief of each task that requires it.",
 		Example: "  git pdca plan decide login g1 argon2",
 		Args:    cobra.ExactArgs(3),
 		RunE: onPlan(a, func(ctx context.Context, p *load.Project, slug string, rest []string) error {

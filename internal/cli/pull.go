@@ -38,8 +38,8 @@ type startSource struct {
 
 func (s *startSource) flags(cmd *cobra.Command) {
 	cmd.Flags().Var(&s.issue, "issue", "take the brief from this issue (the ID defaults to issue-N)")
-	cmd.Flags().
-		Var(&s.pull, "pr", "check out this pull request, and take the brief from its description (an ID names its work item)")
+	cmd.Flags().Var(&s.pull, "pr",
+		"check out this pull request, and take the brief from its description (an ID names its work item)")
 	cmd.MarkFlagsMutuallyExclusive("issue", "pr")
 }
 

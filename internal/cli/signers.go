@@ -48,8 +48,9 @@ func signersAddCommand(a *app) *cobra.Command {
 		Short: "Commit a person's SSH public key to " + record.FileSigners,
 		Long: `Commit a person's SSH public key to .pdca/signers on this branch. The key
 counts once that commit is on the default branch, so a change cannot bring its own signer.`,
-		Example: "  git pdca signers add ~/.ssh/id_ed25519.pub\n  git pdca signers add colleague.pub --name colleague@example.com",
-		Args:    cobra.ExactArgs(1),
+		Example: "  git pdca signers add ~/.ssh/id_ed25519.pub\n" +
+			"  git pdca signers add colleague.pub --name colleague@example.com",
+		Args: cobra.ExactArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			repo, err := a.openRepo(ctx)
 			if err != nil {
@@ -73,8 +74,8 @@ counts once that commit is on the default branch, so a change cannot bring its o
 			return err
 		}),
 	}
-	cmd.Flags().
-		StringVar(&name, "name", "", "the person's `email` (default: the key's comment if that is one, else yours)")
+	cmd.Flags().StringVar(&name, "name", "",
+		"the person's `email` (default: the key's comment if that is one, else yours)")
 	return cmd
 }
 

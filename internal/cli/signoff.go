@@ -36,7 +36,8 @@ walks you through the open findings first.
 
 An accept holds for exactly this change and this brief. It survives a rebase
 or a squash, and no edit. It is refused while a gate is red or a finding is open.`,
-		Example: "  git pdca signoff\n  git pdca signoff --accept\n  git pdca signoff --iterate-do --reason \"The empty name still crashes\"",
+		Example: "  git pdca signoff\n  git pdca signoff --accept\n" +
+			"  git pdca signoff --iterate-do --reason \"The empty name still crashes\"",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			var tokens []record.Token
 			for i, t := range signoffTokens {

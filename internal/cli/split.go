@@ -138,9 +138,8 @@ func (p *printer) split(v *load.View, s *split.Outcome, req split.Request) {
 		p.line(
 			warn("!"),
 			plain(
-				" "+string(
-					id,
-				)+" is not a local branch, or is built on the parent's commits; name the children in its brief yourself.",
+				" "+string(id)+" is not a local branch, or is built on the parent's commits; "+
+					"name the children in its brief yourself.",
 			),
 		)
 	}

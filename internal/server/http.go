@@ -201,7 +201,10 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	}
 	return map[fault.Kind]int{
-		fault.Waiting: http.StatusAccepted, fault.Held: http.StatusConflict, fault.Usage: http.StatusBadRequest, fault.Infra: http.StatusInternalServerError,
+		fault.Waiting: http.StatusAccepted,
+		fault.Held:    http.StatusConflict,
+		fault.Usage:   http.StatusBadRequest,
+		fault.Infra:   http.StatusInternalServerError,
 	}[fault.KindOf(err)]
 }
 

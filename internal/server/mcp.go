@@ -41,7 +41,8 @@ func MCP(ctx context.Context, c Checkout, version string) error {
 			"status",
 			true,
 			statusOrOpen,
-			"Say where a loop stands, with its brief, gates and findings. On a branch with no loop, list the open ones. It changes nothing.",
+			"Say where a loop stands, with its brief, gates and findings. On a branch with no loop, "+
+				"list the open ones. It changes nothing.",
 		),
 		addTool(
 			s,
@@ -49,7 +50,8 @@ func MCP(ctx context.Context, c Checkout, version string) error {
 			"assignment",
 			false,
 			advance,
-			"Take every step that needs nobody, such as the gates, and say who acts next. For an agent, the answer has the role's prompt and the schema of its answer.",
+			"Take every step that needs nobody, such as the gates, and say who acts next. For an agent, "+
+				"the answer has the role's prompt and the schema of its answer.",
 		),
 		addTool(
 			s,
@@ -57,7 +59,8 @@ func MCP(ctx context.Context, c Checkout, version string) error {
 			"claim",
 			false,
 			complete,
-			"Claim that a node's work is done. Commit first: only commits are judged. The graph checks the work, and answers with the next assignment or with why not.",
+			"Claim that a node's work is done. Commit first: only commits are judged. The graph checks the work, "+
+				"and answers with the next assignment or with why not.",
 		),
 		addTool(
 			s,
@@ -65,7 +68,8 @@ func MCP(ctx context.Context, c Checkout, version string) error {
 			"gates",
 			false,
 			runGates,
-			"Run the gates on the branch's last commit and record them. A failed gate comes with the end of its output.",
+			"Run the gates on the branch's last commit and record them. "+
+				"A failed gate comes with the end of its output.",
 		),
 	)
 	if err != nil {
@@ -87,8 +91,9 @@ func addTool[Request any](
 ) error {
 	schema, err := jsonschema.For[Request](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[roleAnswer](): {
-			Types:       []string{"object", "string"},
-			Description: "What the role produced beside commits: an object that fits the assignment's schema, or the text of a brief.",
+			Types: []string{"object", "string"},
+			Description: "What the role produced beside commits: an object that fits the assignment's schema, " +
+				"or the text of a brief.",
 		},
 	}})
 	if err != nil {
