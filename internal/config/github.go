@@ -16,7 +16,10 @@ func defaultGitHub() GitHub { return GitHub{SelfAccept: true} }
 
 // Lists reports whether login is one of the Approvers.
 func (g *GitHub) Lists(login string) bool {
-	return slices.ContainsFunc(g.Approvers, func(a string) bool { return strings.EqualFold(strings.TrimPrefix(a, "@"), login) })
+	return slices.ContainsFunc(
+		g.Approvers,
+		func(a string) bool { return strings.EqualFold(strings.TrimPrefix(a, "@"), login) },
+	)
 }
 
 func (g *GitHub) validate(v *validator) {

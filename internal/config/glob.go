@@ -14,7 +14,8 @@ type Globs []string
 func (g Globs) Match(file string) bool {
 	for _, pattern := range g {
 		pattern = strings.TrimSuffix(pattern, "/")
-		if pattern == file || doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file) {
+		if pattern == file || doublestar.MatchUnvalidated(pattern, file) ||
+			doublestar.MatchUnvalidated(pattern+"/**", file) {
 			return true
 		}
 	}

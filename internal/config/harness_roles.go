@@ -149,7 +149,10 @@ func builderVariants(leaves oldTable) []Role {
 	}
 	slices.Reverse(matched)
 	// A condition holds for every value that begins with it, so opus-max must come after opus.
-	slices.SortStableFunc(pinned, func(a, b Role) int { return len(a.When[record.FieldModel]) - len(b.When[record.FieldModel]) })
+	slices.SortStableFunc(
+		pinned,
+		func(a, b Role) int { return len(a.When[record.FieldModel]) - len(b.When[record.FieldModel]) },
+	)
 	slices.SortStableFunc(escalated, func(a, b Role) int { return a.FromAttempt - b.FromAttempt })
 	return slices.Concat(matched, pinned, escalated)
 }

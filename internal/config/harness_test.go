@@ -10,7 +10,9 @@ import (
 // Whatever the old file says, ours stays valid, keeps its bytes, and gains nothing a second time.
 func FuzzHarness(f *testing.F) {
 	f.Add("[gates]\nhost_ci = ['x']\nchecks = [{id = 'a', cmd = 'b', label = \"x\\n[y]\"}]\n[driver]\nlanes = 3")
-	f.Add("[leaves.builder]\nmode = 'command'\nargv = ['x']\n[[leaves.advisory]]\nid = 'a.b'\nmode = 'command'\nfamily = 'codex'")
+	f.Add(
+		"[leaves.builder]\nmode = 'command'\nargv = ['x']\n[[leaves.advisory]]\nid = 'a.b'\nmode = 'command'\nfamily = 'codex'",
+	)
 	f.Fuzz(func(t *testing.T, old string) {
 		move := func(ours []byte) []byte {
 			h, err := config.ParseHarness([]byte(old))

@@ -35,7 +35,10 @@ func TestErrorsNameTheLineAndTheNearestMatch(t *testing.T) {
 		"\xff\xfe[\x00":                       `save it as UTF-8`,
 		strings.Repeat("#", MaxSize+1) + "\n": `larger than 256 KiB`,
 	} {
-		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) || fault.KindOf(err) != fault.Usage {
+		if _, err := Parse(
+			[]byte(text),
+		); err == nil || !strings.Contains(err.Error(), want) ||
+			fault.KindOf(err) != fault.Usage {
 			t.Errorf("%.60q: got %v, want %s", text, err, want)
 		}
 	}

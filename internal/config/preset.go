@@ -50,8 +50,16 @@ func (c *Config) WithPreset(name string, tier record.ModelTier) (*Config, error)
 	for _, seat := range record.Seats {
 		required := seat == record.SeatCoder || len(preset[seat]) > 0
 		if _, bound := preset[seat][tier]; required && !bound {
-			return nil, fault.Usagef("the preset %q has no %s for the tier %s; commit a [presets.%s.%s.%s] table to %s on the default branch",
-				name, seat, tier, name, seat, tier, record.FileConfig)
+			return nil, fault.Usagef(
+				"the preset %q has no %s for the tier %s; commit a [presets.%s.%s.%s] table to %s on the default branch",
+				name,
+				seat,
+				tier,
+				name,
+				seat,
+				tier,
+				record.FileConfig,
+			)
 		}
 	}
 	builder := preset[record.SeatCoder][tier]

@@ -55,7 +55,8 @@ func TestBindingVariesByFieldAndAttempt(t *testing.T) {
 		{"high", 3, "codex", "", 7},
 	} {
 		got := c.Binding(record.Builder, briefOfDifficulty(tt.difficulty), tt.attempt)
-		if got.Runner != tt.runner || got.Model != tt.model || got.MaxTurns != tt.turns || got.MaxBudgetUSD != 4 || got.TimeoutSecs != 1800 {
+		if got.Runner != tt.runner || got.Model != tt.model || got.MaxTurns != tt.turns || got.MaxBudgetUSD != 4 ||
+			got.TimeoutSecs != 1800 {
 			t.Errorf("difficulty %q, attempt %d: got %+v", tt.difficulty, tt.attempt, got)
 		}
 	}
@@ -68,7 +69,9 @@ func TestBindingVariesByFieldAndAttempt(t *testing.T) {
 
 func TestDefaultBindingsSpendNothing(t *testing.T) {
 	for _, role := range record.ShippedRoles {
-		if b := config.Default().Binding(role, nil, 1); b.Runner.Unattended() || b.TimeoutSecs == 0 || b.MaxTurns == 0 || b.MaxBudgetUSD == 0 {
+		if b := config.Default().
+			Binding(role, nil, 1); b.Runner.Unattended() || b.TimeoutSecs == 0 || b.MaxTurns == 0 ||
+			b.MaxBudgetUSD == 0 {
 			t.Errorf("%s is bound to %+v", role, b)
 		}
 	}

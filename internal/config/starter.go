@@ -16,7 +16,9 @@ func Starter(gates []Gate, setup string) ([]byte, error) {
 		Tier   record.Element `toml:"tier,omitempty"`
 		Inputs Globs          `toml:"inputs,omitempty"`
 	}
-	file := bytes.NewBufferString("# The policy of git pdca. Only the default branch's copy counts, and every key has a default.\n")
+	file := bytes.NewBufferString(
+		"# The policy of git pdca. Only the default branch's copy counts, and every key has a default.\n",
+	)
 	if len(gates) == 0 {
 		file.WriteString("\n# A gate is a shell command that must exit 0 before a change can be accepted.\n" +
 			"# [[gates.checks]]\n# id = \"test\"\n# cmd = \"make test\"\n")

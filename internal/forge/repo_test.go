@@ -13,7 +13,8 @@ func FuzzParseRepo(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, s string) {
 		repo, err := forge.ParseRepo(s)
-		if err == nil && (repo.String() != s || url.PathEscape(repo.Owner)+"/"+url.PathEscape(repo.Name) != s || repo.Name == "..") {
+		if err == nil &&
+			(repo.String() != s || url.PathEscape(repo.Owner)+"/"+url.PathEscape(repo.Name) != s || repo.Name == "..") {
 			t.Errorf("%q is read as %+v", s, repo)
 		}
 	})

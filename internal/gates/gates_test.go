@@ -34,7 +34,10 @@ func (w *workspace) layOut(sets ...files) string {
 	for _, set := range sets {
 		for name, text := range set {
 			file := filepath.Join(dir, name)
-			if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, []byte(text), 0o666)); err != nil {
+			if err := errors.Join(
+				os.MkdirAll(filepath.Dir(file), 0o777),
+				os.WriteFile(file, []byte(text), 0o666),
+			); err != nil {
 				w.t.Fatal(err)
 			}
 		}
@@ -85,7 +88,12 @@ func needs(ids ...record.GateID) func(*config.Gate) { return func(g *config.Gate
 // request gives gates a scratch directory outside the checkout, as "$PDCA_BASE".
 func request(t *testing.T, jobs ...Job) Request {
 	t.Helper()
-	return Request{Jobs: jobs, Workspace: &workspace{t: t, head: files{"tracked": "x\n"}}, StateDir: t.TempDir(), Base: record.ObjectID(t.TempDir())}
+	return Request{
+		Jobs:      jobs,
+		Workspace: &workspace{t: t, head: files{"tracked": "x\n"}},
+		StateDir:  t.TempDir(),
+		Base:      record.ObjectID(t.TempDir()),
+	}
 }
 
 func run(t *testing.T, req Request) []Row {
@@ -159,10 +167,13 @@ func TestADeferredGateReallyRunsAtPublish(t *testing.T) {
 		job("both", `echo PDCA-DEFERRED: a; echo PDCA-UNVERIFIABLE: b`, atPublish),
 		job("early", `echo ok`, atPublish),
 		job("other", `echo "[$PDCA_PUBLISH$PDCA_PR_TITLE]"`))
-	expect(t, run(t, req), "text deferred: no text yet", "never deferred: never", "both unverifiable: b", "early pass: ok", "other pass: []")
+	expect(t, run(t, req), "text deferred: no text yet", "never deferred: never", "both unverifiable: b",
+		"early pass: ok", "other pass: []")
 	req.Publishing, req.Env = true, []string{"PDCA_PR_TITLE=Fix"}
 	for range 2 {
-		expect(t, run(t, req)[:4], "text pass: read Fix", "never unverifiable: deferred at publish, when it must run: never", "both unverifiable: b", "early pass: ok")
+		expect(t, run(t, req)[:4], "text pass: read Fix",
+			"never unverifiable: deferred at publish, when it must run: never", "both unverifiable: b",
+			"early pass: ok")
 	}
 	req.NoCache = true
 	expect(t, run(t, req)[4:], "other pass: []")
@@ -182,9 +193,15 @@ func TestAGateGetsThreeVariablesAndNoAuthority(t *testing.T) {
 }
 
 func TestATimeoutIsNoVerdict(t *testing.T) {
-	rows := run(t, request(t,
-		job("hang", `trap 'exit 0' TERM; echo PDCA-UNVERIFIABLE: x; echo y >tracked; sleep 60 & wait`, func(g *config.Gate) { g.TimeoutSecs = 1 }),
-		job("next", `cat tracked`)))
+	rows := run(t, request(
+		t,
+		job(
+			"hang",
+			`trap 'exit 0' TERM; echo PDCA-UNVERIFIABLE: x; echo y >tracked; sleep 60 & wait`,
+			func(g *config.Gate) { g.TimeoutSecs = 1 },
+		),
+		job("next", `cat tracked`),
+	))
 	expect(t, rows, "hang no-verdict: ran past its limit of 1s", "next pass: x")
 	if rows[0].Tail != "PDCA-UNVERIFIABLE: x" {
 		t.Errorf("tail is %q", rows[0].Tail)
@@ -192,7 +209,8 @@ func TestATimeoutIsNoVerdict(t *testing.T) {
 }
 
 func TestAGateThatCannotStartIsNoVerdict(t *testing.T) {
-	if row := run(t, request(t, job("g", "echo \x00")))[0]; row.Result != record.NoVerdict || !strings.HasPrefix(row.Evidence, "could not run: ") {
+	if row := run(t, request(t, job("g", "echo \x00")))[0]; row.Result != record.NoVerdict ||
+		!strings.HasPrefix(row.Evidence, "could not run: ") {
 		t.Errorf("got %+v", row)
 	}
 }
@@ -228,8 +246,9 @@ func TestNeeds(t *testing.T) {
 		job("red", `echo no; exit 1`),
 		job("late", `echo ran`, needs("old-red")))
 	req.Settled = map[record.GateID]record.Result{"old": record.Pass, "old-red": record.Fail, "red": record.Pass}
-	expect(t, run(t, req), "after pass: made", "build pass: made", "unsure unverifiable: hm", "far blocked: not run: it needs near",
-		"near blocked: not run: it needs red", "red fail: no", "late blocked: not run: it needs old-red")
+	expect(t, run(t, req), "after pass: made", "build pass: made", "unsure unverifiable: hm",
+		"far blocked: not run: it needs near", "near blocked: not run: it needs red", "red fail: no",
+		"late blocked: not run: it needs old-red")
 
 	if _, err := Run(t.Context(), request(t, job("a", "true", needs("unknown")))); err == nil {
 		t.Error("a gate ran without the one that it needs")
@@ -238,7 +257,8 @@ func TestNeeds(t *testing.T) {
 
 func TestOnlyParallelGatesOverlap(t *testing.T) {
 	meet := `: >%s; until [ -e %s ]; do sleep 0.01; done; echo met`
-	req := request(t, job("s1", "echo 1"), job("p1", fmt.Sprintf(meet, "p1", "p2"), parallel), job("s2", "echo 2"), job("p2", fmt.Sprintf(meet, "p2", "p1"), parallel))
+	req := request(t, job("s1", "echo 1"), job("p1", fmt.Sprintf(meet, "p1", "p2"), parallel), job("s2", "echo 2"),
+		job("p2", fmt.Sprintf(meet, "p2", "p1"), parallel))
 	var output bytes.Buffer
 	var running, seen []record.GateID
 	req.Output = &output
@@ -259,7 +279,8 @@ func TestOnlyParallelGatesOverlap(t *testing.T) {
 func TestAGateThatChangesTrackedFilesFails(t *testing.T) {
 	req := request(t, job("fmt", `echo y >tracked`), job("clean", `cat tracked; : >untracked`),
 		job("writer", `rm tracked; exit 77`, parallel), job("reader", `sleep 0.1; cat tracked`, parallel))
-	expect(t, run(t, req), "fmt fail: changed tracked files: tracked", "clean pass: x", "writer fail: changed tracked files: tracked", "reader pass: x")
+	expect(t, run(t, req), "fmt fail: changed tracked files: tracked", "clean pass: x",
+		"writer fail: changed tracked files: tracked", "reader pass: x")
 	expect(t, run(t, req)[:1], "fmt fail: changed tracked files: tracked")
 }
 
@@ -309,14 +330,18 @@ func TestCache(t *testing.T) {
 }
 
 func TestOnlyPassesAreCached(t *testing.T) {
-	req := request(t, job("a", "echo a; exit 77"), job("b", "echo PDCA-DEFERRED: b", atPublish), job("c", "echo c; false"))
+	req := request(t, job("a", "echo a; exit 77"), job("b", "echo PDCA-DEFERRED: b", atPublish),
+		job("c", "echo c; false"))
 	for range 2 {
 		expect(t, run(t, req), "a unverifiable: a", "b deferred: b", "c fail: c")
 	}
 }
 
 func TestAFailureEvictsAPassAndMakesTheNextOneFlaky(t *testing.T) {
-	req := request(t, job("g", `cd "$PDCA_BASE"; echo >>n; if [ $(grep -c '' n) = 2 ]; then echo boom; exit 1; fi; echo fine`))
+	req := request(
+		t,
+		job("g", `cd "$PDCA_BASE"; echo >>n; if [ $(grep -c '' n) = 2 ]; then echo boom; exit 1; fi; echo fine`),
+	)
 	expect(t, run(t, req), "g pass: fine")
 	req.NoCache = true
 	failed := run(t, req)
@@ -392,13 +417,24 @@ func TestTheOldestLogsArePruned(t *testing.T) {
 	const day = 24 * time.Hour
 	for name, age := range map[string]time.Duration{"new": day, "old": 2 * day, draftPrefix + "live": 3 * day, draftPrefix + "dead": 9 * day} {
 		file, then := filepath.Join(dir, name), time.Now().Add(-age)
-		if err := errors.Join(os.WriteFile(file, nil, 0o666), os.Truncate(file, maxLogBytes/2+1), os.Chtimes(file, then, then)); err != nil {
+		if err := errors.Join(
+			os.WriteFile(file, nil, 0o666),
+			os.Truncate(file, maxLogBytes/2+1),
+			os.Chtimes(file, then, then),
+		); err != nil {
 			t.Fatal(err)
 		}
 	}
 	log := run(t, req)[0].Log
 	left, _ := filepath.Glob(filepath.Join(dir, "*"))
-	if want := []string{filepath.Join(dir, draftPrefix+"live"), log, filepath.Join(dir, "new")}; !slices.Equal(left, want) {
+	if want := []string{
+		filepath.Join(dir, draftPrefix+"live"),
+		log,
+		filepath.Join(dir, "new"),
+	}; !slices.Equal(
+		left,
+		want,
+	) {
 		t.Errorf("left %v, want %v", left, want)
 	}
 	if err := prune(dir, 1, maxLogBytes); err != nil {
@@ -411,7 +447,8 @@ func TestTheOldestLogsArePruned(t *testing.T) {
 
 func TestProbe(t *testing.T) {
 	for cmd, want := range map[string]string{"echo v1": "true v1", "echo old; exit 2": "false old", "echo gone; exit 77": "false gone"} {
-		if ok, evidence, err := Probe(t.Context(), t.TempDir(), cmd, time.Minute); err != nil || fmt.Sprint(ok, " ", evidence) != want {
+		if ok, evidence, err := Probe(t.Context(), t.TempDir(), cmd, time.Minute); err != nil ||
+			fmt.Sprint(ok, " ", evidence) != want {
 			t.Errorf("%s: got %v, %q, %v", cmd, ok, evidence, err)
 		}
 	}

@@ -28,7 +28,8 @@ func TestSecretsNeverReachARecordOrALog(t *testing.T) {
 	padding := strings.Repeat(".", 114)
 	row := run(t, request(t, job("g", `echo withheld-value "$signing_key"; echo $DATABASE_URL p@ss-word $MAX_TOKENS $KEYBOARD
 printf 's3cr3t\033[0m-value\n'; echo `+padding+`$DEPLOY_TOKEN; exit 1`)))[0]
-	if want := "*** ***\n***\npostgres://***@db/app *** 4096 dvorak\n***\n" + padding + mask; row.Tail != want || row.Evidence != padding+mask {
+	if want := "*** ***\n***\npostgres://***@db/app *** 4096 dvorak\n***\n" + padding + mask; row.Tail != want ||
+		row.Evidence != padding+mask {
 		t.Errorf("evidence %q, tail %q", row.Evidence, row.Tail)
 	}
 	if log := read(t, row.Log); strings.Contains(log, "s3cr3t-value") || strings.Contains(log, "-line") {
@@ -61,8 +62,13 @@ func TestNoCutLeavesPartOfASecret(t *testing.T) {
 }
 
 func TestTheTailIsShortAndOnlyForRedRows(t *testing.T) {
-	rows := run(t, request(t, job("lines", "seq 100; false"), job("wide", "seq 9999 | tr -d '\n'; false"), job("pass", "seq 100")))
-	if !strings.HasPrefix(rows[0].Tail, "61\n") || len(rows[1].Tail) != maxTail || !strings.HasSuffix(rows[1].Tail, "9999") || rows[2].Tail != "" {
+	rows := run(
+		t,
+		request(t, job("lines", "seq 100; false"), job("wide", "seq 9999 | tr -d '\n'; false"), job("pass", "seq 100")),
+	)
+	if !strings.HasPrefix(rows[0].Tail, "61\n") || len(rows[1].Tail) != maxTail ||
+		!strings.HasSuffix(rows[1].Tail, "9999") ||
+		rows[2].Tail != "" {
 		t.Errorf("got %+v", rows)
 	}
 }
@@ -79,7 +85,9 @@ func TestHugeOutputIsBounded(t *testing.T) {
 				t.Errorf("the heap grew by %d MiB", grown>>20)
 			}
 			log := read(t, row.Log)
-			if len(log) > logHead+3*logTail || !strings.HasPrefix(log, "start\n") || !strings.HasSuffix(log, "\nend\n") || !strings.Contains(log, "left out about") {
+			if len(log) > logHead+3*logTail || !strings.HasPrefix(log, "start\n") ||
+				!strings.HasSuffix(log, "\nend\n") ||
+				!strings.Contains(log, "left out about") {
 				t.Errorf("the log has %d bytes, or lacks an end or the note between them", len(log))
 			}
 		})
@@ -91,7 +99,12 @@ type fullDisk struct{}
 func (fullDisk) Write([]byte) (int, error) { return 0, os.ErrInvalid }
 
 func TestALogThatCannotBeWrittenIsNotAVerdict(t *testing.T) {
-	if v, err := (command{script: "seq 99999", limit: time.Minute, log: fullDisk{}}).run(t.Context()); !errors.Is(err, os.ErrInvalid) {
+	if v, err := (command{script: "seq 99999", limit: time.Minute, log: fullDisk{}}).run(
+		t.Context(),
+	); !errors.Is(
+		err,
+		os.ErrInvalid,
+	) {
 		t.Errorf("got %+v, %v", v, err)
 	}
 }
@@ -108,7 +121,18 @@ func scan(output string, size int) declarations {
 }
 
 func TestHowOutputIsSplitChangesNothing(t *testing.T) {
-	parts := []string{markerEvidence, markerDeferred, markerUnverifiable, markerPrefix, "\n", "\n", "\r\n", " ", "a", "b"}
+	parts := []string{
+		markerEvidence,
+		markerDeferred,
+		markerUnverifiable,
+		markerPrefix,
+		"\n",
+		"\n",
+		"\r\n",
+		" ",
+		"a",
+		"b",
+	}
 	property.Check(t, func(t *rapid.T) {
 		output := strings.Join(rapid.SliceOfN(rapid.SampledFrom(parts), 0, 40).Draw(t, "output"), "")
 		// Byte by byte, every line is looked at.

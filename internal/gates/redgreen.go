@@ -131,7 +131,10 @@ func judgeBase(o outcome, seen *testLog) outcome {
 	case o.result == record.Pass && seen.ranNothing():
 		return o.as(record.Unverifiable, "no test ran without the change: "+seen.quote(clueSkipped))
 	case o.result == record.Pass && seen.has(cluePackagePassed) && !seen.has(clueVerbose):
-		return o.as(record.Fail, "the tests pass without the change too, or they are skipped, which only go test -v shows")
+		return o.as(
+			record.Fail,
+			"the tests pass without the change too, or they are skipped, which only go test -v shows",
+		)
 	case o.result == record.Pass:
 		return o.as(record.Fail, "the tests pass without the change too, so they do not show that it is needed")
 	case o.result != record.Fail:

@@ -64,8 +64,15 @@ func TestRedGreenTellsRedFromBrokenAndSkipped(t *testing.T) {
 		rustSkip = "#[test] #[ignore = \"no docker\"] fn adds() {}\n"
 	)
 	python := language{
-		"python3 -B -m unittest", "m.py", "a = 1\n", "a = b = 2\n", "test_m.py",
-		pyHead + " def test_a(s): s.assertEqual(m.a, 2)\n", "from m import b\n" + pyHead + " def test_a(s): pass\n", pySkip, "",
+		"python3 -B -m unittest",
+		"m.py",
+		"a = 1\n",
+		"a = b = 2\n",
+		"test_m.py",
+		pyHead + " def test_a(s): s.assertEqual(m.a, 2)\n",
+		"from m import b\n" + pyHead + " def test_a(s): pass\n",
+		pySkip,
+		"",
 	}
 	pytest := python
 	pytest.cmd, pytest.partly = "pytest -v", pySkip+" def test_b(s): pass\n"
@@ -99,11 +106,13 @@ func TestRedGreenTellsRedFromBrokenAndSkipped(t *testing.T) {
 				if test == "" {
 					continue
 				}
-				row := redGreenRow(t, l.cmd, files{"go.mod": "module m\n", l.source: l.old}, files{l.source: l.fixed, l.testFile: test})
+				row := redGreenRow(t, l.cmd, files{"go.mod": "module m\n", l.source: l.old},
+					files{l.source: l.fixed, l.testFile: test})
 				got := string(row.Result) + ": " + row.Evidence
 				t.Log(got)
 				// Only unittest keeps a skip's reason to itself.
-				if !strings.HasPrefix(got, want) || strings.Contains(test, "no docker") && tool != "python3" && !strings.Contains(got, "no docker") {
+				if !strings.HasPrefix(got, want) ||
+					strings.Contains(test, "no docker") && tool != "python3" && !strings.Contains(got, "no docker") {
 					t.Errorf("got %q, want %q\n%s", got, want, read(t, row.Log))
 				}
 			}
@@ -130,7 +139,12 @@ func TestARunThatPassedSomeTestsRanSomething(t *testing.T) {
 }
 
 func BenchmarkReport(b *testing.B) {
-	log := []byte(strings.Repeat("=== RUN   TestSomething/with_a_case\n    some_test.go:12: request 123 took 4ms and gave 200\n", 10_000))
+	log := []byte(
+		strings.Repeat(
+			"=== RUN   TestSomething/with_a_case\n    some_test.go:12: request 123 took 4ms and gave 200\n",
+			10_000,
+		),
+	)
 	b.SetBytes(int64(len(log)))
 	for b.Loop() {
 		_, _ = (&testLog{}).Write(log)

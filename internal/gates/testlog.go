@@ -60,7 +60,9 @@ var wordings = sync.OnceValue(func() (patterns [clueCount][]*regexp.Regexp) {
 
 // skippedName finds the name of a skipped test, from Go, TAP, Rust or pytest -v.
 var skippedName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:--- SKIP: (\w+)|ok \d+ - (.+) # SKIP|test (?:\w+::)*(\w+) \.\.\. ignored|\S+::(\w+)\S* SKIPPED)`)
+	return regexp.MustCompile(
+		`^(?:--- SKIP: (\w+)|ok \d+ - (.+) # SKIP|test (?:\w+::)*(\w+) \.\.\. ignored|\S+::(\w+)\S* SKIPPED)`,
+	)
 })
 
 const maxSkips = 1000

@@ -118,7 +118,14 @@ func noChangeClass(value string) string {
 	switch class := strings.ReplaceAll(strings.TrimSpace(head), " ", "-"); class {
 	case "won-t-fix", "wont-fix":
 		return "wontfix"
-	case "likely-close", "wontfix", "by-design", "duplicate", "not-reproducible", "manual-verification", "upstream", "external":
+	case "likely-close",
+		"wontfix",
+		"by-design",
+		"duplicate",
+		"not-reproducible",
+		"manual-verification",
+		"upstream",
+		"external":
 		return class
 	}
 	return ""

@@ -73,8 +73,17 @@ func TestBriefReadsTheSameHoweverItIsTyped(t *testing.T) {
 		for _, f := range record.RequiredFields {
 			got = append(got, b.Get(f))
 		}
-		want := []string{"Fix login", "acme/app", "main", "[issue-7/change]", "fix-login", "Login fails\non Mondays.",
-			"All of:\n- a session starts\n- Scope: is only a word here\n\nand the log is quiet.", "auth/", "acme/app @ main"}
+		want := []string{
+			"Fix login",
+			"acme/app",
+			"main",
+			"[issue-7/change]",
+			"fix-login",
+			"Login fails\non Mondays.",
+			"All of:\n- a session starts\n- Scope: is only a word here\n\nand the log is quiet.",
+			"auth/",
+			"acme/app @ main",
+		}
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
@@ -183,11 +192,22 @@ func TestValuesThatTheProductActsOn(t *testing.T) {
 }
 
 func TestTemplateHintsLeaveFieldsUnset(t *testing.T) {
-	b := read(t, string(render.BriefTemplate("A [title]"))+"- Difficulty: low | medium | high\n- Kind: bug / feature\n- Do model: vendor/model\n")
+	b := read(
+		t,
+		string(
+			render.BriefTemplate("A [title]"),
+		)+"- Difficulty: low | medium | high\n- Kind: bug / feature\n- Do model: vendor/model\n",
+	)
 	if got := b.Missing(); !slices.Equal(got, record.RequiredFields) || b.Branch != "" {
 		t.Errorf("missing %q, branch %q", got, b.Branch)
 	}
-	if got := b.Get(record.FieldDifficulty) + b.Get(record.FieldKind) + b.Get(record.FieldModel); got != "vendor/model" {
+	if got := b.Get(
+		record.FieldDifficulty,
+	) + b.Get(
+		record.FieldKind,
+	) + b.Get(
+		record.FieldModel,
+	); got != "vendor/model" {
 		t.Errorf("the fields that are set give %q", got)
 	}
 }
@@ -222,7 +242,12 @@ func TestUnreadableBriefsAreRefusedWithTheCause(t *testing.T) {
 func TestCarryForwardIsNeitherAFieldNorShownToReviewers(t *testing.T) {
 	before, after := "- Slug: a\n\n", "## Notes\n\n- Defect: b\n"
 	ours := render.CarryForward([]*record.CarryForward{{Iteration: 2, Reason: "No.\n\n## Notes\n- Scope: c"}})
-	b := read(t, before+"## ITERATION 1: Carry forward (from before)\n- Scope: c\n### More\n- Depends on: d\n"+string(ours)+after)
+	b := read(
+		t,
+		before+"## ITERATION 1: Carry forward (from before)\n- Scope: c\n### More\n- Depends on: d\n"+string(
+			ours,
+		)+after,
+	)
 	if b.Get(record.FieldScope) != "" || b.DependsOn != nil || b.Get(record.FieldDefect) != "b" {
 		t.Errorf("read as %+v", b)
 	}
@@ -239,7 +264,8 @@ func TestFillKeepsTheAuthorsBytesAndStyle(t *testing.T) {
 		"\uFEFF* Goal: g\r\n\r\nProse.":         "\uFEFF* **Slug:** s\r\n* Goal: g\r\n* **Scope:** a\r\n  b\r\n\r\nProse.",
 		"+ __SCOPE__: <a\n  hint>\n+ Slug: own": "+ __SCOPE__: a\n  b\n+ Slug: own",
 	} {
-		got, err := intake.Fill([]byte(text), intake.Value{Field: record.FieldSlug, Text: "s"}, intake.Value{Field: record.FieldScope, Text: "a\r\nb\n"}, intake.Value{Field: record.FieldKind})
+		got, err := intake.Fill([]byte(text), intake.Value{Field: record.FieldSlug, Text: "s"},
+			intake.Value{Field: record.FieldScope, Text: "a\r\nb\n"}, intake.Value{Field: record.FieldKind})
 		if err != nil || string(got) != want {
 			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
 		}
@@ -252,21 +278,50 @@ func TestFillKeepsTheAuthorsBytesAndStyle(t *testing.T) {
 // markup draws text that is dense in Markdown's marks.
 func markup() *rapid.Generator[string] {
 	return rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{
-		"\n", "\n", "\n\n", " ", "  ", "\t", "- ", "1. ", "> ", "# ", "```", "~~~", "<!--", "-->", "<div>", "---", "===", "**", "`", "word", "é",
-		"**Scope:** ", "Acceptance: x", "Depends on: 1", "[ ] ", "## Iteration 1 — carry-forward",
+		"\n",
+		"\n",
+		"\n\n",
+		" ",
+		"  ",
+		"\t",
+		"- ",
+		"1. ",
+		"> ",
+		"# ",
+		"```",
+		"~~~",
+		"<!--",
+		"-->",
+		"<div>",
+		"---",
+		"===",
+		"**",
+		"`",
+		"word",
+		"é",
+		"**Scope:** ",
+		"Acceptance: x",
+		"Depends on: 1",
+		"[ ] ",
+		"## Iteration 1 — carry-forward",
 	}), 0, 14), func(pieces []string) string { return strings.Join(pieces, "") })
 }
 
 func TestFilledValuesReadBackAndAddNoField(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
-		start := rapid.SampledFrom([]string{"", string(render.BriefTemplate("T")), "* Slug: s\r\n\r\nProse\r\n", "Slug: s\n", "10) Slug: s"}).Draw(t, "start")
+		start := rapid.SampledFrom([]string{"", string(render.BriefTemplate("T")), "* Slug: s\r\n\r\nProse\r\n", "Slug: s\n", "10) Slug: s"}).
+			Draw(t, "start")
 		value := strings.TrimSpace(markup().Draw(t, "value") + "text")
-		data, err := intake.Fill([]byte(start), intake.Value{Field: record.FieldDefect, Text: "x " + value}, intake.Value{Field: record.FieldSuccess, Text: "last"})
+		data, err := intake.Fill([]byte(start), intake.Value{Field: record.FieldDefect, Text: "x " + value},
+			intake.Value{Field: record.FieldSuccess, Text: "last"})
 		if err != nil {
 			t.Fatal(err)
 		}
 		b := read(t, string(data))
-		if b.Get(record.FieldDefect) != "x "+value || b.Get(record.FieldSuccess) != "last" || b.Get(record.FieldScope) != "" || b.Acceptance != "" || b.DependsOn != nil {
+		if b.Get(record.FieldDefect) != "x "+value || b.Get(record.FieldSuccess) != "last" ||
+			b.Get(record.FieldScope) != "" ||
+			b.Acceptance != "" ||
+			b.DependsOn != nil {
 			t.Fatalf("%q reads as %+v", data, b)
 		}
 	})
@@ -274,13 +329,19 @@ func TestFilledValuesReadBackAndAddNoField(t *testing.T) {
 
 func FuzzBrief(f *testing.F) {
 	f.Add(cleanBrief)
-	f.Add("- Acceptance: `a`\n- Commit only: b\n- Test file: c.go\n- External deps: `d`\n- Disposition: duplicate\n## Iteration 1 - carry-forward\n")
+	f.Add(
+		"- Acceptance: `a`\n- Commit only: b\n- Test file: c.go\n- External deps: `d`\n- Disposition: duplicate\n## Iteration 1 - carry-forward\n",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		if _, err := intake.Brief([]byte(text), "blob"); err != nil {
 			return
 		}
 		read(t, text)
-		if filled, err := intake.Fill([]byte(text), intake.Value{Field: record.FieldSlug, Text: "s"}); err == nil && read(t, string(filled)).Get(record.FieldSlug) == "" {
+		if filled, err := intake.Fill(
+			[]byte(text),
+			intake.Value{Field: record.FieldSlug, Text: "s"},
+		); err == nil &&
+			read(t, string(filled)).Get(record.FieldSlug) == "" {
 			t.Errorf("%q has no slug", filled)
 		}
 	})

@@ -63,7 +63,8 @@ func FuzzCommands(f *testing.F) {
 	f.Fuzz(func(t *testing.T, comment string) {
 		for _, c := range Commands(comment) {
 			grants := c.Err == nil && (c.Token == "" || c.Token == record.TokenAccept)
-			if grants && (!record.IsSeal(string(c.Seal)) || !strings.Contains(strings.ToLower(comment), string(c.Seal))) {
+			if grants &&
+				(!record.IsSeal(string(c.Seal)) || !strings.Contains(strings.ToLower(comment), string(c.Seal))) {
 				t.Errorf("%q grants %+v", comment, c)
 			}
 		}

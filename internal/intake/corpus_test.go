@@ -76,7 +76,11 @@ func TestRealDocumentsHaveTheirSections(t *testing.T) {
 				t.Errorf("%s: task %d is %+v", name, i+1, task)
 			}
 		}
-		if boxes := bytes.Count(data, []byte("\n- [")); len(o.Tasks) != boxes || ordered < bytes.Count(data, []byte("_Depends on")) {
+		if boxes := bytes.Count(
+			data,
+			[]byte("\n- ["),
+		); len(o.Tasks) != boxes ||
+			ordered < bytes.Count(data, []byte("_Depends on")) {
 			t.Errorf("%s: %d tasks of %d, %d with dependencies", name, len(o.Tasks), boxes, ordered)
 		}
 	}
@@ -95,7 +99,10 @@ func TestEveryRealBriefIsReadAndGivenBack(t *testing.T) {
 		if missing := b.Missing(); len(missing) > 0 || b.Branch != "main" || !strings.Contains(b.Repo, "/") {
 			t.Errorf("%s: target %q @ %q, missing %q", name, b.Repo, b.Branch, missing)
 		}
-		if got, want := b.NoChange != "", strings.HasPrefix(b.Get(record.FieldDisposition), "likely-close"); got != want {
+		if got, want := b.NoChange != "", strings.HasPrefix(
+			b.Get(record.FieldDisposition),
+			"likely-close",
+		); got != want {
 			t.Errorf("%s: NoChange is %q", name, b.NoChange)
 		}
 		if bytes.Contains(render.AuthorBrief(b), []byte("— carry-forward")) {

@@ -34,7 +34,8 @@ func Fill(data []byte, values ...Value) ([]byte, error) {
 			return nil, err
 		}
 		if brief.Get(v.Field) != v.Text {
-			return nil, fault.Heldf("%s: %.60q would be read as a placeholder or as other text; reword it", v.Field, v.Text)
+			return nil, fault.Heldf("%s: %.60q would be read as a placeholder or as other text; reword it", v.Field,
+				v.Text)
 		}
 	}
 	return data, nil

@@ -39,8 +39,8 @@ func HarnessCarries(file string) bool {
 	if _, rest, archived := record.CutIteration(file); archived {
 		file = rest
 	}
-	return matches(file, record.FileBriefText, record.FileSummaryText, record.FileGates, record.FilePublish, record.FileDeferred,
-		oldNotes, oldReview, oldAdvisory, oldPlanNote, oldLineage, oldSession)
+	return matches(file, record.FileBriefText, record.FileSummaryText, record.FileGates, record.FilePublish,
+		record.FileDeferred, oldNotes, oldReview, oldAdvisory, oldPlanNote, oldLineage, oldSession)
 }
 
 // HarnessReads reports whether Harness needs a file's content, and not only its name.
@@ -104,7 +104,10 @@ func Harness(old HarnessBundle) (*Import, error) {
 	mark := &record.Imported{Instance: old.Instance, Bundle: old.Name, State: im.out.State}
 	im.put(record.FileImported, mark)
 	if !mark.Finished() && im.wasSplit("") && !im.has(oldLineage) {
-		im.out.Notes = append(im.out.Notes, "it was split, and does not name its children; its split-proposal.md describes them")
+		im.out.Notes = append(
+			im.out.Notes,
+			"it was split, and does not name its children; its split-proposal.md describes them",
+		)
 	}
 	return im.out, nil
 }

@@ -80,11 +80,17 @@ func CarriedFrom(b *record.Bundle, n int) *record.CarryForward {
 		c.Binding = b.Attempt.Binding
 	}
 	if b.Gates != nil {
-		c.Gates = slices.DeleteFunc(slices.Clone(b.Gates.Rows), func(row record.GateResult) bool { return !row.Gating || row.Result != record.Fail })
+		c.Gates = slices.DeleteFunc(
+			slices.Clone(b.Gates.Rows),
+			func(row record.GateResult) bool { return !row.Gating || row.Result != record.Fail },
+		)
 	}
 	if b.Summary != nil {
 		c.Binding = b.Summary.Binding
-		c.Findings = slices.DeleteFunc(slices.Clone(b.Summary.Findings), func(f record.Finding) bool { return !f.Open || f.Kind != record.Impl })
+		c.Findings = slices.DeleteFunc(
+			slices.Clone(b.Summary.Findings),
+			func(f record.Finding) bool { return !f.Open || f.Kind != record.Impl },
+		)
 		if o := b.Summary.Outcome; o != nil && o.Token.Iterates() {
 			c.Token, c.By, c.Reason = o.Token, o.By, o.Reason
 		}
@@ -120,8 +126,18 @@ func (im *importer) gates(file string, tree record.Digest) (_ *record.Gates, che
 			continue
 		}
 		row := record.GateResult{
-			ID: record.GateID(record.AsName(r.RuleID)), Tier: r.Element, Gating: r.Gating, Cmd: r.Oracle, Result: r.Result, Tree: tree,
-			Definition: record.NewFields("imported-gate").Add(r.RuleID, r.Oracle).Digest(), Evidence: fmt.Sprintf("%.120s", r.PathLine),
+			ID: record.GateID(
+				record.AsName(r.RuleID),
+			),
+			Tier:   r.Element,
+			Gating: r.Gating,
+			Cmd:    r.Oracle,
+			Result: r.Result,
+			Tree:   tree,
+			Definition: record.NewFields("imported-gate").
+				Add(r.RuleID, r.Oracle).
+				Digest(),
+			Evidence: fmt.Sprintf("%.120s", r.PathLine),
 		}
 		if row.ID == "" || seen[row.ID] {
 			row.ID = record.GateID("row-" + strconv.Itoa(i+1))

@@ -18,7 +18,10 @@ func (im *importer) publication() {
 		return
 	}
 	number, _ := strconv.Atoi(path.Base(old.URL)) // Only the push may have worked.
-	im.put(record.FilePublish, &record.Publish{Repo: old.Repo, Branch: old.Branch, Base: old.Base, PR: number, URL: old.URL})
+	im.put(
+		record.FilePublish,
+		&record.Publish{Repo: old.Repo, Branch: old.Branch, Base: old.Base, PR: number, URL: old.URL},
+	)
 }
 
 // lineage converts the record of a split.

@@ -45,9 +45,10 @@ func (im *importer) resolved() bool {
 	var ticket struct {
 		Resolved json.RawMessage `json:"resolved"`
 	}
-	worked := im.has("iteration-v*", "iteration-v*/*", oldPatch, oldClose, oldNotes, oldSession, "check-gates.*", "check-review.*", "check-advisory-*",
-		"gate-logs", record.FileSummaryText, "MANUAL-VERIFICATION.md", "rubric-snapshot.md", "dependency-adjudication.json", "size-signal.json",
-		"*.error.log", "*.memory.jsonl", "auto-iterate.json", record.FileTelemetry, record.FileDeferred)
+	worked := im.has("iteration-v*", "iteration-v*/*", oldPatch, oldClose, oldNotes, oldSession, "check-gates.*",
+		"check-review.*", "check-advisory-*", "gate-logs", record.FileSummaryText, "MANUAL-VERIFICATION.md",
+		"rubric-snapshot.md", "dependency-adjudication.json", "size-signal.json", "*.error.log", "*.memory.jsonl",
+		"auto-iterate.json", record.FileTelemetry, record.FileDeferred)
 	if worked || !im.readJSON(oldTicket, &ticket) {
 		return false
 	}

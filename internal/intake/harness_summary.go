@@ -11,7 +11,9 @@ import (
 
 // summary takes findings and the decision from the stored text, since today's
 // files no longer give what the person saw.
-func (im *importer) summary(file string, checks map[string]record.GateResult, reviews []*record.Review) *record.Summary {
+func (im *importer) summary(
+	file string, checks map[string]record.GateResult, reviews []*record.Review,
+) *record.Summary {
 	lines := strings.Split(im.text(file), "\n")
 	rows, rowHeadings := oldSection(lines, "6. "+needsHuman)
 	signoff, signoffHeadings := oldSection(lines, "9. Check sign-off")
@@ -19,7 +21,10 @@ func (im *importer) summary(file string, checks map[string]record.GateResult, re
 		rows = lines
 	}
 	if rowHeadings > 1 || signoffHeadings > 1 {
-		im.out.Notes = append(im.out.Notes, file+" repeats the heading of section 6 or 9; the last was read, where pdca-harness may have read the first")
+		im.out.Notes = append(
+			im.out.Notes,
+			file+" repeats the heading of section 6 or 9; the last was read, where pdca-harness may have read the first",
+		)
 	}
 	note, token := oldSignoff(signoff)
 	s := &record.Summary{}
@@ -105,7 +110,9 @@ func oldSignoff(section []string) (note record.Note, token record.Token) {
 }
 
 // classify works out what a summary's row does not say: who raised it, and its kind.
-func classify(text string, checks map[string]record.GateResult, review *record.Review) (record.Source, record.FindingKind, record.GateResult) {
+func classify(
+	text string, checks map[string]record.GateResult, review *record.Review,
+) (record.Source, record.FindingKind, record.GateResult) {
 	for _, said := range []string{" FAILED (gating)", " unverifiable", " flaked at Check"} {
 		check, _, found := strings.Cut(text, said)
 		if gate, ran := checks[check]; found && ran {
@@ -137,7 +144,11 @@ func classify(text string, checks map[string]record.GateResult, review *record.R
 // candidates keeps the bullets that people wrote in section 10 of a summary.
 func (im *importer) candidates(dir string, binding record.Binding) {
 	lines, _ := oldSection(strings.Split(im.text(dir+record.FileSummaryText), "\n"), "10. Act candidates")
-	review := &record.Review{Binding: binding, Role: record.ActCandidates, Author: record.Author{Runner: record.Command}}
+	review := &record.Review{
+		Binding: binding,
+		Role:    record.ActCandidates,
+		Author:  record.Author{Runner: record.Command},
+	}
 	for _, bullet := range strings.Split("\n"+strings.Join(lines, "\n"), "\n- ")[1:] {
 		text := strings.Join(strings.Fields(bullet), " ")
 		if text != "" && !strings.HasPrefix(text, "(") && !strings.HasPrefix(text, "Plan advisory:") {

@@ -60,7 +60,11 @@ func TestHarnessState(t *testing.T) {
 
 func TestHarnessGuessesNoStateFromOtherEncodings(t *testing.T) {
 	for _, name := range []string{"brief.md", "SUMMARY.md"} {
-		if _, err := harness(name, "\xff\xfe-\x00"); err == nil || !strings.Contains(err.Error(), name+": it is not UTF-8") {
+		if _, err := harness(
+			name,
+			"\xff\xfe-\x00",
+		); err == nil ||
+			!strings.Contains(err.Error(), name+": it is not UTF-8") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -68,8 +72,16 @@ func TestHarnessGuessesNoStateFromOtherEncodings(t *testing.T) {
 
 func TestHarnessArchives(t *testing.T) {
 	const auto = "## 9. Check sign-off\n- Outcome: iterated-to-Do\n- By / date: auto-iterate / 2026-01-02\n"
-	got, err := harness("iteration-v2/SUMMARY.md", auto, "iteration-v10/brief.md", "- Slug: a\n", "iteration-v10/session-carry-forward", "two\nlines\n",
-		"deferred-findings.json", `["look at this"]`)
+	got, err := harness(
+		"iteration-v2/SUMMARY.md",
+		auto,
+		"iteration-v10/brief.md",
+		"- Slug: a\n",
+		"iteration-v10/session-carry-forward",
+		"two\nlines\n",
+		"deferred-findings.json",
+		`["look at this"]`,
+	)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +89,9 @@ func TestHarnessArchives(t *testing.T) {
 	if len(b.Iterations) != 2 || len(b.Damaged) > 0 || len(b.Deferred.Findings) != 1 {
 		t.Fatalf("got %+v", b)
 	}
-	if first, last := b.Iterations[0], b.Iterations[1]; !first.Automatic() || last.Automatic() || last.Token != record.TokenIteratePlan || last.Reason != "two\nlines" {
+	if first, last := b.Iterations[0], b.Iterations[1]; !first.Automatic() || last.Automatic() ||
+		last.Token != record.TokenIteratePlan ||
+		last.Reason != "two\nlines" {
 		t.Errorf("got %+v, then %+v", first, last)
 	}
 }
@@ -88,23 +102,33 @@ func TestHarnessMakesUpNoVerdict(t *testing.T) {
 		t.Fatal(err)
 	}
 	b := record.ParseBundle(got.Files)
-	if len(b.Reviews) != 1 || b.Review(record.Reviewer) != nil || !strings.Contains(b.Reviews[0].Findings[0].Text, "too wide") {
+	if len(b.Reviews) != 1 || b.Review(record.Reviewer) != nil ||
+		!strings.Contains(b.Reviews[0].Findings[0].Text, "too wide") {
 		t.Errorf("got %+v", b.Reviews)
 	}
 }
 
 func FuzzHarness(f *testing.F) {
-	f.Add("- Slug: a\n", "## 6. NEEDS-HUMAN\n- [ ] C4 x FAILED (gating)\n## 9. Check sign-off\n- Outcome: accepted\n- By / date: a / 2026-01-01",
-		"| C1 | PASS | x |\n- NEEDS-HUMAN [impl] x\n y", `{"rows": [{"check": "C4 x", "result": "fail"}]}`)
+	f.Add(
+		"- Slug: a\n",
+		"## 6. NEEDS-HUMAN\n- [ ] C4 x FAILED (gating)\n## 9. Check sign-off\n- Outcome: accepted\n- By / date: a / 2026-01-01",
+		"| C1 | PASS | x |\n- NEEDS-HUMAN [impl] x\n y",
+		`{"rows": [{"check": "C4 x", "result": "fail"}]}`,
+	)
 	f.Fuzz(func(t *testing.T, brief, summary, review, gates string) {
-		got, err := harness("brief.md", brief, "patch.diff", "", "SUMMARY.md", summary, "check-review.md", review, "check-advisory-a.md", review, "check-gates.json", gates)
+		got, err := harness("brief.md", brief, "patch.diff", "", "SUMMARY.md", summary, "check-review.md", review,
+			"check-advisory-a.md", review, "check-gates.json", gates)
 		if err != nil {
 			return
 		}
-		if b := record.ParseBundle(got.Files); len(b.Damaged) > 0 || b.Imported == nil || b.GraphState != nil || len(b.Decisions) > 0 {
+		if b := record.ParseBundle(
+			got.Files,
+		); len(b.Damaged) > 0 || b.Imported == nil || b.GraphState != nil ||
+			len(b.Decisions) > 0 {
 			t.Errorf("the records read back as %+v", b)
 		}
-		if !bytes.Equal(got.Files["SUMMARY.md"], []byte(summary)) || !bytes.Equal(got.Files["brief.md"], []byte(brief)) {
+		if !bytes.Equal(got.Files["SUMMARY.md"], []byte(summary)) ||
+			!bytes.Equal(got.Files["brief.md"], []byte(brief)) {
 			t.Error("the text changed")
 		}
 	})

@@ -22,7 +22,10 @@ const bom = "\uFEFF"
 // decode checks that data is text that we can read.
 func decode(data []byte, limit int) (string, error) {
 	if len(data) > limit {
-		return "", fault.Heldf("it is larger than %d KiB; move the detail to a file of its own and link to it", limit>>10)
+		return "", fault.Heldf(
+			"it is larger than %d KiB; move the detail to a file of its own and link to it",
+			limit>>10,
+		)
 	}
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return "", fault.Heldf("it is not UTF-8 text; save it as UTF-8")

@@ -106,18 +106,40 @@ status: approved
 `+"```\n- [ ] quoted\n```\n")
 	type ids = []record.TaskID
 	want := []record.Task{
-		{ID: "1", Title: "Store", Line: 4, Done: true, Ordered: true, Acceptance: "go test ./store", Files: []string{"a.go", "b.go"}},
+		{
+			ID:         "1",
+			Title:      "Store",
+			Line:       4,
+			Done:       true,
+			Ordered:    true,
+			Acceptance: "go test ./store",
+			Files:      []string{"a.go", "b.go"},
+		},
 		{ID: "2", Title: "Page", Line: 8},
 		{ID: "2.1", Title: "Form — depends", Line: 9, Done: true, Nested: true, Ordered: true, DependsOn: ids{"1"}},
 		{ID: "3", Title: "Both", Line: 11, Ordered: true, DependsOn: ids{"1", "2", "2.1"}},
 		{Title: "404 page", Line: 14, Ordered: true, DependsOn: ids{"1", "3", "2"}},
-		{ID: "5", Title: "Unknown", Line: 16, Problem: `it depends on "9", which is not a task or a range of tasks in this file`},
-		{ID: "6", Title: "Unreadable", Line: 18, Problem: `cannot read "the store" as tasks; write Depends on: none, or numbers such as 1, 3–5`},
+		{
+			ID:      "5",
+			Title:   "Unknown",
+			Line:    16,
+			Problem: `it depends on "9", which is not a task or a range of tasks in this file`,
+		},
+		{
+			ID:      "6",
+			Title:   "Unreadable",
+			Line:    18,
+			Problem: `cannot read "the store" as tasks; write Depends on: none, or numbers such as 1, 3–5`,
+		},
 	}
 	if diff := cmp.Diff(want, o.Tasks); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
-	if got := outline(t, "- [ ] a\n  - [ ] part\n- [ ] b\n  - Depends on:\n    - 1\n").Tasks; got[1].ID != "" || got[2].ID != "2" || fmt.Sprint(got[2].DependsOn) != "[1]" {
+	if got := outline(
+		t,
+		"- [ ] a\n  - [ ] part\n- [ ] b\n  - Depends on:\n    - 1\n",
+	).Tasks; got[1].ID != "" || got[2].ID != "2" ||
+		fmt.Sprint(got[2].DependsOn) != "[1]" {
 		t.Errorf("tasks with no numbers: %+v", got)
 	}
 }
@@ -137,14 +159,19 @@ func TestDeclaredRepositoriesAreReadOrRefused(t *testing.T) {
 		}
 	}
 	for _, matter := range []string{"repos: [acme/a", "repos: acme", "repos: ../x", "repos: {acme: a}", "repos:acme/a", "repos: a/b/c"} {
-		if _, err := intake.Outline([]byte("---\n" + matter + "\n---\n")); err == nil || !strings.Contains(err.Error(), "write repos:") {
+		if _, err := intake.Outline(
+			[]byte("---\n" + matter + "\n---\n"),
+		); err == nil ||
+			!strings.Contains(err.Error(), "write repos:") {
 			t.Errorf("%q: %v", matter, err)
 		}
 	}
 }
 
 func FuzzOutline(f *testing.F) {
-	f.Add("---\nrepos: [a/b]\n---\n# T\n## Tasks\n- [ ] 1. a\n  - Depends on: 1-2\n  - Files: x\n- [x] T2 b\n\n| a |\n|---|\n")
+	f.Add(
+		"---\nrepos: [a/b]\n---\n# T\n## Tasks\n- [ ] 1. a\n  - Depends on: 1-2\n  - Files: x\n- [x] T2 b\n\n| a |\n|---|\n",
+	)
 	f.Fuzz(func(t *testing.T, text string) {
 		o, err := intake.Outline([]byte(text))
 		if err != nil {

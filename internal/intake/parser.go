@@ -58,7 +58,9 @@ func (s shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 
 // withTables adds GitHub's tables to a parser, at the priority that goldmark gives them.
 func withTables() parser.Option {
-	return parser.WithParagraphTransformers(util.Prioritized(denseTables{extension.NewTableParagraphTransformer()}, 200))
+	return parser.WithParagraphTransformers(
+		util.Prioritized(denseTables{extension.NewTableParagraphTransformer()}, 200),
+	)
 }
 
 // maxCellsPerByte bounds a table by the size of its text.

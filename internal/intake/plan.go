@@ -88,11 +88,8 @@ func (r *planReader) once(key string, n int) error {
 func (r *planReader) meta(l PlanLine) error {
 	err := l.Decode(&r.PlanMeta)
 	r.Gate0 = cmp.Or(r.Gate0, record.Gate0Strict)
-	return cmp.Or(
-		err,
-		isName("slug", r.Slug),
-		among("gate0_mode", r.Gate0, record.Gate0Strict, record.Gate0Warn, record.Gate0Off),
-	)
+	return cmp.Or(err, isName("slug", r.Slug),
+		among("gate0_mode", r.Gate0, record.Gate0Strict, record.Gate0Warn, record.Gate0Off))
 }
 
 func (r *planReader) question(l PlanLine) error {

@@ -52,7 +52,8 @@ func TestDesc(t *testing.T) {
 		"Read /x.md Task 1 for the full contract.":        "not a file of the repository",
 	} {
 		p, err := Desc(desc)
-		if got := fmt.Sprintf("%q %v", p.Acceptance, p.CommitOnly); err == nil && got != want || err != nil && !strings.Contains(err.Error(), want) {
+		if got := fmt.Sprintf("%q %v", p.Acceptance, p.CommitOnly); err == nil && got != want ||
+			err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %s, %v; want %s", desc, got, err, want)
 		}
 	}
@@ -84,7 +85,11 @@ func outlineOf(text string) string {
 	}
 	var lines []string
 	for _, t := range tasks {
-		lines = append(lines, fmt.Sprintf("%s@%d%s %s|%s|%s|%s", t.ID, t.Wave, t.Tier, t.Name, t.Summary, t.Acceptance, strings.Join(t.CommitOnly, ",")))
+		lines = append(
+			lines,
+			fmt.Sprintf("%s@%d%s %s|%s|%s|%s", t.ID, t.Wave, t.Tier, t.Name, t.Summary, t.Acceptance,
+				strings.Join(t.CommitOnly, ",")),
+		)
 	}
 	return strings.Join(lines, "; ")
 }
@@ -175,8 +180,13 @@ func FuzzPlanTasks(f *testing.F) {
 }
 
 func TestAPlanWithOnlyCarriageReturnsSaysSo(t *testing.T) {
-	lines, err := PlanLines([]byte(`{"type":"meta","slug":"p"}` + "\r" + `{"type":"task","id":"t","wave":1,"desc":"a"}` + "\r"))
-	if _, faults := Plan(lines); err != nil || len(faults) != 1 || !strings.Contains(faults[0].Text, "carriage return alone") {
+	lines, err := PlanLines(
+		[]byte(`{"type":"meta","slug":"p"}` + "\r" + `{"type":"task","id":"t","wave":1,"desc":"a"}` + "\r"),
+	)
+	if _, faults := Plan(
+		lines,
+	); err != nil || len(faults) != 1 ||
+		!strings.Contains(faults[0].Text, "carriage return alone") {
 		t.Errorf("got %v, %v", faults, err)
 	}
 }

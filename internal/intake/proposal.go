@@ -32,7 +32,9 @@ func Proposal(data []byte) ([]ChildBrief, error) {
 			return children, nil
 		}
 	}
-	return nil, fault.Heldf("it must propose at least two children: for each, a heading such as ## parser with the fields of a brief below it")
+	return nil, fault.Heldf(
+		"it must propose at least two children: for each, a heading such as ## parser with the fields of a brief below it",
+	)
 }
 
 // childrenAt returns the sections under headings of one level that have a field.

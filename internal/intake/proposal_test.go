@@ -26,17 +26,24 @@ func TestProposalAsPeopleTypeIt(t *testing.T) {
 			brief, _ := intake.Brief(c.Text, "")
 			got = append(got, c.Name+"="+brief.Get(record.FieldDefect))
 		}
-		if err != nil || strings.Join(got, " ") != "the-parser=A printer=B" || !strings.Contains(string(children[0].Text), "not a child") {
+		if err != nil || strings.Join(got, " ") != "the-parser=A printer=B" ||
+			!strings.Contains(string(children[0].Text), "not a child") {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
 	}
-	if _, err := intake.Proposal([]byte("## only\n- Defect: A\n")); err == nil || !strings.Contains(err.Error(), "at least two") {
+	if _, err := intake.Proposal(
+		[]byte("## only\n- Defect: A\n"),
+	); err == nil ||
+		!strings.Contains(err.Error(), "at least two") {
 		t.Errorf("one child: %v", err)
 	}
 }
 
 func TestReplace(t *testing.T) {
-	got, err := intake.Replace([]byte("# T\r\n\r\n* Depends on: a,\r\n  b\r\n* Scope: s\r\n* Depends on: c\r\n"), intake.Value{Field: record.FieldDependsOn, Text: "x, y"})
+	got, err := intake.Replace(
+		[]byte("# T\r\n\r\n* Depends on: a,\r\n  b\r\n* Scope: s\r\n* Depends on: c\r\n"),
+		intake.Value{Field: record.FieldDependsOn, Text: "x, y"},
+	)
 	if want := "# T\r\n\r\n* Depends on: x, y\r\n* Scope: s\r\n"; string(got) != want || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}

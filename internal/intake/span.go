@@ -117,7 +117,8 @@ func endsField(l *line, depth int, takesBlock bool) bool {
 
 // hasChoices reports whether a template may list a field's possible values in its place.
 func hasChoices(f record.Field) bool {
-	return f == record.FieldDisposition || f == record.FieldKind || f == record.FieldDifficulty || f == record.FieldModel
+	return f == record.FieldDisposition || f == record.FieldKind || f == record.FieldDifficulty ||
+		f == record.FieldModel
 }
 
 // joinValue joins a value's lines, less the indent that puts them in the list item.

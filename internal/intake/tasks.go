@@ -50,7 +50,10 @@ func findBoxes(lines []line) (all []record.Task, bodies [][]line) {
 		switch {
 		case isBox && bullet != "" && l.isProse():
 			id, title := cutTaskID(title)
-			all = append(all, record.Task{ID: id, Title: withoutBold(title), Line: i + 1, Done: done, Nested: len(outer) > 0})
+			all = append(
+				all,
+				record.Task{ID: id, Title: withoutBold(title), Line: i + 1, Done: done, Nested: len(outer) > 0},
+			)
 			bodies = append(bodies, lines[i:i+1])
 			// A box indented too far to open an item is still a task to its author, but holds nothing.
 			if l.opens {

@@ -7,8 +7,16 @@ import (
 )
 
 var tickets = map[string]string{
-	"#12": "#12", "12 (the login bug)": "#12", "`acme/.github#12`.": "acme/.github#12", "<https://ghes.test/acme/app/issues/12>": "acme/app#12",
-	"": "#0", "PROJ-12": "#0", "#-1": "#0", "app#12": "#0", "a/b/c#12": "#0", "see #12": "#0",
+	"#12":                                    "#12",
+	"12 (the login bug)":                     "#12",
+	"`acme/.github#12`.":                     "acme/.github#12",
+	"<https://ghes.test/acme/app/issues/12>": "acme/app#12",
+	"":                                       "#0",
+	"PROJ-12":                                "#0",
+	"#-1":                                    "#0",
+	"app#12":                                 "#0",
+	"a/b/c#12":                               "#0",
+	"see #12":                                "#0",
 }
 
 func TestTicket(t *testing.T) {
@@ -20,7 +28,10 @@ func TestTicket(t *testing.T) {
 }
 
 func TestClosedTicket(t *testing.T) {
-	if repo, number := ClosedTicket("This fixes 3 bugs, see #4.\r\n\r\nCloses: acme/home#5."); repo != "acme/home" || number != 5 {
+	if repo, number := ClosedTicket(
+		"This fixes 3 bugs, see #4.\r\n\r\nCloses: acme/home#5.",
+	); repo != "acme/home" ||
+		number != 5 {
 		t.Errorf("it is read as %s#%d", repo, number)
 	}
 }
@@ -31,7 +42,10 @@ func FuzzTicket(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, value string) {
 		ClosedTicket(value)
-		if repo, number := Ticket(value); number < 0 || repo != "" && (strings.Count(repo, "/") != 1 || strings.ContainsAny(repo, " @<`")) {
+		if repo, number := Ticket(
+			value,
+		); number < 0 ||
+			repo != "" && (strings.Count(repo, "/") != 1 || strings.ContainsAny(repo, " @<`")) {
 			t.Errorf("%q is read as %q, %d", value, repo, number)
 		}
 	})

@@ -106,7 +106,10 @@ func loopNamed(word string, amongOthers bool) (record.LoopID, bool) {
 }
 
 func unreadableIDs(text string) error {
-	return fmt.Errorf("cannot read %.60q as loop ids; write ids such as fix-login, login/api or #256 with commas between them and remarks in brackets, or write none", text)
+	return fmt.Errorf(
+		"cannot read %.60q as loop ids; write ids such as fix-login, login/api or #256 with commas between them and remarks in brackets, or write none",
+		text,
+	)
 }
 
 // tools returns the names in backticks before any remark, but for those that

@@ -36,9 +36,12 @@ func (a arguments) unpack(pairs ...any) error {
 }
 
 func builtin(name string, call func(arguments) (starlark.Value, error)) *starlark.Builtin {
-	return starlark.NewBuiltin(name, func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
-		return call(arguments{thread, name, args, kwargs})
-	})
+	return starlark.NewBuiltin(
+		name,
+		func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+			return call(arguments{thread, name, args, kwargs})
+		},
+	)
 }
 
 // builtins are all that an extension can call, beside the language's own.
@@ -95,8 +98,11 @@ func (r *run) finding(a arguments) (starlark.Value, error) {
 		kind, evidence = string(record.Human), r.file
 	}
 	key := string(record.NewFields("extension").Add(r.file, kind, text, evidence))
-	r.verdict.Findings = append(r.verdict.Findings,
-		record.NewFinding(record.Source("policy:"+path.Base(r.file)), key, record.FindingKind(kind), clip(text), clip(evidence)))
+	r.verdict.Findings = append(
+		r.verdict.Findings,
+		record.NewFinding(record.Source("policy:"+path.Base(r.file)), key, record.FindingKind(kind), clip(text),
+			clip(evidence)),
+	)
 	return starlark.None, nil
 }
 
@@ -108,7 +114,10 @@ func match(a arguments) (starlark.Value, error) {
 	}
 	// Such a pattern would quietly match nothing.
 	if !doublestar.ValidatePattern(pattern) || strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "./") {
-		return nil, fmt.Errorf("match: %q is a bad pattern; write it from the repository's root, such as src/**", pattern)
+		return nil, fmt.Errorf(
+			"match: %q is a bad pattern; write it from the repository's root, such as src/**",
+			pattern,
+		)
 	}
 	return starlark.Bool(config.Globs{pattern}.Match(file)), nil
 }
@@ -155,9 +164,17 @@ func loopValue(l *Loop) starlark.Value {
 		_ = gates.SetKey(starlark.String(row.ID), starlark.String(row.Result)) // A string can always be a key.
 	}
 	return starlarkstruct.FromStringDict(starlark.String("loop"), starlark.StringDict{
-		"id": starlark.String(l.ID), "target": starlark.String(l.Target), "attempt": starlark.MakeInt(l.AttemptNumber()),
-		"builder": starlark.String(l.runner(record.Builder)), "gates": gates, "reviews": list(reviews),
-		"paths": list(l.Change.Paths()), "added": list(added), "deleted": list(deleted),
+		"id": starlark.String(
+			l.ID,
+		),
+		"target":  starlark.String(l.Target),
+		"attempt": starlark.MakeInt(l.AttemptNumber()),
+		"builder": starlark.String(l.runner(record.Builder)),
+		"gates":   gates,
+		"reviews": list(reviews),
+		"paths":   list(l.Change.Paths()),
+		"added":   list(added),
+		"deleted": list(deleted),
 		"field": builtin("field", func(a arguments) (starlark.Value, error) {
 			var label string
 			if err := a.unpack("label", &label); err != nil {

@@ -130,7 +130,8 @@ func (r *run) execute(program *starlark.Program) error {
 		return located(err)
 	}
 	if result != starlark.None {
-		return fmt.Errorf("%s: %s returned a %s, which decides nothing; call hold or finding", check.Position(), entryPoint, result.Type())
+		return fmt.Errorf("%s: %s returned a %s, which decides nothing; call hold or finding", check.Position(),
+			entryPoint, result.Type())
 	}
 	return nil
 }
@@ -140,7 +141,8 @@ func located(err error) error {
 	if eval, ok := errors.AsType[*starlark.EvalError](err); ok {
 		for _, frame := range slices.Backward(eval.CallStack) {
 			if frame.Pos.Line > 0 {
-				return fmt.Errorf("%s: %s", frame.Pos, clip(strings.TrimPrefix(eval.Msg, "Starlark computation cancelled: ")))
+				return fmt.Errorf("%s: %s", frame.Pos,
+					clip(strings.TrimPrefix(eval.Msg, "Starlark computation cancelled: ")))
 			}
 		}
 	}
@@ -159,7 +161,14 @@ func (Extensions) Judge(l *Loop) Verdict {
 	// Once merged, such a file would hold every loop, its own repair included.
 	for _, e := range l.Proposed {
 		if e.Err != nil {
-			v.add(Verdict{Hold: &Hold{Reason: "the change brings a policy that is broken: " + e.Err.Error(), Assignment: "Mend it, and commit."}})
+			v.add(
+				Verdict{
+					Hold: &Hold{
+						Reason:     "the change brings a policy that is broken: " + e.Err.Error(),
+						Assignment: "Mend it, and commit.",
+					},
+				},
+			)
 		}
 	}
 	return v

@@ -24,33 +24,81 @@ func body(lines ...string) func(*policy.Loop) {
 func TestExtensions(t *testing.T) {
 	judge(t, policy.Extensions{}, []example{
 		{name: "proceeds", edit: body("pass")},
-		{name: "holds", edit: body("hold('not on ' + loop.target, advice = 'Wait.')"), hold: "pdca_ext/x.star: not on main Assignment:Wait."},
-		{name: "the first hold stands", edit: both(body("hold('one')"), body("hold('two')", "finding('kept')")), hold: "one", finding: "human: kept"},
-		{name: "a finding for the builder", edit: body("finding('Add a test', kind = 'impl')"), finding: "impl: Add a test"},
-		{name: "findings are bounded", edit: body("for i in range(500): finding(str(i))"), finding: "human: 99\nhuman: pdca_ext/x.star raised more"},
 		{
-			name: "what it sees", brief: "- Risk: low\n", note: `["fix/change", 1, "manual", ["src/a.go"], [], "low", "", {"test": "pass"}, ["security"]]`,
-			edit: both(body("print([loop.id, loop.attempt, loop.builder, loop.added, loop.deleted, loop.field('risk'), loop.field('x'), loop.gates, loop.reviews])"),
-				func(l *policy.Loop) {
-					l.Gates.Rows, l.Reviews = []record.GateResult{{ID: "test", Result: record.Pass}}, []*record.Review{{Role: record.Security}}
-				}),
+			name: "holds",
+			edit: body("hold('not on ' + loop.target, advice = 'Wait.')"),
+			hold: "pdca_ext/x.star: not on main Assignment:Wait.",
 		},
-		{name: "as Windows saves it", edit: extension("\uFEFFdef check(loop):\r\n\thold('yes')\r\n"), hold: "x.star: yes"},
+		{
+			name:    "the first hold stands",
+			edit:    both(body("hold('one')"), body("hold('two')", "finding('kept')")),
+			hold:    "one",
+			finding: "human: kept",
+		},
+		{
+			name:    "a finding for the builder",
+			edit:    body("finding('Add a test', kind = 'impl')"),
+			finding: "impl: Add a test",
+		},
+		{
+			name:    "findings are bounded",
+			edit:    body("for i in range(500): finding(str(i))"),
+			finding: "human: 99\nhuman: pdca_ext/x.star raised more",
+		},
+		{
+			name:  "what it sees",
+			brief: "- Risk: low\n",
+			note:  `["fix/change", 1, "manual", ["src/a.go"], [], "low", "", {"test": "pass"}, ["security"]]`,
+			edit: both(
+				body(
+					"print([loop.id, loop.attempt, loop.builder, loop.added, loop.deleted, loop.field('risk'), loop.field('x'), loop.gates, loop.reviews])",
+				),
+				func(l *policy.Loop) {
+					l.Gates.Rows, l.Reviews = []record.GateResult{
+						{ID: "test", Result: record.Pass},
+					}, []*record.Review{
+						{Role: record.Security},
+					}
+				},
+			),
+		},
+		{
+			name: "as Windows saves it",
+			edit: extension("\uFEFFdef check(loop):\r\n\thold('yes')\r\n"),
+			hold: "x.star: yes",
+		},
 		{name: "a syntax error", edit: body("pass", "if x"), hold: "broken: pdca_ext/x.star:4:"},
 		{name: "an unknown name", edit: body("accept()"), hold: "x.star:2:3: undefined: accept"},
 		{name: "an error at run time", edit: body("finding('lost')", "loop.pahts"), hold: "x.star:3:7:"},
 		{name: "an error in a built-in", edit: body("match('a', '/src')"), hold: "x.star:2:8: match:"},
-		{name: "a finding that would not block", edit: body("finding('x', kind = 'standing')"), hold: `x.star:2:10: finding: kind is "standing"`},
+		{
+			name: "a finding that would not block",
+			edit: body("finding('x', kind = 'standing')"),
+			hold: `x.star:2:10: finding: kind is "standing"`,
+		},
 		{name: "a hold with no reason", edit: body("hold(' ')"), hold: "x.star:2:7: hold: it has no reason"},
 		{name: "a verdict that is returned", edit: body("return False"), hold: "x.star:1:1: check returned a bool"},
-		{name: "no end", config: "[policy.extensions]\nmax_steps = 500\n", edit: body("while True: pass"), hold: "it takes more than 500 steps"},
-		{name: "no I/O", edit: extension("load('os', 'read')\ndef check(loop): pass"), hold: "x.star:1:6: a policy cannot load"},
+		{
+			name:   "no end",
+			config: "[policy.extensions]\nmax_steps = 500\n",
+			edit:   body("while True: pass"),
+			hold:   "it takes more than 500 steps",
+		},
+		{
+			name: "no I/O",
+			edit: extension("load('os', 'read')\ndef check(loop): pass"),
+			hold: "x.star:1:6: a policy cannot load",
+		},
 		{name: "no check", edit: extension("def Check(loop): pass"), hold: "must define check(loop)"},
 		{name: "check is bound twice", edit: extension("def check(loop): pass\ncheck = 1"), hold: "x.star:2:1"},
 		{name: "UTF-16", edit: extension("d\x00e\x00f\x00"), hold: "not UTF-8"},
 		{name: "too large", edit: extension(strings.Repeat("#", policy.MaxExtensionSize+1)), hold: "larger than"},
 		{name: "a proposed one is not run", edit: both(body("hold('x')"), propose)},
-		{name: "a proposed one is broken", edit: both(body("if"), propose), hold: "the change brings a policy that is broken"},
+		{
+			name: "a proposed one is broken",
+			edit: both(body("if"), propose),
+			hold: "the change brings a policy that is broken",
+		},
 	})
 }
 
@@ -73,10 +121,22 @@ func TestExtensionMemoryIsBounded(t *testing.T) {
 
 func TestCountingMemoryChangesNoAnswer(t *testing.T) {
 	judge(t, policy.Extensions{}, []example{
-		{name: "operators", note: `[7, "a1", [2], 1, 8, "ba"]`, edit: body("print([1 + 2 * 3, 'a%d' % 1, [1, 2][1:], 7 // 4 % 2, 1 << 3, 'ab'[::-1]])")},
+		{
+			name: "operators",
+			note: `[7, "a1", [2], 1, 8, "ba"]`,
+			edit: body("print([1 + 2 * 3, 'a%d' % 1, [1, 2][1:], 7 // 4 % 2, 1 << 3, 'ab'[::-1]])"),
+		},
 		{name: "a list grows in place", note: "[1, 2]", edit: body("a = [1]", "b = a", "b += (2,)", "print(a)")},
-		{name: "a target is found once", note: "[0] [1, 6]", edit: body("a, b = [0, 1], [1, 1]", "b[a.pop()] += 5", "print(a, b)")},
-		{name: "arguments", note: `(1, (2,), {"k": 3})`, edit: body("def f(a = 1 + 1, *b, **c): return a, b, c", "print(f(k = 3, *[1, 2]))")},
+		{
+			name: "a target is found once",
+			note: "[0] [1, 6]",
+			edit: body("a, b = [0, 1], [1, 1]", "b[a.pop()] += 5", "print(a, b)"),
+		},
+		{
+			name: "arguments",
+			note: `(1, (2,), {"k": 3})`,
+			edit: body("def f(a = 1 + 1, *b, **c): return a, b, c", "print(f(k = 3, *[1, 2]))"),
+		},
 		{name: "a large change", note: "20000", edit: body("by, all = {}, []", "for i in range(20000):",
 			"  by.setdefault(i % 2, []).append('src/%d.go' % i)", "  all += by.get(i % 2)[-1:]", "print(len(all))")},
 	})
@@ -108,19 +168,31 @@ func TestExampleCap(t *testing.T) {
 	judge(t, policy.Extensions{}, []example{
 		{name: "room", edit: open("a", "b", "c", "d")},
 		{name: "full", edit: open("a", "b", "c", "d", "e"), hold: "this one is number 6"},
-		{name: "full, once it is reported", edit: open("a", "b", "c", "d", "e", "fix/change"), hold: "this one is number 6"},
+		{
+			name: "full, once it is reported",
+			edit: open("a", "b", "c", "d", "e", "fix/change"),
+			hold: "this one is number 6",
+		},
 		{name: "the oldest go on", edit: open("a", "fix/change", "c", "d", "e", "f", "g")},
 	})
 }
 
 func TestExampleMigrations(t *testing.T) {
 	touch := func(old record.ObjectID) func(*policy.Loop) {
-		return both(shipped(t, "migrations.star"), func(l *policy.Loop) { l.Change = record.Change{{Path: "db/migrations/1.sql", Old: old, New: "n"}} })
+		return both(
+			shipped(t, "migrations.star"),
+			func(l *policy.Loop) { l.Change = record.Change{{Path: "db/migrations/1.sql", Old: old, New: "n"}} },
+		)
 	}
 	judge(t, policy.Extensions{}, []example{
 		{name: "elsewhere", edit: shipped(t, "migrations.star")},
 		{name: "no way back", edit: touch(""), hold: "needs a way back"},
-		{name: "a way back", brief: "- Rollback: drop the table\n", edit: touch(""), finding: "human: Has db/migrations/1.sql been tried"},
+		{
+			name:    "a way back",
+			brief:   "- Rollback: drop the table\n",
+			edit:    touch(""),
+			finding: "human: Has db/migrations/1.sql been tried",
+		},
 		{name: "edited", edit: touch("o"), finding: "impl: Migration db/migrations/1.sql has landed"},
 	})
 }
@@ -131,7 +203,14 @@ func FuzzExtension(f *testing.F) {
 	f.Add("seen = []\ndef check(loop):\n  seen.append(1)\n  print(seen)")
 	f.Fuzz(func(t *testing.T, source string) {
 		l := example{config: "[policy.extensions]\nmax_steps = 100\n", edit: extension(source)}.loop(t)
-		if first, second := (policy.Extensions{}).Judge(l), (policy.Extensions{}).Judge(l); !reflect.DeepEqual(first, second) {
+		if first, second := (policy.Extensions{}).Judge(
+			l,
+		), (policy.Extensions{}).Judge(
+			l,
+		); !reflect.DeepEqual(
+			first,
+			second,
+		) {
 			t.Errorf("%+v, then %+v", first, second)
 		}
 	})

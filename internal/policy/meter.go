@@ -101,7 +101,12 @@ func callSize(b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple)
 	text, _ := b.Receiver().(starlark.String)
 	switch name := b.Name(); {
 	case name == "str" || name == "repr" || name == "print" || name == "fail" || name == "format":
-		return int64(max(1, strings.Count(string(text), "{"))) * textSize(slices.Concat(args, slices.Concat(kwargs...)), maxDepth)
+		return int64(
+			max(1, strings.Count(string(text), "{")),
+		) * textSize(
+			slices.Concat(args, slices.Concat(kwargs...)),
+			maxDepth,
+		)
 	case name == "join" && len(args) > 0:
 		return textSize(args[0], maxDepth) + size(text)*(size(args[0])/itemSize)
 	case name == "replace" && len(args) > 1:

@@ -26,8 +26,9 @@ func (p Plan) Judge(l *Loop) Verdict {
 	if len(unset) > 0 {
 		fields := strings.Join(unset, ", ")
 		return Verdict{Hold: &Hold{
-			Reason:     fmt.Sprintf("the brief lacks %s, which %s requires", fields, record.FileConfig),
-			Assignment: fmt.Sprintf("Fill in %s in %s/%s.", fields, l.ID.Dir(l.Config.Project.Root), record.FileBriefText),
+			Reason: fmt.Sprintf("the brief lacks %s, which %s requires", fields, record.FileConfig),
+			Assignment: fmt.Sprintf("Fill in %s in %s/%s.", fields, l.ID.Dir(l.Config.Project.Root),
+				record.FileBriefText),
 		}}
 	}
 	var v Verdict
@@ -50,12 +51,15 @@ func (p Plan) review(l *Loop) *Hold {
 			Assignment: "Review the brief as plan-reviewer, and write the answer to a JSON file.",
 		}
 	}
-	open := l.openFindings(func(f record.Finding) bool { return f.Source == "review:"+record.Source(record.PlanReviewer) })
+	open := l.openFindings(
+		func(f record.Finding) bool { return f.Source == "review:"+record.Source(record.PlanReviewer) },
+	)
 	if !p.BeforeDo || len(open) == 0 {
 		return nil
 	}
 	return &Hold{
-		Reason: "the plan reviewer objects to the brief", Assignment: "Revise the brief, or clear each finding with a reason.",
-		Command: "clear " + string(open[0].ID) + " --reason WHY",
+		Reason:     "the plan reviewer objects to the brief",
+		Assignment: "Revise the brief, or clear each finding with a reason.",
+		Command:    "clear " + string(open[0].ID) + " --reason WHY",
 	}
 }

@@ -113,11 +113,28 @@ func rounds(n int, c record.CarryForward) func(*policy.Loop) {
 }
 
 func TestAnOrdinaryChangeMeetsNoPolicy(t *testing.T) {
-	judge(t, policy.All{policy.Sizing{}, policy.Plan{BeforeDo: true}, policy.SizeSignal{}, policy.DependencyHalt{}, policy.Convergence{}, policy.Extensions{}}, []example{
-		{name: "small"},
-		{name: "with a tool", brief: tools},
-		{name: "wide, and often sent back", edit: both(rounds(9, record.CarryForward{Decision: "d"}), func(l *policy.Loop) { l.Change, l.Lines = make(record.Change, 99), 9999 })},
-	})
+	judge(
+		t,
+		policy.All{
+			policy.Sizing{},
+			policy.Plan{BeforeDo: true},
+			policy.SizeSignal{},
+			policy.DependencyHalt{},
+			policy.Convergence{},
+			policy.Extensions{},
+		},
+		[]example{
+			{name: "small"},
+			{name: "with a tool", brief: tools},
+			{
+				name: "wide, and often sent back",
+				edit: both(
+					rounds(9, record.CarryForward{Decision: "d"}),
+					func(l *policy.Loop) { l.Change, l.Lines = make(record.Change, 99), 9999 },
+				),
+			},
+		},
+	)
 }
 
 func TestSizing(t *testing.T) {
@@ -130,13 +147,25 @@ func TestSizing(t *testing.T) {
 	judge(t, policy.Sizing{}, []example{
 		{name: "warns by default", brief: hard + long, note: "difficulty is high; it is 12 KiB long"},
 		{name: "off", config: "[policy.sizing]\nmode = 'off'\n" + sizer, brief: hard + long},
-		{name: "holds", config: hold, brief: hard + long, hold: "Command:split", finding: "human: The brief is too big"},
+		{
+			name:    "holds",
+			config:  hold,
+			brief:   hard + long,
+			hold:    "Command:split",
+			finding: "human: The brief is too big",
+		},
 		{name: "cleared", config: hold, brief: hard + long, edit: cleared, finding: "too big"},
 		{name: "watch is not held", config: hold, brief: hard},
 		{name: "the sizer is owed", config: sizer, hold: "Role:sizer"},
 		{name: "the sizer saw another brief", config: sizer, edit: sized("old", record.BandOK), hold: "Role:sizer"},
 		{name: "the sizer raises", config: sizer, edit: sized("blob", record.BandOversized), note: "Two outcomes"},
-		{name: "the sizer cannot lower", config: sizer, brief: hard + long, edit: sized("blob", record.BandOK), note: "too big"},
+		{
+			name:   "the sizer cannot lower",
+			config: sizer,
+			brief:  hard + long,
+			edit:   sized("blob", record.BandOK),
+			note:   "too big",
+		},
 	})
 }
 
@@ -173,18 +202,36 @@ func TestPlan(t *testing.T) {
 			l.Reviews = []*record.Review{{Role: record.PlanReviewer, Author: record.Author{Runner: by}}}
 		}
 	}
-	objects := both(reviewed("codex"), func(l *policy.Loop) { l.Open = []record.Finding{{ID: "f-1", Source: "review:plan-reviewer"}} })
+	objects := both(
+		reviewed("codex"),
+		func(l *policy.Loop) { l.Open = []record.Finding{{ID: "f-1", Source: "review:plan-reviewer"}} },
+	)
 	judge(t, policy.Plan{BeforeDo: true}, []example{
 		{name: "a field is missing", config: required, brief: "- Test file: a_test.go\n", hold: "lacks Rollback,"},
 		{name: "fields in any case", config: required, brief: "- TEST FILE: a_test.go\n* **rollback:** revert\n"},
 		{name: "a tool with no probe", config: runner, brief: tools, hold: "no doctor check"},
-		{name: "a tool that is not to be checked", config: runner, brief: "- External dependencies: `docker` (no-check)\n"},
+		{
+			name:   "a tool that is not to be checked",
+			config: runner,
+			brief:  "- External dependencies: `docker` (no-check)\n",
+		},
 		{name: "a tool that is here", config: runner + docker, brief: tools},
 		{name: "a tool that is absent", config: docker, brief: tools, edit: absent, hold: "apt install docker"},
-		{name: "warn", config: docker + "[policy.plan]\ntools = 'warn'\n", brief: tools, edit: absent, note: "fails its doctor check"},
+		{
+			name:   "warn",
+			config: docker + "[policy.plan]\ntools = 'warn'\n",
+			brief:  tools,
+			edit:   absent,
+			note:   "fails its doctor check",
+		},
 		{name: "off", config: runner + "[policy.plan]\ntools = 'off'\n", brief: tools},
 		{name: "the review is owed", config: reviewer, hold: "Role:plan-reviewer"},
-		{name: "a review by hand does not stand in", config: reviewer, edit: reviewed(record.Manual), hold: "Role:plan-reviewer"},
+		{
+			name:   "a review by hand does not stand in",
+			config: reviewer,
+			edit:   reviewed(record.Manual),
+			hold:   "Role:plan-reviewer",
+		},
 		{name: "reviewed", config: reviewer, edit: reviewed("codex")},
 		{name: "the reviewer objects", config: reviewer, edit: objects, hold: "clear f-1"},
 	})
@@ -209,12 +256,38 @@ func TestSizeSignal(t *testing.T) {
 		{name: "files", config: runner, edit: wide("a.go"), hold: "Escalates:true", finding: "changes 25 files"},
 		{name: "lock files", config: runner, edit: wide("Cargo.lock")},
 		{name: "no limit", config: runner + "[policy.size_signal]\nfiles = 0\n", edit: wide("a.go")},
-		{name: "a person, on request", config: "[policy.size_signal]\nmanual_builder = true\n", edit: wide("a.go"), hold: "25 files", finding: "25 files"},
-		{name: "lines", config: runner, edit: func(l *policy.Loop) { l.Lines = 2000 }, hold: "2000 lines", finding: "2000 lines"},
-		{name: "rounds", config: runner, edit: rounds(5, sentBack), hold: "sent back 5 times", finding: "sent back 5 times"},
+		{
+			name:    "a person, on request",
+			config:  "[policy.size_signal]\nmanual_builder = true\n",
+			edit:    wide("a.go"),
+			hold:    "25 files",
+			finding: "25 files",
+		},
+		{
+			name:    "lines",
+			config:  runner,
+			edit:    func(l *policy.Loop) { l.Lines = 2000 },
+			hold:    "2000 lines",
+			finding: "2000 lines",
+		},
+		{
+			name:    "rounds",
+			config:  runner,
+			edit:    rounds(5, sentBack),
+			hold:    "sent back 5 times",
+			finding: "sent back 5 times",
+		},
 		{name: "cleared", config: runner, edit: both(rounds(5, sentBack), cleared), finding: "5 times"},
-		{name: "rounds lost to the host", config: runner, edit: both(rounds(4, sentBack), rounds(3, record.CarryForward{HostFault: true}))},
-		{name: "a new plan starts the count again", config: runner, edit: both(rounds(5, sentBack), rounds(1, record.CarryForward{Token: record.TokenIteratePlan}))},
+		{
+			name:   "rounds lost to the host",
+			config: runner,
+			edit:   both(rounds(4, sentBack), rounds(3, record.CarryForward{HostFault: true})),
+		},
+		{
+			name:   "a new plan starts the count again",
+			config: runner,
+			edit:   both(rounds(5, sentBack), rounds(1, record.CarryForward{Token: record.TokenIteratePlan})),
+		},
 	})
 }
 
@@ -268,16 +341,38 @@ func TestAutoIterate(t *testing.T) {
 		{name: "only a human finding", config: runner, edit: human, hold: "nothing that a rebuild can fix"},
 		{name: "a manual builder", edit: faults(1, 0), hold: "Escalates:false"},
 		{name: "off", config: runner + "[driver]\nauto_iterate = false\n", edit: faults(1, 0), hold: "is off"},
-		{name: "ruled out", config: runner + "[policy.auto_iterate]\nunless = { Difficulty = 'high' }\n", brief: hard, edit: faults(1, 0), hold: "rules out"},
-		{name: "not ruled out", config: runner + "[policy.auto_iterate]\nunless = { Difficulty = 'high' }\n", edit: faults(1, 0)},
-		{name: "the budget is spent", config: runner, edit: both(faults(1, 0), rounds(3, record.CarryForward{})), hold: "Escalates:true"},
-		{name: "a person renews it", config: runner, edit: both(faults(1, 0), rounds(3, record.CarryForward{}), rounds(1, record.CarryForward{Decision: "d"}))},
+		{
+			name:   "ruled out",
+			config: runner + "[policy.auto_iterate]\nunless = { Difficulty = 'high' }\n",
+			brief:  hard,
+			edit:   faults(1, 0),
+			hold:   "rules out",
+		},
+		{
+			name:   "not ruled out",
+			config: runner + "[policy.auto_iterate]\nunless = { Difficulty = 'high' }\n",
+			edit:   faults(1, 0),
+		},
+		{
+			name:   "the budget is spent",
+			config: runner,
+			edit:   both(faults(1, 0), rounds(3, record.CarryForward{})),
+			hold:   "Escalates:true",
+		},
+		{
+			name:   "a person renews it",
+			config: runner,
+			edit:   both(faults(1, 0), rounds(3, record.CarryForward{}), rounds(1, record.CarryForward{Decision: "d"})),
+		},
 	})
 }
 
 func TestConvergence(t *testing.T) {
 	after := func(n, gates, impl int) func(*policy.Loop) {
-		return rounds(n, record.CarryForward{Gates: make([]record.GateResult, gates), Findings: make([]record.Finding, impl)})
+		return rounds(
+			n,
+			record.CarryForward{Gates: make([]record.GateResult, gates), Findings: make([]record.Finding, impl)},
+		)
 	}
 	judge(t, policy.Convergence{}, []example{
 		{name: "the first rebuilds are free", edit: both(after(2, 0, 1), faults(0, 5))},
@@ -304,6 +399,11 @@ func TestDependencyHalt(t *testing.T) {
 		{name: "off", config: docker + "[policy.dependency_halt]\nenabled = false\n", edit: lacked("docker")},
 	})
 	judge(t, policy.DependencyHalt{BeforeDo: true}, []example{
-		{name: "nothing was built, so nothing can be cleared", config: docker, edit: both(lacked("docker"), cleared), hold: "lacked docker"},
+		{
+			name:   "nothing was built, so nothing can be cleared",
+			config: docker,
+			edit:   both(lacked("docker"), cleared),
+			hold:   "lacked docker",
+		},
 	})
 }

@@ -32,8 +32,17 @@ func (SizeSignal) Judge(l *Loop) Verdict {
 		return Proceed
 	}
 	why := strings.Join(signs, ", and ")
-	f := record.NewFinding("policy:size-signal", "", record.Human, "The work is too big for one loop: "+why, record.FileBriefText)
-	return l.raise(f, Hold{Reason: "not rebuilt, because " + why, Escalates: true, Assignment: "Split it, or send the brief back.", Command: "split"})
+	f := record.NewFinding("policy:size-signal", "", record.Human, "The work is too big for one loop: "+why,
+		record.FileBriefText)
+	return l.raise(
+		f,
+		Hold{
+			Reason:     "not rebuilt, because " + why,
+			Escalates:  true,
+			Assignment: "Split it, or send the brief back.",
+			Command:    "split",
+		},
+	)
 }
 
 // watched reports whether the signal applies to a builder's work.

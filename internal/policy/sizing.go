@@ -63,7 +63,10 @@ func Measure(b *record.Bundle, c config.Sizing) Size {
 			size.Band = b.Sizing.Band
 		}
 		reasons := strings.Join(b.Sizing.Reasons, " ")
-		size.Reasons = append(size.Reasons, strings.TrimSuffix(fmt.Sprintf("the sizer says %s: %s", b.Sizing.Band, reasons), ": "))
+		size.Reasons = append(
+			size.Reasons,
+			strings.TrimSuffix(fmt.Sprintf("the sizer says %s: %s", b.Sizing.Band, reasons), ": "),
+		)
 	}
 	return size
 }
@@ -92,7 +95,13 @@ func (Sizing) Judge(l *Loop) Verdict {
 		return Proceed
 	}
 	if l.runner(record.Sizer).Unattended() && !Sized(l.Bundle) {
-		return Verdict{Hold: &Hold{Reason: "the brief has not been sized", Assignment: "Have the sizer judge the brief.", Role: record.Sizer}}
+		return Verdict{
+			Hold: &Hold{
+				Reason:     "the brief has not been sized",
+				Assignment: "Have the sizer judge the brief.",
+				Role:       record.Sizer,
+			},
+		}
 	}
 	size := Measure(l.Bundle, c)
 	if size.Band != record.BandOversized {
@@ -104,5 +113,8 @@ func (Sizing) Judge(l *Loop) Verdict {
 	}
 	f := record.NewFinding("policy:sizing", "", record.Human, "The brief is "+why, record.FileBriefText)
 	f.AboutPlan = true
-	return l.raise(f, Hold{Reason: "the brief is too big for one loop", Assignment: "Split it, or narrow it.", Command: "split"})
+	return l.raise(
+		f,
+		Hold{Reason: "the brief is too big for one loop", Assignment: "Split it, or narrow it.", Command: "split"},
+	)
 }

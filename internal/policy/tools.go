@@ -72,7 +72,8 @@ func (d DependencyHalt) Judge(l *Loop) Verdict {
 	}
 	for _, tool := range l.Attempt.MissingDependencies {
 		finding := func(text string) record.Finding {
-			return record.NewFinding("policy:dependency-halt", tool, record.Human, fmt.Sprintf("The builder lacked %s%s", tool, text), record.FileAttempt)
+			return record.NewFinding("policy:dependency-halt", tool, record.Human,
+				fmt.Sprintf("The builder lacked %s%s", tool, text), record.FileAttempt)
 		}
 		switch probe := l.Config.Doctor.ProbeFor(tool); {
 		case probe == nil:
@@ -80,7 +81,10 @@ func (d DependencyHalt) Judge(l *Loop) Verdict {
 		case !slices.Contains(l.Attempt.ConfirmedMissing, tool):
 			v.Findings = append(v.Findings, finding(", or so it reports; the doctor check passes now"))
 		default:
-			hold := Hold{Reason: fmt.Sprintf("the builder lacked %s, and its doctor check fails", tool), Assignment: installAdvice(probe)}
+			hold := Hold{
+				Reason:     fmt.Sprintf("the builder lacked %s, and its doctor check fails", tool),
+				Assignment: installAdvice(probe),
+			}
 			if d.BeforeDo {
 				v.add(Verdict{Hold: &hold})
 			} else {

@@ -138,7 +138,8 @@ func (r ruleset) allow(rights uint64, path string) error {
 	if kind != unix.S_IFDIR {
 		rights &= fileRights
 	}
-	err := landlock.LandlockAddPathBeneathRule(int(r), &landlock.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd}, 0)
+	err := landlock.LandlockAddPathBeneathRule(int(r), &landlock.PathBeneathAttr{AllowedAccess: rights, ParentFd: fd},
+		0)
 	// EBADFD is a file of the kernel's own, such as a mounted namespace.
 	if err != nil && !errors.Is(err, unix.EBADFD) {
 		return fmt.Errorf("allow %s: %w", path, err)

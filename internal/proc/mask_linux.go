@@ -31,7 +31,8 @@ func continueInNamespace() {
 		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: gid, HostID: gid, Size: 1}}
 	}
 	argv := slices.Concat(os.Args[:1], []string{maskFlag}, os.Args[2:])
-	child, err := os.StartProcess(argv[0], argv, &os.ProcAttr{Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}, Sys: attr})
+	child, err := os.StartProcess(argv[0], argv,
+		&os.ProcAttr{Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}, Sys: attr})
 	if err != nil {
 		return
 	}

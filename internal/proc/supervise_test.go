@@ -25,7 +25,10 @@ import (
 func TestMain(m *testing.M) {
 	proc.RunIfHelper()
 	if script := os.Getenv("SUPERVISE"); script != "" {
-		exit, err := proc.Supervise(context.Background(), proc.Job{Cmd: proc.Cmd{Argv: proc.Shell(script)}, Stdout: os.Stdout, Stderr: os.Stderr})
+		exit, err := proc.Supervise(
+			context.Background(),
+			proc.Job{Cmd: proc.Cmd{Argv: proc.Shell(script)}, Stdout: os.Stdout, Stderr: os.Stderr},
+		)
 		if err != nil {
 			os.Exit(99)
 		}
@@ -68,7 +71,11 @@ func TestSuperviseSaysWhyItCannotStart(t *testing.T) {
 		"no program":                   {},
 		"/dev/null: permission denied": {Argv: []string{"/dev/null"}},
 	} {
-		if _, err := proc.Supervise(t.Context(), proc.Job{Cmd: cmd}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := proc.Supervise(
+			t.Context(),
+			proc.Job{Cmd: cmd},
+		); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -141,7 +148,8 @@ func TestNoDescendantOutlivesTheJob(t *testing.T) {
 			job := shell(dir, family(t)+c.then)
 			job.Stdout, job.Timeout = &bytes.Buffer{}, c.timeout
 			exit, err := proc.Supervise(ctx, job)
-			if !errors.Is(err, c.err) || exit.Code != c.want.Code || exit.TimedOut != c.want.TimedOut || exit.Duration > 30*time.Second {
+			if !errors.Is(err, c.err) || exit.Code != c.want.Code || exit.TimedOut != c.want.TimedOut ||
+				exit.Duration > 30*time.Second {
 				t.Errorf("got %+v, %v", exit, err)
 			}
 			if alive := survivors(t, dir); alive != nil {

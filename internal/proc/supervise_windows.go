@@ -88,7 +88,8 @@ func contain(ctx context.Context, cmd *exec.Cmd, maxMemory int64) (Exit, error) 
 
 // resumeInJob puts a suspended process into job, resumes it and returns its handle.
 func resumeInJob(job windows.Handle, pid uint32) (windows.Handle, error) {
-	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.SYNCHRONIZE, false, pid)
+	process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE|windows.SYNCHRONIZE,
+		false, pid)
 	if err != nil {
 		return 0, err
 	}

@@ -68,7 +68,9 @@ type Decision struct {
 
 // Payload is what the signature covers.
 func (d *Decision) Payload() Fields {
-	f := NewFields("decision").Add(string(d.Kind), string(d.Token), string(d.Loop), d.Target, string(d.Change), string(d.Brief))
+	f := NewFields(
+		"decision",
+	).Add(string(d.Kind), string(d.Token), string(d.Loop), d.Target, string(d.Change), string(d.Brief))
 	f = AddList(f, d.Reviews)
 	f = AddList(f, d.Findings)
 	f = AddList(f, d.Clears)

@@ -26,32 +26,86 @@ const (
 // Documents lists a work item's documents in the order that they are written.
 var Documents = []Document{
 	{Names: []string{FileBrainstorm}, Title: "Brainstorm", Headings: []Heading{
-		{"Problem / opportunity", []string{"problem", "opportunity", "problem statement", "the problem"}, "What is wrong or possible today, and for whom?"},
-		{"Open questions", []string{"open questions", "open question", "questions", "unknowns", "open issues"}, "What must be settled before the requirements? Write None if nothing."},
+		{
+			"Problem / opportunity",
+			[]string{"problem", "opportunity", "problem statement", "the problem"},
+			"What is wrong or possible today, and for whom?",
+		},
+		{
+			"Open questions",
+			[]string{"open questions", "open question", "questions", "unknowns", "open issues"},
+			"What must be settled before the requirements? Write None if nothing.",
+		},
 	}},
 	{Names: []string{FileRequirements, FileBugfix}, Title: "Requirements", Headings: []Heading{
-		{"Requirements", []string{"requirements", "requirement", "functional requirements", "acceptance criteria"}, "Number each requirement, and say how anyone could tell that it is met."},
-		{"Security considerations", securitySpellings, "Name what must be protected, from whom, and where untrusted input comes in. If nothing changes, say why."},
+		{
+			"Requirements",
+			[]string{"requirements", "requirement", "functional requirements", "acceptance criteria"},
+			"Number each requirement, and say how anyone could tell that it is met.",
+		},
+		{
+			"Security considerations",
+			securitySpellings,
+			"Name what must be protected, from whom, and where untrusted input comes in. If nothing changes, say why.",
+		},
 	}},
 	{Names: []string{FileDesign}, Title: "Design", Headings: []Heading{
-		{"Architecture", []string{"architecture", "architecture overview", "system architecture", "approach", "components", "proposed design", "solution"}, "The parts, how they fit together, and what you chose not to do."},
+		{
+			"Architecture",
+			[]string{
+				"architecture",
+				"architecture overview",
+				"system architecture",
+				"approach",
+				"components",
+				"proposed design",
+				"solution",
+			},
+			"The parts, how they fit together, and what you chose not to do.",
+		},
 		{"Security design", securitySpellings, "Answer each of the security considerations in the requirements."},
-		{"Testing strategy", []string{"testing strategy", "test strategy", "testing", "tests", "testing approach", "test plan"}, "Which kinds of test will show that it works?"},
+		{
+			"Testing strategy",
+			[]string{"testing strategy", "test strategy", "testing", "tests", "testing approach", "test plan"},
+			"Which kinds of test will show that it works?",
+		},
 	}},
 	{Names: []string{FileTestingPlan}, Title: "Testing plan", Headings: []Heading{
-		{"Test matrix", []string{"test matrix", "test type matrix", "testing matrix", "test cases"}, "For each requirement, the test that covers it."},
-		{"Verification environment", []string{"verification environment", "test environment", "environment"}, "What must be installed or running for those tests?"},
+		{
+			"Test matrix",
+			[]string{"test matrix", "test type matrix", "testing matrix", "test cases"},
+			"For each requirement, the test that covers it.",
+		},
+		{
+			"Verification environment",
+			[]string{"verification environment", "test environment", "environment"},
+			"What must be installed or running for those tests?",
+		},
 		EvidencePlan,
 	}},
 	{Names: []string{FileTasks}, Title: "Tasks", Headings: []Heading{
-		{"Task list", []string{"task list", "tasks", "tasklist", "task breakdown", "implementation tasks"}, "One box for each task, ticked when it is done."},
+		{
+			"Task list",
+			[]string{"task list", "tasks", "tasklist", "task breakdown", "implementation tasks"},
+			"One box for each task, ticked when it is done.",
+		},
 	}},
 }
 
 // EvidencePlan is the testing plan's promise of evidence.
-var EvidencePlan = Heading{"Evidence plan", []string{"evidence plan", "evidence to capture", "evidence"}, "What will be kept in evidence/ beside the results of the gates? Write None if nothing."}
+var EvidencePlan = Heading{
+	"Evidence plan",
+	[]string{"evidence plan", "evidence to capture", "evidence"},
+	"What will be kept in evidence/ beside the results of the gates? Write None if nothing.",
+}
 
-var securitySpellings = []string{"security considerations", "security consideration", "security design", "security", "threat model"}
+var securitySpellings = []string{
+	"security considerations",
+	"security consideration",
+	"security design",
+	"security",
+	"threat model",
+}
 
 // DocumentNamed returns the kind of document that a file name is, or nil.
 func DocumentNamed(name string) *Document {

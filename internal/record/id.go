@@ -33,7 +33,10 @@ func ParseLoopID(s string) (LoopID, error) {
 		}
 	}
 	if !ok {
-		return "", fmt.Errorf("%q is not a loop id: write NAME or ITEM/NAME with letters, digits, '.', '_' and '-', such as fix-login", s)
+		return "", fmt.Errorf(
+			"%q is not a loop id: write NAME or ITEM/NAME with letters, digits, '.', '_' and '-', such as fix-login",
+			s,
+		)
 	}
 	return LoopID(s), nil
 }

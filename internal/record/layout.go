@@ -61,7 +61,8 @@ func IsRecordFile(name string) bool {
 	if _, rest, ok := CutIteration(name); ok {
 		return rest == FileCarryForward || IsAttemptFile(rest) || slices.Contains(briefFiles, rest)
 	}
-	return slices.Contains(loopFiles, name) || slices.Contains(briefFiles, name) || IsAttemptFile(name) || decisionNumber(name) > 0
+	return slices.Contains(loopFiles, name) || slices.Contains(briefFiles, name) || IsAttemptFile(name) ||
+		decisionNumber(name) > 0
 }
 
 // IsAttemptFile reports whether name is a record about one attempt. These can

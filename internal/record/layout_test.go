@@ -50,7 +50,8 @@ func FuzzLoopID(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if !strings.HasPrefix(id.Dir("root"), "root/"+string(id.Item())) || strings.ContainsAny(s, " \\~^:?*[$`'\"") || s[0] == '-' {
+		if !strings.HasPrefix(id.Dir("root"), "root/"+string(id.Item())) || strings.ContainsAny(s, " \\~^:?*[$`'\"") ||
+			s[0] == '-' {
 			t.Fatalf("%q is unsafe", s)
 		}
 		if back, ok := LoopAt("root", id.Dir("root")+"/"+FileGraphState); !ok || back != id {
@@ -61,12 +62,23 @@ func FuzzLoopID(f *testing.F) {
 
 func FuzzBundle(f *testing.F) {
 	for _, name := range []string{FileAttempt, FileGates, FileSummary, "reviews/reviewer.json", "decisions/0001-clearance.json", "iteration-v1/carry-forward.json"} {
-		f.Add(name, []byte(`{"bundle-format": 1, "change": "`+strings.Repeat("a", 64)+`", "kind": "clearance", "runner": "manual"}`))
+		f.Add(
+			name,
+			[]byte(
+				`{"bundle-format": 1, "change": "`+strings.Repeat(
+					"a",
+					64,
+				)+`", "kind": "clearance", "runner": "manual"}`,
+			),
+		)
 		f.Add(name, []byte(`null`))
 	}
 	f.Fuzz(func(t *testing.T, name string, data []byte) {
 		b := ParseBundle(Files{name: data})
-		if IsAttemptFile(name) && name != FileSummaryText && len(b.Damaged) == 0 && b.Attempt == nil && b.Gates == nil && b.Summary == nil && b.Reviews == nil {
+		if IsAttemptFile(name) && name != FileSummaryText && len(b.Damaged) == 0 && b.Attempt == nil &&
+			b.Gates == nil &&
+			b.Summary == nil &&
+			b.Reviews == nil {
 			t.Fatalf("%s is neither read nor damaged", name)
 		}
 		for _, d := range b.Decisions {

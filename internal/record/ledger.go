@@ -36,7 +36,8 @@ func ReportsDir(id LoopID) string { return ItemReportsDir(id.Item()) + "/" + id.
 
 // PullDir holds an empty file named for each loop that a pull request has had.
 func PullDir(repo string, number int) string {
-	return fmt.Sprintf("%s/%s/%d/%d", DirPulls, strings.ToLower(strings.Replace(repo, "/", "__", 1)), number/1000, number)
+	return fmt.Sprintf("%s/%s/%d/%d", DirPulls, strings.ToLower(strings.Replace(repo, "/", "__", 1)), number/1000,
+		number)
 }
 
 // JournalFile names a plan's journal.
@@ -69,6 +70,11 @@ func ParseReportKey(s string) (ReportKey, bool) {
 		return ReportKey{}, false
 	}
 	number, _ := strconv.ParseInt(parts[0], 10, 32) // A bad number gives 0, which the comparison below refuses.
-	name := ReportKey{Number: int(number), Reporter: Reporter(parts[1]), Event: ReportEvent(parts[2]), Content: parts[3]}
+	name := ReportKey{
+		Number:   int(number),
+		Reporter: Reporter(parts[1]),
+		Event:    ReportEvent(parts[2]),
+		Content:  parts[3],
+	}
 	return name, name.String() == s
 }

@@ -66,7 +66,17 @@ const (
 )
 
 // PlanLineTypes lists every type that a plan may hold.
-var PlanLineTypes = []PlanLineType{LineMeta, LineTask, LineGated, LineDirection, "goal", "methodology", "intent", "anchor", "session_memory"}
+var PlanLineTypes = []PlanLineType{
+	LineMeta,
+	LineTask,
+	LineGated,
+	LineDirection,
+	"goal",
+	"methodology",
+	"intent",
+	"anchor",
+	"session_memory",
+}
 
 // Plan is a plan file as intake read it.
 type Plan struct {

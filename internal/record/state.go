@@ -20,7 +20,18 @@ const (
 )
 
 // States lists every State.
-var States = []State{Unplanned, Resolved, Planned, Built, Checked, AwaitingSignoff, IterateDo, IteratePlan, Discontinued, Complete}
+var States = []State{
+	Unplanned,
+	Resolved,
+	Planned,
+	Built,
+	Checked,
+	AwaitingSignoff,
+	IterateDo,
+	IteratePlan,
+	Discontinued,
+	Complete,
+}
 
 // GraphName names a graph that ships in the binary.
 type GraphName string

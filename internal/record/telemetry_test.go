@@ -8,7 +8,13 @@ import (
 )
 
 func TestTotalsNeverCountAnUnknownCostAsZero(t *testing.T) {
-	priced := record.Call{Ending: record.Answered, Seconds: 60, InputTokens: new(int64(900)), OutputTokens: new(int64(80)), CostUSD: new(0.25)}
+	priced := record.Call{
+		Ending:       record.Answered,
+		Seconds:      60,
+		InputTokens:  new(int64(900)),
+		OutputTokens: new(int64(80)),
+		CostUSD:      new(0.25),
+	}
 	unknown := record.Call{Ending: record.TimeLimit, Seconds: 1.5}
 	for want, calls := range map[string][]record.Call{
 		"2 calls, 2m0s, 1800 tokens in, 160 out, $0.50":                                   {priced, priced},

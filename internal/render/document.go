@@ -17,7 +17,9 @@ func DocumentTemplate(d *record.Document, item record.LoopID) []byte {
 		p.blockf("## %s\n\n<!-- %s -->", h.Title, h.Hint)
 	}
 	if isTasks {
-		p.block("<!--\n- [ ] 1. Store the sessions\n  - Depends on: none\n- [ ] 2. Add the login page\n  - Depends on: 1\n  - Acceptance: `go test ./web`\n-->")
+		p.block(
+			"<!--\n- [ ] 1. Store the sessions\n  - Depends on: none\n- [ ] 2. Add the login page\n  - Depends on: 1\n  - Acceptance: `go test ./web`\n-->",
+		)
 	}
 	return p.Bytes()
 }

@@ -12,11 +12,16 @@ import (
 // Projects lint their Markdown, ours included. These are markdownlint's rules of structure.
 func TestGeneratedMarkdownLintsClean(t *testing.T) {
 	files := map[string][]byte{
-		"summary":           render.Summary(bundle(usual)),
-		"emphatic summary":  render.Summary(bundle(func(string) string { return "**Done**\n\n_see_ http://example.com\t \n\n\n# so" })),
-		"work item summary": render.ItemSummary(bundle(usual), render.Item{Files: []string{"design.md"}, Decided: []string{"design: skipped"}}),
-		"brief":             render.BriefTemplate("Fix"),
-		"split":             render.SplitTemplate("fix/change"),
+		"summary": render.Summary(bundle(usual)),
+		"emphatic summary": render.Summary(
+			bundle(func(string) string { return "**Done**\n\n_see_ http://example.com\t \n\n\n# so" }),
+		),
+		"work item summary": render.ItemSummary(
+			bundle(usual),
+			render.Item{Files: []string{"design.md"}, Decided: []string{"design: skipped"}},
+		),
+		"brief": render.BriefTemplate("Fix"),
+		"split": render.SplitTemplate("fix/change"),
 	}
 	for _, d := range record.Documents {
 		files[d.Title] = render.DocumentTemplate(&d, "login")

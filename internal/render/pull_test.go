@@ -15,7 +15,10 @@ func TestTheCommentFitsAndKeepsWhatToDoNext(t *testing.T) {
 		v.Findings = append(v.Findings, record.Finding{ID: "f-1", Text: long, Evidence: long})
 		v.Notes = append(v.Notes, long)
 	}
-	if got := Comment(v); len(got) > 65536 || !strings.Contains(got, "and 275 more") || !strings.Contains(got, "\n**Next:** Push a fix.\n") {
+	if got := Comment(
+		v,
+	); len(got) > 65536 || !strings.Contains(got, "and 275 more") ||
+		!strings.Contains(got, "\n**Next:** Push a fix.\n") {
 		t.Errorf("the comment has %d bytes", len(got))
 	}
 }
@@ -29,7 +32,12 @@ func TestADescriptionKeepsWhatPeopleWroteAroundOurPart(t *testing.T) {
 		if again := PullBody(edited, brief(defect), "dir", ""); again != edited {
 			t.Errorf("the same brief changed\n%s\nto\n%s", edited, again)
 		}
-		if got, want := PullBody(edited, brief("second"), "dir", ""), PullBody("Above", brief("second"), "dir", "")+"\nBelow"; got != want {
+		if got, want := PullBody(edited, brief("second"), "dir", ""), PullBody(
+			"Above",
+			brief("second"),
+			"dir",
+			"",
+		)+"\nBelow"; got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}

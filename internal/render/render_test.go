@@ -84,8 +84,28 @@ func structure(t rapid.TB, doc []byte) []string {
 }
 
 func hostile() *rapid.Generator[string] {
-	pieces := rapid.SampledFrom(append(strings.Split("\n\n\n\r\t   \\`*_~[]()<>!#|&;:-+=.@^1ax\x1b\u202e", ""),
-		"```", "~~~", "``", "- [ ] ", "[x] ", "## 6. NEEDS-HUMAN", "- Outcome: accept", "<!--", "<b>", "](a)", "[a]: b", "http://a.bc", "www.a.bc", "a@b.cd", "&lt;", "---", "\n\n", "    ", "1. "))
+	pieces := rapid.SampledFrom(append(
+		strings.Split("\n\n\n\r\t   \\`*_~[]()<>!#|&;:-+=.@^1ax\x1b\u202e", ""),
+		"```",
+		"~~~",
+		"``",
+		"- [ ] ",
+		"[x] ",
+		"## 6. NEEDS-HUMAN",
+		"- Outcome: accept",
+		"<!--",
+		"<b>",
+		"](a)",
+		"[a]: b",
+		"http://a.bc",
+		"www.a.bc",
+		"a@b.cd",
+		"&lt;",
+		"---",
+		"\n\n",
+		"    ",
+		"1. ",
+	))
 	return rapid.Map(rapid.SliceOfN(pieces, 0, 12), func(p []string) string { return strings.Join(p, "") })
 }
 
@@ -96,7 +116,16 @@ func checkQuoted(t rapid.TB, s string) {
 	}
 	for _, place := range []string{"%", "a\n%", "# %", "- %", "- [ ] % %", "| a |\n|---|\n| % |", "**a:** % b %"} {
 		doc := strings.ReplaceAll(place, "%", render.Markdown(s))
-		if got, want := structure(t, []byte(doc)), structure(t, []byte(strings.ReplaceAll(place, "%", "x"))); !slices.Equal(got, want) {
+		if got, want := structure(
+			t,
+			[]byte(doc),
+		), structure(
+			t,
+			[]byte(strings.ReplaceAll(place, "%", "x")),
+		); !slices.Equal(
+			got,
+			want,
+		) {
 			t.Fatalf("%q as %q parses to %v, want %v", s, doc, got, want)
 		}
 	}
@@ -105,11 +134,19 @@ func checkQuoted(t rapid.TB, s string) {
 		t.Fatal(err)
 	}
 	bare := strings.NewReplacer("`", "", " ", "", "\n", "")
-	shown := html.UnescapeString(strings.NewReplacer("<p>", "", "</p>", "", "<code>", "", "</code>", "").Replace(out.String()))
+	shown := html.UnescapeString(
+		strings.NewReplacer("<p>", "", "</p>", "", "<code>", "", "</code>", "").Replace(out.String()),
+	)
 	if bare.Replace(shown) != bare.Replace(render.Line(s)) {
 		t.Fatalf("%q is shown as %q", s, shown)
 	}
-	if kinds := structure(t, []byte(render.MarkdownBlock(s)+"\n\n"+render.CodeBlock(s)+"\n\n"+render.Code(s)+"\n\n# a")); !slices.Equal(kinds, []string{"Document", "Heading"}) {
+	if kinds := structure(
+		t,
+		[]byte(render.MarkdownBlock(s)+"\n\n"+render.CodeBlock(s)+"\n\n"+render.Code(s)+"\n\n# a"),
+	); !slices.Equal(
+		kinds,
+		[]string{"Document", "Heading"},
+	) {
 		t.Fatalf("%q as blocks parses to %v", s, kinds)
 	}
 	if strings.ContainsFunc(render.Line(s), unicode.IsControl) {
@@ -128,28 +165,85 @@ func FuzzMarkdown(f *testing.F) {
 
 // bundle returns a full bundle in which say gives every piece of free text.
 func bundle(say func(usual string) string) *record.Bundle {
-	note := record.Note{By: say("dev@example.com"), At: time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC), Reason: say("Checked on staging.")}
-	red := record.GateResult{ID: "e2e", Tier: "T3", Gating: true, Cmd: say("make e2e"), Result: record.Fail, Evidence: say("no browser"), Tail: say("starting\n\tno browser")}
+	note := record.Note{
+		By:     say("dev@example.com"),
+		At:     time.Date(2026, 3, 4, 5, 6, 7, 0, time.UTC),
+		Reason: say("Checked on staging."),
+	}
+	red := record.GateResult{
+		ID:       "e2e",
+		Tier:     "T3",
+		Gating:   true,
+		Cmd:      say("make e2e"),
+		Result:   record.Fail,
+		Evidence: say("no browser"),
+		Tail:     say("starting\n\tno browser"),
+	}
 	found := []record.Finding{
-		{ID: "f-00000001", Kind: record.Impl, Text: say("The lock is kept\nwhen the write fails."), Evidence: say("auth/store.go:41"), Open: true},
+		{
+			ID:       "f-00000001",
+			Kind:     record.Impl,
+			Text:     say("The lock is kept\nwhen the write fails."),
+			Evidence: say("auth/store.go:41"),
+			Open:     true,
+		},
 		{ID: "f-00000002", Kind: record.Human, Text: say("Is 30 s enough?"), Evidence: say("brief.md"), Cleared: &note},
 		{ID: "f-00000003", Kind: record.Standing, Text: say("Is this what was wanted?"), Open: true},
 	}
 	return &record.Bundle{
 		Brief: &record.Brief{Parts: []record.BriefPart{
 			{Field: record.FieldDefect, Value: say("Login fails when `TZ` is\nnot UTC.")},
-			{Field: record.FieldSuccess, Value: say("Both of:\n- a session starts\n  - in any zone\n- the log is quiet")},
+			{
+				Field: record.FieldSuccess,
+				Value: say("Both of:\n- a session starts\n  - in any zone\n- the log is quiet"),
+			},
 			{Field: record.FieldScope, Value: say("auth/ only.\n\nNot the UI.")},
 		}},
-		Attempt: &record.Attempt{Author: record.Author{Runner: "claude", Model: say("large")}, Notes: say("Parsed the time once."),
-			Files: record.Change{{Path: say("auth/store.go"), Old: "a", New: "b"}, {Path: say("auth/store_test.go"), New: "c"}}},
-		Gates: &record.Gates{Rows: []record.GateResult{{ID: "test", Tier: "C4", Gating: true, Result: record.Pass, Evidence: say("ok"), Flaky: say("timeout")}, red}},
-		Reviews: []*record.Review{{Role: record.Reviewer, Author: record.Author{Runner: "claude"}, Verdicts: []record.VerdictRow{
-			{Element: "C1", Verdict: record.VerdictPass, Basis: say("The brief is testable.")}, {Element: "T3", Verdict: record.VerdictFail, Basis: say("The lock is kept.")}}}},
-		Summary: &record.Summary{Binding: record.Binding{Change: "0123456789abcdef"}, Loop: "fix-login/change", Target: say("main"), AtSignoff: []record.Role{record.Security},
-			Findings: found, Waivers: []record.Waiver{{Gate: "e2e", Note: note}}, Outcome: &record.Outcome{Token: record.TokenIterateDo, Note: note}},
-		Telemetry:  &record.Telemetry{Calls: []record.Call{{Seconds: 61, CostUSD: new(0.5)}, {Seconds: 2}}},
-		Iterations: []*record.CarryForward{{Iteration: 1, Token: record.TokenIterateDo, Decision: "d", By: note.By, Reason: say("Cover the zones."), Gates: []record.GateResult{red}, Findings: found[:1]}},
+		Attempt: &record.Attempt{
+			Author: record.Author{Runner: "claude", Model: say("large")},
+			Notes:  say("Parsed the time once."),
+			Files: record.Change{
+				{Path: say("auth/store.go"), Old: "a", New: "b"},
+				{Path: say("auth/store_test.go"), New: "c"},
+			},
+		},
+		Gates: &record.Gates{
+			Rows: []record.GateResult{
+				{ID: "test", Tier: "C4", Gating: true, Result: record.Pass, Evidence: say("ok"), Flaky: say("timeout")},
+				red,
+			},
+		},
+		Reviews: []*record.Review{
+			{Role: record.Reviewer, Author: record.Author{Runner: "claude"}, Verdicts: []record.VerdictRow{
+				{
+					Element: "C1",
+					Verdict: record.VerdictPass,
+					Basis:   say("The brief is testable."),
+				},
+				{Element: "T3", Verdict: record.VerdictFail, Basis: say("The lock is kept.")},
+			}},
+		},
+		Summary: &record.Summary{
+			Binding:   record.Binding{Change: "0123456789abcdef"},
+			Loop:      "fix-login/change",
+			Target:    say("main"),
+			AtSignoff: []record.Role{record.Security},
+			Findings:  found,
+			Waivers:   []record.Waiver{{Gate: "e2e", Note: note}},
+			Outcome:   &record.Outcome{Token: record.TokenIterateDo, Note: note},
+		},
+		Telemetry: &record.Telemetry{Calls: []record.Call{{Seconds: 61, CostUSD: new(0.5)}, {Seconds: 2}}},
+		Iterations: []*record.CarryForward{
+			{
+				Iteration: 1,
+				Token:     record.TokenIterateDo,
+				Decision:  "d",
+				By:        note.By,
+				Reason:    say("Cover the zones."),
+				Gates:     []record.GateResult{red},
+				Findings:  found[:1],
+			},
+		},
 	}
 }
 
@@ -187,7 +281,9 @@ func TestHostileTextChangesNoStructure(t *testing.T) {
 	}
 	want := files(bundle(usual))
 	property.Check(t, func(t *rapid.T) {
-		got := files(bundle(func(string) string { return hostile().Draw(t, "before") + " x " + hostile().Draw(t, "after") }))
+		got := files(
+			bundle(func(string) string { return hostile().Draw(t, "before") + " x " + hostile().Draw(t, "after") }),
+		)
 		if !slices.Equal(structure(t, want), structure(t, got)) || rows(got) != rows(want) {
 			t.Fatalf("the structure changed:\n%s", got)
 		}

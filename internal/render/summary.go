@@ -181,7 +181,11 @@ func (s *summary) signoff() {
 		s.block("- Outcome: undecided")
 		return
 	}
-	items := []string{"Outcome: " + Markdown(string(o.Token)), "By: " + cmp.Or(Code(o.By), "a person"), "Date: " + o.At.UTC().Format(time.RFC3339)}
+	items := []string{
+		"Outcome: " + Markdown(string(o.Token)),
+		"By: " + cmp.Or(Code(o.By), "a person"),
+		"Date: " + o.At.UTC().Format(time.RFC3339),
+	}
 	if reason := Markdown(o.Reason); reason != "" {
 		items = append(items, "Reason: "+reason)
 	}

@@ -13,7 +13,8 @@ func (s *summary) reviews() {
 		s.block("No review is recorded.")
 	}
 	for _, r := range s.Reviews {
-		text := fmt.Sprintf("**Review %s** by %s: %s.", Code(string(r.Role)), author(r.Author), count(countObjections(r), "finding"))
+		text := fmt.Sprintf("**Review %s** by %s: %s.", Code(string(r.Role)), author(r.Author),
+			count(countObjections(r), "finding"))
 		if s.Attempt != nil && r.Role != record.PlanReviewer {
 			text += independence(s.Attempt.Author, r.Author)
 		}

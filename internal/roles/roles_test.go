@@ -56,11 +56,16 @@ func (s *strictSchema) closed() bool {
 	if s.Items != nil {
 		return s.Items.closed()
 	}
-	return s.Type != "object" || len(s.Required) == len(s.Properties) && s.AdditionalProperties != nil && !*s.AdditionalProperties
+	return s.Type != "object" ||
+		len(s.Required) == len(s.Properties) && s.AdditionalProperties != nil && !*s.AdditionalProperties
 }
 
 func TestNoReviewerIsGivenNotesOrFeedback(t *testing.T) {
-	offered := roles.Inputs{roles.Brief: {Text: "the ask"}, roles.Notes: {Text: "private"}, roles.Feedback: {Text: "private"}}
+	offered := roles.Inputs{
+		roles.Brief:    {Text: "the ask"},
+		roles.Notes:    {Text: "private"},
+		roles.Feedback: {Text: "private"},
+	}
 	for _, name := range []record.Role{record.Reviewer, record.Security, record.Adversary, "perf"} {
 		prompt, err := load(t, name, nil).Prompt(record.Command, offered)
 		if err != nil || !strings.Contains(prompt, "the ask") || strings.Contains(prompt, "private") {
@@ -73,11 +78,15 @@ func TestAFolderOverridesFileByFile(t *testing.T) {
 	r := load(t, record.Security, record.Files{
 		"prompt.md":     []byte("\uFEFF{{template \"default\" .}}\r\nMind the {{.Role}} rubric.\r\n"),
 		"manifest.toml": []byte("inputs = ['diff']\r\n"),
-		"schema.json":   []byte(`{"type":"object","required":["risk"],"properties":{"risk":{"type":"string"},"findings":{"type":"array"}}}`),
+		"schema.json": []byte(
+			`{"type":"object","required":["risk"],"properties":{"risk":{"type":"string"},"findings":{"type":"array"}}}`,
+		),
 	})
 	prompt, err := r.Prompt(record.Command, roles.Inputs{roles.Brief: {Text: "the ask"}, roles.Diff: {Text: "+line"}})
-	if err != nil || !strings.Contains(prompt, "trust boundaries") || !strings.Contains(prompt, "Mind the security rubric.\n") ||
-		!strings.Contains(prompt, "+line") || strings.Contains(prompt, "the ask") {
+	if err != nil || !strings.Contains(prompt, "trust boundaries") ||
+		!strings.Contains(prompt, "Mind the security rubric.\n") ||
+		!strings.Contains(prompt, "+line") ||
+		strings.Contains(prompt, "the ask") {
 		t.Errorf("got (%v):\n%s", err, prompt)
 	}
 	for answer, valid := range map[string]bool{`{"risk":"","findings":[]}`: true, `{"findings":[]}`: false, `{"risk":"","findings":[1]}`: false} {
@@ -99,7 +108,8 @@ func TestABadFolderIsRefusedByName(t *testing.T) {
 		{"schema.json", `{`, "not a JSON Schema"},
 	} {
 		_, err := roles.Load(record.Reviewer, record.Files{tt[0]: []byte(tt[1])})
-		if fault.KindOf(err) != fault.Usage || !strings.Contains(err.Error(), ".pdca/roles/reviewer/"+tt[0]) || !strings.Contains(err.Error(), tt[2]) {
+		if fault.KindOf(err) != fault.Usage || !strings.Contains(err.Error(), ".pdca/roles/reviewer/"+tt[0]) ||
+			!strings.Contains(err.Error(), tt[2]) {
 			t.Errorf("%q: got %v", tt, err)
 		}
 	}
@@ -136,11 +146,19 @@ func FuzzFolderAndAnswer(f *testing.F) {
 	f.Add([]byte(reviewer.Schema()))
 	f.Add([]byte(`inputs = ["diff"]`))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if review, err := roles.Decode[roles.Review](reviewer, data); err == nil && len(review.Verdicts) != len(record.Elements) {
+		if review, err := roles.Decode[roles.Review](
+			reviewer,
+			data,
+		); err == nil &&
+			len(review.Verdicts) != len(record.Elements) {
 			t.Errorf("a review has %d verdicts", len(review.Verdicts))
 		}
 		for _, file := range roles.Files {
-			if r, err := roles.Load(record.Reviewer, record.Files{file: data}); err == nil && len(r.Given(roles.Inputs{roles.Notes: {Text: "x"}})) > 0 {
+			if r, err := roles.Load(
+				record.Reviewer,
+				record.Files{file: data},
+			); err == nil &&
+				len(r.Given(roles.Inputs{roles.Notes: {Text: "x"}})) > 0 {
 				t.Error("a reviewer was given notes")
 			}
 		}

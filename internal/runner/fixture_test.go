@@ -74,7 +74,13 @@ func must[T any](value T, err error) T {
 func (f *fixture) exhibit(argvs ...[]string) *Exhibit {
 	base, head := must(f.repo.Resolve("main")), must(f.repo.Resolve("fix"))
 	change := must(f.repo.Diff(base.Tree, head.Tree)).Without(record.ScopeOf("docs/specs", "fix/change"))
-	return must(NewExhibit(f.Context(), f.repo, Subject{Root: "docs/specs", Item: "fix", Base: base.Tree, Change: change, Policy: base.Tree, Argvs: argvs}))
+	return must(
+		NewExhibit(
+			f.Context(),
+			f.repo,
+			Subject{Root: "docs/specs", Item: "fix", Base: base.Tree, Change: change, Policy: base.Tree, Argvs: argvs},
+		),
+	)
 }
 
 // workspace is a worktree of main for the builder, and the exhibit of fix for other roles.

@@ -106,7 +106,10 @@ func CanStart(dir, program string) error {
 	case errors.Is(err, fs.ErrPermission):
 		return NotExecutable(program)
 	case strings.Contains(program, " "):
-		return fmt.Errorf(`there is no program %q; argv is not split at spaces, so write ["sh", "build.sh"] and the like`, program)
+		return fmt.Errorf(
+			`there is no program %q; argv is not split at spaces, so write ["sh", "build.sh"] and the like`,
+			program,
+		)
 	default:
 		return fmt.Errorf("%s is neither on PATH nor a file; correct argv in %s", program, record.FileConfig)
 	}

@@ -158,13 +158,16 @@ func (req Request) explain(r callResult) error {
 	case record.TimeLimit:
 		return fmt.Errorf("%s timed out after %d s and was ended; %s", who, b.TimeoutSecs, raise("timeout_secs"))
 	case record.MemoryLimit:
-		return fmt.Errorf("%s used more than %d MB of memory and was ended; %s", who, b.MaxMemoryMB, raise("max_memory_mb"))
+		return fmt.Errorf("%s used more than %d MB of memory and was ended; %s", who, b.MaxMemoryMB,
+			raise("max_memory_mb"))
 	case record.Unauthorized:
-		return fmt.Errorf("%s was refused by its service%s; check its login, key and credit, then run this again", who, said)
+		return fmt.Errorf("%s was refused by its service%s; check its login, key and credit, then run this again",
+			who, said)
 	case record.Unavailable:
 		return fmt.Errorf("%s could not reach its service%s; run this again later", who, said)
 	case record.NoAnswer:
-		return fmt.Errorf("%s ended without an answer%s; check its set-up with git pdca doctor, then run this again", who, said)
+		return fmt.Errorf("%s ended without an answer%s; check its set-up with git pdca doctor, then run this again",
+			who, said)
 	case record.InvalidAnswer:
 		return fmt.Errorf("%s gave no valid answer%s; run this again, or bind the role to another model", who, said)
 	default:

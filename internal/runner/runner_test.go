@@ -41,7 +41,8 @@ func TestCallsAreRetriedByCauseAndBounded(t *testing.T) {
 		{"dollars shared by all calls", `echo '{"cost_usd":2}' >$PDCA_USAGE; exit 75`, "unavailable unavailable", "later"},
 	} {
 		_, _, err := f.run(record.Security, script(tt.script))
-		if f.endings() != tt.endings || (err == nil) != (tt.says == "") || err != nil && (fault.KindOf(err) != fault.Infra || !strings.Contains(err.Error(), tt.says)) {
+		if f.endings() != tt.endings || (err == nil) != (tt.says == "") ||
+			err != nil && (fault.KindOf(err) != fault.Infra || !strings.Contains(err.Error(), tt.says)) {
 			t.Errorf("%s: the calls ended %q with %v", tt.name, f.endings(), err)
 		}
 	}
@@ -52,7 +53,10 @@ func TestARetryStartsCleanAndARepairKeepsTheWork(t *testing.T) {
 	w, _, err := f.run(record.Builder, script(`
 		echo call >>~/calls; n=$(grep -c . ~/calls); echo $n >>app.txt; : >new-$n
 		case $n in 1) exit 75;; 3) echo '{"notes":""}' >$PDCA_OUTPUT;; esac`))
-	if _, stale := os.Stat(filepath.Join(w.Dir, "new-1")); err != nil || stale == nil || read(w.Dir, "app.txt") != "broken\n2\n3\n" {
+	if _, stale := os.Stat(
+		filepath.Join(w.Dir, "new-1"),
+	); err != nil || stale == nil ||
+		read(w.Dir, "app.txt") != "broken\n2\n3\n" {
 		t.Errorf("after %q (%v) the file is %q", f.endings(), err, read(w.Dir, "app.txt"))
 	}
 	if c := f.calls[2]; c.CostUSD != nil || c.InputTokens != nil || c.PeakMemory == nil || c.Started.IsZero() {
@@ -65,7 +69,10 @@ func TestARunnerIsHeldToItsTimeAndMemory(t *testing.T) {
 	slow := script("sleep 60 & echo $! >pid; wait")
 	slow.TimeoutSecs = 1
 	w, _, err := f.run(record.Builder, slow)
-	if alive := exec.Command("sh", "-c", "kill -0 "+read(w.Dir, "pid")).Run() == nil; alive || f.endings() != "time-limit" || fault.KindOf(err) != fault.Infra {
+	if alive := exec.Command("sh", "-c", "kill -0 "+read(w.Dir, "pid")).
+		Run() ==
+		nil; alive || f.endings() != "time-limit" ||
+		fault.KindOf(err) != fault.Infra {
 		t.Errorf("the calls ended %q with %v; its child lives: %t", f.endings(), err, alive)
 	}
 	if runtime.GOOS != "linux" {
@@ -73,7 +80,11 @@ func TestARunnerIsHeldToItsTimeAndMemory(t *testing.T) {
 	}
 	greedy := script(`x=$(head -c 30000000 /dev/zero | tr '\0' x); sleep 60; echo "$x"`)
 	greedy.MaxMemoryMB = 20
-	if _, _, err := f.run(record.Adversary, greedy); f.endings() != "memory-limit" || !strings.Contains(err.Error(), "the adversary (command) used more than 20 MB") {
+	if _, _, err := f.run(
+		record.Adversary,
+		greedy,
+	); f.endings() != "memory-limit" ||
+		!strings.Contains(err.Error(), "the adversary (command) used more than 20 MB") {
 		t.Errorf("the calls ended %q with %v", f.endings(), err)
 	}
 }
@@ -81,11 +92,20 @@ func TestARunnerIsHeldToItsTimeAndMemory(t *testing.T) {
 func TestAnAnswerHoldsNoSecretAndNoPathOfThisMachine(t *testing.T) {
 	f := newFixture(t)
 	t.Setenv("MODEL_API_KEY", "made-up-0123456789")
-	_, out, err := f.run(record.Builder, script(`echo "{\"notes\":\"used $MODEL_API_KEY in $PWD/app.txt\"}" >$PDCA_OUTPUT`))
+	_, out, err := f.run(
+		record.Builder,
+		script(`echo "{\"notes\":\"used $MODEL_API_KEY in $PWD/app.txt\"}" >$PDCA_OUTPUT`),
+	)
 	if string(out.Answer) != `{"notes":"used *** in app.txt"}` {
 		t.Errorf("got %s, %v", out.Answer, err)
 	}
-	if _, _, err := f.run(record.Builder, script("echo bad key $MODEL_API_KEY >&2; exit 1")); !strings.Contains(err.Error(), "bad key ***") {
+	if _, _, err := f.run(
+		record.Builder,
+		script("echo bad key $MODEL_API_KEY >&2; exit 1"),
+	); !strings.Contains(
+		err.Error(),
+		"bad key ***",
+	) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -106,7 +126,16 @@ func TestAReviewerGetsOnlyItsManifest(t *testing.T) {
 			t.Errorf("it did not see %q", want)
 		}
 	}
-	want := []string{".claude/settings.json", ".gemini/settings.json", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "docs/specs/old/pr-loops/change/SUMMARY.md", "review.sh", "sub/GEMINI.md"}
+	want := []string{
+		".claude/settings.json",
+		".gemini/settings.json",
+		"AGENTS.md",
+		"CLAUDE.md",
+		"GEMINI.md",
+		"docs/specs/old/pr-loops/change/SUMMARY.md",
+		"review.sh",
+		"sub/GEMINI.md",
+	}
 	if got := f.exhibit([]string{"./review.sh"}).Withheld; !slices.Equal(got, want) {
 		t.Errorf("withheld %q", got)
 	}
@@ -119,24 +148,36 @@ func TestTheKernelKeepsAReviewerFromTheNotes(t *testing.T) {
 	f := newFixture(t)
 	f.workspace(record.Builder)
 	defer func() { canConfine = proc.CanConfine }()
-	look := "cat " + f.notes() + " ~/.cache/git-pdca/*/build-1/docs/specs/*/*/*/* ../build-1/docs/specs/*/*/*/* /proc/" + strconv.Itoa(os.Getpid()) + "/root" + f.notes() + "; ln " + f.notes() + " link; cat link; git -C " + f.repo.Top + " log; cat " + f.repo.Path("app.txt")
+	look := "cat " + f.notes() + " ~/.cache/git-pdca/*/build-1/docs/specs/*/*/*/* ../build-1/docs/specs/*/*/*/* /proc/" + strconv.Itoa(
+		os.Getpid(),
+	) + "/root" + f.notes() + "; ln " + f.notes() + " link; cat link; git -C " + f.repo.Top + " log; cat " + f.repo.Path(
+		"app.txt",
+	)
 	for _, kernel := range []bool{false, true} {
 		canConfine = func() bool { return kernel }
 		_, out, err := f.run(record.Security, script("{ "+look+"; } >~/seen; "+answerClean))
 		seen := read(f.home, "seen")
-		if err != nil || strings.Contains(seen, planted) == kernel || !strings.Contains(seen, "mended") || slices.Contains(out.Author.Confinement, "landlock") != kernel {
+		if err != nil || strings.Contains(seen, planted) == kernel || !strings.Contains(seen, "mended") ||
+			slices.Contains(out.Author.Confinement, "landlock") != kernel {
 			t.Errorf("under %q (%v) it saw:\n%s", out.Author.Confinement, err, seen)
 		}
 	}
 }
 
 func TestAConfinedCommandReadsWhatItWritesElsewhere(t *testing.T) {
-	if exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() != nil {
+	if exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).
+		Run() !=
+		nil {
 		t.Skip("this system grants no mount namespace")
 	}
 	f := newFixture(t)
 	t.Setenv("TMPDIR", f.home)
-	_, _, err := f.run(record.Security, script("cat >$TMPDIR/prompt && grep -q mended ~/prompt && echo 1 >${XDG_CACHE_HOME:-~/.cache}/calls && "+answerClean))
+	_, _, err := f.run(
+		record.Security,
+		script(
+			"cat >$TMPDIR/prompt && grep -q mended ~/prompt && echo 1 >${XDG_CACHE_HOME:-~/.cache}/calls && "+answerClean,
+		),
+	)
 	if calls := read(f.home, ".cache/calls"); err != nil || calls != "1\n" {
 		t.Errorf("got %v, and the count %q", err, calls)
 	}
@@ -151,7 +192,10 @@ func TestNothingPassesFromOneReviewerToTheNext(t *testing.T) {
 	if err != nil || first.Release() != nil {
 		t.Fatal(err)
 	}
-	second, _, err := f.run(record.Security, script(`! grep -rs verdict . $TMPDIR && git fsck && git diff --quiet HEAD && test ! -e ~/ran && `+answerClean))
+	second, _, err := f.run(
+		record.Security,
+		script(`! grep -rs verdict . $TMPDIR && git fsck && git diff --quiet HEAD && test ! -e ~/ran && `+answerClean),
+	)
 	if err != nil || second.Dir != first.Dir || read(second.Dir, "app.txt") != "mended\n" {
 		t.Errorf("in %s after %s: %v", second.Dir, first.Dir, err)
 	}

@@ -34,7 +34,9 @@ func UsualKeys() []Key {
 	if err != nil {
 		return nil
 	}
-	files, _ := filepath.Glob(filepath.Join(home, ".ssh", "*.pub")) // It fails only for a home with a stray "[" in its name.
+	files, _ := filepath.Glob(
+		filepath.Join(home, ".ssh", "*.pub"),
+	) // It fails only for a home with a stray "[" in its name.
 	var keys []Key
 	for _, file := range files {
 		if key, err := ReadKey(file); err == nil {
@@ -103,7 +105,10 @@ func (k Keyring) open(key Key) (ssh.Signer, error) {
 		return ssh.ParsePrivateKey(data)
 	}
 	if k.Passphrase == nil {
-		return nil, fault.Usagef("%s needs its passphrase and there is no terminal; load it with ssh-add, or pass --key FILE", key.File)
+		return nil, fault.Usagef(
+			"%s needs its passphrase and there is no terminal; load it with ssh-add, or pass --key FILE",
+			key.File,
+		)
 	}
 	for range passphraseTries {
 		passphrase, err := k.Passphrase(key.File)

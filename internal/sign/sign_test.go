@@ -155,7 +155,10 @@ func FuzzSigners(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		signers, _ := ParseSigners(data)
 		for _, s := range signers {
-			if again, err := ParseSigners([]byte("\n" + s.Line())); err != nil || len(again) != 1 || again[0].Line() != s.Line() {
+			if again, err := ParseSigners(
+				[]byte("\n" + s.Line()),
+			); err != nil || len(again) != 1 ||
+				again[0].Line() != s.Line() {
 				t.Fatalf("%q does not read back: %v", s.Line(), err)
 			}
 		}

@@ -35,9 +35,17 @@ func LinkTools(dir string) error {
 // Vars returns a whole environment, with a git identity.
 func Vars(home string, path ...string) []string {
 	return []string{
-		"HOME=" + home, "PATH=" + strings.Join(path, string(os.PathListSeparator)), "XDG_CACHE_HOME=" + filepath.Join(home, ".cache"),
-		"GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0",
-		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.com",
+		"HOME=" + home,
+		"PATH=" + strings.Join(path, string(os.PathListSeparator)),
+		"XDG_CACHE_HOME=" + filepath.Join(home, ".cache"),
+		"GIT_CONFIG_NOSYSTEM=1",
+		"LC_ALL=C",
+		"GIT_EDITOR=true",
+		"GIT_TERMINAL_PROMPT=0",
+		"GIT_AUTHOR_NAME=Dev",
+		"GIT_AUTHOR_EMAIL=dev@example.com",
+		"GIT_COMMITTER_NAME=Dev",
+		"GIT_COMMITTER_EMAIL=dev@example.com",
 	}
 }
 
@@ -52,7 +60,11 @@ func Run(m interface{ Run() int }) (code int) {
 	defer os.RemoveAll(home)
 	for _, entry := range os.Environ() {
 		// What is left steers the test binary itself.
-		if name, _, _ := strings.Cut(entry, "="); name != "TMPDIR" && !strings.HasPrefix(name, "PDCA_") && !strings.HasPrefix(name, "GO") {
+		if name, _, _ := strings.Cut(
+			entry,
+			"=",
+		); name != "TMPDIR" && !strings.HasPrefix(name, "PDCA_") &&
+			!strings.HasPrefix(name, "GO") {
 			err = errors.Join(err, os.Unsetenv(name))
 		}
 	}

@@ -18,13 +18,18 @@ type ItemStatement struct {
 // AttestItem turns statements, oldest first, into a work item's Attested
 // decisions. reported are those that the ledger has from earlier readings.
 // notes say why a statement decides nothing.
-func AttestItem(s *Snapshot, all []ItemStatement, reported []*record.Decision) (attested []*record.Decision, notes []string) {
+func AttestItem(
+	s *Snapshot, all []ItemStatement, reported []*record.Decision,
+) (attested []*record.Decision, notes []string) {
 	// Where a refusal goes depends on what was approved before it.
 	soFar := *s
 	soFar.Attested = nil
 	for _, st := range all {
 		// A refusal stays about what it was first taken to be about, so that a revision answers it.
-		known := slices.IndexFunc(reported, func(d *record.Decision) bool { return d.URL == st.URL && d.Token == st.Token })
+		known := slices.IndexFunc(
+			reported,
+			func(d *record.Decision) bool { return d.URL == st.URL && d.Token == st.Token },
+		)
 		if known >= 0 && !st.Grants() {
 			soFar.Attested = append(soFar.Attested, reported[known])
 			continue

@@ -9,7 +9,12 @@ import (
 )
 
 func checkSummary(f *facts, _ Use) answer {
-	v := answer{Status: Owed, Reason: "the summary is not up to date", Action: Summarize, Assignment: "Write the summary."}
+	v := answer{
+		Status:     Owed,
+		Reason:     "the summary is not up to date",
+		Action:     Summarize,
+		Assignment: "Write the summary.",
+	}
 	summary := f.Bundle.Summary
 	switch {
 	case f.Subject == OpenLoop && f.current.Attempt == nil && len(f.Change) > 0:
@@ -62,10 +67,18 @@ func checkFindings(f *facts, _ Use) answer {
 
 func checkAccept(f *facts, _ Use) answer {
 	if f.Runner(record.Builder) == record.Stub {
-		return answer{Status: Waiting, Reason: "the rehearsal got as far as sign-off", Assignment: "Nothing of it is kept. Run the loop without --rehearse."}
+		return answer{
+			Status:     Waiting,
+			Reason:     "the rehearsal got as far as sign-off",
+			Assignment: "Nothing of it is kept. Run the loop without --rehearse.",
+		}
 	}
 	if f.rehearsed() {
-		return answer{Status: Held, Reason: "a stub did some of this work, so it cannot be accepted", Assignment: "Run the loop without --rehearse."}
+		return answer{
+			Status:     Held,
+			Reason:     "a stub did some of this work, so it cannot be accepted",
+			Assignment: "Run the loop without --rehearse.",
+		}
 	}
 	if f.accept() != nil {
 		return pass

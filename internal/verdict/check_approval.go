@@ -14,15 +14,20 @@ func checkSelection(f *facts, _ Use) answer {
 		return checkBrief(f, Use{})
 	} else if f.Brief == nil {
 		return answer{
-			Status: Held, Reason: "it has no " + record.FileBriefText, Assignment: "Begin the work item; its documents are kept.",
-			Command: fmt.Sprintf("%s start %s --item", f.Program, f.ID),
+			Status:     Held,
+			Reason:     "it has no " + record.FileBriefText,
+			Assignment: "Begin the work item; its documents are kept.",
+			Command:    fmt.Sprintf("%s start %s --item", f.Program, f.ID),
 		}
 	}
 	if d := f.approval(f.node.ID); d != nil {
 		return answer{Status: Pass, Reason: "chosen by " + said(d.Note)}
 	}
 	v := answer{
-		Status: Waiting, Reason: "nobody has chosen this item's phases", asks: true, Command: f.Command("graph select"),
+		Status:  Waiting,
+		Reason:  "nobody has chosen this item's phases",
+		asks:    true,
+		Command: f.Command("graph select"),
 		Assignment: "Choose the phases. By default all run but brainstorming, and the documents are discussed in a pull request;\n" +
 			"add --skip NODES --reason WHY, --brainstorm or --on ticket to change that.",
 	}
@@ -35,7 +40,12 @@ func checkSelection(f *facts, _ Use) answer {
 func checkApproval(f *facts, _ Use) answer {
 	files := f.toApprove(f.node.ID)
 	if d := f.objection(f.node.ID); d != nil {
-		return answer{Status: Held, Reason: "nothing has changed since changes were requested by " + said(d.Note), Actor: Agent, Assignment: "Make the changes."}
+		return answer{
+			Status:     Held,
+			Reason:     "nothing has changed since changes were requested by " + said(d.Note),
+			Actor:      Agent,
+			Assignment: "Make the changes.",
+		}
 	}
 	if f.rehearsed() {
 		return checkAccept(f, Use{})
@@ -47,13 +57,19 @@ func checkApproval(f *facts, _ Use) answer {
 		return answer{Status: Pass, Reason: "its documents were skipped", Skipped: true}
 	}
 	v := answer{
-		Status: Waiting, Reason: "nobody has approved " + phrase.List(files), asks: true, Command: f.Command("signoff --accept"),
-		Assignment: fmt.Sprintf("Read %s in %s, then approve, or send it back with --iterate-do --reason WHAT.", strings.Join(files, " and "), f.Dir()),
+		Status:  Waiting,
+		Reason:  "nobody has approved " + phrase.List(files),
+		asks:    true,
+		Command: f.Command("signoff --accept"),
+		Assignment: fmt.Sprintf("Read %s in %s, then approve, or send it back with --iterate-do --reason WHAT.",
+			strings.Join(files, " and "), f.Dir()),
 	}
 	if f.node.ID == NodeHumanApproval {
-		v.Reason, v.Assignment = "nobody has approved the finished work", "Read the summary ("+f.Command("show")+"), then decide."
+		v.Reason = "nobody has approved the finished work"
+		v.Assignment = "Read the summary (" + f.Command("show") + "), then decide."
 	}
-	if d := f.decisions.last(func(d decision) bool { return d.Token == record.TokenAccept && slices.Contains(d.Nodes, f.node.ID) }); d != nil {
+	approvedHere := func(d decision) bool { return d.Token == record.TokenAccept && slices.Contains(d.Nodes, f.node.ID) }
+	if d := f.decisions.last(approvedHere); d != nil {
 		v.merge = mergeRefused
 		f.remark("the approval by %s is stale: %s", d.By, f.changedSince(d))
 	}
@@ -126,7 +142,10 @@ func Approved(s *Snapshot, node record.NodeID) record.Change {
 	for _, n := range g.Nodes[:g.index(node)] {
 		if n.Produces != "" && !n.Optional {
 			for _, name := range s.Item.Present(record.DocumentNamed(n.Produces)) {
-				files = append(files, record.FileChange{Path: name, NewMode: record.ModeFile, New: s.Item.Documents[name].Blob})
+				files = append(
+					files,
+					record.FileChange{Path: name, NewMode: record.ModeFile, New: s.Item.Documents[name].Blob},
+				)
 			}
 		}
 	}

@@ -24,7 +24,13 @@ func checkAttempt(f *facts, _ Use) answer {
 	case reason == "":
 		return pass
 	case unattended:
-		return answer{Status: Owed, Reason: reason, Action: Build, Assignment: "Have the builder make the change.", Roles: []record.Role{record.Builder}}
+		return answer{
+			Status:     Owed,
+			Reason:     reason,
+			Action:     Build,
+			Assignment: "Have the builder make the change.",
+			Roles:      []record.Role{record.Builder},
+		}
 	}
 	return answer{
 		Status: Waiting, Reason: reason, Actor: Agent, Roles: []record.Role{record.Builder},
@@ -44,7 +50,10 @@ func (f *facts) whyNoAttempt(unattended bool) string {
 		return ""
 	}
 	// A runner is owed a turn when the change is one that it left behind.
-	if slices.ContainsFunc(f.Bundle.Iterations, func(c *record.CarryForward) bool { return c.Change == f.Binding.Change }) {
+	if slices.ContainsFunc(
+		f.Bundle.Iterations,
+		func(c *record.CarryForward) bool { return c.Change == f.Binding.Change },
+	) {
 		return fmt.Sprintf("attempt %d is owed", f.Bundle.AttemptNumber())
 	}
 	if a := f.Bundle.Attempt; a != nil && a.Runner.Unattended() && a.Change == f.Binding.Change {
@@ -62,7 +71,9 @@ func checkCommitOnly(f *facts, _ Use) answer {
 		return pass
 	}
 	return answer{
-		Status: Held, Reason: fmt.Sprintf("the change goes outside the brief's %q: %s", record.FieldCommitOnly, phrase.List(outside)),
+		Status: Held,
+		Reason: fmt.Sprintf("the change goes outside the brief's %q: %s", record.FieldCommitOnly,
+			phrase.List(outside)),
 		Assignment: "Take those files out of the change, or add them to the brief.",
 	}
 }
@@ -70,8 +81,14 @@ func checkCommitOnly(f *facts, _ Use) answer {
 // checkSelfReview puts a person's attempt on record before anyone reviews it.
 // Once gates have judged it and no review is to come, that is part of the summary.
 func checkSelfReview(f *facts, _ Use) answer {
-	if f.current.Attempt != nil || !f.isHistory() && len(f.Gates) > 0 && len(f.missingReviews(func(record.Role) bool { return true })) == 0 {
+	if f.current.Attempt != nil ||
+		!f.isHistory() && len(f.Gates) > 0 && len(f.missingReviews(func(record.Role) bool { return true })) == 0 {
 		return pass
 	}
-	return answer{Status: Owed, Reason: "this attempt is not on record", Action: RecordAttempt, Assignment: "Record the attempt."}
+	return answer{
+		Status:     Owed,
+		Reason:     "this attempt is not on record",
+		Action:     RecordAttempt,
+		Assignment: "Record the attempt.",
+	}
 }

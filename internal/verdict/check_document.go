@@ -16,13 +16,23 @@ func checkDocument(f *facts, _ Use) answer {
 	file, doc := f.Dir()+"/"+name, f.Item.Documents[name]
 	switch {
 	case len(names) > 1:
-		return answer{Status: Held, Reason: "there are both " + strings.Join(names, " and "), Actor: Agent, Assignment: "Keep one of them in " + f.Dir() + "."}
+		return answer{
+			Status:     Held,
+			Reason:     "there are both " + strings.Join(names, " and "),
+			Actor:      Agent,
+			Assignment: "Keep one of them in " + f.Dir() + ".",
+		}
 	case len(names) == 0 && f.node.Optional && !f.chose(string(f.node.ID)):
 		return answer{Status: Pass, Reason: "optional, and not chosen", Skipped: true}
 	case f.Item.Settled && len(names) == 1:
 		return pass
 	case doc.Err != nil:
-		return answer{Status: Held, Reason: fmt.Sprintf("cannot read %s: %v", file, doc.Err), Actor: Agent, Assignment: "Mend " + file + "."}
+		return answer{
+			Status:     Held,
+			Reason:     fmt.Sprintf("cannot read %s: %v", file, doc.Err),
+			Actor:      Agent,
+			Assignment: "Mend " + file + ".",
+		}
 	}
 	assignment := "Write " + file
 	if len(kind.Names) > 1 && len(names) == 0 {
@@ -36,7 +46,8 @@ func checkDocument(f *facts, _ Use) answer {
 	lacks, untouched := shortcomings(kind, doc.Outline)
 	switch {
 	case untouched && f.wasWritten(kind):
-		return f.toWrite(Held, name+" was written before, and is now missing or empty", "Restore "+file+" from git's history, or write it again.")
+		return f.toWrite(Held, name+" was written before, and is now missing or empty",
+			"Restore "+file+" from git's history, or write it again.")
 	case untouched:
 		return f.toWrite(Waiting, name+" is not written yet", assignment)
 	case len(lacks) > 0:
@@ -47,7 +58,9 @@ func checkDocument(f *facts, _ Use) answer {
 
 // shortcomings lists what a document lacks, and reports whether it says nothing at all.
 func shortcomings(kind *record.Document, o *record.Outline) (lacks []string, untouched bool) {
-	if o == nil || !slices.ContainsFunc(o.Sections, func(s record.Section) bool { return s.Filled }) && len(o.Tasks) == 0 && !o.Filled {
+	if o == nil ||
+		!slices.ContainsFunc(o.Sections, func(s record.Section) bool { return s.Filled }) && len(o.Tasks) == 0 &&
+			!o.Filled {
 		return nil, true
 	}
 	for _, h := range kind.Headings {
@@ -85,7 +98,8 @@ func nearestHeading(h record.Heading, o *record.Outline) string {
 func (f *facts) wasWritten(kind *record.Document) bool {
 	g := GraphOf(f.Graph)
 	return f.rewrites(kind) || f.decisions.last(func(d decision) bool {
-		return d.Kind == record.KindApproval && d.Token == record.TokenAccept && len(d.Nodes) > 0 && g.Before(f.node.ID, d.Nodes[0])
+		return d.Kind == record.KindApproval && d.Token == record.TokenAccept && len(d.Nodes) > 0 &&
+			g.Before(f.node.ID, d.Nodes[0])
 	}) != nil
 }
 
@@ -100,7 +114,13 @@ func (f *facts) rewrites(kind *record.Document) bool {
 // toWrite gives a piece of writing to the writer's runner for as long as its
 // budget lasts, and otherwise to whoever drives the item.
 func (f *facts) toWrite(status Status, reason, assignment string) answer {
-	v := answer{Status: status, Reason: reason, Actor: Agent, Assignment: assignment, Roles: []record.Role{record.Writer}}
+	v := answer{
+		Status:     status,
+		Reason:     reason,
+		Actor:      Agent,
+		Assignment: assignment,
+		Roles:      []record.Role{record.Writer},
+	}
 	if status == Held {
 		v.merge = mergeRefused
 	}
@@ -111,7 +131,9 @@ func (f *facts) toWrite(status Status, reason, assignment string) answer {
 	if drafts := f.drafts(); drafts >= f.Config.Items.MaxDrafts*max(len(f.decisions), 1) {
 		v.Status, v.Actor, v.outcome, v.state = Held, Human, onBudgetSpent, f.node.State
 		v.Reason = fmt.Sprintf("after %s by the writer: %s", phrase.Count(drafts, "draft"), reason)
-		v.Assignment += " Do it yourself, or give the writer guidance and more drafts: " + f.Command("signoff --iterate-do --reason WHAT")
+		v.Assignment += " Do it yourself, or give the writer guidance and more drafts: " + f.Command(
+			"signoff --iterate-do --reason WHAT",
+		)
 		return v
 	}
 	v.Status, v.Action = Owed, Write
@@ -135,13 +157,22 @@ func checkBoundaries(f *facts, _ Use) answer {
 	case f.Item.Settled, upstream == nil && f.skipped(record.FileRequirements):
 		return pass
 	case upstream == nil || design == nil:
-		return answer{Status: Held, Reason: "there is no " + name + " to hold the design to", Actor: Agent, Assignment: "Write " + f.Dir() + "/" + name + "."}
+		return answer{
+			Status:     Held,
+			Reason:     "there is no " + name + " to hold the design to",
+			Actor:      Agent,
+			Assignment: "Write " + f.Dir() + "/" + name + ".",
+		}
 	}
-	silent := slices.DeleteFunc(slices.Clone(upstream.Topics), func(topic string) bool { return slices.Contains(design.Topics, topic) })
+	silent := slices.DeleteFunc(
+		slices.Clone(upstream.Topics),
+		func(topic string) bool { return slices.Contains(design.Topics, topic) },
+	)
 	if len(silent) == 0 {
 		return pass
 	}
-	return f.toWrite(Held, fmt.Sprintf("%s names %s, and %s does not", name, strings.Join(silent, " and "), record.FileDesign),
+	return f.toWrite(Held,
+		fmt.Sprintf("%s names %s, and %s does not", name, strings.Join(silent, " and "), record.FileDesign),
 		fmt.Sprintf("Say in %s/%s how the design answers them.", f.Dir(), record.FileDesign))
 }
 
@@ -156,7 +187,12 @@ func checkRevised(f *facts, use Use) answer {
 	}
 	reason := "nothing has changed since changes were requested by " + said(d.Note)
 	if f.node.Produces == "" {
-		return answer{Status: Held, Reason: reason, Actor: Agent, Assignment: "Make the changes, in a new PR loop or in the item's documents."}
+		return answer{
+			Status:     Held,
+			Reason:     reason,
+			Actor:      Agent,
+			Assignment: "Make the changes, in a new PR loop or in the item's documents.",
+		}
 	}
 	return f.toWrite(Held, reason, fmt.Sprintf("Revise %s/%s.", f.Dir(), f.Item.FileOf(f.node.Produces)))
 }

@@ -26,8 +26,11 @@ func checkGates(f *facts, _ Use) answer {
 	}
 	if rows := slices.Concat(f.unwaived(record.Fail), f.unwaived(record.Blocked)); len(rows) > 0 {
 		return answer{
-			Status: Held, Reason: describeRed(rows), Actor: Agent,
-			Assignment: fmt.Sprintf("Commit a fix, or mend this machine and run %s. A person can waive the gate instead: %s",
+			Status: Held,
+			Reason: describeRed(rows),
+			Actor:  Agent,
+			Assignment: fmt.Sprintf(
+				"Commit a fix, or mend this machine and run %s. A person can waive the gate instead: %s",
 				f.Command("gates "+string(rows[0].ID)), waive(rows)),
 		}
 	}
@@ -43,7 +46,8 @@ func (f *facts) missingGates() []record.GateID {
 	}
 	var missing []record.GateID
 	for _, g := range f.Gates {
-		if row := f.Row(g); row == nil || !f.isHistory() && row.Result == record.Blocked && !slices.ContainsFunc(g.Needs, red) {
+		row := f.Row(g)
+		if row == nil || !f.isHistory() && row.Result == record.Blocked && !slices.ContainsFunc(g.Needs, red) {
 			missing = append(missing, g.ID)
 		}
 	}

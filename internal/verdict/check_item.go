@@ -15,8 +15,12 @@ import (
 func checkInnerLoops(f *facts, _ Use) answer {
 	if len(f.Item.Ledger) == 0 {
 		return answer{
-			Status: Held, Reason: "this clone lacks the item's ledger, so its open loops cannot be known", Command: f.Program + " sync",
-			Assignment: fmt.Sprintf("Fetch the branch %s. If it was never pushed and is lost, %s start %s --item begins it again.", record.LedgerBranch, f.Program, f.ID),
+			Status:  Held,
+			Reason:  "this clone lacks the item's ledger, so its open loops cannot be known",
+			Command: f.Program + " sync",
+			Assignment: fmt.Sprintf(
+				"Fetch the branch %s. If it was never pushed and is lost, %s start %s --item begins it again.",
+				record.LedgerBranch, f.Program, f.ID),
 		}
 	}
 	commits := make([]string, len(f.Item.Ledger))
@@ -24,7 +28,12 @@ func checkInnerLoops(f *facts, _ Use) answer {
 		commits[i] = id.Short()
 	}
 	read := " (ledger " + phrase.List(commits) + ")"
-	v := answer{Status: Held, Actor: Agent, Assignment: "Take each open loop to its accept, and report it with " + f.Program + " sync.", merge: mergeAllowed}
+	v := answer{
+		Status:     Held,
+		Actor:      Agent,
+		Assignment: "Take each open loop to its accept, and report it with " + f.Program + " sync.",
+		merge:      mergeAllowed,
+	}
 	var waits, forced []string
 	loops := f.innerLoops()
 	for _, l := range loops {
@@ -42,11 +51,13 @@ func checkInnerLoops(f *facts, _ Use) answer {
 	}
 	for _, repo := range f.Item.Repos() {
 		if !slices.ContainsFunc(loops, func(l record.InnerLoop) bool {
-			return l.Standing != record.LoopReleased && strings.EqualFold(cmp.Or(l.ID.OtherRepo(), l.Repo, f.Item.Repo), repo)
+			return l.Standing != record.LoopReleased &&
+				strings.EqualFold(cmp.Or(l.ID.OtherRepo(), l.Repo, f.Item.Repo), repo)
 		}) {
 			waits = append(waits, repo+" has no PR loop")
 			if len(waits) == 1 {
-				v.Assignment = fmt.Sprintf("Begin a loop of %s in %s, and report it with %s sync.", f.ID, repo, f.Program)
+				v.Assignment = fmt.Sprintf("Begin a loop of %s in %s, and report it with %s sync.", f.ID, repo,
+					f.Program)
 			}
 		}
 	}
@@ -66,7 +77,12 @@ func checkTasks(f *facts, _ Use) answer {
 	case f.Item.Settled, f.skipped(record.FileTasks):
 		return pass
 	case o == nil || len(o.Tasks) == 0:
-		return answer{Status: Held, Reason: "there are no tasks to finish", Actor: Agent, Assignment: "List them in " + file + "."}
+		return answer{
+			Status:     Held,
+			Reason:     "there are no tasks to finish",
+			Actor:      Agent,
+			Assignment: "List them in " + file + ".",
+		}
 	}
 	var open []string
 	for _, t := range o.Tasks {
@@ -78,8 +94,12 @@ func checkTasks(f *facts, _ Use) answer {
 		return pass
 	}
 	return answer{
-		Status: Waiting, Reason: phrase.Count(len(open), "open task") + ": " + phrase.List(open), Actor: Agent,
-		Assignment: fmt.Sprintf("Build them in PR loops (%s start %s/NAME --tasks N), and tick each in %s when it is done.", f.Program, f.ID, file),
+		Status: Waiting,
+		Reason: phrase.Count(len(open), "open task") + ": " + phrase.List(open),
+		Actor:  Agent,
+		Assignment: fmt.Sprintf(
+			"Build them in PR loops (%s start %s/NAME --tasks N), and tick each in %s when it is done.", f.Program,
+			f.ID, file),
 	}
 }
 
@@ -88,8 +108,11 @@ func checkNotes(f *facts, _ Use) answer {
 	if a := f.current.Attempt; a != nil && strings.TrimSpace(a.Notes) != "" {
 		return pass
 	}
-	v := f.toWrite(Waiting, "there is no self-review of this content",
-		"Compare the PR loops, taken together, with the requirements and the design. Write down what you checked and what is left.")
+	v := f.toWrite(
+		Waiting,
+		"there is no self-review of this content",
+		"Compare the PR loops, taken together, with the requirements and the design. Write down what you checked and what is left.",
+	)
 	if v.Status != Owed {
 		v.Command = f.Command("complete --node " + string(f.node.ID) + " --from FILE")
 	}
@@ -99,7 +122,10 @@ func checkNotes(f *facts, _ Use) answer {
 // checkEvidence is content with the gates' rows only if the testing plan promises nothing more.
 func checkEvidence(f *facts, _ Use) answer {
 	reason := "no gate passed"
-	proven := slices.ContainsFunc(f.current.Gates.Rows, func(r record.GateResult) bool { return r.Result == record.Pass && r.ID != GateTogether })
+	proven := slices.ContainsFunc(
+		f.current.Gates.Rows,
+		func(r record.GateResult) bool { return r.Result == record.Pass && r.ID != GateTogether },
+	)
 	if plan := f.Item.outline(record.FileTestingPlan); plan != nil && !f.skipped(record.FileTestingPlan) {
 		if s := plan.Find(record.EvidencePlan); s == nil || !s.None {
 			reason, proven = record.FileTestingPlan+" plans evidence", false
@@ -109,7 +135,12 @@ func checkEvidence(f *facts, _ Use) answer {
 		return pass
 	}
 	reason += ", and nothing is committed in " + record.DirEvidence + "/"
-	return answer{Status: Waiting, Reason: reason, Actor: Agent, Assignment: fmt.Sprintf("Commit the evidence to %s/%s/.", f.Dir(), record.DirEvidence)}
+	return answer{
+		Status:     Waiting,
+		Reason:     reason,
+		Actor:      Agent,
+		Assignment: fmt.Sprintf("Commit the evidence to %s/%s/.", f.Dir(), record.DirEvidence),
+	}
 }
 
 // GateTogether is the row that says whether a work item's PR loops could be verified as one tree.

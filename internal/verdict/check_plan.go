@@ -15,7 +15,11 @@ func checkIntact(f *facts, _ Use) answer {
 	for _, damage := range f.Bundle.Damaged {
 		if !damage.Repairable() {
 			damage.File = f.Dir() + "/" + damage.File
-			return answer{Status: Held, Reason: damage.Error(), Assignment: "Restore the record from the branch's history, or upgrade git pdca if it is newer."}
+			return answer{
+				Status:     Held,
+				Reason:     damage.Error(),
+				Assignment: "Restore the record from the branch's history, or upgrade git pdca if it is newer.",
+			}
 		}
 	}
 	return pass
@@ -26,8 +30,9 @@ func checkTarget(f *facts, _ Use) answer {
 		return pass
 	}
 	return answer{
-		Status:     Held,
-		Reason:     fmt.Sprintf("the brief's target is %s, and the change is being judged against %s", f.Brief.Branch, f.Target),
+		Status: Held,
+		Reason: fmt.Sprintf("the brief's target is %s, and the change is being judged against %s", f.Brief.Branch,
+			f.Target),
 		Assignment: fmt.Sprintf("Correct the brief's %q, or name its branch with --base.", record.FieldTarget),
 	}
 }
@@ -42,7 +47,11 @@ func checkContinued(f *facts, _ Use) answer {
 func checkBrief(f *facts, _ Use) answer {
 	file := f.Dir() + "/" + record.FileBriefText
 	if f.BriefErr != nil {
-		return answer{Status: Held, Reason: fmt.Sprintf("cannot read %s: %v", file, f.BriefErr), Assignment: "Mend " + file + "."}
+		return answer{
+			Status:     Held,
+			Reason:     fmt.Sprintf("cannot read %s: %v", file, f.BriefErr),
+			Assignment: "Mend " + file + ".",
+		}
 	}
 	missing := f.Brief.Missing()
 	if len(missing) == 0 {
@@ -56,7 +65,12 @@ func checkBrief(f *facts, _ Use) answer {
 		return answer{Status: Held, Reason: "the ticket was settled before any work", state: record.Resolved}
 	}
 	if f.Runner(record.Planner).Unattended() {
-		return answer{Status: Owed, Reason: "there is no brief yet", Action: Plan, Assignment: "Have the planner draft the brief."}
+		return answer{
+			Status:     Owed,
+			Reason:     "there is no brief yet",
+			Action:     Plan,
+			Assignment: "Have the planner draft the brief.",
+		}
 	}
 	return answer{Status: Waiting, Reason: "there is no brief yet", Assignment: assignment}
 }
@@ -91,7 +105,10 @@ func checkPrerequisites(f *facts, _ Use) answer {
 	if f.isHistory() {
 		return pass
 	}
-	missing := slices.DeleteFunc(Prerequisites(f.Brief), func(id record.LoopID) bool { return slices.Contains(f.InBase, id) })
+	missing := slices.DeleteFunc(
+		Prerequisites(f.Brief),
+		func(id record.LoopID) bool { return slices.Contains(f.InBase, id) },
+	)
 	if len(missing) == 0 {
 		return pass
 	}
@@ -107,7 +124,8 @@ func Blank(b *record.Brief) bool {
 		return true
 	}
 	for _, field := range []record.Field{record.FieldDefect, record.FieldSuccess, record.FieldScope} {
-		if b.Get(field) != "" || !slices.ContainsFunc(b.Parts, func(p record.BriefPart) bool { return p.Field == field }) {
+		if b.Get(field) != "" ||
+			!slices.ContainsFunc(b.Parts, func(p record.BriefPart) bool { return p.Field == field }) {
 			return false
 		}
 	}

@@ -64,7 +64,8 @@ func checkPolicies(f *facts, _ Use) answer { return f.held(f.ask(f.briefPolicies
 
 // checkExtensions lets a loop that is ending or being sent back go its way.
 func checkExtensions(f *facts, use Use) answer {
-	if len(f.Policy.Extensions)+len(f.Policy.Proposed) == 0 || f.discontinued() != nil || f.pendingRejection() != nil || checkUnsplit(f, use).Status != Pass {
+	if len(f.Policy.Extensions)+len(f.Policy.Proposed) == 0 || f.discontinued() != nil || f.pendingRejection() != nil ||
+		checkUnsplit(f, use).Status != Pass {
 		return pass
 	}
 	return f.held(f.ask(policy.Extensions{}).Hold)
@@ -93,7 +94,13 @@ func checkRebuild(f *facts, _ Use) answer {
 		faults, state = describeRed(failed), record.Built
 	}
 	if hold == nil {
-		return answer{Status: Owed, Reason: faults, outcome: onRebuild, Action: Archive, Assignment: "Archive the attempt and rebuild."}
+		return answer{
+			Status:     Owed,
+			Reason:     faults,
+			outcome:    onRebuild,
+			Action:     Archive,
+			Assignment: "Archive the attempt and rebuild.",
+		}
 	}
 	v := f.held(hold)
 	v.Reason, v.outcome, v.state = v.Reason+": "+faults, onBudgetSpent, state
@@ -105,7 +112,8 @@ func (f *facts) policyFindings() []record.Finding {
 	if f.needsNoChange() {
 		return f.ask(policy.Extensions{}).Findings
 	}
-	return f.ask(policy.Sizing{}, policy.SizeSignal{}, policy.DependencyHalt{BeforeDo: f.beforeDo()}, policy.Extensions{}).Findings
+	return f.ask(policy.Sizing{}, policy.SizeSignal{}, policy.DependencyHalt{BeforeDo: f.beforeDo()},
+		policy.Extensions{}).Findings
 }
 
 func (f *facts) policyNotes() []string {

@@ -23,8 +23,12 @@ func checkReviews(f *facts, use Use) answer {
 		return answer{Status: Owed, Reason: reason, Action: Review, Assignment: "Run the reviews."}
 	}
 	return answer{
-		Status: Waiting, Reason: reason, Actor: Agent, Roles: missing[:1],
-		Assignment: fmt.Sprintf("Review the change as %s, and write the answer to a JSON file. For instructions and the schema: %s",
+		Status: Waiting,
+		Reason: reason,
+		Actor:  Agent,
+		Roles:  missing[:1],
+		Assignment: fmt.Sprintf(
+			"Review the change as %s, and write the answer to a JSON file. For instructions and the schema: %s",
 			missing[0], f.Command("next --jq '.loops[0].next.work | .prompt, .schema'")),
 		Command: f.Command("complete --from FILE"),
 	}
@@ -35,6 +39,7 @@ func (f *facts) missingReviews(selected func(record.Role) bool) []record.Role {
 	return slices.DeleteFunc(f.Config.Reviewers(f.Brief), func(role record.Role) bool {
 		runner, review := f.Runner(role), f.current.Review(role)
 		// A review written by hand does not stand in for a runner's.
-		return !selected(role) || runner == record.Signoff || review != nil && (review.Runner != record.Manual || !runner.Unattended())
+		return !selected(role) || runner == record.Signoff ||
+			review != nil && (review.Runner != record.Manual || !runner.Unattended())
 	})
 }

@@ -114,7 +114,8 @@ func (ds decisions) byFinding() map[record.FindingID]decisions {
 // waiver returns the decision that let a red gate through, or nil.
 func (f *facts) waiver(gate record.GateID) *record.Decision {
 	return f.decisions.last(func(d decision) bool {
-		return d.Kind == record.KindClearance && slices.Contains(d.Waives, gate) && d.Binding == f.Binding && d.Reason != ""
+		return d.Kind == record.KindClearance && slices.Contains(d.Waives, gate) && d.Binding == f.Binding &&
+			d.Reason != ""
 	})
 }
 
@@ -129,7 +130,13 @@ func reviewHashes(b *record.Bundle) []record.Digest {
 // Draft returns an unsigned decision about the content, reviews and findings that a person is shown.
 func Draft(kind record.DecisionKind, s *Snapshot) *record.Decision {
 	f := derive(s)
-	d := &record.Decision{Kind: kind, Loop: s.ID, Target: s.Target, Binding: s.Binding, Reviews: reviewHashes(f.current)}
+	d := &record.Decision{
+		Kind:    kind,
+		Loop:    s.ID,
+		Target:  s.Target,
+		Binding: s.Binding,
+		Reviews: reviewHashes(f.current),
+	}
 	for _, finding := range f.findings {
 		d.Findings = append(d.Findings, finding.ID)
 	}

@@ -23,8 +23,16 @@ func (f *facts) deriveFindings() []record.Finding {
 		raised = append(raised, f.Bundle.Summary.Findings...)
 	}
 	if f.needsNoChange() {
-		raised = append(raised, record.NewFinding("policy:no-change", "", record.Standing,
-			fmt.Sprintf("The brief needs no change (%s). Accepting confirms that.", f.Brief.NoChange), record.FileBriefText))
+		raised = append(raised, record.NewFinding(
+			"policy:no-change",
+			"",
+			record.Standing,
+			fmt.Sprintf(
+				"The brief needs no change (%s). Accepting confirms that.",
+				f.Brief.NoChange,
+			),
+			record.FileBriefText,
+		))
 	}
 	var findings []record.Finding
 	seen := make(map[record.FindingID]bool, len(raised))
@@ -51,7 +59,8 @@ func gateFindings(gates *record.Gates) []record.Finding {
 	for _, row := range gates.Rows {
 		source := record.Source("gate:" + row.ID)
 		if row.Result == record.Unverifiable {
-			text := fmt.Sprintf("Gate %s could not verify the change: %s", row.ID, cmp.Or(row.Evidence, "it gave no reason"))
+			text := fmt.Sprintf("Gate %s could not verify the change: %s", row.ID,
+				cmp.Or(row.Evidence, "it gave no reason"))
 			findings = append(findings, record.NewFinding(source, "unverifiable", record.Human, text, record.FileGates))
 		}
 		if row.Flaky != "" && row.Gating && !row.Result.Red() {
@@ -67,7 +76,8 @@ func FlakyID(gate record.GateID) record.FindingID {
 }
 
 func flakyFinding(row record.GateResult) record.Finding {
-	text := fmt.Sprintf("Gate %s is flaky: it failed (%s), then passed on the same content (%s)", row.ID, row.Flaky, row.Evidence)
+	text := fmt.Sprintf("Gate %s is flaky: it failed (%s), then passed on the same content (%s)", row.ID, row.Flaky,
+		row.Evidence)
 	return record.NewFinding(record.Source("gate:"+row.ID), "flaky", record.Human, text, record.FileGates)
 }
 
@@ -76,7 +86,8 @@ func reviewFindings(reviews []*record.Review) []record.Finding {
 	for _, r := range reviews {
 		add := func(kind record.FindingKind, text, evidence string) {
 			key := string(record.NewFields("remark").Add(string(kind), text, evidence))
-			finding := record.NewFinding(record.Source("review:"+r.Role), key, kind, text, cmp.Or(evidence, record.ReviewFile(r.Role)))
+			finding := record.NewFinding(record.Source("review:"+r.Role), key, kind, text,
+				cmp.Or(evidence, record.ReviewFile(r.Role)))
 			finding.AboutPlan = r.Role == record.PlanReviewer
 			findings = append(findings, finding)
 		}
@@ -108,5 +119,8 @@ func verdictKind(row record.VerdictRow) record.FindingKind {
 
 // open returns the open findings of a kind.
 func (f *facts) open(kind record.FindingKind) []record.Finding {
-	return slices.DeleteFunc(slices.Clone(f.findings), func(finding record.Finding) bool { return !finding.Open || finding.Kind != kind })
+	return slices.DeleteFunc(
+		slices.Clone(f.findings),
+		func(finding record.Finding) bool { return !finding.Open || finding.Kind != kind },
+	)
 }

@@ -42,12 +42,18 @@ func (l prLoop) changed(blob record.ObjectID) prLoop {
 }
 
 func (l prLoop) gated(result record.Result) prLoop {
-	l.Bundle.Gates = &record.Gates{Rows: []record.GateResult{{ID: "test", Definition: l.Gates[0].Digest, Tree: l.Tree, Result: result}}}
+	l.Bundle.Gates = &record.Gates{
+		Rows: []record.GateResult{{ID: "test", Definition: l.Gates[0].Digest, Tree: l.Tree, Result: result}},
+	}
 	return l
 }
 
 func (l prLoop) attempted() prLoop {
-	l.Bundle.Attempt = &record.Attempt{Binding: l.Binding, Author: record.Author{Runner: record.Manual}, Files: l.Change}
+	l.Bundle.Attempt = &record.Attempt{
+		Binding: l.Binding,
+		Author:  record.Author{Runner: record.Manual},
+		Files:   l.Change,
+	}
 	return l
 }
 
@@ -60,7 +66,10 @@ func (l prLoop) bound(role record.Role, runner record.Runner) prLoop {
 }
 
 func (l prLoop) reviewed(role record.Role, rows ...record.VerdictRow) prLoop {
-	l.Bundle.Reviews = append(l.Bundle.Reviews, &record.Review{Binding: l.Binding, Role: role, Author: record.Author{Runner: record.Command}, Verdicts: rows})
+	l.Bundle.Reviews = append(
+		l.Bundle.Reviews,
+		&record.Review{Binding: l.Binding, Role: role, Author: record.Author{Runner: record.Command}, Verdicts: rows},
+	)
 	return l
 }
 

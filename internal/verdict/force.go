@@ -10,7 +10,8 @@ import (
 // changes, or a person asks for changes.
 func (f *facts) force() *record.Decision {
 	d := f.decisions.last(func(d decision) bool { return d.Kind == record.KindForce || d.Token.Iterates() })
-	if d == nil || d.Kind != record.KindForce || len(d.Nodes) != 1 || d.Brief != f.Binding.Brief || f.Brief == nil || f.isHistory() {
+	if d == nil || d.Kind != record.KindForce || len(d.Nodes) != 1 || d.Brief != f.Binding.Brief || f.Brief == nil ||
+		f.isHistory() {
 		return nil
 	}
 	return d
@@ -39,7 +40,13 @@ func (f *facts) applyForce(g *Graph, p position) position {
 	f.remark("%s; %s still does not pass: %s", past, stopped, p.Reason)
 	if forced.Status == Pass {
 		forced.State = p.State
-		forced.answer = answer{Status: Held, Reason: past, Actor: Human, Assignment: p.Assignment, Command: f.Command("check --recompute")}
+		forced.answer = answer{
+			Status:     Held,
+			Reason:     past,
+			Actor:      Human,
+			Assignment: p.Assignment,
+			Command:    f.Command("check --recompute"),
+		}
 	}
 	return forced
 }

@@ -22,12 +22,16 @@ func (f *facts) guardFindings() []record.Finding {
 		}
 		if len(touched) > 0 {
 			text := fmt.Sprintf("The change touches %s: %s", what, phrase.List(touched.Paths()))
-			findings = append(findings, record.NewFinding("policy:judge", what+string(touched.Digest()), record.Human, text, touched[0].Path))
+			findings = append(
+				findings,
+				record.NewFinding("policy:judge", what+string(touched.Digest()), record.Human, text, touched[0].Path),
+			)
 		}
 	}
 	root := f.Config.Project.Root + "/"
 	raise("the records of another loop", f.Change, func(file record.FileChange) bool {
-		return strings.HasPrefix(file.Path, root) && !under(file.Path, f.Dir()) && isLoopRecord(strings.TrimPrefix(file.Path, root))
+		return strings.HasPrefix(file.Path, root) && !under(file.Path, f.Dir()) &&
+			isLoopRecord(strings.TrimPrefix(file.Path, root))
 	})
 	if f.Subject == OpenLoop {
 		// The digests leave these out, so nothing else would show the edit.
@@ -43,11 +47,13 @@ func (f *facts) guardFindings() []record.Finding {
 	raise("the policy", f.Change, func(file record.FileChange) bool {
 		return under(file.Path, record.FileConfig, record.DirPolicy, record.DirExtensions)
 	})
-	raise("a workflow", f.Change, func(file record.FileChange) bool { return under(file.Path, ".github/workflows", ".github/actions") })
+	raise("a workflow", f.Change,
+		func(file record.FileChange) bool { return under(file.Path, ".github/workflows", ".github/actions") })
 	for _, g := range f.Config.Gates.Checks {
 		named := g.NamedFiles()
 		raise("a script of gate "+string(g.ID), f.Change, func(file record.FileChange) bool {
-			return g.Scripts.Match(file.Path) || slices.Contains(named, file.Path) && !slices.Contains(f.SameScripts, file.Path)
+			return g.Scripts.Match(file.Path) ||
+				slices.Contains(named, file.Path) && !slices.Contains(f.SameScripts, file.Path)
 		})
 	}
 	return findings
@@ -63,6 +69,7 @@ func isLoopRecord(file string) bool {
 // ignored, as it is by the file systems that gates often run on.
 func under(file string, paths ...string) bool {
 	return slices.ContainsFunc(paths, func(p string) bool {
-		return len(file) >= len(p) && strings.EqualFold(file[:len(p)], p) && (len(file) == len(p) || file[len(p)] == '/')
+		return len(file) >= len(p) && strings.EqualFold(file[:len(p)], p) &&
+			(len(file) == len(p) || file[len(p)] == '/')
 	})
 }

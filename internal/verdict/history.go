@@ -28,7 +28,10 @@ func imported(s *Snapshot) position {
 	} else if b.Deferred != nil {
 		p.Findings = b.Deferred.Findings
 	}
-	p.answer = answer{Status: Held, Reason: fmt.Sprintf("imported from %s; unsigned history gives no merge verdict", b.Imported.Instance)}
+	p.answer = answer{
+		Status: Held,
+		Reason: fmt.Sprintf("imported from %s; unsigned history gives no merge verdict", b.Imported.Instance),
+	}
 	switch {
 	case len(b.Damaged) > 0:
 		p.Reason = "imported, but " + b.Damaged[0].Error()
@@ -43,7 +46,8 @@ func imported(s *Snapshot) position {
 
 // Successors says what an imported loop was split into, or returns "" if it was not split.
 func Successors(b *record.Bundle) string {
-	if children := b.Lineage.SplitInto(); len(children) > 0 || b.Brief == nil || b.Brief.NoChange != record.NoChangeSplit {
+	if children := b.Lineage.SplitInto(); len(children) > 0 || b.Brief == nil ||
+		b.Brief.NoChange != record.NoChangeSplit {
 		return phrase.List(children)
 	}
 	return "loops that it does not name"

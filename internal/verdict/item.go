@@ -165,7 +165,13 @@ func (f *facts) skipped(usual string) bool {
 // Release drafts the decision that stops a work item waiting for an abandoned loop.
 func Release(s *Snapshot, l record.InnerLoop) *record.Decision {
 	change := record.NewFields("release").Add(string(l.ID), string(l.Change)).Digest()
-	return &record.Decision{Kind: record.KindClearance, Loop: s.ID, Target: s.Target, Binding: record.Binding{Change: change}, Choice: string(l.ID)}
+	return &record.Decision{
+		Kind:    record.KindClearance,
+		Loop:    s.ID,
+		Target:  s.Target,
+		Binding: record.Binding{Change: change},
+		Choice:  string(l.ID),
+	}
 }
 
 // InnerLoops returns the item's loops, with those that a person has released marked.
@@ -178,8 +184,10 @@ func (f *facts) innerLoops() []record.InnerLoop {
 			continue
 		}
 		want := Release(f.Snapshot, l)
-		if d := f.decisions.last(func(d decision) bool { return !d.attested && d.Kind == want.Kind && d.Binding == want.Binding }); d != nil {
-			loops[i].Standing, loops[i].Reason = record.LoopReleased, fmt.Sprintf("%s; released by %s", l.Reason, said(d.Note))
+		releases := func(d decision) bool { return !d.attested && d.Kind == want.Kind && d.Binding == want.Binding }
+		if d := f.decisions.last(releases); d != nil {
+			loops[i].Standing, loops[i].Reason = record.LoopReleased, fmt.Sprintf("%s; released by %s", l.Reason,
+				said(d.Note))
 		}
 	}
 	return loops

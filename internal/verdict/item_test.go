@@ -17,8 +17,15 @@ type workItem struct{ *Snapshot }
 func startedItem() workItem {
 	s := startedLoop().briefed().Snapshot
 	s.Subject, s.ID, s.Graph = WorkItem, "login", record.WorkItemLoop
-	s.Item = &Item{Documents: map[string]Document{}, Ledger: []record.ObjectID{"ledger"}, Loops: []record.InnerLoop{{ID: "login/a", Standing: record.LoopOpen}}}
-	s.Config.Roles = map[record.Role]config.Role{record.Reviewer: {Runner: record.Manual}, record.Security: {Runner: record.Manual}}
+	s.Item = &Item{
+		Documents: map[string]Document{},
+		Ledger:    []record.ObjectID{"ledger"},
+		Loops:     []record.InnerLoop{{ID: "login/a", Standing: record.LoopOpen}},
+	}
+	s.Config.Roles = map[record.Role]config.Role{
+		record.Reviewer: {Runner: record.Manual},
+		record.Security: {Runner: record.Manual},
+	}
 	return workItem{s}.rebound()
 }
 
@@ -85,7 +92,10 @@ func TestEveryTransitionOfTheWorkItemIsTaken(t *testing.T) {
 	for _, e := range g.Edges {
 		t.Run(string(e.From)+" on "+string(e.On), func(t *testing.T) {
 			w := itemAt(e.From)
-			if p := locate(w.Snapshot); p.Node != e.From || p.Status == Pass || p.Reason == "" || p.State != g.Node(e.From).State {
+			if p := locate(
+				w.Snapshot,
+			); p.Node != e.From || p.Status == Pass || p.Reason == "" ||
+				p.State != g.Node(e.From).State {
 				t.Fatalf("before its work, it is %s at %s: %s", p.State, p.Node, p.Reason)
 			}
 			switch e.On {
@@ -95,7 +105,9 @@ func TestEveryTransitionOfTheWorkItemIsTaken(t *testing.T) {
 				prLoop(w).decided(record.TokenDiscontinue)
 			case onBudgetSpent:
 				w.Config.Roles[record.Writer] = config.Role{Runner: record.Command}
-				w.Bundle.Telemetry = &record.Telemetry{Calls: slices.Repeat([]record.Call{{Role: record.Writer, Ending: record.Answered}}, 100)}
+				w.Bundle.Telemetry = &record.Telemetry{
+					Calls: slices.Repeat([]record.Call{{Role: record.Writer, Ending: record.Answered}}, 100),
+				}
 			default:
 			}
 			if p := locate(w.Snapshot); p.Node != e.To || (Verdict{at: p}).Done() != (e.To == NodeComplete) {
@@ -132,7 +144,9 @@ func TestAForceNeverPassesACheck(t *testing.T) {
 			w.finish(id)
 		}
 		p := locate(w.Snapshot)
-		if p.Status == Pass || p.State == record.Complete || !p.Forced || g.Before(p.Node, to) || mergeable(p, w.Snapshot).Status == Pass || Settled(w.Snapshot) {
+		if p.Status == Pass || p.State == record.Complete || !p.Forced || g.Before(p.Node, to) ||
+			mergeable(p, w.Snapshot).Status == Pass ||
+			Settled(w.Snapshot) {
 			t.Fatalf("it is %s at %s, %s: %s", p.State, p.Node, p.Status, p.Reason)
 		}
 	})

@@ -44,7 +44,8 @@ func Merge(s *Snapshot, b Branch) Verdict {
 			return v.ofDocuments(s)
 		}
 		if v.Status() == Pass && b.Beyond {
-			return v.held(fmt.Sprintf("%s is complete, and gives no verdict on %s", s.ID, b.Head), "", s.Program+" check")
+			return v.held(fmt.Sprintf("%s is complete, and gives no verdict on %s", s.ID, b.Head), "",
+				s.Program+" check")
 		}
 	case LandedLoop:
 		if b.Beyond {
@@ -104,7 +105,10 @@ func mergeable(p position, s *Snapshot) answer {
 	if touchesEvidence && len(s.Item.Evidence) == 0 {
 		return answer{Status: Held, Reason: "the change deletes the evidence; restore it, or commit what replaces it"}
 	}
-	reason := fmt.Sprintf("the change holds only this work item's documents and records, and no node up to %s is held", p.Node)
+	reason := fmt.Sprintf(
+		"the change holds only this work item's documents and records, and no node up to %s is held",
+		p.Node,
+	)
 	return answer{Status: Pass, asks: p.asks, Reason: reason}
 }
 

@@ -68,7 +68,8 @@ func TestMerge(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			v := Merge(c.snapshot, c.branch)
-			if v.Status() != c.status || !strings.Contains(v.Reason(), c.reason) || (v.Err() == nil) != (c.status == Pass) {
+			if v.Status() != c.status || !strings.Contains(v.Reason(), c.reason) ||
+				(v.Err() == nil) != (c.status == Pass) {
 				t.Errorf("it is %s (%v): %s", v.Status(), v.Err(), v.Reason())
 			}
 		})

@@ -15,7 +15,10 @@ func (f *facts) notes(p position) []string {
 	if f.Unpushed {
 		notes = append(notes, "not enforced until you push "+f.Target)
 	} else if !f.Enforced {
-		notes = append(notes, "not enforced: the default branch has no "+record.FileConfig+" yet, so this branch's own policy is used")
+		notes = append(
+			notes,
+			"not enforced: the default branch has no "+record.FileConfig+" yet, so this branch's own policy is used",
+		)
 	}
 	if p.Status == Pass || p.State == record.Discontinued {
 		return notes

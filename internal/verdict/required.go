@@ -79,7 +79,8 @@ func (r Required) InQueue(head *Snapshot, rows []record.GateResult) Required {
 		// What a person waived or cleared on the head is no news here.
 		if seen := atHead.Row(row.ID); seen == nil || seen.Result != row.Result {
 			r.State = forge.Failure
-			r.Reason = fmt.Sprintf("with the changes ahead of it, gate %s says %s: %s", row.ID, row.Result, row.Evidence)
+			r.Reason = fmt.Sprintf("with the changes ahead of it, gate %s says %s: %s", row.ID, row.Result,
+				row.Evidence)
 		}
 	}
 	return r

@@ -64,7 +64,11 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	}
 	// Gates and policies raise theirs again. A person who rejected has seen the reviews'.
 	deferred := slices.DeleteFunc(f.open(record.Human), func(finding record.Finding) bool {
-		wasDeferred := s.Bundle.Deferred != nil && slices.ContainsFunc(s.Bundle.Deferred.Findings, func(old record.Finding) bool { return old.ID == finding.ID })
+		wasDeferred := s.Bundle.Deferred != nil &&
+			slices.ContainsFunc(
+				s.Bundle.Deferred.Findings,
+				func(old record.Finding) bool { return old.ID == finding.ID },
+			)
 		return !wasDeferred && (d != nil || finding.AboutPlan || !strings.HasPrefix(string(finding.Source), "review:"))
 	})
 	return c, deferred

@@ -13,7 +13,12 @@ import (
 func minute(n int64) time.Time { return time.Unix(60*n, 0) }
 
 func review(login string, state forge.ReviewState, at int64) forge.Review {
-	return forge.Review{User: forge.User{Login: login, Kind: forge.Person}, State: state, Commit: "head", SubmittedAt: minute(at)}
+	return forge.Review{
+		User:        forge.User{Login: login, Kind: forge.Person},
+		State:       state,
+		Commit:      "head",
+		SubmittedAt: minute(at),
+	}
 }
 
 func TestWhichStatementsCount(t *testing.T) {
@@ -73,7 +78,14 @@ func TestWhatAnApprovalIsOf(t *testing.T) {
 	}
 	same, described := &Content{Binding: s.Binding}, &Content{Binding: s.Binding, Described: true}
 	confirmed := func(at int64) []forge.Status {
-		return []forge.Status{{Context: forge.LoopContext, State: forge.Success, CreatedAt: minute(at), Description: acceptedStatus("lead", seal)}}
+		return []forge.Status{
+			{
+				Context:     forge.LoopContext,
+				State:       forge.Success,
+				CreatedAt:   minute(at),
+				Description: acceptedStatus("lead", seal),
+			},
+		}
 	}
 	for _, c := range []struct {
 		name    string

@@ -65,18 +65,31 @@ func commandsPage(root *cobra.Command) string {
 		title := strings.TrimSuffix(group.Title, ":")
 		fmt.Fprintf(&index, "\n| %s | |\n| --- | --- |\n", title)
 		for _, cmd := range commands {
-			fmt.Fprintf(&index, "| [`%s`](#%s) | %s |\n", name(cmd), strings.ReplaceAll(name(cmd), " ", "-"), cell(cmd.Short))
+			fmt.Fprintf(
+				&index,
+				"| [`%s`](#%s) | %s |\n",
+				name(cmd),
+				strings.ReplaceAll(name(cmd), " ", "-"),
+				cell(cmd.Short),
+			)
 			fmt.Fprintf(&entries, "\n## %s\n\n```text\n%s\n```\n", name(cmd), help(cmd))
 		}
 	}
-	return fmt.Sprintf("# Commands\n\n<!-- %s -->\n\n%s\n\nEvery command takes these flags, and `gh pdca` is the same program.\n\n```text\n%s```\n%s%s",
-		notice, root.Long, root.PersistentFlags().FlagUsages(), &index, &entries)
+	return fmt.Sprintf(
+		"# Commands\n\n<!-- %s -->\n\n%s\n\nEvery command takes these flags, and `gh pdca` is the same program.\n\n```text\n%s```\n%s%s",
+		notice,
+		root.Long,
+		root.PersistentFlags().FlagUsages(),
+		&index,
+		&entries,
+	)
 }
 
 // manPage is what git shows for `git pdca --help`, which never reaches the binary.
 func manPage(root *cobra.Command) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, ".\\\" %s\n.TH GIT-PDCA 1 \"\" \"git pdca\" \"Git Manual\"\n.SH NAME\ngit-pdca \\- %s\n", notice, root.Short)
+	fmt.Fprintf(&b, ".\\\" %s\n.TH GIT-PDCA 1 \"\" \"git pdca\" \"Git Manual\"\n.SH NAME\ngit-pdca \\- %s\n", notice,
+		root.Short)
 	fmt.Fprintf(&b, ".SH SYNOPSIS\n.B git pdca\n.I command\n[flags]\n.SH DESCRIPTION\n%s.SH OPTIONS\n%s",
 		verbatim(root.Long), verbatim(root.PersistentFlags().FlagUsages()))
 	for _, group := range root.Groups() {

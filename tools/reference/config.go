@@ -13,8 +13,10 @@ import (
 func configPage() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Config\n\n<!-- %s -->\n\n", notice)
-	b.WriteString("`pdca.toml` is read from the tip of the default branch. Every key has a default, so an empty file is valid.\n" +
-		"An unknown key or value is an error that names its line and the nearest match.\n")
+	b.WriteString(
+		"`pdca.toml` is read from the tip of the default branch. Every key has a default, so an empty file is valid.\n" +
+			"An unknown key or value is an error that names its line and the nearest match.\n",
+	)
 	writeTable(&b, "", reflect.ValueOf(config.Default()).Elem(), map[reflect.Type]string{})
 	return b.String()
 }
@@ -43,7 +45,13 @@ func writeTable(b *strings.Builder, key string, v reflect.Value, seen map[reflec
 	var rows string
 	for _, f := range fields {
 		if !isTable(f.Type) || f.Tag.Get("doc") != "" {
-			rows += fmt.Sprintf("| `%s` | %s | %s | %s |\n", keyName(f), typeName(f.Type), defaultOf(f, v.FieldByIndex(f.Index)), cell(f.Tag.Get("doc")))
+			rows += fmt.Sprintf(
+				"| `%s` | %s | %s | %s |\n",
+				keyName(f),
+				typeName(f.Type),
+				defaultOf(f, v.FieldByIndex(f.Index)),
+				cell(f.Tag.Get("doc")),
+			)
 		}
 	}
 	if rows != "" {
@@ -57,7 +65,10 @@ func writeTable(b *strings.Builder, key string, v reflect.Value, seen map[reflec
 }
 
 func keysOf(t reflect.Type) []reflect.StructField {
-	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool { return keyName(f) == "" || keyName(f) == "-" })
+	return slices.DeleteFunc(
+		reflect.VisibleFields(t),
+		func(f reflect.StructField) bool { return keyName(f) == "" || keyName(f) == "-" },
+	)
 }
 
 func keyName(f reflect.StructField) string {

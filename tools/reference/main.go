@@ -25,5 +25,9 @@ func main() {
 
 func pages() map[string]string {
 	root := cli.Root()
-	return map[string]string{"docs/commands.md": commandsPage(root), "docs/config.md": configPage(), "docs/git-pdca.1": manPage(root)}
+	return map[string]string{
+		"docs/commands.md": commandsPage(root),
+		"docs/config.md":   configPage(),
+		"docs/git-pdca.1":  manPage(root),
+	}
 }

@@ -39,7 +39,14 @@ func seeded(t *testing.T) (*githubtest.Hub, *githubtest.Repo, func(branch, file 
 	repo := hub.NewRepo("acme/app")
 	push := func(branch, file string) error {
 		must(0, os.WriteFile(filepath.Join(dir, file), []byte(branch), 0o600))(t)
-		cmd := exec.Command("sh", "-c", `git init -q && git add . && git commit -qm "$2" && git push -q "$0" "HEAD:refs/heads/$1"`, repo.Remote("acme"), branch, file)
+		cmd := exec.Command(
+			"sh",
+			"-c",
+			`git init -q && git add . && git commit -qm "$2" && git push -q "$0" "HEAD:refs/heads/$1"`,
+			repo.Remote("acme"),
+			branch,
+			file,
+		)
 		cmd.Dir = dir
 		if out, err := cmd.CombinedOutput(); err != nil {
 			return errors.New(string(out))
@@ -65,7 +72,10 @@ func TestListsReadEveryPage(t *testing.T) {
 
 func TestRetries(t *testing.T) {
 	reset := func(in time.Duration) map[string]string {
-		return map[string]string{"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": fmt.Sprint(time.Now().Add(in).Unix())}
+		return map[string]string{
+			"X-RateLimit-Remaining": "0",
+			"X-RateLimit-Reset":     fmt.Sprint(time.Now().Add(in).Unix()),
+		}
 	}
 	for name, tc := range map[string]struct {
 		failure     githubtest.Failure
@@ -96,7 +106,8 @@ func TestRetries(t *testing.T) {
 			} else {
 				_, err = client.Issue(t.Context(), 1)
 			}
-			if (err == nil) != (tc.err == "") || err != nil && (!strings.Contains(err.Error(), tc.err) || fault.KindOf(err) != fault.Infra) {
+			if (err == nil) != (tc.err == "") ||
+				err != nil && (!strings.Contains(err.Error(), tc.err) || fault.KindOf(err) != fault.Infra) {
 				t.Errorf("error is %v, want %q", err, tc.err)
 			}
 			if calls := len(hub.Calls()); calls != tc.calls || *waited < tc.least || *waited > tc.most {
@@ -154,10 +165,15 @@ func TestMergeIsRefusedUntilTheRulesAreMet(t *testing.T) {
 			if diff := cmp.Diff([]string{forge.LoopContext}, must(client.RequiredChecks(ctx, "main"))(t)); diff != "" {
 				t.Error(diff)
 			}
-			pull := must(client.CreatePull(ctx, forge.NewPull{Title: "Fix", Head: "acme:fix", Base: "main", Draft: true}))(t)
+			pull := must(
+				client.CreatePull(ctx, forge.NewPull{Title: "Fix", Head: "acme:fix", Base: "main", Draft: true}),
+			)(
+				t,
+			)
 			refused := func(why string) {
 				t.Helper()
-				if _, err := client.Merge(ctx, 1, pull.Head.Commit, method); fault.KindOf(err) != fault.Held || !strings.Contains(err.Error(), why) {
+				if _, err := client.Merge(ctx, 1, pull.Head.Commit, method); fault.KindOf(err) != fault.Held ||
+					!strings.Contains(err.Error(), why) {
 					t.Fatalf("error is %v, want a hold for %q", err, why)
 				}
 			}
@@ -170,10 +186,17 @@ func TestMergeIsRefusedUntilTheRulesAreMet(t *testing.T) {
 			must(0, push("fix", "d"))(t)
 			refused("Head branch was modified")
 			pull = must(client.Pull(ctx, 1))(t)
-			must(0, client.SetStatus(ctx, pull.Head.Commit, forge.Status{Context: forge.LoopContext, State: forge.Success}))(t)
+			must(
+				0,
+				client.SetStatus(ctx, pull.Head.Commit, forge.Status{Context: forge.LoopContext, State: forge.Success}),
+			)(
+				t,
+			)
 			tip := must(client.Merge(ctx, 1, pull.Head.Commit, method))(t)
 			pull = must(client.Pull(ctx, 1))(t)
-			if got := repo.Git("rev-list", "--count", "main"); !pull.Merged() || pull.MergeCommit != tip || pull.MergedBy.Login != "acme" || got != want {
+			if got := repo.Git("rev-list", "--count",
+				"main"); !pull.Merged() || pull.MergeCommit != tip || pull.MergedBy.Login != "acme" ||
+				got != want {
 				t.Errorf("main has %s commits after %+v", got, pull)
 			}
 		})
@@ -195,13 +218,20 @@ func TestReadsWhatPeopleDidOnAPullRequest(t *testing.T) {
 	must(client.EditPull(ctx, 1, forge.PullEdit{Base: "fix"}))(t)
 
 	review, shifts := must(client.Reviews(ctx, 1))(t)[0], must(client.Shifts(ctx, 1))(t)
-	if review.Commit != pull.Head() || shifts.Description.IsZero() || !shifts.Description.Before(review.SubmittedAt) || !shifts.Base.After(review.SubmittedAt) {
+	if review.Commit != pull.Head() || shifts.Description.IsZero() || !shifts.Description.Before(review.SubmittedAt) ||
+		!shifts.Base.After(review.SubmittedAt) {
 		t.Errorf("review %+v, shifts %+v", review, shifts)
 	}
-	if c := must(client.ReviewComments(ctx, 1))(t)[0]; c.Path != "c" || c.Line != 1 || c.Body != "Hm" || !c.User.IsPerson() {
+	if c := must(client.ReviewComments(ctx, 1))(t)[0]; c.Path != "c" || c.Line != 1 || c.Body != "Hm" ||
+		!c.User.IsPerson() {
 		t.Errorf("comment on the diff is %+v", c)
 	}
-	if pulls := must(client.PullsFrom(ctx, "acme", "next"))(t); len(pulls) != 1 || pulls[0].Base.Branch != "fix" || !pulls[0].Open() || pulls[0].FromFork() {
+	if pulls := must(
+		client.PullsFrom(ctx, "acme", "next"),
+	)(
+		t,
+	); len(pulls) != 1 || pulls[0].Base.Branch != "fix" || !pulls[0].Open() ||
+		pulls[0].FromFork() {
 		t.Errorf("pull requests are %+v", pulls)
 	}
 	if !must(client.CanWrite(ctx, "writer"))(t) || must(client.CanWrite(ctx, "outsider"))(t) {
@@ -218,9 +248,20 @@ func TestChecksAreTheLatestOfEachName(t *testing.T) {
 	pull := repo.OpenPull("acme", forge.NewPull{Title: "Fix", Head: "fix", Base: "main"})
 	repo.SetStatus("fix", "LINT", forge.Failure)
 	repo.SetStatus("fix", "lint", forge.Success)
-	repo.Record(githubtest.Run{Event: pull.Event("pull_request"), Job: "fast", Conclusion: "skipped", Log: "::notice title=a%2Cb::100%25"})
+	repo.Record(
+		githubtest.Run{
+			Event:      pull.Event("pull_request"),
+			Job:        "fast",
+			Conclusion: "skipped",
+			Log:        "::notice title=a%2Cb::100%25",
+		},
+	)
 	repo.Record(githubtest.Run{Event: pull.Event("pull_request"), Job: "slow"})
-	want := []forge.Check{{Name: "lint", State: forge.Success}, {Name: "slow", State: forge.Pending}, {Name: "fast", State: forge.Success}}
+	want := []forge.Check{
+		{Name: "lint", State: forge.Success},
+		{Name: "slow", State: forge.Pending},
+		{Name: "fast", State: forge.Success},
+	}
 	if diff := cmp.Diff(want, must(client.Checks(ctx, pull.Head()))(t)); diff != "" {
 		t.Error(diff)
 	}
@@ -266,7 +307,10 @@ func TestTrafficThatGitHubDoesNotDescribeFailsTheTest(t *testing.T) {
 		t.Skipf("%s is not set", githubtest.OpenAPIVariable)
 	}
 	c := complaints{T: t, got: make(chan string, 1)}
-	err := githubtest.New(c).NewRepo("acme/app").Client("acme").SetStatus(t.Context(), "abc", forge.Status{State: "green"})
+	err := githubtest.New(c).
+		NewRepo("acme/app").
+		Client("acme").
+		SetStatus(t.Context(), "abc", forge.Status{State: "green"})
 	if err == nil || len(c.got) == 0 || !strings.Contains(<-c.got, "does not fit") {
 		t.Errorf("a bad state was let through: %v", err)
 	}

@@ -38,7 +38,8 @@ func TestConnectSendsATokenOnlyToAHostThatTheUserNamed(t *testing.T) {
 				t.Setenv(name, value)
 			}
 			client, err := github.Connector{}.Connect(tc.remote)
-			if !errors.Is(err, tc.err) || err == nil && (client.(*github.Client).APIURL() != tc.api || !client.Repo().Is("ACME/app")) {
+			if !errors.Is(err, tc.err) ||
+				err == nil && (client.(*github.Client).APIURL() != tc.api || !client.Repo().Is("ACME/app")) {
 				t.Errorf("got %+v, %v", client, err)
 			}
 		})

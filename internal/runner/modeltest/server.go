@@ -112,7 +112,15 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case reply.Status != 0:
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(reply.Status)
-		fmt.Fprint(w, encode(object{"type": "error", "error": object{"code": reply.Status, "message": http.StatusText(reply.Status)}}))
+		fmt.Fprint(
+			w,
+			encode(
+				object{
+					"type":  "error",
+					"error": object{"code": reply.Status, "message": http.StatusText(reply.Status)},
+				},
+			),
+		)
 	default:
 		w.Header().Set("Content-Type", "text/event-stream")
 		for _, event := range stream(n, reply) {
@@ -134,7 +142,13 @@ func anthropic(n int, reply Reply) []object {
 		return object{"type": "tool_use", "id": fmt.Sprint("toolu_", n), "name": name, "input": object{}},
 			object{"type": "input_json_delta", "partial_json": input}, "tool_use"
 	}
-	block, delta, stop := object{"type": "text", "text": ""}, object{"type": "text_delta", "text": reply.Prose}, "end_turn"
+	block, delta, stop := object{
+		"type": "text",
+		"text": "",
+	}, object{
+		"type": "text_delta",
+		"text": reply.Prose,
+	}, "end_turn"
 	switch {
 	case reply.Shell != "":
 		block, delta, stop = tool("Bash", encode(object{"command": reply.Shell}))
@@ -147,8 +161,15 @@ func anthropic(n int, reply Reply) []object {
 	}
 	return []object{
 		{"type": "message_start", "message": object{
-			"id": fmt.Sprint("msg_", n), "type": "message", "role": "assistant", "model": "claude-sonnet-4-5", "content": []object{},
-			"usage": object{"input_tokens": InputTokens, "output_tokens": 1},
+			"id": fmt.Sprint(
+				"msg_",
+				n,
+			),
+			"type":    "message",
+			"role":    "assistant",
+			"model":   "claude-sonnet-4-5",
+			"content": []object{},
+			"usage":   object{"input_tokens": InputTokens, "output_tokens": 1},
 		}},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
@@ -160,12 +181,22 @@ func anthropic(n int, reply Reply) []object {
 
 func openAI(n int, reply Reply) []object {
 	id := fmt.Sprint("id_", n)
-	item := object{"type": "message", "role": "assistant", "id": id, "content": []object{{"type": "output_text", "text": reply.Answer + reply.Prose}}}
+	item := object{
+		"type":    "message",
+		"role":    "assistant",
+		"id":      id,
+		"content": []object{{"type": "output_text", "text": reply.Answer + reply.Prose}},
+	}
 	if reply.Read != "" {
 		reply.Shell = "cat '" + reply.Read + "'" // Codex reads with its shell.
 	}
 	if reply.Shell != "" {
-		item = object{"type": "function_call", "call_id": id, "name": "exec_command", "arguments": encode(object{"cmd": reply.Shell})}
+		item = object{
+			"type":      "function_call",
+			"call_id":   id,
+			"name":      "exec_command",
+			"arguments": encode(object{"cmd": reply.Shell}),
+		}
 	}
 	if reply.Create != "" {
 		patch := fmt.Sprintf("*** Begin Patch\n*** Add File: %s\n+%[1]s\n*** End Patch\n", reply.Create)
@@ -175,7 +206,12 @@ func openAI(n int, reply Reply) []object {
 		{"type": "response.created", "response": object{"id": id}},
 		{"type": "response.output_item.done", "item": item},
 		{"type": "response.completed", "response": object{
-			"id": id, "usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens},
+			"id": id,
+			"usage": object{
+				"input_tokens":  InputTokens,
+				"output_tokens": OutputTokens,
+				"total_tokens":  InputTokens + OutputTokens,
+			},
 		}},
 	}
 }
@@ -188,12 +224,25 @@ func google(_ int, reply Reply) []object {
 	case reply.Read != "":
 		part = object{"functionCall": object{"name": "read_file", "args": object{"file_path": reply.Read}}}
 	case reply.Create != "":
-		part = object{"functionCall": object{"name": "write_file", "args": object{"file_path": reply.Create, "content": reply.Create}}}
+		part = object{
+			"functionCall": object{
+				"name": "write_file",
+				"args": object{"file_path": reply.Create, "content": reply.Create},
+			},
+		}
 	case reply.Answer != "":
 		part = object{"text": "Here is my answer.\n```json\n" + reply.Answer + "\n```"}
 	}
-	return []object{{
-		"candidates":    []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens},
-	}}
+	return []object{
+		{
+			"candidates": []object{
+				{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"},
+			},
+			"usageMetadata": object{
+				"promptTokenCount":     InputTokens,
+				"candidatesTokenCount": OutputTokens,
+				"totalTokenCount":      InputTokens + OutputTokens,
+			},
+		},
+	}
 }
