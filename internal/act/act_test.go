@@ -20,7 +20,7 @@ var epoch = time.Date(2026, 1, 5, 12, 0, 0, 0, time.UTC)
 // historyOf reads bundles as Load does. The ith began and landed on day i.
 func historyOf(t *testing.T, log []*record.ActEntry, bundles ...map[string]record.Record) *History {
 	t.Helper()
-	h, known := &History{log: log}, map[record.LoopID]*past{}
+	h, known := &History{log: log}, map[record.LoopID]*loopFacts{}
 	for i, records := range bundles {
 		id, files := record.LoopID(fmt.Sprintf("loop-%d/change", i)), record.Files{}
 		for name, r := range records {
@@ -28,10 +28,10 @@ func historyOf(t *testing.T, log []*record.ActEntry, bundles ...map[string]recor
 				t.Fatal(err)
 			}
 		}
-		known[id] = read(id, record.ParseBundle(files), files, nil)
-		known[id].Started, known[id].Fate = epoch.AddDate(0, 0, i), landed
+		known[id] = factsOfBundle(id, record.ParseBundle(files), files, nil)
+		known[id].Started, known[id].Ending = epoch.AddDate(0, 0, i), landed
 	}
-	h.settle(known)
+	h.finish(known)
 	return h
 }
 
@@ -75,17 +75,27 @@ func TestAPlantedFaultRanksFirst(t *testing.T) {
 		if i%15 == 0 {
 			carried.Gates = []record.GateResult{{ID: "lint", Result: record.Fail}}
 		}
-		summary := &record.Summary{Binding: binding, Findings: []record.Finding{finding(record.Standing, "Is this fit for its purpose?")}}
+		summary := &record.Summary{
+			Binding:  binding,
+			Findings: []record.Finding{finding(record.Standing, "Is this fit for its purpose?")},
+		}
 		if i%20 == 0 {
 			summary.Findings = append(summary.Findings, finding(record.Human, "The changelog has no entry"))
 		}
-		bundles = append(bundles, map[string]record.Record{"iteration-v1/carry-forward.json": carried, record.FileSummary: summary})
+		bundles = append(
+			bundles,
+			map[string]record.Record{"iteration-v1/carry-forward.json": carried, record.FileSummary: summary},
+		)
 	}
 	var got []string
 	for _, s := range historyOf(t, nil, bundles...).Report(time.Time{}).Signals {
 		got = append(got, fmt.Sprintf("%d %.40s", s.Loops, s.Text))
 	}
-	want := []string{"60 C4 Verification FAIL: the error returned", "40 Gate lint fails", "30 The changelog has no entry"}
+	want := []string{
+		"60 C4 Verification FAIL: the error returned",
+		"40 Gate lint fails",
+		"30 The changelog has no entry",
+	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -100,9 +110,16 @@ func TestWhatIsCounted(t *testing.T) {
 		map[string]record.Record{record.FileTelemetry: cost(1.5)},
 		map[string]record.Record{
 			"iteration-v1/carry-forward.json": lost,
-			"iteration-v1/check-gates.json":   &record.Gates{Rows: []record.GateResult{{ID: "e2e", Result: record.NoVerdict}}},
-			record.FileGates:                  &record.Gates{Rows: []record.GateResult{{ID: "e2e", Result: record.Pass, Flaky: "port in use"}}},
-			record.FileSummary:                &record.Summary{Binding: binding, Findings: []record.Finding{record.NewFinding("gate:e2e", "", record.Human, again, "")}},
+			"iteration-v1/check-gates.json": &record.Gates{
+				Rows: []record.GateResult{{ID: "e2e", Result: record.NoVerdict}},
+			},
+			record.FileGates: &record.Gates{
+				Rows: []record.GateResult{{ID: "e2e", Result: record.Pass, Flaky: "port in use"}},
+			},
+			record.FileSummary: &record.Summary{
+				Binding:  binding,
+				Findings: []record.Finding{record.NewFinding("gate:e2e", "", record.Human, again, "")},
+			},
 		},
 		map[string]record.Record{
 			"iteration-v1/carry-forward.json": rejected(again), "iteration-v2/carry-forward.json": rejected(again),
@@ -110,7 +127,16 @@ func TestWhatIsCounted(t *testing.T) {
 		},
 	)
 	r := h.Report(time.Time{})
-	want := Measures{Loops: 3, Landed: 3, FirstPass: 2, FirstPassRate: 2.0 / 3, Rounds: 5, MeanRounds: 5.0 / 3, CostUSD: new(3.5), Priced: 2}
+	want := Measures{
+		Loops:         3,
+		Landed:        3,
+		FirstPass:     2,
+		FirstPassRate: 2.0 / 3,
+		Rounds:        5,
+		MeanRounds:    5.0 / 3,
+		CostUSD:       new(3.5),
+		Priced:        2,
+	}
 	if diff := cmp.Diff(want, r.Totals); diff != "" {
 		t.Error(diff)
 	}
@@ -140,11 +166,19 @@ func TestTrend(t *testing.T) {
 
 // An import can put older loops, and so another first wording, before those that a change was made for.
 func TestAChangeKeepsItsSignal(t *testing.T) {
-	change := &record.ActEntry{Kind: record.ActChange, At: epoch.AddDate(0, 0, 1), Signal: "finding:kept", Example: "The lock is taken twice here", Change: "x"}
+	change := &record.ActEntry{
+		Kind:    record.ActChange,
+		At:      epoch.AddDate(0, 0, 1),
+		Signal:  "finding:kept",
+		Example: "The lock is taken twice here",
+		Change:  "x",
+	}
 	seen := func(text string) map[string]record.Record {
 		return map[string]record.Record{"iteration-v1/carry-forward.json": rejected(text)}
 	}
-	e := historyOf(t, []*record.ActEntry{change}, seen("A lock is needlessly taken twice"), nil, seen("Lock taken twice")).Report(time.Time{}).Changes[0]
+	log := []*record.ActEntry{change}
+	h := historyOf(t, log, seen("A lock is needlessly taken twice"), nil, seen("Lock taken twice"))
+	e := h.Report(time.Time{}).Changes[0]
 	if e.Result != CameBack || e.Before != (Share{1, 1}) || e.Since != (Share{1, 2}) {
 		t.Errorf("%+v", e)
 	}
@@ -152,7 +186,11 @@ func TestAChangeKeepsItsSignal(t *testing.T) {
 
 func TestLaterTextsChangeNoSignal(t *testing.T) {
 	text := rapid.Custom(func(t *rapid.T) string {
-		return strings.Join(rapid.SliceOfN(rapid.SampledFrom(strings.Fields("lock race test leak name path 12 a.go")), 0, 5).Draw(t, "words"), " ")
+		return strings.Join(
+			rapid.SliceOfN(rapid.SampledFrom(strings.Fields("lock race test leak name path 12 a.go")), 0, 5).
+				Draw(t, "words"),
+			" ",
+		)
 	})
 	property.Check(t, func(t *rapid.T) {
 		var c clusters

@@ -57,7 +57,7 @@ func (h *History) effects() []Effect {
 			}
 			if slices.ContainsFunc(loop.Sightings, func(s Sighting) bool { return s.Signal == entry.Signal }) {
 				share.Seen, share.Loops = share.Seen+1, share.Loops+1
-			} else if loop.Fate.measured() {
+			} else if loop.Ending.measured() {
 				share.Loops++
 			}
 		}
@@ -73,18 +73,29 @@ func (h *History) effects() []Effect {
 
 // RecordChange logs a change to the process against a signal, once. It counts as a review.
 func (h *History) RecordChange(ctx context.Context, id record.SignalID, change string) error {
-	if change = strings.ToValidUTF8(strings.TrimSpace(change), "\uFFFD"); change == "" || len(change) > record.MaxReason {
+	change = strings.ToValidUTF8(strings.TrimSpace(change), "\uFFFD")
+	if change == "" || len(change) > record.MaxReason {
 		return fault.Usagef("say what was changed with --change, in at most %d KiB", record.MaxReason>>10)
 	}
 	signal, err := h.Signal(id)
-	if err != nil || slices.ContainsFunc(h.log, func(e *record.ActEntry) bool { return e.Signal == id && e.Change == change }) {
+	if err != nil {
 		return err
+	}
+	if slices.ContainsFunc(h.log, func(e *record.ActEntry) bool { return e.Signal == id && e.Change == change }) {
+		return nil
 	}
 	listing, err := list.All(ctx, h.project)
 	if err != nil {
 		return err
 	}
-	entry := &record.ActEntry{Kind: record.ActChange, At: now(), Landed: landedIn(listing), Signal: id, Example: signal.Text, Change: change}
+	entry := &record.ActEntry{
+		Kind:    record.ActChange,
+		At:      now(),
+		Landed:  landedIn(listing),
+		Signal:  id,
+		Example: signal.Text,
+		Change:  change,
+	}
 	for _, loop := range h.loops {
 		if !loop.Started.Before(entry.At) {
 			entry.Begun = append(entry.Begun, loop.ID)
@@ -96,10 +107,14 @@ func (h *History) RecordChange(ctx context.Context, id record.SignalID, change s
 // RecordReview logs that a person has looked at the signals, unless nothing has landed since one did.
 func (h *History) RecordReview(ctx context.Context) error {
 	listing, err := list.All(ctx, h.project)
-	if err != nil || reviewed(h.log) >= landedIn(listing) {
+	if err != nil {
 		return err
 	}
-	return addToLog(ctx, h.project, h.ledger, &record.ActEntry{Kind: record.ActReview, At: now(), Landed: landedIn(listing)})
+	if reviewed(h.log) >= landedIn(listing) {
+		return nil
+	}
+	entry := &record.ActEntry{Kind: record.ActReview, At: now(), Landed: landedIn(listing)}
+	return addToLog(ctx, h.project, h.ledger, entry)
 }
 
 func addToLog(ctx context.Context, p *load.Project, book *ledger.Ledger, entry *record.ActEntry) (err error) {
@@ -128,7 +143,7 @@ func landedIn(listing []output.Loop) (loops int) {
 	return loops
 }
 
-// Unreviewed returns how many loops of the project's List have landed since the
+// Unreviewed returns how many loops of a listing have landed since the
 // last review, or 0 while that is too few for another to be due.
 func Unreviewed(p *load.Project, listing []output.Loop) (int, error) {
 	every, onTarget := p.Config.Policy.Act.ReviewEvery, landedIn(listing)
@@ -140,8 +155,11 @@ func Unreviewed(p *load.Project, listing []output.Loop) (int, error) {
 		return 0, err
 	}
 	log, err := book.ActLog()
-	if n := onTarget - reviewed(log); err == nil && n >= every {
+	if err != nil {
+		return 0, err
+	}
+	if n := onTarget - reviewed(log); n >= every {
 		return n, nil
 	}
-	return 0, err
+	return 0, nil
 }

@@ -15,7 +15,9 @@ const (
 	// maxPostings bounds the groups that one word leads to, which keeps grouping linear.
 	maxPostings = 32
 
-	fillers = " the and are but can could did does for from had has have here into its may might not now should than that their then there these they this was were what when where which while will with would you also any all been only "
+	fillers = " the and are but can could did does for from had has have here into its may might " +
+		"not now should than that their then there these they this was were what when where which while " +
+		"will with would you also any all been only "
 )
 
 // clusters puts texts that say much the same into groups. A text joins the
@@ -28,7 +30,8 @@ type clusters struct {
 	words map[string]*word
 }
 
-// A search stamps what it meets with its number, which saves it making sets.
+// Each call of nearest has a number. It writes that to the search field of the groups and words that it visits,
+// in place of building a set of them.
 type (
 	group struct {
 		id     record.SignalID
@@ -47,7 +50,7 @@ func (c *clusters) seed(id record.SignalID, text string) {
 	key, words := c.read(text)
 	if _, ok := c.exact[key]; !ok {
 		c.groups = append(c.groups, group{id: id, words: words})
-		c.note(key, len(c.groups)-1)
+		c.index(key, len(c.groups)-1)
 	}
 }
 
@@ -61,7 +64,7 @@ func (c *clusters) signalOf(text string) record.SignalID {
 		id := record.SignalID(string(Finding) + ":" + string(record.NewFields("signal").Add(key).Digest()[:8]))
 		best, c.groups = len(c.groups), append(c.groups, group{id: id, words: words})
 	}
-	c.note(key, best)
+	c.index(key, best)
 	return c.groups[best].id
 }
 
@@ -105,8 +108,8 @@ func (c *clusters) nearest(words []*word) int {
 	return best
 }
 
-// note makes a group the latest under each of its words, so those that recur are never crowded out.
-func (c *clusters) note(key string, i int) {
+// index makes a group the latest under each of its words, so those that recur are never crowded out.
+func (c *clusters) index(key string, i int) {
 	c.exact[key] = i
 	for _, w := range c.groups[i].words {
 		w.groups = append(slices.DeleteFunc(w.groups, func(other int) bool { return other == i }), i)
@@ -119,12 +122,15 @@ func (c *clusters) note(key string, i int) {
 func wordsOf(text string) []string {
 	var words []string
 	for field := range strings.FieldsSeq(strings.ToLower(withoutVerdict(text))) {
-		w := strings.TrimFunc(field, func(c rune) bool { return c != '`' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
+		w := strings.TrimFunc(field, func(c rune) bool {
+			return c != '`' && !unicode.IsLetter(c) && !unicode.IsDigit(c)
+		})
 		if len(w) < 3 || strings.ContainsAny(w, "`/._(0123456789") || strings.Contains(fillers, " "+w+" ") {
 			continue
 		}
 		if w = stem(w); !slices.Contains(words, w) {
-			if words = append(words, w); len(words) == maxWords {
+			words = append(words, w)
+			if len(words) == maxWords {
 				break
 			}
 		}
@@ -138,7 +144,8 @@ func withoutVerdict(text string) string {
 	id, _, _ := strings.Cut(text, " ")
 	if element := record.Element(id); slices.Contains(record.Elements, element) {
 		text = strings.TrimPrefix(text, element.Label())
-		return strings.TrimPrefix(strings.TrimPrefix(text, " "+string(record.VerdictFail)), " "+string(record.VerdictNeedsHuman))
+		text = strings.TrimPrefix(text, " "+string(record.VerdictFail))
+		return strings.TrimPrefix(text, " "+string(record.VerdictNeedsHuman))
 	}
 	return text
 }

@@ -17,24 +17,24 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/survey"
 )
 
-// fate is how a loop ended.
-type fate int
+// ending is how a loop ended.
+type ending int
 
 const (
-	unfinished fate = iota
+	unfinished ending = iota
 	landed
 	abandoned
-	// replaced is split before any attempt, so its children are all there is to measure.
+	// replaced is a loop that was split before any attempt, so only its children are measured.
 	replaced
 )
 
-func (f fate) measured() bool { return f == landed || f == abandoned }
+func (f ending) measured() bool { return f == landed || f == abandoned }
 
-// past is what Act keeps of one loop, and caches for a landed one.
-type past struct {
+// loopFacts is what Act keeps of one loop, and caches for a landed one.
+type loopFacts struct {
 	ID             record.LoopID
 	Started, Ended time.Time
-	Fate           fate
+	Ending         ending
 	Forced         bool
 	// Rounds counts the attempts that the change itself is charged with.
 	Rounds int
@@ -50,7 +50,7 @@ type History struct {
 	project *load.Project
 	ledger  *ledger.Ledger
 	// loops are in the order that they began.
-	loops      []*past
+	loops      []*loopFacts
 	log        []*record.ActEntry
 	unreadable []string
 }
@@ -73,8 +73,8 @@ func Load(ctx context.Context, p *load.Project) (h *History, err error) {
 	if h.log, err = h.ledger.ActLog(); err != nil {
 		return nil, err
 	}
-	known := map[record.LoopID]*past{}
-	onTarget, err := survey.Question[*past]{Name: "act", Sum: viewed, Reading: survey.Reading{
+	known := map[record.LoopID]*loopFacts{}
+	onTarget, err := survey.Question[*loopFacts]{Name: "act", Sum: factsOfView, Reading: survey.Reading{
 		Also: func(name string) bool { return name == record.FileGraphState || isArchivedEvidence(name) },
 		OfAccepted: func(name string) bool {
 			return name != record.FileBrief && name != record.FileBriefText && name != record.FileAttempt
@@ -94,14 +94,17 @@ func Load(ctx context.Context, p *load.Project) (h *History, err error) {
 		if err != nil {
 			h.unreadable = append(h.unreadable, fmt.Sprintf("%s: %v", b.Name, err))
 		} else {
-			known[v.Snapshot.ID] = viewed(v, files)
+			known[v.Snapshot.ID] = factsOfView(v, files)
 		}
 	})
-	if err == nil {
-		err = h.addLedger(known)
+	if err != nil {
+		return nil, err
 	}
-	h.settle(known)
-	return h, err
+	if err := h.addLedger(known); err != nil {
+		return nil, err
+	}
+	h.finish(known)
+	return h, nil
 }
 
 // archivedEvidence is what Act reads of a rejected attempt, beside its carry-forward.
@@ -112,8 +115,9 @@ func isArchivedEvidence(name string) bool {
 	return archived && slices.Contains(archivedEvidence, rest)
 }
 
-func viewed(v *load.View, files record.Files) *past {
-	loop := read(v.Snapshot.ID, v.Snapshot.Bundle, files, v.Findings())
+// factsOfView sums up a loaded loop. files holds the evidence of its rejected attempts.
+func factsOfView(v *load.View, files record.Files) *loopFacts {
+	loop := factsOfBundle(v.Snapshot.ID, v.Snapshot.Bundle, files, v.Findings())
 	if v.Reported != nil && v.Reported.Merge != nil {
 		loop.Ended = v.Reported.Merge.At
 	}
@@ -122,16 +126,16 @@ func viewed(v *load.View, files record.Files) *past {
 	}
 	switch {
 	case v.Snapshot.Subject.Landed() && v.State() == record.Complete:
-		loop.Fate, loop.Forced = landed, v.Forced()
-	case v.State() == record.Discontinued && loop.Fate == unfinished:
-		loop.Fate = abandoned
+		loop.Ending, loop.Forced = landed, v.Forced()
+	case v.State() == record.Discontinued && loop.Ending == unfinished:
+		loop.Ending = abandoned
 	}
 	return loop
 }
 
 // addLedger adds what only the ledger knows: which pull requests were closed,
 // and the bundles that were never committed or whose branches are gone.
-func (h *History) addLedger(known map[record.LoopID]*past) error {
+func (h *History) addLedger(known map[record.LoopID]*loopFacts) error {
 	stories, err := h.ledger.Unmerged()
 	if err != nil {
 		return err
@@ -148,19 +152,20 @@ func (h *History) addLedger(known map[record.LoopID]*past) error {
 			return err
 		}
 		for i, r := range reports {
-			known[r.Loop] = read(r.Loop, record.ParseBundle(bundles[i]), bundles[i], nil)
+			known[r.Loop] = factsOfBundle(r.Loop, record.ParseBundle(bundles[i]), bundles[i], nil)
 		}
 	}
 	for _, s := range stories {
-		if r, loop := s.Last, known[s.Last.Loop]; loop.Fate == unfinished && (r.Event == record.EventClosed || r.State == record.Discontinued) {
-			loop.Fate, loop.Ended = abandoned, r.At
+		r, loop := s.Last, known[s.Last.Loop]
+		if loop.Ending == unfinished && (r.Event == record.EventClosed || r.State == record.Discontinued) {
+			loop.Ending, loop.Ended = abandoned, r.At
 		}
 	}
 	return nil
 }
 
-// settle adds what is known only once every source is read, and names each finding's signal.
-func (h *History) settle(known map[record.LoopID]*past) {
+// finish adds what is known only once every source is read, and names each finding's signal.
+func (h *History) finish(known map[record.LoopID]*loopFacts) {
 	var texts clusters
 	for _, entry := range h.log {
 		if entry.Kind == record.ActChange && kindOf(entry.Signal) == Finding {
@@ -168,19 +173,21 @@ func (h *History) settle(known map[record.LoopID]*past) {
 		}
 		if entry.Kind == record.ActTriage {
 			if known[entry.Loop] == nil {
-				known[entry.Loop] = &past{ID: entry.Loop, Started: entry.Opened}
+				known[entry.Loop] = &loopFacts{ID: entry.Loop, Started: entry.Opened}
 			}
 			known[entry.Loop].addComments(entry.Comments)
 		}
 	}
-	h.loops = slices.SortedFunc(maps.Values(known), func(a, b *past) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID)) })
+	h.loops = slices.SortedFunc(maps.Values(known), func(a, b *loopFacts) int {
+		return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.ID, b.ID))
+	})
 	for _, loop := range h.loops {
 		h.unreadable = append(h.unreadable, loop.Damaged...)
 		if loop.Ended.IsZero() {
 			loop.Ended = loop.Started
 		}
 		if loop.Forced {
-			loop.see(ForcedMerge, "", "", "")
+			loop.addSighting(ForcedMerge, "", "", "")
 		}
 		for i := range loop.Sightings {
 			if s := &loop.Sightings[i]; s.Signal == "" {

@@ -36,8 +36,10 @@ var sections = []record.Heading{
 }
 
 func topicFile(name string) (string, error) {
-	if name = strings.TrimSuffix(filepath.Base(name), ".md"); !record.IsName(name) || strings.EqualFold(name, "README") {
-		return "", fault.Usagef("%q cannot name a proposal; use letters, digits and '-', such as split-the-parser", name)
+	name = strings.TrimSuffix(filepath.Base(name), ".md")
+	if !record.IsName(name) || strings.EqualFold(name, "README") {
+		return "", fault.Usagef("%q cannot name a proposal; use letters, digits and '-', such as split-the-parser",
+			name)
 	}
 	return name + ".md", nil
 }
@@ -53,7 +55,8 @@ func Propose(ctx context.Context, p *load.Project, name string, id record.Signal
 		return "", err
 	}
 	title := strings.ReplaceAll(strings.TrimSuffix(file, ".md"), "-", " ")
-	text := fmt.Appendf(nil, "# %s\n\n- **%s:** proposed\n", render.Markdown(strings.ToUpper(title[:1])+title[1:]), fieldStatus)
+	title = render.Markdown(strings.ToUpper(title[:1]) + title[1:])
+	text := fmt.Appendf(nil, "# %s\n\n- **%s:** proposed\n", title, fieldStatus)
 	if signal != nil {
 		text = fmt.Appendf(text, "- **%s:** %s\n", fieldSignal, render.Line(string(signal.ID)))
 	}
@@ -77,7 +80,8 @@ func Accept(ctx context.Context, p *load.Project, name string) (string, error) {
 	from, to := proposalsDir+file, adrDir+file
 	text, err := load.ReadLimited(p.Repo.Path(from), record.MaxBriefSize)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fault.Usagef("there is no %s; write it with git pdca act propose %s", from, strings.TrimSuffix(file, ".md"))
+		return "", fault.Usagef("there is no %s; write it with git pdca act propose %s",
+			from, strings.TrimSuffix(file, ".md"))
 	} else if err != nil {
 		return "", err
 	}
@@ -97,14 +101,16 @@ func Accept(ctx context.Context, p *load.Project, name string) (string, error) {
 		return "", fault.Heldf("%s: %w", from, err)
 	}
 	h, signal, err := find(ctx, p, record.SignalID(strings.Trim(fields.Get(fieldSignal), "`")))
-	if err == nil {
-		err = create(p, to, adr)
-	}
-	if err == nil && signal != nil {
-		err = h.RecordChange(ctx, signal.ID, fmt.Sprintf("%s (%s)", fields.Title, to))
-	}
 	if err != nil {
 		return "", err
+	}
+	if err := create(p, to, adr); err != nil {
+		return "", err
+	}
+	if signal != nil {
+		if err := h.RecordChange(ctx, signal.ID, fmt.Sprintf("%s (%s)", fields.Title, to)); err != nil {
+			return "", err
+		}
 	}
 	// This comes last, so a rerun finishes what a failure cut short.
 	return to, atomicfile.Write(p.Repo.Path(from), accepted, 0o666)
@@ -134,7 +140,8 @@ func readProposal(text []byte) (*record.Brief, error) {
 		}
 	}
 	// A status may be a field, a bare line or a section.
-	if status := regexp.MustCompile(`(?im)^\W*status\W+(rejected|withdrawn)\b`).FindSubmatch(text); status != nil {
+	turnedDown := regexp.MustCompile(`(?im)^\W*status\W+(rejected|withdrawn)\b`)
+	if status := turnedDown.FindSubmatch(text); status != nil {
 		return nil, fmt.Errorf("it was %s; set its %s to proposed first", bytes.ToLower(status[1]), fieldStatus)
 	}
 	return intake.Brief(text, "")

@@ -40,9 +40,9 @@ type Measures struct {
 	Priced  int      `json:"priced"`
 }
 
-func (m *Measures) add(loop *past) {
+func (m *Measures) add(loop *loopFacts) {
 	switch {
-	case loop.Fate == abandoned:
+	case loop.Ending == abandoned:
 		m.Abandoned++
 	case loop.Forced:
 		m.Forced++
@@ -101,11 +101,13 @@ type Signal struct {
 // Report sums up the loops that began at since or later. Changes are always judged on all of them.
 func (h *History) Report(since time.Time) *Report {
 	const examples = 3
-	first, _ := slices.BinarySearchFunc(h.loops, since, func(p *past, t time.Time) int { return p.Started.Compare(t) })
+	first, _ := slices.BinarySearchFunc(h.loops, since, func(p *loopFacts, t time.Time) int {
+		return p.Started.Compare(t)
+	})
 	r := &Report{Signals: []Signal{}, Changes: h.effects(), Unreadable: append([]string{}, h.unreadable...)}
 	r.measure(h.loops[first:])
 	for _, s := range signalsIn(h.loops[first:]) {
-		// What one loop was told is that loop's business.
+		// A finding counts as a signal only once a second loop has it.
 		if s.Loops > 1 || s.Kind != Finding && s.Kind != Policy {
 			s.Latest = s.Latest[max(0, len(s.Latest)-examples):]
 			r.Signals = append(r.Signals, *s)
@@ -117,15 +119,15 @@ func (h *History) Report(since time.Time) *Report {
 	return r
 }
 
-func (r *Report) measure(loops []*past) {
+func (r *Report) measure(loops []*loopFacts) {
 	const day = 24 * time.Hour
-	ended := slices.DeleteFunc(slices.Clone(loops), func(p *past) bool { return !p.Fate.measured() })
+	ended := slices.DeleteFunc(slices.Clone(loops), func(p *loopFacts) bool { return !p.Ending.measured() })
 	for _, loop := range ended {
 		r.Totals.add(loop)
 	}
 	// An imported loop may have no date.
-	ended = slices.DeleteFunc(ended, func(p *past) bool { return p.Ended.IsZero() })
-	slices.SortStableFunc(ended, func(a, b *past) int { return a.Ended.Compare(b.Ended) })
+	ended = slices.DeleteFunc(ended, func(p *loopFacts) bool { return p.Ended.IsZero() })
+	slices.SortStableFunc(ended, func(a, b *loopFacts) int { return a.Ended.Compare(b.Ended) })
 	r.Interval, r.Trend = Day, []Period{}
 	if len(ended) == 0 {
 		return
@@ -144,7 +146,7 @@ func (r *Report) measure(loops []*past) {
 }
 
 // signalsIn returns every signal with all its sightings as its Latest.
-func signalsIn(loops []*past) map[record.SignalID]*Signal {
+func signalsIn(loops []*loopFacts) map[record.SignalID]*Signal {
 	signals := map[record.SignalID]*Signal{}
 	for _, loop := range loops {
 		for _, seen := range loop.Sightings {
@@ -168,5 +170,6 @@ func (h *History) Signal(id record.SignalID) (*Signal, error) {
 	if s := signals[id]; s != nil {
 		return s, nil
 	}
-	return nil, fault.Usagef("there is no signal %q%s", id, cmp.Or(suggest.Hint(id, slices.Sorted(maps.Keys(signals))), "; git pdca act lists them"))
+	hint := cmp.Or(suggest.Hint(id, slices.Sorted(maps.Keys(signals))), "; git pdca act lists them")
+	return nil, fault.Usagef("there is no signal %q%s", id, hint)
 }

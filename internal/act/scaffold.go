@@ -26,25 +26,31 @@ var design embed.FS
 // Scaffold gathers a first file for each kind of design document, and the docs gate. It keeps whatever exists.
 func Scaffold(s *setup.Setup) error {
 	err := fs.WalkDir(design, "design", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+		if err != nil {
+			return fmt.Errorf("list the design templates: %w", err)
+		}
+		if entry.IsDir() {
+			return nil
 		}
 		text, err := design.ReadFile(name)
 		if err != nil {
-			return err
+			return fmt.Errorf("read a design template: %w", err)
 		}
 		return addNew(s, strings.TrimPrefix(name, "design/"), text)
 	})
-	if err == nil {
-		err = addNew(s, docsScript, []byte(gates.DocsScript))
-	}
 	if err != nil {
+		return err
+	}
+	if err := addNew(s, docsScript, []byte(gates.DocsScript)); err != nil {
 		return err
 	}
 	text := s.Files[record.FileConfig]
 	c, err := config.Parse(text)
-	if err != nil || slices.Contains(config.GateIDs(c.Gates.Checks), DocsGate) {
+	if err != nil {
 		return err
+	}
+	if slices.Contains(config.GateIDs(c.Gates.Checks), DocsGate) {
+		return nil
 	}
 	s.Files[record.FileConfig] = fmt.Appendf(text, `
 # A change to one of these paths must update docs/design/architecture.md too.
@@ -58,8 +64,11 @@ cmd = "sh %s specs/ %s"
 // addNew leaves a file that exists out of the commit, since its edits are the user's own.
 func addNew(s *setup.Setup, file string, text []byte) error {
 	existing, err := s.Read(file)
-	if existing == nil && err == nil {
+	if err != nil {
+		return err
+	}
+	if existing == nil {
 		s.Files[file] = text
 	}
-	return err
+	return nil
 }

@@ -67,13 +67,14 @@ type Sighting struct {
 const maxText = 400
 
 func clip(text string) string {
-	if text = strings.Join(strings.Fields(text[:min(len(text), 4*maxText)]), " "); len(text) > maxText {
+	text = strings.Join(strings.Fields(text[:min(len(text), 4*maxText)]), " ")
+	if len(text) > maxText {
 		return strings.ToValidUTF8(text[:maxText], "") + "…"
 	}
 	return text
 }
 
-func (p *past) see(kind Kind, name, text, evidence string) {
+func (p *loopFacts) addSighting(kind Kind, name, text, evidence string) {
 	s := Sighting{Loop: p.ID, Text: clip(text), Evidence: clip(evidence)}
 	if kind != Finding {
 		s.Signal = record.SignalID(strings.TrimSuffix(string(kind)+":"+name, ":"))
@@ -81,9 +82,9 @@ func (p *past) see(kind Kind, name, text, evidence string) {
 	p.Sightings = append(p.Sightings, s)
 }
 
-// read sums up a bundle with its rejected attempts. derived are findings that it may not have recorded.
-func read(id record.LoopID, b *record.Bundle, files record.Files, derived []record.Finding) *past {
-	p := &past{ID: id, Rounds: 1}
+// factsOfBundle sums up a bundle with its rejected attempts. derived are findings that it may not have recorded.
+func factsOfBundle(id record.LoopID, b *record.Bundle, files record.Files, derived []record.Finding) *loopFacts {
+	p := &loopFacts{ID: id, Rounds: 1}
 	if b.GraphState != nil {
 		p.Started = b.GraphState.Started
 	}
@@ -91,7 +92,7 @@ func read(id record.LoopID, b *record.Bundle, files record.Files, derived []reco
 		p.Cost, p.Priced = *totals.CostUSD, true
 	}
 	if len(b.Lineage.SplitInto()) > 0 && b.Attempt == nil && len(b.Iterations) == 0 {
-		p.Fate = replaced
+		p.Ending = replaced
 	}
 	var findings []record.Finding
 	damaged := b.Damaged
@@ -129,46 +130,46 @@ func read(id record.LoopID, b *record.Bundle, files record.Files, derived []reco
 	return p
 }
 
-func (p *past) addGates(gates *record.Gates) {
+func (p *loopFacts) addGates(gates *record.Gates) {
 	for _, row := range gates.Rows {
 		switch {
 		case row.Result == record.Fail:
-			p.see(GateFail, string(row.ID), row.Evidence, "")
+			p.addSighting(GateFail, string(row.ID), row.Evidence, "")
 		case row.Result == record.NoVerdict, row.Result == record.Unverifiable:
-			p.see(GateNoVerdict, string(row.ID), row.Evidence, "")
+			p.addSighting(GateNoVerdict, string(row.ID), row.Evidence, "")
 		case row.Flaky != "":
-			p.see(GateFlake, string(row.ID), row.Flaky, "")
+			p.addSighting(GateFlake, string(row.ID), row.Flaky, "")
 		}
 	}
 }
 
 // addFindings leaves out the standing ones, which every loop has, and those
 // of gates, whose rows have been counted.
-func (p *past) addFindings(findings []record.Finding) {
+func (p *loopFacts) addFindings(findings []record.Finding) {
 	seen := make(map[record.FindingID]bool, len(findings))
 	for _, f := range findings {
 		switch source, name, _ := strings.Cut(string(f.Source), ":"); {
 		case seen[f.ID], f.Kind == record.Standing, source == "gate":
 		case source == string(Policy):
-			p.see(Policy, name, f.Text, f.Evidence)
+			p.addSighting(Policy, name, f.Text, f.Evidence)
 		default:
-			p.see(Finding, "", f.Text, f.Evidence)
+			p.addSighting(Finding, "", f.Text, f.Evidence)
 		}
 		seen[f.ID] = true
 	}
 }
 
 // addCandidates counts what people left for Act in an imported summary.
-func (p *past) addCandidates(b *record.Bundle) {
+func (p *loopFacts) addCandidates(b *record.Bundle) {
 	if review := b.Review(record.ActCandidates); review != nil {
 		for _, remark := range review.Findings {
-			p.see(Finding, "", remark.Text, record.FileSummaryText)
+			p.addSighting(Finding, "", remark.Text, record.FileSummaryText)
 		}
 	}
 }
 
 // addDecisions reads the summary too, which alone reports what was decided on GitHub or elsewhere.
-func (p *past) addDecisions(b *record.Bundle) {
+func (p *loopFacts) addDecisions(b *record.Bundle) {
 	var (
 		waivers []record.Waiver
 		outcome *record.Outcome
@@ -186,8 +187,9 @@ func (p *past) addDecisions(b *record.Bundle) {
 		}
 	}
 	for i, w := range waivers {
-		if !slices.ContainsFunc(waivers[:i], func(earlier record.Waiver) bool { return earlier.Gate == w.Gate && earlier.At.Equal(w.At) }) {
-			p.see(Waiver, string(w.Gate), w.Reason, "")
+		same := func(earlier record.Waiver) bool { return earlier.Gate == w.Gate && earlier.At.Equal(w.At) }
+		if !slices.ContainsFunc(waivers[:i], same) {
+			p.addSighting(Waiver, string(w.Gate), w.Reason, "")
 		}
 	}
 	if outcome != nil {
@@ -198,20 +200,22 @@ func (p *past) addDecisions(b *record.Bundle) {
 
 // addReason counts why a person turned work down, unless it is as bare as "try again".
 // Several records may repeat one reason.
-func (p *past) addReason(token record.Token, reason string) {
+func (p *loopFacts) addReason(token record.Token, reason string) {
 	text := clip(reason)
-	if token != record.TokenAccept && len(wordsOf(text)) >= 3 && !slices.ContainsFunc(p.Sightings, func(s Sighting) bool { return s.Text == text }) {
-		p.see(Finding, "", reason, "")
+	if token != record.TokenAccept && len(wordsOf(text)) >= 3 &&
+		!slices.ContainsFunc(p.Sightings, func(s Sighting) bool { return s.Text == text }) {
+		p.addSighting(Finding, "", reason, "")
 	}
 }
 
-func (p *past) addComments(comments []record.OutsideComment) {
+func (p *loopFacts) addComments(comments []record.OutsideComment) {
 	for _, c := range comments {
 		if c.Class == record.ClassNoise {
 			continue
 		}
-		if p.see(Finding, "", c.Text, c.URL); c.Class != record.ClassOther {
-			p.see(Outside, string(c.Class), c.Text, c.URL)
+		p.addSighting(Finding, "", c.Text, c.URL)
+		if c.Class != record.ClassOther {
+			p.addSighting(Outside, string(c.Class), c.Text, c.URL)
 		}
 	}
 }

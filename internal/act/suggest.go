@@ -3,6 +3,7 @@ package act
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/handler/delegate"
@@ -11,7 +12,7 @@ import (
 )
 
 // Suggest asks the act role for changes that answer the strongest signals. It
-// adopts none, and returns what the calls cost beside an error too.
+// adopts none, and returns what the calls cost even with an error.
 func (h *History) Suggest(ctx context.Context) ([]roles.Proposal, *record.Totals, error) {
 	const strongest = 30
 	report := h.Report(time.Time{})
@@ -21,7 +22,7 @@ func (h *History) Suggest(ctx context.Context) ([]roles.Proposal, *record.Totals
 	report.Signals, report.Unreadable = report.Signals[:min(len(report.Signals), strongest)], nil
 	signals, err := json.MarshalIndent(report, "", " ")
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, fmt.Errorf("encode the signals: %w", err)
 	}
 	out, calls, err := delegate.Consult(ctx, h.project, delegate.Question[roles.Proposals]{
 		Role: record.Act, Inputs: roles.Inputs{roles.Signals: {Text: string(signals)}},

@@ -44,7 +44,8 @@ func Triage(ctx context.Context, p *load.Project, number int) ([]record.OutsideC
 			known[c.URL] = true
 		}
 	}
-	if comments = slices.DeleteFunc(comments, func(c record.OutsideComment) bool { return known[c.URL] }); len(comments) == 0 {
+	comments = slices.DeleteFunc(comments, func(c record.OutsideComment) bool { return known[c.URL] })
+	if len(comments) == 0 {
 		return comments, nil
 	}
 	entry := &record.ActEntry{
@@ -54,7 +55,8 @@ func Triage(ctx context.Context, p *load.Project, number int) ([]record.OutsideC
 	loops, err := book.LoopsOfPull(hub.Repo().String(), number)
 	if err != nil {
 		return nil, err
-	} else if len(loops) > 0 {
+	}
+	if len(loops) > 0 {
 		entry.Loop = loops[0]
 	}
 	return comments, addToLog(ctx, p, book, entry)
@@ -65,7 +67,8 @@ func outsideComments(ctx context.Context, hub forge.Forge, pull *forge.Pull) ([]
 	all := []record.OutsideComment{}
 	add := func(by forge.User, url, body string) {
 		text := clip(intake.OwnWords(body))
-		if text != "" && by.Login != pull.User.Login && !strings.Contains(body, render.CommentMarker) && len(intake.Commands(body)) == 0 {
+		if text != "" && by.Login != pull.User.Login && !strings.Contains(body, render.CommentMarker) &&
+			len(intake.Commands(body)) == 0 {
 			all = append(all, record.OutsideComment{URL: url, By: by.Login, Class: classify(text), Text: text})
 		}
 	}
@@ -87,7 +90,7 @@ func outsideComments(ctx context.Context, hub forge.Forge, pull *forge.Pull) ([]
 	}
 	conversation, err := hub.Comments(ctx, pull.Number)
 	for _, c := range conversation {
-		// There an app posts notices, such as coverage, and not reviews.
+		// In the conversation, apps post notices such as coverage, which are not reviews.
 		if c.User.IsPerson() {
 			add(c.User, c.URL, c.Body)
 		}
@@ -97,7 +100,8 @@ func outsideComments(ctx context.Context, hub forge.Forge, pull *forge.Pull) ([]
 
 // classify sorts a comment by the first class that has one of its words.
 func classify(text string) record.CommentClass {
-	words := " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) }), " ") + " "
+	fields := strings.FieldsFunc(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) })
+	words := " " + strings.Join(fields, " ") + " "
 	if strings.HasPrefix(words, " nit ") || strings.HasPrefix(words, " nitpick ") {
 		return record.ClassNoise
 	}
@@ -105,9 +109,12 @@ func classify(text string) record.CommentClass {
 		class   record.CommentClass
 		phrases string
 	}{
-		{record.ClassTestGap, "untested,not tested,no test,no tests,missing test,missing tests,add a test,add tests,needs a test,needs tests,test for,not covered,coverage"},
-		{record.ClassBug, "bug,crash,crashes,panic,panics,race,deadlock,leak,leaks,overflow,incorrect,wrong,broken,breaks,regression,vulnerability,injection,off by one,data loss,corrupt,corrupts"},
-		{record.ClassConvention, "convention,conventions,naming,rename,style,idiomatic,consistent,inconsistent,formatting,lint,typo,changelog,document"},
+		{record.ClassTestGap, "untested,not tested,no test,no tests,missing test,missing tests,add a test," +
+			"add tests,needs a test,needs tests,test for,not covered,coverage"},
+		{record.ClassBug, "bug,crash,crashes,panic,panics,race,deadlock,leak,leaks,overflow,incorrect,wrong," +
+			"broken,breaks,regression,vulnerability,injection,off by one,data loss,corrupt,corrupts"},
+		{record.ClassConvention, "convention,conventions,naming,rename,style,idiomatic,consistent,inconsistent," +
+			"formatting,lint,typo,changelog,document"},
 		{record.ClassNoise, "lgtm,looks good,thanks,thank you,nice,great,ship it"},
 	} {
 		for phrase := range strings.SplitSeq(class.phrases, ",") {

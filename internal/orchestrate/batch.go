@@ -1,5 +1,5 @@
 // Package orchestrate drives many loops at once: the tasks of a plan, or loops
-// that their briefs put in order. Each is driven by driver.Loop.Next, on its own
+// that their briefs put in order. Each is driven by next.Run, on its own
 // branch. Where a loop stands is always read from its commits, so a run can be
 // killed at any moment and run again.
 package orchestrate
@@ -31,7 +31,7 @@ type Options struct {
 	Mode  config.WaveMode
 	// Fetch reads the target from origin first, and asks GitHub about published loops.
 	Fetch bool
-	// Share also claims each loop on origin while it is driven, and then pushes it.
+	// Share also holds a lease on origin for each loop while it is driven, and then pushes it.
 	Share bool
 
 	// onGitHub says that there is a GitHub to ask.
@@ -40,10 +40,10 @@ type Options struct {
 
 // strategy says how a loop's work reaches the loops that need it.
 type strategy interface {
-	// footing returns the commit that a loop must be built on. All that it needs has passed.
-	footing(ctx context.Context, p *load.Project, j *job) (gitstate.Commit, error)
-	// settle takes a loop that the driver has left, and reports whether its dependents may start.
-	settle(ctx context.Context, j *job) (bool, error)
+	// startPoint returns the commit that a loop must be built on. All that it needs has passed.
+	startPoint(ctx context.Context, p *load.Project, j *job) (gitstate.Commit, error)
+	// finish takes a loop that has been driven as far as it goes, and reports whether its dependents may start.
+	finish(ctx context.Context, j *job) (bool, error)
 	// end closes a pass, and returns the branch that has all its work, if there is one.
 	end(ctx context.Context) (string, error)
 }
@@ -71,9 +71,9 @@ type batch struct {
 	network sync.Mutex
 
 	mu sync.Mutex
-	// current moves on when a loop lands.
+	// current is the project, which is reopened each time a loop lands.
 	current *load.Project
-	// again says that the pass found what only another can act on.
+	// again asks for another pass, because a loop was split, or its prerequisites or its target changed.
 	again bool
 }
 
@@ -95,7 +95,8 @@ func run(ctx context.Context, p *load.Project, src source, opts Options) (result
 	var earlier map[record.LoopID]*job
 	for pass := 1; ; pass++ {
 		b := &batch{source: src, Options: opts, current: p}
-		if b.strategy = newStack(b); opts.Mode == config.Merge && !p.Rehearsing() {
+		b.strategy = newStack(b)
+		if opts.Mode == config.Merge && !p.Rehearsing() {
 			b.strategy = &merge{batch: b}
 		}
 		if opts.Share {
@@ -107,8 +108,9 @@ func run(ctx context.Context, p *load.Project, src source, opts Options) (result
 			return result, err
 		}
 		for id, j := range earlier {
-			// What has failed once is not paid for twice.
-			if now := b.byID[id]; now != nil && j.blocker == "" && fault.KindOf(j.err) != fault.Waiting && !errors.Is(j.err, errAgain) {
+			// A loop that failed in the last pass keeps its error, so that its runners are not paid again.
+			retry := j.blocker != "" || fault.KindOf(j.err) == fault.Waiting || errors.Is(j.err, errAgain)
+			if now := b.byID[id]; now != nil && !retry {
 				now.err = j.err
 			}
 		}
@@ -118,10 +120,12 @@ func run(ctx context.Context, p *load.Project, src source, opts Options) (result
 		}
 		line, err := b.strategy.end(ctx)
 		result, earlier = b.result(), b.byID
-		if result.Line = line; err != nil {
+		result.Line = line
+		if err != nil {
 			return result, err
-		} else if !b.again || pass == maxPasses {
-			return result, b.verdict()
+		}
+		if !b.again || pass == maxPasses {
+			return result, b.worstError()
 		}
 		if !p.Rehearsing() {
 			if p, err = b.project().Reopen(); err != nil {
@@ -133,7 +137,8 @@ func run(ctx context.Context, p *load.Project, src source, opts Options) (result
 
 // dispatch gives each loop a free lane as soon as all that it needs has passed.
 func (b *batch) dispatch(ctx context.Context) {
-	// Each commit's compressor is a megabyte of garbage on a small heap, and collecting it would take the lanes' cores.
+	// Writing a commit leaves a megabyte of garbage on a small heap. Collect less often, to leave the cores to
+	// the lanes.
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	queue := b.graph.Queue()
 	ended, retries := make(chan *job), make(chan *job, len(b.byID))
@@ -145,7 +150,8 @@ func (b *batch) dispatch(ctx context.Context) {
 		if len(free) > 0 && ctx.Err() == nil {
 			if id, blocker, ok := queue.Next(); ok {
 				j := b.byID[id]
-				if j.blocker = blocker; blocker != "" || j.err != nil {
+				j.blocker = blocker
+				if !j.canStart() {
 					b.block(j)
 					queue.Finish(id, false)
 					left--
@@ -166,9 +172,10 @@ func (b *batch) dispatch(ctx context.Context) {
 		case j := <-retries:
 			queue.Retry(j.id)
 		case j := <-ended:
-			if free = append(free, j.lane); errors.Is(j.err, ledger.ErrLeased) {
-				j.err, j.patience = nil, min(j.patience*3/2+200*time.Millisecond, 15*time.Second)
-				time.AfterFunc(j.patience, func() { retries <- j })
+			free = append(free, j.lane)
+			if errors.Is(j.err, ledger.ErrLeased) {
+				j.err, j.retryDelay = nil, min(j.retryDelay*3/2+200*time.Millisecond, 15*time.Second)
+				time.AfterFunc(j.retryDelay, func() { retries <- j })
 				continue
 			}
 			b.again = b.again || errors.Is(j.err, errAgain)
@@ -178,7 +185,8 @@ func (b *batch) dispatch(ctx context.Context) {
 	}
 }
 
-// block says why a loop with a blocker does not start. Only a wait for a person is passed on as one.
+// block sets the error of a loop that its blocker keeps from starting. The loop is waiting if its blocker was asked
+// for and is waiting. Otherwise it is held.
 func (b *batch) block(j *job) {
 	if j.blocker == "" || j.landed() {
 		return
@@ -198,8 +206,8 @@ func (b *batch) block(j *job) {
 	j.passed, j.err = false, &fault.Error{Kind: kind, Err: fmt.Errorf("it needs %s, which %s", by.id.Short(), how)}
 }
 
-// standing returns the jobs of those loops that have passed and have not landed.
-func (b *batch) standing(ids []record.LoopID) []*job {
+// passedUnlanded returns the jobs of those loops that have passed and have not landed.
+func (b *batch) passedUnlanded(ids []record.LoopID) []*job {
 	var jobs []*job
 	for _, id := range ids {
 		if j := b.byID[id]; j.passed && !j.landed() {
@@ -209,15 +217,18 @@ func (b *batch) standing(ids []record.LoopID) []*job {
 	return jobs
 }
 
-// verdict is the one rule for the exit code: the worst of the loops that were asked for.
-func (b *batch) verdict() error {
+// worstError is the one rule for the exit code: the worst of the loops that were asked for.
+func (b *batch) worstError() error {
 	var errs []error
 	// A cause comes before the loops that it holds.
 	ids := b.graph.Order()
-	slices.SortStableFunc(ids, func(x, y record.LoopID) int { return min(len(b.byID[x].blocker), 1) - min(len(b.byID[y].blocker), 1) })
+	slices.SortStableFunc(ids, func(x, y record.LoopID) int {
+		return min(len(b.byID[x].blocker), 1) - min(len(b.byID[y].blocker), 1)
+	})
 	for _, id := range ids {
 		if j := b.byID[id]; j.asked && j.err != nil {
-			errs = append(errs, &fault.Error{Kind: fault.KindOf(j.err), Err: &verdict.Stop{Reason: id.Short() + ": " + j.err.Error()}})
+			stop := &verdict.Stop{Reason: id.Short() + ": " + j.err.Error()}
+			errs = append(errs, &fault.Error{Kind: fault.KindOf(j.err), Err: stop})
 		}
 	}
 	return fault.Worst(errs...)
@@ -237,14 +248,21 @@ func refresh(ctx context.Context, p *load.Project, fetch bool, more ...string) (
 // withOrigin turns off what needs a remote, if there is none.
 func (o Options) withOrigin(ctx context.Context, p *load.Project) (Options, error) {
 	url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
-	o.Fetch = o.Fetch && url != ""
-	if o.Share = o.Share && o.Fetch; err != nil || !o.Fetch {
+	if err != nil {
 		return o, err
 	}
+	o.Fetch = o.Fetch && url != ""
+	o.Share = o.Share && o.Fetch
+	if !o.Fetch {
+		return o, nil
+	}
 	_, err = p.Forge(ctx)
-	if o.onGitHub = err == nil; errors.Is(err, forge.ErrNoToken) {
+	o.onGitHub = err == nil
+	switch {
+	case errors.Is(err, forge.ErrNoToken):
 		p.Tell(load.Event{Text: "GitHub is not asked about pull requests: " + err.Error()})
-	} else if !errors.Is(err, forge.ErrNoHost) {
+	case errors.Is(err, forge.ErrNoHost): // Origin is a plain git remote.
+	case err != nil:
 		return o, err
 	}
 	return o, nil

@@ -58,14 +58,16 @@ func Emit(p *load.Project, req EmitRequest) (*Emitted, error) {
 		return nil, err
 	}
 	text, err := f.read(document, record.MaxDocumentSize)
-	if beside := record.DirPlans + "/" + req.Source + ".md"; errors.Is(err, fs.ErrNotExist) && record.IsName(req.Source) {
+	if errors.Is(err, fs.ErrNotExist) && record.IsName(req.Source) {
+		beside := record.DirPlans + "/" + req.Source + ".md"
 		if text, err = f.read(beside, record.MaxDocumentSize); err == nil {
 			document = beside
 		}
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Usagef("there is no %s; name a work item or a plan document", document)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	tasks, err := intake.PlanTasks(document, text)
@@ -88,7 +90,7 @@ func Emit(p *load.Project, req EmitRequest) (*Emitted, error) {
 		return nil, fault.Heldf("cannot write %s: %w", f.path, err)
 	}
 	if f.Plan, f.faults = intake.Plan(f.lines); len(f.faults) > 0 {
-		return nil, fault.Heldf("nothing was written, since the plan would have faults:\n%w", f.readable())
+		return nil, fault.Heldf("nothing was written, since the plan would have faults:\n%w", f.requireNoFaults())
 	}
 	emitted := &Emitted{Checked: f.checked(), Slug: slug}
 	if f.foreign() {
@@ -120,7 +122,8 @@ func (f *planFile) rewritten(meta record.PlanMeta, tasks []record.PlanTask) ([]i
 			return nil, fault.Heldf("%s:%d cannot be read, and would be lost; mend or delete it", f.path, i+1)
 		}
 	}
-	set(&head, "slug", toJSON(meta.Slug), "base_branch", toJSON(meta.Base), "gate0_mode", toJSON(meta.Gate0), "preset", toJSON(meta.Preset))
+	set(&head, "slug", toJSON(meta.Slug), "base_branch", toJSON(meta.Base))
+	set(&head, "gate0_mode", toJSON(meta.Gate0), "preset", toJSON(meta.Preset))
 	if dispatch != "" && !f.foreign() {
 		set(&head, "schema", toJSON(record.ForeignSchema), "exec_mode", toJSON(dispatch))
 	}
@@ -142,8 +145,9 @@ func (f *planFile) rewritten(meta record.PlanMeta, tasks []record.PlanTask) ([]i
 				t.Requires = &q.ID
 			}
 		}
-		set(&l, "wave", toJSON(t.Wave), "seat", toJSON(t.Seat), "tier", toJSON(cmp.Or(t.Tier, was.Tier, record.DefaultModelTier)),
-			"desc", toJSON(t.Desc), "requires_decision", toJSON(t.Requires))
+		tier := cmp.Or(t.Tier, was.Tier, record.DefaultModelTier)
+		set(&l, "wave", toJSON(t.Wave), "seat", toJSON(t.Seat), "tier", toJSON(tier))
+		set(&l, "desc", toJSON(t.Desc), "requires_decision", toJSON(t.Requires))
 		if dispatch != "" && was.Status == "" {
 			set(&l, "status", toJSON("pending"))
 		}
@@ -192,15 +196,21 @@ func joinLines(lines []intake.PlanLine) []byte {
 func (f *planFile) save() error {
 	root, err := os.OpenRoot(f.checkout)
 	if err != nil {
-		return err
+		return fmt.Errorf("open the checkout: %w", err)
 	}
 	defer root.Close()
 	mode, temp := fs.FileMode(0o666), f.path+".new"
 	if info, err := root.Stat(f.path); err == nil {
 		mode = info.Mode()
 	}
-	if err := cmp.Or(root.MkdirAll(record.DirPlans, 0o777), root.WriteFile(temp, f.text, mode)); err != nil {
-		return err
+	if err := root.MkdirAll(record.DirPlans, 0o777); err != nil {
+		return fmt.Errorf("make the directory for plans: %w", err)
 	}
-	return root.Rename(temp, f.path)
+	if err := root.WriteFile(temp, f.text, mode); err != nil {
+		return fmt.Errorf("write the plan: %w", err)
+	}
+	if err := root.Rename(temp, f.path); err != nil {
+		return fmt.Errorf("replace the plan: %w", err)
+	}
+	return nil
 }

@@ -35,7 +35,7 @@ func Flow(ctx context.Context, p *load.Project, names []string, opts Options) (_
 		}
 	}
 	if p.Rehearsing() {
-		if err := inventLoops(ctx, p, names); err != nil {
+		if err := createRehearsalLoops(ctx, p, names); err != nil {
 			return nil, err
 		}
 	}
@@ -73,7 +73,8 @@ func openLoops(ctx context.Context, b *batch) (jobs []*job, err error) {
 	err = b.project().EachOpen(ctx, func(branch load.OpenBranch, v *load.View, err error) {
 		switch {
 		case err != nil:
-			own := max(slices.IndexFunc(branch.Loops, func(id record.LoopID) bool { return id.Branch() == branch.Name }), 0)
+			namesBranch := func(id record.LoopID) bool { return id.Branch() == branch.Name }
+			own := max(slices.IndexFunc(branch.Loops, namesBranch), 0)
 			jobs = append(jobs, &job{id: branch.Loops[own], asked: true, err: err})
 		case v.State() != record.Discontinued && v.State() != record.Resolved && !v.Loop.ID.IsItem():
 			jobs = append(jobs, &job{id: v.Loop.ID, asked: true, view: v})
@@ -82,8 +83,8 @@ func openLoops(ctx context.Context, b *batch) (jobs []*job, err error) {
 	return jobs, err
 }
 
-// inventLoops lets a rehearsal be a newcomer's first command: a name that has no loop gets a made-up one.
-func inventLoops(ctx context.Context, p *load.Project, names []string) error {
+// createRehearsalLoops lets a rehearsal be a newcomer's first command: a name that has no loop gets a made-up one.
+func createRehearsalLoops(ctx context.Context, p *load.Project, names []string) error {
 	for _, name := range names {
 		id := record.LoopID(name).PRLoop()
 		if _, err := p.Find(ctx, id); !errors.Is(err, load.ErrNoLoop) {
@@ -95,10 +96,10 @@ func inventLoops(ctx context.Context, p *load.Project, names []string) error {
 			{Field: record.FieldSuccess, Text: "The loop reaches sign-off."},
 			{Field: record.FieldScope, Text: "A rehearsal."},
 		}}.Bundle(p.Base.Name)
-		if err == nil {
-			_, err = drive.CreateBranch(ctx, p, id, p.Base.Tip, files)
-		}
 		if err != nil {
+			return err
+		}
+		if _, err := drive.CreateBranch(ctx, p, id, p.Base.Tip, files); err != nil {
 			return err
 		}
 	}
@@ -130,8 +131,9 @@ func preview(ctx context.Context, p *load.Project, src source) (*Result, error) 
 		if errors.Is(j.err, load.ErrNoLoop) {
 			unknown = append(unknown, j.err)
 		}
-		if j.blocker = blocker; blocker == "" && j.err == nil {
-			j.passed, j.err = b.foresee(ctx, j)
+		j.blocker = blocker
+		if j.canStart() {
+			j.passed, j.err = b.predict(ctx, j)
 		} else if blocker != "" && b.byID[blocker].err != nil {
 			b.block(j)
 		}
@@ -139,33 +141,42 @@ func preview(ctx context.Context, p *load.Project, src source) (*Result, error) 
 	}
 }
 
-// foresee returns neither a pass nor an error for a loop that a run would work on.
-func (b *batch) foresee(ctx context.Context, j *job) (passed bool, err error) {
+// predict says where a run would leave a loop without working on it. For one that a run would work on,
+// it returns false and no error.
+func (b *batch) predict(ctx context.Context, j *job) (passed bool, err error) {
 	if j.landed() {
-		return b.settle(ctx, j)
+		return b.finish(ctx, j)
 	}
 	v := j.view
 	if j.isTask() && (v == nil || v.State() != record.Discontinued) {
-		if stale, err := b.plan.stale(j); stale || err != nil {
+		stale, err := b.plan.stale(j)
+		if err != nil {
 			return false, err
+		}
+		if stale {
+			return false, nil
 		}
 	}
 	if v.State() == record.Discontinued {
-		return false, stopOf(j)
+		return false, whyIncomplete(j)
 	}
 	// A task's view was loaded without its preset, and so without its builder.
-	unbuilt := v.State() == record.Planned && (j.task != nil || len(v.Snapshot.InBase) < len(verdict.Prerequisites(v.Snapshot.Brief)))
+	unbuilt := v.State() == record.Planned &&
+		(j.task != nil || len(v.Snapshot.InBase) < len(verdict.Prerequisites(v.Snapshot.Brief)))
 	if unbuilt || v.Step().Action != "" || v.Loop.NeedsRestack() {
 		return false, nil
 	}
-	for _, need := range b.standing(b.graph.Needs(j.id)) {
+	for _, need := range b.passedUnlanded(b.graph.Needs(j.id)) {
 		builtOn, err := v.Loop.Repo.Lookup(v.Loop.MergeBase.Tree, need.view.Loop.Dir()+"/"+record.FileAttempt)
-		if err != nil || builtOn.ID != need.view.Records[record.FileAttempt] {
+		if err != nil {
 			return false, err
+		}
+		if builtOn.ID != need.view.Records[record.FileAttempt] {
+			return false, nil
 		}
 	}
 	if b.project().Config.Driver.WaveMode == config.Merge {
-		return false, stopOf(j)
+		return false, whyIncomplete(j)
 	}
-	return needsOnlySignoff(v), stopOf(j)
+	return needsOnlySignoff(v), whyIncomplete(j)
 }

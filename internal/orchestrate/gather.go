@@ -37,11 +37,15 @@ type job struct {
 	// blocker is the loop below that kept this one from starting.
 	blocker record.LoopID
 
-	lane     int
-	patience time.Duration
+	// lane numbers the worker that has the job, from 1.
+	lane int
+	// retryDelay is how long to wait before asking again for a lease that another clone holds.
+	retryDelay time.Duration
 }
 
 func (j *job) landed() bool { return j.view != nil && j.view.Loop.Landed() }
+
+func (j *job) canStart() bool { return j.blocker == "" && j.err == nil }
 
 // isTask reports whether the plan writes the loop's brief.
 func (j *job) isTask() bool { return j.task != nil && j.id == j.id.Item()+"/"+record.LoopID(j.task.ID) }
@@ -82,9 +86,9 @@ func (b *batch) gather(ctx context.Context) error {
 		if j.children != nil || errors.Is(j.err, load.ErrNoLoop) && !j.asked {
 			continue
 		}
-		l := schedule.Loop{ID: j.id, Needs: b.adopt(j.needs)}
+		l := schedule.Loop{ID: j.id, Needs: b.expandSplit(j.needs)}
 		if j.view != nil && j.view.Snapshot.Brief != nil && !j.landed() {
-			l.Conflicts = b.adopt(j.view.Snapshot.Brief.ConflictsWith)
+			l.Conflicts = b.expandSplit(j.view.Snapshot.Brief.ConflictsWith)
 		}
 		if j.task != nil {
 			l.Wave = j.task.Wave + 1
@@ -102,23 +106,26 @@ func (b *batch) gather(ctx context.Context) error {
 	return nil
 }
 
-// adopt replaces each loop that was split by its children.
-func (b *batch) adopt(ids []record.LoopID) []record.LoopID {
-	var adopted []record.LoopID
+// expandSplit replaces each loop that was split by its children.
+func (b *batch) expandSplit(ids []record.LoopID) []record.LoopID {
+	var expanded []record.LoopID
 	seen := map[record.LoopID]bool{}
 	for ids = slices.Clone(ids); len(ids) > 0; ids = ids[1:] {
-		if j := b.byID[ids[0]]; seen[ids[0]] {
+		id := ids[0]
+		if seen[id] {
 			continue
-		} else if seen[ids[0]] = true; j != nil && j.children != nil {
+		}
+		seen[id] = true
+		if j := b.byID[id]; j != nil && j.children != nil {
 			ids = append(ids, j.children...)
 		} else {
-			adopted = append(adopted, ids[0])
+			expanded = append(expanded, id)
 		}
 	}
-	return adopted
+	return expanded
 }
 
-// read loads a job's loop and notes what it needs. What is wrong with one loop holds only that one.
+// read loads a job's loop and records what it needs. What is wrong with one loop holds only that one.
 func (b *batch) read(ctx context.Context, j *job) error {
 	if j.view == nil && j.err == nil && !j.absent {
 		j.err = b.load(ctx, b.project(), j)
@@ -133,7 +140,8 @@ func (b *batch) read(ctx context.Context, j *job) error {
 }
 
 func childrenOf(v *load.View) []record.LoopID {
-	if lineage := v.Snapshot.Bundle.Lineage; lineage != nil && len(lineage.Children) > 0 && v.State() == record.Discontinued {
+	if lineage := v.Snapshot.Bundle.Lineage; lineage != nil && len(lineage.Children) > 0 &&
+		v.State() == record.Discontinued {
 		return lineage.Children
 	}
 	return nil
@@ -153,6 +161,7 @@ func (b *batch) load(ctx context.Context, p *load.Project, j *job) error {
 	return err
 }
 
+// find returns a job's loop, or nil for a task that has not begun.
 func find(ctx context.Context, p *load.Project, j *job) (*load.Loop, error) {
 	name := j.id.Branch()
 	if j.view != nil {
@@ -173,12 +182,18 @@ func find(ctx context.Context, p *load.Project, j *job) (*load.Loop, error) {
 	branch, err := p.Repo.FindBranch(name, gitstate.Heads, gitstate.Origin)
 	if errors.Is(err, gitstate.ErrNotFound) && j.isTask() {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	l, err := p.LoopOn(ctx, branch, p.Base)
-	if err == nil && l.ID != j.id {
-		return nil, fault.Heldf("the branch %s does not add %s to %s: it is another's, or its merge was reverted; rename it", name, j.id, p.Base.Name)
+	if err != nil {
+		return nil, err
 	}
-	return l, err
+	if l.ID != j.id {
+		return nil, fault.Heldf(
+			"the branch %s does not add %s to %s: it is another's, or its merge was reverted; rename it",
+			name, j.id, p.Base.Name)
+	}
+	return l, nil
 }

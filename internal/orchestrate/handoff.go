@@ -32,14 +32,16 @@ func Handoff(ctx context.Context, p *load.Project, slug, execMode string) (*Hand
 	done, first := &HandedOff{File: f.path, Marked: []string{}}, intake.FirstLine(f.lines)
 	switch {
 	case first < 0 || f.lines[first].Unreadable():
-		return nil, f.readable()
+		return nil, f.requireNoFaults()
 	case f.schema() == "":
 		done.Resume = load.Program + " run " + slug + " --resume"
 		return done, nil
 	case !f.foreign():
-		return nil, f.native()
+		return nil, f.requireNative()
 	case execMode == "":
-		return nil, fault.Usagef("%s is in the format %s; say how its controller is to run it, with --exec-mode MODE", f.path, record.ForeignSchema)
+		return nil, fault.Usagef(
+			"%s is in the format %s; say how its controller is to run it, with --exec-mode MODE",
+			f.path, record.ForeignSchema)
 	}
 	f.lines[first].Set("exec_mode", toJSON(execMode))
 	if p, err = f.onBase(p); err != nil {
@@ -56,8 +58,8 @@ func Handoff(ctx context.Context, p *load.Project, slug, execMode string) (*Hand
 		if l.Type != record.LineTask || l.Decode(&task) != nil {
 			continue
 		}
-		// A commit finishes one task at most, so those that are done use theirs up.
-		pointer, _ := intake.Desc(task.Desc) // What cannot be read shows nothing finished.
+		// A commit finishes one task at most, so a task that is already marked done takes its commit too.
+		pointer, _ := intake.Desc(task.Desc) // A desc that cannot be read lists no files.
 		finished := unused.take(l.ID, pointer.CommitOnly)
 		if !finished {
 			if finished, err = p.Has(p.Head.Tip.Tree, record.LoopID(slug+"/"+l.ID)); err != nil {

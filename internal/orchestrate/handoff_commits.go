@@ -20,15 +20,27 @@ type commit struct {
 	files   []string
 }
 
-// commitsSince lists what is checked out and has been committed since the plan was, or since its base.
+// commitsSince lists the commits of HEAD that may have finished a task. They are those after the commit that added
+// the plan, or after the base if the plan is not committed:
+//
+//	A---B            base
+//	     \
+//	      P---C---D---R   HEAD (P commits the plan, R reverts D)
+//
+// Here that is C alone. D is left out because HEAD has its files as they were before it, and R because it is a revert.
 func (f *planFile) commitsSince(ctx context.Context, p *load.Project) ([]commit, error) {
 	since := p.Base.Tip.ID
-	if versions, err := p.Repo.Touching(ctx, p.Head.Tip.ID, f.path); err != nil {
+	versions, err := p.Repo.Touching(ctx, p.Head.Tip.ID, f.path)
+	if err != nil {
 		return nil, err
-	} else if len(versions) > 0 {
+	}
+	if len(versions) > 0 {
 		since = versions[0]
 	}
 	own, err := p.Repo.OwnCommits(ctx, since, p.Head.Tip.ID)
+	if err != nil {
+		return nil, err
+	}
 	var commits []commit
 	for _, c := range own {
 		var parent gitstate.Commit
@@ -41,7 +53,9 @@ func (f *planFile) commitsSince(ctx context.Context, p *load.Project) ([]commit,
 		if err != nil {
 			return nil, err
 		}
-		diff = slices.DeleteFunc(diff, func(f record.FileChange) bool { return strings.HasPrefix(f.Path, record.DirPlans+"/") })
+		diff = slices.DeleteFunc(diff, func(f record.FileChange) bool {
+			return strings.HasPrefix(f.Path, record.DirPlans+"/")
+		})
 		// Work that was undone is not finished.
 		undone := !slices.ContainsFunc(diff, func(changed record.FileChange) bool {
 			now, lookErr := p.Repo.Lookup(p.Head.Tip.Tree, changed.Path)
@@ -55,7 +69,7 @@ func (f *planFile) commitsSince(ctx context.Context, p *load.Project) ([]commit,
 			commits = append(commits, commit{subject: subject, files: diff.Paths()})
 		}
 	}
-	return commits, err
+	return commits, nil
 }
 
 // unusedCommits finds the commits that may finish a task without a pass over all of them.
@@ -74,7 +88,7 @@ func indexCommits(commits []commit) unusedCommits {
 				index[key] = append(list, c)
 			}
 		}
-		for word := range strings.FieldsFuncSeq(c.subject, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' }) {
+		for word := range strings.FieldsFuncSeq(c.subject, separatesWords) {
 			add(u.byWord, strings.ToLower(strings.TrimRight(word, ".")))
 		}
 		for _, file := range c.files {
@@ -86,6 +100,8 @@ func indexCommits(commits []commit) unusedCommits {
 	}
 	return u
 }
+
+func separatesWords(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '.' }
 
 // take uses up the first commit that changes all that a task may commit and
 // nothing else, or, for a task that lists no files, names the task.

@@ -40,26 +40,30 @@ type journalKey struct {
 // openJournal reads a plan's journal, from origin too if it is shared.
 func openJournal(ctx context.Context, repo *gitstate.Repo, slug string, shared bool) (*journal, error) {
 	book, err := ledger.Open(repo)
-	if err == nil && shared {
-		if err = book.Fetch(ctx); err != nil {
-			err = fmt.Errorf("%w; to run without origin, pass --local", err)
-		}
-	}
 	if err != nil {
 		return nil, err
 	}
+	if shared {
+		if err := book.Fetch(ctx); err != nil {
+			return nil, fmt.Errorf("%w; to run without origin, pass --local", err)
+		}
+	}
 	lines, err := book.Journal(slug)
+	if err != nil {
+		return nil, err
+	}
 	j := &journal{ledger: book, slug: slug, shared: shared, latest: map[journalKey]record.JournalLine{}}
 	for i, data := range lines {
 		var line record.JournalLine
 		if err := json.Unmarshal(data, &line); err != nil {
-			return nil, fmt.Errorf("cannot read line %d of %s on %s: %w", i+1, record.JournalFile(slug), record.LedgerBranch, err)
+			return nil, fmt.Errorf("cannot read line %d of %s on %s: %w",
+				i+1, record.JournalFile(slug), record.LedgerBranch, err)
 		}
 		if key := (journalKey{line.Type, line.ID}); !line.At.Before(j.latest[key].At) {
 			j.latest[key] = line
 		}
 	}
-	return j, err
+	return j, nil
 }
 
 // findPlan reads a plan from the checkout, the base or the journal, with no network.
@@ -84,11 +88,13 @@ func (j *journal) add(line record.JournalLine) {
 	defer j.mu.Unlock()
 	key := journalKey{line.Type, line.ID}
 	last := j.latest[key]
-	if line.At = last.At; reflect.DeepEqual(line, last) {
+	line.At = last.At // The comparison ignores the time.
+	if reflect.DeepEqual(line, last) {
 		return
 	}
 	// It must come last even if another clone's clock is ahead.
-	line.At = slices.MaxFunc([]time.Time{time.Now().UTC().Truncate(time.Millisecond), last.At.Add(time.Millisecond)}, time.Time.Compare)
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	line.At = slices.MaxFunc([]time.Time{now, last.At.Add(time.Millisecond)}, time.Time.Compare)
 	j.latest[key], j.pending = line, append(j.pending, line)
 }
 
@@ -117,8 +123,8 @@ func (j *journal) flush(ctx context.Context) error {
 	return nil
 }
 
-// keep flushes from time to time. The function that it returns flushes for the last time.
-func (j *journal) keep(ctx context.Context) (stop func() error) {
+// flushPeriodically flushes from time to time. The function that it returns flushes for the last time.
+func (j *journal) flushPeriodically(ctx context.Context) (stop func() error) {
 	ctx = context.WithoutCancel(ctx)
 	tick, done := time.NewTicker(flushEvery), make(chan struct{})
 	var flusher sync.WaitGroup

@@ -18,7 +18,14 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 )
 
-// merge lands each accepted loop before its dependents start. Its invariants:
+// merge lands each accepted loop before its dependents start. Here b needs a, and the target moved to N while
+// a was built on M:
+//
+//	M---N  target         M---N---A'  target, after a is restacked, gated again and landed
+//	 \                             \
+//	  A  a                          B  b, which starts only now
+//
+// Its invariants:
 //
 //   - A loop is built on the target alone, never on work that has not landed.
 //   - Only an accepted loop lands, one at a time, and only after its gates have
@@ -27,7 +34,8 @@ import (
 //     brief's target, and only once every declared check has passed on that head.
 type merge struct {
 	*batch
-	turn sync.Mutex
+	// landing lets one loop land at a time.
+	landing sync.Mutex
 }
 
 // maxLandings bounds the tries at landing on a target that others keep moving.
@@ -35,8 +43,8 @@ const maxLandings = 3
 
 var errTargetMoved = fault.Heldf("its target kept moving while it was tested; run the command again")
 
-func (m *merge) footing(_ context.Context, p *load.Project, j *job) (gitstate.Commit, error) {
-	if own, ok := m.ownFooting(j); ok {
+func (m *merge) startPoint(_ context.Context, p *load.Project, j *job) (gitstate.Commit, error) {
+	if own, ok := m.ownStartPoint(j); ok {
 		return own, nil
 	}
 	return p.Base.Tip, nil
@@ -44,21 +52,27 @@ func (m *merge) footing(_ context.Context, p *load.Project, j *job) (gitstate.Co
 
 func (m *merge) end(context.Context) (string, error) { return "", nil }
 
-func (m *merge) settle(ctx context.Context, j *job) (bool, error) {
+func (m *merge) finish(ctx context.Context, j *job) (bool, error) {
 	if !j.view.Done() {
-		return false, stopOf(j)
-	} else if !j.asked {
+		return false, whyIncomplete(j)
+	}
+	if !j.asked {
 		return false, fault.Heldf("it has not landed")
 	}
-	m.turn.Lock()
-	defer m.turn.Unlock()
+	m.landing.Lock()
+	defer m.landing.Unlock()
 	for try := 1; ; try++ {
-		if err := m.retest(ctx, j); err != nil || j.landed() {
-			return err == nil, err
+		if err := m.retest(ctx, j); err != nil {
+			return false, err
 		}
-		if err := m.land(ctx, j); errors.Is(err, errTargetMoved) && try < maxLandings {
+		if j.landed() {
+			return true, nil
+		}
+		err := m.land(ctx, j)
+		if errors.Is(err, errTargetMoved) && try < maxLandings {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return false, err
 		}
 		tested := j.view.Loop.Branch.Tip
@@ -69,7 +83,8 @@ func (m *merge) settle(ctx context.Context, j *job) (bool, error) {
 			return false, err
 		}
 		if !j.landed() {
-			return false, fmt.Errorf("it was merged at %s, and %s does not show it; fetch, and run the command again", tested.ID.Short(), m.project().Base.Name)
+			return false, fmt.Errorf("it was merged at %s, and %s does not show it; fetch, and run the command again",
+				tested.ID.Short(), m.project().Base.Name)
 		}
 		return true, nil
 	}
@@ -103,10 +118,13 @@ func (m *merge) retest(ctx context.Context, j *job) error {
 		return err
 	}
 	t := &turn{batch: m.batch, job: j, p: p}
-	if err := t.look(ctx); err != nil || j.landed() {
+	if err := t.reload(ctx); err != nil {
 		return err
 	}
-	t.footing, t.stands = p.Base.Tip, j.view.Loop.MergeBase.ID == p.Base.Tip.ID
+	if j.landed() {
+		return nil
+	}
+	t.startPoint, t.onStartPoint = p.Base.Tip, j.view.Loop.MergeBase.ID == p.Base.Tip.ID
 	if err := t.drive(ctx); err != nil {
 		return err
 	}
@@ -115,7 +133,7 @@ func (m *merge) retest(ctx context.Context, j *job) error {
 		return err
 	}
 	j.view = checked
-	return stopOf(j)
+	return whyIncomplete(j)
 }
 
 // land merges the tested head. Off GitHub that is a fast-forward, which fails if the target has moved.
@@ -123,9 +141,11 @@ func (m *merge) land(ctx context.Context, j *job) error {
 	l := j.view.Loop
 	if l.Project.Base.IsLocal() {
 		none := func(string) bool { return false }
-		if target, err := l.Repo.Recover(ctx, l.Project.Base, none); err != nil {
+		target, err := l.Repo.Recover(ctx, l.Project.Base, none)
+		if err != nil {
 			return err
-		} else if target.Tip.ID != l.Project.Base.Tip.ID {
+		}
+		if target.Tip.ID != l.Project.Base.Tip.ID {
 			return errTargetMoved
 		}
 		return l.Repo.Advance(ctx, l.Project.Base, l.Branch.Tip, none)
@@ -136,25 +156,37 @@ func (m *merge) land(ctx context.Context, j *job) error {
 	hub, err := l.Project.Forge(ctx)
 	if err == nil {
 		return m.mergePull(ctx, j, hub)
-	} else if !errors.Is(err, forge.ErrNoHost) {
+	}
+	if !errors.Is(err, forge.ErrNoHost) {
 		return err
 	}
 	if err = l.Repo.PushForward(ctx, l.Branch.Tip.ID, l.Project.Base.Name); err != nil {
-		if moved := m.stillOn(ctx, l); moved != nil {
+		if moved := m.requireSameTarget(ctx, l); moved != nil {
 			return moved
 		}
 	}
 	return err
 }
 
-// stillOn returns errTargetMoved unless the target is the one that the loop was tested on.
-func (m *merge) stillOn(ctx context.Context, l *load.Loop) error {
-	if err := m.catchUp(ctx); err != nil || m.project().Base.Tip.ID == l.Project.Base.Tip.ID {
+// requireSameTarget returns errTargetMoved unless the target is the one that the loop was tested on.
+func (m *merge) requireSameTarget(ctx context.Context, l *load.Loop) error {
+	if err := m.catchUp(ctx); err != nil {
 		return err
 	}
-	return errTargetMoved
+	if m.project().Base.Tip.ID != l.Project.Base.Tip.ID {
+		return errTargetMoved
+	}
+	return nil
 }
 
+// mergePull publishes a loop, waits for its checks, and merges its pull request. GitHub pins the head of a merge but
+// not its base, so the target can still move at the last moment:
+//
+//	N---X---G  target (X arrived just before the merge G)
+//	 \     /
+//	  A---'    the head that was tested
+//
+// G's tree is then not A's, and no gate has run on it, so the loop is held.
 func (m *merge) mergePull(ctx context.Context, j *job, hub forge.Forge) error {
 	l := j.view.Loop
 	published, err := publish.Run(ctx, l)
@@ -163,47 +195,52 @@ func (m *merge) mergePull(ctx context.Context, j *job, hub forge.Forge) error {
 	}
 	if err != nil {
 		return err
-	} else if !j.view.Done() {
-		return stopOf(j)
+	}
+	if !j.view.Done() {
+		return whyIncomplete(j)
 	}
 	pr, head, settings := published.PR, l.Branch.Tip, l.Project.Config.Driver
 	if pr.Base.Branch != l.Target.Name {
-		return fault.Heldf("pull request %d is for %s, and the brief's target is %s; retarget it", pr.Number, pr.Base.Branch, l.Target.Name)
+		return fault.Heldf("pull request %d is for %s, and the brief's target is %s; retarget it",
+			pr.Number, pr.Base.Branch, l.Target.Name)
 	}
 	if err := awaitChecks(ctx, l, hub, pr); err != nil {
 		return err
 	}
-	if err := m.stillOn(ctx, l); err != nil {
+	if err := m.requireSameTarget(ctx, l); err != nil {
 		return err
 	}
 	merged, err := hub.Merge(ctx, pr.Number, head.ID, forge.MergeMethod(settings.MergeMethod))
-	if err == nil {
-		err = m.report(ctx, l)
-	}
 	if err != nil {
 		return err
 	}
-	// GitHub pins the head of a merge, but not its base.
-	if c, err := l.Repo.Commit(merged); err != nil {
+	if err := m.syncLedger(ctx, l); err != nil {
 		return err
-	} else if c.Tree != head.Tree {
-		return fault.Heldf("pull request %d was merged just as %s moved, so no gate has run on %s; check it, and run the command again",
-			pr.Number, l.Target.Name, merged.Short())
+	}
+	c, err := l.Repo.Commit(merged)
+	if err != nil {
+		return err
+	}
+	if c.Tree != head.Tree {
+		return fault.Heldf("pull request %d was merged just as %s moved, so no gate has run on %s; "+
+			"check it, and run the command again", pr.Number, l.Target.Name, merged.Short())
 	}
 	return nil
 }
 
-// report fetches a merge, and tells the ledger of it.
-func (m *merge) report(ctx context.Context, l *load.Loop) error {
+// syncLedger fetches a merge, and reports it to the ledger.
+func (m *merge) syncLedger(ctx context.Context, l *load.Loop) error {
 	if err := m.catchUp(ctx); err != nil {
 		return err
 	}
 	m.network.Lock()
 	defer m.network.Unlock()
-	fresh, err := l.Project.LoopOn(ctx, l.Branch, l.Onto) // It does not remember the pull request as open.
-	if err == nil {
-		_, err = share.Sync(ctx, fresh)
+	// Open the loop again, since l remembers its pull request as open.
+	fresh, err := l.Project.LoopOn(ctx, l.Branch, l.Onto)
+	if err != nil {
+		return err
 	}
+	_, err = share.Sync(ctx, fresh)
 	return err
 }
 
@@ -221,18 +258,24 @@ func awaitChecks(ctx context.Context, l *load.Loop, hub forge.Forge, pr *forge.P
 		var pending []string
 		for _, name := range settings.MergeChecks {
 			has := func(states ...forge.State) bool {
-				return slices.ContainsFunc(checks, func(c forge.Check) bool { return strings.EqualFold(c.Name, name) && slices.Contains(states, c.State) })
+				return slices.ContainsFunc(checks, func(c forge.Check) bool {
+					return strings.EqualFold(c.Name, name) && slices.Contains(states, c.State)
+				})
 			}
 			if has(forge.Failure, forge.Errored) {
 				return fault.Heldf("the check %s fails on %s", name, pr.URL)
-			} else if has(forge.Pending) || !has(forge.Success) {
+			}
+			if has(forge.Pending) || !has(forge.Success) {
 				pending = append(pending, name)
 			}
 		}
 		if len(pending) == 0 {
 			return nil
-		} else if !time.Now().Before(deadline) {
-			return &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s has not passed on %s yet; run the command again when it has", phrase.List(pending), pr.URL)}
+		}
+		if !time.Now().Before(deadline) {
+			err := fmt.Errorf("%s has not passed on %s yet; run the command again when it has",
+				phrase.List(pending), pr.URL)
+			return &fault.Error{Kind: fault.Waiting, Err: err}
 		}
 		select {
 		case <-ctx.Done():

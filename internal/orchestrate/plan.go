@@ -32,7 +32,7 @@ type planFile struct {
 	repo *gitstate.Repo
 	// checkout is the directory that files are read from first.
 	checkout string
-	// tree is where a file is looked for if the checkout lacks it, and then journaled.
+	// A file that the checkout lacks is looked for in tree, and then among the journaled files.
 	tree      record.ObjectID
 	journaled map[string]string
 
@@ -50,7 +50,8 @@ func Slug(name string) (string, error) {
 		slug = stem
 	}
 	if !record.IsName(slug) {
-		return "", fault.Usagef("%q is not the slug of a plan; write letters, digits, '.', '_' and '-', as in %s", name, record.PlanFile("login"))
+		return "", fault.Usagef("%q is not the slug of a plan; write letters, digits, '.', '_' and '-', as in %s",
+			name, record.PlanFile("login"))
 	}
 	return slug, nil
 }
@@ -60,7 +61,14 @@ var ErrNoPlan = errors.New("there is no plan")
 
 // openPlan reads a plan of any controller. With ErrNoPlan it returns an empty one.
 func openPlan(p *load.Project, checkout, slug string, journaled map[string]string) (*planFile, error) {
-	f := &planFile{repo: p.Repo, checkout: checkout, tree: p.Base.Tip.Tree, journaled: journaled, slug: slug, path: record.PlanFile(slug)}
+	f := &planFile{
+		repo:      p.Repo,
+		checkout:  checkout,
+		tree:      p.Base.Tip.Tree,
+		journaled: journaled,
+		slug:      slug,
+		path:      record.PlanFile(slug),
+	}
 	var err error
 	if f.text, err = f.read(f.path, record.MaxPlanSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -69,12 +77,14 @@ func openPlan(p *load.Project, checkout, slug string, journaled map[string]strin
 	if f.lines, err = intake.PlanLines(f.text); err != nil {
 		return nil, fault.Usagef("cannot read %s: %w", f.path, err)
 	}
-	if f.Plan, f.faults = intake.Plan(f.lines); missing {
+	f.Plan, f.faults = intake.Plan(f.lines)
+	if missing {
 		others, _ := fs.Glob(os.DirFS(checkout), record.PlanFile("*")) // They are only for the hint.
 		for i := range others {
 			others[i] = strings.TrimSuffix(path.Base(others[i]), ".jsonl")
 		}
-		return f, fault.Usagef("%w %s%s", ErrNoPlan, f.path, cmp.Or(suggest.Hint(slug, others), "; write one with git pdca plan emit"))
+		hint := cmp.Or(suggest.Hint(slug, others), "; write one with git pdca plan emit")
+		return f, fault.Usagef("%w %s%s", ErrNoPlan, f.path, hint)
 	}
 	if f.Slug != slug && record.IsName(f.Slug) {
 		f.faultf(intake.FirstLine(f.lines)+1, "the slug is %q, and the file is named for %q", f.Slug, slug)
@@ -88,14 +98,19 @@ func (f *planFile) read(file string, limit int) ([]byte, error) {
 	opened, err := os.OpenInRoot(f.checkout, file)
 	if err == nil {
 		defer opened.Close()
-		return io.ReadAll(io.LimitReader(opened, int64(limit)+1))
+		data, err := io.ReadAll(io.LimitReader(opened, int64(limit)+1))
+		if err != nil {
+			return data, fmt.Errorf("read %s: %w", file, err)
+		}
+		return data, nil
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return nil, fault.Usagef("%w", err)
 	}
 	data, err := f.repo.ReadFile(f.tree, file, limit)
-	if text, ok := f.journaled[file]; errors.Is(err, gitstate.ErrNotFound) && ok {
-		return []byte(text), nil
-	} else if errors.Is(err, gitstate.ErrNotFound) {
+	if errors.Is(err, gitstate.ErrNotFound) {
+		if text, ok := f.journaled[file]; ok {
+			return []byte(text), nil
+		}
 		return nil, fs.ErrNotExist
 	}
 	return data, err
@@ -115,16 +130,17 @@ func (f *planFile) schema() string {
 
 func (f *planFile) foreign() bool { return f.schema() == strconv.Quote(record.ForeignSchema) }
 
-// native refuses the plans of other controllers.
-func (f *planFile) native() error {
+// requireNative refuses the plans of other controllers.
+func (f *planFile) requireNative() error {
 	if f.schema() == "" {
 		return nil
 	}
-	return fault.Usagef("%s is in the format %.60s, which another controller runs; git pdca does not translate it", f.path, f.schema())
+	return fault.Usagef("%s is in the format %.60s, which another controller runs; git pdca does not translate it",
+		f.path, f.schema())
 }
 
-// readable refuses a plan with faults, and names the first few.
-func (f *planFile) readable() error {
+// requireNoFaults refuses a plan with faults, and names the first few.
+func (f *planFile) requireNoFaults() error {
 	var errs []error
 	slices.SortStableFunc(f.faults, func(a, b record.PlanFault) int { return a.Line - b.Line })
 	for _, bad := range f.faults[:min(len(f.faults), 10)] {
@@ -136,7 +152,8 @@ func (f *planFile) readable() error {
 	return fault.Usagef("%w", errors.Join(errs...))
 }
 
-// documents reads the plan and what its tasks point at. What is wrong with one is told of the first task to name it.
+// documents reads the plan and what its tasks point at. A document's fault is given at the line of the
+// first task that names it.
 func (f *planFile) documents() record.Files {
 	files := record.Files{f.path: f.text}
 	for _, t := range f.Tasks {
@@ -144,12 +161,14 @@ func (f *planFile) documents() record.Files {
 			continue
 		}
 		data, err := f.read(t.Document, record.MaxDocumentSize)
-		switch files[t.Document] = data; {
+		files[t.Document] = data
+		switch {
 		case !isDocument(t.Document):
 			// A file such as .env would be shown to agents, and pushed in the journal.
 			f.faultf(t.Line, "desc points at %s, which is not a document such as a .md file", t.Document)
 		case errors.Is(err, fs.ErrNotExist):
-			f.warnings = append(f.warnings, record.PlanFault{Line: t.Line, Text: "desc points at " + t.Document + ", which does not exist, so builders get only the desc"})
+			text := "desc points at " + t.Document + ", which does not exist, so builders get only the desc"
+			f.warnings = append(f.warnings, record.PlanFault{Line: t.Line, Text: text})
 		case err != nil:
 			f.faultf(t.Line, "%v", err)
 		case len(data) > record.MaxDocumentSize || !utf8.Valid(data):
@@ -162,20 +181,29 @@ func (f *planFile) documents() record.Files {
 
 // itemDocuments adds the other documents of the plan's work item, which may be on a branch that has not landed.
 func (f *planFile) itemDocuments(root string, files record.Files) error {
-	names, err := fs.Glob(os.DirFS(f.checkout), record.LoopID(f.slug).Dir(root)+"/*.md")
+	dir := record.LoopID(f.slug).Dir(root)
+	names, err := fs.Glob(os.DirFS(f.checkout), dir+"/*.md")
+	if err != nil {
+		return fmt.Errorf("list the documents in %s: %w", dir, err)
+	}
 	for file := range f.journaled {
 		names = append(names, file)
 	}
 	for _, file := range names {
-		if _, has := files[file]; err == nil && !has && path.Dir(file) == record.LoopID(f.slug).Dir(root) && isDocument(file) && !record.IsAnyRecord(root, file) {
-			files[file], err = f.read(file, record.MaxDocumentSize)
+		if _, has := files[file]; has || path.Dir(file) != dir || !isDocument(file) || record.IsAnyRecord(root, file) {
+			continue
+		}
+		files[file], err = f.read(file, record.MaxDocumentSize)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 func isDocument(file string) bool {
-	return slices.Contains([]string{".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org"}, strings.ToLower(path.Ext(file)))
+	extensions := []string{".md", ".markdown", ".mdx", ".txt", ".rst", ".adoc", ".org"}
+	return slices.Contains(extensions, strings.ToLower(path.Ext(file)))
 }
 
 // unbound lists the tiers of the plan that its preset does not bind.
@@ -223,8 +251,11 @@ func (f *planFile) checked() *Checked {
 		waves[t.Wave] = true
 	}
 	return &Checked{
-		File: f.path, Faults: append([]record.PlanFault{}, f.faults...), Warnings: append([]record.PlanFault{}, f.warnings...),
-		TaskCount: len(f.Tasks), WaveCount: len(waves),
+		File:      f.path,
+		Faults:    append([]record.PlanFault{}, f.faults...),
+		Warnings:  append([]record.PlanFault{}, f.warnings...),
+		TaskCount: len(f.Tasks),
+		WaveCount: len(waves),
 	}
 }
 
@@ -234,20 +265,21 @@ func Check(ctx context.Context, p *load.Project, slug, preset string) (*Checked,
 	if err != nil {
 		return nil, err
 	}
-	if err := f.native(); err != nil {
+	if err := f.requireNative(); err != nil {
 		return nil, err
 	}
 	if p, _, err = f.prepare(p, preset); err != nil {
 		return nil, err
 	}
-	// A project that has no preset yet says nothing against the plan.
+	// If the project has no presets yet, an unbound tier is not the plan's fault.
 	if len(p.Config.Presets) == 0 && preset == "" {
 		f.warnings = append(f.warnings, f.unbound(p)...)
 	} else {
 		f.faults = append(f.faults, f.unbound(p)...)
 	}
 	if len(f.faults) > 0 {
-		err = &fault.Error{Kind: fault.Held, Err: &verdict.Stop{Reason: fmt.Sprintf("%s has %s", f.path, phrase.Count(len(f.faults), "fault"))}}
+		reason := fmt.Sprintf("%s has %s", f.path, phrase.Count(len(f.faults), "fault"))
+		err = &fault.Error{Kind: fault.Held, Err: &verdict.Stop{Reason: reason}}
 	}
 	return f.checked(), err
 }

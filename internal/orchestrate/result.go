@@ -26,7 +26,7 @@ type TaskResult struct {
 	Reason string            `json:"reason"`
 	// Accepted is set once a person has accepted it.
 	Accepted bool `json:"accepted"`
-	// Needed marks a loop that was not asked for, and that one which was needs.
+	// Needed marks a loop that was not asked for, but is a prerequisite of one that was.
 	Needed bool `json:"needed,omitempty"`
 	// HeldBy is the loop below that keeps this one from starting.
 	HeldBy record.LoopID `json:"held_by,omitempty"`

@@ -59,7 +59,7 @@ func Run(ctx context.Context, p *load.Project, req RunRequest) (result *Result, 
 		return nil, err
 	}
 	r.faults = r.unbound(p)
-	if err := r.readable(); err != nil {
+	if err := r.requireNoFaults(); err != nil {
 		return nil, err
 	}
 	for _, w := range r.warnings {
@@ -71,7 +71,7 @@ func Run(ctx context.Context, p *load.Project, req RunRequest) (result *Result, 
 	if err := r.begin(ctx, p); err != nil {
 		return nil, err
 	}
-	stop := r.journal.keep(ctx)
+	stop := r.journal.flushPeriodically(ctx)
 	result, err = run(ctx, p, r.source(), req.Options)
 	if failure := stop(); failure != nil {
 		return result, failure
@@ -99,12 +99,13 @@ func openRun(ctx context.Context, p *load.Project, req RunRequest) (_ *planRun, 
 		last = r.journal.last(record.JournalRun, "")
 	}
 	if r.planFile, err = openPlan(p, cmp.Or(req.Checkout, p.Repo.Top), req.Slug, last.Files); err != nil {
-		if _, journaled := r.journal.last(record.JournalRun, "").Files[record.PlanFile(req.Slug)]; journaled && errors.Is(err, ErrNoPlan) {
+		_, journaled := r.journal.last(record.JournalRun, "").Files[record.PlanFile(req.Slug)]
+		if journaled && errors.Is(err, ErrNoPlan) {
 			err = fault.Usagef("this clone has %s only in the journal; pass --resume", record.PlanFile(req.Slug))
 		}
 		return nil, nil, err
 	}
-	if err := r.native(); err != nil {
+	if err := r.requireNative(); err != nil {
 		return nil, nil, err
 	}
 	if req.Fetch {
@@ -122,9 +123,10 @@ func openRun(ctx context.Context, p *load.Project, req RunRequest) (_ *planRun, 
 	r.before = map[int]record.Digest{}
 	waves := slices.Sorted(maps.Keys(members))
 	for i := 1; i < len(waves); i++ {
-		r.before[waves[i]] = record.AddList(record.NewFields("wave"), slices.Sorted(slices.Values(members[waves[i-1]]))).Digest()
+		previous := slices.Sorted(slices.Values(members[waves[i-1]]))
+		r.before[waves[i]] = record.AddList(record.NewFields("wave"), previous).Digest()
 	}
-	return r, p, r.readable()
+	return r, p, r.requireNoFaults()
 }
 
 // gateBase runs the gates on the base, so that no task is blamed for what was already red.
@@ -132,8 +134,9 @@ func (r *planRun) gateBase(ctx context.Context, p *load.Project) error {
 	if r.Gate0 == record.Gate0Off {
 		return nil
 	}
-	// As a bare commit it is judged in a pooled worktree, like the tasks.
-	l, err := p.WithEvents(func(e *load.Event) { e.Loop = record.LoopID(p.Base.Name) }).LoopOn(ctx, gitstate.Branch{Tip: p.Base.Tip}, p.Base)
+	labelled := p.WithEvents(func(e *load.Event) { e.Loop = record.LoopID(p.Base.Name) })
+	// A branch with no name is gated in a pooled worktree, like the tasks.
+	l, err := labelled.LoopOn(ctx, gitstate.Branch{Tip: p.Base.Tip}, p.Base)
 	if err != nil {
 		return err
 	}
@@ -141,13 +144,16 @@ func (r *planRun) gateBase(ctx context.Context, p *load.Project) error {
 	if err != nil {
 		return err
 	}
-	if err = v.GatesVerdict().Err(); err == nil {
+	err = v.GatesVerdict().Err()
+	if err == nil {
 		return nil
-	} else if r.Gate0 == record.Gate0Warn {
+	}
+	if r.Gate0 == record.Gate0Warn {
 		p.Tell(load.Event{Text: fmt.Sprintf("%s is red: %v", p.Base.Name, err)})
 		return nil
 	}
-	return &fault.Error{Kind: fault.KindOf(err), Err: fmt.Errorf("no task was started, because %s is red and gate0_mode is strict: %s", p.Base.Name, err.Error())}
+	why := fmt.Errorf("no task was started, because %s is red and gate0_mode is strict: %s", p.Base.Name, err.Error())
+	return &fault.Error{Kind: fault.KindOf(err), Err: why}
 }
 
 // begin journals what another clone needs in order to resume: the preset, and the files that the base lacks.
@@ -186,7 +192,8 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 	}
 	ids, last := make([]string, len(r.Tasks)), 0
 	for i, t := range r.Tasks {
-		if ids[i] = t.ID; len(r.only) == 0 || slices.Contains(r.only, t.ID) {
+		ids[i] = t.ID
+		if len(r.only) == 0 || slices.Contains(r.only, t.ID) {
 			last = max(last, t.Wave)
 		}
 	}
@@ -242,19 +249,19 @@ func (r *planRun) bind(p *load.Project, t *record.PlanTask) error {
 	return nil
 }
 
-// note journals where a task was left.
-func (r *planRun) note(j *job) {
+// journalTask journals where a task was left.
+func (r *planRun) journalTask(j *job) {
 	if !j.isTask() || !j.asked {
 		return
 	}
 	line := record.JournalLine{Type: record.JournalTask, ID: j.task.ID, Status: j.status()}
-	// A failure is told in a tool's own words, which stay on this machine.
+	// A failure's reason is a tool's own output, so it is kept out of the journal, which is pushed.
 	if line.Status == record.TaskHeld || line.Status == record.TaskWaiting {
 		line.Reason = j.err.Error()
 	}
 	if j.view == nil {
 		if r.journal.last(record.JournalTask, j.task.ID).Type != "" {
-			return // The journal may be all that remembers it.
+			return // The task's branch is gone, so keep the line that says what became of it.
 		}
 	} else if attempt := j.view.Snapshot.Bundle.Attempt; attempt != nil {
 		line.Runner, line.Model = attempt.Runner, attempt.Model
@@ -279,7 +286,7 @@ func Decide(ctx context.Context, p *load.Project, slug, id, option string, share
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(f.native(), f.readable()); err != nil {
+	if err := cmp.Or(f.requireNative(), f.requireNoFaults()); err != nil {
 		return nil, err
 	}
 	q := f.Question(id)
@@ -290,7 +297,8 @@ func Decide(ctx context.Context, p *load.Project, slug, id, option string, share
 		}
 		return nil, fault.Usagef("%s has no gated record %q%s", f.path, id, suggest.Hint(id, ids))
 	}
-	if option = strings.TrimSpace(option); option == "" || len(q.Options) > 0 && !slices.Contains(q.Options, option) {
+	option = strings.TrimSpace(option)
+	if option == "" || len(q.Options) > 0 && !slices.Contains(q.Options, option) {
 		return nil, fault.Usagef("%q is not an answer to %q%s", option, q.Text, suggest.Hint(option, q.Options))
 	}
 	by, err := p.Repo.Identity(ctx)

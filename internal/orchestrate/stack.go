@@ -16,19 +16,27 @@ import (
 )
 
 // stack builds each loop on prerequisites that have passed everything but
-// sign-off, so a run needs nobody. Its invariants hold at the end of every run:
+// sign-off, so a run needs nobody. Here c needs a and b:
 //
-//   - Footing. A loop that passed is built on the target and on exactly the
+//	  A         a
+//	 / \
+//	M   J---C   c, which starts at J, the join of a and b
+//	 \ /
+//	  B         b (M is the target)
+//
+// Its invariants hold at the end of every run:
+//
+//   - Start. A loop that passed is built on the target and on exactly the
 //     judged work of its unlanded prerequisites. So a prerequisite that is
 //     changed or lands moves what stands on it, and one that is rejected holds it.
 //   - Fold. The run's integration line only grows. Its tree is the target with
 //     each loop that passed and nothing else, and its parents are their own commits.
-//   - Carry. Both are derived from the loops' commits, so a resumed run puts
+//   - Resume. Both are derived from the loops' commits, so a resumed run puts
 //     finished work back, and builds none of it again.
 type stack struct {
 	*batch
 	mu sync.Mutex
-	// joins holds a footing for each list of prerequisites, which a whole wave shares.
+	// joins holds a start point for each list of prerequisites, which a whole wave shares.
 	joins map[string]func() (gitstate.Commit, error)
 }
 
@@ -38,16 +46,16 @@ func newStack(b *batch) *stack {
 	return &stack{batch: b, joins: map[string]func() (gitstate.Commit, error){}}
 }
 
-// ownFooting leaves a loop where it is, if nothing else in the run has to do with it.
-func (b *batch) ownFooting(j *job) (gitstate.Commit, bool) {
+// ownStartPoint leaves a loop where it is, if nothing else in the run has to do with it.
+func (b *batch) ownStartPoint(j *job) (gitstate.Commit, bool) {
 	if j.view == nil || !b.graph.Alone(j.id) || j.view.Loop.NeedsRestack() || len(j.view.Loop.Under) > 0 {
 		return gitstate.Commit{}, false
 	}
 	return j.view.Loop.MergeBase, true
 }
 
-func (s *stack) footing(ctx context.Context, p *load.Project, j *job) (gitstate.Commit, error) {
-	if own, ok := s.ownFooting(j); ok {
+func (s *stack) startPoint(ctx context.Context, p *load.Project, j *job) (gitstate.Commit, error) {
+	if own, ok := s.ownStartPoint(j); ok {
 		return own, nil
 	}
 	key := fmt.Sprint(s.graph.Needs(j.id))
@@ -60,9 +68,13 @@ func (s *stack) footing(ctx context.Context, p *load.Project, j *job) (gitstate.
 	return join()
 }
 
-// join returns a commit with the target and all that a loop needs.
+// join returns a commit with the target M and all that a loop needs. It writes one only if none has it all:
+//
+//	M---A---B  B will do      M---A---J  J is written
+//	                           \     /
+//	                            B---'
 func (s *stack) join(ctx context.Context, p *load.Project, id record.LoopID) (gitstate.Commit, error) {
-	below := s.standing(s.graph.Below(id))
+	below := s.passedUnlanded(s.graph.Below(id))
 	if len(below) == 0 {
 		return p.Base.Tip, nil
 	}
@@ -70,10 +82,11 @@ func (s *stack) join(ctx context.Context, p *load.Project, id record.LoopID) (gi
 	if top := below[len(below)-1].view.Loop; len(top.Under) == len(below)-1 {
 		return top.Branch.Tip, nil
 	}
-	tree, culprit, err := overlay(ctx, p, below)
-	if culprit != nil {
-		return gitstate.Commit{}, fault.Heldf("it needs %s, which %w", culprit.id.Short(), err)
-	} else if err != nil {
+	tree, conflicting, err := overlay(ctx, p, below)
+	if conflicting != nil {
+		return gitstate.Commit{}, fault.Heldf("it needs %s, which %w", conflicting.id.Short(), err)
+	}
+	if err != nil {
 		return gitstate.Commit{}, err
 	}
 	parents, err := p.Repo.Independent(ctx, tips(below, p.Base.Tip.ID))
@@ -85,7 +98,7 @@ func (s *stack) join(ctx context.Context, p *load.Project, id record.LoopID) (gi
 
 // overlay lays each loop's own work over the target. It returns the first that
 // does not fit, with an error that says what that loop does.
-func overlay(ctx context.Context, p *load.Project, jobs []*job) (tree record.ObjectID, culprit *job, err error) {
+func overlay(ctx context.Context, p *load.Project, jobs []*job) (tree record.ObjectID, conflicting *job, err error) {
 	layers := make([]gitstate.Layer, len(jobs))
 	for i, j := range jobs {
 		layers[i] = gitstate.Layer{From: j.view.Loop.MergeBase.Tree, To: j.view.Loop.Branch.Tip.Tree}
@@ -95,20 +108,22 @@ func overlay(ctx context.Context, p *load.Project, jobs []*job) (tree record.Obj
 	if !ok {
 		return tree, nil, err
 	}
-	culprit = jobs[conflict.Layer]
+	conflicting = jobs[conflict.Layer]
 	for _, other := range jobs[:conflict.Layer] {
 		for _, f := range other.view.Snapshot.Change {
 			if len(conflict.Files) == 0 || f.Path != conflict.Files[0] {
 				continue
 			}
-			mend := fmt.Sprintf("add %q to the brief of %s", string(record.FieldConflictsWith)+": "+other.id.Short(), culprit.id.Short())
-			if culprit.isTask() {
-				mend = "move " + culprit.task.ID + " to a later wave of the plan"
+			field := string(record.FieldConflictsWith) + ": " + other.id.Short()
+			mend := fmt.Sprintf("add %q to the brief of %s", field, conflicting.id.Short())
+			if conflicting.isTask() {
+				mend = "move " + conflicting.task.ID + " to a later wave of the plan"
 			}
-			return "", culprit, fmt.Errorf("changes the same lines as %s, in %s; %s", other.id.Short(), phrase.List(conflict.Files), mend)
+			return "", conflicting, fmt.Errorf("changes the same lines as %s, in %s; %s",
+				other.id.Short(), phrase.List(conflict.Files), mend)
 		}
 	}
-	return "", culprit, fmt.Errorf("conflicts with %s in %s; rebase it", p.Base.Name, phrase.List(conflict.Files))
+	return "", conflicting, fmt.Errorf("conflicts with %s in %s; rebase it", p.Base.Name, phrase.List(conflict.Files))
 }
 
 func tips(jobs []*job, also record.ObjectID) []record.ObjectID {
@@ -127,12 +142,12 @@ func names(jobs []*job) string {
 	return phrase.List(short)
 }
 
-func (s *stack) settle(_ context.Context, j *job) (bool, error) {
-	return needsOnlySignoff(j.view), stopOf(j)
+func (s *stack) finish(_ context.Context, j *job) (bool, error) {
+	return needsOnlySignoff(j.view), whyIncomplete(j)
 }
 
-// needsOnlySignoff reports whether a loop has passed all but a person's word.
-// A finding that a rebuild should fix is more than that.
+// needsOnlySignoff reports whether a loop has passed everything but sign-off.
+// One with an open finding that a rebuild should fix has not.
 func needsOnlySignoff(v *load.View) bool {
 	for _, f := range v.Open() {
 		if f.Kind == record.Impl {
@@ -142,8 +157,8 @@ func needsOnlySignoff(v *load.View) bool {
 	return v.Done() || v.Node() == verdict.NodeApproval && v.Status() == verdict.Waiting
 }
 
-// stopOf says why a loop is not complete.
-func stopOf(j *job) error {
+// whyIncomplete says why a loop is not complete.
+func whyIncomplete(j *job) error {
 	if j.view.Status() == verdict.Owed && !j.asked {
 		return fault.Heldf("%s", j.view.Reason())
 	}
@@ -153,34 +168,37 @@ func stopOf(j *job) error {
 // end checks that each loop is still what was judged, and folds them into the line.
 func (s *stack) end(ctx context.Context) (string, error) {
 	p := s.project()
-	for _, j := range s.standing(s.graph.Order()) {
+	for _, j := range s.passedUnlanded(s.graph.Order()) {
 		if !j.passed {
 			continue
 		}
-		if err := s.unchanged(ctx, j); fault.KindOf(err) == fault.Held {
+		err := s.requireUnchanged(ctx, j)
+		switch {
+		case fault.KindOf(err) == fault.Held:
 			s.withdraw(j, err)
-		} else if err != nil {
+		case err != nil:
 			return "", err
 		}
 	}
 	for {
-		standing := s.standing(s.graph.Order())
-		tree, culprit, err := overlay(ctx, p, standing)
+		passed := s.passedUnlanded(s.graph.Order())
+		tree, conflicting, err := overlay(ctx, p, passed)
 		switch {
-		case culprit != nil:
-			s.withdraw(culprit, fault.Heldf("it %w", err))
+		case conflicting != nil:
+			s.withdraw(conflicting, fault.Heldf("it %w", err))
 		case err != nil:
 			return "", err
 		default:
-			return s.fold(ctx, p, tree, standing)
+			return s.fold(ctx, p, tree, passed)
 		}
 	}
 }
 
-// unchanged holds a loop whose branch has been given other content, or a rejection, since it passed.
-func (s *stack) unchanged(ctx context.Context, j *job) error {
+// requireUnchanged holds a loop whose branch has been given other content, or a rejection, since it passed.
+func (s *stack) requireUnchanged(ctx context.Context, j *job) error {
 	judged := j.view
-	if now, err := judged.Loop.Repo.Resolve(judged.Loop.Branch.Ref); err == nil && now.ID == judged.Loop.Branch.Tip.ID {
+	now, err := judged.Loop.Repo.Resolve(judged.Loop.Branch.Ref)
+	if err == nil && now.ID == judged.Loop.Branch.Tip.ID {
 		return nil
 	}
 	if err := s.load(ctx, judged.Loop.Project, j); err != nil {
@@ -189,44 +207,51 @@ func (s *stack) unchanged(ctx context.Context, j *job) error {
 	if j.view == nil || j.view.Snapshot.Binding != judged.Snapshot.Binding || !needsOnlySignoff(j.view) {
 		return fault.Heldf("its branch changed during the run, after it was judged; run the command again")
 	}
-	j.err = stopOf(j)
+	j.err = whyIncomplete(j)
 	return nil
 }
 
 // withdraw holds a loop that had passed, and all that stands on it.
 func (s *stack) withdraw(j *job, why error) {
 	j.passed, j.err = false, why
-	for _, above := range s.standing(s.graph.Above(j.id)) {
+	for _, above := range s.passedUnlanded(s.graph.Above(j.id)) {
 		above.blocker = j.id
 		s.block(above)
 	}
 }
 
 // fold adds a commit with tree to the line. It uses no checkout, so nothing that a gate left behind can get in.
-func (s *stack) fold(ctx context.Context, p *load.Project, tree record.ObjectID, standing []*job) (string, error) {
+// The commit's parents are the line's last commit and the tips of the loops that passed:
+//
+//	M---A---B   b needs a (M is the target)
+//	     \   \
+//	      L1--L2   the line: a passed in the first run, and b in the second
+func (s *stack) fold(ctx context.Context, p *load.Project, tree record.ObjectID, passed []*job) (string, error) {
 	name := record.LinePrefix + s.name
 	line, err := p.Repo.FindBranch(name, gitstate.Heads)
 	switch {
 	case errors.Is(err, gitstate.ErrNotFound):
-		if len(standing) == 0 || len(standing) == 1 && s.plan == nil {
+		if len(passed) == 0 || len(passed) == 1 && s.plan == nil {
 			return "", nil
 		}
 		line = gitstate.Branch{Name: name, Ref: gitstate.Heads + name}
 	case err != nil:
 		return "", err
 	case !strings.HasSuffix(line.Tip.Message, lineTrailer+s.name+"\n"):
-		return "", fault.Heldf("%s ends in a commit that no run made; move that to a loop of its own, and delete the branch", name)
+		return "", fault.Heldf(
+			"%s ends in a commit that no run made; move that to a loop of its own, and delete the branch", name)
 	case line.Tip.Tree == tree:
 		return name, nil
 	}
-	parents, err := p.Repo.Independent(ctx, tips(standing, p.Base.Tip.ID))
+	parents, err := p.Repo.Independent(ctx, tips(passed, p.Base.Tip.ID))
 	if err != nil {
 		return "", err
 	}
 	if line.Tip.ID != "" {
 		parents = append([]record.ObjectID{line.Tip.ID}, parents...)
 	}
-	message := fmt.Sprintf("pdca: fold %s onto %s\n\n%s\n%s%s\n", phrase.Count(len(standing), "loop"), p.Base.Name, names(standing), lineTrailer, s.name)
+	message := fmt.Sprintf("pdca: fold %s onto %s\n\n%s\n%s%s\n",
+		phrase.Count(len(passed), "loop"), p.Base.Name, names(passed), lineTrailer, s.name)
 	c, err := p.Repo.WriteCommit(ctx, tree, parents, message)
 	if err != nil {
 		return "", err

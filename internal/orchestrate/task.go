@@ -36,7 +36,8 @@ func (r *planRun) decision(t *record.PlanTask) (string, error) {
 		if len(q.Options) > 0 {
 			asked += " (" + strings.Join(q.Options, ", ") + ")"
 		}
-		return "", &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("%s Answer with git pdca plan decide %s %s ANSWER", render.Line(asked), r.slug, q.ID)}
+		err := fmt.Errorf("%s Answer with git pdca plan decide %s %s ANSWER", render.Line(asked), r.slug, q.ID)
+		return "", &fault.Error{Kind: fault.Waiting, Err: err}
 	}
 	return render.Line(q.Text + " " + answer), nil
 }
@@ -50,14 +51,19 @@ func (r *planRun) stamp(j *job, decision string) string {
 // stale reports whether a task lacks the brief that the plan gives it today. Its error says why it may not get one.
 func (r *planRun) stale(j *job) (bool, error) {
 	decision, err := r.decision(j.task)
-	if err != nil || j.view != nil {
-		return err == nil && j.view.Snapshot.Brief.Get(fieldStamp) != r.stamp(j, decision), err
+	if err != nil {
+		return false, err
+	}
+	if j.view != nil {
+		return j.view.Snapshot.Brief.Get(fieldStamp) != r.stamp(j, decision), nil
 	}
 	switch last := r.journal.last(record.JournalTask, j.task.ID); {
 	case r.resume && last.Status == record.TaskLanded:
-		return false, fault.Heldf("the journal says that it landed, and %s no longer has it; restore it there, or run without --resume to build it again", r.Base)
+		return false, fault.Heldf("the journal says that it landed, and %s no longer has it; "+
+			"restore it there, or run without --resume to build it again", r.Base)
 	case r.resume && last.Status == record.TaskDone:
-		return false, fault.Heldf("the journal says that it is done, and this clone lacks its branch; fetch that or run git branch %s %s, or run without --resume to build it again",
+		return false, fault.Heldf("the journal says that it is done, and this clone lacks its branch; "+
+			"fetch that or run git branch %s %s, or run without --resume to build it again",
 			j.id.Branch(), last.Head.Short())
 	case !j.asked:
 		return false, fault.Heldf("it has not begun")
@@ -67,8 +73,12 @@ func (r *planRun) stale(j *job) (bool, error) {
 
 // records returns the files that begin a task's loop or replace its brief, or nil.
 func (r *planRun) records(b *batch, j *job) (record.Files, error) {
-	if stale, err := r.stale(j); !stale {
+	stale, err := r.stale(j)
+	if err != nil {
 		return nil, err
+	}
+	if !stale {
+		return nil, nil
 	}
 	t := j.task
 	decision, _ := r.decision(t) // stale has checked it.
@@ -97,8 +107,10 @@ func (r *planRun) records(b *batch, j *job) (record.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(brief.CommitOnly, t.CommitOnly) || !strings.HasSuffix(brief.Acceptance, t.Acceptance) || len(verdict.Prerequisites(brief)) != len(needs) {
-		return nil, fault.Heldf("%s: its Acceptance or Commit only does not fit in a brief; move the command into a script", req.BriefName)
+	if !slices.Equal(brief.CommitOnly, t.CommitOnly) || !strings.HasSuffix(brief.Acceptance, t.Acceptance) ||
+		len(verdict.Prerequisites(brief)) != len(needs) {
+		return nil, fault.Heldf(
+			"%s: its Acceptance or Commit only does not fit in a brief; move the command into a script", req.BriefName)
 	}
 	if j.view != nil {
 		delete(files, record.FileGraphState)

@@ -28,12 +28,12 @@ func (b *batch) work(ctx context.Context, j *job) {
 		before = j.view.Loop.Branch.Tip.ID
 	}
 	if j.err = b.advance(ctx, j); j.err == nil {
-		j.passed, j.err = b.settle(ctx, j)
+		j.passed, j.err = b.finish(ctx, j)
 	}
 	switch {
-	case ctx.Err() != nil || errors.Is(j.err, errAgain):
+	case ctx.Err() != nil, errors.Is(j.err, errAgain): // There is no outcome to tell yet.
 	case errors.Is(j.err, ledger.ErrLeased):
-		if j.patience == 0 {
+		if j.retryDelay == 0 {
 			p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s: %v; waiting for it", j.id.Short(), j.err)})
 		}
 	default:
@@ -41,34 +41,38 @@ func (b *batch) work(ctx context.Context, j *job) {
 			p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s: %s", j.id.Short(), j.status())})
 		}
 		if b.plan != nil {
-			b.plan.note(j)
+			b.plan.journalTask(j)
 		}
 	}
 }
 
-func (b *batch) settle(ctx context.Context, j *job) (bool, error) {
+func (b *batch) finish(ctx context.Context, j *job) (bool, error) {
 	if !j.landed() {
-		return b.strategy.settle(ctx, j)
+		return b.strategy.finish(ctx, j)
 	}
 	if j.view.Imported() && j.view.State() != record.Complete {
 		return false, fault.Heldf("it was imported as %s, so there is no work of it to build on", j.view.State())
 	}
 	reverted, err := revert.Lost(ctx, j.view)
 	if reverted {
-		err = fault.Heldf("it landed, and %s has since lost its change; restore that, or take it out of what needs it", j.view.Loop.Target.Name)
+		err = fault.Heldf("it landed, and %s has since lost its change; restore that, or take it out of what needs it",
+			j.view.Loop.Target.Name)
 	}
 	return err == nil, err
 }
 
-// advance takes a loop as far as the driver can, under a claim if the run is shared.
+// advance takes a loop as far as it goes with nobody's help, under a lease if the run is shared.
 func (b *batch) advance(ctx context.Context, j *job) error {
 	p, err := b.projectFor(j)
 	if err != nil {
 		return err
 	}
 	t := &turn{batch: b, job: j, p: p}
-	if err := t.look(ctx); err != nil || j.landed() {
+	if err := t.reload(ctx); err != nil {
 		return err
+	}
+	if j.landed() {
+		return nil
 	}
 	if b.share == nil {
 		return t.drive(ctx)
@@ -90,18 +94,21 @@ type turn struct {
 	*batch
 	job *job
 	p   *load.Project
-	// footing is what the loop must be built on, and stands says that it is.
-	footing gitstate.Commit
-	stands  bool
+	// startPoint is what the loop must be built on, and onStartPoint says that it is.
+	startPoint   gitstate.Commit
+	onStartPoint bool
 	// files are the records that a task must be given first.
 	files record.Files
 }
 
-// look reads the loop afresh, and what must be done before it can be driven.
-func (t *turn) look(ctx context.Context) (err error) {
+// reload reads the loop afresh, and what must be done before it can be driven.
+func (t *turn) reload(ctx context.Context) (err error) {
 	j := t.job
-	if err := t.load(ctx, t.p, j); err != nil || j.landed() {
+	if err := t.load(ctx, t.p, j); err != nil {
 		return err
+	}
+	if j.landed() {
+		return nil
 	}
 	if j.view != nil {
 		if childrenOf(j.view) != nil {
@@ -121,48 +128,73 @@ func (t *turn) look(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if t.footing, err = t.strategy.footing(ctx, t.p, j); err != nil || j.view == nil {
+	t.startPoint, err = t.strategy.startPoint(ctx, t.p, j)
+	if err != nil {
 		return err
 	}
-	t.stands, err = restack.StandsOn(ctx, j.view.Loop, t.footing)
+	if j.view == nil {
+		return nil
+	}
+	t.onStartPoint, err = restack.StandsOn(ctx, j.view.Loop, t.startPoint)
 	return err
 }
 
 // idle reports whether driving the loop would change nothing.
 func (t *turn) idle() bool {
 	v := t.job.view
-	return v != nil && t.stands && t.files == nil && v.Step().Action == "" && t.risk() == ""
+	return v != nil && t.onStartPoint && t.files == nil && v.Step().Action == "" && t.risk() == ""
 }
 
-// drive puts the loop on its footing, and takes every step that needs nobody.
-func (t *turn) drive(ctx context.Context) (err error) {
+// drive puts the loop on its start point, and takes every step that needs nobody.
+func (t *turn) drive(ctx context.Context) error {
 	j := t.job
-	var l *load.Loop
-	if j.view == nil {
-		l, err = drive.CreateBranch(ctx, t.p, j.id, t.footing, t.files)
-	} else if l, err = local(ctx, j.view.Loop); err == nil && (!t.stands || t.files != nil) {
-		l, err = restack.Run(ctx, l, t.footing, t.files, j.asked)
-		if err == nil && j.view.Snapshot.Bundle.Publish != nil && t.Mode == config.Stack {
-			t.p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s was restacked; update its pull request with %s", j.id.Short(), j.view.Snapshot.Command("publish"))})
-		}
-	}
+	l, err := t.placeBranch(ctx)
 	if err != nil {
 		return err
 	}
-	if err = t.next(ctx, l); err == nil && t.risk() != "" {
-		t.p.Tell(load.Event{Loop: j.id, Text: fmt.Sprintf("%s gets the adversary's review too, because %s", j.id.Short(), t.risk())})
+	if err := t.next(ctx, l); err != nil {
+		return err
+	}
+	if risk := t.risk(); risk != "" {
+		text := fmt.Sprintf("%s gets the adversary's review too, because %s", j.id.Short(), risk)
+		t.p.Tell(load.Event{Loop: j.id, Text: text})
 		l.Project.Config = l.Project.Config.WithRiskReview()
-		err = t.next(ctx, l)
-	}
-	if err != nil {
-		return err
+		if err := t.next(ctx, l); err != nil {
+			return err
+		}
 	}
 	// A planner, or an edit that was just taken in, may have named new prerequisites.
 	unknown := func(id record.LoopID) bool { return !slices.Contains(j.needs, id) }
-	if childrenOf(j.view) != nil || !j.isTask() && slices.ContainsFunc(verdict.Prerequisites(j.view.Snapshot.Brief), unknown) {
+	if childrenOf(j.view) != nil ||
+		!j.isTask() && slices.ContainsFunc(verdict.Prerequisites(j.view.Snapshot.Brief), unknown) {
 		return errAgain
 	}
 	return nil
+}
+
+// placeBranch creates the loop's branch on its start point, or restacks it there, with the records that it is due.
+func (t *turn) placeBranch(ctx context.Context) (*load.Loop, error) {
+	j := t.job
+	if j.view == nil {
+		return drive.CreateBranch(ctx, t.p, j.id, t.startPoint, t.files)
+	}
+	l, err := ensureLocalBranch(ctx, j.view.Loop)
+	if err != nil {
+		return nil, err
+	}
+	if t.onStartPoint && t.files == nil {
+		return l, nil
+	}
+	l, err = restack.Run(ctx, l, t.startPoint, t.files, j.asked)
+	if err != nil {
+		return nil, err
+	}
+	if j.view.Snapshot.Bundle.Publish != nil && t.Mode == config.Stack {
+		text := fmt.Sprintf("%s was restacked; update its pull request with %s",
+			j.id.Short(), j.view.Snapshot.Command("publish"))
+		t.p.Tell(load.Event{Loop: j.id, Text: text})
+	}
+	return l, nil
 }
 
 func (t *turn) next(ctx context.Context, l *load.Loop) error {
@@ -183,8 +215,8 @@ func (t *turn) risk() string {
 	return t.p.Config.Driver.Risk(v.Snapshot.Change)
 }
 
-// local gives a loop that is only on origin a branch of ours.
-func local(ctx context.Context, l *load.Loop) (*load.Loop, error) {
+// ensureLocalBranch gives a loop that is only on origin a branch of ours.
+func ensureLocalBranch(ctx context.Context, l *load.Loop) (*load.Loop, error) {
 	if l.Branch.IsLocal() || l.Branch.Name == "" {
 		return l, nil
 	}

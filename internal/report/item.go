@@ -43,7 +43,8 @@ func items(p *load.Project, loops []*Loop) ([]Item, error) {
 	}
 	all := []Item{}
 	for _, id := range order {
-		if group := groups[id]; len(group) > 1 || group[0].ID == id || group[0].ID != id.PRLoop() && !group[0].Landed {
+		group := groups[id]
+		if len(group) > 1 || group[0].ID == id || group[0].ID != id.PRLoop() && !group[0].Landed {
 			parts, err := partsOf(p, id, group)
 			if err != nil {
 				return nil, err
@@ -87,7 +88,8 @@ func planOf(p *load.Project, item record.LoopID) (*record.Plan, error) {
 		data, err := p.Repo.ReadFile(tree, record.PlanFile(string(item)), record.MaxPlanSize)
 		if errors.Is(err, gitstate.ErrNotFound) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		if lines, faulty := intake.PlanLines(data); faulty == nil {
@@ -104,7 +106,8 @@ func inWaves(parts map[record.LoopID]*Part) [][]*Part {
 	var loops, unordered []schedule.Loop
 	for id, part := range parts {
 		part.Needs = slices.DeleteFunc(part.Needs, func(need record.LoopID) bool { return parts[need] == nil })
-		loops, unordered = append(loops, schedule.Loop{ID: id, Needs: part.Needs, Wave: part.wave}), append(unordered, schedule.Loop{ID: id})
+		loops = append(loops, schedule.Loop{ID: id, Needs: part.Needs, Wave: part.wave})
+		unordered = append(unordered, schedule.Loop{ID: id})
 	}
 	g, cycle := schedule.New(loops)
 	if cycle != nil {
@@ -123,16 +126,18 @@ func inWaves(parts map[record.LoopID]*Part) [][]*Part {
 	return waves
 }
 
-// directNeeds leaves out the needs that another need has too, and all of a crowd.
+// directNeeds leaves out the needs that another need implies. It returns none if there are too many to draw.
 func directNeeds(g *schedule.Graph, id record.LoopID) []record.LoopID {
-	const crowd = 50
+	const maxDrawn = 50
 	needs := g.Needs(id)
-	if len(needs) > crowd {
+	if len(needs) > maxDrawn {
 		return nil
 	}
 	var implied []record.LoopID
 	for _, need := range needs {
 		implied = append(implied, g.Needs(need)...)
 	}
-	return slices.DeleteFunc(slices.Clone(needs), func(need record.LoopID) bool { return slices.Contains(implied, need) })
+	return slices.DeleteFunc(slices.Clone(needs), func(need record.LoopID) bool {
+		return slices.Contains(implied, need)
+	})
 }

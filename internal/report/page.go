@@ -42,17 +42,26 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	// encoding/json escapes "<", so the data cannot end its element.
 	data, err := json.Marshal(r)
 	if err != nil {
-		return err
+		return fmt.Errorf("encode the page's data: %w", err)
 	}
 	// A browser hashes the text with its line ends normalised.
 	lf := strings.NewReplacer("\r\n", "\n")
 	style, script := lf.Replace(pageCSS), lf.Replace("'use strict';\n"+domJS+picturesJS+pageJS)
-	policy := fmt.Sprintf("default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; style-src %s; script-src %s", hashOf(style), hashOf(script))
+	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
+		fmt.Sprintf("style-src %s; script-src %s", hashOf(style), hashOf(script))
 	if r.Version != "" {
 		policy += "; connect-src 'self'"
 	}
-	_, err = strings.NewReplacer("{{policy}}", policy, "{{style}}", style, "{{script}}", script, "{{data}}", string(data)).WriteString(w, pageHTML)
-	return err
+	fill := strings.NewReplacer(
+		"{{policy}}", policy,
+		"{{style}}", style,
+		"{{script}}", script,
+		"{{data}}", string(data),
+	)
+	if _, err := fill.WriteString(w, pageHTML); err != nil {
+		return fmt.Errorf("write the page: %w", err)
+	}
+	return nil
 }
 
 func hashOf(text string) string {
@@ -69,7 +78,10 @@ var markdown = sync.OnceValue(func() goldmark.Markdown {
 			blocks = append(blocks, p)
 		}
 	}
-	inline := parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewEmphasisParser(), 500))
+	inline := parser.WithInlineParsers(
+		util.Prioritized(parser.NewCodeSpanParser(), 100),
+		util.Prioritized(parser.NewEmphasisParser(), 500),
+	)
 	return goldmark.New(goldmark.WithParser(parser.NewParser(parser.WithBlockParsers(blocks...), inline)))
 })
 
@@ -77,14 +89,14 @@ var markdown = sync.OnceValue(func() goldmark.Markdown {
 func toHTML(summary []byte) string {
 	text := render.Terminal(string(summary))
 	var out strings.Builder
-	if tangled(text) || markdown().Convert([]byte(text), &out) != nil {
+	if slowToRender(text) || markdown().Convert([]byte(text), &out) != nil {
 		return "<pre>" + html.EscapeString(text) + "</pre>"
 	}
 	return out.String()
 }
 
-// tangled reports deep nesting or a mass of marks in one block, on which goldmark takes quadratic time.
-func tangled(text string) bool {
+// slowToRender reports deep nesting or a mass of marks in one block, on which goldmark takes quadratic time.
+func slowToRender(text string) bool {
 	const deepest, mostMarks = 200, 4000
 	for line := range strings.Lines(text) {
 		if len(line)-len(strings.TrimLeft(line, " \t>-+*.)0123456789")) > deepest {
@@ -116,9 +128,11 @@ func pack(loops []*Loop) ([][]byte, error) {
 			zip := gzip.NewWriter(&batch)
 			enc := json.NewEncoder(zip)
 			enc.SetEscapeHTML(false)
-			err := errors.Join(enc.Encode(fragments), zip.Close())
+			if err := errors.Join(enc.Encode(fragments), zip.Close()); err != nil {
+				return fmt.Errorf("compress the summaries: %w", err)
+			}
 			batches[n] = batch.Bytes()
-			return err
+			return nil
 		})
 	}
 	return batches, group.Wait()

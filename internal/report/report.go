@@ -82,8 +82,16 @@ const maxSignals = 25
 // Gather reads every loop and work item of a project. It uses no network.
 func Gather(ctx context.Context, p *load.Project, program string) (*Report, error) {
 	r := &Report{
-		Repo: repoName(p), Base: p.Base.Name, Commit: p.Base.Tip.ID.Short(), Program: program, At: time.Now().UTC().Truncate(time.Second),
-		Graphs: map[record.GraphName][]record.NodeID{}, Loops: []*Loop{}, Queue: []record.LoopID{},
+		Repo: repoName(
+			p,
+		),
+		Base:    p.Base.Name,
+		Commit:  p.Base.Tip.ID.Short(),
+		Program: program,
+		At:      time.Now().UTC().Truncate(time.Second),
+		Graphs:  map[record.GraphName][]record.NodeID{},
+		Loops:   []*Loop{},
+		Queue:   []record.LoopID{},
 	}
 	for _, name := range []record.GraphName{record.PRLoop, record.WorkItemLoop} {
 		g := verdict.GraphOf(name)
@@ -93,7 +101,9 @@ func Gather(ctx context.Context, p *load.Project, program string) (*Report, erro
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(loops, func(a, b *Loop) int { return cmp.Or(a.rank()-b.rank(), b.At.Compare(a.At), cmp.Compare(a.ID, b.ID)) })
+	slices.SortStableFunc(loops, func(a, b *Loop) int {
+		return cmp.Or(a.rank()-b.rank(), b.At.Compare(a.At), cmp.Compare(a.ID, b.ID))
+	})
 	r.Loops = append(r.Loops, loops...)
 	if r.Summaries, err = pack(loops); err != nil {
 		return nil, err
@@ -125,9 +135,20 @@ func repoName(p *load.Project) string {
 // describe returns a loop as the page shows it. One that cannot be read has no view.
 func (r *Report) describe(line output.Loop, v *load.View) *Loop {
 	loop := &Loop{
-		ID: line.ID, Graph: line.Graph, State: line.State, Node: line.Node, Status: line.Status, Reason: render.Line(line.Reason),
-		Forced: line.Forced, Landed: line.Landed, Imported: line.Imported, Branch: render.Line(line.Branch), Findings: line.OpenFindings, Files: line.ChangedFiles,
-		Assignment: render.Terminal(line.Next.Assignment), Command: render.Line(line.Next.Command),
+		ID:         line.ID,
+		Graph:      line.Graph,
+		State:      line.State,
+		Node:       line.Node,
+		Status:     line.Status,
+		Reason:     render.Line(line.Reason),
+		Forced:     line.Forced,
+		Landed:     line.Landed,
+		Imported:   line.Imported,
+		Branch:     render.Line(line.Branch),
+		Findings:   line.OpenFindings,
+		Files:      line.ChangedFiles,
+		Assignment: render.Terminal(line.Next.Assignment),
+		Command:    render.Line(line.Next.Command),
 	}
 	if v == nil {
 		return loop

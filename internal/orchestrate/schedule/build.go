@@ -157,5 +157,6 @@ func cycleError(cycle []record.LoopID) error {
 		names = append(names, "…")
 	}
 	names = append(names, names[0])
-	return fault.Heldf("%s depends on itself: %s; take one of these out of its brief", names[0], strings.Join(names, " → "))
+	return fault.Heldf("%s depends on itself: %s; take one of these out of its brief",
+		names[0], strings.Join(names, " → "))
 }

@@ -25,13 +25,28 @@ func TestWaves(t *testing.T) {
 		loops []Loop
 		want  string
 	}{
-		"needs":                 {[]Loop{{ID: "c", Needs: ids("a b")}, {ID: "b", Needs: ids("a")}, {ID: "a"}, {ID: "d"}}, "[[a d] [b] [c]]"},
+		"needs": {
+			[]Loop{{ID: "c", Needs: ids("a b")}, {ID: "b", Needs: ids("a")}, {ID: "a"}, {ID: "d"}},
+			"[[a d] [b] [c]]",
+		},
 		"a conflict goes by id": {[]Loop{{ID: "t10"}, {ID: "t9", Conflicts: ids("t10 elsewhere t9")}}, "[[t9] [t10]]"},
-		"unless needs say":      {[]Loop{{ID: "a", Needs: ids("b"), Conflicts: ids("c")}, {ID: "b", Needs: ids("c")}, {ID: "c"}}, "[[c] [b] [a]]"},
-		"a plan with a gap":     {[]Loop{{ID: "a", Wave: 7}, {ID: "b", Wave: 1}, {ID: "c", Wave: 1}, {ID: "d", Wave: 9}}, "[[b c] [a] [d]]"},
-		"an unknown need":       {[]Loop{{ID: "a", Needs: ids("x")}}, "a depends on x, and there is no such loop"},
-		"a cycle":               {[]Loop{{ID: "a", Needs: ids("b")}, {ID: "b", Needs: ids("c")}, {ID: "c", Needs: ids("b")}}, "b depends on itself: b → c → b"},
-		"a cycle through waves": {[]Loop{{ID: "a", Wave: 1, Needs: ids("b")}, {ID: "b", Wave: 2}}, "a depends on itself: a → b → a"},
+		"unless needs say": {
+			[]Loop{{ID: "a", Needs: ids("b"), Conflicts: ids("c")}, {ID: "b", Needs: ids("c")}, {ID: "c"}},
+			"[[c] [b] [a]]",
+		},
+		"a plan with a gap": {
+			[]Loop{{ID: "a", Wave: 7}, {ID: "b", Wave: 1}, {ID: "c", Wave: 1}, {ID: "d", Wave: 9}},
+			"[[b c] [a] [d]]",
+		},
+		"an unknown need": {[]Loop{{ID: "a", Needs: ids("x")}}, "a depends on x, and there is no such loop"},
+		"a cycle": {
+			[]Loop{{ID: "a", Needs: ids("b")}, {ID: "b", Needs: ids("c")}, {ID: "c", Needs: ids("b")}},
+			"b depends on itself: b → c → b",
+		},
+		"a cycle through waves": {
+			[]Loop{{ID: "a", Wave: 1, Needs: ids("b")}, {ID: "b", Wave: 2}},
+			"a depends on itself: a → b → a",
+		},
 	} {
 		g, err := New(c.loops)
 		got := fmt.Sprint(err)
@@ -50,11 +65,21 @@ func TestQueue(t *testing.T) {
 	property.Check(t, func(t *rapid.T) {
 		names := rapid.Permutation(ids("a b c d e f g h")).Draw(t, "order")
 		some := func(of []record.LoopID, label string) []record.LoopID {
-			return slices.DeleteFunc(slices.Clone(of), func(record.LoopID) bool { return rapid.IntRange(0, 4).Draw(t, label) > 0 })
+			return slices.DeleteFunc(slices.Clone(of), func(record.LoopID) bool {
+				return rapid.IntRange(0, 4).Draw(t, label) > 0
+			})
 		}
 		var loops []Loop
 		for i, id := range names {
-			loops = append(loops, Loop{ID: id, Needs: some(names[:i], "need"), Conflicts: some(names, "conflict"), Wave: rapid.IntRange(0, 1).Draw(t, "staged") * (1 + i/3)})
+			loops = append(
+				loops,
+				Loop{
+					ID:        id,
+					Needs:     some(names[:i], "need"),
+					Conflicts: some(names, "conflict"),
+					Wave:      rapid.IntRange(0, 1).Draw(t, "staged") * (1 + i/3),
+				},
+			)
 		}
 		g, err := New(loops)
 		if err != nil {
@@ -74,7 +99,9 @@ func TestQueue(t *testing.T) {
 		for q := g.Queue(); len(finished) < len(names); {
 			for id, blocker, ok := q.Next(); ok; id, blocker, ok = q.Next() {
 				var want record.LoopID
-				if i := slices.IndexFunc(g.Below(id), func(id record.LoopID) bool { return slices.Contains(failing, id) }); i >= 0 {
+				if i := slices.IndexFunc(g.Below(id), func(id record.LoopID) bool {
+					return slices.Contains(failing, id)
+				}); i >= 0 {
 					want = g.Below(id)[i]
 				}
 				if running = append(running, id); blocker != want {
@@ -82,7 +109,9 @@ func TestQueue(t *testing.T) {
 				}
 			}
 			for _, id := range names {
-				due := !slices.ContainsFunc(g.Needs(id), func(need record.LoopID) bool { return !slices.Contains(finished, need) })
+				due := !slices.ContainsFunc(g.Needs(id), func(need record.LoopID) bool {
+					return !slices.Contains(finished, need)
+				})
 				if due != slices.Contains(slices.Concat(running, finished), id) {
 					t.Fatalf("%s: due is %v with %v running and %v finished", id, due, running, finished)
 				}
