@@ -13,7 +13,18 @@ import (
 // CreateBranch begins a loop on a new branch at the base's tip, or at a commit on top of
 // it, and checks nothing out. If change is set, it is the loop's second commit.
 // The branch appears whole.
-func CreateBranch(ctx context.Context, p *load.Project, id record.LoopID, at gitstate.Commit, files record.Files, change ...FirstChange) (*load.Loop, error) {
+//
+//	base---at
+//	         \
+//	          start---change     the new branch; start holds the files
+func CreateBranch(
+	ctx context.Context,
+	p *load.Project,
+	id record.LoopID,
+	at gitstate.Commit,
+	files record.Files,
+	change ...FirstChange,
+) (*load.Loop, error) {
 	var edit gitstate.Edit
 	edit.Put(id.Dir(p.Root()), files)
 	tree, err := p.Repo.WriteTree(ctx, at.Tree, &edit)
@@ -21,16 +32,18 @@ func CreateBranch(ctx context.Context, p *load.Project, id record.LoopID, at git
 		return nil, err
 	}
 	tip, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{at.ID}, RecordMessage(id, "start"))
-	for _, c := range change {
-		if err == nil {
-			tree, err = p.Repo.Overlay(ctx, tip, c.Layer)
-		}
-		if err == nil {
-			tip, err = p.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, c.Message)
-		}
-	}
 	if err != nil {
 		return nil, err
+	}
+	for _, c := range change {
+		tree, err = p.Repo.Overlay(ctx, tip, c.Layer)
+		if err != nil {
+			return nil, err
+		}
+		tip, err = p.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, c.Message)
+		if err != nil {
+			return nil, err
+		}
 	}
 	branch := gitstate.Branch{Name: id.Branch(), Ref: gitstate.Heads + id.Branch(), Tip: tip}
 	if _, err := p.Repo.FindBranch(branch.Name, gitstate.Heads); err == nil {
@@ -46,7 +59,10 @@ func CreateBranch(ctx context.Context, p *load.Project, id record.LoopID, at git
 		return nil, err
 	}
 	l.Under, _, err = p.UnlandedIn(p.Base.Tip.Tree, at.Tree)
-	return l, err
+	if err != nil {
+		return nil, err
+	}
+	return l, nil
 }
 
 // FirstChange is a commit that a new loop starts with.

@@ -10,8 +10,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// lock makes the caller the loop's only driver. It first finishes any commit
-// that a killed driver left half made, and brings l up to the branch's tip.
+// lock makes the caller the loop's only writer. It first finishes any commit
+// that a killed process left half made, and brings l up to the branch's tip.
 func lock(ctx context.Context, l *load.Loop) (unlock func() error, err error) {
 	if l.Detached {
 		return func() error { return nil }, nil
@@ -64,10 +64,13 @@ func refuseWrite(ctx context.Context, l *load.Loop) error {
 	case l.Branch.IsLocal():
 		return nil
 	case l.Pull != nil:
-		return fault.Heldf("pull request %d has no branch with %s in this clone; decide on GitHub, or run git pdca start --pr %[1]d",
+		return fault.Heldf(
+			"pull request %d has no branch with %s in this clone; decide on GitHub, or run git pdca start --pr %[1]d",
 			l.Pull.Number, l.ID)
 	case l.Subject == verdict.ReportedLoop:
-		return fault.Heldf("only the ledger has %s; fetch its branch, or check out its pull request with git pdca start --pr N", l.ID)
+		return fault.Heldf(
+			"only the ledger has %s; fetch its branch, or check out its pull request with git pdca start --pr N",
+			l.ID)
 	case l.Branch.Name != "":
 		return fault.Heldf("%s is only on origin; run git switch %s", l.ID, l.Branch.Name)
 	}

@@ -12,7 +12,7 @@ import (
 // Step does one thing to a loop, and is done when its commit exists.
 type Step func(context.Context, *Txn) error
 
-// Steps says how to take each action that a verdict can ask for. The driver stops at one that it lacks.
+// Steps says how to take each action that a verdict can ask for. TakeSteps stops at one that is missing.
 type Steps struct {
 	Actions map[verdict.Action]Step
 	// Before, if set, runs ahead of every step, and may change which one is next.

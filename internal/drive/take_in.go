@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -69,7 +70,10 @@ func editedDocument(ctx context.Context, v *load.View, kind *record.Document, na
 	case err != nil:
 		return nil, err
 	case text != nil && committed == "" && bytes.Equal(text, render.DocumentTemplate(kind, l.ID)):
-		return nil, os.Remove(l.Repo.Path(file))
+		if err := os.Remove(l.Repo.Path(file)); err != nil {
+			return nil, fmt.Errorf("clear away the untouched template: %w", err)
+		}
+		return nil, nil
 	case len(text) > record.MaxDocumentSize:
 		_, tooLarge := intake.Outline(text)
 		return nil, fault.Heldf("cannot read %s: %w", file, tooLarge)

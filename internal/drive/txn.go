@@ -32,8 +32,9 @@ type batch struct {
 	draft  *gitstate.Draft
 }
 
-// Run does work as the loop's only driver, and returns the loop as it then
-// stands, beside an error too. The view is nil only if the work never began.
+// Run does work as the loop's only writer. It returns the loop as it then stands,
+// even if the work failed, since some of it may be committed. The view is nil
+// only if the work never began.
 func Run(ctx context.Context, l *load.Loop, work func(*Txn) error) (_ *load.View, err error) {
 	unlock, err := lock(ctx, l)
 	if err != nil {

@@ -14,26 +14,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// WithDecisions returns the view with the decisions that were given on the loop's pull
-// request, and still against the same base. A pull request that was closed
-// without a merge holds the loop.
-func WithDecisions(ctx context.Context, v *load.View) (*load.View, error) {
-	l := v.Loop
-	asked, err := AskIf(ctx, l, AnyPull)
-	switch {
-	case err != nil || asked.Pull == nil:
-		return v, err
-	case !asked.Pull.Open() && !asked.Pull.Merged():
-		return v, fault.Heldf("pull request %d was closed without a merge; reopen it, or run %s", asked.Pull.Number, v.Snapshot.Command("publish"))
-	}
-	l.Outside.Attested = asked.Outside.Attested
-	decided, err := l.Load(ctx)
-	if err != nil {
-		return v, err
-	}
-	return decided, nil
-}
-
 // Ask returns the loop as its open pull request presents it: against that
 // base, with the decisions given there, and with the description as its brief
 // if it has no other. With no pull request, or no GitHub, it returns l.
@@ -49,7 +29,8 @@ func AskIf(ctx context.Context, l *load.Loop, want func(*forge.Pull) bool) (*loa
 	if l.Subject == verdict.WorkItem && l.Pull == nil {
 		return l, AttestItem(ctx, l)
 	}
-	if l.Pull != nil || l.Landed() || l.Subject == verdict.ReportedLoop || l.Branch.Name == "" || l.Branch.Name == l.Project.Default.Name {
+	ownBranch := l.Branch.Name != "" && l.Branch.Name != l.Project.Default.Name
+	if l.Pull != nil || l.Landed() || l.Subject == verdict.ReportedLoop || !ownBranch {
 		return l, nil
 	}
 	// A branch that was never pushed has no pull request, and costs no process.
@@ -57,7 +38,8 @@ func AskIf(ctx context.Context, l *load.Loop, want func(*forge.Pull) bool) (*loa
 	if err != nil {
 		return nil, err
 	}
-	if _, err := l.Repo.FindBranch(l.Branch.Name, gitstate.Origin); errors.Is(err, gitstate.ErrNotFound) && published == nil {
+	_, err = l.Repo.FindBranch(l.Branch.Name, gitstate.Origin)
+	if errors.Is(err, gitstate.ErrNotFound) && published == nil {
 		return l, nil
 	}
 	hub, err := l.Project.ForgeIfAny(ctx)
@@ -77,10 +59,37 @@ func AskIf(ctx context.Context, l *load.Loop, want func(*forge.Pull) bool) (*loa
 		return nil, err
 	}
 	pushed, err := openPull(ctx, l.Project, hub, pr)
-	if err != nil || pushed.ID != l.ID { // A branch's name can be used again.
+	if err != nil {
 		return l, err
 	}
+	if pushed.ID != l.ID {
+		return l, nil // A branch's name can be used again.
+	}
 	return pushed, Attest(ctx, pushed)
+}
+
+// WithDecisions returns the view with the decisions that were given on the loop's pull
+// request, and still against the same base. A pull request that was closed
+// without a merge holds the loop.
+func WithDecisions(ctx context.Context, v *load.View) (*load.View, error) {
+	l := v.Loop
+	asked, err := AskIf(ctx, l, AnyPull)
+	if err != nil {
+		return v, err
+	}
+	switch {
+	case asked.Pull == nil:
+		return v, nil
+	case !asked.Pull.Open() && !asked.Pull.Merged():
+		return v, fault.Heldf("pull request %d was closed without a merge; reopen it, or run %s",
+			asked.Pull.Number, v.Snapshot.Command("publish"))
+	}
+	l.Outside.Attested = asked.Outside.Attested
+	decided, err := l.Load(ctx)
+	if err != nil {
+		return v, err
+	}
+	return decided, nil
 }
 
 // recordedPublish returns the loop's publish.json, or nil. Load reports one that is damaged.
@@ -89,8 +98,11 @@ func recordedPublish(l *load.Loop) (*record.Publish, error) {
 		return nil, nil
 	}
 	entry, err := l.Repo.Lookup(l.Branch.Tip.Tree, l.Dir()+"/"+record.FilePublish)
-	if err != nil || entry.Mode != record.ModeFile {
+	if err != nil {
 		return nil, err
+	}
+	if entry.Mode != record.ModeFile {
+		return nil, nil
 	}
 	data, err := l.Repo.Blob(entry.ID, record.MaxSize)
 	if err != nil {
@@ -101,7 +113,13 @@ func recordedPublish(l *load.Loop) (*record.Publish, error) {
 
 // FindPull returns the branch's pull request, or nil: the recorded one if it is
 // open, else an open one from the branch of owner, else the latest.
-func FindPull(ctx context.Context, l *load.Loop, hub forge.Forge, published *record.Publish, owner string) (*forge.Pull, error) {
+func FindPull(
+	ctx context.Context,
+	l *load.Loop,
+	hub forge.Forge,
+	published *record.Publish,
+	owner string,
+) (*forge.Pull, error) {
 	var recorded *forge.Pull
 	if published != nil && published.PR > 0 && hub.Repo().Is(published.Repo) {
 		pr, err := hub.Pull(ctx, published.PR)
@@ -110,14 +128,18 @@ func FindPull(ctx context.Context, l *load.Loop, hub forge.Forge, published *rec
 		}
 		// The record is the author's claim, and may name anyone's pull request.
 		if pr.Head.Branch == l.Branch.Name || LocalBranch(pr) == l.Branch.Name {
-			if recorded = pr; pr.Open() {
+			recorded = pr
+			if pr.Open() {
 				return pr, nil
 			}
 		}
 	}
 	pulls, err := hub.PullsFrom(ctx, owner, l.Branch.Name)
-	if err != nil || len(pulls) == 0 {
+	if err != nil {
 		return recorded, err
+	}
+	if len(pulls) == 0 {
+		return recorded, nil
 	}
 	return &pulls[max(slices.IndexFunc(pulls, func(p forge.Pull) bool { return p.Open() }), 0)], nil
 }
@@ -131,7 +153,13 @@ func LocalBranch(pr *forge.Pull) string {
 }
 
 // attested returns the loop of a local head as an open pull request presents it.
-func attested(ctx context.Context, p *load.Project, hub forge.Forge, pr *forge.Pull, head, base gitstate.Branch) (l *load.Loop, err error) {
+func attested(
+	ctx context.Context,
+	p *load.Project,
+	hub forge.Forge,
+	pr *forge.Pull,
+	head, base gitstate.Branch,
+) (l *load.Loop, err error) {
 	if base.Name != pr.Base.Branch {
 		if err := p.Repo.Fetch(ctx, gitstate.OriginName, gitstate.Tracking(pr.Base.Branch)); err != nil {
 			return nil, err

@@ -91,12 +91,15 @@ func (w witness) examine(ctx context.Context, st verdict.Statement) (seen verdic
 // each push started, or "". Commits' own dates are only what their author says.
 func (w witness) headAt(at time.Time) (record.ObjectID, error) {
 	runs, err := w.runs()
+	if err != nil {
+		return "", err
+	}
 	for _, run := range runs {
 		if run.Event == forge.PullChanged && run.Repo == w.view.Loop.Pull.Head.Repo && !run.CreatedAt.After(at) {
 			return run.Commit, nil
 		}
 	}
-	return "", err
+	return "", nil
 }
 
 // contentAt returns what the loop was at a commit, or nil if that is gone or had no such loop.
@@ -136,13 +139,15 @@ func loopAt(ctx context.Context, p *load.Project, commit record.ObjectID, onto g
 	tip, err := p.Fetched(ctx, commit)
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	l, err := p.LoopOn(ctx, gitstate.Branch{Tip: tip}, onto)
 	if errors.Is(err, gitstate.ErrNotFound) || fault.KindOf(err) == fault.Held {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return l, nil

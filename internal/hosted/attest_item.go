@@ -7,21 +7,11 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
-
-// TicketNumber returns a loop's ticket, or 0 if it has none in the forge's repository.
-func TicketNumber(v *load.View, hub forge.Forge) int {
-	repo, number := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
-	if repo != "" && !hub.Repo().Is(repo) {
-		return 0
-	}
-	return number
-}
 
 // AttestItem gives a work item the decisions made on its ticket, and on every
 // pull request that has held its documents. With no forge it does nothing.
@@ -90,7 +80,13 @@ func forgeOf(ctx context.Context, l *load.Loop) (forge.Forge, error) {
 }
 
 // itemThreads reads the item's ticket and its pull requests. It notes in the loop which of them is its branch's.
-func itemThreads(ctx context.Context, v *load.View, hub forge.Forge, own *thread, reports []*ledger.Report) ([]itemThread, error) {
+func itemThreads(
+	ctx context.Context,
+	v *load.View,
+	hub forge.Forge,
+	own *thread,
+	reports []*ledger.Report,
+) ([]itemThread, error) {
 	l, rules := v.Loop, v.Loop.Project.Config.GitHub
 	var threads []itemThread
 	if number := TicketNumber(v, hub); number > 0 {
@@ -146,7 +142,8 @@ func itemAt(ctx context.Context, l *load.Loop, commit, base record.ObjectID) (*v
 	onto, err := l.Project.Fetched(ctx, base)
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	then, err := loopAt(ctx, l.Project, commit, gitstate.Branch{Tip: onto})

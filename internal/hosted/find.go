@@ -13,8 +13,18 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/newloop"
 )
 
+// Address names a loop by its pull request.
+type Address struct {
+	Number int
+	// Repo is "<owner>/<repo>", or empty for origin.
+	Repo string
+	// Pushed asks for the head that GitHub has, even if a local branch has the loop.
+	Pushed bool
+}
+
 // Addressed returns the loop of a pull request, if one is given, and otherwise
-// Loop's. A name beside a pull request must be its loop's, or its work item's.
+// the loop with a name. A name beside a pull request must be its loop's,
+// or its work item's.
 func Addressed(ctx context.Context, p *load.Project, name string, pull Address) (*load.Loop, error) {
 	switch {
 	case pull.Number == 0 && pull.Repo == "":
@@ -27,25 +37,12 @@ func Addressed(ctx context.Context, p *load.Project, name string, pull Address) 
 	case err != nil:
 		return nil, err
 	case l.ID == "" && !pull.Pushed:
-		return nil, fault.Usagef("pull request %d has %w; begin one with git pdca start --pr %[1]d", pull.Number, load.ErrNoLoop)
+		return nil, fault.Usagef("pull request %d has %w; begin one with git pdca start --pr %[1]d",
+			pull.Number, load.ErrNoLoop)
 	case name != "" && name != string(l.ID) && name != string(l.ID.Item()):
 		return nil, fault.Usagef("pull request %d is not a loop of %s", pull.Number, name)
 	}
 	return l, nil
-}
-
-func openPull(ctx context.Context, p *load.Project, hub forge.Forge, pr *forge.Pull) (*load.Loop, error) {
-	defer p.ForgetLedger() // It was fetched too.
-	return Open(ctx, p.Repo, hub, pr, load.Options{Program: p.Program, Progress: p.Progress, Connector: p.Connector})
-}
-
-// Address names a loop by its pull request.
-type Address struct {
-	Number int
-	// Repo is "<owner>/<repo>", or empty for origin.
-	Repo string
-	// Pushed asks for the head that GitHub has, even if a local branch has the loop.
-	Pushed bool
 }
 
 // Find returns the loop of a pull request, which has no ID if there is
@@ -55,20 +52,12 @@ func Find(ctx context.Context, p *load.Project, at Address) (*load.Loop, error) 
 		return nil, fault.Usagef("--pr takes the number of a pull request, and %d is none", at.Number)
 	}
 	if at.Repo != "" {
-		if _, err := forge.ParseRepo(at.Repo); err != nil {
-			return nil, err
-		}
-		url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
+		ours, err := isOrigin(ctx, p, at.Repo)
 		if err != nil {
 			return nil, err
 		}
-		// An origin that is not on GitHub is not that repository.
-		if origin, _ := p.Connector.Locate(url); !origin.Is(at.Repo) {
-			l, err := reportedFor(p, at.Repo, at.Number)
-			if l == nil && err == nil {
-				err = fault.Usagef("the ledger has %w for pull request %d of %s; run git pdca sync, or check the number", load.ErrNoLoop, at.Number, at.Repo)
-			}
-			return l, err
+		if !ours {
+			return findReported(p, at)
 		}
 	}
 	hub, err := p.Forge(ctx)
@@ -87,7 +76,13 @@ func Find(ctx context.Context, p *load.Project, at Address) (*load.Loop, error) 
 		return ended(ctx, l)
 	}
 	local, err := p.Repo.FindBranch(LocalBranch(pr), gitstate.Heads)
-	if err == nil && !at.Pushed {
+	if errors.Is(err, gitstate.ErrNotFound) {
+		return l, Attest(ctx, l)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !at.Pushed {
 		here, err := p.LoopOn(ctx, local, l.Onto)
 		if err != nil {
 			return nil, err
@@ -95,10 +90,34 @@ func Find(ctx context.Context, p *load.Project, at Address) (*load.Loop, error) 
 		if here.ID != "" && (here.ID == l.ID || l.ID == "" || l.Pull.Described) {
 			return attested(ctx, p, hub, pr, local, l.Onto)
 		}
-	} else if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
-		return nil, err
 	}
 	return l, Attest(ctx, l)
+}
+
+// isOrigin reports whether "<owner>/<repo>" names the project's origin.
+func isOrigin(ctx context.Context, p *load.Project, repo string) (bool, error) {
+	if _, err := forge.ParseRepo(repo); err != nil {
+		return false, err
+	}
+	url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
+	if err != nil {
+		return false, err
+	}
+	origin, _ := p.Connector.Locate(url) // An origin that is not on a forge is not that repository.
+	return origin.Is(repo), nil
+}
+
+// findReported returns the loop of another repository's pull request, from the ledger.
+func findReported(p *load.Project, at Address) (*load.Loop, error) {
+	l, err := reportedFor(p, at.Repo, at.Number)
+	if err != nil {
+		return nil, err
+	}
+	if l == nil {
+		const format = "the ledger has %w for pull request %d of %s; run git pdca sync, or check the number"
+		return nil, fault.Usagef(format, load.ErrNoLoop, at.Number, at.Repo)
+	}
+	return l, nil
 }
 
 // ended returns a merged pull request's loop as it landed. Any other that has ended is held.
@@ -114,8 +133,12 @@ func ended(ctx context.Context, l *load.Loop) (*load.Loop, error) {
 			return nil, err
 		}
 		landed, err := now.Find(ctx, cmp.Or(l.ID, newloop.PullID(pull.Number)))
-		if !errors.Is(err, load.ErrNoLoop) && (err != nil || landed.Landed()) {
-			return landed, err
+		switch {
+		case errors.Is(err, load.ErrNoLoop):
+		case err != nil:
+			return nil, err
+		case landed.Landed():
+			return landed, nil
 		}
 		how = "merged, and nothing has reported it"
 	}
@@ -133,4 +156,10 @@ func reportedFor(p *load.Project, repo string, number int) (*load.Loop, error) {
 		return nil, err
 	}
 	return p.Reported(ids[len(ids)-1])
+}
+
+// openPull is Open with a project's repository and options.
+func openPull(ctx context.Context, p *load.Project, hub forge.Forge, pr *forge.Pull) (*load.Loop, error) {
+	defer p.ForgetLedger() // It was fetched too.
+	return Open(ctx, p.Repo, hub, pr, load.Options{Program: p.Program, Progress: p.Progress, Connector: p.Connector})
 }

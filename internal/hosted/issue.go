@@ -6,7 +6,9 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
+	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // Issue reads one of origin's issues. A number that names none is a usage fault.
@@ -40,4 +42,13 @@ func Ticket(ctx context.Context, v *load.View) (*forge.Issue, error) {
 		return nil, nil
 	}
 	return readIssue(ctx, hub, number)
+}
+
+// TicketNumber returns a loop's ticket, or 0 if it has none in the forge's repository.
+func TicketNumber(v *load.View, hub forge.Forge) int {
+	repo, number := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
+	if repo != "" && !hub.Repo().Is(repo) {
+		return 0
+	}
+	return number
 }

@@ -21,7 +21,13 @@ import (
 // Open fetches a pull request from origin and returns its loop, which has
 // no ID if there is none. One that was merged is seen as it was just before.
 // Nothing is checked out, and the handle cannot write until it is detached.
-func Open(ctx context.Context, repo *gitstate.Repo, hub forge.Forge, pr *forge.Pull, opts load.Options) (*load.Loop, error) {
+func Open(
+	ctx context.Context,
+	repo *gitstate.Repo,
+	hub forge.Forge,
+	pr *forge.Pull,
+	opts load.Options,
+) (*load.Loop, error) {
 	head, base, policy, err := fetchPull(ctx, repo, pr)
 	if err != nil {
 		return nil, err
@@ -49,14 +55,23 @@ func Open(ctx context.Context, repo *gitstate.Repo, hub forge.Forge, pr *forge.P
 	return l, err
 }
 
-func fetchPull(ctx context.Context, repo *gitstate.Repo, pr *forge.Pull) (head, base, policy gitstate.Branch, err error) {
+// fetchPull fetches a pull request's head, its base, the default branch and the ledger.
+func fetchPull(
+	ctx context.Context,
+	repo *gitstate.Repo,
+	pr *forge.Pull,
+) (head, base, policy gitstate.Branch, err error) {
 	book, err := ledger.Open(repo)
 	if err != nil {
 		return head, base, policy, err
 	}
 	head.Name, base.Name = pr.Head.Branch, pr.Base.Branch
 	// By id, so that a push after the API answered changes nothing.
-	refspecs := []string{fmt.Sprintf("+%s:refs/pdca/pulls/%d", pr.Head.Commit, pr.Number), gitstate.Tracking(pr.DefaultBranch), book.Refspec()}
+	refspecs := []string{
+		fmt.Sprintf("+%s:refs/pdca/pulls/%d", pr.Head.Commit, pr.Number),
+		gitstate.Tracking(pr.DefaultBranch),
+		book.Refspec(),
+	}
 	switch {
 	case pr.Merged():
 		refspecs = append(refspecs, string(pr.MergeCommit), string(pr.Base.Commit))
@@ -80,16 +95,24 @@ func fetchPull(ctx context.Context, repo *gitstate.Repo, pr *forge.Pull) (head, 
 }
 
 // lastBase returns the tip that a pull request was merged onto or closed against.
+// The base that the forge notes, N, can be older than that tip, T:
+//
+//	N---T---M            M is a merge or a squash: T is its first parent
+//	N---T---A'---B'      a rebase: T is below the commits with A's and B's messages
+//	 \
+//	  A---B              the pull request
 func lastBase(ctx context.Context, repo *gitstate.Repo, pr *forge.Pull) (gitstate.Commit, error) {
 	noted, err := repo.Commit(pr.Base.Commit)
-	if err != nil || !pr.Merged() {
+	if err != nil {
 		return noted, err
+	}
+	if !pr.Merged() {
+		return noted, nil
 	}
 	span, err := repo.Between(ctx, noted.ID, pr.Head.Commit)
 	if err != nil {
 		return noted, err
 	}
-	// GitHub's note of the base can be old. A rebase is told by the messages that it keeps.
 	unseen := map[string]int{}
 	for _, id := range span.Commits {
 		c, err := repo.Commit(id)
@@ -99,16 +122,26 @@ func lastBase(ctx context.Context, repo *gitstate.Repo, pr *forge.Pull) (gitstat
 		unseen[c.Message]++
 	}
 	tip, err := repo.Commit(pr.MergeCommit)
-	for first := true; err == nil && tip.ID != noted.ID && len(tip.Parents) > 0 && (first || unseen[tip.Message] > 0); first = false {
-		unseen[tip.Message]--
-		tip, err = repo.Commit(tip.Parents[0])
-	}
 	if err != nil {
 		return noted, err
 	}
+	for first := true; tip.ID != noted.ID && len(tip.Parents) > 0; first = false {
+		if !first && unseen[tip.Message] <= 0 {
+			break
+		}
+		unseen[tip.Message]--
+		tip, err = repo.Commit(tip.Parents[0])
+		if err != nil {
+			return noted, err
+		}
+	}
 	// If the commits reached the base by a push, this may be one of their descendants.
-	if left, err := repo.Between(ctx, tip.ID, pr.Head.Commit); err != nil || len(left.Commits) == 0 {
+	left, err := repo.Between(ctx, tip.ID, pr.Head.Commit)
+	if err != nil {
 		return noted, err
+	}
+	if len(left.Commits) == 0 {
+		return noted, nil
 	}
 	return tip, nil
 }
@@ -123,36 +156,58 @@ func asPull(ctx context.Context, p *load.Project, hub forge.Forge, pr *forge.Pul
 	if l.ID != "" {
 		return l, nil
 	}
-	if v, err := l.Load(ctx); err != nil || v.Status() == verdict.Pass {
+	v, err := l.Load(ctx)
+	if err != nil {
 		return l, err
 	}
+	if v.Status() == verdict.Pass {
+		return l, nil
+	}
+	return l, useDescription(ctx, l)
+}
+
+// useDescription gives a pull request with no loop one whose brief is its
+// description. If that cannot be a brief, Pull.NoBrief says why.
+func useDescription(ctx context.Context, l *load.Loop) error {
+	p, pr := l.Project, l.Pull.Pull
 	req := newloop.FromPull(pr, "")
 	files, brief, err := req.Bundle(p.Base.Name)
 	l.Pull.NoBrief = err
-	if files == nil || !slices.ContainsFunc(verdict.DescribedFields(), func(f record.Field) bool { return brief.Get(f) != "" }) {
-		return l, nil
+	filled := func(f record.Field) bool { return brief.Get(f) != "" }
+	if files == nil || !slices.ContainsFunc(verdict.DescribedFields(), filled) {
+		return nil
 	}
 	// Anyone can open a pull request from one of our branches, whose runs get secrets.
 	if brief.Acceptance != "" && !pr.FromFork() {
-		if can, err := hub.CanWrite(ctx, pr.User.Login); err != nil || !can {
-			l.Pull.NoBrief = fmt.Errorf("only someone with write permission may give %s, which is a command, for a branch of this repository", record.FieldAcceptance)
-			return l, err
+		can, err := l.Pull.Forge.CanWrite(ctx, pr.User.Login)
+		if err != nil {
+			return err
+		}
+		if !can {
+			l.Pull.NoBrief = fmt.Errorf("only someone with write permission may give %s, which is a command, "+
+				"for a branch of this repository", record.FieldAcceptance)
+			return nil
 		}
 	}
 	for _, tree := range []record.ObjectID{p.Base.Tip.Tree, p.Head.Tip.Tree} {
-		if spent, err := p.Has(tree, req.ID); err != nil || spent {
+		spent, err := p.Has(tree, req.ID)
+		if err != nil {
+			return err
+		}
+		if spent {
 			l.Pull.NoBrief = fmt.Errorf("the id %s is spent", req.ID)
-			return l, err
+			return nil
 		}
 	}
 	// The same pull request always gives the same bundle.
-	if err := files.Put(record.FileGraphState, &record.GraphState{Loop: req.ID, Graph: record.PRLoop, Started: pr.CreatedAt}); err != nil {
-		return nil, err
+	state := &record.GraphState{Loop: req.ID, Graph: record.PRLoop, Started: pr.CreatedAt}
+	if err := files.Put(record.FileGraphState, state); err != nil {
+		return err
 	}
 	l.Subject, l.ID, l.Pull.Described, l.Branch.Ref = verdict.OpenLoop, req.ID, true, pr.Ref
 	var edit gitstate.Edit
 	edit.Put(l.Dir(), files)
-	return l, addScratchCommit(ctx, l, &edit)
+	return addScratchCommit(ctx, l, &edit)
 }
 
 // addScratchCommit puts a commit on the handle's head that no ref leads to.

@@ -11,7 +11,11 @@ import (
 )
 
 // InQueue returns the loop's records on a merge queue's commit, for running its
-// gates there. It is detached, and its position means nothing.
+// gates there. The view is detached, and only its gates mean anything.
+//
+//	onto---P---Q---S     P is ahead in the queue, and Q is the queue's commit
+//	    \                S is Q with the records of B, and is on no ref
+//	     A---B           the loop
 func InQueue(ctx context.Context, l *load.Loop, branch string, commit record.ObjectID) (*load.View, error) {
 	if err := l.Repo.Fetch(ctx, gitstate.OriginName, string(commit)); err != nil {
 		return nil, err

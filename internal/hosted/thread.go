@@ -20,7 +20,13 @@ type thread struct {
 }
 
 // readThread is the one reader of reviews and commands. For an issue, pr is nil.
-func readThread(ctx context.Context, hub forge.Forge, rules config.GitHub, number int, pr *forge.Pull) (t thread, err error) {
+func readThread(
+	ctx context.Context,
+	hub forge.Forge,
+	rules config.GitHub,
+	number int,
+	pr *forge.Pull,
+) (t thread, err error) {
 	if pr != nil {
 		t.Author, t.MergedAt = pr.User.Login, pr.MergedAt
 		if t.Reviews, err = hub.Reviews(ctx, number); err != nil {
@@ -60,7 +66,12 @@ func bearsOurMarker(comment forge.Comment) bool {
 // OurComment returns the comment that git pdca keeps up to date, or nil. An
 // outsider's that bears our marker is not it, since they could rewrite it.
 // known are permissions that were read already, and may be nil.
-func OurComment(ctx context.Context, hub forge.Forge, comments []forge.Comment, known map[string]verdict.Permission) (*forge.Comment, error) {
+func OurComment(
+	ctx context.Context,
+	hub forge.Forge,
+	comments []forge.Comment,
+	known map[string]verdict.Permission,
+) (*forge.Comment, error) {
 	for _, comment := range comments {
 		if !bearsOurMarker(comment) {
 			continue

@@ -10,17 +10,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// LoopsAdded lists the PR loops that a change brings.
-func (p *Project) LoopsAdded(change record.Change) []record.LoopID {
-	var ids []record.LoopID
-	for _, f := range change {
-		if id, ok := record.LoopAt(p.Root(), f.Path); ok && !id.IsItem() && f.Old == "" && f.NewMode == record.ModeFile {
-			ids = append(ids, id)
-		}
-	}
-	return ids
-}
-
 // LoopOn returns the handle on a branch, judged against onto. Its loop is the
 // one whose graph-state.json it adds.
 func (p *Project) LoopOn(ctx context.Context, branch, onto gitstate.Branch) (*Loop, error) {
@@ -31,18 +20,21 @@ func (p *Project) LoopOn(ctx context.Context, branch, onto gitstate.Branch) (*Lo
 	return loopIn(ctx, p, history, branch, onto)
 }
 
+// loopIn is LoopOn with the history read already.
 func loopIn(ctx context.Context, p *Project, history *gitstate.History, branch, onto gitstate.Branch) (*Loop, error) {
 	span, err := history.Range(ctx, branch.Tip.ID)
 	if err != nil {
 		return nil, err
 	}
 	if len(span.MergeBases) == 0 {
-		return nil, fault.Heldf("%s shares no history with %s; name its target with --base", describe(branch), onto.Name)
+		return nil, fault.Heldf("%s shares no history with %s; name its target with --base",
+			describe(branch), onto.Name)
 	}
 	l := p.Handle(verdict.NoLoop, "", branch, onto, gitstate.Commit{})
 	l.Commits = span.Commits
 	if len(span.MergeBases) > 1 {
-		l.Problems = append(l.Problems, fmt.Sprintf("%s has more than one merge base with %s; merge or rebase onto %[2]s", describe(branch), onto.Name))
+		const format = "%s has more than one merge base with %s; merge or rebase onto %[2]s"
+		l.Problems = append(l.Problems, fmt.Sprintf(format, describe(branch), onto.Name))
 	}
 	if l.Branch.Tip, err = p.Repo.Commit(branch.Tip.ID); err != nil {
 		return nil, err
@@ -50,46 +42,65 @@ func loopIn(ctx context.Context, p *Project, history *gitstate.History, branch, 
 	if l.MergeBase, err = p.Repo.Commit(span.MergeBases[0]); err != nil {
 		return nil, err
 	}
-	own, landed, err := l.added()
-	switch {
-	case err != nil:
+	if err := l.identify(); err != nil {
 		return nil, err
+	}
+	return l, nil
+}
+
+// identify sets the handle's subject and id from the loops that its branch adds.
+func (l *Loop) identify() error {
+	own, landed, err := l.added()
+	if err != nil {
+		return err
+	}
+	switch {
 	case len(own) == 0 && len(landed) > 0:
 		l.Subject, l.ID = verdict.LandedLoop, landed[0]
-		return l, nil
+		return nil
 	case len(own) == 0:
-		return l, l.adoptItem()
+		return l.adoptItem()
 	case len(own) == 1 && len(landed) == 0:
 		l.Subject, l.ID = verdict.OpenLoop, own[0]
 	default:
 		if err := l.unstack(own, landed); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if err := l.findTarget(); err != nil {
-		return nil, err
+		return err
 	}
-	return l, l.AuditDecisions()
+	return l.AuditDecisions()
 }
 
-// added lists the PR loops that the branch adds, apart from and among those on its target.
+// added lists the PR loops that the branch adds: those that its target lacks, and those that have landed there.
 func (l *Loop) added() (own, landed []record.LoopID, err error) {
 	diff, err := l.Repo.DiffIn(l.MergeBase.Tree, l.Branch.Tip.Tree, l.Project.Root())
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, f := range diff {
-		id, ok := record.LoopAt(l.Project.Root(), f.Path)
-		if !ok || id.IsItem() || f.Old != "" || f.NewMode != record.ModeFile {
-			continue
-		}
-		if spent, err := l.Project.Has(l.Onto.Tip.Tree, id); err != nil {
+	for _, id := range l.Project.LoopsAdded(diff) {
+		spent, err := l.Project.Has(l.Onto.Tip.Tree, id)
+		if err != nil {
 			return nil, nil, err
-		} else if spent {
+		}
+		if spent {
 			landed = append(landed, id)
 		} else {
 			own = append(own, id)
 		}
 	}
 	return own, landed, nil
+}
+
+// LoopsAdded lists the PR loops that a change brings.
+func (p *Project) LoopsAdded(change record.Change) []record.LoopID {
+	var ids []record.LoopID
+	for _, f := range change {
+		id, ok := record.LoopAt(p.Root(), f.Path)
+		if ok && !id.IsItem() && f.Old == "" && f.NewMode == record.ModeFile {
+			ids = append(ids, id)
+		}
+	}
+	return ids
 }

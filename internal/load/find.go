@@ -11,10 +11,50 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
+// ErrNoLoop means that a name, or the current branch, has no loop.
+var ErrNoLoop = errors.New("no loop")
+
+// Loop finds the loop with a name, or the current branch's when name is empty.
+func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
+	if name == "" {
+		l, err := p.Current(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if l.ID == "" {
+			return nil, fault.Usagef(
+				"this branch has %w; begin one with git pdca start NAME, or name one from git pdca status",
+				ErrNoLoop)
+		}
+		return l, nil
+	}
+	id, err := record.ParseLoopID(name)
+	if err != nil {
+		return nil, fault.Usagef("%w", err)
+	}
+	l, err := findNamed(ctx, p, id)
+	if !errors.Is(err, ErrNoLoop) {
+		return l, err
+	}
+	reported, ledgerErr := p.Reported(id.PRLoop())
+	if ledgerErr != nil {
+		return nil, ledgerErr
+	}
+	if reported != nil {
+		return reported, nil
+	}
+	names, listErr := p.Names(ctx)
+	return nil, errors.Join(fault.Usagef("%w%s", err, suggest.Hint(name, names)), listErr)
+}
+
 // findNamed is Find for an id as a person types it, which may be a work item's.
 func findNamed(ctx context.Context, p *Project, id record.LoopID) (*Loop, error) {
-	if item, err := p.ItemOn(ctx, id, p.Head, p.Base); item != nil || err != nil {
-		return item, err
+	item, err := p.ItemOn(ctx, id, p.Head, p.Base)
+	if err != nil {
+		return nil, err
+	}
+	if item != nil {
+		return item, nil
 	}
 	l, err := p.Find(ctx, id.PRLoop())
 	if !errors.Is(err, ErrNoLoop) || !id.IsItem() {
@@ -24,33 +64,6 @@ func findNamed(ctx context.Context, p *Project, id record.LoopID) (*Loop, error)
 		return item, itemErr
 	}
 	return nil, err
-}
-
-// ErrNoLoop means that a name, or the current branch, has no loop.
-var ErrNoLoop = errors.New("no loop")
-
-// Loop finds the loop with a name, or the current branch's when name is empty.
-func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
-	if name == "" {
-		l, err := p.Current(ctx)
-		if err == nil && l.ID == "" {
-			return nil, fault.Usagef("this branch has %w; begin one with git pdca start NAME, or name one from git pdca status", ErrNoLoop)
-		}
-		return l, err
-	}
-	id, err := record.ParseLoopID(name)
-	if err != nil {
-		return nil, fault.Usagef("%w", err)
-	}
-	l, err := findNamed(ctx, p, id)
-	if errors.Is(err, ErrNoLoop) {
-		if reported, err := p.Reported(id.PRLoop()); reported != nil || err != nil {
-			return reported, err
-		}
-		names, listErr := p.Names(ctx)
-		return nil, errors.Join(fault.Usagef("%w%s", err, suggest.Hint(name, names)), listErr)
-	}
-	return l, err
 }
 
 // Current returns the handle on what is checked out, which may have no loop.
@@ -66,10 +79,13 @@ func (p *Project) Current(ctx context.Context) (*Loop, error) {
 	}
 	id := record.LoopID(p.Head.Name).PRLoop()
 	landed, err := p.Has(p.Head.Tip.Tree, id)
+	if err != nil {
+		return nil, err
+	}
 	if landed {
 		l.Subject, l.ID = verdict.LandedLoop, id
 	}
-	return l, err
+	return l, nil
 }
 
 // Find returns a loop wherever it is: landed, checked out, on another branch or imported.
@@ -77,44 +93,78 @@ func (p *Project) Find(ctx context.Context, id record.LoopID) (*Loop, error) {
 	if id.IsItem() {
 		return p.FindItem(ctx, id)
 	}
-	if landed, err := p.Has(p.Base.Tip.Tree, id); err != nil {
+	landed, err := p.Has(p.Base.Tip.Tree, id)
+	if err != nil {
 		return nil, err
-	} else if landed {
+	}
+	if landed {
 		return p.LandedLoop(id), nil
 	}
-	try := func(b gitstate.Branch) (*Loop, error) {
-		if has, err := p.Has(b.Tip.Tree, id); err != nil || !has {
-			return nil, err
-		}
-		l, err := p.LoopOn(ctx, b, p.Base)
-		if err != nil || l.ID != id {
-			return nil, err
-		}
+	l, err := findOnBranches(ctx, p, id)
+	if err != nil {
+		return nil, err
+	}
+	if l != nil {
 		return l, nil
 	}
-	if l, err := try(p.Head); l != nil || err != nil {
-		return l, err
+	l, err = p.Reported(id)
+	if err != nil {
+		return nil, err
 	}
-	if usual, err := p.Repo.FindBranch(id.Branch(), gitstate.Heads, gitstate.Origin); err == nil {
-		if l, err := try(usual); l != nil || err != nil {
-			return l, err
+	if l != nil && l.Landed() {
+		return l, nil
+	}
+	return p.FindImported(id)
+}
+
+// findOnBranches returns a PR loop from the checkout, else from the branch of
+// its own name, else from any other branch. It returns nil if none has it.
+func findOnBranches(ctx context.Context, p *Project, id record.LoopID) (*Loop, error) {
+	l, err := firstWith(ctx, p, id, p.Head)
+	if err != nil {
+		return nil, err
+	}
+	if l != nil {
+		return l, nil
+	}
+	usual, err := p.Repo.FindBranch(id.Branch(), gitstate.Heads, gitstate.Origin)
+	if err == nil {
+		l, err = firstWith(ctx, p, id, usual)
+		if err != nil {
+			return nil, err
 		}
 	} else if !errors.Is(err, gitstate.ErrNotFound) {
 		return nil, err
+	}
+	if l != nil {
+		return l, nil
 	}
 	branches, err := branchesWith(ctx, p, id)
 	if err != nil {
 		return nil, err
 	}
+	return firstWith(ctx, p, id, branches...)
+}
+
+// firstWith returns the handle on the first of the branches whose own loop is id, or nil.
+func firstWith(ctx context.Context, p *Project, id record.LoopID, branches ...gitstate.Branch) (*Loop, error) {
 	for _, b := range branches {
-		if l, err := try(b); l != nil || err != nil {
-			return l, err
+		has, err := p.Has(b.Tip.Tree, id)
+		if err != nil {
+			return nil, err
+		}
+		if !has {
+			continue
+		}
+		l, err := p.LoopOn(ctx, b, p.Base)
+		if err != nil {
+			return nil, err
+		}
+		if l.ID == id {
+			return l, nil
 		}
 	}
-	if l, err := p.Reported(id); err != nil || l != nil && l.Landed() {
-		return l, err
-	}
-	return p.FindImported(id)
+	return nil, nil
 }
 
 // LandedLoop returns the handle on a loop that the target is known to have.

@@ -16,13 +16,14 @@ func (p *Project) Forge(ctx context.Context) (forge.Forge, error) {
 	url, err := p.Repo.RemoteURL(ctx, gitstate.OriginName)
 	if err != nil {
 		return nil, err
-	} else if url == "" {
+	}
+	if url == "" {
 		return nil, fault.Usagef("this repository is %w: it has no remote %s", forge.ErrNoHost, gitstate.OriginName)
 	}
 	return p.Connector.Connect(url)
 }
 
-// originForge is the answer of ForgeIfAny.
+// originForge keeps the answer of ForgeIfAny.
 type originForge struct {
 	once  sync.Once
 	forge forge.Forge

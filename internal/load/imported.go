@@ -28,6 +28,7 @@ func (p *Project) FindImported(id record.LoopID) (*Loop, error) {
 	return nil, fmt.Errorf("there is %w %s", ErrNoLoop, id.Short())
 }
 
+// IsImported reports whether records are those of a loop that was imported and never started here.
 func IsImported(records gitstate.Listing) bool {
 	return records[record.FileImported] != "" && records[record.FileGraphState] == ""
 }
@@ -35,16 +36,26 @@ func IsImported(records gitstate.Listing) bool {
 // hasBuiltOn reports whether a tree holds a loop that others can depend on:
 // one that was started, or one that was complete when it was imported.
 func hasBuiltOn(p *Project, tree record.ObjectID, id record.LoopID) (bool, error) {
-	if has, err := p.Has(tree, id); has || err != nil {
-		return has, err
-	}
-	entry, err := p.Repo.Lookup(tree, id.Dir(p.Root())+"/"+record.FileImported)
-	if err != nil || entry.Mode != record.ModeFile {
+	started, err := p.Has(tree, id)
+	if err != nil {
 		return false, err
 	}
+	if started {
+		return true, nil
+	}
+	entry, err := p.Repo.Lookup(tree, id.Dir(p.Root())+"/"+record.FileImported)
+	if err != nil {
+		return false, err
+	}
+	if entry.Mode != record.ModeFile {
+		return false, nil
+	}
 	data, err := p.Repo.Blob(entry.ID, record.MaxSize)
+	if err != nil {
+		return false, err
+	}
 	var mark record.Imported
-	return record.Decode(data, &mark) == nil && mark.State == record.Complete, err
+	return record.Decode(data, &mark) == nil && mark.State == record.Complete, nil
 }
 
 // ErrUnfinished means that an id is that of an imported loop which can go on here.
@@ -57,7 +68,8 @@ func (l *Loop) WhyTaken(ctx context.Context) error {
 	case err != nil:
 		return err
 	case v.Snapshot.Bundle.Imported.Finished():
-		return fault.Heldf("%s was imported as %s, so it is history; begin a new loop with git pdca start NAME", l.ID, v.State())
+		return fault.Heldf("%s was imported as %s, so it is history; begin a new loop with git pdca start NAME",
+			l.ID, v.State())
 	case verdict.Successors(v.Snapshot.Bundle) != "":
 		return fault.Heldf("%s was split into %s; go on with those", l.ID, verdict.Successors(v.Snapshot.Bundle))
 	}

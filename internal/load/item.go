@@ -21,6 +21,50 @@ type Visit struct {
 // ItemBranch is the branch that `start` makes for a work item's documents.
 func ItemBranch(id record.LoopID) string { return string(id) + "-spec" }
 
+// FindItem returns a work item as the checkout has it, else the target, else another branch.
+func (p *Project) FindItem(ctx context.Context, id record.LoopID) (*Loop, error) {
+	l, err := p.ItemOn(ctx, id, p.Head, p.Base)
+	if err != nil {
+		return nil, err
+	}
+	if l != nil {
+		return l, nil
+	}
+	branches, err := branchesWith(ctx, p, id)
+	if err != nil {
+		return nil, err
+	}
+	l, err = p.ItemOn(ctx, id, ownFirst(branches)...)
+	if err != nil {
+		return nil, err
+	}
+	if l == nil {
+		return nil, fmt.Errorf("there is %w %s", ErrNoLoop, id)
+	}
+	return l, nil
+}
+
+// ItemOn returns a work item as it is on the first of the branches that has it, or nil.
+func (p *Project) ItemOn(ctx context.Context, id record.LoopID, branches ...gitstate.Branch) (*Loop, error) {
+	if !id.IsItem() {
+		return nil, nil
+	}
+	for _, b := range branches {
+		has, err := p.Has(b.Tip.Tree, id)
+		if err != nil {
+			return nil, err
+		}
+		if has {
+			on, err := p.LoopOn(ctx, b, p.Base)
+			if err != nil {
+				return nil, err
+			}
+			return on.visit(id)
+		}
+	}
+	return nil, nil
+}
+
 // adoptItem makes a branch with no PR loop a work item's own, if it changes
 // nothing but that item's documents and records.
 func (l *Loop) adoptItem() error {
@@ -60,11 +104,11 @@ func isItemFile(dir, file string) bool {
 	return ok && record.IsItemFile(name)
 }
 
-// auditItem also answers for the decisions that the target already has.
+// auditItem is AuditDecisions for a work item, which must also keep the decisions that the target has.
 func (l *Loop) auditItem() error {
 	lost, err := lostSince(l, l.MergeBase.Tree, l.Dir()+"/"+record.DirDecisions)
 	if lost != "" {
-		l.Problems = append(l.Problems, fmt.Sprintf("the decision %s was deleted or edited; restore it with git checkout %s -- %[1]s", lost, l.MergeBase.ID.Short()))
+		l.Problems = append(l.Problems, describeLost(lost, l.MergeBase.ID))
 	}
 	return errors.Join(err, l.AuditDecisions())
 }
@@ -80,41 +124,6 @@ func (l *Loop) visit(id record.LoopID) (*Loop, error) {
 		item.Visit.Host = l.ID
 	}
 	return item, item.auditItem()
-}
-
-// ItemOn returns a work item as the first of some branches that has it does, or nil.
-func (p *Project) ItemOn(ctx context.Context, id record.LoopID, branches ...gitstate.Branch) (*Loop, error) {
-	if !id.IsItem() {
-		return nil, nil
-	}
-	for _, b := range branches {
-		if has, err := p.Has(b.Tip.Tree, id); err != nil {
-			return nil, err
-		} else if has {
-			on, err := p.LoopOn(ctx, b, p.Base)
-			if err != nil {
-				return nil, err
-			}
-			return on.visit(id)
-		}
-	}
-	return nil, nil
-}
-
-// FindItem returns a work item as the checkout has it, else the target, else another branch.
-func (p *Project) FindItem(ctx context.Context, id record.LoopID) (*Loop, error) {
-	if l, err := p.ItemOn(ctx, id, p.Head, p.Base); l != nil || err != nil {
-		return l, err
-	}
-	branches, err := branchesWith(ctx, p, id)
-	if err != nil {
-		return nil, err
-	}
-	l, err := p.ItemOn(ctx, id, ownFirst(branches)...)
-	if l == nil && err == nil {
-		err = fmt.Errorf("there is %w %s", ErrNoLoop, id)
-	}
-	return l, err
 }
 
 // ownFirst puts the branches that `start --item` made before any that carry a copy.

@@ -16,36 +16,67 @@ import (
 
 // readInnerLoops finds the item's PR loops in its tree, on the target and in the ledger.
 func readInnerLoops(ctx context.Context, l *Loop, s *verdict.Snapshot) error {
-	item := s.Item
-	ledger, err := l.Project.Ledger()
+	loops, err := reportedLoops(l, s)
 	if err != nil {
 		return err
+	}
+	if err := addLandedLoops(ctx, l, loops); err != nil {
+		return err
+	}
+	carried, err := loopsBelow(l, l.Branch.Tip.Tree)
+	if err != nil {
+		return err
+	}
+	const unreported = "it has not landed, and nothing has reported it"
+	for _, id := range carried {
+		if _, known := loops[id]; !known {
+			loops[id] = record.InnerLoop{ID: id, Standing: record.LoopOpen, Reason: unreported}
+		}
+	}
+	byID := func(a, b record.InnerLoop) int { return cmp.Compare(a.ID, b.ID) }
+	s.Item.Loops = slices.SortedFunc(maps.Values(loops), byID)
+	return nil
+}
+
+// reportedLoops returns the item's PR loops as the ledger has them, and notes in s which ledger that was.
+func reportedLoops(l *Loop, s *verdict.Snapshot) (map[record.LoopID]record.InnerLoop, error) {
+	ledger, err := l.Project.Ledger()
+	if err != nil {
+		return nil, err
 	}
 	reported, err := ledger.Loops(l.ID)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(reported) > 0 {
-		item.Ledger = ledger.Commits()
+		s.Item.Ledger = ledger.Commits()
 	}
 	// Another repository that knows only the ticket reports under the ticket's name.
-	if repo, number := intake.Ticket(s.Brief.Get(record.FieldTicket)); repo == "" && number > 0 && newloop.IssueID(number) != l.ID {
+	repo, number := intake.Ticket(s.Brief.Get(record.FieldTicket))
+	if repo == "" && number > 0 && newloop.IssueID(number) != l.ID {
 		byTicket, err := ledger.Loops(newloop.IssueID(number))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		reported = append(slices.DeleteFunc(byTicket, func(id record.LoopID) bool { return id.OtherRepo() == "" }), reported...)
+		byTicket = slices.DeleteFunc(byTicket, func(id record.LoopID) bool { return id.OtherRepo() == "" })
+		reported = append(byTicket, reported...)
 	}
 	loops := map[record.LoopID]record.InnerLoop{}
 	for _, id := range slices.DeleteFunc(reported, record.LoopID.IsItem) {
 		report, err := l.Project.Standing(id)
 		if err != nil {
-			return err
-		} else if report != nil {
+			return nil, err
+		}
+		if report != nil {
 			id = l.ID + id[len(id.Item()):]
 			loops[id] = verdict.InnerLoop(id, &report.Report)
 		}
 	}
+	return loops, nil
+}
+
+// addLandedLoops marks the item's PR loops that the target has as merged, or as forced.
+func addLandedLoops(ctx context.Context, l *Loop, loops map[record.LoopID]record.InnerLoop) error {
 	landed, err := loopsBelow(l, l.Target.Tip.Tree)
 	if err != nil {
 		return err
@@ -68,14 +99,7 @@ func readInnerLoops(ctx context.Context, l *Loop, s *verdict.Snapshot) error {
 		inner.Head = ""
 		loops[id] = inner
 	}
-	carried, err := loopsBelow(l, l.Branch.Tip.Tree)
-	for _, id := range carried {
-		if _, known := loops[id]; !known {
-			loops[id] = record.InnerLoop{ID: id, Standing: record.LoopOpen, Reason: "it has not landed, and nothing has reported it"}
-		}
-	}
-	item.Loops = slices.SortedFunc(maps.Values(loops), func(a, b record.InnerLoop) int { return cmp.Compare(a.ID, b.ID) })
-	return err
+	return nil
 }
 
 // loopsBelow lists the item's PR loops that have started in a tree.

@@ -6,13 +6,17 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// OwnReports returns the ledger's reports of the work item itself, oldest first.
-func (l *Loop) OwnReports() ([]*ledger.Report, error) {
-	book, err := l.Project.Ledger()
+// Ledger returns this repository's ledger, for reading.
+func (p *Project) Ledger() (*ledger.Ledger, error) {
+	if book := p.ledger.Load(); book != nil {
+		return book, nil
+	}
+	book, err := ledger.Open(p.Repo)
 	if err != nil {
 		return nil, err
 	}
-	return book.Reports(l.ID)
+	p.ledger.Store(book)
+	return book, nil
 }
 
 // WriteLedger gives write a Ledger of its own, so that readers need no lock.
@@ -25,17 +29,8 @@ func (p *Project) WriteLedger(write func(*ledger.Ledger) error) error {
 	return write(book)
 }
 
-// Ledger returns this repository's ledger, for reading.
-func (p *Project) Ledger() (*ledger.Ledger, error) {
-	if book := p.ledger.Load(); book != nil {
-		return book, nil
-	}
-	book, err := ledger.Open(p.Repo)
-	if err == nil {
-		p.ledger.Store(book)
-	}
-	return book, err
-}
+// ForgetLedger makes the next Ledger read it afresh, as after a fetch.
+func (p *Project) ForgetLedger() { p.ledger.Store(nil) }
 
 // Standing returns the report that says where a loop stands, or nil. While the
 // target lacks a loop, the note of its local merge counts as one of an open loop.
@@ -45,24 +40,38 @@ func (p *Project) Standing(id record.LoopID) (*ledger.Report, error) {
 		return nil, err
 	}
 	report, err := ledger.Standing(id)
-	if report == nil || !report.MergedLocally() {
-		return report, err
+	if err != nil {
+		return nil, err
 	}
-	if landed, err := p.Has(p.Base.Tip.Tree, id); landed || err != nil {
-		return report, err
+	if report == nil || !report.MergedLocally() {
+		return report, nil
+	}
+	landed, err := p.Has(p.Base.Tip.Tree, id)
+	if err != nil {
+		return nil, err
+	}
+	if landed {
+		return report, nil
 	}
 	reports, err := ledger.Reports(id)
 	if err != nil {
 		return nil, err
 	}
-	if report = reports[len(reports)-1]; report.MergedLocally() {
+	report = reports[len(reports)-1]
+	if report.MergedLocally() {
 		report.Event, report.Merge = record.EventOpen, nil
 	}
 	return report, nil
 }
 
-// ForgetLedger makes the next Ledger read it afresh, as after a fetch.
-func (p *Project) ForgetLedger() { p.ledger.Store(nil) }
+// OwnReports returns the ledger's reports of the work item itself, oldest first.
+func (l *Loop) OwnReports() ([]*ledger.Report, error) {
+	book, err := l.Project.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	return book.Reports(l.ID)
+}
 
 // readReports adds what CI last saw of an open loop, and what the tracker said
 // of its ticket. No verdict on an open loop rests on the ledger, so a fault in it is only a note.

@@ -63,7 +63,12 @@ type Outside struct {
 }
 
 // Handle returns the handle on a subject whose history is known. To find out what a branch holds, use LoopOn.
-func (p *Project) Handle(subject verdict.Subject, id record.LoopID, branch, onto gitstate.Branch, mergeBase gitstate.Commit) *Loop {
+func (p *Project) Handle(
+	subject verdict.Subject,
+	id record.LoopID,
+	branch, onto gitstate.Branch,
+	mergeBase gitstate.Commit,
+) *Loop {
 	return &Loop{
 		Project: p, Repo: p.Repo, Subject: subject, ID: id,
 		Branch: branch, Onto: onto, Target: onto, MergeBase: mergeBase,
@@ -97,8 +102,11 @@ func (l *Loop) NeedsRestack() bool { return len(l.Problems) > 0 }
 
 // typedName is the id as a person types it: in full where the short form would name a work item.
 func (l *Loop) typedName() string {
-	// On a failure the full id is right too.
-	if taken, err := l.Project.Has(l.Project.Base.Tip.Tree, l.ID.Item()); taken || err != nil {
+	taken, err := l.Project.Has(l.Project.Base.Tip.Tree, l.ID.Item())
+	if err != nil {
+		return string(l.ID) // The full id is never wrong.
+	}
+	if taken {
 		return string(l.ID)
 	}
 	return l.ID.Short()

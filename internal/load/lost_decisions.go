@@ -11,6 +11,12 @@ import (
 // AuditDecisions holds the loop if its branch ever had a decision that the
 // head lacks. Decisions are compared by what they say, so a formatter may pass
 // over their files, and one that was edited can be put back.
+//
+//	base---A---B---head
+//	       |   `-- deletes or edits it
+//	       `-- adds a signed decision
+//
+// The problem names A, the newest commit that the decision can be restored from.
 func (l *Loop) AuditDecisions() error {
 	dir := l.Dir() + "/" + record.DirDecisions
 	head, err := l.Repo.Lookup(l.Branch.Tip.Tree, dir)
@@ -36,11 +42,16 @@ func (l *Loop) AuditDecisions() error {
 			return err
 		}
 		if lost != "" {
-			l.Problems = append(l.Problems, fmt.Sprintf("the decision %s was deleted or edited; restore it with git checkout %s -- %[1]s", lost, id.Short()))
+			l.Problems = append(l.Problems, describeLost(lost, id))
 			break
 		}
 	}
 	return nil
+}
+
+func describeLost(file string, from record.ObjectID) string {
+	const format = "the decision %s was deleted or edited; restore it with git checkout %s -- %[1]s"
+	return fmt.Sprintf(format, file, from.Short())
 }
 
 // lostSince names a signed decision that tree has in dir and the head does not.
@@ -55,35 +66,54 @@ func lostSince(l *Loop, tree record.ObjectID, dir string) (string, error) {
 			continue
 		}
 		was, err := signedHash(l, f.Old)
-		if err == nil && was != "" && kept == nil {
-			kept, err = signedAtHead(l)
+		if err != nil {
+			return "", err
 		}
-		if err != nil || was != "" && !slices.Contains(kept, was) {
-			return f.Path, err
+		if was == "" {
+			continue
+		}
+		if kept == nil {
+			kept, err = signedAtHead(l)
+			if err != nil {
+				return "", err
+			}
+		}
+		if !slices.Contains(kept, was) {
+			return f.Path, nil
 		}
 	}
 	return "", nil
 }
 
+// signedAtHead returns the signedHash of each decision that the head has.
 func signedAtHead(l *Loop) ([]record.Digest, error) {
 	records, err := l.Repo.Records(l.Branch.Tip.Tree, l.Dir())
+	if err != nil {
+		return nil, err
+	}
 	hashes := []record.Digest{}
 	for name, blob := range records {
-		if path.Dir(name) == record.DirDecisions && err == nil {
-			var hash record.Digest
-			hash, err = signedHash(l, blob)
-			hashes = append(hashes, hash)
+		if path.Dir(name) != record.DirDecisions {
+			continue
 		}
+		hash, err := signedHash(l, blob)
+		if err != nil {
+			return nil, err
+		}
+		hashes = append(hashes, hash)
 	}
-	return hashes, err
+	return hashes, nil
 }
 
 // signedHash returns "" unless the blob is a decision on this loop that a listed person signed.
 func signedHash(l *Loop, blob record.ObjectID) (record.Digest, error) {
 	data, err := l.Repo.Blob(blob, record.MaxSize)
-	var d record.Decision
-	if err != nil || record.Decode(data, &d) != nil || d.Loop != l.ID || l.Project.Signers.Verify(&d) != nil {
+	if err != nil {
 		return "", err
+	}
+	var d record.Decision
+	if record.Decode(data, &d) != nil || d.Loop != l.ID || l.Project.Signers.Verify(&d) != nil {
+		return "", nil
 	}
 	return d.Hash(), nil
 }

@@ -16,7 +16,8 @@ func ownGraphs(p *Project) ([]string, error) {
 	for _, dir := range []string{record.DirPolicy, record.DirPolicy + "/graphs", ".the-loop"} {
 		errs = append(errs, p.Repo.Walk(p.PolicyTree, dir, func(name string, _ gitstate.Entry) bool {
 			stem := strings.TrimSuffix(strings.TrimSuffix(name, ".yaml"), ".yml")
-			if stem != name && (stem == "graph" || strings.HasPrefix(stem, "pdlc") || strings.HasSuffix(dir, "/graphs")) {
+			if stem != name &&
+				(stem == "graph" || strings.HasPrefix(stem, "pdlc") || strings.HasSuffix(dir, "/graphs")) {
 				files = append(files, dir+"/"+name)
 			}
 			return false

@@ -13,7 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
-// Policy is the judge: what the tip of the default branch says.
+// Policy is the configuration and the signers that judge a change: those at the tip of the default branch.
 type Policy struct {
 	Config  *config.Config
 	Signers sign.Signers
@@ -27,29 +27,6 @@ type Policy struct {
 
 // ErrNotSetUp means that neither the default branch nor the head has a policy.
 var ErrNotSetUp = errors.New("this repository has no committed " + record.FileConfig)
-
-// useUnpushedSetUp judges against the local default branch while that adds the
-// policy to origin's, and nothing else. The first change then leaves out the commit that `init` made,
-// and so is the same change once that is pushed.
-func (p *Project) useUnpushedSetUp() error {
-	local, err := p.Repo.FindBranch(p.Default.Name, gitstate.Heads)
-	if errors.Is(err, gitstate.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	entry, err := p.Repo.Lookup(local.Tip.Tree, record.FileConfig)
-	if entry.ID == "" {
-		return err
-	}
-	unpushed, err := p.Repo.Diff(p.Default.Tip.Tree, local.Tip.Tree)
-	if err == nil && !slices.ContainsFunc(unpushed, func(f record.FileChange) bool {
-		return f.Path != record.FileConfig && !strings.HasPrefix(f.Path, record.DirPolicy+"/")
-	}) {
-		p.Default, p.Base, p.Unpushed = local, local, true
-	}
-	return err
-}
 
 func notSetUp() error { return fault.Usagef("%w; run git pdca init", ErrNotSetUp) }
 
@@ -85,8 +62,47 @@ func (p *Project) readSigners(tree record.ObjectID) (sign.Signers, error) {
 	data, err := p.Repo.ReadFile(tree, record.FileSigners, sign.MaxSignersSize)
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return sign.ParseSigners(data)
+}
+
+// useUnpushedSetUp judges against the local default branch while that adds the
+// policy to origin's, and nothing else.
+//
+//	O              origin/main, with no policy
+//	 \
+//	  S            main: the commit that `init` made
+//	   \
+//	    A---B      the first loop
+//
+// The loop's change is then S..B, and so stays the same once S is pushed.
+func (p *Project) useUnpushedSetUp() error {
+	local, err := p.Repo.FindBranch(p.Default.Name, gitstate.Heads)
+	if errors.Is(err, gitstate.ErrNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	entry, err := p.Repo.Lookup(local.Tip.Tree, record.FileConfig)
+	if err != nil {
+		return err
+	}
+	if entry.ID == "" {
+		return nil
+	}
+	unpushed, err := p.Repo.Diff(p.Default.Tip.Tree, local.Tip.Tree)
+	if err != nil {
+		return err
+	}
+	beyondPolicy := func(f record.FileChange) bool {
+		return f.Path != record.FileConfig && !strings.HasPrefix(f.Path, record.DirPolicy+"/")
+	}
+	if !slices.ContainsFunc(unpushed, beyondPolicy) {
+		p.Default, p.Base, p.Unpushed = local, local, true
+	}
+	return nil
 }

@@ -24,7 +24,8 @@ type sharedInputs struct {
 // readPolicyInputs reads what the policies will look at, and nothing more.
 func readPolicyInputs(l *Loop, v *View) (err error) {
 	s, shared := v.Snapshot, &l.Project.policyInputs
-	if shared.once.Do(func() { shared.Inputs, shared.err = readExtensions(l.Project) }); shared.err != nil {
+	shared.once.Do(func() { shared.Inputs, shared.err = readExtensions(l.Project) })
+	if shared.err != nil {
 		return shared.err
 	}
 	s.Policy = shared.Inputs
@@ -38,7 +39,8 @@ func readPolicyInputs(l *Loop, v *View) (err error) {
 			s.Policy.Proposed = append(s.Policy.Proposed, e)
 		}
 	}
-	s.Policy.Lines, err = countLines(l.Project, policy.ToCount(l.Project.Config.Policy.SizeSignal, s.Runner(record.Builder), s.Change))
+	counted := policy.ToCount(l.Project.Config.Policy.SizeSignal, s.Runner(record.Builder), s.Change)
+	s.Policy.Lines, err = countLines(l.Project, counted)
 	return err
 }
 
@@ -73,15 +75,19 @@ func compileExtension(p *Project, file string, e gitstate.Entry) (*policy.Extens
 		return &policy.Extension{File: file, Err: fmt.Errorf("%s: it is not a regular file", file)}, nil
 	}
 	source, err := p.Repo.Blob(e.ID, policy.MaxExtensionSize)
-	return policy.Compile(file, source), err
+	if err != nil {
+		return nil, err
+	}
+	return policy.Compile(file, source), nil
 }
 
 // openInLedger lists the open loops that CI can see too, oldest first.
 func openInLedger(p *Project) ([]record.LoopID, error) {
 	ledger, err := p.Ledger()
-	if err == nil {
-		ledger, err = ledger.Shared()
+	if err != nil {
+		return nil, err
 	}
+	ledger, err = ledger.Shared()
 	if err != nil {
 		return nil, err
 	}
@@ -96,15 +102,18 @@ func openInLedger(p *Project) ([]record.LoopID, error) {
 			continue
 		}
 		// Nobody may have reported its merge.
-		if landed, err := p.Has(p.Default.Tip.Tree, r.Loop); err != nil {
+		landed, err := p.Has(p.Default.Tip.Tree, r.Loop)
+		if err != nil {
 			return nil, err
-		} else if !landed {
+		}
+		if !landed {
 			open = append(open, r.Loop)
 		}
 	}
 	return open, nil
 }
 
+// countLines counts the lines that differ between the old and new sides of the files.
 func countLines(p *Project, files record.Change) (lines int, err error) {
 	var (
 		blobs []record.ObjectID

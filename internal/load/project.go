@@ -24,6 +24,28 @@ import (
 // Program is the name that commands in messages begin with.
 const Program = "git pdca"
 
+// Project is a repository with its policy.
+type Project struct {
+	Repo *gitstate.Repo
+	// Head is what is checked out, Default holds the policy, and Base is what
+	// changes are judged against.
+	Head, Default, Base gitstate.Branch
+	Policy
+	// Documents are files, by their paths, that roles can read though no commit holds them.
+	Documents record.Files
+
+	// Program, Progress and Connector are as in Options.
+	Program   string
+	Progress  func(Event)
+	Connector forge.Connector
+
+	// These are read when they are first needed.
+	signerHistory signerHistory
+	origin        originForge
+	policyInputs  sharedInputs
+	ledger        atomic.Pointer[ledger.Ledger]
+}
+
 // Options are what a front end tells the loader.
 type Options struct {
 	// Base names the branch that changes are judged against. Empty is the default branch.
@@ -52,28 +74,6 @@ type Event struct {
 	Text string
 }
 
-// Project is a repository with its policy.
-type Project struct {
-	Repo *gitstate.Repo
-	// Head is what is checked out, Default holds the policy, and Base is what
-	// changes are judged against.
-	Head, Default, Base gitstate.Branch
-	Policy
-	// Documents are files, by their paths, that roles can read though no commit holds them.
-	Documents record.Files
-
-	// Program, Progress and Connector are as in Options.
-	Program   string
-	Progress  func(Event)
-	Connector forge.Connector
-
-	// These are read when they are first needed.
-	signerHistory signerHistory
-	origin        originForge
-	policyInputs  sharedInputs
-	ledger        atomic.Pointer[ledger.Ledger]
-}
-
 // Open reads the policy of a repository. It writes nothing.
 func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 	p := &Project{Repo: repo, Program: cmp.Or(opts.Program, Program), Progress: opts.Progress}
@@ -82,25 +82,41 @@ func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 	if p.Head, err = given(opts.Head, repo.Head); err != nil {
 		return nil, err
 	}
-	if p.Default, err = given(opts.Default, repo.DefaultBranch); err != nil {
-		if _, headErr := p.readConfig(p.Head.Tip.Tree); !errors.Is(headErr, gitstate.ErrNotFound) {
-			return nil, err
-		} else if !opts.Rehearsal || p.Head.Name == "" {
-			return nil, notSetUp()
-		}
-		p.Default = p.Head
+	if err := p.findDefault(opts); err != nil {
+		return nil, err
 	}
 	if p.Base, err = p.Branch(opts.Base); err != nil {
 		return nil, err
 	}
-	if err = p.readPolicy(); opts.Rehearsal && errors.Is(err, ErrNotSetUp) {
+	err = p.readPolicy()
+	if opts.Rehearsal && errors.Is(err, ErrNotSetUp) {
 		p.Config = config.Default()
 		return p, nil
 	}
-	if err != nil || p.Enforced || opts.Default != nil || p.Default.IsLocal() || cmp.Or(opts.Base, p.Default.Name) != p.Default.Name {
+	if err != nil {
 		return p, err
 	}
+	otherBase := cmp.Or(opts.Base, p.Default.Name) != p.Default.Name
+	if p.Enforced || opts.Default != nil || p.Default.IsLocal() || otherBase {
+		return p, nil
+	}
 	return p, p.useUnpushedSetUp()
+}
+
+// findDefault sets the default branch. Where there is none, a rehearsal uses the head.
+func (p *Project) findDefault(opts Options) (err error) {
+	p.Default, err = given(opts.Default, p.Repo.DefaultBranch)
+	if err == nil {
+		return nil
+	}
+	if _, headErr := p.readConfig(p.Head.Tip.Tree); !errors.Is(headErr, gitstate.ErrNotFound) {
+		return err
+	}
+	if !opts.Rehearsal || p.Head.Name == "" {
+		return notSetUp()
+	}
+	p.Default = p.Head
+	return nil
 }
 
 func given(b *gitstate.Branch, read func() (gitstate.Branch, error)) (gitstate.Branch, error) {
@@ -141,7 +157,7 @@ func (p *Project) Tell(e Event) {
 	}
 }
 
-// Rehearsing reports whether the project is the copy that Rehearse made.
+// Rehearsing reports whether the project is the scratch copy of a rehearsal, whose builder is a stub.
 func (p *Project) Rehearsing() bool { return p.Config.Roles[record.Builder].Runner == record.Stub }
 
 // GateDir holds the gates' cache and their full logs.

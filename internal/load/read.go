@@ -102,10 +102,12 @@ func readChange(l *Loop, s *verdict.Snapshot) (err error) {
 	}
 	s.Change = s.Diff.Without(l.Scope())
 	s.Binding.Change = s.Change.Digest()
-	if a := s.Bundle.Attempt; a != nil && a.Change != s.Binding.Change && l.Branch.IsLocal() && l.Branch.Name == l.Onto.Name {
+	if a := s.Bundle.Attempt; a != nil && a.Change != s.Binding.Change && l.Branch.IsLocal() &&
+		l.Branch.Name == l.Onto.Name {
 		// The loop was merged here. Taking what came after for a new attempt would void its accept.
-		s.Problems = append(slices.Clip(s.Problems),
-			fmt.Sprintf("%s has %s and other commits, and none of it is on %s yet; push it", l.Branch.Name, l.ID, l.Onto.Label()))
+		problem := fmt.Sprintf("%s has %s and other commits, and none of it is on %s yet; push it",
+			l.Branch.Name, l.ID, l.Onto.Label())
+		s.Problems = append(slices.Clip(s.Problems), problem)
 	}
 	return readSameScripts(l, s)
 }
@@ -121,7 +123,9 @@ func readSameScripts(l *Loop, s *verdict.Snapshot) error {
 		err := l.Repo.Blobs([]record.ObjectID{f.Old, f.New}, record.MaxSize, func(i int, data []byte) {
 			// Keys are matched exactly, as npm matches them.
 			var keys map[string]json.RawMessage
-			valid = json.Unmarshal(data, &keys) == nil && json.Unmarshal(keys["scripts"], &manifests[i].Scripts) == nil && valid
+			valid = json.Unmarshal(data, &keys) == nil &&
+				json.Unmarshal(keys["scripts"], &manifests[i].Scripts) == nil &&
+				valid
 		})
 		if err != nil {
 			return err
@@ -176,9 +180,11 @@ func (l *Loop) ReadGates(s *verdict.Snapshot) (err error) {
 
 func readPrerequisites(l *Loop, s *verdict.Snapshot) error {
 	for _, id := range verdict.Prerequisites(s.Brief) {
-		if has, err := hasBuiltOn(l.Project, l.MergeBase.Tree, id); err != nil {
+		has, err := hasBuiltOn(l.Project, l.MergeBase.Tree, id)
+		if err != nil {
 			return err
-		} else if has {
+		}
+		if has {
 			s.InBase = append(s.InBase, id)
 		}
 	}

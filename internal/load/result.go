@@ -11,14 +11,71 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
+// Line returns the loop as a listing shows it.
+func (v *View) Line() output.Loop {
+	s := v.Snapshot
+	r := output.Loop{
+		ID:           s.ID,
+		Graph:        s.Graph,
+		State:        v.State(),
+		Node:         v.Node(),
+		Forced:       v.Forced(),
+		Landed:       s.Subject.Landed(),
+		Imported:     v.Imported(),
+		Status:       v.Status(),
+		Reason:       v.Reason(),
+		OpenFindings: len(v.Open()),
+		ChangedFiles: len(s.Change),
+		Next:         output.Next{Actor: v.Step().Actor, Assignment: v.Step().Assignment, Command: v.Step().Command},
+	}
+	r.Reported = reportResult(v)
+	if !s.Subject.Landed() {
+		r.Branch = v.Loop.Branch.Name
+	}
+	return r
+}
+
+// Result returns the loop with its evidence.
+func (v *View) Result() output.Loop {
+	s, r := v.Snapshot, v.Line()
+	r.LoopDetail = &output.LoopDetail{
+		Change:      s.Binding.Change,
+		Attempt:     s.Bundle.AttemptNumber(),
+		Enforced:    s.Enforced,
+		NeverPassed: v.NeverPassed,
+		Notes:       append([]string{}, v.Notes...),
+		Gates:       gateResults(v),
+		Findings:    append([]record.Finding{}, v.Findings()...),
+		Brief: output.Brief{
+			Slug:             s.Brief.Get(record.FieldSlug),
+			Defect:           s.Brief.Get(record.FieldDefect),
+			Scope:            s.Brief.Get(record.FieldScope),
+			SuccessCriterion: s.Brief.Get(record.FieldSuccess),
+			DependsOn:        append([]record.LoopID{}, verdict.Prerequisites(s.Brief)...),
+		},
+	}
+	r.Item = itemResult(v)
+	r.Telemetry, r.Next.Work = s.Bundle.Telemetry.Totals(), v.Assignment
+	if s.Brief != nil {
+		r.Brief.Target = s.Brief.Branch
+	}
+	iterations := s.Bundle.Iterations
+	if len(iterations) > 0 && (v.State() == record.Planned || v.State() == record.Unplanned) {
+		r.Next.Assignment += "\n\n" + strings.TrimSpace(string(render.CarryForward(iterations)))
+	}
+	return r
+}
+
 func itemResult(v *View) *output.Item {
 	s := v.Snapshot
 	if s.Item == nil {
 		return nil
 	}
 	r := &output.Item{
-		Surface: verdict.Surface(s), Documents: []string{},
-		Loops: append([]record.InnerLoop{}, verdict.InnerLoops(s)...), Ledger: append([]record.ObjectID{}, s.Item.Ledger...),
+		Surface:   verdict.Surface(s),
+		Documents: []string{},
+		Loops:     append([]record.InnerLoop{}, verdict.InnerLoops(s)...),
+		Ledger:    append([]record.ObjectID{}, s.Item.Ledger...),
 	}
 	for i := range record.Documents {
 		for _, name := range s.Item.Present(&record.Documents[i]) {
@@ -36,47 +93,18 @@ func reportResult(v *View) *output.Reported {
 	if r == nil {
 		return nil
 	}
-	result := &output.Reported{Reporter: r.Reporter, Event: r.Event, State: r.State, At: r.At, URL: r.URL, Current: r.Binding == v.Snapshot.Binding}
+	result := &output.Reported{
+		Reporter: r.Reporter,
+		Event:    r.Event,
+		State:    r.State,
+		At:       r.At,
+		URL:      r.URL,
+		Current:  r.Binding == v.Snapshot.Binding,
+	}
 	if r.Merge != nil {
 		result.MergedBy = r.Merge.By
 	}
 	return result
-}
-
-// Line returns the loop as a listing shows it.
-func (v *View) Line() output.Loop {
-	s := v.Snapshot
-	r := output.Loop{
-		ID: s.ID, Graph: s.Graph, State: v.State(), Node: v.Node(), Forced: v.Forced(), Landed: s.Subject.Landed(), Imported: v.Imported(),
-		Status: v.Status(), Reason: v.Reason(), OpenFindings: len(v.Open()), ChangedFiles: len(s.Change),
-		Next: output.Next{Actor: v.Step().Actor, Assignment: v.Step().Assignment, Command: v.Step().Command},
-	}
-	if r.Reported = reportResult(v); !s.Subject.Landed() {
-		r.Branch = v.Loop.Branch.Name
-	}
-	return r
-}
-
-// Result returns the loop with its evidence.
-func (v *View) Result() output.Loop {
-	s, r := v.Snapshot, v.Line()
-	r.LoopDetail = &output.LoopDetail{
-		Change: s.Binding.Change, Attempt: s.Bundle.AttemptNumber(), Enforced: s.Enforced, NeverPassed: v.NeverPassed,
-		Notes: append([]string{}, v.Notes...), Gates: gateResults(v), Findings: append([]record.Finding{}, v.Findings()...),
-		Brief: output.Brief{
-			Slug: s.Brief.Get(record.FieldSlug), Defect: s.Brief.Get(record.FieldDefect), Scope: s.Brief.Get(record.FieldScope),
-			SuccessCriterion: s.Brief.Get(record.FieldSuccess), DependsOn: append([]record.LoopID{}, verdict.Prerequisites(s.Brief)...),
-		},
-	}
-	r.Item = itemResult(v)
-	r.Telemetry, r.Next.Work = s.Bundle.Telemetry.Totals(), v.Assignment
-	if s.Brief != nil {
-		r.Brief.Target = s.Brief.Branch
-	}
-	if iterations := s.Bundle.Iterations; len(iterations) > 0 && (v.State() == record.Planned || v.State() == record.Unplanned) {
-		r.Next.Assignment += "\n\n" + strings.TrimSpace(string(render.CarryForward(iterations)))
-	}
-	return r
 }
 
 func gateResults(v *View) []output.Gate {
@@ -89,7 +117,14 @@ func gateResults(v *View) []output.Gate {
 			}
 		}
 		if row != nil {
-			results = append(results, output.Gate{ID: g.ID, Result: row.Result, Evidence: row.Evidence, Cached: cached, Gating: g.IsGating(), Tail: row.Tail})
+			results = append(results, output.Gate{
+				ID:       g.ID,
+				Result:   row.Result,
+				Evidence: row.Evidence,
+				Cached:   cached,
+				Gating:   g.IsGating(),
+				Tail:     row.Tail,
+			})
 		}
 	}
 	return results

@@ -16,24 +16,16 @@ import (
 // unstack picks the branch's own loop among those that it adds: the one that
 // sits on all the others. Its change is measured from the commit that it was
 // started on. landed are those that the target has from other commits.
+//
+//	main---A1---A2              loop a
+//	              \
+//	               B1---B2      loop b, which stacks on a
+//
+// On B2 the branch adds a and b. Its own loop is b, measured from A2.
 func (l *Loop) unstack(own, landed []record.LoopID) error {
-	below, rivals := map[record.LoopID]bool{}, map[record.LoopID]bool{}
-	for _, id := range own {
-		brief, err := briefAt(l.Project, l.Branch.Tip.Tree, id)
-		if err != nil {
-			return err
-		}
-		if brief == nil {
-			continue
-		}
-		for _, lower := range verdict.Prerequisites(brief) {
-			below[lower] = true
-		}
-		for _, other := range brief.ConflictsWith {
-			if other != id && slices.Contains(own, other) {
-				rivals[id], rivals[other] = true, true
-			}
-		}
+	below, rivals, err := relations(l, own)
+	if err != nil {
+		return err
 	}
 	tops := slices.DeleteFunc(slices.Clone(own), func(id record.LoopID) bool { return below[id] && len(own) > 1 })
 	// Of loops that conflict, the upper is the one that was started last.
@@ -41,11 +33,14 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 	if err != nil {
 		return err
 	}
-	if len(newest) != 1 || slices.ContainsFunc(tops, func(id record.LoopID) bool { return id != newest[0] && !rivals[id] }) {
+	unrelated := func(id record.LoopID) bool { return id != newest[0] && !rivals[id] }
+	if len(newest) != 1 || slices.ContainsFunc(tops, unrelated) {
 		if l.Branch.Name == l.Onto.Name {
-			return fault.Heldf("%s has %s, which are not on %s yet; push it first", l.Branch.Name, phrase.List(own), l.Onto.Label())
+			return fault.Heldf("%s has %s, which are not on %s yet; push it first",
+				l.Branch.Name, phrase.List(own), l.Onto.Label())
 		}
-		return fault.Heldf("%s adds more than one loop: %s; give each its own branch, or name the lower in the upper's %q",
+		return fault.Heldf(
+			"%s adds more than one loop: %s; give each its own branch, or name the lower in the upper's %q",
 			describe(l.Branch), phrase.List(own), record.FieldStacksOn)
 	}
 	l.Subject, l.ID, l.MergeBase = verdict.OpenLoop, newest[0], start
@@ -54,22 +49,50 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 	if len(l.Problems) > 0 {
 		l.Problems[0], l.remedy = l.Problems[0]+", or restack it with "+restack, restack
 	} else if len(landed) > 0 {
-		l.Problems, l.remedy = []string{fmt.Sprintf("it sits on a copy of %s, which has landed; restack it with %s", phrase.List(landed), restack)}, restack
+		const format = "it sits on a copy of %s, which has landed; restack it with %s"
+		l.Problems, l.remedy = []string{fmt.Sprintf(format, phrase.List(landed), restack)}, restack
 	}
 	return nil
 }
 
+// relations reads the loops' briefs for those that another sits on, and those that conflict with another.
+func relations(l *Loop, ids []record.LoopID) (below, rivals map[record.LoopID]bool, err error) {
+	below, rivals = map[record.LoopID]bool{}, map[record.LoopID]bool{}
+	for _, id := range ids {
+		brief, err := briefAt(l.Project, l.Branch.Tip.Tree, id)
+		if err != nil {
+			return nil, nil, err
+		}
+		if brief == nil {
+			continue
+		}
+		for _, lower := range verdict.Prerequisites(brief) {
+			below[lower] = true
+		}
+		for _, other := range brief.ConflictsWith {
+			if other != id && slices.Contains(ids, other) {
+				rivals[id], rivals[other] = true, true
+			}
+		}
+	}
+	return below, rivals, nil
+}
+
 // startedLast returns the newest commit on the branch's first-parent line that
 // lacks any of the loops, and those that it lacks.
+//
+//	main---A1---A2---B1---B2     A1 starts a and B1 starts b: it returns b, and A2
 func startedLast(l *Loop, ids []record.LoopID) (lacking []record.LoopID, c gitstate.Commit, err error) {
 	for c = l.Branch.Tip; len(lacking) == 0 && len(ids) > 0 && len(c.Parents) > 0; {
 		if c, err = l.Repo.Commit(c.Parents[0]); err != nil {
 			return nil, c, err
 		}
 		for _, id := range ids {
-			if has, err := l.Project.Has(c.Tree, id); err != nil {
+			has, err := l.Project.Has(c.Tree, id)
+			if err != nil {
 				return nil, c, err
-			} else if !has {
+			}
+			if !has {
 				lacking = append(lacking, id)
 			}
 		}
@@ -79,18 +102,26 @@ func startedLast(l *Loop, ids []record.LoopID) (lacking []record.LoopID, c gitst
 
 // findTarget follows a stack to its bottom: when Onto carries an unlanded
 // prerequisite that is bound for the brief's target, so is this loop.
+//
+//	target---A1---A2            Onto, with the prerequisite
+//	                \
+//	                 B1---B2    this loop, which lands on target too
 func (l *Loop) findTarget() error {
 	if l.Onto.Name == l.Project.Default.Name {
 		return nil
 	}
 	brief, err := briefAt(l.Project, l.Branch.Tip.Tree, l.ID)
-	if err != nil || brief == nil || brief.Branch == "" || brief.Branch == l.Onto.Name {
+	if err != nil {
 		return err
+	}
+	if brief == nil || brief.Branch == "" || brief.Branch == l.Onto.Name {
+		return nil
 	}
 	target, err := l.Project.Branch(brief.Branch)
 	if errors.Is(err, gitstate.ErrNotFound) {
-		return nil // The machine holds it for naming another target.
-	} else if err != nil {
+		return nil // The verdict holds it for naming another target.
+	}
+	if err != nil {
 		return err
 	}
 	for _, id := range verdict.Prerequisites(brief) {
@@ -113,8 +144,11 @@ func (l *Loop) findTarget() error {
 // briefAt returns a loop's brief in a tree, or nil if it has none that reads.
 func briefAt(p *Project, tree record.ObjectID, id record.LoopID) (*record.Brief, error) {
 	entry, err := p.Repo.Lookup(tree, id.Dir(p.Root())+"/"+record.FileBriefText)
-	if err != nil || entry.Mode != record.ModeFile {
+	if err != nil {
 		return nil, err
+	}
+	if entry.Mode != record.ModeFile {
+		return nil, nil
 	}
 	data, err := p.Repo.Blob(entry.ID, record.MaxBriefSize)
 	if err != nil {

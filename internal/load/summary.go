@@ -9,34 +9,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// renderSummary renders SUMMARY.md from a loop's current records.
-func renderSummary(s *verdict.Snapshot, b *record.Bundle) []byte {
-	if s.Item == nil {
-		return render.Summary(b)
-	}
-	b.Summary.Outcome = verdict.ItemOutcome(s)
-	item := render.Item{Files: verdict.Approved(s, verdict.NodeHumanApproval).Paths(), Loops: verdict.InnerLoops(s)}
-	for _, n := range verdict.Nodes(s) {
-		if node := verdict.GraphOf(s.Graph).Node(n.Node); node.ID != verdict.NodeHumanApproval && n.Reason != "" && (node.Asks() || n.Skipped) {
-			item.Decided = append(item.Decided, fmt.Sprintf("%s: %s", n.Node, n.Reason))
-		}
-	}
-	return render.ItemSummary(b, item)
-}
-
-// SummaryFiles returns the records that report a snapshot: its summary, as data and as text, and its brief.
-func SummaryFiles(s *verdict.Snapshot) (record.Files, error) {
-	b := summarized(s)
-	files := record.Files{record.FileSummaryText: render.SummaryFile(renderSummary(s, b))}
-	return files, errors.Join(files.Put(record.FileSummary, b.Summary), files.Put(record.FileBrief, s.Brief))
-}
-
-func summarized(s *verdict.Snapshot) *record.Bundle {
-	b := s.Current()
-	b.Summary = verdict.Summary(s)
-	return b
-}
-
 // Summary renders the loop's summary from its records. The committed
 // SUMMARY.md is never shown, because anyone can edit it, unless it was imported
 // and its text is all there is.
@@ -49,4 +21,34 @@ func (v *View) Summary() []byte {
 		b.Summary.AtSignoff = recorded.AtSignoff
 	}
 	return renderSummary(v.Snapshot, b)
+}
+
+// SummaryFiles returns the records that report a snapshot: its summary, as data and as text, and its brief.
+func SummaryFiles(s *verdict.Snapshot) (record.Files, error) {
+	b := summarized(s)
+	files := record.Files{record.FileSummaryText: render.SummaryFile(renderSummary(s, b))}
+	return files, errors.Join(files.Put(record.FileSummary, b.Summary), files.Put(record.FileBrief, s.Brief))
+}
+
+// renderSummary renders SUMMARY.md from a loop's current records.
+func renderSummary(s *verdict.Snapshot, b *record.Bundle) []byte {
+	if s.Item == nil {
+		return render.Summary(b)
+	}
+	b.Summary.Outcome = verdict.ItemOutcome(s)
+	item := render.Item{Files: verdict.Approved(s, verdict.NodeHumanApproval).Paths(), Loops: verdict.InnerLoops(s)}
+	for _, n := range verdict.Nodes(s) {
+		if node := verdict.GraphOf(s.Graph).
+			Node(n.Node); node.ID != verdict.NodeHumanApproval && n.Reason != "" &&
+			(node.Asks() || n.Skipped) {
+			item.Decided = append(item.Decided, fmt.Sprintf("%s: %s", n.Node, n.Reason))
+		}
+	}
+	return render.ItemSummary(b, item)
+}
+
+func summarized(s *verdict.Snapshot) *record.Bundle {
+	b := s.Current()
+	b.Summary = verdict.Summary(s)
+	return b
 }

@@ -25,7 +25,7 @@ type View struct {
 	Notes []string
 	// Records lists the loop's record files, for moving them unread.
 	Records gitstate.Listing
-	// Reported is the ledger's word on the loop: its merge, or what CI saw last.
+	// Reported is the ledger's report of the loop: its merge, or what CI saw last.
 	Reported *record.Report
 
 	// Ran holds the gates that this command ran or found cached.
@@ -61,9 +61,20 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 func (l *Loop) newView() *View {
 	p := l.Project
 	return &View{Loop: l, Snapshot: &verdict.Snapshot{
-		Subject: l.Subject, ID: l.ID, Graph: record.PRLoop, Bundle: &record.Bundle{},
-		Config: p.Config, Enforced: p.Enforced, Unpushed: p.Unpushed, Program: p.Program, Flags: l.Flags(),
-		Attested: l.Outside.Attested, Squashed: l.Squashed, Target: l.Target.Name, Problems: l.Problems, Remedy: l.remedy,
+		Subject:  l.Subject,
+		ID:       l.ID,
+		Graph:    record.PRLoop,
+		Bundle:   &record.Bundle{},
+		Config:   p.Config,
+		Enforced: p.Enforced,
+		Unpushed: p.Unpushed,
+		Program:  p.Program,
+		Flags:    l.Flags(),
+		Attested: l.Outside.Attested,
+		Squashed: l.Squashed,
+		Target:   l.Target.Name,
+		Problems: l.Problems,
+		Remedy:   l.remedy,
 	}}
 }
 
@@ -77,7 +88,10 @@ func (v *View) judged(answer verdict.Verdict) *View {
 	}
 	v.Notes = append(v.Notes, l.Outside.Notes...)
 	if v.restsOnLedger() {
-		v.Notes = append(v.Notes, "reported: the approvals given on GitHub are as the ledger has them; check asks GitHub")
+		v.Notes = append(
+			v.Notes,
+			"reported: the approvals given on GitHub are as the ledger has them; check asks GitHub",
+		)
 	}
 	return v
 }
@@ -144,7 +158,9 @@ func (v *View) AwaitedDocument() *record.Document {
 
 // ApprovedOnForge reports whether a push could dismiss someone's approval.
 func (v *View) ApprovedOnForge() bool {
-	return slices.ContainsFunc(v.Loop.Outside.Attested, func(d *record.Decision) bool { return d.Token == record.TokenAccept && d.Binding == v.Snapshot.Binding })
+	return slices.ContainsFunc(v.Loop.Outside.Attested, func(d *record.Decision) bool {
+		return d.Token == record.TokenAccept && d.Binding == v.Snapshot.Binding
+	})
 }
 
 // RoleBinding returns what a role is bound to for the attempt in hand.
@@ -164,7 +180,8 @@ func (v *View) GatesVerdict() verdict.Verdict { return verdict.OfRows(gates.Resu
 // RequireBrief returns a hold unless the loop's brief is complete.
 func (v *View) RequireBrief() error {
 	if len(v.Snapshot.Brief.Missing()) > 0 {
-		return fault.Heldf("%s has no complete brief; finish %s/%s first", v.Loop.ID, v.Loop.Dir(), record.FileBriefText)
+		return fault.Heldf("%s has no complete brief; finish %s/%s first",
+			v.Loop.ID, v.Loop.Dir(), record.FileBriefText)
 	}
 	return nil
 }

@@ -8,40 +8,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Assignment is all that whoever does a manual role needs for its next piece of work.
-type Assignment struct {
-	Role record.Role `json:"role"`
-	// Prompt is the role's instructions, with its inputs.
-	Prompt string `json:"prompt"`
-	// Schema is that of the answer, which Claim reads from FILE.
-	Schema json.RawMessage `json:"schema"`
-	Claim  string          `json:"claim"`
-}
-
-// Item is what a work item adds to LoopDetail.
-type Item struct {
-	Surface record.Surface `json:"surface"`
-	// Documents are paths from the repository's root.
-	Documents []string           `json:"documents"`
-	Loops     []record.InnerLoop `json:"inner_loops"`
-	// Ledger lists the ledger commits that Loops were read from.
-	Ledger []record.ObjectID `json:"ledger"`
-	// Template is that of the document that the item waits for.
-	Template string `json:"template,omitempty"`
-}
-
-// Reported is the ledger's word on a loop, which informs and grants nothing.
-type Reported struct {
-	Reporter record.Reporter    `json:"reporter"`
-	Event    record.ReportEvent `json:"event"`
-	State    record.State       `json:"state"`
-	At       time.Time          `json:"at"`
-	// Current is set when the report is of the content in hand.
-	Current  bool   `json:"current"`
-	URL      string `json:"url,omitempty"`
-	MergedBy string `json:"merged_by,omitempty"`
-}
-
 // Loop is where one loop stands. A listing leaves out LoopDetail.
 type Loop struct {
 	ID     record.LoopID    `json:"id"`
@@ -78,6 +44,40 @@ type LoopDetail struct {
 	Item *Item `json:"item,omitempty"`
 	// Telemetry is absent until a runner has been called.
 	Telemetry *record.Totals `json:"telemetry,omitempty"`
+}
+
+// Assignment is all that whoever does a manual role needs for its next piece of work.
+type Assignment struct {
+	Role record.Role `json:"role"`
+	// Prompt is the role's instructions, with its inputs.
+	Prompt string `json:"prompt"`
+	// Schema is that of the answer, which Claim reads from FILE.
+	Schema json.RawMessage `json:"schema"`
+	Claim  string          `json:"claim"`
+}
+
+// Item is what a work item adds to LoopDetail.
+type Item struct {
+	Surface record.Surface `json:"surface"`
+	// Documents are paths from the repository's root.
+	Documents []string           `json:"documents"`
+	Loops     []record.InnerLoop `json:"inner_loops"`
+	// Ledger lists the ledger commits that Loops were read from.
+	Ledger []record.ObjectID `json:"ledger"`
+	// Template is that of the document that the item waits for.
+	Template string `json:"template,omitempty"`
+}
+
+// Reported is the ledger's report of a loop. It is for information, and grants nothing.
+type Reported struct {
+	Reporter record.Reporter    `json:"reporter"`
+	Event    record.ReportEvent `json:"event"`
+	State    record.State       `json:"state"`
+	At       time.Time          `json:"at"`
+	// Current is set when the report is of the content in hand.
+	Current  bool   `json:"current"`
+	URL      string `json:"url,omitempty"`
+	MergedBy string `json:"merged_by,omitempty"`
 }
 
 // Brief is a brief's main fields.

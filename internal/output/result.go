@@ -3,6 +3,14 @@ package output
 
 import "github.com/git-pdca/gh-pdca/internal/fault"
 
+// Result is the object that every front end gives to programs. A command with
+// more to say embeds it. specs/schemas/output.schema.json is the contract.
+type Result struct {
+	Outcome Outcome `json:"outcome"`
+	Reason  string  `json:"reason"`
+	Loops   []Loop  `json:"loops"`
+}
+
 // Outcome is how a command ended.
 type Outcome string
 
@@ -12,14 +20,6 @@ const (
 	Held        Outcome = "held"
 	FailedInfra Outcome = "failed-infra"
 )
-
-// Result is the object that every front end gives to programs. A command with
-// more to say embeds it. specs/schemas/output.schema.json is the contract.
-type Result struct {
-	Outcome Outcome `json:"outcome"`
-	Reason  string  `json:"reason"`
-	Loops   []Loop  `json:"loops"`
-}
 
 // Conclude sets the outcome from the error that the command ends with.
 func (r *Result) Conclude(err error) {

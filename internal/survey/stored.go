@@ -2,7 +2,6 @@ package survey
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,87 +10,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
-
-// findArrivals reads each epoch's directory of items once, for all of them.
-func findArrivals(ctx context.Context, p *load.Project, dirs []load.ItemDir) error {
-	epochs, err := p.SignerEpochs(ctx)
-	pending := make(map[string]*load.ItemDir, len(dirs))
-	for i := range dirs {
-		dirs[i].Arrival.Absent, pending[dirs[i].Name] = len(epochs), &dirs[i]
-	}
-	for n := 0; n < len(epochs) && len(pending) > 0 && err == nil; n++ {
-		err = p.Repo.Walk(epochs[n].Tree, p.Root(), func(name string, e gitstate.Entry) bool {
-			if dir := pending[name]; dir != nil {
-				dir.Arrival = load.Arrival{Absent: n, Whole: e.ID == dir.Tree}
-				delete(pending, name)
-			}
-			return false
-		})
-	}
-	return err
-}
-
-// historyDirs lists the target's item directories, and those that the checkout
-// adds to them and that hold nothing but imported history.
-func historyDirs(p *load.Project) ([]load.ItemDir, error) {
-	dirs, err := p.ItemDirs(p.Base.Tip.Tree)
-	if err != nil {
-		return nil, err
-	}
-	added, err := p.Repo.Added(p.Base.Tip.Tree, p.Head.Tip.Tree, p.Root())
-	if err != nil || !slices.ContainsFunc(added, func(f record.FileChange) bool { return strings.HasSuffix(f.Path, "/"+record.FileImported) }) {
-		return dirs, err
-	}
-	taken := map[string]bool{}
-	for _, dir := range dirs {
-		taken[dir.Name] = true
-	}
-	for _, f := range added {
-		if id, ok := record.LoopAt(p.Root(), f.Path); ok {
-			taken[string(id.Item())] = true
-		}
-	}
-	here, err := p.ItemDirs(p.Head.Tip.Tree)
-	return append(dirs, slices.DeleteFunc(here, func(dir load.ItemDir) bool { return taken[dir.Name] })...), err
-}
-
-// landedDirs lists the target's item directories, and the items of the loops
-// that were merged with no bundle in it, such as one whose brief was a description.
-func landedDirs(p *load.Project) ([]load.ItemDir, error) {
-	dirs, err := historyDirs(p)
-	if err != nil {
-		return nil, err
-	}
-	book, err := p.Ledger()
-	if err != nil {
-		return nil, err
-	}
-	merges, err := book.Merges()
-	if len(merges) == 0 {
-		return dirs, err
-	}
-	place := make(map[string]int, len(dirs))
-	for i, dir := range dirs {
-		place[dir.Name] = i
-	}
-	for _, merge := range merges {
-		item := string(merge.Loop.Item())
-		if _, ok := place[item]; !ok {
-			place[item], dirs = len(dirs), append(dirs, load.ItemDir{Name: item})
-		}
-		dirs[place[item]].Merges = append(dirs[place[item]].Merges, merge)
-	}
-	return dirs, err
-}
-
-// key identifies all that the directory's loops are read from.
-func key(d load.ItemDir) string {
-	key := []byte(string(d.Tree) + d.Name)
-	for _, merge := range d.Merges {
-		key = append(key, merge.Tree...)
-	}
-	return string(key)
-}
 
 // storedLoop is a landed or imported PR loop, unread.
 type storedLoop struct {
@@ -126,7 +44,8 @@ func storedIn(p *load.Project, dirs []load.ItemDir) ([]storedLoop, error) {
 			return below || file == record.LoopsDir
 		}
 		if id, bad := record.ParseLoopID(dirs[i].Name + "/" + name); bad == nil && e.IsTree() {
-			if onTarget[id] = true; !reported[id] {
+			onTarget[id] = true
+			if !reported[id] {
 				loops, trees = append(loops, storedLoop{id: id, in: &dirs[i]}), append(trees, e.ID)
 			}
 		}
@@ -139,7 +58,8 @@ func storedIn(p *load.Project, dirs []load.ItemDir) ([]storedLoop, error) {
 		loops[i].records = gitstate.Listing{}
 	}
 	err = p.Repo.WalkAll(trees, func(i int, name string, e gitstate.Entry) bool {
-		switch loop := &loops[i]; {
+		loop := &loops[i]
+		switch {
 		case e.Mode != record.ModeFile:
 		case i < len(reported) && name == record.FileReport:
 			loop.merge = e.ID
@@ -174,13 +94,18 @@ func readMerges(p *load.Project, loops []storedLoop) ([]*record.Report, error) {
 	err := p.Repo.Blobs(blobs, record.MaxSize, func(i int, data []byte) {
 		reports[places[i]] = &record.Report{}
 		if err := record.Decode(data, reports[places[i]]); err != nil {
-			unreadable = fmt.Errorf("cannot read the merge of %s on %s: %w", loops[places[i]].id, record.LedgerBranch, err)
+			unreadable = fmt.Errorf(
+				"cannot read the merge of %s on %s: %w",
+				loops[places[i]].id,
+				record.LedgerBranch,
+				err,
+			)
 		}
 	})
 	return reports, cmp.Or(err, unreadable)
 }
 
-// withoutUndone drops the loops that only the note of a local merge has.
+// withoutUndone drops the loops whose local merge was reported, and which the target does not have.
 func withoutUndone(p *load.Project, loops []storedLoop, onTarget map[record.LoopID]bool) ([]storedLoop, error) {
 	absent := slices.DeleteFunc(slices.Clone(loops), func(l storedLoop) bool { return l.merge == "" || onTarget[l.id] })
 	merges, err := readMerges(p, absent)

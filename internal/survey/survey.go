@@ -31,11 +31,6 @@ type Reading struct {
 	OfAccepted func(name string) bool
 }
 
-// batchSize is how many loops are read in one exchange with git. No more are in memory for each core.
-const batchSize = 128
-
-func batches[T any](all []T) [][]T { return slices.Collect(slices.Chunk(all, batchSize)) }
-
 // Run returns the answer for each landed or imported PR loop.
 func (s Question[V]) Run(ctx context.Context, p *load.Project) ([]V, error) {
 	dirs, err := landedDirs(p)
@@ -52,13 +47,24 @@ func (s Question[V]) Run(ctx context.Context, p *load.Project) ([]V, error) {
 		}
 	}
 	arrivals := sync.OnceValue(func() error { return findArrivals(ctx, p, unknown) })
-	loops, err := load.InParallel(ctx, batches(unknown), func(dirs []load.ItemDir) ([]storedLoop, error) { return storedIn(p, dirs) })
+	loops, err := load.InParallel(
+		ctx,
+		batches(unknown),
+		func(dirs []load.ItemDir) ([]storedLoop, error) { return storedIn(p, dirs) },
+	)
 	if err != nil {
 		return nil, err
 	}
 	sums, err := load.InParallel(ctx, batches(loops), func(loops []storedLoop) ([]V, error) {
 		sums := make([]V, 0, len(loops))
-		err := judgeLanded(ctx, p, loops, s.Reading, arrivals, func(v *load.View, files record.Files) { sums = append(sums, s.Sum(v, files)) })
+		err := judgeLanded(
+			ctx,
+			p,
+			loops,
+			s.Reading,
+			arrivals,
+			func(v *load.View, files record.Files) { sums = append(sums, s.Sum(v, files)) },
+		)
 		return sums, err
 	})
 	if err != nil {
@@ -79,8 +85,15 @@ func (s Question[V]) Run(ctx context.Context, p *load.Project) ([]V, error) {
 	return results, nil
 }
 
-// judgeLanded calls arrivals only for a loop whose signatures it checks.
-func judgeLanded(ctx context.Context, p *load.Project, loops []storedLoop, read Reading, arrivals func() error, visit func(*load.View, record.Files)) error {
+// judgeLanded reads a batch of loops and visits the view of each. It calls arrivals only before it checks a signature.
+func judgeLanded(
+	ctx context.Context,
+	p *load.Project,
+	loops []storedLoop,
+	read Reading,
+	arrivals func() error,
+	visit func(*load.View, record.Files),
+) error {
 	merges, err := readMerges(p, loops)
 	if err != nil {
 		return err
@@ -123,3 +136,8 @@ func judgeLanded(ctx context.Context, p *load.Project, loops []storedLoop, read 
 	}
 	return nil
 }
+
+// batchSize is how many loops are read in one exchange with git. No more are in memory for each core.
+const batchSize = 128
+
+func batches[T any](all []T) [][]T { return slices.Collect(slices.Chunk(all, batchSize)) }

@@ -25,7 +25,17 @@ func (p *Project) Reopen() (*Project, error) {
 
 // Fork returns a project at the same commits, whose Config the caller may replace.
 func (p *Project) Fork() *Project {
-	return &Project{Repo: p.Repo, Head: p.Head, Default: p.Default, Base: p.Base, Policy: p.Policy, Documents: p.Documents, Program: p.Program, Progress: p.Progress, Connector: p.Connector}
+	return &Project{
+		Repo:      p.Repo,
+		Head:      p.Head,
+		Default:   p.Default,
+		Base:      p.Base,
+		Policy:    p.Policy,
+		Documents: p.Documents,
+		Program:   p.Program,
+		Progress:  p.Progress,
+		Connector: p.Connector,
+	}
 }
 
 // WithEvents returns a Fork whose news of gates and roles passes through edit.

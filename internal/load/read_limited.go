@@ -7,11 +7,11 @@ import (
 	"os"
 )
 
-// ReadLimited reads a file, cut to limit+1 bytes so that its reader refuses it.
+// ReadLimited reads at most limit+1 bytes of a file, so that the caller can tell one that is too large.
 func ReadLimited(name string, limit int) ([]byte, error) {
 	f, err := os.Open(name)
 	if err != nil {
-		return nil, err
+		return nil, err // It names the step and the file.
 	}
 	text := bytes.NewBuffer([]byte{})
 	_, err = text.ReadFrom(io.LimitReader(f, int64(limit)+1))

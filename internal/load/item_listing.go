@@ -24,6 +24,7 @@ func (p *Project) Items(ctx context.Context) ([]*Loop, error) {
 	return p.ItemsOn(ctx, branches)
 }
 
+// ItemsOn is Items for the checkout, the target and the given branches.
 func (p *Project) ItemsOn(ctx context.Context, branches []gitstate.Branch) ([]*Loop, error) {
 	branches = append([]gitstate.Branch{p.Head, p.Base}, ownFirst(branches)...)
 	started, err := startedItems(ctx, p, branches)
@@ -42,15 +43,19 @@ func (p *Project) ItemsOn(ctx context.Context, branches []gitstate.Branch) ([]*L
 		}
 		var on *Loop
 		for _, id := range ids {
-			if has, err := p.Has(b.Tip.Tree, id); err != nil {
+			has, err := p.Has(b.Tip.Tree, id)
+			if err != nil {
 				return nil, err
-			} else if !has || items[id] != nil {
+			}
+			if !has || items[id] != nil {
 				continue
 			}
 			if on == nil {
-				if on, err = p.LoopOn(ctx, b, p.Base); fault.KindOf(err) == fault.Held {
+				on, err = p.LoopOn(ctx, b, p.Base)
+				if fault.KindOf(err) == fault.Held {
 					break // The listing of PR loops says why.
-				} else if err != nil {
+				}
+				if err != nil {
 					return nil, err
 				}
 			}
@@ -60,7 +65,10 @@ func (p *Project) ItemsOn(ctx context.Context, branches []gitstate.Branch) ([]*L
 			items[id].outlines = outlines
 		}
 	}
-	return slices.SortedFunc(maps.Values(items), func(a, b *Loop) int { return strings.Compare(string(a.ID), string(b.ID)) }), nil
+	return slices.SortedFunc(
+		maps.Values(items),
+		func(a, b *Loop) int { return strings.Compare(string(a.ID), string(b.ID)) },
+	), nil
 }
 
 // prefetchItems reads the directories of many items, and of their reports, in a few exchanges.
@@ -86,7 +94,11 @@ func prefetchItems(p *Project, ids []record.LoopID) error {
 }
 
 // startedItems gives, by a branch's tip, the work items that the target has, or that the branch adds to them.
-func startedItems(ctx context.Context, p *Project, branches []gitstate.Branch) (*gitstate.Cache[[]record.LoopID], error) {
+func startedItems(
+	ctx context.Context,
+	p *Project,
+	branches []gitstate.Branch,
+) (*gitstate.Cache[[]record.LoopID], error) {
 	base := string(p.Base.Tip.ID)
 	cache := gitstate.OpenCache[[]record.LoopID](p.Repo, "items", p.Root(), base, strconv.FormatBool(p.Repo.Shallow))
 	if !cache.Has(base) {
@@ -96,7 +108,10 @@ func startedItems(ctx context.Context, p *Project, branches []gitstate.Branch) (
 		}
 		cache.Put(base, ids)
 	}
-	unknown := slices.DeleteFunc(slices.Clone(branches), func(b gitstate.Branch) bool { return cache.Has(string(b.Tip.ID)) })
+	unknown := slices.DeleteFunc(
+		slices.Clone(branches),
+		func(b gitstate.Branch) bool { return cache.Has(string(b.Tip.ID)) },
+	)
 	carriers, err := carriers(ctx, p, unknown)
 	if err != nil {
 		return nil, err
@@ -138,11 +153,12 @@ func allItemsIn(p *Project, tree record.ObjectID) ([]record.LoopID, error) {
 type ItemDir struct {
 	Name string
 	Tree record.ObjectID
-	// merges are the ledger's reports of the item's loops. With only those, tree is empty.
+	// Merges are the ledger's reports of the item's merged loops. If only the ledger has the item, Tree is empty.
 	Merges  []ledger.Merged
 	Arrival Arrival
 }
 
+// ItemDirs lists a tree's directories below the root, with only Name and Tree set.
 func (p *Project) ItemDirs(tree record.ObjectID) ([]ItemDir, error) {
 	var dirs []ItemDir
 	err := p.Repo.Walk(tree, p.Root(), func(name string, e gitstate.Entry) bool {

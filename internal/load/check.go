@@ -50,7 +50,10 @@ func readBranch(ctx context.Context, v *View) (verdict.Branch, error) {
 	l, head := v.Loop, v.Loop.Project.Head
 	b := verdict.Branch{Head: describe(head), Under: l.Under}
 	if l.Repo.Shallow && l.Subject != verdict.ImportedLoop && (l.Landed() || len(l.Commits) == 0) {
-		return b, fmt.Errorf("this shallow clone cannot tell the change from %s; run git fetch --unshallow", l.Target.Name)
+		return b, fmt.Errorf(
+			"this shallow clone cannot tell the change from %s; run git fetch --unshallow",
+			l.Target.Name,
+		)
 	}
 	switch l.Subject {
 	case verdict.NoLoop:
