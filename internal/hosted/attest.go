@@ -3,6 +3,7 @@ package hosted
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -48,7 +49,7 @@ func Attest(ctx context.Context, l *load.Loop) error {
 		}
 	}
 	attested, notes := verdict.Attest(v.Snapshot, witnessed)
-	l.Outside.Asked, l.Outside.Attested, l.Outside.Notes = true, attested, append(notes, ignored...)
+	l.Outside.Asked, l.Outside.Attested, l.Outside.Notes = true, attested, slices.Concat(notes, ignored)
 	return nil
 }
 

@@ -68,7 +68,7 @@ func attestItem(ctx context.Context, l *load.Loop, own *thread) error {
 		reported = append(reported, r.Attested...)
 	}
 	attested, unbound := verdict.AttestItem(v.Snapshot, statements, reported)
-	l.Outside.Attested, l.Outside.Notes = attested, append(notes, unbound...)
+	l.Outside.Attested, l.Outside.Notes = attested, slices.Concat(notes, unbound)
 	return nil
 }
 

@@ -58,10 +58,8 @@ func (l *Loop) Combine(ctx context.Context, item *verdict.Item, repo string) (_ 
 
 // LoopsIn lists the loops whose changes are part of the item in a repository, "" being its own.
 func LoopsIn(item *verdict.Item, repo string) []record.InnerLoop {
-	return slices.DeleteFunc(
-		slices.Clone(item.Loops),
-		func(l record.InnerLoop) bool { return l.Dropped() || l.ID.OtherRepo() != repo },
-	)
+	leftOut := func(l record.InnerLoop) bool { return l.Dropped() || l.ID.OtherRepo() != repo }
+	return slices.DeleteFunc(slices.Clone(item.Loops), leftOut)
 }
 
 // Fetched returns a commit, from origin if need be: after a force push or a

@@ -48,11 +48,9 @@ func readItemGates(l *Loop, s *verdict.Snapshot) {
 func WholeTreeGates(checks []config.Gate) []config.Gate {
 	checks = slices.DeleteFunc(slices.Clone(checks), func(g config.Gate) bool { return g.Builtin != "" })
 	ids := config.GateIDs(checks)
+	leftOut := func(id record.GateID) bool { return !slices.Contains(ids, id) }
 	for i := range checks {
-		checks[i].Needs = slices.DeleteFunc(
-			slices.Clone(checks[i].Needs),
-			func(id record.GateID) bool { return !slices.Contains(ids, id) },
-		)
+		checks[i].Needs = slices.DeleteFunc(slices.Clone(checks[i].Needs), leftOut)
 	}
 	return checks
 }

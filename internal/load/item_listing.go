@@ -65,10 +65,8 @@ func (p *Project) ItemsOn(ctx context.Context, branches []gitstate.Branch) ([]*L
 			items[id].outlines = outlines
 		}
 	}
-	return slices.SortedFunc(
-		maps.Values(items),
-		func(a, b *Loop) int { return strings.Compare(string(a.ID), string(b.ID)) },
-	), nil
+	byID := func(a, b *Loop) int { return strings.Compare(string(a.ID), string(b.ID)) }
+	return slices.SortedFunc(maps.Values(items), byID), nil
 }
 
 // prefetchItems reads the directories of many items, and of their reports, in a few exchanges.
@@ -108,10 +106,8 @@ func startedItems(
 		}
 		cache.Put(base, ids)
 	}
-	unknown := slices.DeleteFunc(
-		slices.Clone(branches),
-		func(b gitstate.Branch) bool { return cache.Has(string(b.Tip.ID)) },
-	)
+	known := func(b gitstate.Branch) bool { return cache.Has(string(b.Tip.ID)) }
+	unknown := slices.DeleteFunc(slices.Clone(branches), known)
 	carriers, err := carriers(ctx, p, unknown)
 	if err != nil {
 		return nil, err

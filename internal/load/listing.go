@@ -59,6 +59,8 @@ type opened[V any] struct {
 }
 
 // LoadOpen loads the open loop of each branch that has one, and holds on only to what keep returns.
+//
+//nolint:revive // Open is taken, and callers only range over the result.
 func LoadOpen[V any](
 	ctx context.Context,
 	p *Project,
@@ -78,22 +80,29 @@ func LoadOpen[V any](
 			return nil, nil
 		}
 		o := opened[V]{OpenBranch: OpenBranch{Branch: b, Loops: loops}}
-		l, err := loopIn(ctx, p, history, b, p.Base)
-		if err != nil {
+		v, err := loadUnlanded(ctx, p, history, b)
+		switch {
+		case err != nil:
 			o.Err = err
-			return []opened[V]{o}, nil
-		}
-		if l.ID == "" || l.Landed() {
+		case v == nil:
 			return nil, nil
+		default:
+			o.Kept = keep(v)
 		}
-		v, err := l.Load(ctx)
-		if err != nil {
-			o.Err = err
-			return []opened[V]{o}, nil
-		}
-		o.Kept = keep(v)
 		return []opened[V]{o}, nil
 	})
+}
+
+// loadUnlanded loads a branch's loop. It returns nil if there is none, or it has landed.
+func loadUnlanded(ctx context.Context, p *Project, history *gitstate.History, b gitstate.Branch) (*View, error) {
+	l, err := loopIn(ctx, p, history, b, p.Base)
+	if err != nil {
+		return nil, err
+	}
+	if l.ID == "" || l.Landed() {
+		return nil, nil
+	}
+	return l.Load(ctx)
 }
 
 // Names lists the open loops and the work items as a person types them.

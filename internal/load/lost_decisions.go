@@ -112,7 +112,8 @@ func signedHash(l *Loop, blob record.ObjectID) (record.Digest, error) {
 		return "", err
 	}
 	var d record.Decision
-	if record.Decode(data, &d) != nil || d.Loop != l.ID || l.Project.Signers.Verify(&d) != nil {
+	signed := record.Decode(data, &d) == nil && d.Loop == l.ID && l.Project.Signers.Verify(&d) == nil
+	if !signed {
 		return "", nil
 	}
 	return d.Hash(), nil

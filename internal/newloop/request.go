@@ -42,10 +42,8 @@ func (r Request) Bundle(target string) (record.Files, *record.Brief, error) {
 		return nil, nil, err
 	}
 	maps.Copy(files, r.Files)
-	return files, brief, files.Put(
-		record.FileGraphState,
-		&record.GraphState{Loop: r.ID, Graph: record.PRLoop, Started: record.Now()},
-	)
+	state := &record.GraphState{Loop: r.ID, Graph: record.PRLoop, Started: record.Now()}
+	return files, brief, files.Put(record.FileGraphState, state)
 }
 
 // ItemFiles returns the first records of a work item.
@@ -57,10 +55,8 @@ func (r Request) ItemFiles(target string) (record.Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return files, files.Put(
-		record.FileGraphState,
-		&record.GraphState{Loop: r.ID, Graph: record.WorkItemLoop, Started: record.Now()},
-	)
+	state := &record.GraphState{Loop: r.ID, Graph: record.WorkItemLoop, Started: record.Now()}
+	return files, files.Put(record.FileGraphState, state)
 }
 
 // BriefFiles returns brief.md and its brief.json. name is for errors.

@@ -47,24 +47,17 @@ func (s Question[V]) Run(ctx context.Context, p *load.Project) ([]V, error) {
 		}
 	}
 	arrivals := sync.OnceValue(func() error { return findArrivals(ctx, p, unknown) })
-	loops, err := load.InParallel(
-		ctx,
-		batches(unknown),
-		func(dirs []load.ItemDir) ([]storedLoop, error) { return storedIn(p, dirs) },
-	)
+	loops, err := load.InParallel(ctx, batches(unknown), func(dirs []load.ItemDir) ([]storedLoop, error) {
+		return storedIn(p, dirs)
+	})
 	if err != nil {
 		return nil, err
 	}
 	sums, err := load.InParallel(ctx, batches(loops), func(loops []storedLoop) ([]V, error) {
 		sums := make([]V, 0, len(loops))
-		err := judgeLanded(
-			ctx,
-			p,
-			loops,
-			s.Reading,
-			arrivals,
-			func(v *load.View, files record.Files) { sums = append(sums, s.Sum(v, files)) },
-		)
+		err := judgeLanded(ctx, p, loops, s.Reading, arrivals, func(v *load.View, files record.Files) {
+			sums = append(sums, s.Sum(v, files))
+		})
 		return sums, err
 	})
 	if err != nil {
