@@ -20,7 +20,7 @@ var vendors = []*Vendor{
 	&gemini,
 }
 
-// Vendor describes one vendor's agent. Every field must be set but ReportsCost.
+// Vendor describes one vendor's agent. Every field must be set but the two flags.
 type Vendor struct {
 	// Name is the runner's name in pdca.toml and in records, and the name of its program.
 	Name record.Runner
@@ -30,6 +30,8 @@ type Vendor struct {
 	Package string
 	// ReportsCost says that it reports dollars, without which max_budget_usd cannot be enforced.
 	ReportsCost bool
+	// OwnSandbox says that it can confine its own shell, so it reviews with one even without the kernel's fence.
+	OwnSandbox bool
 
 	// Home returns the directory where the user's own sessions keep their state.
 	Home func(Host) string

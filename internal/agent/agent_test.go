@@ -54,7 +54,7 @@ func prepare(t *testing.T, name record.Runner, h host) *agent.Launch {
 func TestEveryVendorIsDescribedInFull(t *testing.T) {
 	for _, vendor := range agent.All() {
 		for field, value := range reflect.ValueOf(*vendor).Fields() {
-			if value.IsZero() && field.Name != "ReportsCost" {
+			if value.IsZero() && field.Type.Kind() != reflect.Bool {
 				t.Errorf("%s has no %s", vendor.Name, field.Name)
 			}
 		}

@@ -18,6 +18,7 @@ var codex = Vendor{
 	Name:             "codex",
 	Title:            "Codex",
 	Package:          "@openai/codex",
+	OwnSandbox:       true,
 	Home:             codexHome,
 	Transcripts:      []string{"*sessions", "history.jsonl", "log", "memories", "*.sqlite*"},
 	InstructionFiles: []string{"AGENTS.md", "AGENTS.override.md"},

@@ -10,6 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -20,8 +21,11 @@ type Draft func(*load.View) (*record.Decision, error)
 // Make drafts a decision, has the person sign it, and commits it.
 func Make(ctx context.Context, t *drive.Txn, person *Person, draft Draft) error {
 	d, err := draft(t.View)
-	if d == nil {
+	if err != nil {
 		return err
+	}
+	if d == nil {
+		return nil
 	}
 	if err := Sign(t.View, person, d); err != nil {
 		return err
@@ -30,7 +34,7 @@ func Make(ctx context.Context, t *drive.Txn, person *Person, draft Draft) error 
 		return err
 	}
 	if d.Token == record.TokenAccept {
-		return noteUncommitted(ctx, t.View)
+		return warnOfUncommitted(ctx, t.View)
 	}
 	return nil
 }
@@ -73,28 +77,18 @@ func withDecision(s *verdict.Snapshot, d *record.Decision) *verdict.Snapshot {
 	return &after
 }
 
-// TakeSigned records a force or a skip that was signed elsewhere. It must be
-// the very decision that signing it here and now would make.
-func TakeSigned(ctx context.Context, l *load.Loop, kind record.DecisionKind, signed *record.Decision) (*load.View, error) {
-	if signed.Kind != kind || len(signed.Nodes) == 0 {
-		return nil, fault.Usagef("the decision is not a %s; make one with git pdca graph %[1]s --sign-only", kind)
+// warnOfUncommitted adds a note that names the checkout's uncommitted edits, which an accept does not cover.
+func warnOfUncommitted(ctx context.Context, v *load.View) error {
+	l := v.Loop
+	if !l.CheckedOut() {
+		return nil
 	}
-	if err := l.Project.Signers.Verify(signed); err != nil {
-		return nil, fault.Heldf("the decision does not count: %w", err)
+	files, err := l.Repo.ChangedSince(ctx, l.Branch.Tip.ID)
+	if err != nil {
+		return err
 	}
-	if signed.Loop != l.ID {
-		return nil, fault.Heldf("the decision is about %s, and not %s", signed.Loop, l.ID)
+	if len(files) > 0 {
+		v.Notes = append(v.Notes, "your uncommitted edits are not part of what was accepted: "+phrase.List(files))
 	}
-	return drive.Run(ctx, l, func(t *drive.Txn) error {
-		d, err := redraft(t.View, signed)
-		if d == nil {
-			return err
-		}
-		_, d.Previous = t.View.Snapshot.Bundle.NextDecision(kind)
-		d.Note, d.Signature = signed.Note, signed.Signature
-		if d.Hash() != signed.Hash() {
-			return fault.Heldf("%s has changed since the decision was signed; sign it again", l.ID)
-		}
-		return commit(ctx, t, d)
-	})
+	return nil
 }

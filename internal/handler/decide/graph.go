@@ -12,29 +12,19 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// draft begins a decision that needs a reason, on a loop that can still take one.
-func draft(v *load.View, kind record.DecisionKind, reason string) (*record.Decision, error) {
-	if strings.TrimSpace(reason) == "" {
-		return nil, fault.Usagef("this needs --reason, which goes on the record")
-	}
-	if v.State() == record.Discontinued {
-		return nil, fault.Heldf("%s was %s", v.Snapshot.ID, v.Reason())
-	}
-	d := verdict.Draft(kind, v.Snapshot)
-	d.Reason = reason
-	return d, nil
-}
-
 // Force drafts a force to a node. One to where the loop really stands undoes an earlier force.
 func Force(v *load.View, to record.NodeID, reason string) (*record.Decision, error) {
 	g := v.Graph()
 	if !g.OnTheWay(to) {
-		return nil, fault.Usagef("there is no node %q to force to%s", to, suggest.Hint(to, slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !g.OnTheWay(id) })))
+		known := slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !g.OnTheWay(id) })
+		return nil, fault.Usagef("there is no node %q to force to%s", to, suggest.Hint(to, known))
 	}
-	d, err := draft(v, record.KindForce, reason)
+	d, err := draftWithReason(v, record.KindForce, reason)
 	switch {
-	case err != nil || v.Node() == to:
+	case err != nil:
 		return nil, err
+	case v.Node() == to:
+		return nil, nil
 	case v.Snapshot.Brief == nil:
 		return nil, fault.Heldf("there is nothing to force: %s", v.Reason())
 	case !v.Forced() && (v.Status() == verdict.Pass || v.Passed(to)):
@@ -44,37 +34,13 @@ func Force(v *load.View, to record.NodeID, reason string) (*record.Decision, err
 	return d, nil
 }
 
-// skippable turns the names of nodes and skip sets into nodes, and refuses any that is required.
-func skippable(v *load.View, names []string) ([]record.NodeID, error) {
-	g := v.Graph()
-	known := slices.Sorted(maps.Keys(g.SkipSets))
-	for _, id := range g.NodeIDs() {
-		known = append(known, string(id))
-	}
-	var ids []record.NodeID
-	for _, name := range names {
-		name = strings.TrimSpace(name)
-		switch node := g.Node(record.NodeID(name)); {
-		case g.SkipSets[name] != nil:
-			ids = append(ids, g.SkipSets[name]...)
-		case node == nil:
-			return nil, fault.Usagef("there is no node or skip set %q%s", name, suggest.Hint(name, known))
-		case !node.Skippable:
-			return nil, fault.Heldf("%s is required, so it cannot be skipped", name)
-		default:
-			ids = append(ids, node.ID)
-		}
-	}
-	return slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !slices.Contains(ids, id) }), nil
-}
-
 // Skip drafts the decision that declares nodes away. It returns nil if they all are.
 func Skip(v *load.View, names []string, reason string) (*record.Decision, error) {
 	ids, err := skippable(v, names)
 	if err != nil {
 		return nil, err
 	}
-	d, err := draft(v, record.KindSkip, reason)
+	d, err := draftWithReason(v, record.KindSkip, reason)
 	switch {
 	case err != nil:
 		return nil, err
@@ -114,12 +80,13 @@ func Select(v *load.View, choice verdict.Selection, skips []string, reason strin
 
 // Release drafts the decision that ends the wait for an abandoned loop. It returns nil if one stands.
 func Release(v *load.View, id record.LoopID, reason string) (*record.Decision, error) {
-	if _, err := draft(v, record.KindClearance, reason); err != nil {
+	if _, err := draftWithReason(v, record.KindClearance, reason); err != nil {
 		return nil, err
 	}
 	var known []record.LoopID
 	for _, inner := range verdict.InnerLoops(v.Snapshot) {
-		switch known = append(known, inner.ID); {
+		known = append(known, inner.ID)
+		switch {
 		case inner.ID != id:
 		case inner.Standing == record.LoopReleased:
 			return nil, nil
@@ -134,13 +101,39 @@ func Release(v *load.View, id record.LoopID, reason string) (*record.Decision, e
 	return nil, fault.Usagef("%s has no loop %s%s", v.Snapshot.ID, id, suggest.Hint(id, known))
 }
 
-func redraft(v *load.View, signed *record.Decision) (*record.Decision, error) {
-	if signed.Kind == record.KindForce {
-		return Force(v, signed.Nodes[0], signed.Reason)
+// draftWithReason begins a decision that needs a reason, on a loop that can still take one.
+func draftWithReason(v *load.View, kind record.DecisionKind, reason string) (*record.Decision, error) {
+	if strings.TrimSpace(reason) == "" {
+		return nil, fault.Usagef("this needs --reason, which goes on the record")
 	}
-	names := make([]string, len(signed.Nodes))
-	for i, node := range signed.Nodes {
-		names[i] = string(node)
+	if v.State() == record.Discontinued {
+		return nil, fault.Heldf("%s was %s", v.Snapshot.ID, v.Reason())
 	}
-	return Skip(v, names, signed.Reason)
+	d := verdict.Draft(kind, v.Snapshot)
+	d.Reason = reason
+	return d, nil
+}
+
+// skippable turns the names of nodes and skip sets into nodes, and refuses any that is required.
+func skippable(v *load.View, names []string) ([]record.NodeID, error) {
+	g := v.Graph()
+	known := slices.Sorted(maps.Keys(g.SkipSets))
+	for _, id := range g.NodeIDs() {
+		known = append(known, string(id))
+	}
+	var ids []record.NodeID
+	for _, name := range names {
+		name = strings.TrimSpace(name)
+		switch node := g.Node(record.NodeID(name)); {
+		case g.SkipSets[name] != nil:
+			ids = append(ids, g.SkipSets[name]...)
+		case node == nil:
+			return nil, fault.Usagef("there is no node or skip set %q%s", name, suggest.Hint(name, known))
+		case !node.Skippable:
+			return nil, fault.Heldf("%s is required, so it cannot be skipped", name)
+		default:
+			ids = append(ids, node.ID)
+		}
+	}
+	return slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !slices.Contains(ids, id) }), nil
 }

@@ -28,7 +28,7 @@ type Question[A any] struct {
 }
 
 // Consult puts a question that is about no one loop, on the default branch.
-// It commits nothing, so the caller keeps the calls, which come beside an error too.
+// It commits nothing, so the caller must record the calls, which are returned even with an error.
 func Consult[A any](ctx context.Context, p *load.Project, q Question[A]) (out runner.Outcome[A], calls []record.Call, err error) {
 	req := runner.Request{Binding: p.Config.Binding(q.Role, nil, 1), Inputs: q.Inputs}
 	req.Ended = func(c record.Call) error { calls = append(calls, c); return nil }

@@ -126,8 +126,11 @@ func withDocuments(ctx context.Context, l *load.Loop) (_ gitstate.Commit, lent [
 	var edit gitstate.Edit
 	edit.Put("", l.Project.Documents)
 	tree, err := l.Repo.WriteTree(ctx, tip.Tree, &edit)
-	if err != nil || tree == tip.Tree {
+	if err != nil {
 		return tip, nil, err
+	}
+	if tree == tip.Tree {
+		return tip, nil, nil
 	}
 	diff, err := l.Repo.Diff(tip.Tree, tree)
 	if err != nil {

@@ -3,6 +3,7 @@ package delegate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -13,6 +14,24 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
+// exhibit is the loop's change as the given roles may see it.
+func exhibit(ctx context.Context, v *load.View, viewers ...record.Role) (*runner.Exhibit, error) {
+	l := v.Loop
+	subject := runner.Subject{
+		Root: l.Project.Root(), Item: l.ID.Item(), Base: l.MergeBase.Tree, Change: v.Snapshot.Change, Documents: l.Project.Documents, Policy: l.Project.PolicyTree,
+	}
+	if l.Subject == verdict.WorkItem {
+		var err error
+		if subject.Base, subject.Change, err = itemChange(ctx, v); err != nil {
+			return nil, err
+		}
+	}
+	for _, role := range viewers {
+		subject.Argvs = append(subject.Argvs, v.RoleBinding(role).Argv)
+	}
+	return runner.NewExhibit(ctx, l.Repo, subject)
+}
+
 // itemChange returns the item's code in this repository as one change, for reviewers.
 func itemChange(ctx context.Context, v *load.View) (base record.ObjectID, change record.Change, err error) {
 	l := v.Loop
@@ -20,8 +39,11 @@ func itemChange(ctx context.Context, v *load.View) (base record.ObjectID, change
 		return l.Branch.Tip.Tree, nil, nil
 	}
 	together, clash, err := l.Combine(ctx, v.Snapshot.Item, "")
-	if err != nil || clash != "" {
-		return "", nil, errors.Join(err, fault.Heldf("there is no one tree to review: %s", clash))
+	if err != nil {
+		return "", nil, err
+	}
+	if clash != "" {
+		return "", nil, fault.Heldf("there is no one tree to review: %s", clash)
 	}
 	var files record.Change
 	for _, inner := range load.LoopsIn(v.Snapshot.Item, "") {
@@ -52,35 +74,24 @@ func itemChange(ctx context.Context, v *load.View) (base record.ObjectID, change
 // attemptOf returns the files that an inner loop's last report or its bundle says it changed.
 func attemptOf(l *load.Loop, id record.LoopID) (record.Change, error) {
 	tree, file := l.Branch.Tip.Tree, id.Dir(l.Project.Root())+"/"+record.FileAttempt
-	if report, err := l.Project.Standing(id); err != nil {
+	report, err := l.Project.Standing(id)
+	if err != nil {
 		return nil, err
-	} else if report != nil && (report.Merge != nil || report.Accepted) {
+	}
+	if report != nil && (report.Merge != nil || report.Accepted) {
 		tree, file = report.Tree, record.FileAttempt
 	}
 	var attempt record.Attempt
 	data, err := l.Repo.ReadFile(tree, file, record.MaxSize)
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return nil, nil // It was merged before any attempt was recorded; its code is in the tree all the same.
-	} else if err == nil {
-		err = record.Decode(data, &attempt)
 	}
-	return attempt.Files, err
-}
+	if err != nil {
+		return nil, err
+	}
+	if err := record.Decode(data, &attempt); err != nil {
+		return nil, fmt.Errorf("read the attempt of %s: %w", id, err)
+	}
+	return attempt.Files, nil
 
-// exhibit is the loop's change as the given roles may see it.
-func exhibit(ctx context.Context, v *load.View, viewers ...record.Role) (*runner.Exhibit, error) {
-	l := v.Loop
-	subject := runner.Subject{
-		Root: l.Project.Root(), Item: l.ID.Item(), Base: l.MergeBase.Tree, Change: v.Snapshot.Change, Documents: l.Project.Documents, Policy: l.Project.PolicyTree,
-	}
-	if l.Subject == verdict.WorkItem {
-		var err error
-		if subject.Base, subject.Change, err = itemChange(ctx, v); err != nil {
-			return nil, err
-		}
-	}
-	for _, role := range viewers {
-		subject.Argvs = append(subject.Argvs, v.RoleBinding(role).Argv)
-	}
-	return runner.NewExhibit(ctx, l.Repo, subject)
 }

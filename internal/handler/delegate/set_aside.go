@@ -2,7 +2,7 @@ package delegate
 
 import (
 	"encoding/json"
-	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -11,23 +11,31 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func setAsideFile(l *load.Loop) string {
-	return filepath.Join(l.Repo.StateDir(), "builds", record.NewFields("loop").Add(string(l.ID)).Digest().Short())
-}
-
 // setAside keeps paid work that could not be committed, as when it would
 // overwrite the user's edits.
 func setAside(l *load.Loop, b *built) error {
 	data, err := json.Marshal(b)
-	return errors.Join(err, atomicfile.WritePrivate(setAsideFile(l), data))
+	if err != nil {
+		return fmt.Errorf("set the builder's work aside: %w", err)
+	}
+	return atomicfile.WritePrivate(setAsideFile(l), data)
 }
 
 // takeSetAside returns work that was set aside from the same start, or nil. It
 // is only a saving, so whatever is wrong with it, the builder runs again.
 func takeSetAside(l *load.Loop, from record.Digest) *built {
-	var b built
 	data, err := os.ReadFile(setAsideFile(l))
-	if err != nil || os.Remove(setAsideFile(l)) != nil || json.Unmarshal(data, &b) != nil || b.From != from {
+	if err != nil {
+		return nil
+	}
+	if err := os.Remove(setAsideFile(l)); err != nil {
+		return nil
+	}
+	var b built
+	if err := json.Unmarshal(data, &b); err != nil {
+		return nil
+	}
+	if b.From != from {
 		return nil
 	}
 	for _, f := range b.Edits {
@@ -36,4 +44,8 @@ func takeSetAside(l *load.Loop, from record.Digest) *built {
 		}
 	}
 	return &b
+}
+
+func setAsideFile(l *load.Loop) string {
+	return filepath.Join(l.Repo.StateDir(), "builds", record.NewFields("loop").Add(string(l.ID)).Digest().Short())
 }

@@ -24,17 +24,18 @@ import (
 // where those trees are.
 func verifyItem(ctx context.Context, l *load.Loop, v *load.View, ids []record.GateID, opts Options) (rows []gates.Row, err error) {
 	s := v.Snapshot
-	say := func(id record.GateID, result record.Result, evidence string) {
+	addRow := func(id record.GateID, result record.Result, evidence string) {
 		rows = append(rows, gates.Row{GateResult: record.GateResult{ID: id, Result: result, Evidence: evidence}})
 	}
 	var unseen []string
 	for _, repo := range load.OtherRepos(s.Item) {
-		other, err2 := verifyOther(ctx, l, s.Item, repo, opts)
+		other, otherErr := verifyOther(ctx, l, s.Item, repo, opts)
 		defer func() { err = errors.Join(err, other.release()) }()
-		if err2 != nil {
-			return nil, fmt.Errorf("verify %s: %w", repo, err2)
+		if otherErr != nil {
+			return nil, fmt.Errorf("verify %s: %w", repo, otherErr)
 		}
-		if say(load.RepoGate(repo), other.result, other.evidence); other.tree == nil {
+		addRow(load.RepoGate(repo), other.result, other.evidence)
+		if other.tree == nil {
 			unseen = append(unseen, repo)
 			continue
 		}
@@ -48,18 +49,18 @@ func verifyItem(ctx context.Context, l *load.Loop, v *load.View, ids []record.Ga
 	case err != nil:
 		return nil, err
 	case clash != "":
-		say(verdict.GateTogether, record.Fail, clash)
+		addRow(verdict.GateTogether, record.Fail, clash)
 		for _, g := range ours {
-			say(g.ID, record.Blocked, "not run: the PR loops do not merge")
+			addRow(g.ID, record.Blocked, "not run: the PR loops do not merge")
 		}
 	case len(ours) == 0:
-		say(verdict.GateTogether, record.Unverifiable, record.FileConfig+" defines no gate to run on the PR loops")
+		addRow(verdict.GateTogether, record.Unverifiable, record.FileConfig+" defines no gate to run on the PR loops")
 	default:
 		evidence := phrase.Count(len(load.LoopsIn(s.Item, "")), "PR loop") + " in one tree"
 		if len(unseen) > 0 {
 			evidence += ", without " + phrase.List(unseen)
 		}
-		say(verdict.GateTogether, record.Pass, evidence)
+		addRow(verdict.GateTogether, record.Pass, evidence)
 		ran, err := runWhole(ctx, together, s, ours, ids, opts)
 		if err != nil {
 			return nil, err
@@ -79,7 +80,8 @@ func checkoutVariable(repo string) string {
 	return "PDCA_REPO_" + strings.ToUpper(strings.NewReplacer("/", "_", "-", "_", ".", "_").Replace(repo))
 }
 
-// runWhole runs those of all that ids select on the handle's tree. An item's rows settle the rest.
+// runWhole runs gates on the whole of l's tree. With an item, it runs those that ids name, and the item's rows settle
+// the rest. With none, it runs all.
 func runWhole(ctx context.Context, l *load.Loop, item *verdict.Snapshot, all []verdict.Gate, ids []record.GateID, opts Options) ([]gates.Row, error) {
 	s := &verdict.Snapshot{Bundle: &record.Bundle{Gates: &record.Gates{}}}
 	for _, g := range all {
@@ -121,7 +123,8 @@ func (o *otherRepo) release() (err error) {
 	return err
 }
 
-// verifyOther never touches the user's files or branches in that checkout. The caller releases the result.
+// verifyOther runs another repository's gates on the item's loops there. It never touches the user's files or
+// branches in that checkout. The caller releases the result, even after an error.
 func verifyOther(ctx context.Context, l *load.Loop, item *verdict.Item, repo string, opts Options) (o *otherRepo, err error) {
 	o = &otherRepo{result: record.Unverifiable, evidence: fmt.Sprintf("no checkout of %s is named under [items.checkouts]", repo)}
 	named := load.CheckoutOf(l.Project, repo)
@@ -145,9 +148,12 @@ func verifyOther(ctx context.Context, l *load.Loop, item *verdict.Item, repo str
 	}
 	tip := gitstate.Branch{Name: p.Default.Name, Tip: p.Default.Tip}
 	together, clash, err := p.Handle(verdict.NoLoop, "", tip, tip, tip.Tip).Combine(ctx, item, repo)
-	if err != nil || clash != "" {
-		o.result, o.evidence = record.Fail, clash
+	if err != nil {
 		return o, err
+	}
+	if clash != "" {
+		o.result, o.evidence = record.Fail, clash
+		return o, nil
 	}
 	var theirs []verdict.Gate
 	for _, g := range load.WholeTreeGates(p.Config.Gates.Checks) {

@@ -46,17 +46,28 @@ func Revalidate(ctx context.Context, l *load.Loop) (*load.View, []output.Compari
 	return then, compared, nil
 }
 
-// asLanded gives the gates the base that the loop landed on, and its files as they are today.
+// asLanded gives the gates the base that the loop landed on, and its files as they are today:
+//
+//	base---landed---x---tip   the target
+//
+// landed is the commit that brought the loop's graph-state.json, so l.MergeBase becomes its first parent. s.Change
+// becomes the files that the loop changed, each with the content that it has at tip.
 func asLanded(ctx context.Context, l *load.Loop, s *verdict.Snapshot, change record.Change) error {
 	commits, err := l.Repo.Touching(ctx, l.Target.Tip.ID, l.Dir()+"/"+record.FileGraphState)
-	if l.MergeBase = l.Target.Tip; err != nil || len(commits) == 0 {
-		return err
-	}
-	if l.MergeBase, err = l.Repo.Commit(commits[0]); err == nil && len(l.MergeBase.Parents) > 0 {
-		l.MergeBase, err = l.Repo.Commit(l.MergeBase.Parents[0])
-	}
 	if err != nil {
 		return err
+	}
+	if len(commits) == 0 {
+		l.MergeBase = l.Target.Tip
+		return nil
+	}
+	if l.MergeBase, err = l.Repo.Commit(commits[0]); err != nil {
+		return err
+	}
+	if parents := l.MergeBase.Parents; len(parents) > 0 {
+		if l.MergeBase, err = l.Repo.Commit(parents[0]); err != nil {
+			return err
+		}
 	}
 	for _, f := range change {
 		now, err := l.Repo.Lookup(l.Target.Tip.Tree, f.Path)

@@ -3,15 +3,11 @@ package gating
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
-	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
@@ -35,6 +31,7 @@ type gateWorkspace struct {
 	leases   []*workspace.Worktree
 }
 
+// Checkout returns the directory of a clean checkout of the judged content.
 func (w *gateWorkspace) Checkout(ctx context.Context) (string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -43,9 +40,11 @@ func (w *gateWorkspace) Checkout(ctx context.Context) (string, error) {
 		if err := preflight(ctx, w.loop.Project, w.loop.Repo.Top); err != nil {
 			return "", err
 		}
-		if own, err := w.ownIsClean(ctx); err != nil {
+		own, err := w.ownIsClean(ctx)
+		if err != nil {
 			return "", err
-		} else if own {
+		}
+		if own {
 			w.current = w.loop.Repo
 		}
 	}
@@ -59,6 +58,7 @@ func (w *gateWorkspace) Checkout(ctx context.Context) (string, error) {
 	return w.current.Top, nil
 }
 
+// ownIsClean reports whether the user's checkout holds the judged content and nothing else.
 func (w *gateWorkspace) ownIsClean(ctx context.Context) (bool, error) {
 	l := w.loop
 	if l.Branch.Ref != l.Project.Head.Ref {
@@ -69,8 +69,12 @@ func (w *gateWorkspace) ownIsClean(ctx context.Context) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	if tree, err := l.Repo.TreeDigest(head.Tree, l.Scope()); err != nil || tree != w.tree {
+	tree, err := l.Repo.TreeDigest(head.Tree, l.Scope())
+	if err != nil {
 		return false, err
+	}
+	if tree != w.tree {
+		return false, nil
 	}
 	w.at = head.ID
 	clean, err := l.Repo.IsClean(ctx)
@@ -80,6 +84,7 @@ func (w *gateWorkspace) ownIsClean(ctx context.Context) (bool, error) {
 	return clean, err
 }
 
+// Modified lists the tracked files that gates have edited. If there are any, the next Checkout gives a fresh one.
 func (w *gateWorkspace) Modified(ctx context.Context) ([]string, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -94,6 +99,7 @@ func (w *gateWorkspace) Modified(ctx context.Context) ([]string, error) {
 	return files, err
 }
 
+// BaseWith returns the directory of a checkout of the loop's base, with only these files changed.
 func (w *gateWorkspace) BaseWith(ctx context.Context, files record.Change) (string, error) {
 	l := w.loop
 	var edit gitstate.Edit
@@ -126,59 +132,6 @@ func (w *gateWorkspace) lease(ctx context.Context, commit record.ObjectID) (*wor
 func (w *gateWorkspace) release() (err error) {
 	for _, tree := range w.leases {
 		err = errors.Join(err, tree.Release())
-	}
-	return err
-}
-
-// ReadyGates brings a worktree for the gates up to the loop's tip while a builder
-// works, so that only the change is left to check out. It holds it until done,
-// or all the lanes of a run would ready the same one.
-func ReadyGates(ctx context.Context, l *load.Loop, v *load.View) (done func()) {
-	if l.Branch.Ref == l.Project.Head.Ref || len(v.Snapshot.Gates) == 0 {
-		return func() {}
-	}
-	// Other lanes start their builders first.
-	const pause = 250 * time.Millisecond
-	tip, leased := l.Branch.Tip.ID, make(chan *workspace.Worktree, 1)
-	timer := time.AfterFunc(pause, func() {
-		tree, _ := workspace.Take(ctx, l.Repo, gatePool, tip) // The gates' own lease says what is wrong.
-		leased <- tree
-	})
-	return func() {
-		if !timer.Stop() {
-			if tree := <-leased; tree != nil {
-				_ = tree.Release() // The lock ends with us in any case.
-			}
-		}
-	}
-}
-
-// Worktree leases a checkout of a commit that `[worktree] setup` has prepared.
-func Worktree(ctx context.Context, p *load.Project, pool workspace.Pool, commit record.ObjectID) (*workspace.Worktree, error) {
-	tree, err := workspace.Take(ctx, p.Repo, pool, commit)
-	if err != nil {
-		return nil, err
-	}
-	if err := setUp(ctx, p, tree, commit); err != nil {
-		return nil, errors.Join(err, tree.Release())
-	}
-	return tree, nil
-}
-
-func setUp(ctx context.Context, p *load.Project, tree *workspace.Worktree, commit record.ObjectID) error {
-	if p.Config.Worktree.Setup == "" {
-		return nil
-	}
-	ok, evidence, err := gates.Probe(ctx, tree.Top, p.Config.Worktree.Setup, setupTimeout)
-	if err != nil {
-		return fmt.Errorf("run [worktree] setup: %w", err)
-	}
-	if !ok {
-		return fmt.Errorf("[worktree] setup did not succeed in %s: %s", tree.Top, evidence)
-	}
-	edits, err := tree.ChangedSince(ctx, commit)
-	if len(edits) > 0 {
-		return fault.Heldf("[worktree] setup changes tracked files: %s; commit what it writes", phrase.List(edits))
 	}
 	return err
 }

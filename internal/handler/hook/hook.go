@@ -2,12 +2,10 @@
 package hook
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -77,12 +75,14 @@ func Run(ctx context.Context, repo *gitstate.Repo, opts load.Options, hook Hook,
 	before, err := repo.Resolve("ORIG_HEAD")
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return Advice{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return Advice{}, err
 	}
-	return noteLandings(ctx, p, before)
+	return reportLandings(ctx, p, before)
 }
 
+// isUnmanaged reports whether an error means only that the repository does not use git pdca yet.
 func isUnmanaged(err error) bool {
 	return errors.Is(err, load.ErrNotSetUp) || errors.Is(err, gitstate.ErrUnborn)
 }
@@ -92,8 +92,11 @@ func preCommit(ctx context.Context, p *load.Project, onDefault bool) error {
 	if err != nil {
 		return err
 	}
-	if err := guardRecords(ctx, p, staged); err != nil || !onDefault || len(p.LoopsAdded(staged)) == 0 {
+	if err := guardRecords(ctx, p, staged); err != nil {
 		return err
+	}
+	if !onDefault || len(p.LoopsAdded(staged)) == 0 {
+		return nil
 	}
 	// A squash, or a merge that stopped half way, is concluded by `git commit`.
 	return guardMerge(ctx, p, staged)
@@ -121,9 +124,11 @@ func guardMerge(ctx context.Context, p *load.Project, staged record.Change) erro
 		heads, undo = append(heads, squash.ID), "git reset --merge"
 	}
 	for _, head := range heads {
-		if err := landing.Guard(ctx, p, p.Head.Tip.ID, head, false); fault.KindOf(err) == fault.Held {
+		err := landing.Guard(ctx, p, p.Head.Tip.ID, head, false)
+		if fault.KindOf(err) == fault.Held {
 			return fault.Heldf("%w\nUndo the merge with %s, or force it with git commit --no-verify.", err, undo)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -132,20 +137,24 @@ func guardMerge(ctx context.Context, p *load.Project, staged record.Change) erro
 
 func postCommit(ctx context.Context, p *load.Project, onDefault bool) (Advice, error) {
 	if onDefault {
-		return noteConcluded(ctx, p)
+		return reportConcluded(ctx, p)
 	}
 	l, err := p.LoopOn(ctx, p.Head, p.Base)
 	if fault.KindOf(err) == fault.Held {
-		return Advice{}, nil // Such as an orphan branch, where every commit would hear the same.
-	} else if err != nil || l.ID == "" {
+		return Advice{}, nil // Such as an orphan branch, where every commit would get the same message.
+	}
+	if err != nil {
 		return Advice{}, err
+	}
+	if l.ID == "" {
+		return Advice{}, nil
 	}
 	v, err := l.Check(ctx)
 	return Advice{View: v}, err
 }
 
-// noteConcluded notes a merge or a squash that `git commit` concluded, for which git runs no post-merge.
-func noteConcluded(ctx context.Context, p *load.Project) (Advice, error) {
+// reportConcluded reports a merge or a squash that `git commit` concluded, for which git runs no post-merge.
+func reportConcluded(ctx context.Context, p *load.Project) (Advice, error) {
 	tip := p.Head.Tip
 	if len(tip.Parents) == 0 {
 		return Advice{}, nil
@@ -154,66 +163,29 @@ func noteConcluded(ctx context.Context, p *load.Project) (Advice, error) {
 	if err != nil {
 		return Advice{}, err
 	}
-	// Records alone are the start of a loop that is being picked commit by commit.
 	diff, err := p.Repo.Diff(parent.Tree, tip.Tree)
-	if ids := p.LoopsAdded(diff); err != nil || len(ids) == 0 || len(tip.Parents) == 1 && len(diff.Without(record.ScopeOf(p.Root(), ids[0]))) == 0 {
+	if err != nil {
 		return Advice{}, err
 	}
-	return noteLandings(ctx, p, parent)
+	ids := p.LoopsAdded(diff)
+	if len(ids) == 0 {
+		return Advice{}, nil
+	}
+	// Records alone are the start of a loop that is being picked commit by commit.
+	if len(tip.Parents) == 1 && len(diff.Without(record.ScopeOf(p.Root(), ids[0]))) == 0 {
+		return Advice{}, nil
+	}
+	return reportLandings(ctx, p, parent)
 }
 
-// prePush reads git's lines of "<local ref> <local id> <remote ref> <remote id>",
-// and judges a push to the default branch. Every other push is a draft.
-func prePush(ctx context.Context, repo *gitstate.Repo, opts load.Options, input io.Reader) error {
-	target, unknown := repo.DefaultBranch()
-	if unknown != nil && !errors.Is(unknown, gitstate.ErrNotFound) {
-		return unknown
-	}
-	lines := bufio.NewScanner(input)
-	for lines.Scan() {
-		fields := strings.Fields(lines.Text())
-		if len(fields) == 0 {
-			continue
-		}
-		// The local ref is as the user typed it, and may hold spaces.
-		if len(fields) < 4 {
-			return fault.Usagef("pre-push reads git's list of refs on standard input, and %q is no line of it", lines.Text())
-		}
-		pushed, ref, before := fields[len(fields)-3], fields[len(fields)-2], fields[len(fields)-1]
-		if deletes := strings.Trim(pushed, "0") == ""; unknown != nil || deletes || ref != gitstate.Heads+target.Name {
-			continue
-		}
-		// Where we lack what the remote has, our copy of the branch stands in for it.
-		if tip, err := repo.Resolve(before); err == nil {
-			target.Tip = tip
-		} else if !errors.Is(err, gitstate.ErrNotFound) {
-			return err
-		}
-		opts.Default = &target
-		p, err := load.Open(repo, opts)
-		if err == nil {
-			err = guardPush(ctx, p, record.ObjectID(pushed))
-		}
-		if err != nil && !isUnmanaged(err) {
-			return fmt.Errorf("%w\nPush a draft to another branch, or force this with git push --no-verify.", err) //nolint:revive,staticcheck // A sentence of its own.
-		}
-	}
-	return lines.Err()
-}
-
-func guardPush(ctx context.Context, p *load.Project, pushed record.ObjectID) error {
-	local, err := p.Repo.Resolve(gitstate.Heads + p.Default.Name)
-	if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
-		return err
-	}
-	return landing.Guard(ctx, p, p.Default.Tip.ID, pushed, local.ID == pushed)
-}
-
-// noteLandings puts in the ledger the loops that have come onto the default branch since before.
-func noteLandings(ctx context.Context, p *load.Project, before gitstate.Commit) (advice Advice, _ error) {
+// reportLandings puts in the ledger the loops that have come onto the default branch since before.
+func reportLandings(ctx context.Context, p *load.Project, before gitstate.Commit) (advice Advice, _ error) {
 	added, err := p.Repo.Added(before.Tree, p.Head.Tip.Tree, p.Root())
-	if err != nil || len(p.LoopsAdded(added)) == 0 {
+	if err != nil {
 		return advice, err
+	}
+	if len(p.LoopsAdded(added)) == 0 {
+		return advice, nil
 	}
 	reports, err := landing.Report(ctx, p, before.ID)
 	for _, r := range reports {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/handler/setup"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 )
@@ -54,32 +53,6 @@ const (
 	Probe = "PDCA_HOOK_PROBE"
 )
 
-func (h Hook) configName() string { return "pdca-" + string(h) }
-func (h Hook) call() string       { return "hooks run " + string(h) }
-
-// command finds git-pdca on PATH, or else where it was when the hook was
-// installed: an editor may have another PATH, and a gh extension is on none.
-func (h Hook) command(self, program string) string {
-	fallback := "exec " + phrase.ShellWord(filepath.ToSlash(self))
-	if program != load.Program {
-		fallback = "GH_EXTENSION=1 " + fallback
-	}
-	return fmt.Sprintf(hookStart+`command -v git-pdca >/dev/null && exec git-pdca %[1]s "$@"; [ -x %[2]s ] && %[3]s %[1]s "$@"; `+
-		`echo "git-pdca is not installed, so its %[4]s hook checked nothing" >&2; }; git_pdca`, h.call(), phrase.ShellWord(filepath.ToSlash(self)), fallback, h)
-}
-
-// isOurHook reports whether a file holds what we wrote, and nothing that someone added.
-func isOurHook(file string) bool {
-	body, ok := strings.CutPrefix(hookText(file), hookHeader)
-	return ok && strings.HasPrefix(body, hookStart) && strings.Count(body, "\n") == 1 && strings.HasSuffix(body, "}; git_pdca \"$@\"\n")
-}
-
-// hookText is empty for a file that is absent or cannot be read, which is then never taken for ours.
-func hookText(file string) string {
-	data, _ := load.ReadLimited(file, maxHookFile)
-	return string(data)
-}
-
 // Site is the hooks of one repository: ours, and those that we must leave alone.
 type Site struct {
 	repo    *gitstate.Repo
@@ -115,9 +88,10 @@ func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 	states := make([]State, len(All))
 	for i, h := range All {
 		state, slot := s.state(h), filepath.Join(s.active, string(h))
-		_, err := os.Lstat(slot)
-		free := errors.Is(err, fs.ErrNotExist) && s.active == s.own
-		switch err = nil; {
+		_, statErr := os.Lstat(slot)
+		free := errors.Is(statErr, fs.ErrNotExist) && s.active == s.own
+		var err error
+		switch {
 		case state.Route == ByOtherTool:
 		case s.hasConfig:
 			state.Route, err = ByConfig, s.repo.AddConfigHook(ctx, h.configName(), string(h), h.command(self, s.program))
@@ -174,7 +148,8 @@ func (s *Site) state(h Hook) State {
 		return State{Hook: h, Route: ByFile, File: slot}
 	}
 	callers := []string{slot}
-	if file, _ := s.advise(h); hookText(slot) != "" {
+	if hookText(slot) != "" {
+		file, _ := s.advise(h)
 		callers = append(callers, file, slot+".legacy")
 	}
 	for _, file := range callers {
@@ -207,8 +182,10 @@ func (s *Site) advise(h Hook) (file, add string) {
 			// It keeps git's list of refs to itself, and sets variables.
 			call = `sh -c 'echo - $PRE_COMMIT_TO_REF $PRE_COMMIT_REMOTE_BRANCH $PRE_COMMIT_FROM_REF | ` + call + `'`
 		}
-		return s.repo.Path(".pre-commit-config.yaml"), fmt.Sprintf("- repo: local\n  hooks:\n  - id: pdca-%s\n    name: git pdca\n    entry: %s\n"+
-			"    language: system\n    stages: [%[1]s]\n    pass_filenames: false\n    always_run: true\n    verbose: true", h, call)
+		const entry = "- repo: local\n  hooks:\n  - id: pdca-%s\n    name: git pdca\n    entry: %s\n" +
+			"    language: system\n    stages: [%[1]s]\n    pass_filenames: false\n" +
+			"    always_run: true\n    verbose: true"
+		return s.repo.Path(".pre-commit-config.yaml"), fmt.Sprintf(entry, h, call)
 	case filepath.Base(s.active) == "_" && hookText(filepath.Join(s.active, "h")) != "":
 		// husky runs the file of the same name one directory up.
 		slot = filepath.Join(filepath.Dir(s.active), string(h))
@@ -220,51 +197,31 @@ func (s *Site) advise(h Hook) (file, add string) {
 	return slot, call + " || exit"
 }
 
-// Diagnose has git fire each hook that is ours alone. Another tool's is not
-// fired, since it may format files or run a suite.
-func (s *Site) Diagnose(ctx context.Context) setup.Diagnosis {
-	var fired, called, dead []Hook
-	installed := false
-	for _, state := range s.states() {
-		h, name := state.Hook, ""
-		// Ours may lie in a directory that git no longer reads.
-		installed = installed || state.Route != Unrouted || isOurHook(filepath.Join(s.own, string(h))) || isOurHook(filepath.Join(s.own, string(h)+".old"))
-		if state.Route == ByConfig {
-			name = h.configName()
-		}
-		switch state.Route {
-		case ByOtherTool:
-			called = append(called, h)
-		case Unrouted:
-			dead = append(dead, h)
-		default:
-			const answer = "the git pdca hook ran"
-			out, err := s.repo.FireHook(ctx, string(h), name, Probe+"="+answer)
-			if err != nil {
-				return setup.Diagnosis{Name: "hooks", Health: setup.Weak, Detail: err.Error()}
-			}
-			if strings.Contains(out, answer) {
-				fired = append(fired, h)
-			} else {
-				dead = append(dead, h)
-			}
-		}
+func (h Hook) configName() string { return "pdca-" + string(h) }
+
+func (h Hook) call() string { return "hooks run " + string(h) }
+
+// command finds git-pdca on PATH, or else where it was when the hook was
+// installed: an editor may have another PATH, and a gh extension is on none.
+func (h Hook) command(self, program string) string {
+	fallback := "exec " + phrase.ShellWord(filepath.ToSlash(self))
+	if program != load.Program {
+		fallback = "GH_EXTENSION=1 " + fallback
 	}
-	if !installed {
-		return setup.Diagnosis{Name: "hooks", Health: setup.Healthy, Detail: "not installed; they are optional (" + s.program + " hooks install)"}
-	}
-	d := setup.Diagnosis{Name: "hooks", Health: setup.Healthy}
-	var parts []string
-	if len(dead) > 0 {
-		d.Health, d.Fix = setup.Weak, load.Program+" hooks install"
-		parts = append(parts, "git does not run "+phrase.List(dead))
-	}
-	if len(fired) > 0 {
-		parts = append(parts, "git ran "+phrase.List(fired))
-	}
-	if len(called) > 0 {
-		parts = append(parts, "another tool's hook calls "+phrase.List(called)+" (not tried)")
-	}
-	d.Detail = strings.Join(parts, "; ")
-	return d
+	const script = hookStart + `command -v git-pdca >/dev/null && exec git-pdca %[1]s "$@"; ` +
+		`[ -x %[2]s ] && %[3]s %[1]s "$@"; ` +
+		`echo "git-pdca is not installed, so its %[4]s hook checked nothing" >&2; }; git_pdca`
+	return fmt.Sprintf(script, h.call(), phrase.ShellWord(filepath.ToSlash(self)), fallback, h)
+}
+
+// isOurHook reports whether a file holds what we wrote, and nothing that someone added.
+func isOurHook(file string) bool {
+	body, ok := strings.CutPrefix(hookText(file), hookHeader)
+	return ok && strings.HasPrefix(body, hookStart) && strings.Count(body, "\n") == 1 && strings.HasSuffix(body, "}; git_pdca \"$@\"\n")
+}
+
+// hookText is empty for a file that is absent or cannot be read, which is then never taken for ours.
+func hookText(file string) string {
+	data, _ := load.ReadLimited(file, maxHookFile)
+	return string(data)
 }

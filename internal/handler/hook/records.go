@@ -20,8 +20,11 @@ const maxHandEdits = 5
 // One that a commit holds has come by a merge, a squash, a reset or a checkout.
 func guardRecords(ctx context.Context, p *load.Project, staged record.Change) error {
 	written, deleted, err := stagedRecords(p, staged)
-	if err != nil || len(written)+len(deleted) == 0 {
+	if err != nil {
 		return err
+	}
+	if len(written)+len(deleted) == 0 {
+		return nil
 	}
 	recent, err := p.Repo.RecentCommits(ctx)
 	if err != nil {
@@ -33,10 +36,10 @@ func guardRecords(ctx context.Context, p *load.Project, staged record.Change) er
 	}
 	var edited []string
 	for _, f := range slices.Concat(written, deleted) {
-		source, err := holder(p, sources, f)
+		source, err := commitWith(p, sources, f)
 		// Most commits lack any one file, so only a known source explains a deletion.
 		if err == nil && source == "" && f.New != "" {
-			if source, err = holder(p, recent, f); source != "" {
+			if source, err = commitWith(p, recent, f); source != "" {
 				sources = append(sources, source)
 			}
 		}
@@ -60,15 +63,19 @@ func guardRecords(ctx context.Context, p *load.Project, staged record.Change) er
 		load.Program, record.FileBriefText, strings.Join(words, " "))
 }
 
-// holder returns the first of commits that has a file as it is staged, or "".
-func holder(p *load.Project, commits []record.ObjectID, f record.FileChange) (record.ObjectID, error) {
+// commitWith returns the first of commits that has a file as it is staged, or "".
+func commitWith(p *load.Project, commits []record.ObjectID, f record.FileChange) (record.ObjectID, error) {
 	for _, id := range commits {
 		c, err := p.Repo.Commit(id)
 		if err != nil {
 			return "", err
 		}
-		if entry, err := p.Repo.Lookup(c.Tree, f.Path); err != nil || entry.ID == f.New && entry.Mode == f.NewMode {
-			return id, err
+		entry, err := p.Repo.Lookup(c.Tree, f.Path)
+		if err != nil {
+			return "", err
+		}
+		if entry.ID == f.New && entry.Mode == f.NewMode {
+			return id, nil
 		}
 	}
 	return "", nil

@@ -86,7 +86,7 @@ func Run(ctx context.Context, p *load.Project, dir string, policy bool) (_ *Repo
 	if p.Head, err = p.Repo.Recover(ctx, p.Head, keepNone); err != nil {
 		return nil, err
 	}
-	im := &importRun{Project: p, source: root.FS(), claimed: map[string]string{}}
+	im := &importRun{Project: p, source: root.FS(), taken: map[string]string{}}
 	if err := im.gather(ctx, dir, policy); err != nil {
 		return nil, err
 	}
@@ -116,15 +116,17 @@ func Run(ctx context.Context, p *load.Project, dir string, policy bool) (_ *Repo
 	return &im.Report, err
 }
 
+// importRun is one import in progress.
 type importRun struct {
 	*load.Project
 	Report
 	source fs.FS
 	edit   gitstate.Edit
-	// claimed maps ids, in lower case as some file systems see them, to their bundles.
-	claimed map[string]string
+	// taken maps ids, in lower case as some file systems see them, to their bundles.
+	taken map[string]string
 }
 
+// gather reads the instance, and collects in im.edit all that the import will commit.
 func (im *importRun) gather(ctx context.Context, dir string, policy bool) error {
 	theirs, err := readSource(im.source, record.FileConfig)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -136,7 +138,7 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 	}
 	abs, err := filepath.Abs(dir)
 	if err != nil {
-		return err
+		return fmt.Errorf("locate %s: %w", dir, err)
 	}
 	im.Instance, im.Bundles, im.LeftBehind = cmp.Or(old.Name, filepath.Base(abs)), []Bundle{}, map[string]int{}
 	for _, parent := range []string{old.BundleRoot, path.Join(old.BundleRoot, "completed")} {
@@ -163,10 +165,16 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 	if !policy {
 		return nil
 	}
+	return im.movePolicy(old)
+}
+
+// movePolicy adds the instance's gates and roles to our pdca.toml.
+func (im *importRun) movePolicy(old *config.Harness) error {
 	ours, err := im.Repo.ReadFile(im.Head.Tip.Tree, record.FileConfig, config.MaxSize)
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return fault.Heldf("this branch has no %s to add the gates to; merge %s first", record.FileConfig, im.Default.Name)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	merged, move, err := old.MoveTo(ours, func(file string) bool {
@@ -174,7 +182,8 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 		_, here := os.Stat(im.Repo.Path(file))
 		return inSource == nil && here != nil
 	})
-	if im.Config = move; err == nil && !bytes.Equal(merged, ours) {
+	im.Config = move
+	if err == nil && !bytes.Equal(merged, ours) {
 		im.edit.Put("", record.Files{record.FileConfig: merged})
 	}
 	return err
@@ -196,15 +205,20 @@ func (im *importRun) bundle(dir string) (Bundle, error) {
 		return refuse(err)
 	}
 	key := strings.ToLower(string(converted.ID))
-	if other, taken := im.claimed[key]; taken {
+	if other, ok := im.taken[key]; ok {
 		return refuse(fmt.Errorf("it would be the same loop as %s", other))
 	}
-	b.Loop, b.State, im.claimed[key] = converted.ID, converted.State, dir
+	b.Loop, b.State, im.taken[key] = converted.ID, converted.State, dir
 	action, err := im.store(converted)
 	if fault.KindOf(err) == fault.Held {
 		return refuse(err)
-	} else if b.Action = action; err != nil || action == Resumed {
+	}
+	if err != nil {
 		return b, err
+	}
+	b.Action = action
+	if action == Resumed {
+		return b, nil
 	}
 	b.Notes = converted.Notes
 	for _, damage := range converted.Damaged {
@@ -216,57 +230,6 @@ func (im *importRun) bundle(dir string) (Bundle, error) {
 		}
 	}
 	return b, nil
-}
-
-// readBundle lists a bundle or one of its archives, and reads the files that matter.
-func (im *importRun) readBundle(dir, archive string, files record.Files, size *int) error {
-	entries, err := fs.ReadDir(im.source, path.Join(dir, archive))
-	err = sourceError(im.source, path.Join(dir, archive), err)
-	for _, entry := range entries {
-		name := path.Join(archive, entry.Name())
-		switch _, _, isArchive := record.CutIteration(name); {
-		case isArchive && archive == "":
-			err = im.readBundle(dir, name, files, size)
-		case intake.HarnessReads(name):
-			files[name], err = readSource(im.source, path.Join(dir, name))
-		default:
-			files[name] = nil
-		}
-		if *size += len(files[name]); err == nil && (*size > maxImportBytes || len(files) > maxImportFiles) {
-			err = fmt.Errorf("it has more than %d files or %d MiB", maxImportFiles, maxImportBytes>>20)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return err
-}
-
-func readSource(source fs.FS, name string) ([]byte, error) {
-	// Opening a pipe would wait for ever.
-	if info, err := fs.Stat(source, name); err != nil {
-		return nil, sourceError(source, name, err)
-	} else if !info.Mode().IsRegular() || info.Size() > record.MaxSize {
-		return nil, sourceError(source, name, fmt.Errorf("it is not a regular file of at most %d MiB", record.MaxSize>>20))
-	}
-	data, err := fs.ReadFile(source, name)
-	return data, sourceError(source, name, err)
-}
-
-// sourceError gives the cause of an error, if any, without its system call. A
-// broken link is not an absent file.
-func sourceError(source fs.FS, name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if cause, ok := errors.AsType[*fs.PathError](err); ok {
-		err = cause.Err
-	}
-	_, follow := fs.Stat(source, name)
-	if _, notLink := fs.ReadLink(source, name); notLink == nil && follow != nil {
-		err = errors.New("it is a link that is broken, absolute or leads out of the instance")
-	}
-	return fmt.Errorf("cannot read %s: %w", name, err)
 }
 
 // store replaces what an earlier import of the same instance left, and nothing else.

@@ -27,9 +27,13 @@ func Report(ctx context.Context, p *load.Project, before record.ObjectID) ([]rec
 	if err != nil {
 		return nil, err
 	}
-	views, err := landings(ctx, then, before, p.Head.Tip.ID)
-	if err != nil || len(views) == 0 {
+	f := &finder{Project: then}
+	views, err := f.list(ctx, before, p.Head.Tip.ID)
+	if err != nil {
 		return nil, err
+	}
+	if len(views) == 0 {
+		return nil, nil
 	}
 	by, err := p.Repo.Identity(ctx)
 	if err != nil {

@@ -18,25 +18,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// withoutResumed drops the imported loops that have been started again.
-func withoutResumed(history, open []output.Loop) []output.Loop {
-	ids := make(map[record.LoopID]bool, len(open))
-	for _, r := range open {
-		ids[r.ID] = true
-	}
-	return slices.DeleteFunc(history, func(r output.Loop) bool { return r.Imported && ids[r.ID] })
-}
-
-// listItems lists the work items.
-func listItems(ctx context.Context, p *load.Project, branches []gitstate.Branch) (lines []output.Loop, _ error) {
-	items, err := p.ItemsOn(ctx, branches)
-	views, errs := load.Each(items, load.Workers(), func(l *load.Loop) (*load.View, error) { return l.Load(ctx) })
-	for i, v := range views {
-		lines = append(lines, itemLine(items[i], v, errs[i]))
-	}
-	return lines, err
-}
-
 // All lists the open loops and the work items, and then the landed loops.
 func All(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 	var (
@@ -49,7 +30,28 @@ func All(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 	return append(open, withoutResumed(landed, open)...), err
 }
 
-// listUnlanded lists the items last, when the branches' directories have been compared.
+// Landed lists the loops on the target.
+func Landed(ctx context.Context, p *load.Project) ([]output.Loop, error) {
+	return survey.Question[output.Loop]{
+		Name: "landed",
+		// No finding of such a loop is open, and its attempt counts the files.
+		Reading: survey.Reading{OfAccepted: func(name string) bool { return name == record.FileAttempt }},
+		Sum:     func(v *load.View, _ record.Files) output.Loop { return v.Line() },
+	}.Run(ctx, p)
+}
+
+// Queue lists the loops that wait for a person's decision, cheapest first:
+// fewest open findings, then fewest files.
+func Queue(ctx context.Context, p *load.Project) ([]output.Loop, error) {
+	lines, err := listUnlanded(ctx, p)
+	lines = slices.DeleteFunc(lines, func(r output.Loop) bool { return r.State != record.AwaitingSignoff && r.Node != verdict.NodeEscalated })
+	slices.SortStableFunc(lines, func(a, b output.Loop) int {
+		return cmp.Or(a.OpenFindings-b.OpenFindings, a.ChangedFiles-b.ChangedFiles)
+	})
+	return lines, err
+}
+
+// listUnlanded lists the open loops, then the work items, which reuse the comparisons of the branches' directories.
 func listUnlanded(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 	branches, err := p.Repo.Branches(ctx)
 	if err != nil {
@@ -106,30 +108,29 @@ func listOpen(ctx context.Context, p *load.Project, branches []gitstate.Branch) 
 	return slices.CompactFunc(lines, func(a, b output.Loop) bool { return a.ID == b.ID }), nil
 }
 
+// listItems lists the work items.
+func listItems(ctx context.Context, p *load.Project, branches []gitstate.Branch) (lines []output.Loop, _ error) {
+	items, err := p.ItemsOn(ctx, branches)
+	views, errs := load.Each(items, load.Workers(), func(l *load.Loop) (*load.View, error) { return l.Load(ctx) })
+	for i, v := range views {
+		lines = append(lines, itemLine(items[i], v, errs[i]))
+	}
+	return lines, err
+}
+
+// withoutResumed drops the imported loops that have been started again.
+func withoutResumed(history, open []output.Loop) []output.Loop {
+	ids := make(map[record.LoopID]bool, len(open))
+	for _, r := range open {
+		ids[r.ID] = true
+	}
+	return slices.DeleteFunc(history, func(r output.Loop) bool { return r.Imported && ids[r.ID] })
+}
+
+// unreadable is the line of a loop that cannot be loaded.
 func unreadable(id record.LoopID, branch string, err error) output.Loop {
 	return output.Loop{
 		ID: id, Graph: record.PRLoop, State: record.Unplanned, Node: verdict.NodePlanning, Branch: branch,
 		Status: verdict.Held, Reason: err.Error(), Next: output.Next{Actor: verdict.Human},
 	}
-}
-
-// Landed lists the loops on the target.
-func Landed(ctx context.Context, p *load.Project) ([]output.Loop, error) {
-	return survey.Question[output.Loop]{
-		Name: "landed",
-		// No finding of such a loop is open, and its attempt counts the files.
-		Reading: survey.Reading{OfAccepted: func(name string) bool { return name == record.FileAttempt }},
-		Sum:     func(v *load.View, _ record.Files) output.Loop { return v.Line() },
-	}.Run(ctx, p)
-}
-
-// Queue lists the loops that wait for a person's decision, cheapest first:
-// fewest open findings, then fewest files.
-func Queue(ctx context.Context, p *load.Project) ([]output.Loop, error) {
-	lines, err := listUnlanded(ctx, p)
-	lines = slices.DeleteFunc(lines, func(r output.Loop) bool { return r.State != record.AwaitingSignoff && r.Node != verdict.NodeEscalated })
-	slices.SortStableFunc(lines, func(a, b output.Loop) int {
-		return cmp.Or(a.OpenFindings-b.OpenFindings, a.ChangedFiles-b.ChangedFiles)
-	})
-	return lines, err
 }

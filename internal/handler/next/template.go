@@ -19,7 +19,8 @@ func layOutTemplate(v *load.View) error {
 	// A sparse checkout may lack the directory.
 	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	_, err = f.Write(render.DocumentTemplate(kind, l.ID))

@@ -23,10 +23,14 @@ func MayPushRecords(v *load.View) bool {
 func PushRecords(ctx context.Context, l *load.Loop) (record.ObjectID, error) {
 	pull := l.Pull
 	head, err := l.Repo.Commit(pull.Judged)
-	if err != nil || head.Tree == l.Branch.Tip.Tree {
+	if err != nil {
 		return "", err
 	}
-	c, err := l.Repo.WriteCommit(ctx, l.Branch.Tip.Tree, []record.ObjectID{head.ID}, fmt.Sprintf("pdca(%s): record what CI saw\n\n%s%s\n", l.ID.Short(), drive.Trailer, l.ID))
+	if head.Tree == l.Branch.Tip.Tree {
+		return "", nil
+	}
+	message := fmt.Sprintf("pdca(%s): record what CI saw\n\n%s%s\n", l.ID.Short(), drive.Trailer, l.ID)
+	c, err := l.Repo.WriteCommit(ctx, l.Branch.Tip.Tree, []record.ObjectID{head.ID}, message)
 	if err != nil {
 		return "", err
 	}
@@ -35,8 +39,11 @@ func PushRecords(ctx context.Context, l *load.Loop) (record.ObjectID, error) {
 		return c.ID, nil
 	}
 	ref := gitstate.Heads + pull.Head.Branch
-	if now, err := l.Repo.RemoteRefs(ctx, gitstate.OriginName, ref); err != nil || now[ref] == head.ID {
-		return "", fmt.Errorf("push the records to %s: %w", pull.Head.Branch, refused)
+	now, err := l.Repo.RemoteRefs(ctx, gitstate.OriginName, ref)
+	movedOn := err == nil && now[ref] != head.ID
+	if movedOn {
+		return "", nil
 	}
-	return "", nil
+	return "", fmt.Errorf("push the records to %s: %w", pull.Head.Branch, refused)
+
 }

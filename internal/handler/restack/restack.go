@@ -15,26 +15,16 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// StandsOn reports whether the loop is built on footing, or on an earlier
-// commit of it that has the same code and the same loops.
-func StandsOn(ctx context.Context, l *load.Loop, footing gitstate.Commit) (bool, error) {
-	if l.MergeBase.ID == footing.ID || len(l.Problems) > 0 {
-		return l.MergeBase.ID == footing.ID, nil
-	}
-	diff, err := l.Repo.Diff(l.MergeBase.Tree, footing.Tree)
-	if err != nil || slices.ContainsFunc(diff, func(f record.FileChange) bool {
-		return !record.IsAnyRecord(l.Project.Root(), f.Path) || path.Base(f.Path) == record.FileGraphState
-	}) {
-		return false, err
-	}
-	stray, err := l.Repo.OwnCommits(ctx, footing.ID, l.MergeBase.ID)
-	return len(stray) == 0, err
-}
-
 // Run moves the loop's commits onto footing, as a rebase would, puts files
 // in its bundle, and returns the loop as it then is. The branch moves once or
 // not at all. On a conflict the loop is held; but with rebuild, a change that
 // only a builder wrote is dropped, so that the builder makes it again.
+//
+//	base---c1---c2               before
+//	    \
+//	     footing---c1'---c2'---r   after
+//
+// r is there only if the copies do not give the whole result: it holds files, and any commit that did not apply alone.
 func Run(ctx context.Context, l *load.Loop, footing gitstate.Commit, files record.Files, rebuild bool) (moved *load.Loop, err error) {
 	_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
 		// A rewrite must not make a deleted decision disappear from history.
@@ -59,57 +49,79 @@ func Run(ctx context.Context, l *load.Loop, footing gitstate.Commit, files recor
 	return moved, err
 }
 
+// restacked writes the loop's commits on footing and returns their tip. It moves no ref.
 func restacked(ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files, rebuild bool) (gitstate.Commit, error) {
 	l, s, tip := v.Loop, v.Snapshot, v.Loop.Branch.Tip
 	commits, err := l.Repo.OwnCommits(ctx, l.MergeBase.ID, tip.ID)
 	if err != nil {
 		return tip, err
 	}
-	var diff record.Change
-	tree, err := l.Repo.Overlay(ctx, footing, gitstate.Layer{From: l.MergeBase.Tree, To: tip.Tree})
+	tree, change, err := applyChange(ctx, l, footing)
 	conflict, conflicts := errors.AsType[*gitstate.ConflictError](err)
-	if err == nil {
-		diff, err = l.Repo.Diff(footing.Tree, tree)
-	}
 	if err != nil && !conflicts {
 		return tip, err
 	}
-	change := diff.Without(l.Scope())
-	merged := change.Digest() != s.Binding.Change
+	altered := change.Digest() != s.Binding.Change
 	// With other lines merged in, a change that was sent back would pass for a new one.
-	if conflicts || merged && (v.State() == record.IterateDo || v.State() == record.Planned) {
-		if built, err := onlyBuilt(v, commits); err != nil {
+	if conflicts || altered && (v.State() == record.IterateDo || v.State() == record.Planned) {
+		built, err := onlyBuilt(v, commits)
+		if err != nil {
 			return tip, err
-		} else if built && rebuild && s.Runner(record.Builder).Unattended() {
-			return emptied(ctx, v, footing, files)
+		}
+		if built && rebuild && s.Runner(record.Builder).Unattended() {
+			return withoutChange(ctx, v, footing, files)
 		}
 	}
 	if conflicts {
 		return tip, fault.Heldf("it conflicts with what it must be built on, in %s; resolve that with git rebase --onto %s %s %s",
 			phrase.List(conflict.Files), footing.ID.Short(), l.MergeBase.ID.Short(), phrase.ShellWord(l.Branch.Name))
 	}
-	var edit gitstate.Edit
-	edit.Put(l.Dir(), files)
-	// The attempt says only who wrote the change, so it follows. Reviews and decisions lapse.
-	if a := s.Bundle.Attempt; merged && a != nil && a.Change == s.Binding.Change {
-		attempt, moved := *a, record.Files{}
-		attempt.Change, attempt.Files = change.Digest(), change
-		if err := moved.Put(record.FileAttempt, &attempt); err != nil {
+	if tree, err = withRecords(ctx, v, tree, change, files); err != nil {
+		return tip, err
+	}
+	if footing.ID != l.MergeBase.ID {
+		if tip, err = replay(ctx, l, footing, commits, v.Records[record.FileGraphState]); err != nil {
 			return tip, err
 		}
-		edit.Put(l.Dir(), moved)
 	}
-	if tree, err = l.Repo.WriteTree(ctx, tree, &edit); err == nil && footing.ID != l.MergeBase.ID {
-		tip, err = replay(ctx, l, footing, commits, v.Records[record.FileGraphState])
-	}
-	if err != nil || tip.Tree == tree {
-		return tip, err
+	if tip.Tree == tree {
+		return tip, nil
 	}
 	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, drive.RecordMessage(l.ID, "restack"))
 }
 
-// emptied returns a commit on footing with the loop's records and none of its change.
-func emptied(ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files) (gitstate.Commit, error) {
+// applyChange returns footing's tree with the whole loop merged in, and the loop's change as measured from footing.
+func applyChange(ctx context.Context, l *load.Loop, footing gitstate.Commit) (record.ObjectID, record.Change, error) {
+	tree, err := l.Repo.Overlay(ctx, footing, gitstate.Layer{From: l.MergeBase.Tree, To: l.Branch.Tip.Tree})
+	if err != nil {
+		return "", nil, err
+	}
+	diff, err := l.Repo.Diff(footing.Tree, tree)
+	if err != nil {
+		return "", nil, err
+	}
+	return tree, diff.Without(l.Scope()), nil
+}
+
+// withRecords returns tree with files in the loop's bundle. If the move altered the change, the attempt follows it,
+// since that says only who wrote the change. Reviews and decisions lapse.
+func withRecords(ctx context.Context, v *load.View, tree record.ObjectID, change record.Change, files record.Files) (record.ObjectID, error) {
+	l, s := v.Loop, v.Snapshot
+	var edit gitstate.Edit
+	edit.Put(l.Dir(), files)
+	if a := s.Bundle.Attempt; a != nil && a.Change == s.Binding.Change && a.Change != change.Digest() {
+		attempt, moved := *a, record.Files{}
+		attempt.Change, attempt.Files = change.Digest(), change
+		if err := moved.Put(record.FileAttempt, &attempt); err != nil {
+			return "", err
+		}
+		edit.Put(l.Dir(), moved)
+	}
+	return l.Repo.WriteTree(ctx, tree, &edit)
+}
+
+// withoutChange returns a commit on footing with the loop's records and none of its change.
+func withoutChange(ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files) (gitstate.Commit, error) {
 	l := v.Loop
 	l.Project.Tell(load.Event{Loop: l.ID, Text: l.ID.Short() + " does not fit its new base, so it is built again"})
 	var records gitstate.Edit
@@ -139,7 +151,8 @@ func replay(ctx context.Context, l *load.Loop, footing gitstate.Commit, commits 
 		tree, err := l.Repo.Overlay(ctx, onto, gitstate.Layer{From: parent.Tree, To: commits[0].Tree})
 		if _, conflict := errors.AsType[*gitstate.ConflictError](err); conflict {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return tip, err
 		}
 		if tree != tip.Tree {
@@ -179,10 +192,37 @@ func onlyBuilt(v *load.View, commits []gitstate.Commit) (bool, error) {
 			return false, nil
 		}
 		data, err := l.Repo.Blob(diff[i].New, record.MaxSize)
-		var attempt record.Attempt
-		if err != nil || record.Decode(data, &attempt) != nil || !attempt.Runner.Unattended() {
+		if err != nil {
 			return false, err
+		}
+		var attempt record.Attempt
+		byRunner := record.Decode(data, &attempt) == nil && attempt.Runner.Unattended()
+		if !byRunner {
+			return false, nil
 		}
 	}
 	return b.Attempt == nil || b.Attempt.Runner.Unattended(), nil
+}
+
+// StandsOn reports whether the loop is built on footing, or on an earlier
+// commit of it that has the same code and the same loops.
+func StandsOn(ctx context.Context, l *load.Loop, footing gitstate.Commit) (bool, error) {
+	if l.MergeBase.ID == footing.ID || len(l.Problems) > 0 {
+		return l.MergeBase.ID == footing.ID, nil
+	}
+	diff, err := l.Repo.Diff(l.MergeBase.Tree, footing.Tree)
+	if err != nil {
+		return false, err
+	}
+	isCodeOrLoop := func(f record.FileChange) bool {
+		return !record.IsAnyRecord(l.Project.Root(), f.Path) || path.Base(f.Path) == record.FileGraphState
+	}
+	if slices.ContainsFunc(diff, isCodeOrLoop) {
+		return false, nil
+	}
+	stray, err := l.Repo.OwnCommits(ctx, footing.ID, l.MergeBase.ID)
+	if err != nil {
+		return false, err
+	}
+	return len(stray) == 0, nil
 }

@@ -40,19 +40,26 @@ type Diagnosis struct {
 func Diagnose(ctx context.Context, p *load.Project) []Diagnosis {
 	all := []Diagnosis{diagnoseGit(ctx, p), diagnosePolicy(p), diagnoseKey(p), diagnoseGates(ctx, p)}
 	for _, probe := range p.Config.Doctor.Checks {
-		d := Diagnosis{Name: probe.ID, Health: Healthy, Detail: probe.Cmd}
-		if ok, evidence, err := gates.Probe(ctx, p.Repo.Top, probe.Cmd, gating.ProbeTimeout); err != nil || !ok {
-			if err != nil {
-				evidence = err.Error()
-			}
-			d.Health, d.Detail, d.Fix = Weak, strings.TrimSuffix(probe.Cmd+" does not pass: "+evidence, ": "), probe.Hint
-			if probe.Required {
-				d.Health = Broken
-			}
-		}
-		all = append(all, d)
+		all = append(all, diagnoseProbe(ctx, p, probe))
 	}
 	return all
+}
+
+// diagnoseProbe runs one of the policy's own doctor checks.
+func diagnoseProbe(ctx context.Context, p *load.Project, probe config.Probe) Diagnosis {
+	ok, evidence, err := gates.Probe(ctx, p.Repo.Top, probe.Cmd, gating.ProbeTimeout)
+	switch {
+	case err != nil:
+		evidence = err.Error()
+	case ok:
+		return Diagnosis{Name: probe.ID, Health: Healthy, Detail: probe.Cmd}
+	}
+	detail := strings.TrimSuffix(probe.Cmd+" does not pass: "+evidence, ": ")
+	d := Diagnosis{Name: probe.ID, Health: Weak, Detail: detail, Fix: probe.Hint}
+	if probe.Required {
+		d.Health = Broken
+	}
+	return d
 }
 
 func diagnoseGit(ctx context.Context, p *load.Project) Diagnosis {
@@ -120,9 +127,11 @@ func diagnoseGates(ctx context.Context, p *load.Project) Diagnosis {
 		if !record.IsName(program) {
 			continue
 		}
-		if found, _, err := gates.Probe(ctx, p.Repo.Top, "command -v "+program, gating.ProbeTimeout); err != nil {
+		found, _, err := gates.Probe(ctx, p.Repo.Top, "command -v "+program, gating.ProbeTimeout)
+		if err != nil {
 			return Diagnosis{Name: "gates", Health: Broken, Detail: err.Error()}
-		} else if !found {
+		}
+		if !found {
 			return Diagnosis{Name: "gates", Health: Broken, Detail: fmt.Sprintf("gate %s runs %s, which is not on PATH", g.ID, program), Fix: "install " + program}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -41,10 +42,22 @@ func DiagnoseRoles(p *load.Project) (all []Diagnosis) {
 	default:
 		all = append(all, Diagnosis{
 			Name: "confinement", Health: Weak,
-			Detail: "there is no Landlock here, so Claude and Gemini review without a shell, and a command could read the builder's notes",
+			Detail: "there is no Landlock here, so " + vendorsWithoutSandbox() +
+				" review without a shell, and a command could read the builder's notes",
 		})
 	}
 	return all
+}
+
+// vendorsWithoutSandbox names the vendors whose shell only the kernel can confine.
+func vendorsWithoutSandbox() string {
+	var titles []string
+	for _, vendor := range agent.All() {
+		if !vendor.OwnSandbox {
+			titles = append(titles, vendor.Title)
+		}
+	}
+	return strings.Join(titles, " and ")
 }
 
 func diagnoseRole(p *load.Project, name record.Role) Diagnosis {
@@ -58,7 +71,8 @@ func diagnoseRole(p *load.Project, name record.Role) Diagnosis {
 			continue
 		}
 		if err := canStart(p, runner.Program(b.Runner, b.Argv)[0]); err != nil {
-			if d.Detail = err.Error(); len(b.Argv) == 0 {
+			d.Detail = err.Error()
+			if len(b.Argv) == 0 {
 				d.Detail, d.Fix = string(b.Runner)+" is not on PATH", runner.InstallHint(b.Runner)
 			}
 			return d
@@ -91,11 +105,14 @@ func describeBinding(b config.Role) string {
 // canStart looks where a runner will: among what is committed, then on this machine.
 func canStart(p *load.Project, program string) error {
 	if strings.Contains(program, "/") && !path.IsAbs(program) {
-		switch entry, err := p.Repo.Lookup(p.PolicyTree, path.Clean(program)); {
+		entry, err := p.Repo.Lookup(p.PolicyTree, path.Clean(program))
+		switch {
+		case err != nil:
+			return err
 		case entry.Mode == record.ModeFile && runtime.GOOS != "windows":
 			return runner.NotExecutable(program)
-		case err != nil || entry.ID != "":
-			return err
+		case entry.ID != "":
+			return nil
 		}
 	}
 	return runner.CanStart(p.Repo.Top, program)

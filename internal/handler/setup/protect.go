@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,61 +12,21 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/render"
 )
-
-// checkAction checks a reference to the Action, "<owner>/<repo>@<ref>".
-func checkAction(s string) error {
-	name, ref, _ := strings.Cut(s, "@")
-	_, err := forge.ParseRepo(name)
-	if err != nil || slices.ContainsFunc(strings.Split(ref, "/"), func(part string) bool { return !record.IsName(part) }) {
-		return fault.Usagef("--action takes OWNER/REPO@REF, the repository and the tag or commit that you got git pdca from, and %q is not that", s)
-	}
-	return nil
-}
-
-// AddWorkflows gathers the two workflows, and a template for descriptions. Of a
-// workflow that exists it changes only the Action's reference.
-func (s *Setup) AddWorkflows(action string) error {
-	if err := checkAction(action); err != nil {
-		return err
-	}
-	for file, fresh := range render.Workflows(action) {
-		existing, err := s.Read(file)
-		if err != nil {
-			return err
-		}
-		if s.Files[file] = fresh; existing != nil {
-			s.Files[file] = render.WithAction(existing, action)
-		}
-	}
-	// GitHub uses the first template that it finds, in any letter case.
-	file := render.FilePullTemplate
-	for _, dir := range []string{"docs", "", ".github"} {
-		err := s.Repo.Walk(s.head.Tip.Tree, dir, func(name string, _ gitstate.Entry) bool {
-			if strings.EqualFold(name, path.Base(render.FilePullTemplate)) {
-				file = path.Join(dir, name)
-			}
-			return false
-		})
-		if err != nil {
-			return err
-		}
-	}
-	existing, err := s.Read(file)
-	s.Files[file] = render.WithPullTemplate(existing)
-	return err
-}
 
 // Protect makes pdca/loop a required check on the default branch, unless it is
 // one. It reports whether it made the ruleset.
 func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
-	hub, err := p.Forge(ctx)
+	host, err := p.Forge(ctx)
 	if err != nil {
 		return false, err
 	}
-	if required, err := isRequired(ctx, p, hub); err != nil || required {
+	required, err := isRequired(ctx, p, host)
+	if err != nil {
 		return false, err
+	}
+	if required {
+		return false, nil
 	}
 	// With nothing to post the status, nothing could be merged, the workflows included.
 	if err := p.Repo.Fetch(ctx, gitstate.OriginName, gitstate.Tracking(p.Default.Name)); err != nil {
@@ -77,25 +36,27 @@ func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if has, err := postsStatus(p, pushed.Tip.Tree); err != nil {
+	has, err := postsStatus(p, pushed.Tip.Tree)
+	if err != nil {
 		return false, err
-	} else if !has {
+	}
+	if !has {
 		return false, fault.Heldf("no ruleset was made, because no workflow on origin/%s posts %s yet; get the commit of git pdca init --action there, then run git pdca init --protect",
 			p.Default.Name, forge.LoopContext)
 	}
-	err = hub.Protect(ctx)
+	err = host.Protect(ctx)
 	if errors.Is(err, forge.ErrForbidden) || errors.Is(err, forge.ErrNotFound) {
-		err = fmt.Errorf("a ruleset takes an admin of %s, and a plan that has rulesets: %w", hub.Repo(), err)
+		err = fmt.Errorf("a ruleset takes an admin of %s, and a plan that has rulesets: %w", host.Repo(), err)
 	}
 	return err == nil, err
 }
 
-func isRequired(ctx context.Context, p *load.Project, hub forge.Forge) (bool, error) {
-	checks, err := hub.RequiredChecks(ctx, p.Default.Name)
+func isRequired(ctx context.Context, p *load.Project, host forge.Forge) (bool, error) {
+	checks, err := host.RequiredChecks(ctx, p.Default.Name)
 	return slices.ContainsFunc(checks, func(name string) bool { return strings.EqualFold(name, forge.LoopContext) }), err
 }
 
-// postsStatus reports whether a tree has a workflow that names us.
+// postsStatus reports whether a tree has a workflow that mentions pdca.
 func postsStatus(p *load.Project, tree record.ObjectID) (found bool, err error) {
 	var workflows []record.ObjectID
 	err = p.Repo.Walk(tree, ".github/workflows", func(_ string, e gitstate.Entry) bool {
@@ -116,13 +77,13 @@ func DiagnoseGitHub(ctx context.Context, p *load.Project) []Diagnosis {
 	weak := func(detail, fix string) []Diagnosis {
 		return []Diagnosis{{Name: "github", Health: Weak, Detail: detail, Fix: fix}}
 	}
-	hub, err := p.Forge(ctx)
+	host, err := p.Forge(ctx)
 	if errors.Is(err, forge.ErrNoHost) {
 		return nil
 	}
 	var required, posts bool
 	if err == nil {
-		required, err = isRequired(ctx, p, hub)
+		required, err = isRequired(ctx, p, host)
 	}
 	if err == nil {
 		posts, err = postsStatus(p, p.Default.Tip.Tree)

@@ -2,23 +2,20 @@
 package setup
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"maps"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
-// KeySigningKey is where `init` notes the user's key in git config.
+// KeySigningKey is where `init` keeps the user's key in git config.
 const KeySigningKey = "pdca.signingKey"
 
 // Setup gathers changes to a repository's policy, and commits them at once.
@@ -71,29 +68,6 @@ func (s *Setup) Add(file string, data []byte) (bool, error) {
 	return existing == nil, err
 }
 
-// Enrol lists a signer, unless the key is listed. It returns the key's entry.
-func (s *Setup) Enrol(signer sign.Signer) (sign.Signer, error) {
-	if signer.Name == "" || strings.ContainsAny(signer.Name, " \t\r\n,#\"*?!") {
-		return signer, fault.Usagef("%q cannot name a signer; use an e-mail address", signer.Name)
-	}
-	data, err := s.Read(record.FileSigners)
-	if err != nil {
-		return signer, err
-	}
-	signers, err := sign.ParseSigners(data)
-	if listed, ok := signers.Find(signer.Key); ok || err != nil {
-		s.Files[record.FileSigners] = data
-		return listed, err
-	}
-	if data == nil {
-		data = []byte("# Who may accept a change. Only the default branch's copy counts.\n")
-	} else if len(data) > 0 && !bytes.HasSuffix(data, []byte("\n")) {
-		data = append(data, '\n')
-	}
-	s.Files[record.FileSigners] = append(data, signer.Line()...)
-	return signer, nil
-}
-
 // NoteDefaultBranch keeps the default branch's name for clones that have no origin/HEAD.
 func (s *Setup) NoteDefaultBranch(ctx context.Context) error {
 	b, err := s.Repo.DefaultBranch()
@@ -133,8 +107,11 @@ func (s *Setup) Commit(ctx context.Context, message string) (bool, error) {
 	}
 	edit.Put("", fresh)
 	tree, err := s.Repo.WriteTree(ctx, s.head.Tip.Tree, &edit)
-	if err != nil || tree == s.head.Tip.Tree {
+	if err != nil {
 		return false, err
+	}
+	if tree == s.head.Tip.Tree {
+		return false, nil
 	}
 	var parents []record.ObjectID
 	if s.head.Tip.ID != "" {
@@ -156,70 +133,19 @@ func (s *Setup) Pending() (string, error) {
 	def, err := s.Repo.DefaultBranch()
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return "", nil // This branch has just become the default.
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	for _, file := range []string{record.FileConfig, record.FileSigners} {
 		ours, ourErr := s.Repo.Lookup(s.head.Tip.Tree, file)
 		theirs, theirErr := s.Repo.Lookup(def.Tip.Tree, file)
-		if err := errors.Join(ourErr, theirErr); err != nil || ours != theirs {
-			return def.Label(), err
+		if err := errors.Join(ourErr, theirErr); err != nil {
+			return "", err
+		}
+		if ours != theirs {
+			return def.Label(), nil
 		}
 	}
 	return "", nil
-}
-
-// AddSigner commits a key to the signers. With no name, the key's comment
-// names the person if it is an e-mail address, and otherwise git's identity does.
-func (s *Setup) AddSigner(ctx context.Context, name, keyName string) (sign.Signer, error) {
-	key, err := sign.ReadKey(keyName)
-	if err != nil {
-		return sign.Signer{}, err
-	}
-	if _, host, _ := strings.Cut(key.Comment, "@"); name == "" && strings.Contains(host, ".") && !strings.Contains(key.Comment, " ") {
-		name = key.Comment
-	} else if name == "" {
-		if name, err = s.Repo.Identity(ctx); err != nil {
-			return sign.Signer{}, err
-		}
-	}
-	signer, err := s.Enrol(sign.Signer{Name: name, Key: key.Public})
-	if err == nil {
-		_, err = s.Commit(ctx, "Add the signer "+signer.Name)
-	}
-	return signer, err
-}
-
-// OwnKeyring holds the key files that may be the user's.
-func OwnKeyring(repo *gitstate.Repo) (sign.Keyring, error) {
-	names, err := OwnKeys(repo)
-	var ring sign.Keyring
-	for _, name := range names {
-		// One that is gone leaves the others, and doctor reports having none.
-		if key, err := sign.ReadKey(name); err == nil {
-			ring.Keys = append(ring.Keys, key)
-		}
-	}
-	ring.Keys = append(ring.Keys, sign.UsualKeys()...)
-	return ring, err
-}
-
-// OwnKeys lists the keys that git config names for the user: the one that
-// `init` noted, then git's own SSH signing key.
-func OwnKeys(repo *gitstate.Repo) ([]string, error) {
-	noted, err := repo.Config(KeySigningKey)
-	if err != nil {
-		return nil, err
-	}
-	// The config is read once, so these cannot fail.
-	format, _ := repo.Config("gpg.format")
-	gits, _ := repo.Config("user.signingKey")
-	var keys []string
-	if noted != "" {
-		keys = append(keys, noted)
-	}
-	if format == "ssh" && gits != "" {
-		keys = append(keys, gits)
-	}
-	return keys, nil
 }

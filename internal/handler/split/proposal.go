@@ -29,9 +29,9 @@ import (
 
 const maxChildren = 20
 
-// handedDown lists the fields that a child has from its parent unless it sets
+// inheritedFields lists the fields that a child has from its parent unless it sets
 // them. Those that measure size, or say when the work is done, are its own.
-var handedDown = []record.Field{record.FieldKind, record.FieldModel, record.FieldExternal, record.FieldArtifact, record.FieldCommitOnly, record.FieldWorkItem, record.FieldTasks}
+var inheritedFields = []record.Field{record.FieldKind, record.FieldModel, record.FieldExternal, record.FieldArtifact, record.FieldCommitOnly, record.FieldWorkItem, record.FieldTasks}
 
 // Child is one of the loops that a split makes.
 type Child struct {
@@ -109,7 +109,8 @@ func children(v *load.View, proposal []byte) ([]*Child, error) {
 	for _, section := range sections {
 		named := record.LoopID(section.Name).PRLoop()
 		id, err := record.ParseLoopID(childID(v.Loop.ID, section.Name))
-		if err != nil || section.Name == "" || siblings[named] != "" || id == v.Loop.ID {
+		usable := err == nil && section.Name != "" && siblings[named] == "" && id != v.Loop.ID
+		if !usable {
 			return nil, fault.Heldf("%q cannot name a child; give each a short heading of its own, such as ## parser", section.Name)
 		}
 		siblings[named], siblings[id] = id, id
@@ -130,6 +131,7 @@ func childID(parent record.LoopID, name string) string {
 	return string(parent) + "-" + name
 }
 
+// child makes one child's brief from its section of the proposal and from what it inherits.
 func child(v *load.View, section intake.ChildBrief, siblings map[record.LoopID]record.LoopID) (*Child, error) {
 	parent, text := v.Snapshot.Brief, section.Text
 	own, err := intake.Brief(text, "")
@@ -149,7 +151,7 @@ func child(v *load.View, section intake.ChildBrief, siblings map[record.LoopID]r
 			return nil, err
 		}
 	}
-	for _, field := range handedDown {
+	for _, field := range inheritedFields {
 		req.Values = append(req.Values, intake.Value{Field: field, Text: parent.Get(field)})
 	}
 	req.Brief = text
@@ -192,6 +194,7 @@ func childLineage(v *load.View) *record.Lineage {
 	return &record.Lineage{Parent: v.Loop.ID, Depth: lineage(v).Depth + 1}
 }
 
+// inOrder puts each child after the siblings that it depends on.
 func inOrder(waiting []*Child) ([]*Child, error) {
 	var ordered []*Child
 	for len(waiting) > 0 {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -67,148 +66,9 @@ func Run(ctx context.Context, l *load.Loop, req Request) (*load.View, *Outcome, 
 		if !req.Accept {
 			return nil
 		}
-		return driveAll(ctx, above, nil, func(above []*drive.Txn) error { return apply(ctx, t, above, req, s) })
+		return inTransactions(ctx, above, nil, func(above []*drive.Txn) error { return apply(ctx, t, above, req, s) })
 	})
 	return v, s, err
-}
-
-// apply makes the children, unless an earlier run has, and points the dependents at them.
-func apply(ctx context.Context, t *drive.Txn, dependents []*drive.Txn, req Request, s *Outcome) error {
-	if len(lineage(t.View).Children) == 0 {
-		if err := makeChildren(ctx, t, req, s.Children); err != nil {
-			return err
-		}
-	}
-	for _, d := range dependents {
-		if err := repoint(context.WithoutCancel(ctx), d, t.Loop.ID, lineage(t.View).Children); err != nil {
-			return fmt.Errorf("%s is split, and %s still names it: %w; then run %s",
-				t.Loop.ID, d.Loop.ID, err, t.View.Snapshot.Command("split --accept"))
-		}
-	}
-	return nil
-}
-
-// driveAll does work as the only driver of all the loops. held are the transactions that have begun.
-func driveAll(ctx context.Context, loops []*load.Loop, held []*drive.Txn, work func([]*drive.Txn) error) error {
-	if len(loops) == 0 {
-		return work(held)
-	}
-	_, err := drive.Run(ctx, loops[0], func(t *drive.Txn) error { return driveAll(ctx, loops[1:], append(held, t), work) })
-	return err
-}
-
-func checkChild(ctx context.Context, l *load.Loop, c *Child, siblings, inherited []record.LoopID, branches []gitstate.Branch) error {
-	for _, id := range c.DependsOn {
-		if slices.Contains(siblings, id) || slices.Contains(inherited, id) {
-			continue
-		}
-		if _, err := l.Project.Find(ctx, id); errors.Is(err, load.ErrNoLoop) {
-			return fault.Heldf("%s depends on %s, which is neither a sibling nor a loop", c.ID, id.Short())
-		} else if err != nil {
-			return err
-		}
-	}
-	if _, err := l.Project.Find(ctx, c.ID); err == nil {
-		return fault.Heldf("there is a loop %s already; give that child another heading", c.ID)
-	} else if !errors.Is(err, load.ErrNoLoop) {
-		return err
-	}
-	// Git has no room for both a and a/b.
-	if i := slices.IndexFunc(branches, func(b gitstate.Branch) bool { return strings.HasPrefix(b.Name+"/", c.Branch+"/") }); i >= 0 {
-		return fault.Heldf("the branch %s exists; give that child another heading", branches[i].Name)
-	}
-	return nil
-}
-
-// dependents returns the open loops that name this one and can be repointed.
-func dependents(ctx context.Context, l *load.Loop, s *Outcome) (loops []*load.Loop, err error) {
-	err = l.Project.EachOpen(ctx, func(_ load.OpenBranch, v *load.View, err error) {
-		// One that cannot be read is held, and says so itself.
-		if err != nil || v.Loop.ID == l.ID || v.State() == record.Discontinued || v.Snapshot.Brief == nil {
-			return
-		}
-		switch d, b := v.Loop, v.Snapshot.Brief; {
-		case !slices.Contains(slices.Concat(b.DependsOn, b.StacksOn, b.ConflictsWith), l.ID):
-		case !d.Branch.IsLocal() || slices.Contains(d.Under, l.ID):
-			s.Stranded = append(s.Stranded, d.ID)
-		default:
-			loops, s.Repointed = append(loops, d), append(s.Repointed, d.ID)
-		}
-	})
-	return loops, err
-}
-
-// lineageCommit writes a commit of a loop's files and lineage, and moves no ref.
-func lineageCommit(ctx context.Context, l *load.Loop, parent gitstate.Commit, id record.LoopID, files record.Files, lineage *record.Lineage, what string) (gitstate.Commit, error) {
-	if err := files.Put(record.FileLineage, lineage); err != nil {
-		return gitstate.Commit{}, err
-	}
-	var edit gitstate.Edit
-	edit.Put(id.Dir(l.Project.Root()), files)
-	tree, err := l.Repo.WriteTree(ctx, parent.Tree, &edit)
-	if err != nil {
-		return gitstate.Commit{}, err
-	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, drive.RecordMessage(id, what))
-}
-
-// fileIssues gives each child a ticket. One that an earlier try filed is found by its title.
-func fileIssues(ctx context.Context, l *load.Loop, v *load.View, children []*Child) error {
-	hub, err := l.Project.Forge(ctx)
-	if err != nil {
-		return err
-	}
-	repo, parent := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
-	if parent == 0 || repo != "" && !hub.Repo().Is(repo) {
-		return fault.Heldf("sub-issues need a parent; name an issue of %s in the brief's %q, or leave out --issues", hub.Repo(), record.FieldTicket)
-	}
-	filed, err := hub.SubIssues(ctx, parent)
-	if err != nil {
-		return err
-	}
-	for _, c := range children {
-		if c.Ticket != "" {
-			continue
-		}
-		title := fmt.Sprintf("%s: %.200s", c.ID, render.Line(c.Defect))
-		i := slices.IndexFunc(filed, func(issue forge.Issue) bool { return issue.Title == title })
-		if i < 0 {
-			issue, err := hub.CreateIssue(ctx, title, render.SubIssue(c.brief))
-			if err == nil {
-				err = hub.AddSubIssue(ctx, parent, issue)
-			}
-			if err != nil {
-				return fmt.Errorf("file the issue of %s: %w; nothing is split yet", c.ID, err)
-			}
-			i, filed = len(filed), append(filed, *issue)
-		}
-		c.Ticket = fmt.Sprintf("#%d", filed[i].Number)
-	}
-	return nil
-}
-
-// repoint puts the children in the parent's place, in the fields of the brief that name it.
-func repoint(ctx context.Context, t *drive.Txn, parent record.LoopID, children []record.LoopID) (err error) {
-	if err := drive.TakeInBrief(ctx, t); err != nil {
-		return err
-	}
-	brief := t.View.Snapshot.Brief
-	if brief == nil {
-		return nil
-	}
-	text := render.Brief(brief)
-	for field, ids := range links(brief) {
-		if i := slices.Index(ids, parent); i >= 0 {
-			if text, err = intake.Replace(text, linkValue(field, slices.Concat(ids[:i], children, ids[i+1:]))); err != nil {
-				return err
-			}
-		}
-	}
-	files, _, err := newloop.BriefFiles(t.Loop.Dir()+"/"+record.FileBriefText, text)
-	if err != nil {
-		return err
-	}
-	return t.Record(ctx, "depend on the children of "+parent.Short(), files)
 }
 
 // planSplit makes the children's briefs, and refuses whatever would stop the split half way.
@@ -222,7 +82,8 @@ func planSplit(ctx context.Context, t *drive.Txn, req Request, s *Outcome) (err 
 	case depth >= l.Project.Config.Policy.Sizing.MaxSplits && !req.Force:
 		return fault.Heldf("%s comes of %s already; rethink the plan, or pass --force", l.ID, phrase.Count(depth, "split"))
 	}
-	if s.Proposal = req.ProposalName; req.Proposal == nil {
+	s.Proposal = req.ProposalName
+	if req.Proposal == nil {
 		if req.Proposal, s.Proposal, err = proposal(ctx, t); err != nil {
 			return err
 		}
@@ -244,6 +105,51 @@ func planSplit(ctx context.Context, t *drive.Txn, req Request, s *Outcome) (err 
 	return nil
 }
 
+// checkChild refuses a child that depends on no known loop, or whose id or branch is taken.
+func checkChild(ctx context.Context, l *load.Loop, c *Child, siblings, inherited []record.LoopID, branches []gitstate.Branch) error {
+	for _, id := range c.DependsOn {
+		if slices.Contains(siblings, id) || slices.Contains(inherited, id) {
+			continue
+		}
+		_, err := l.Project.Find(ctx, id)
+		if errors.Is(err, load.ErrNoLoop) {
+			return fault.Heldf("%s depends on %s, which is neither a sibling nor a loop", c.ID, id.Short())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_, err := l.Project.Find(ctx, c.ID)
+	if err == nil {
+		return fault.Heldf("there is a loop %s already; give that child another heading", c.ID)
+	}
+	if !errors.Is(err, load.ErrNoLoop) {
+		return err
+	}
+	// Git has no room for both a and a/b.
+	if i := slices.IndexFunc(branches, func(b gitstate.Branch) bool { return strings.HasPrefix(b.Name+"/", c.Branch+"/") }); i >= 0 {
+		return fault.Heldf("the branch %s exists; give that child another heading", branches[i].Name)
+	}
+	return nil
+}
+
+// apply makes the children, unless an earlier run has, and points the dependents at them.
+func apply(ctx context.Context, t *drive.Txn, dependents []*drive.Txn, req Request, s *Outcome) error {
+	if len(lineage(t.View).Children) == 0 {
+		if err := makeChildren(ctx, t, req, s.Children); err != nil {
+			return err
+		}
+	}
+	for _, d := range dependents {
+		if err := repoint(context.WithoutCancel(ctx), d, t.Loop.ID, lineage(t.View).Children); err != nil {
+			return fmt.Errorf("%s is split, and %s still names it: %w; then run %s",
+				t.Loop.ID, d.Loop.ID, err, t.View.Snapshot.Command("split --accept"))
+		}
+	}
+	return nil
+}
+
+// makeChildren creates the children's branches and ends the parent, in one ref transaction.
 func makeChildren(ctx context.Context, t *drive.Txn, req Request, children []*Child) error {
 	l, v := t.Loop, t.View
 	if req.Issues {
@@ -271,12 +177,26 @@ func makeChildren(ctx context.Context, t *drive.Txn, req Request, children []*Ch
 	lineage := lineage(v)
 	lineage.Children = childIDs(children)
 	end, err := lineageCommit(ctx, l, l.Branch.Tip, l.ID, record.Files{}, &lineage, "split")
-	if err == nil {
-		err = l.Repo.Advance(ctx, l.Branch, end, l.IsRecord, branches...)
-	}
 	if err != nil {
+		return err
+	}
+	if err := l.Repo.Advance(ctx, l.Branch, end, l.IsRecord, branches...); err != nil {
 		return err
 	}
 	l.Branch.Tip = end
 	return t.Reload(ctx)
+}
+
+// lineageCommit writes a commit of a loop's files and lineage, and moves no ref.
+func lineageCommit(ctx context.Context, l *load.Loop, parent gitstate.Commit, id record.LoopID, files record.Files, lineage *record.Lineage, what string) (gitstate.Commit, error) {
+	if err := files.Put(record.FileLineage, lineage); err != nil {
+		return gitstate.Commit{}, err
+	}
+	var edit gitstate.Edit
+	edit.Put(id.Dir(l.Project.Root()), files)
+	tree, err := l.Repo.WriteTree(ctx, parent.Tree, &edit)
+	if err != nil {
+		return gitstate.Commit{}, err
+	}
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, drive.RecordMessage(id, what))
 }

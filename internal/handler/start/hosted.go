@@ -23,8 +23,11 @@ func Issue(ctx context.Context, p *load.Project, number int, req newloop.Request
 	}
 	req.FromIssue(issue)
 	v, err := Loop(ctx, p, req)
-	if err != nil || !v.AwaitsTicket() {
-		return v, err
+	if err != nil {
+		return nil, err
+	}
+	if !v.AwaitsTicket() {
+		return v, nil
 	}
 	return share.NoteTicket(ctx, v, issue)
 }
@@ -41,7 +44,8 @@ func Pull(ctx context.Context, p *load.Project, number int, item record.LoopID, 
 		return nil, fault.Heldf("pull request %d is not open", number)
 	}
 	req := newloop.FromPull(pull.Pull, item)
-	if req.Values = own.Values; own.Brief != nil {
+	req.Values = own.Values
+	if own.Brief != nil {
 		req.Brief, req.BriefName = own.Brief, own.BriefName
 	} else if pushed.ID == "" {
 		req.Brief = render.IssueBrief(pull.Title, pull.Body)
@@ -62,7 +66,8 @@ func Pull(ctx context.Context, p *load.Project, number int, item record.LoopID, 
 	l, err := on.Current(ctx)
 	if err != nil {
 		return nil, err
-	} else if l.ID != "" {
+	}
+	if l.ID != "" {
 		return l.Load(ctx)
 	}
 	return Loop(ctx, on, req)
@@ -87,12 +92,15 @@ func checkOut(ctx context.Context, p *load.Project, pr *forge.Pull) (gitstate.Br
 			return local, err
 		}
 		return newBranch(ctx, p, name, head)
-	} else if err != nil {
+	}
+	if err != nil {
 		return local, err
 	}
-	if missing, err := p.Repo.Between(ctx, local.Tip.ID, pr.Head.Commit); err != nil {
+	missing, err := p.Repo.Between(ctx, local.Tip.ID, pr.Head.Commit)
+	if err != nil {
 		return local, err
-	} else if len(missing.Commits) > 0 {
+	}
+	if len(missing.Commits) > 0 {
 		return local, fault.Heldf("the branch %s lacks commits of pull request %d; switch to it and run git pull %s %s", name, pr.Number, gitstate.OriginName, pr.Ref)
 	}
 	return local, p.Repo.Switch(ctx, name)

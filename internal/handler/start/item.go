@@ -38,15 +38,20 @@ func Item(ctx context.Context, p *load.Project, req newloop.Request, ticket int)
 		return nil, err
 	}
 	v, err := l.Load(ctx)
-	if err == nil && v.Snapshot.Binding.Brief == "" {
+	if err != nil {
+		return nil, err
+	}
+	if v.Snapshot.Binding.Brief == "" {
 		// The directory is another tool's, or was made by hand.
-		err = giveFirstRecords(ctx, l, req)
-		if err == nil {
-			v, err = l.Load(ctx)
+		if err := giveFirstRecords(ctx, l, req); err != nil {
+			return nil, err
+		}
+		if v, err = l.Load(ctx); err != nil {
+			return nil, err
 		}
 	}
-	if err != nil || len(v.Snapshot.Item.Ledger) > 0 {
-		return v, err
+	if len(v.Snapshot.Item.Ledger) > 0 {
+		return v, nil
 	}
 	if err := share.ReportItem(ctx, v, record.ByCLI); err != nil {
 		return nil, err
@@ -54,6 +59,7 @@ func Item(ctx context.Context, p *load.Project, req newloop.Request, ticket int)
 	return l.Load(ctx)
 }
 
+// beginItem commits a new work item's first records, on a new branch if this one is the target or is not local.
 func beginItem(ctx context.Context, p *load.Project, req newloop.Request) (*load.Loop, error) {
 	// A brief that cannot be read must fail before a branch is made.
 	if _, err := req.ItemFiles(p.Base.Name); err != nil {
@@ -89,16 +95,19 @@ func pointAtItem(ctx context.Context, p *load.Project, req *newloop.Request) err
 			return nil
 		}
 	}
-	if err != nil || item == nil {
+	if err != nil {
 		return err
+	}
+	if item == nil {
+		return nil
 	}
 	i := slices.IndexFunc(req.Values, func(v intake.Value) bool { return v.Field == record.FieldTasks })
 	if i >= 0 {
 		v, err := item.Load(ctx)
-		if err == nil {
-			err = item.ReadOutlines(v.Snapshot.Item)
-		}
 		if err != nil {
+			return err
+		}
+		if err := item.ReadOutlines(v.Snapshot.Item); err != nil {
 			return err
 		}
 		if err := intake.CheckTasks(v.Snapshot.Item.Documents[record.FileTasks].Outline, req.Values[i].Text); err != nil {

@@ -38,7 +38,8 @@ func resume(ctx context.Context, p *load.Project, req newloop.Request) (newloop.
 				files[archive+name] = data
 			}
 		case record.IsAttemptFile(name):
-			if files[name] = nil; built {
+			files[name] = nil
+			if built {
 				files[archive+name] = data
 			}
 		case name == record.FilePublish:
@@ -50,12 +51,14 @@ func resume(ctx context.Context, p *load.Project, req newloop.Request) (newloop.
 	if built {
 		carried := intake.CarriedFrom(b, b.AttemptNumber())
 		carried.Reason = cmp.Or(carried.Reason, fmt.Sprintf("This attempt was imported as %s, without its patch.", v.State()))
-		err = files.Put(archive+record.FileCarryForward, carried)
+		if err := files.Put(archive+record.FileCarryForward, carried); err != nil {
+			return req, err
+		}
 	}
 	if req.Brief == nil {
 		req.Brief, req.BriefName = intake.HarnessBrief(old[record.FileBriefText]), v.Loop.Dir()+"/"+record.FileBriefText
 	}
 	maps.Copy(files, req.Files)
 	req.Files = files
-	return req, err
+	return req, nil
 }

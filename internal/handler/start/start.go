@@ -42,19 +42,28 @@ func Loop(ctx context.Context, p *load.Project, req newloop.Request) (*load.View
 	if err != nil {
 		return nil, err
 	}
+	branch, err := branchFor(ctx, p, current, req.ID, brief)
+	if err != nil {
+		return nil, err
+	}
+	return begin(ctx, p, req.ID, branch, files)
+}
+
+// branchFor returns the branch that a new loop belongs on: the current one, or a new one that it switches to.
+func branchFor(ctx context.Context, p *load.Project, current *load.Loop, id record.LoopID, brief *record.Brief) (none gitstate.Branch, _ error) {
 	branch, at := p.Head, p.Head.Tip
 	onLoop := current.Subject == verdict.OpenLoop || current.Landed()
 	switch {
 	case onLoop && branch.Name == p.Base.Name:
-		return nil, fault.Heldf("%s has %s, which is not on %s yet; push it first", branch.Name, current.ID, p.Base.Label())
+		return none, fault.Heldf("%s has %s, which is not on %s yet; push it first", branch.Name, current.ID, p.Base.Label())
 	case onLoop && (current.Landed() || !slices.Contains(verdict.Prerequisites(brief), current.ID)):
-		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
+		return none, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID, p.Base.Name, current.ID.Short())
 	case current.Subject == verdict.WorkItem, branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
 		// What is checked out is no part of the change: a work item's documents, or another target.
 		target, err := p.Repo.FindBranch(p.Base.Name, gitstate.Heads, gitstate.Origin)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		at = target.Tip
 		fallthrough
@@ -63,11 +72,9 @@ func Loop(ctx context.Context, p *load.Project, req newloop.Request) (*load.View
 			p.Tell(load.Event{Text: fmt.Sprintf("%s has %s that %s lacks; push before you sign off, unless that is part of this change",
 				branch.Name, phrase.Count(n, "commit"), p.Base.Label())})
 		}
-		if branch, err = newBranch(ctx, p, req.ID.Branch(), at); err != nil {
-			return nil, err
-		}
+		return newBranch(ctx, p, id.Branch(), at)
 	}
-	return begin(ctx, p, req.ID, branch, files)
+	return branch, nil
 }
 
 // begin commits a new PR loop's first records on a local branch.
@@ -99,6 +106,7 @@ func Unused(ctx context.Context, p *load.Project, id record.LoopID) error {
 	return fault.Heldf("%s has already begun; run git switch %s", id, l.Branch.Name)
 }
 
+// newBranch makes a branch at a commit and switches to it.
 func newBranch(ctx context.Context, p *load.Project, name string, at gitstate.Commit) (gitstate.Branch, error) {
 	if _, err := p.Repo.FindBranch(name, gitstate.Heads); err == nil {
 		return gitstate.Branch{}, fault.Heldf("the branch %s exists; switch to it and start the loop there, or choose another name", name)
@@ -125,7 +133,8 @@ func restart(ctx context.Context, l *load.Loop, req newloop.Request, files recor
 		if givesNone || gitstate.BlobID(files[record.FileBriefText]) == s.Binding.Brief {
 			return nil
 		}
-		if !verdict.Blank(s.Brief) || s.BriefErr != nil {
+		hasBrief := !verdict.Blank(s.Brief) || s.BriefErr != nil // One that cannot be parsed counts too.
+		if hasBrief {
 			return fault.Heldf("%s already has a brief; edit %s/%s and run git pdca next", l.ID, l.Dir(), record.FileBriefText)
 		}
 		delete(files, record.FileGraphState)

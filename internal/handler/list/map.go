@@ -11,9 +11,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Map returns what sum makes of each PR loop and work item that List
+// Map returns what sum makes of each PR loop and work item that All
 // lists. The view is nil for one that cannot be read, and its line says why.
-// Results for landed loops are cached as a Survey caches them.
+// Results for landed loops are cached under name, as a survey.Question caches them.
 func Map[V any](ctx context.Context, p *load.Project, name string, sum func(output.Loop, *load.View) V) ([]V, error) {
 	type summed struct {
 		ID    record.LoopID

@@ -1,0 +1,66 @@
+package decide
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/suggest"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
+)
+
+// Clear drafts the clearance of findings and the waiver of gates, each named
+// by its id. It returns nil if all of them are settled already.
+func Clear(v *load.View, names []string, reason string) (*record.Decision, error) {
+	if strings.TrimSpace(reason) == "" {
+		return nil, fault.Usagef("clearing needs --reason, which goes on the record")
+	}
+	d := verdict.Draft(record.KindClearance, v.Snapshot)
+	d.Reason = reason
+	var known []string
+	for _, f := range v.Findings() {
+		known = append(known, string(f.ID))
+		if f.Blocks() && slices.Contains(names, string(f.ID)) {
+			d.Clears = append(d.Clears, f.ID)
+		}
+	}
+	for _, row := range verdict.Waivable(v.Snapshot) {
+		known = append(known, string(row.ID))
+		if slices.Contains(names, string(row.ID)) {
+			d.Waives = append(d.Waives, row.ID)
+		}
+	}
+	for _, waiver := range verdict.Summary(v.Snapshot).Waivers {
+		known = append(known, string(waiver.Gate))
+	}
+	var errs []error
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			errs = append(errs, fmt.Errorf("%q is neither a finding nor a red gate of this content%s", name, suggest.Hint(name, known)))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, fault.Usagef("%w", err)
+	}
+	if len(d.Clears)+len(d.Waives) == 0 {
+		return nil, nil
+	}
+	return d, nil
+}
+
+// ClearAll drafts the clearance of every open finding. It waives no gate.
+func ClearAll(v *load.View, reason string) *record.Decision {
+	d := verdict.Draft(record.KindClearance, v.Snapshot)
+	for _, f := range v.Open() {
+		d.Clears = append(d.Clears, f.ID)
+	}
+	d.Reason = reason
+	if len(d.Clears) == 0 {
+		return nil
+	}
+	return d
+}
