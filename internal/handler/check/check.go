@@ -44,7 +44,11 @@ func All(ctx context.Context, p *load.Project, opts Options) (views []*load.View
 		return nil, nil, err
 	}
 	checkEach := func(loops []*load.Loop, workers int, as finish) {
-		checked, errs := load.Each(loops, workers, func(l *load.Loop) (*load.View, error) { return check(ctx, l, opts, as) })
+		checked, errs := load.Each(
+			loops,
+			workers,
+			func(l *load.Loop) (*load.View, error) { return check(ctx, l, opts, as) },
+		)
 		for i, err := range errs {
 			if err != nil {
 				unchecked = append(unchecked, err)

@@ -40,7 +40,10 @@ func Clear(v *load.View, names []string, reason string) (*record.Decision, error
 	var errs []error
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			errs = append(errs, fmt.Errorf("%q is neither a finding nor a red gate of this content%s", name, suggest.Hint(name, known)))
+			errs = append(
+				errs,
+				fmt.Errorf("%q is neither a finding nor a red gate of this content%s", name, suggest.Hint(name, known)),
+			)
 		}
 	}
 	if err := errors.Join(errs...); err != nil {

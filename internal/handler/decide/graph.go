@@ -28,7 +28,8 @@ func Force(v *load.View, to record.NodeID, reason string) (*record.Decision, err
 	case v.Snapshot.Brief == nil:
 		return nil, fault.Heldf("there is nothing to force: %s", v.Reason())
 	case !v.Forced() && (v.Status() == verdict.Pass || v.Passed(to)):
-		return nil, fault.Heldf("%s has passed, and a force changes no verdict; send the work back with %s", to, v.Snapshot.Command("signoff --iterate-do --reason WHAT"))
+		return nil, fault.Heldf("%s has passed, and a force changes no verdict; send the work back with %s",
+			to, v.Snapshot.Command("signoff --iterate-do --reason WHAT"))
 	}
 	d.Nodes = []record.NodeID{to}
 	return d, nil
@@ -45,7 +46,8 @@ func Skip(v *load.View, names []string, reason string) (*record.Decision, error)
 	case err != nil:
 		return nil, err
 	case v.Node() == v.Graph().Start:
-		return nil, fault.Heldf("the phases are not chosen yet; run %s", v.Snapshot.Command("graph select --skip "+strings.Join(names, ",")+" --reason WHY"))
+		return nil, fault.Heldf("the phases are not chosen yet; run %s",
+			v.Snapshot.Command("graph select --skip "+strings.Join(names, ",")+" --reason WHY"))
 	}
 	for _, n := range verdict.Nodes(v.Snapshot) {
 		if !n.Skipped && slices.Contains(ids, n.Node) {
@@ -91,7 +93,9 @@ func Release(v *load.View, id record.LoopID, reason string) (*record.Decision, e
 		case inner.Standing == record.LoopReleased:
 			return nil, nil
 		case inner.Standing != record.LoopAbandoned:
-			return nil, fault.Heldf("%s is %s, and only an abandoned loop can be released; close its pull request, or discontinue it", id, inner.Standing)
+			return nil, fault.Heldf(
+				"%s is %s, and only an abandoned loop can be released; close its pull request, or discontinue it",
+				id, inner.Standing)
 		default:
 			d := verdict.Release(v.Snapshot, inner)
 			d.Reason = reason

@@ -31,7 +31,9 @@ func Sign(v *load.View, person *Person, d *record.Decision) error {
 	}
 	if person.key == nil {
 		if len(l.Project.Signers) == 0 {
-			return fault.Heldf("%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it", l.Project.Default.Label())
+			return fault.Heldf(
+				"%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it",
+				l.Project.Default.Label())
 		}
 		key, err := person.Keyring.Unlock(l.Project.Signers)
 		if err != nil {

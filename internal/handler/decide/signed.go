@@ -11,7 +11,12 @@ import (
 
 // TakeSigned records a force or a skip that was signed elsewhere. It must be
 // the very decision that signing it here and now would make.
-func TakeSigned(ctx context.Context, l *load.Loop, kind record.DecisionKind, signed *record.Decision) (*load.View, error) {
+func TakeSigned(
+	ctx context.Context,
+	l *load.Loop,
+	kind record.DecisionKind,
+	signed *record.Decision,
+) (*load.View, error) {
 	if signed.Kind != kind || len(signed.Nodes) == 0 {
 		return nil, fault.Usagef("the decision is not a %s; make one with git pdca graph %[1]s --sign-only", kind)
 	}

@@ -1,4 +1,5 @@
-// Package delegate gives a role its work: to a runner, whose answer it commits, or as an assignment to whoever does it by hand.
+// Package delegate gives a role its work: to a runner, whose answer it commits, or as an assignment to whoever
+// does it by hand.
 package delegate
 
 import (
@@ -29,7 +30,11 @@ type Question[A any] struct {
 
 // Consult puts a question that is about no one loop, on the default branch.
 // It commits nothing, so the caller must record the calls, which are returned even with an error.
-func Consult[A any](ctx context.Context, p *load.Project, q Question[A]) (out runner.Outcome[A], calls []record.Call, err error) {
+func Consult[A any](
+	ctx context.Context,
+	p *load.Project,
+	q Question[A],
+) (out runner.Outcome[A], calls []record.Call, err error) {
 	req := runner.Request{Binding: p.Config.Binding(q.Role, nil, 1), Inputs: q.Inputs}
 	req.Ended = func(c record.Call) error { calls = append(calls, c); return nil }
 	exhibit, err := runner.NewExhibit(ctx, p.Repo, runner.Subject{
@@ -46,7 +51,8 @@ func runRole[A any](ctx context.Context, p *load.Project, id record.LoopID, role
 	open func(context.Context) (*runner.Workspace, error), check func(A) error,
 ) (out runner.Outcome[A], err error) {
 	if !req.Binding.Runner.Unattended() {
-		return out, fault.Usagef("no runner is bound to the %s; add [roles.%[1]s] to %s on %s", role, record.FileConfig, p.Default.Name)
+		return out, fault.Usagef("no runner is bound to the %s; add [roles.%[1]s] to %s on %s",
+			role, record.FileConfig, p.Default.Name)
 	}
 	if req.Role, err = p.Role(role); err != nil {
 		return out, err

@@ -66,5 +66,6 @@ func howToReadChange(v *load.View) string {
 			loops = append(loops, inner.ID)
 		}
 	}
-	return fmt.Sprintf("The change is these PR loops together: %v. %s show LOOP lists the files of each.", loops, l.Project.Program)
+	return fmt.Sprintf("The change is these PR loops together: %v. %s show LOOP lists the files of each.",
+		loops, l.Project.Program)
 }

@@ -44,7 +44,9 @@ func Build(ctx context.Context, t *drive.Txn) error {
 	if err != nil {
 		return err
 	}
-	from := record.NewFields("build").Add(string(tree), string(s.Binding.Brief), fmt.Sprint(s.Bundle.AttemptNumber())).Digest()
+	from := record.NewFields("build").
+		Add(string(tree), string(s.Binding.Brief), fmt.Sprint(s.Bundle.AttemptNumber())).
+		Digest()
 	rec, b := &recorder{txn: t}, takeSetAside(l, from)
 	var calls []record.Call
 	if b == nil {
@@ -114,8 +116,15 @@ func runBuilder(ctx context.Context, rec *recorder, b *built, last *record.Call)
 	if b.Edits, err = l.Repo.Diff(start, end); err != nil {
 		return err
 	}
-	b.Edits = slices.DeleteFunc(b.Edits, func(f record.FileChange) bool { return touchesRecords(l, f.Path) || slices.Contains(lent, f.Path) })
-	b.Attempt = record.Attempt{Author: out.Author, Notes: out.Answer.Notes, MissingDependencies: out.Answer.MissingDependencies}
+	b.Edits = slices.DeleteFunc(
+		b.Edits,
+		func(f record.FileChange) bool { return touchesRecords(l, f.Path) || slices.Contains(lent, f.Path) },
+	)
+	b.Attempt = record.Attempt{
+		Author:              out.Author,
+		Notes:               out.Answer.Notes,
+		MissingDependencies: out.Answer.MissingDependencies,
+	}
 	b.Attempt.ConfirmedMissing, err = gating.ConfirmMissing(ctx, l.Project, b.Attempt.MissingDependencies)
 	return err
 }
@@ -170,12 +179,19 @@ func commitBuild(ctx context.Context, t *drive.Txn, b *built, calls []record.Cal
 	attempt.Binding = record.Binding{Change: attempt.Files.Digest(), Brief: s.Binding.Brief}
 	// A builder may stand by an attempt that only a reviewer faulted. The same
 	// findings then come back, and the rebuilds' cap takes them to a person.
-	rejected := slices.ContainsFunc(s.Bundle.Iterations, func(c *record.CarryForward) bool { return !c.Automatic() && c.Binding == attempt.Binding })
+	rejected := slices.ContainsFunc(
+		s.Bundle.Iterations,
+		func(c *record.CarryForward) bool { return !c.Automatic() && c.Binding == attempt.Binding },
+	)
 	if len(attempt.ConfirmedMissing) == 0 && (len(attempt.Files) == 0 || rejected) {
-		return fault.Heldf("%w%s; make the brief clearer or make the change yourself, then run %s", errNothingBuilt, builderSays(attempt), s.Command("next"))
+		return fault.Heldf("%w%s; make the brief clearer or make the change yourself, then run %s",
+			errNothingBuilt, builderSays(attempt), s.Command("next"))
 	}
 	files := record.Files{}
-	if err := errors.Join(files.Put(record.FileAttempt, &attempt), files.Put(record.FileTelemetry, s.Bundle.Telemetry.With(calls...))); err != nil {
+	if err := errors.Join(
+		files.Put(record.FileAttempt, &attempt),
+		files.Put(record.FileTelemetry, s.Bundle.Telemetry.With(calls...)),
+	); err != nil {
 		return err
 	}
 	if len(b.Edits) == 0 {

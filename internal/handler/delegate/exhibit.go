@@ -18,7 +18,12 @@ import (
 func exhibit(ctx context.Context, v *load.View, viewers ...record.Role) (*runner.Exhibit, error) {
 	l := v.Loop
 	subject := runner.Subject{
-		Root: l.Project.Root(), Item: l.ID.Item(), Base: l.MergeBase.Tree, Change: v.Snapshot.Change, Documents: l.Project.Documents, Policy: l.Project.PolicyTree,
+		Root:      l.Project.Root(),
+		Item:      l.ID.Item(),
+		Base:      l.MergeBase.Tree,
+		Change:    v.Snapshot.Change,
+		Documents: l.Project.Documents,
+		Policy:    l.Project.PolicyTree,
 	}
 	if l.Subject == verdict.WorkItem {
 		var err error

@@ -22,7 +22,8 @@ func Plan(ctx context.Context, t *drive.Txn) error {
 	if blank := t.View.Snapshot.Brief; blank != nil {
 		req.Brief = render.Brief(blank)
 	}
-	ticket := fmt.Sprintf("The loop is named %q. Whatever else is known of the request is in its unfinished brief.", l.ID.Short())
+	ticket := fmt.Sprintf("The loop is named %q. Whatever else is known of the request is in its unfinished brief.",
+		l.ID.Short())
 	var draft record.Files
 	_, err := Ask(ctx, t, Question[roles.Plan]{
 		Role:   record.Planner,
@@ -54,6 +55,7 @@ func draftValues(plan roles.Plan, rehearsing bool) []intake.Value {
 		return values // Nobody can confirm a brief in a copy that is about to be deleted.
 	}
 	return append(values, intake.Value{
-		Field: verdict.FieldUnconfirmed, Text: "The planner wrote this brief. Delete this line once it says what you want.",
+		Field: verdict.FieldUnconfirmed,
+		Text:  "The planner wrote this brief. Delete this line once it says what you want.",
 	})
 }

@@ -62,8 +62,10 @@ func Review(ctx context.Context, t *drive.Txn) error {
 
 func withheldRemark(files []string) record.Remark {
 	return record.Remark{
-		Kind: record.Human, Evidence: files[0],
-		Text: fmt.Sprintf("No agent reviewed the edits to %s, because they could steer a review. Read them yourself.", phrase.List(files)),
+		Kind:     record.Human,
+		Evidence: files[0],
+		Text: fmt.Sprintf("No agent reviewed the edits to %s, because they could steer a review. Read them yourself.",
+			phrase.List(files)),
 	}
 }
 

@@ -46,7 +46,10 @@ func sized(ctx context.Context, l *load.Loop) (*load.View, error) {
 func Size(ctx context.Context, t *drive.Txn) error {
 	brief := t.View.Snapshot.Binding.Brief
 	keep := func(a roles.Size, by record.Author) (record.Files, error) {
-		return oneFile(record.FileSizing, &record.Sizing{Brief: brief, Author: by, Band: record.Band(a.Band), Reasons: a.Reasons})
+		return oneFile(
+			record.FileSizing,
+			&record.Sizing{Brief: brief, Author: by, Band: record.Band(a.Band), Reasons: a.Reasons},
+		)
 	}
 	_, err := Ask(ctx, t, Question[roles.Size]{Role: record.Sizer, Keep: keep})
 	return err

@@ -43,5 +43,8 @@ func WritingFiles(v *load.View, node record.NodeID, text []byte, by record.Autho
 	if usual := v.Graph().Node(node).Produces; usual != "" {
 		return record.Files{s.Item.FileOf(usual): text}, nil
 	}
-	return oneFile(record.FileAttempt, &record.Attempt{Binding: s.Binding, Author: by, Notes: strings.TrimSpace(string(text))})
+	return oneFile(
+		record.FileAttempt,
+		&record.Attempt{Binding: s.Binding, Author: by, Notes: strings.TrimSpace(string(text))},
+	)
 }

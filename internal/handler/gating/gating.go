@@ -100,7 +100,13 @@ func Execute(ctx context.Context, v *load.View, ids []record.GateID, opts Option
 }
 
 // onHead runs some of a snapshot's gates on the handle's head. The snapshot's rows settle the rest.
-func onHead(ctx context.Context, l *load.Loop, s *verdict.Snapshot, ids []record.GateID, opts Options) (rows []gates.Row, err error) {
+func onHead(
+	ctx context.Context,
+	l *load.Loop,
+	s *verdict.Snapshot,
+	ids []record.GateID,
+	opts Options,
+) (rows []gates.Row, err error) {
 	space := &gateWorkspace{loop: l, tree: s.Tree}
 	defer func() { err = errors.Join(err, space.release()) }()
 	req := gates.Request{

@@ -22,7 +22,13 @@ import (
 // verifyItem runs a work item's gates on all its PR loops together, merged or not.
 // Each other repository runs its own gates in the same way, and ours are told
 // where those trees are.
-func verifyItem(ctx context.Context, l *load.Loop, v *load.View, ids []record.GateID, opts Options) (rows []gates.Row, err error) {
+func verifyItem(
+	ctx context.Context,
+	l *load.Loop,
+	v *load.View,
+	ids []record.GateID,
+	opts Options,
+) (rows []gates.Row, err error) {
 	s := v.Snapshot
 	addRow := func(id record.GateID, result record.Result, evidence string) {
 		rows = append(rows, gates.Row{GateResult: record.GateResult{ID: id, Result: result, Evidence: evidence}})
@@ -82,10 +88,20 @@ func checkoutVariable(repo string) string {
 
 // runWhole runs gates on the whole of l's tree. With an item, it runs those that ids name, and the item's rows settle
 // the rest. With none, it runs all.
-func runWhole(ctx context.Context, l *load.Loop, item *verdict.Snapshot, all []verdict.Gate, ids []record.GateID, opts Options) ([]gates.Row, error) {
+func runWhole(
+	ctx context.Context,
+	l *load.Loop,
+	item *verdict.Snapshot,
+	all []verdict.Gate,
+	ids []record.GateID,
+	opts Options,
+) ([]gates.Row, error) {
 	s := &verdict.Snapshot{Bundle: &record.Bundle{Gates: &record.Gates{}}}
 	for _, g := range all {
-		g.Needs = slices.DeleteFunc(slices.Clone(g.Needs), func(id record.GateID) bool { return id == verdict.GateTogether })
+		g.Needs = slices.DeleteFunc(
+			slices.Clone(g.Needs),
+			func(id record.GateID) bool { return id == verdict.GateTogether },
+		)
 		s.Gates = append(s.Gates, g)
 	}
 	var err error
@@ -125,8 +141,17 @@ func (o *otherRepo) release() (err error) {
 
 // verifyOther runs another repository's gates on the item's loops there. It never touches the user's files or
 // branches in that checkout. The caller releases the result, even after an error.
-func verifyOther(ctx context.Context, l *load.Loop, item *verdict.Item, repo string, opts Options) (o *otherRepo, err error) {
-	o = &otherRepo{result: record.Unverifiable, evidence: fmt.Sprintf("no checkout of %s is named under [items.checkouts]", repo)}
+func verifyOther(
+	ctx context.Context,
+	l *load.Loop,
+	item *verdict.Item,
+	repo string,
+	opts Options,
+) (o *otherRepo, err error) {
+	o = &otherRepo{
+		result:   record.Unverifiable,
+		evidence: fmt.Sprintf("no checkout of %s is named under [items.checkouts]", repo),
+	}
 	named := load.CheckoutOf(l.Project, repo)
 	if named == "" {
 		return o, nil
@@ -142,7 +167,10 @@ func verifyOther(ctx context.Context, l *load.Loop, item *verdict.Item, repo str
 	if o.repo, err = gitstate.OpenDir(ctx, dir); err != nil {
 		return o, err
 	}
-	p, err := load.Open(o.repo, load.Options{Program: l.Project.Program, Progress: l.Project.Progress, Connector: l.Project.Connector})
+	p, err := load.Open(
+		o.repo,
+		load.Options{Program: l.Project.Program, Progress: l.Project.Progress, Connector: l.Project.Connector},
+	)
 	if err != nil {
 		return o, err
 	}

@@ -24,7 +24,8 @@ func preflight(ctx context.Context, p *load.Project, dir string) error {
 			return fmt.Errorf("run the doctor check %s: %w", probe.ID, err)
 		}
 		if !ok {
-			return fmt.Errorf("no gate ran, because this machine fails the doctor check %s (%s); %s", probe.ID, evidence, probe.Advice())
+			return fmt.Errorf("no gate ran, because this machine fails the doctor check %s (%s); %s",
+				probe.ID, evidence, probe.Advice())
 		}
 	}
 	return nil

@@ -14,7 +14,8 @@ import (
 // of a landed loop's target. It records nothing.
 func Revalidate(ctx context.Context, l *load.Loop) (*load.View, []output.Comparison, error) {
 	if !l.Landed() {
-		return nil, nil, fault.Heldf("%s has not landed; judge an open loop with %s", l.ID, l.Project.Program+" gates"+l.Flags())
+		return nil, nil, fault.Heldf("%s has not landed; judge an open loop with %s",
+			l.ID, l.Project.Program+" gates"+l.Flags())
 	}
 	then, err := l.Load(ctx)
 	if err != nil {
@@ -36,7 +37,13 @@ func Revalidate(ctx context.Context, l *load.Loop) (*load.View, []output.Compari
 	compared := make([]output.Comparison, len(then.Ran))
 	for i, row := range then.Ran {
 		compared[i] = output.Comparison{
-			Gate:       output.Gate{ID: row.ID, Result: row.Result, Evidence: row.Evidence, Gating: row.Gating, Tail: row.Tail},
+			Gate: output.Gate{
+				ID:       row.ID,
+				Result:   row.Result,
+				Evidence: row.Evidence,
+				Gating:   row.Gating,
+				Tail:     row.Tail,
+			},
 			Regression: verdict.Regressed(row.GateResult, recorded),
 		}
 		if old := recorded.Row(row.ID); old != nil {

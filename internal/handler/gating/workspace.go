@@ -79,7 +79,9 @@ func (w *gateWorkspace) ownIsClean(ctx context.Context) (bool, error) {
 	w.at = head.ID
 	clean, err := l.Repo.IsClean(ctx)
 	if err == nil && !clean {
-		l.Project.Tell(load.Event{Loop: l.ID, Text: "this checkout differs from the commit, so the gates run in a clean worktree"})
+		l.Project.Tell(
+			load.Event{Loop: l.ID, Text: "this checkout differs from the commit, so the gates run in a clean worktree"},
+		)
 	}
 	return clean, err
 }

@@ -15,7 +15,12 @@ import (
 )
 
 // Worktree leases a checkout of a commit that `[worktree] setup` has prepared.
-func Worktree(ctx context.Context, p *load.Project, pool workspace.Pool, commit record.ObjectID) (*workspace.Worktree, error) {
+func Worktree(
+	ctx context.Context,
+	p *load.Project,
+	pool workspace.Pool,
+	commit record.ObjectID,
+) (*workspace.Worktree, error) {
 	tree, err := workspace.Take(ctx, p.Repo, pool, commit)
 	if err != nil {
 		return nil, err

@@ -18,7 +18,8 @@ func (s *Site) Diagnose(ctx context.Context) setup.Diagnosis {
 	for _, state := range s.states() {
 		h, name := state.Hook, ""
 		// Ours may lie in a directory that git no longer reads.
-		installed = installed || state.Route != Unrouted || isOurHook(filepath.Join(s.own, string(h))) || isOurHook(filepath.Join(s.own, string(h)+".old"))
+		installed = installed || state.Route != Unrouted || isOurHook(filepath.Join(s.own, string(h))) ||
+			isOurHook(filepath.Join(s.own, string(h)+".old"))
 		if state.Route == ByConfig {
 			name = h.configName()
 		}
@@ -41,7 +42,11 @@ func (s *Site) Diagnose(ctx context.Context) setup.Diagnosis {
 		}
 	}
 	if !installed {
-		return setup.Diagnosis{Name: "hooks", Health: setup.Healthy, Detail: "not installed; they are optional (" + s.program + " hooks install)"}
+		return setup.Diagnosis{
+			Name:   "hooks",
+			Health: setup.Healthy,
+			Detail: "not installed; they are optional (" + s.program + " hooks install)",
+		}
 	}
 	d := setup.Diagnosis{Name: "hooks", Health: setup.Healthy}
 	var parts []string

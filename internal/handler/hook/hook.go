@@ -191,10 +191,12 @@ func reportLandings(ctx context.Context, p *load.Project, before gitstate.Commit
 	for _, r := range reports {
 		note := r.Loop.Short() + " has landed; the ledger has noted the merge"
 		if !p.Default.IsLocal() {
-			note = fmt.Sprintf("%s is merged, and lands when %s is pushed; the ledger has noted the merge", r.Loop.Short(), p.Default.Name)
+			note = fmt.Sprintf("%s is merged, and lands when %s is pushed; the ledger has noted the merge",
+				r.Loop.Short(), p.Default.Name)
 		}
 		if !r.Accepted {
-			note = fmt.Sprintf("%s was %s, not accepted; the ledger has noted the merge as a force", r.Loop.Short(), r.State)
+			note = fmt.Sprintf("%s was %s, not accepted; the ledger has noted the merge as a force",
+				r.Loop.Short(), r.State)
 		}
 		advice.Notes = append(advice.Notes, note)
 	}

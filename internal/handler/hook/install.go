@@ -94,7 +94,12 @@ func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 		switch {
 		case state.Route == ByOtherTool:
 		case s.hasConfig:
-			state.Route, err = ByConfig, s.repo.AddConfigHook(ctx, h.configName(), string(h), h.command(self, s.program))
+			state.Route, err = ByConfig, s.repo.AddConfigHook(
+				ctx,
+				h.configName(),
+				string(h),
+				h.command(self, s.program),
+			)
 		case free:
 			state.Route, state.File = ByFile, slot
 			err = atomicfile.Write(slot, []byte(hookHeader+h.command(self, s.program)+" \"$@\"\n"), 0o777)
@@ -217,7 +222,8 @@ func (h Hook) command(self, program string) string {
 // isOurHook reports whether a file holds what we wrote, and nothing that someone added.
 func isOurHook(file string) bool {
 	body, ok := strings.CutPrefix(hookText(file), hookHeader)
-	return ok && strings.HasPrefix(body, hookStart) && strings.Count(body, "\n") == 1 && strings.HasSuffix(body, "}; git_pdca \"$@\"\n")
+	return ok && strings.HasPrefix(body, hookStart) && strings.Count(body, "\n") == 1 &&
+		strings.HasSuffix(body, "}; git_pdca \"$@\"\n")
 }
 
 // hookText is empty for a file that is absent or cannot be read, which is then never taken for ours.

@@ -31,7 +31,8 @@ func prePush(ctx context.Context, repo *gitstate.Repo, opts load.Options, input 
 		}
 		// The local ref is as the user typed it, and may hold spaces.
 		if len(fields) < 4 {
-			return fault.Usagef("pre-push reads git's list of refs on standard input, and %q is no line of it", lines.Text())
+			return fault.Usagef("pre-push reads git's list of refs on standard input, and %q is no line of it",
+				lines.Text())
 		}
 		pushed, ref, before := fields[len(fields)-3], fields[len(fields)-2], fields[len(fields)-1]
 		deletes := strings.Trim(pushed, "0") == ""

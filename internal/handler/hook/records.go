@@ -59,8 +59,13 @@ func guardRecords(ctx context.Context, p *load.Project, staged record.Change) er
 	for i, file := range edited {
 		words[i] = phrase.ShellWord(":/" + file)
 	}
-	return fault.Heldf("only %s writes a loop's records (but for %s), and this commit edits them\nDiscard the edit: git restore --staged --worktree -- %s",
-		load.Program, record.FileBriefText, strings.Join(words, " "))
+	return fault.Heldf(
+		"only %s writes a loop's records (but for %s), and this commit edits them\n"+
+			"Discard the edit: git restore --staged --worktree -- %s",
+		load.Program,
+		record.FileBriefText,
+		strings.Join(words, " "),
+	)
 }
 
 // commitWith returns the first of commits that has a file as it is staged, or "".
@@ -92,7 +97,12 @@ func stagedRecords(p *load.Project, staged record.Change) (written, deleted reco
 	}
 	for _, f := range staged {
 		// The deepest record is iteration-v<N>/reviews/<role>.json.
-		for dir, up := path.Dir(f.Path), 0; up < 3 && strings.HasPrefix(dir, p.Root()+"/"); dir, up = path.Dir(dir), up+1 {
+		dir := f.Path
+		for range 3 {
+			dir = path.Dir(dir)
+			if !strings.HasPrefix(dir, p.Root()+"/") {
+				break
+			}
 			name := f.Path[len(dir)+1:]
 			id, ok := record.LoopAt(p.Root(), dir+"/"+record.FileGraphState)
 			if !ok || !record.IsRecordFile(name) || name == record.FileBriefText {

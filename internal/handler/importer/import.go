@@ -95,7 +95,12 @@ func Run(ctx context.Context, p *load.Project, dir string, policy bool) (_ *Repo
 		return nil, err
 	}
 	if tree != p.Head.Tip.Tree {
-		c, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{p.Head.Tip.ID}, "Import the history of "+im.Instance+" from pdca-harness\n")
+		c, err := p.Repo.WriteCommit(
+			ctx,
+			tree,
+			[]record.ObjectID{p.Head.Tip.ID},
+			"Import the history of "+im.Instance+" from pdca-harness\n",
+		)
 		if err == nil {
 			err = p.Repo.Advance(ctx, p.Head, c, keepNone)
 		}
@@ -157,7 +162,8 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 		}
 	}
 	if len(im.Bundles) == 0 && theirs == nil {
-		return fault.Usagef("%s has no %s and no %s/%s*; name the root of a pdca-harness instance", dir, record.FileConfig, old.BundleRoot, intake.HarnessPrefix)
+		return fault.Usagef("%s has no %s and no %s/%s*; name the root of a pdca-harness instance",
+			dir, record.FileConfig, old.BundleRoot, intake.HarnessPrefix)
 	}
 	if len(im.Bundles) == 0 {
 		im.Tell(load.Event{Text: fmt.Sprintf("%s has no bundle in %s", dir, old.BundleRoot)})
@@ -172,7 +178,8 @@ func (im *importRun) gather(ctx context.Context, dir string, policy bool) error 
 func (im *importRun) movePolicy(old *config.Harness) error {
 	ours, err := im.Repo.ReadFile(im.Head.Tip.Tree, record.FileConfig, config.MaxSize)
 	if errors.Is(err, gitstate.ErrNotFound) {
-		return fault.Heldf("this branch has no %s to add the gates to; merge %s first", record.FileConfig, im.Default.Name)
+		return fault.Heldf("this branch has no %s to add the gates to; merge %s first",
+			record.FileConfig, im.Default.Name)
 	}
 	if err != nil {
 		return err
@@ -200,7 +207,9 @@ func (im *importRun) bundle(dir string) (Bundle, error) {
 	if err := im.readBundle(dir, "", files, new(0)); err != nil {
 		return refuse(err)
 	}
-	converted, err := intake.Harness(intake.HarnessBundle{Instance: im.Instance, Name: b.Bundle, Files: files, BlobID: gitstate.BlobID})
+	converted, err := intake.Harness(
+		intake.HarnessBundle{Instance: im.Instance, Name: b.Bundle, Files: files, BlobID: gitstate.BlobID},
+	)
 	if err != nil {
 		return refuse(err)
 	}
@@ -260,7 +269,10 @@ func (im *importRun) store(converted *intake.Import) (Action, error) {
 		changes[name] = nil
 	}
 	maps.Copy(changes, converted.Files)
-	maps.DeleteFunc(changes, func(name string, data []byte) bool { return data != nil && had[name] == gitstate.BlobID(data) })
+	maps.DeleteFunc(
+		changes,
+		func(name string, data []byte) bool { return data != nil && had[name] == gitstate.BlobID(data) },
+	)
 	var mark record.Imported
 	if record.Decode(data, &mark) == nil && mark.Instance != im.Instance {
 		if len(changes) > 1 || mark.State != converted.State {

@@ -41,7 +41,11 @@ func readSource(source fs.FS, name string) ([]byte, error) {
 		return nil, sourceError(source, name, err)
 	}
 	if !info.Mode().IsRegular() || info.Size() > record.MaxSize {
-		return nil, sourceError(source, name, fmt.Errorf("it is not a regular file of at most %d MiB", record.MaxSize>>20))
+		return nil, sourceError(
+			source,
+			name,
+			fmt.Errorf("it is not a regular file of at most %d MiB", record.MaxSize>>20),
+		)
 	}
 	data, err := fs.ReadFile(source, name)
 	return data, sourceError(source, name, err)

@@ -129,7 +129,9 @@ func (f *finder) judgeNewest(ctx context.Context, base, head gitstate.Commit) (g
 		return base, err
 	}
 	if v == nil {
-		return base, fault.Heldf("%s brings several loops at once, so none of them can be checked; land them one at a time", head.ID.Short())
+		return base, fault.Heldf(
+			"%s brings several loops at once, so none of them can be checked; land them one at a time",
+			head.ID.Short())
 	}
 	if f.mergedHere && v.Status() != verdict.Pass {
 		merged, err := f.asMerged(ctx, v.Loop, base)
@@ -246,7 +248,8 @@ func (f *finder) check(ctx context.Context, base record.ObjectID, head gitstate.
 
 // isAsAttempted reports whether a view's change is the one that its attempt recorded, if it has an attempt.
 func isAsAttempted(v *load.View) bool {
-	return v != nil && (v.Snapshot.Bundle.Attempt == nil || v.Snapshot.Bundle.Attempt.Change == v.Snapshot.Binding.Change)
+	return v != nil &&
+		(v.Snapshot.Bundle.Attempt == nil || v.Snapshot.Bundle.Attempt.Change == v.Snapshot.Binding.Change)
 }
 
 // brought lists the loops that head has and base lacks.

@@ -44,7 +44,10 @@ func Landed(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 // fewest open findings, then fewest files.
 func Queue(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 	lines, err := listUnlanded(ctx, p)
-	lines = slices.DeleteFunc(lines, func(r output.Loop) bool { return r.State != record.AwaitingSignoff && r.Node != verdict.NodeEscalated })
+	lines = slices.DeleteFunc(
+		lines,
+		func(r output.Loop) bool { return r.State != record.AwaitingSignoff && r.Node != verdict.NodeEscalated },
+	)
 	slices.SortStableFunc(lines, func(a, b output.Loop) int {
 		return cmp.Or(a.OpenFindings-b.OpenFindings, a.ChangedFiles-b.ChangedFiles)
 	})

@@ -51,7 +51,8 @@ func Complete(ctx context.Context, l *load.Loop, claim Claim, opts Options) (*lo
 			return v.Err()
 		}
 		// Another role's review may still be owed at the node that took this one.
-		moreReviews := claim.Answer != nil && v.Node() == claim.Node && len(v.Step().Roles) > 0 && v.State() == record.Built
+		moreReviews := claim.Answer != nil && v.Node() == claim.Node && len(v.Step().Roles) > 0 &&
+			v.State() == record.Built
 		if v.Passed(claim.Node) || moreReviews || reviewsPlan {
 			return nil
 		}
@@ -74,7 +75,8 @@ func takeClaim(ctx context.Context, t *drive.Txn, claim Claim) error {
 		return takeWriting(ctx, t, claim)
 	case here && claim.Node == verdict.NodePlanning:
 		return takeBrief(ctx, t, claim)
-	case here && v.Status() == verdict.Waiting && (v.State() == record.Built || slices.Contains(owed, record.PlanReviewer)):
+	case here && v.Status() == verdict.Waiting &&
+		(v.State() == record.Built || slices.Contains(owed, record.PlanReviewer)):
 		return takeReview(ctx, t, claim)
 	case claim.Node == verdict.NodePlanning, v.Graph().Before(verdict.NodeSelfReview, claim.Node):
 		return fault.Heldf("%s takes no answer now: the loop is at %s, where %s", claim.Node, v.Node(), v.Reason())

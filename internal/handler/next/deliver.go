@@ -94,7 +94,9 @@ func CommandChannel(ctx context.Context, p *load.Project, r output.Loop) error {
 	case exit.TimedOut:
 		return fmt.Errorf("items.assign ran past %v", assignTimeout)
 	case exit.Code != 0:
-		return errors.New(strings.TrimSuffix(fmt.Sprintf("items.assign exited %d: %s", exit.Code, bytes.TrimSpace(said.data)), ": "))
+		return errors.New(
+			strings.TrimSuffix(fmt.Sprintf("items.assign exited %d: %s", exit.Code, bytes.TrimSpace(said.data)), ": "),
+		)
 	}
 	return nil
 }

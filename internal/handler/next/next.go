@@ -55,9 +55,11 @@ func Advance(ctx context.Context, t *drive.Txn, opts Options) error {
 // Steps lists how each action that the options allow is taken, on either graph.
 func Steps(opts Options) drive.Steps {
 	actions := map[verdict.Action]drive.Step{
-		verdict.RecordAttempt: func(ctx context.Context, t *drive.Txn) error { return recordAttempt(ctx, t, roles.Build{}) },
-		verdict.Summarize:     summarize,
-		verdict.Archive:       archive,
+		verdict.RecordAttempt: func(ctx context.Context, t *drive.Txn) error {
+			return recordAttempt(ctx, t, roles.Build{})
+		},
+		verdict.Summarize: summarize,
+		verdict.Archive:   archive,
 	}
 	if !opts.NoGates {
 		actions[verdict.RunGates] = func(ctx context.Context, t *drive.Txn) error {

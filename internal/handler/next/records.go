@@ -23,7 +23,11 @@ func recordAttempt(ctx context.Context, t *drive.Txn, said roles.Build) (err err
 	if attempt.By, err = author(t.Loop); err != nil {
 		return err
 	}
-	if attempt.ConfirmedMissing, err = gating.ConfirmMissing(ctx, t.Loop.Project, said.MissingDependencies); err != nil {
+	if attempt.ConfirmedMissing, err = gating.ConfirmMissing(
+		ctx,
+		t.Loop.Project,
+		said.MissingDependencies,
+	); err != nil {
 		return err
 	}
 	return t.RecordOne(ctx, "record the attempt", record.FileAttempt, &attempt)

@@ -21,7 +21,17 @@ func Rehearse(ctx context.Context, p *load.Project, work func(*load.Project) err
 		return err
 	}
 	defer func() { err = errors.Join(err, remove()) }()
-	scratch, err := load.Open(repo, load.Options{Base: p.Base.Label(), Default: &p.Default, Rehearsal: true, Program: p.Program, Progress: p.Progress, Connector: p.Connector})
+	scratch, err := load.Open(
+		repo,
+		load.Options{
+			Base:      p.Base.Label(),
+			Default:   &p.Default,
+			Rehearsal: true,
+			Program:   p.Program,
+			Progress:  p.Progress,
+			Connector: p.Connector,
+		},
+	)
 	if err != nil {
 		return err
 	}

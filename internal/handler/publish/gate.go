@@ -40,7 +40,9 @@ func (p *publisher) advance(ctx context.Context, gates gating.Options) error {
 // refuseItem refuses to push a branch that could not be merged as a work item's documents.
 func refuseItem(v *load.View) error {
 	if l := v.Loop; l.Visit != nil || l.Branch.Name == l.Target.Name {
-		return fault.Heldf("not published: a work item's pull request comes from a branch that holds only its documents and records")
+		return fault.Heldf(
+			"not published: a work item's pull request comes from a branch that holds only its documents and records",
+		)
 	}
 	merge := verdict.Merge(v.Snapshot, verdict.Branch{OwnItem: true})
 	if merge.Status() != verdict.Pass && merge.Status() != verdict.Waiting {

@@ -79,7 +79,8 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 		return err
 	}
 	if project.Unpushed {
-		return fault.Heldf("origin/%s lacks the commit that set up git pdca, and the pull request would carry it; push %[1]s first",
+		return fault.Heldf(
+			"origin/%s lacks the commit that set up git pdca, and the pull request would carry it; push %[1]s first",
 			project.Default.Name)
 	}
 	if p.remote, err = l.Repo.PushRemote(l.Branch.Name); err != nil {
@@ -219,7 +220,8 @@ func baseOf(ctx context.Context, l *load.Loop) (string, error) {
 		}
 		_, err = l.Repo.FindBranch(lower.Branch.Name, gitstate.Origin)
 		if errors.Is(err, gitstate.ErrNotFound) {
-			return "", fault.Heldf("%s sits on %s, which origin lacks; run git pdca publish %s first", l.ID, id, id.Short())
+			return "", fault.Heldf("%s sits on %s, which origin lacks; run git pdca publish %s first",
+				l.ID, id, id.Short())
 		}
 		return lower.Branch.Name, err
 	}

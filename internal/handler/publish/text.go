@@ -28,7 +28,11 @@ func (p *publisher) describe(ctx context.Context) (text forge.NewPull, err error
 	}
 	written := roles.PullRequest{Title: render.PullTitle(v.Snapshot.Brief)}
 	if runner := v.RoleBinding(record.Publisher).Runner; runner.Unattended() && runner != record.Stub {
-		written, err = delegate.Ask(ctx, p.txn, delegate.Question[roles.PullRequest]{Role: record.Publisher, Check: checkText})
+		written, err = delegate.Ask(
+			ctx,
+			p.txn,
+			delegate.Question[roles.PullRequest]{Role: record.Publisher, Check: checkText},
+		)
 		if err != nil {
 			return text, err
 		}

@@ -25,7 +25,13 @@ import (
 //	     footing---c1'---c2'---r   after
 //
 // r is there only if the copies do not give the whole result: it holds files, and any commit that did not apply alone.
-func Run(ctx context.Context, l *load.Loop, footing gitstate.Commit, files record.Files, rebuild bool) (moved *load.Loop, err error) {
+func Run(
+	ctx context.Context,
+	l *load.Loop,
+	footing gitstate.Commit,
+	files record.Files,
+	rebuild bool,
+) (moved *load.Loop, err error) {
 	_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
 		// A rewrite must not make a deleted decision disappear from history.
 		audit := *l
@@ -50,7 +56,13 @@ func Run(ctx context.Context, l *load.Loop, footing gitstate.Commit, files recor
 }
 
 // restacked writes the loop's commits on footing and returns their tip. It moves no ref.
-func restacked(ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files, rebuild bool) (gitstate.Commit, error) {
+func restacked(
+	ctx context.Context,
+	v *load.View,
+	footing gitstate.Commit,
+	files record.Files,
+	rebuild bool,
+) (gitstate.Commit, error) {
 	l, s, tip := v.Loop, v.Snapshot, v.Loop.Branch.Tip
 	commits, err := l.Repo.OwnCommits(ctx, l.MergeBase.ID, tip.ID)
 	if err != nil {
@@ -73,7 +85,8 @@ func restacked(ctx context.Context, v *load.View, footing gitstate.Commit, files
 		}
 	}
 	if conflicts {
-		return tip, fault.Heldf("it conflicts with what it must be built on, in %s; resolve that with git rebase --onto %s %s %s",
+		return tip, fault.Heldf(
+			"it conflicts with what it must be built on, in %s; resolve that with git rebase --onto %s %s %s",
 			phrase.List(conflict.Files), footing.ID.Short(), l.MergeBase.ID.Short(), phrase.ShellWord(l.Branch.Name))
 	}
 	if tree, err = withRecords(ctx, v, tree, change, files); err != nil {
@@ -105,7 +118,13 @@ func applyChange(ctx context.Context, l *load.Loop, footing gitstate.Commit) (re
 
 // withRecords returns tree with files in the loop's bundle. If the move altered the change, the attempt follows it,
 // since that says only who wrote the change. Reviews and decisions lapse.
-func withRecords(ctx context.Context, v *load.View, tree record.ObjectID, change record.Change, files record.Files) (record.ObjectID, error) {
+func withRecords(
+	ctx context.Context,
+	v *load.View,
+	tree record.ObjectID,
+	change record.Change,
+	files record.Files,
+) (record.ObjectID, error) {
 	l, s := v.Loop, v.Snapshot
 	var edit gitstate.Edit
 	edit.Put(l.Dir(), files)
@@ -121,11 +140,18 @@ func withRecords(ctx context.Context, v *load.View, tree record.ObjectID, change
 }
 
 // withoutChange returns a commit on footing with the loop's records and none of its change.
-func withoutChange(ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files) (gitstate.Commit, error) {
+func withoutChange(
+	ctx context.Context,
+	v *load.View,
+	footing gitstate.Commit,
+	files record.Files,
+) (gitstate.Commit, error) {
 	l := v.Loop
 	l.Project.Tell(load.Event{Loop: l.ID, Text: l.ID.Short() + " does not fit its new base, so it is built again"})
 	var records gitstate.Edit
-	records.Apply(slices.DeleteFunc(slices.Clone(v.Snapshot.Diff), func(f record.FileChange) bool { return !l.IsRecord(f.Path) }))
+	records.Apply(
+		slices.DeleteFunc(slices.Clone(v.Snapshot.Diff), func(f record.FileChange) bool { return !l.IsRecord(f.Path) }),
+	)
 	records.Put(l.Dir(), files)
 	tree, err := l.Repo.WriteTree(ctx, footing.Tree, &records)
 	if err != nil {
@@ -136,7 +162,13 @@ func withoutChange(ctx context.Context, v *load.View, footing gitstate.Commit, f
 
 // replay copies commits onto footing, up to one that does not apply alone. The
 // first copy starts the loop, because a stacked change is measured from there.
-func replay(ctx context.Context, l *load.Loop, footing gitstate.Commit, commits []gitstate.Commit, started record.ObjectID) (tip gitstate.Commit, err error) {
+func replay(
+	ctx context.Context,
+	l *load.Loop,
+	footing gitstate.Commit,
+	commits []gitstate.Commit,
+	started record.ObjectID,
+) (tip gitstate.Commit, err error) {
 	var start gitstate.Edit
 	start.Set(l.Dir()+"/"+record.FileGraphState, gitstate.Entry{Mode: record.ModeFile, ID: started})
 	onto := footing
@@ -169,7 +201,8 @@ func replay(ctx context.Context, l *load.Loop, footing gitstate.Commit, commits 
 // was recorded, and every commit with code in it records a runner's attempt.
 func onlyBuilt(v *load.View, commits []gitstate.Commit) (bool, error) {
 	l, b, change := v.Loop, v.Snapshot.Bundle, v.Snapshot.Binding.Change
-	if (b.Attempt == nil || b.Attempt.Change != change) && !slices.ContainsFunc(b.Iterations, func(c *record.CarryForward) bool { return c.Change == change }) {
+	if (b.Attempt == nil || b.Attempt.Change != change) &&
+		!slices.ContainsFunc(b.Iterations, func(c *record.CarryForward) bool { return c.Change == change }) {
 		return false, nil
 	}
 	for _, c := range commits {
@@ -187,7 +220,10 @@ func onlyBuilt(v *load.View, commits []gitstate.Commit) (bool, error) {
 		if len(diff.Without(l.Scope())) == 0 {
 			continue
 		}
-		i := slices.IndexFunc(diff, func(f record.FileChange) bool { return f.Path == l.Dir()+"/"+record.FileAttempt && f.New != "" })
+		i := slices.IndexFunc(
+			diff,
+			func(f record.FileChange) bool { return f.Path == l.Dir()+"/"+record.FileAttempt && f.New != "" },
+		)
 		if i < 0 {
 			return false, nil
 		}

@@ -24,7 +24,14 @@ func allDependents(ctx context.Context, p *load.Project, id record.LoopID) ([]re
 		return dependent{v.Loop.ID, verdict.Prerequisites(v.Snapshot.Brief)}
 	}
 	isBrief := func(name string) bool { return name == record.FileBrief || name == record.FileBriefText }
-	loops, err := survey.Question[dependent]{Name: "needs", Reading: survey.Reading{OfAccepted: isBrief}, Sum: describe}.Run(ctx, p)
+	loops, err := survey.Question[dependent]{
+		Name:    "needs",
+		Reading: survey.Reading{OfAccepted: isBrief},
+		Sum:     describe,
+	}.Run(
+		ctx,
+		p,
+	)
 	if err != nil {
 		return nil, err
 	}

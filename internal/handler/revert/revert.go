@@ -50,7 +50,8 @@ func Begin(ctx context.Context, l *load.Loop, reason string) (*load.View, []reco
 func findOrCreate(ctx context.Context, v *load.View, reason string, dependents []record.LoopID) (*load.Loop, error) {
 	l, id := v.Loop, revertOf(v.Loop.ID)
 	if !l.Landed() {
-		return nil, fault.Heldf("%s has not landed, so there is nothing to undo; to end it, run %s", l.ID, v.Snapshot.Command("signoff --discontinue --reason WHY"))
+		return nil, fault.Heldf("%s has not landed, so there is nothing to undo; to end it, run %s",
+			l.ID, v.Snapshot.Command("signoff --discontinue --reason WHY"))
 	}
 	if _, err := record.ParseLoopID(string(id)); err != nil {
 		return nil, fault.Usagef("%w", err)
@@ -87,11 +88,23 @@ func create(ctx context.Context, v *load.View, reason string, dependents []recor
 	if tree == l.Target.Tip.Tree {
 		return nil, fault.Heldf("%s no longer has the change of %s", l.Target.Name, l.ID)
 	}
-	req := newloop.Request{ID: id, Brief: []byte("# Revert " + l.ID.Short() + "\n"), BriefName: record.FileBriefText, Files: record.Files{}, Values: []intake.Value{
-		{Field: record.FieldDefect, Text: cmp.Or(reason, fmt.Sprintf("The change of %s must be reverse.", l.ID))},
-		{Field: record.FieldSuccess, Text: fmt.Sprintf("%s no longer has the change of %s, and the gates pass.", l.Target.Name, l.ID)},
-		{Field: record.FieldScope, Text: fmt.Sprintf("Only undoing that change. Its records stay in %s.%s", l.Dir(), named)},
-	}}
+	req := newloop.Request{
+		ID:        id,
+		Brief:     []byte("# Revert " + l.ID.Short() + "\n"),
+		BriefName: record.FileBriefText,
+		Files:     record.Files{},
+		Values: []intake.Value{
+			{Field: record.FieldDefect, Text: cmp.Or(reason, fmt.Sprintf("The change of %s must be reverse.", l.ID))},
+			{
+				Field: record.FieldSuccess,
+				Text:  fmt.Sprintf("%s no longer has the change of %s, and the gates pass.", l.Target.Name, l.ID),
+			},
+			{
+				Field: record.FieldScope,
+				Text:  fmt.Sprintf("Only undoing that change. Its records stay in %s.%s", l.Dir(), named),
+			},
+		},
+	}
 	if err := req.Files.Put(record.FileLineage, &record.Lineage{Reverts: l.ID}); err != nil {
 		return nil, err
 	}
@@ -99,7 +112,10 @@ func create(ctx context.Context, v *load.View, reason string, dependents []recor
 	if err != nil {
 		return nil, err
 	}
-	first := drive.FirstChange{Layer: layer, Message: fmt.Sprintf("Revert %s\n\n%s\n", l.ID.Short(), req.Values[0].Text)}
+	first := drive.FirstChange{
+		Layer:   layer,
+		Message: fmt.Sprintf("Revert %s\n\n%s\n", l.ID.Short(), req.Values[0].Text),
+	}
 	return drive.CreateBranch(ctx, l.Project, id, l.Target.Tip, files, first)
 }
 

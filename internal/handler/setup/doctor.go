@@ -71,9 +71,19 @@ func diagnoseGit(ctx context.Context, p *load.Project) Diagnosis {
 	case err != nil:
 		return Diagnosis{Name: "git", Health: Broken, Detail: err.Error()}
 	case !gitstate.AtLeast(v, gitstate.OldestGit):
-		return Diagnosis{Name: "git", Health: Broken, Detail: v + " is older than " + gitstate.OldestGit, Fix: "upgrade git"}
+		return Diagnosis{
+			Name:   "git",
+			Health: Broken,
+			Detail: v + " is older than " + gitstate.OldestGit,
+			Fix:    "upgrade git",
+		}
 	case p.Repo.Shallow:
-		return Diagnosis{Name: "git", Health: Weak, Detail: "this clone is shallow, so a change's base may be missing", Fix: "git fetch --unshallow"}
+		return Diagnosis{
+			Name:   "git",
+			Health: Weak,
+			Detail: "this clone is shallow, so a change's base may be missing",
+			Fix:    "git fetch --unshallow",
+		}
 	}
 	return Diagnosis{Name: "git", Health: Healthy, Detail: v}
 }
@@ -88,9 +98,19 @@ func diagnosePolicy(p *load.Project) Diagnosis {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return Diagnosis{Name: "policy", Health: Broken, Detail: "in this checkout: " + err.Error()}
 	case p.Unpushed:
-		return Diagnosis{Name: "policy", Health: Weak, Detail: "not enforced, because origin/" + from + " has no " + record.FileConfig, Fix: "git push origin " + from}
+		return Diagnosis{
+			Name:   "policy",
+			Health: Weak,
+			Detail: "not enforced, because origin/" + from + " has no " + record.FileConfig,
+			Fix:    "git push origin " + from,
+		}
 	case !p.Enforced:
-		return Diagnosis{Name: "policy", Health: Weak, Detail: "not enforced, because " + from + " has no " + record.FileConfig, Fix: "merge or push the commit that adds it"}
+		return Diagnosis{
+			Name:   "policy",
+			Health: Weak,
+			Detail: "not enforced, because " + from + " has no " + record.FileConfig,
+			Fix:    "merge or push the commit that adds it",
+		}
 	}
 	return Diagnosis{Name: "policy", Health: Healthy, Detail: "read from " + from}
 }
@@ -100,7 +120,12 @@ func diagnoseKey(p *load.Project) Diagnosis {
 	if err != nil {
 		return Diagnosis{Name: "key", Health: Broken, Detail: err.Error()}
 	}
-	d := Diagnosis{Name: "key", Health: Weak, Detail: "none of your key files is among the signers, so you may not be able to sign off here", Fix: "git pdca init --key FILE"}
+	d := Diagnosis{
+		Name:   "key",
+		Health: Weak,
+		Detail: "none of your key files is among the signers, so you may not be able to sign off here",
+		Fix:    "git pdca init --key FILE",
+	}
 	for _, key := range ring.Keys {
 		signer, listed := p.Signers.Find(key.Public)
 		if listed && !key.Protected {
@@ -119,7 +144,12 @@ func diagnoseKey(p *load.Project) Diagnosis {
 func diagnoseGates(ctx context.Context, p *load.Project) Diagnosis {
 	checks := p.Config.Gates.Checks
 	if len(checks) == 0 {
-		return Diagnosis{Name: "gates", Health: Weak, Detail: "there are none", Fix: "add a [[gates.checks]] table to " + record.FileConfig}
+		return Diagnosis{
+			Name:   "gates",
+			Health: Weak,
+			Detail: "there are none",
+			Fix:    "add a [[gates.checks]] table to " + record.FileConfig,
+		}
 	}
 	for _, g := range checks {
 		// Only a plain first word is sure to be a program.
@@ -132,7 +162,12 @@ func diagnoseGates(ctx context.Context, p *load.Project) Diagnosis {
 			return Diagnosis{Name: "gates", Health: Broken, Detail: err.Error()}
 		}
 		if !found {
-			return Diagnosis{Name: "gates", Health: Broken, Detail: fmt.Sprintf("gate %s runs %s, which is not on PATH", g.ID, program), Fix: "install " + program}
+			return Diagnosis{
+				Name:   "gates",
+				Health: Broken,
+				Detail: fmt.Sprintf("gate %s runs %s, which is not on PATH", g.ID, program),
+				Fix:    "install " + program,
+			}
 		}
 	}
 	return Diagnosis{Name: "gates", Health: Healthy, Detail: phrase.List(config.GateIDs(checks))}

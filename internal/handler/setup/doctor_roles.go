@@ -38,7 +38,10 @@ func DiagnoseRoles(p *load.Project) (all []Diagnosis) {
 	switch {
 	case !unattended:
 	case proc.CanConfine():
-		all = append(all, Diagnosis{Name: "confinement", Health: Healthy, Detail: "Landlock keeps reviewers from the records"})
+		all = append(
+			all,
+			Diagnosis{Name: "confinement", Health: Healthy, Detail: "Landlock keeps reviewers from the records"},
+		)
 	default:
 		all = append(all, Diagnosis{
 			Name: "confinement", Health: Weak,
@@ -84,7 +87,12 @@ func diagnoseRole(p *load.Project, name record.Role) Diagnosis {
 		return d
 	}
 	d.Health, d.Detail = Healthy, describeBinding(binding)
-	if builder := p.Config.Binding(record.Builder, nil, 1); name == record.Reviewer && binding.Runner.IsVendor() && binding.Runner == builder.Runner {
+	if builder := p.Config.Binding(
+		record.Builder,
+		nil,
+		1,
+	); name == record.Reviewer && binding.Runner.IsVendor() &&
+		binding.Runner == builder.Runner {
 		d.Health, d.Detail = Weak, d.Detail+"; it shares a vendor with the builder, and so may share its blind spots"
 	}
 	return d

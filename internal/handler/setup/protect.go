@@ -41,8 +41,12 @@ func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
 		return false, err
 	}
 	if !has {
-		return false, fault.Heldf("no ruleset was made, because no workflow on origin/%s posts %s yet; get the commit of git pdca init --action there, then run git pdca init --protect",
-			p.Default.Name, forge.LoopContext)
+		return false, fault.Heldf(
+			"no ruleset was made, because no workflow on origin/%s posts %s yet; "+
+				"get the commit of git pdca init --action there, then run git pdca init --protect",
+			p.Default.Name,
+			forge.LoopContext,
+		)
 	}
 	err = host.Protect(ctx)
 	if errors.Is(err, forge.ErrForbidden) || errors.Is(err, forge.ErrNotFound) {
@@ -53,7 +57,10 @@ func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
 
 func isRequired(ctx context.Context, p *load.Project, host forge.Forge) (bool, error) {
 	checks, err := host.RequiredChecks(ctx, p.Default.Name)
-	return slices.ContainsFunc(checks, func(name string) bool { return strings.EqualFold(name, forge.LoopContext) }), err
+	return slices.ContainsFunc(
+		checks,
+		func(name string) bool { return strings.EqualFold(name, forge.LoopContext) },
+	), err
 }
 
 // postsStatus reports whether a tree has a workflow that mentions pdca.
@@ -93,11 +100,23 @@ func DiagnoseGitHub(ctx context.Context, p *load.Project) []Diagnosis {
 	case err != nil:
 		return weak("the ruleset was not checked: "+err.Error(), "")
 	case required && !posts:
-		return []Diagnosis{{Name: "github", Health: Broken, Detail: forge.LoopContext + " is required, and no workflow posts it", Fix: addAction}}
+		return []Diagnosis{
+			{
+				Name:   "github",
+				Health: Broken,
+				Detail: forge.LoopContext + " is required, and no workflow posts it",
+				Fix:    addAction,
+			},
+		}
 	case !posts:
 		return weak("no workflow on "+p.Default.Label()+" posts "+forge.LoopContext, addAction)
 	case !required:
-		return weak("no ruleset requires "+forge.LoopContext+", so an incomplete loop can be merged", "git pdca init --protect")
+		return weak(
+			"no ruleset requires "+forge.LoopContext+", so an incomplete loop can be merged",
+			"git pdca init --protect",
+		)
 	}
-	return []Diagnosis{{Name: "github", Health: Healthy, Detail: "a ruleset requires " + forge.LoopContext + " on " + p.Default.Name}}
+	return []Diagnosis{
+		{Name: "github", Health: Healthy, Detail: "a ruleset requires " + forge.LoopContext + " on " + p.Default.Name},
+	}
 }

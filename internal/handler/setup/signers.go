@@ -18,7 +18,11 @@ func (s *Setup) AddSigner(ctx context.Context, name, keyName string) (sign.Signe
 	if err != nil {
 		return sign.Signer{}, err
 	}
-	if _, host, _ := strings.Cut(key.Comment, "@"); name == "" && strings.Contains(host, ".") && !strings.Contains(key.Comment, " ") {
+	if _, host, _ := strings.Cut(
+		key.Comment,
+		"@",
+	); name == "" && strings.Contains(host, ".") &&
+		!strings.Contains(key.Comment, " ") {
 		name = key.Comment
 	} else if name == "" {
 		if name, err = s.Repo.Identity(ctx); err != nil {

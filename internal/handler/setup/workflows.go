@@ -61,7 +61,11 @@ func checkAction(s string) error {
 	badRepo := err != nil
 	badRef := slices.ContainsFunc(strings.Split(ref, "/"), func(part string) bool { return !record.IsName(part) })
 	if badRepo || badRef {
-		return fault.Usagef("--action takes OWNER/REPO@REF, the repository and the tag or commit that you got git pdca from, and %q is not that", s)
+		return fault.Usagef(
+			"--action takes OWNER/REPO@REF, "+
+				"the repository and the tag or commit that you got git pdca from, and %q is not that",
+			s,
+		)
 	}
 	return nil
 }

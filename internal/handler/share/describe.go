@@ -15,8 +15,19 @@ import (
 func Describe(v *load.View, by record.Reporter) (record.Report, error) {
 	l, s := v.Loop, v.Snapshot
 	r := record.Report{
-		Loop: l.ID, Event: record.EventOpen, Reporter: by, At: record.Now(), Branch: l.Branch.Name, Head: l.Branch.Tip.ID,
-		Target: s.Target, Binding: s.Binding, State: v.State(), Node: v.Node(), Reason: v.Reason(), Accepted: v.Done(), Attested: l.Outside.Attested,
+		Loop:     l.ID,
+		Event:    record.EventOpen,
+		Reporter: by,
+		At:       record.Now(),
+		Branch:   l.Branch.Name,
+		Head:     l.Branch.Tip.ID,
+		Target:   s.Target,
+		Binding:  s.Binding,
+		State:    v.State(),
+		Node:     v.Node(),
+		Reason:   v.Reason(),
+		Accepted: v.Done(),
+		Attested: l.Outside.Attested,
 	}
 	if p := s.Bundle.Publish; p != nil {
 		r.Repo, r.PR, r.URL = p.Repo, p.PR, p.URL

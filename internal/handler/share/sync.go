@@ -60,7 +60,8 @@ func SyncLedger(ctx context.Context, p *load.Project) error {
 		return err
 	}
 	if url == "" {
-		return fault.Usagef("the ledger is exchanged with the remote %s, and there is none; add it with git remote add", gitstate.OriginName)
+		return fault.Usagef("the ledger is exchanged with the remote %s, and there is none; add it with git remote add",
+			gitstate.OriginName)
 	}
 	return p.WriteLedger(func(book *ledger.Ledger) error { return book.Sync(ctx) })
 }
@@ -73,7 +74,11 @@ func reportHome(ctx context.Context, v *load.View, by record.Reporter) error {
 	if number == 0 && l.Pull != nil {
 		home, number = intake.ClosedTicket(l.Pull.Body)
 	}
-	if l.ID == "" || !slices.ContainsFunc(l.Project.Config.GitHub.ReportsTo, func(repo string) bool { return strings.EqualFold(repo, home) }) {
+	if l.ID == "" ||
+		!slices.ContainsFunc(
+			l.Project.Config.GitHub.ReportsTo,
+			func(repo string) bool { return strings.EqualFold(repo, home) },
+		) {
 		return nil
 	}
 	url, err := l.Repo.RemoteURL(ctx, gitstate.OriginName)
@@ -95,7 +100,9 @@ func reportHome(ctx context.Context, v *load.View, by record.Reporter) error {
 	if l.ID == newloop.PullID(report.PR) {
 		item, name = newloop.WorkItem(brief, newloop.IssueID(number)), string(l.ID.Item())
 	}
-	report.Repo, report.Loop = here.String(), record.LoopID(fmt.Sprintf("%s/%s__%s/%s", item, here.Owner, here.Name, name))
+	report.Repo, report.Loop = here.String(), record.LoopID(
+		fmt.Sprintf("%s/%s__%s/%s", item, here.Owner, here.Name, name),
+	)
 	at := strings.LastIndex(url, here.String())
 	homeURL := url[:at] + home + url[at+len(here.String()):]
 	if err := pushReport(ctx, l.Repo, homeURL, report, v.Records); err != nil {
@@ -105,7 +112,13 @@ func reportHome(ctx context.Context, v *load.View, by record.Reporter) error {
 }
 
 // pushReport adds a report to the ledger of the repository at url.
-func pushReport(ctx context.Context, repo *gitstate.Repo, url string, report record.Report, bundle gitstate.Listing) error {
+func pushReport(
+	ctx context.Context,
+	repo *gitstate.Repo,
+	url string,
+	report record.Report,
+	bundle gitstate.Listing,
+) error {
 	book, err := ledger.OpenAt(repo, url)
 	if err != nil {
 		return err

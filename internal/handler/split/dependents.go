@@ -44,7 +44,10 @@ func repoint(ctx context.Context, t *drive.Txn, parent record.LoopID, children [
 	text := render.Brief(brief)
 	for field, ids := range links(brief) {
 		if i := slices.Index(ids, parent); i >= 0 {
-			if text, err = intake.Replace(text, linkValue(field, slices.Concat(ids[:i], children, ids[i+1:]))); err != nil {
+			if text, err = intake.Replace(
+				text,
+				linkValue(field, slices.Concat(ids[:i], children, ids[i+1:])),
+			); err != nil {
 				return err
 			}
 		}
@@ -61,6 +64,10 @@ func inTransactions(ctx context.Context, loops []*load.Loop, held []*drive.Txn, 
 	if len(loops) == 0 {
 		return work(held)
 	}
-	_, err := drive.Run(ctx, loops[0], func(t *drive.Txn) error { return inTransactions(ctx, loops[1:], append(held, t), work) })
+	_, err := drive.Run(
+		ctx,
+		loops[0],
+		func(t *drive.Txn) error { return inTransactions(ctx, loops[1:], append(held, t), work) },
+	)
 	return err
 }

@@ -21,7 +21,8 @@ func fileIssues(ctx context.Context, l *load.Loop, v *load.View, children []*Chi
 	}
 	repo, parent := intake.Ticket(v.Snapshot.Brief.Get(record.FieldTicket))
 	if parent == 0 || repo != "" && !host.Repo().Is(repo) {
-		return fault.Heldf("sub-issues need a parent; name an issue of %s in the brief's %q, or leave out --issues", host.Repo(), record.FieldTicket)
+		return fault.Heldf("sub-issues need a parent; name an issue of %s in the brief's %q, or leave out --issues",
+			host.Repo(), record.FieldTicket)
 	}
 	filed, err := host.SubIssues(ctx, parent)
 	if err != nil {

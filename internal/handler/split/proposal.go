@@ -31,7 +31,15 @@ const maxChildren = 20
 
 // inheritedFields lists the fields that a child has from its parent unless it sets
 // them. Those that measure size, or say when the work is done, are its own.
-var inheritedFields = []record.Field{record.FieldKind, record.FieldModel, record.FieldExternal, record.FieldArtifact, record.FieldCommitOnly, record.FieldWorkItem, record.FieldTasks}
+var inheritedFields = []record.Field{
+	record.FieldKind,
+	record.FieldModel,
+	record.FieldExternal,
+	record.FieldArtifact,
+	record.FieldCommitOnly,
+	record.FieldWorkItem,
+	record.FieldTasks,
+}
 
 // Child is one of the loops that a split makes.
 type Child struct {
@@ -57,10 +65,14 @@ func proposal(ctx context.Context, t *drive.Txn) (text []byte, file string, err 
 		if err := atomicfile.WritePrivate(file, render.SplitTemplate(l.ID)); err != nil {
 			return nil, "", err
 		}
-		return nil, "", &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("describe the children in %s, then run %s", file, v.Snapshot.Command("split"))}
+		return nil, "", &fault.Error{
+			Kind: fault.Waiting,
+			Err:  fmt.Errorf("describe the children in %s, then run %s", file, v.Snapshot.Command("split")),
+		}
 	}
 	size := v.Size()
-	signals := fmt.Sprintf("The brief's band is %s: %s.", size.Band, cmp.Or(strings.Join(size.Reasons, "; "), "nothing in it shows size"))
+	signals := fmt.Sprintf("The brief's band is %s: %s.",
+		size.Band, cmp.Or(strings.Join(size.Reasons, "; "), "nothing in it shows size"))
 	for _, f := range v.Open() {
 		signals += "\n- " + render.Line(f.Text)
 	}
@@ -83,10 +95,20 @@ func proposal(ctx context.Context, t *drive.Txn) (text []byte, file string, err 
 func proposalText(parent record.LoopID, a roles.Split) ([]byte, error) {
 	text := fmt.Appendf(nil, "# Split of %s\n\n%s\n", parent, render.Markdown(render.Line(a.Rationale)))
 	for _, c := range a.Children {
-		fields, err := intake.Fill(nil,
-			intake.Value{Field: record.FieldDefect, Text: c.Defect}, intake.Value{Field: record.FieldSuccess, Text: c.SuccessCriterion},
-			intake.Value{Field: record.FieldScope, Text: c.Scope}, intake.Value{Field: record.FieldDependsOn, Text: render.Line(strings.Join(c.DependsOn, ", "))},
-			intake.Value{Field: record.FieldConflictsWith, Text: render.Line(strings.Join(c.ConflictsWith, ", "))})
+		fields, err := intake.Fill(
+			nil,
+			intake.Value{
+				Field: record.FieldDefect,
+				Text:  c.Defect,
+			},
+			intake.Value{Field: record.FieldSuccess, Text: c.SuccessCriterion},
+			intake.Value{
+				Field: record.FieldScope,
+				Text:  c.Scope,
+			},
+			intake.Value{Field: record.FieldDependsOn, Text: render.Line(strings.Join(c.DependsOn, ", "))},
+			intake.Value{Field: record.FieldConflictsWith, Text: render.Line(strings.Join(c.ConflictsWith, ", "))},
+		)
 		if err != nil {
 			return nil, fmt.Errorf("child %s: %w", c.Name, err)
 		}
@@ -111,7 +133,8 @@ func children(v *load.View, proposal []byte) ([]*Child, error) {
 		id, err := record.ParseLoopID(childID(v.Loop.ID, section.Name))
 		usable := err == nil && section.Name != "" && siblings[named] == "" && id != v.Loop.ID
 		if !usable {
-			return nil, fault.Heldf("%q cannot name a child; give each a short heading of its own, such as ## parser", section.Name)
+			return nil, fault.Heldf("%q cannot name a child; give each a short heading of its own, such as ## parser",
+				section.Name)
 		}
 		siblings[named], siblings[id] = id, id
 	}
@@ -164,15 +187,21 @@ func child(v *load.View, section intake.ChildBrief, siblings map[record.LoopID]r
 	}
 	size := policy.Measure(&record.Bundle{Brief: brief, Lineage: childLineage(v)}, v.Loop.Project.Config.Policy.Sizing)
 	return &Child{
-		ID: req.ID, Branch: req.ID.Branch(), Defect: brief.Get(record.FieldDefect), Ticket: brief.Get(record.FieldTicket),
-		DependsOn: append([]record.LoopID{}, verdict.Prerequisites(brief)...), Size: size, brief: brief,
+		ID:        req.ID,
+		Branch:    req.ID.Branch(),
+		Defect:    brief.Get(record.FieldDefect),
+		Ticket:    brief.Get(record.FieldTicket),
+		DependsOn: append([]record.LoopID{}, verdict.Prerequisites(brief)...),
+		Size:      size,
+		brief:     brief,
 	}, nil
 }
 
 // links yields the fields of a brief that name other loops.
 func links(b *record.Brief) iter.Seq2[record.Field, []record.LoopID] {
 	return func(yield func(record.Field, []record.LoopID) bool) {
-		_ = yield(record.FieldDependsOn, b.DependsOn) && yield(record.FieldStacksOn, b.StacksOn) && yield(record.FieldConflictsWith, b.ConflictsWith)
+		_ = yield(record.FieldDependsOn, b.DependsOn) && yield(record.FieldStacksOn, b.StacksOn) &&
+			yield(record.FieldConflictsWith, b.ConflictsWith)
 	}
 }
 
@@ -199,7 +228,10 @@ func inOrder(waiting []*Child) ([]*Child, error) {
 	var ordered []*Child
 	for len(waiting) > 0 {
 		ready := slices.IndexFunc(waiting, func(c *Child) bool {
-			return !slices.ContainsFunc(waiting, func(other *Child) bool { return slices.Contains(c.DependsOn, other.ID) })
+			return !slices.ContainsFunc(
+				waiting,
+				func(other *Child) bool { return slices.Contains(c.DependsOn, other.ID) },
+			)
 		})
 		if ready < 0 {
 			return nil, fault.Heldf("there is a cycle among the dependencies of %s", phrase.List(childIDs(waiting)))

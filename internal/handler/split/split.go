@@ -78,9 +78,11 @@ func planSplit(ctx context.Context, t *drive.Txn, req Request, s *Outcome) (err 
 	case v.State() == record.Discontinued:
 		return fault.Heldf("%s was %s", l.ID, v.Reason())
 	case v.Done():
-		return fault.Heldf("%s is accepted; to split it all the same, first send it back with %s", l.ID, v.Snapshot.Command("signoff --iterate-plan --reason WHY"))
+		return fault.Heldf("%s is accepted; to split it all the same, first send it back with %s",
+			l.ID, v.Snapshot.Command("signoff --iterate-plan --reason WHY"))
 	case depth >= l.Project.Config.Policy.Sizing.MaxSplits && !req.Force:
-		return fault.Heldf("%s comes of %s already; rethink the plan, or pass --force", l.ID, phrase.Count(depth, "split"))
+		return fault.Heldf("%s comes of %s already; rethink the plan, or pass --force",
+			l.ID, phrase.Count(depth, "split"))
 	}
 	s.Proposal = req.ProposalName
 	if req.Proposal == nil {
@@ -97,7 +99,14 @@ func planSplit(ctx context.Context, t *drive.Txn, req Request, s *Outcome) (err 
 		return err
 	}
 	for _, c := range children {
-		if err := checkChild(ctx, l, c, childIDs(children), verdict.Prerequisites(v.Snapshot.Brief), branches); err != nil {
+		if err := checkChild(
+			ctx,
+			l,
+			c,
+			childIDs(children),
+			verdict.Prerequisites(v.Snapshot.Brief),
+			branches,
+		); err != nil {
 			return err
 		}
 	}
@@ -106,7 +115,13 @@ func planSplit(ctx context.Context, t *drive.Txn, req Request, s *Outcome) (err 
 }
 
 // checkChild refuses a child that depends on no known loop, or whose id or branch is taken.
-func checkChild(ctx context.Context, l *load.Loop, c *Child, siblings, inherited []record.LoopID, branches []gitstate.Branch) error {
+func checkChild(
+	ctx context.Context,
+	l *load.Loop,
+	c *Child,
+	siblings, inherited []record.LoopID,
+	branches []gitstate.Branch,
+) error {
 	for _, id := range c.DependsOn {
 		if slices.Contains(siblings, id) || slices.Contains(inherited, id) {
 			continue
@@ -127,7 +142,10 @@ func checkChild(ctx context.Context, l *load.Loop, c *Child, siblings, inherited
 		return err
 	}
 	// Git has no room for both a and a/b.
-	if i := slices.IndexFunc(branches, func(b gitstate.Branch) bool { return strings.HasPrefix(b.Name+"/", c.Branch+"/") }); i >= 0 {
+	if i := slices.IndexFunc(
+		branches,
+		func(b gitstate.Branch) bool { return strings.HasPrefix(b.Name+"/", c.Branch+"/") },
+	); i >= 0 {
 		return fault.Heldf("the branch %s exists; give that child another heading", branches[i].Name)
 	}
 	return nil
@@ -163,7 +181,11 @@ func makeChildren(ctx context.Context, t *drive.Txn, req Request, children []*Ch
 	}
 	var branches []gitstate.Branch
 	for _, c := range children {
-		req := newloop.Request{ID: c.ID, Brief: render.Brief(c.brief), Values: []intake.Value{{Field: record.FieldTicket, Text: c.Ticket}}}
+		req := newloop.Request{
+			ID:     c.ID,
+			Brief:  render.Brief(c.brief),
+			Values: []intake.Value{{Field: record.FieldTicket, Text: c.Ticket}},
+		}
 		files, _, err := req.Bundle(l.Target.Name)
 		if err != nil {
 			return err
@@ -188,7 +210,15 @@ func makeChildren(ctx context.Context, t *drive.Txn, req Request, children []*Ch
 }
 
 // lineageCommit writes a commit of a loop's files and lineage, and moves no ref.
-func lineageCommit(ctx context.Context, l *load.Loop, parent gitstate.Commit, id record.LoopID, files record.Files, lineage *record.Lineage, what string) (gitstate.Commit, error) {
+func lineageCommit(
+	ctx context.Context,
+	l *load.Loop,
+	parent gitstate.Commit,
+	id record.LoopID,
+	files record.Files,
+	lineage *record.Lineage,
+	what string,
+) (gitstate.Commit, error) {
 	if err := files.Put(record.FileLineage, lineage); err != nil {
 		return gitstate.Commit{}, err
 	}

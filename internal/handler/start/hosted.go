@@ -34,7 +34,13 @@ func Issue(ctx context.Context, p *load.Project, number int, req newloop.Request
 
 // Pull checks out an open pull request. Unless it has a loop, it begins
 // one whose brief is the description, in a work item or none.
-func Pull(ctx context.Context, p *load.Project, number int, item record.LoopID, own newloop.Request) (*load.View, error) {
+func Pull(
+	ctx context.Context,
+	p *load.Project,
+	number int,
+	item record.LoopID,
+	own newloop.Request,
+) (*load.View, error) {
 	pushed, err := hosted.Find(ctx, p, hosted.Address{Number: number, Pushed: true})
 	if err != nil {
 		return nil, err
@@ -51,7 +57,13 @@ func Pull(ctx context.Context, p *load.Project, number int, item record.LoopID, 
 		req.Brief = render.IssueBrief(pull.Title, pull.Body)
 	}
 	req.Files = record.Files{}
-	link := &record.Publish{Repo: pull.Forge.Repo().String(), Branch: pull.Head.Branch, Base: pull.Base.Branch, PR: number, URL: pull.URL}
+	link := &record.Publish{
+		Repo:   pull.Forge.Repo().String(),
+		Branch: pull.Head.Branch,
+		Base:   pull.Base.Branch,
+		PR:     number,
+		URL:    pull.URL,
+	}
 	if err := req.Files.Put(record.FilePublish, link); err != nil {
 		return nil, err
 	}
@@ -101,7 +113,8 @@ func checkOut(ctx context.Context, p *load.Project, pr *forge.Pull) (gitstate.Br
 		return local, err
 	}
 	if len(missing.Commits) > 0 {
-		return local, fault.Heldf("the branch %s lacks commits of pull request %d; switch to it and run git pull %s %s", name, pr.Number, gitstate.OriginName, pr.Ref)
+		return local, fault.Heldf("the branch %s lacks commits of pull request %d; switch to it and run git pull %s %s",
+			name, pr.Number, gitstate.OriginName, pr.Ref)
 	}
 	return local, p.Repo.Switch(ctx, name)
 }

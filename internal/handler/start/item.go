@@ -110,11 +110,18 @@ func pointAtItem(ctx context.Context, p *load.Project, req *newloop.Request) err
 		if err := item.ReadOutlines(v.Snapshot.Item); err != nil {
 			return err
 		}
-		if err := intake.CheckTasks(v.Snapshot.Item.Documents[record.FileTasks].Outline, req.Values[i].Text); err != nil {
+		if err := intake.CheckTasks(
+			v.Snapshot.Item.Documents[record.FileTasks].Outline,
+			req.Values[i].Text,
+		); err != nil {
 			return fault.Usagef("--tasks: %w of %s/%s", err, item.Dir(), record.FileTasks)
 		}
 	}
-	req.Values = append(req.Values, intake.Value{Field: record.FieldWorkItem, Text: string(item.ID)}, intake.Value{Field: record.FieldArtifact, Text: item.Dir() + "/"})
+	req.Values = append(
+		req.Values,
+		intake.Value{Field: record.FieldWorkItem, Text: string(item.ID)},
+		intake.Value{Field: record.FieldArtifact, Text: item.Dir() + "/"},
+	)
 	return nil
 }
 

@@ -50,7 +50,10 @@ func resume(ctx context.Context, p *load.Project, req newloop.Request) (newloop.
 	}
 	if built {
 		carried := intake.CarriedFrom(b, b.AttemptNumber())
-		carried.Reason = cmp.Or(carried.Reason, fmt.Sprintf("This attempt was imported as %s, without its patch.", v.State()))
+		carried.Reason = cmp.Or(
+			carried.Reason,
+			fmt.Sprintf("This attempt was imported as %s, without its patch.", v.State()),
+		)
 		if err := files.Put(archive+record.FileCarryForward, carried); err != nil {
 			return req, err
 		}

@@ -50,14 +50,22 @@ func Loop(ctx context.Context, p *load.Project, req newloop.Request) (*load.View
 }
 
 // branchFor returns the branch that a new loop belongs on: the current one, or a new one that it switches to.
-func branchFor(ctx context.Context, p *load.Project, current *load.Loop, id record.LoopID, brief *record.Brief) (none gitstate.Branch, _ error) {
+func branchFor(
+	ctx context.Context,
+	p *load.Project,
+	current *load.Loop,
+	id record.LoopID,
+	brief *record.Brief,
+) (none gitstate.Branch, _ error) {
 	branch, at := p.Head, p.Head.Tip
 	onLoop := current.Subject == verdict.OpenLoop || current.Landed()
 	switch {
 	case onLoop && branch.Name == p.Base.Name:
-		return none, fault.Heldf("%s has %s, which is not on %s yet; push it first", branch.Name, current.ID, p.Base.Label())
+		return none, fault.Heldf("%s has %s, which is not on %s yet; push it first",
+			branch.Name, current.ID, p.Base.Label())
 	case onLoop && (current.Landed() || !slices.Contains(verdict.Prerequisites(brief), current.ID)):
-		return none, fault.Heldf("this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
+		return none, fault.Heldf(
+			"this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID, p.Base.Name, current.ID.Short())
 	case current.Subject == verdict.WorkItem, branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
 		// What is checked out is no part of the change: a work item's documents, or another target.
@@ -69,8 +77,13 @@ func branchFor(ctx context.Context, p *load.Project, current *load.Loop, id reco
 		fallthrough
 	case current.ID != "", branch.Name == p.Base.Name, !branch.IsLocal():
 		if n := len(current.Commits); n > 0 && branch.Name == p.Base.Name {
-			p.Tell(load.Event{Text: fmt.Sprintf("%s has %s that %s lacks; push before you sign off, unless that is part of this change",
-				branch.Name, phrase.Count(n, "commit"), p.Base.Label())})
+			p.Tell(
+				load.Event{
+					Text: fmt.Sprintf(
+						"%s has %s that %s lacks; push before you sign off, unless that is part of this change",
+						branch.Name, phrase.Count(n, "commit"), p.Base.Label()),
+				},
+			)
 		}
 		return newBranch(ctx, p, id.Branch(), at)
 	}
@@ -78,7 +91,13 @@ func branchFor(ctx context.Context, p *load.Project, current *load.Loop, id reco
 }
 
 // begin commits a new PR loop's first records on a local branch.
-func begin(ctx context.Context, p *load.Project, id record.LoopID, branch gitstate.Branch, files record.Files) (*load.View, error) {
+func begin(
+	ctx context.Context,
+	p *load.Project,
+	id record.LoopID,
+	branch gitstate.Branch,
+	files record.Files,
+) (*load.View, error) {
 	branch, err := drive.Begin(ctx, p.Handle(verdict.OpenLoop, id, branch, p.Base, branch.Tip), files)
 	if err != nil {
 		return nil, err
@@ -109,7 +128,9 @@ func Unused(ctx context.Context, p *load.Project, id record.LoopID) error {
 // newBranch makes a branch at a commit and switches to it.
 func newBranch(ctx context.Context, p *load.Project, name string, at gitstate.Commit) (gitstate.Branch, error) {
 	if _, err := p.Repo.FindBranch(name, gitstate.Heads); err == nil {
-		return gitstate.Branch{}, fault.Heldf("the branch %s exists; switch to it and start the loop there, or choose another name", name)
+		return gitstate.Branch{}, fault.Heldf(
+			"the branch %s exists; switch to it and start the loop there, or choose another name",
+			name)
 	}
 	// Fail before the switch, not after it.
 	if _, err := p.Repo.Identity(ctx); err != nil {
@@ -135,7 +156,8 @@ func restart(ctx context.Context, l *load.Loop, req newloop.Request, files recor
 		}
 		hasBrief := !verdict.Blank(s.Brief) || s.BriefErr != nil // One that cannot be parsed counts too.
 		if hasBrief {
-			return fault.Heldf("%s already has a brief; edit %s/%s and run git pdca next", l.ID, l.Dir(), record.FileBriefText)
+			return fault.Heldf("%s already has a brief; edit %s/%s and run git pdca next",
+				l.ID, l.Dir(), record.FileBriefText)
 		}
 		delete(files, record.FileGraphState)
 		return t.Record(ctx, "take in the brief", files)
