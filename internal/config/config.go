@@ -32,11 +32,6 @@ type Project struct {
 	Root string `toml:"root" doc:"Directory that holds the records."`
 }
 
-// Worktree is the [worktree] table.
-type Worktree struct {
-	Setup string `toml:"setup" doc:"Shell command that prepares a pooled worktree, such as npm ci."`
-}
-
 // Default returns the config of an empty pdca.toml.
 func Default() *Config {
 	return &Config{
@@ -56,6 +51,7 @@ func (c *Config) validate(v *validator) {
 	}
 	c.Doctor.validate(v.at("doctor"))
 	c.Gates.validate(v.at("gates"))
+	c.Worktree.validate(v.at("worktree"))
 	c.validateRoles(v.at("roles"))
 	c.Driver.validate(v.at("driver"))
 	c.Exempt.validate(v.at("exempt"))

@@ -139,7 +139,7 @@ func tableOf(t reflect.Type) (table tableKeys) {
 		return seen.(tableKeys)
 	}
 	for _, f := range reflect.VisibleFields(t) {
-		if name := f.Tag.Get("toml"); name != "" && name != "-" {
+		if name, _, _ := strings.Cut(f.Tag.Get("toml"), ","); name != "" && name != "-" {
 			table.keys, table.types = append(table.keys, name), append(table.types, f.Type)
 		}
 	}
