@@ -8,8 +8,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { cases["act"], cases["extensions"] = study, extensions }
-
 const plantedFault = "is ignored, so a failed write goes unnoticed"
 
 func study(b *bench) {

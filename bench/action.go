@@ -12,8 +12,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 )
 
-func init() { cases["action"] = actionCost }
-
 // fakeHost keeps a fake GitHub's files in the benchmark's directory, and stops it.
 type fakeHost struct {
 	dir      string

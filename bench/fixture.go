@@ -56,7 +56,8 @@ func (b *bench) sized(name string, n size) *repo {
 					files[record.FileSigners] = signers
 				}
 				// Twenty to a commit keeps the fixture quick to make.
-				if maps.Copy(files, acceptedLoop(key, i)); i%20 == 19 || i == n.landed-1 {
+				maps.Copy(files, acceptedLoop(key, i))
+				if i%20 == 19 || i == n.landed-1 {
 					commit("main", "", files)
 					files = record.Files{}
 				}

@@ -9,8 +9,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
-func init() { cases["parallel-gates"] = parallelGates }
-
 const lefthookVersion = "2.3.3"
 
 // parallelGates runs the same eight commands as gates and as lefthook's jobs.

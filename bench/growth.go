@@ -5,12 +5,6 @@ import (
 	"time"
 )
 
-func init() {
-	cases["growth"] = func(b *bench) { b.grow(loopRows, nil) }
-	cases["growth-steering"] = func(b *bench) { b.grow(steeringRows, nil) }
-	cases["growth-act"] = func(b *bench) { b.grow(actRows, nil) }
-}
-
 // row is a command whose growth is measured.
 type row struct {
 	name, note string

@@ -7,8 +7,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { cases["growth-plans"] = growthOfPlans }
-
 // growthOfPlans times the plan verbs by the count of tasks. A usual plan is too
 // small to show any growth beside the start of a process.
 func growthOfPlans(b *bench) {
@@ -37,7 +35,8 @@ func (b *bench) planned(tasks int) *repo {
 		file := func(n int) string { return fmt.Sprintf("src/%d/%d.txt", n/100, n) }
 		var sections, waves strings.Builder
 		for n := 1; n <= tasks; n++ {
-			if fmt.Fprintf(&sections, "### Task %d: Part %[1]d\n\nAdd a file.\n\nFiles: %s\nAcceptance: true\n\n", n, file(n)); n%10 == 0 {
+			fmt.Fprintf(&sections, "### Task %d: Part %[1]d\n\nAdd a file.\n\nFiles: %s\nAcceptance: true\n\n", n, file(n))
+			if n%10 == 0 {
 				fmt.Fprintf(&waves, "| %d | %d-%d |\n", n/10, n-9, n)
 			}
 		}

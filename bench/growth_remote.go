@@ -18,14 +18,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() {
-	cases["growth-github"] = growthOnGitHub
-	cases["growth-servers"] = func(b *bench) {
-		b.growth("`serve`: a request for every loop", serveRequest)
-		b.growth("`mcp`: a call for this loop's status", mcpCall)
-	}
-}
-
 // growthOnGitHub gives each run a new origin on the fake GitHub, with a pull request that someone has reviewed.
 func growthOnGitHub(b *bench) {
 	hub, stop := b.fakeGitHub()
@@ -112,4 +104,9 @@ func mcpCall(r *repo) (took time.Duration) {
 		took = timeRequest(func() output.Result { return call("tools/call", `{"name":"status","arguments":{"loop":"fix"}}`) })
 	})
 	return took
+}
+
+func growthOfServers(b *bench) {
+	b.growth("`serve`: a request for every loop", serveRequest)
+	b.growth("`mcp`: a call for this loop's status", mcpCall)
 }

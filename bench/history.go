@@ -7,11 +7,6 @@ import (
 	"strings"
 )
 
-func init() {
-	cases["report"] = reportPage
-	cases["import"] = importInstance
-}
-
 func reportPage(b *bench) {
 	r := b.large()
 	r.compare("`report`, large, cold", timing{cmd: "git-pdca report", prepare: "rm -rf .git/pdca/cache", runs: 3}, lsTree, 0)

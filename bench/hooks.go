@@ -2,11 +2,6 @@ package main
 
 import "fmt"
 
-func init() {
-	cases["hooks"] = func(b *bench) { hooks(b.small(), "", hookBound) }
-	cases["hooks-large"] = func(b *bench) { hooks(b.large(), ", large", largeBound) }
-}
-
 // hooks times what each hook does on an ordinary day, on the branch of an accepted loop.
 func hooks(r *repo, where string, bound float64) {
 	// This hook must read the index, which takes git itself longer the more files there are.

@@ -8,8 +8,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { cases["items"] = workItems }
-
 // documentSize is that of each of an item's four documents.
 const documentSize = 6 << 10
 

@@ -12,8 +12,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { growers = append(growers, reportMerges) }
-
 // reportMerges gives each landed loop the Action's report of its merge, in origin's ledger.
 func reportMerges(r *repo, n size) {
 	if n.landed == 0 {
@@ -38,7 +36,8 @@ func reportMerges(r *repo, n size) {
 			for file, data := range bundle {
 				files[path.Join(record.ReportsDir(id), name.String(), file)], files[path.Join(record.MergedDir(id, name), file)] = data, data
 			}
-			if files[record.PullDir("acme/app", i+1)+"/"+id.Flat()] = nil; i%100 == 99 || i == n.landed-1 {
+			files[record.PullDir("acme/app", i+1)+"/"+id.Flat()] = nil
+			if i%100 == 99 || i == n.landed-1 {
 				commit(record.LedgerBranch, "", files)
 				files = record.Files{}
 			}

@@ -5,13 +5,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() {
-	cases["loop"] = func(b *bench) { oneLoop(b.small(), "", readBound) }
-	cases["loop-large"] = func(b *bench) { oneLoop(b.large(), ", large", largeBound) }
-	cases["list"] = listing
-	cases["noisy-gate"] = noisyGate
-}
-
 func oneLoop(r *repo, where string, bound float64) {
 	r.compare("`status ID`"+where, timing{cmd: "git-pdca status fix"}, revParse, bound)
 	r.compare("`check`"+where, timing{cmd: "git-pdca check"}, revParse, bound)

@@ -19,9 +19,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/testenv"
 )
 
-// cases holds each area's measurements. A case's file adds it.
-var cases = map[string]func(*bench){}
-
 // bench is one run. A step that cannot be done panics: there is no figure to report.
 type bench struct {
 	// dir is scratch space, and bin holds the programs under test.

@@ -13,8 +13,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { cases["plan"] = planCases }
-
 // oneSecondCoder takes a second over a change of one file.
 const oneSecondCoder = `[presets.default.coder.medium]
 runner = "command"

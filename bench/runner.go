@@ -7,8 +7,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-func init() { cases["runner"] = runners }
-
 // Each program gives its answer at once, so all the time is ours.
 const (
 	instantBuilder  = `echo $$ >>src/fix.txt; echo '{"notes": ""}' >$PDCA_OUTPUT`
