@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -13,11 +15,32 @@ import (
 // LoopOn returns the handle on a branch, judged against onto. Its loop is the
 // one whose graph-state.json it adds.
 func (p *Project) LoopOn(ctx context.Context, branch, onto gitstate.Branch) (*Loop, error) {
-	history, err := p.Repo.Since(ctx, onto.Tip.ID, branch.Tip.ID)
-	if err != nil {
+	var (
+		history *gitstate.History
+		group   errgroup.Group
+	)
+	// Both wait for git, and with thousands of loops the second takes as long as the first.
+	group.Go(func() (err error) {
+		history, err = p.Repo.Since(ctx, onto.Tip.ID, branch.Tip.ID)
+		return err
+	})
+	group.Go(func() error { return readLoopDirs(p, onto.Tip.Tree, branch.Tip.Tree) })
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	return loopIn(ctx, p, history, branch, onto)
+}
+
+// readLoopDirs brings two trees' directories of loops into memory, unless they are the same.
+func readLoopDirs(p *Project, trees ...record.ObjectID) error {
+	dirs, err := p.Repo.Subtrees(trees, p.Root())
+	if err != nil {
+		return err
+	}
+	if dirs[0] == dirs[1] {
+		return nil
+	}
+	return p.Repo.Preload(dirs)
 }
 
 // loopIn is LoopOn with the history read already.
