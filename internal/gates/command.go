@@ -13,6 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/secret"
 )
 
 // command is one run of a shell command under the gate protocol.
@@ -20,6 +21,7 @@ type command struct {
 	script, dir string
 	env         []string
 	limit       time.Duration
+	secrets     secret.Set
 	// deferral is what a PDCA-DEFERRED line makes of a run that exits 0.
 	deferral deferral
 	// log gets the output, bounded and with secrets masked.
@@ -46,7 +48,7 @@ func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
 
 // command returns the run of a job's command in dir, with the protocol's variables.
 func (s *session) command(job Job, dir string, log io.Writer) command {
-	c := command{script: job.Gate.Cmd, dir: dir, limit: job.Gate.Timeout(), log: log}
+	c := command{script: job.Gate.Cmd, dir: dir, limit: job.Gate.Timeout(), secrets: s.Secrets, log: log}
 	bundle := ""
 	if s.Bundle != "" {
 		bundle = filepath.Join(dir, filepath.FromSlash(s.Bundle))
@@ -63,7 +65,9 @@ func (s *session) command(job Job, dir string, log io.Writer) command {
 }
 
 // scrubber masks withheld variables too: a gate may find their values elsewhere.
-func (c command) scrubber() *scrubber { return newScrubber(append(os.Environ(), c.env...), c.dir) }
+func (c command) scrubber() *scrubber {
+	return newScrubber(slices.Concat(c.secrets, secret.FromEnv(append(os.Environ(), c.env...))), c.dir)
+}
 
 // run returns an error only if ctx ended or the log could not be written.
 func (c command) run(ctx context.Context) (outcome, error) {
@@ -95,8 +99,10 @@ func (c command) run(ctx context.Context) (outcome, error) {
 
 // Probe runs a doctor check or a worktree's setup in dir as a gate would be run.
 // It is ok when it passes. The error is nil unless ctx ended.
-func Probe(ctx context.Context, dir, cmd string, timeout time.Duration) (ok bool, evidence string, err error) {
-	probe := command{script: cmd, dir: dir, limit: timeout, log: io.Discard}
+func Probe(
+	ctx context.Context, dir, cmd string, timeout time.Duration, secrets secret.Set,
+) (ok bool, evidence string, err error) {
+	probe := command{script: cmd, dir: dir, limit: timeout, secrets: secrets, log: io.Discard}
 	o, err := probe.run(ctx)
 	return o.result == record.Pass, o.evidence, err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/secret"
 )
 
 // Workspace supplies the checkouts that gates run in. Run calls it from one
@@ -53,6 +54,8 @@ type Request struct {
 	// Shared is added for every gate. It may point at content that no digest
 	// covers, so a run with it neither reads nor writes the cache.
 	Shared []string
+	// Secrets are masked in rows and logs, as those in the environment always are.
+	Secrets secret.Set
 	// Output, if set, gets each finished gate's log just before its Event.
 	Output io.Writer
 	// Progress, if set, is called with one Event at a time.

@@ -447,7 +447,7 @@ func TestTheOldestLogsArePruned(t *testing.T) {
 
 func TestProbe(t *testing.T) {
 	for cmd, want := range map[string]string{"echo v1": "true v1", "echo old; exit 2": "false old", "echo gone; exit 77": "false gone"} {
-		if ok, evidence, err := Probe(t.Context(), t.TempDir(), cmd, time.Minute); err != nil ||
+		if ok, evidence, err := Probe(t.Context(), t.TempDir(), cmd, time.Minute, nil); err != nil ||
 			fmt.Sprint(ok, " ", evidence) != want {
 			t.Errorf("%s: got %v, %q, %v", cmd, ok, evidence, err)
 		}

@@ -88,7 +88,7 @@ func (w *logWriter) Write(p []byte) (int, error) {
 	}
 	if newline := bytes.LastIndexByte(p, '\n'); newline >= 0 {
 		end := held + newline + 1
-		w.emit(w.scrub.secrets.Replace(string(w.pending[:end])))
+		w.emit(w.scrub.secrets.MaskValues(string(w.pending[:end])))
 		w.pending = slices.Delete(w.pending, 0, end)
 	}
 	// An open line waits for its end, up to the size of the tail.
@@ -111,7 +111,7 @@ func (w *logWriter) dropAllButTail() {
 
 // emitLongLine writes most of a very long line, holding back what may begin a secret.
 func (w *logWriter) emitLongLine() {
-	masked := w.scrub.secrets.Replace(string(w.pending))
+	masked := w.scrub.secrets.MaskValues(string(w.pending))
 	end := max(0, len(masked)-w.scrub.edge)
 	w.emit(masked[:end])
 	w.pending = append(w.pending[:0], masked[end:]...)
@@ -119,7 +119,7 @@ func (w *logWriter) emitLongLine() {
 
 // Close writes what is pending, and returns the first error of any write.
 func (w *logWriter) Close() error {
-	rest := w.scrub.secrets.Replace(string(w.pending))
+	rest := w.scrub.secrets.MaskValues(string(w.pending))
 	if w.dropped > 0 {
 		// The cut may have left the end of a secret.
 		rest = rest[min(len(rest), w.scrub.edge):]

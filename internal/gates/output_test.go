@@ -15,6 +15,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/secret"
 	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
 
@@ -28,8 +29,8 @@ func TestSecretsNeverReachARecordOrALog(t *testing.T) {
 	padding := strings.Repeat(".", 114)
 	row := run(t, request(t, job("g", `echo withheld-value "$signing_key"; echo $DATABASE_URL p@ss-word $MAX_TOKENS $KEYBOARD
 printf 's3cr3t\033[0m-value\n'; echo `+padding+`$DEPLOY_TOKEN; exit 1`)))[0]
-	if want := "*** ***\n***\npostgres://***@db/app *** 4096 dvorak\n***\n" + padding + mask; row.Tail != want ||
-		row.Evidence != padding+mask {
+	if want := "*** ***\n***\npostgres://***@db/app *** 4096 dvorak\n***\n" + padding + secret.Hidden; row.Tail != want ||
+		row.Evidence != padding+secret.Hidden {
 		t.Errorf("evidence %q, tail %q", row.Evidence, row.Tail)
 	}
 	if log := read(t, row.Log); strings.Contains(log, "s3cr3t-value") || strings.Contains(log, "-line") {
@@ -38,9 +39,9 @@ printf 's3cr3t\033[0m-value\n'; echo `+padding+`$DEPLOY_TOKEN; exit 1`)))[0]
 }
 
 func TestNoCutLeavesPartOfASecret(t *testing.T) {
-	secret := "Q" + strings.Repeat("Z", 997)
-	scrub := newScrubber([]string{"A_SECRET=" + secret}, "")
-	for _, unit := range []string{secret, secret + "\n", secret[:500] + "\x1b[m" + secret[500:]} {
+	value := "Q" + strings.Repeat("Z", 997)
+	scrub := newScrubber(secret.FromEnv([]string{"A_SECRET=" + value}), "")
+	for _, unit := range []string{value, value + "\n", value[:500] + "\x1b[m" + value[500:]} {
 		var kept bytes.Buffer
 		said, log := &scanner{width: scrub.width()}, &logWriter{out: &kept, scrub: scrub}
 		for chunk := range slices.Chunk([]byte(strings.Repeat(unit, 12_000)), 32<<10) {
@@ -145,8 +146,8 @@ func TestHowOutputIsSplitChangesNothing(t *testing.T) {
 func FuzzOutput(f *testing.F) {
 	f.Add("PDCA-EVIDENCE: \x1b]0;title\nok\u202e\xc3", "https://u:password@h")
 	f.Add("a_test.go:1: why\n--- SKIP: TestA (0s)\nOK (skipped=", "x")
-	f.Fuzz(func(t *testing.T, output, secret string) {
-		scrub := newScrubber([]string{"TOKEN=" + secret}, "")
+	f.Fuzz(func(t *testing.T, output, value string) {
+		scrub := newScrubber(secret.FromEnv([]string{"TOKEN=" + value}), "")
 		evidence, tail := asEvidence(scan(output, 7).evidence), scrub.tail([]byte(output))
 		if !utf8.ValidString(evidence+tail) || strings.ContainsAny(evidence+tail, "\x00\x1b\r\u009b\u202e") ||
 			strings.Contains(evidence, "\n") || utf8.RuneCountInString(evidence) > maxEvidence {

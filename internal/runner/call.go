@@ -16,6 +16,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/secret"
 )
 
 // call is one run of a runner's program.
@@ -26,6 +27,8 @@ type call struct {
 	vendor *agent.Vendor
 	// fenced says whether the kernel confines the run.
 	fenced bool
+	// mask makes the runner's words fit to commit.
+	mask func(string) string
 
 	argv, env []string
 	// logins are the files of the user's own that the vendor was lent, and may refresh.
@@ -52,6 +55,7 @@ func (req Request) call(ctx context.Context, prompt string, left allowance) (_ c
 	row.Model = binding.Model
 
 	c := &call{Request: req, left: left, env: proc.UntrustedEnv(), result: callResult{Call: row}}
+	c.mask = slices.Concat(req.Secrets, secret.FromEnv(os.Environ())).Masker(req.Workspace.Dir)
 	c.vendor, _ = agent.Find(binding.Runner)
 	// A command that builds is the user's own script in the user's own worktree, so it gets no fence.
 	c.fenced = canConfine() && (c.vendor != nil || req.Workspace.throwaway)
@@ -64,7 +68,7 @@ func (req Request) call(ctx context.Context, prompt string, left allowance) (_ c
 		return callResult{}, err
 	}
 	c.run(ctx, launch)
-	c.result.mask(req.Workspace.Dir)
+	c.maskResult()
 	return c.result, nil
 }
 
@@ -212,7 +216,7 @@ func (c *call) run(ctx context.Context, launch *agent.Launch) {
 
 	r := &c.result
 	r.fill(launch.Parser.Result(exit.Code), exit)
-	r.detail = cmp.Or(r.detail, strings.TrimSpace(string(stderr)))
+	r.detail = cmp.Or(r.detail, stderr.end(c.mask))
 	// What we saw happen to the process counts for more than what it said.
 	switch {
 	case stopped != "":
@@ -230,6 +234,17 @@ func (c *call) run(ctx context.Context, launch *agent.Launch) {
 	case exit.Code != 0 && r.Ending == "":
 		r.Ending = record.Crashed
 		r.detail = strings.TrimSuffix(fmt.Sprintf("exit status %d: %s", exit.Code, r.detail), ": ")
+	}
+}
+
+// maskResult takes secrets and the workspace's path out of what the runner said,
+// since an agent can read both and its answer is committed.
+func (c *call) maskResult() {
+	r := &c.result
+	r.detail, r.Model = c.mask(r.detail), c.mask(r.Model)
+	// An answer that is too large is refused later, and never recorded.
+	if len(r.answer) > 0 && len(r.answer) <= roles.MaxAnswer {
+		r.answer = secret.MaskJSON(r.answer, c.mask)
 	}
 }
 

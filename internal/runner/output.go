@@ -16,6 +16,8 @@ import (
 const (
 	// maxDetail bounds what an error repeats of a runner's words.
 	maxDetail = 600
+	// maxStderr is enough to hold whole any secret that reaches into the last maxDetail bytes.
+	maxStderr = 16 << 10
 	// maxLine bounds a line of a vendor's stream. Only a tool's output is ever longer.
 	maxLine = 4 * roles.MaxAnswer
 )
@@ -50,13 +52,19 @@ func excerpt(text string, limit int) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-// tailWriter keeps the last maxDetail bytes that are written to it.
+// tailWriter keeps the last maxStderr bytes that are written to it.
 type tailWriter []byte
 
 func (t *tailWriter) Write(p []byte) (int, error) {
-	*t = append(*t, p[max(0, len(p)-maxDetail):]...)
-	*t = (*t)[max(0, len(*t)-maxDetail):]
+	*t = append(*t, p[max(0, len(p)-maxStderr):]...)
+	*t = (*t)[max(0, len(*t)-maxStderr):]
 	return len(p), nil
+}
+
+// end returns the last maxDetail bytes. It masks before it cuts, since part of a secret is not recognised.
+func (t tailWriter) end(mask func(string) string) string {
+	text := mask(string(t))
+	return strings.TrimSpace(text[max(0, len(text)-maxDetail):])
 }
 
 // lineWriter hands over each line that is written to it, cut at maxLine.

@@ -14,6 +14,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/secret"
 )
 
 // maxEcho bounds what a repair repeats of the refused answer.
@@ -30,6 +31,8 @@ type Request struct {
 	// Inputs are on offer, beside the workspace's diff. The role gets those that its manifest lists.
 	Inputs    roles.Inputs
 	Workspace *Workspace
+	// Secrets are masked in what the runner says, as those in the environment always are.
+	Secrets secret.Set
 	// Ended is told of every call, before the next one starts.
 	Ended func(record.Call) error
 }

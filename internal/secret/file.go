@@ -12,26 +12,16 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// maxFile tells a file of settings from data.
-const maxFile = 256 << 10
+// maxRead is how much is read of one file or directory. It tells settings from data.
+const maxRead = 256 << 10
 
 // FromFiles learns the values in the text files that the globs match, and in
 // those below a directory that they match. A glob may match nothing.
 func FromFiles(fsys fs.FS, globs []string) (Set, error) {
 	var s Set
-	visit := func(name string, _ fs.DirEntry, err error) error {
-		if err == nil {
-			err = s.readFile(fsys, name)
-		}
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // A link that leads nowhere.
-		}
-		return err
-	}
+	read := func(match string, _ fs.DirEntry) error { return s.readTree(fsys, match) }
 	for _, glob := range globs {
-		err := doublestar.GlobWalk(fsys, strings.Trim(glob, "/"), func(name string, _ fs.DirEntry) error {
-			return fs.WalkDir(fsys, name, visit)
-		}, doublestar.WithNoFollow())
+		err := doublestar.GlobWalk(fsys, strings.TrimSuffix(glob, "/"), read, doublestar.WithNoFollow())
 		if err != nil {
 			return nil, fmt.Errorf("read %s for values to mask: %w", glob, err)
 		}
@@ -39,14 +29,26 @@ func FromFiles(fsys fs.FS, globs []string) (Set, error) {
 	return s, nil
 }
 
+// readTree reads a file, or the files below a directory, as far as they fit in maxRead.
+func (s *Set) readTree(fsys fs.FS, root string) error {
+	room := int64(maxRead)
+	return fs.WalkDir(fsys, root, func(name string, _ fs.DirEntry, walkErr error) error {
+		info, err := fs.Stat(fsys, name)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // A link that leads nowhere.
+		}
+		if err := errors.Join(walkErr, err); err != nil {
+			return err
+		}
+		if !info.Mode().IsRegular() || info.Size() > room {
+			return nil
+		}
+		room -= info.Size()
+		return s.readFile(fsys, name)
+	})
+}
+
 func (s *Set) readFile(fsys fs.FS, name string) error {
-	info, err := fs.Stat(fsys, name)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() || info.Size() > maxFile {
-		return nil
-	}
 	data, err := fs.ReadFile(fsys, name)
 	if err != nil {
 		return err

@@ -57,6 +57,9 @@ func runRole[A any](ctx context.Context, p *load.Project, id record.LoopID, role
 	if req.Role, err = p.Role(role); err != nil {
 		return out, err
 	}
+	if req.Secrets, err = p.Secrets(); err != nil {
+return out, err
+}
 	task := fmt.Sprintf("%s (%s)", role, req.Binding.Runner)
 	p.Tell(load.Event{Loop: id, Task: task})
 	defer func() {

@@ -137,6 +137,9 @@ func onHead(
 	if len(req.Jobs) == 0 {
 		return nil, nil
 	}
+	if req.Secrets, err = l.Project.Secrets(); err != nil {
+		return nil, err
+	}
 	return gates.Run(ctx, req)
 }
 

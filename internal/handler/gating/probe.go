@@ -12,6 +12,17 @@ import (
 // ProbeTimeout bounds a doctor check.
 const ProbeTimeout = time.Minute
 
+// Probe is gates.Probe with the project's secrets masked.
+func Probe(
+	ctx context.Context, p *load.Project, dir, cmd string, timeout time.Duration,
+) (ok bool, evidence string, err error) {
+	secrets, err := p.Secrets()
+	if err != nil {
+		return false, "", err
+	}
+	return gates.Probe(ctx, dir, cmd, timeout, secrets)
+}
+
 // preflight runs the required doctor checks, so that a broken host is not
 // blamed on a change.
 func preflight(ctx context.Context, p *load.Project, dir string) error {
@@ -19,7 +30,7 @@ func preflight(ctx context.Context, p *load.Project, dir string) error {
 		if !probe.Required {
 			continue
 		}
-		ok, evidence, err := gates.Probe(ctx, dir, probe.Cmd, ProbeTimeout)
+		ok, evidence, err := Probe(ctx, p, dir, probe.Cmd, ProbeTimeout)
 		if err != nil {
 			return fmt.Errorf("run the doctor check %s: %w", probe.ID, err)
 		}
@@ -50,7 +61,7 @@ func AbsentTools(ctx context.Context, p *load.Project, tools []string) ([]string
 			continue
 		}
 		if _, probed := works[probe.ID]; !probed {
-			ok, _, err := gates.Probe(ctx, p.Repo.Top, probe.Cmd, ProbeTimeout)
+			ok, _, err := Probe(ctx, p, p.Repo.Top, probe.Cmd, ProbeTimeout)
 			if err != nil {
 				return nil, fmt.Errorf("run the doctor check %s: %w", probe.ID, err)
 			}

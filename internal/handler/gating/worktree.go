@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -36,7 +35,7 @@ func setUp(ctx context.Context, p *load.Project, tree *workspace.Worktree, commi
 	if p.Config.Worktree.Setup == "" {
 		return nil
 	}
-	ok, evidence, err := gates.Probe(ctx, tree.Top, p.Config.Worktree.Setup, setupTimeout)
+	ok, evidence, err := Probe(ctx, p, tree.Top, p.Config.Worktree.Setup, setupTimeout)
 	if err != nil {
 		return fmt.Errorf("run [worktree] setup: %w", err)
 	}

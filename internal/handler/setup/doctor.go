@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
-	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -47,7 +46,7 @@ func Diagnose(ctx context.Context, p *load.Project) []Diagnosis {
 
 // diagnoseProbe runs one of the policy's own doctor checks.
 func diagnoseProbe(ctx context.Context, p *load.Project, probe config.Probe) Diagnosis {
-	ok, evidence, err := gates.Probe(ctx, p.Repo.Top, probe.Cmd, gating.ProbeTimeout)
+	ok, evidence, err := gating.Probe(ctx, p, p.Repo.Top, probe.Cmd, gating.ProbeTimeout)
 	switch {
 	case err != nil:
 		evidence = err.Error()
@@ -157,7 +156,7 @@ func diagnoseGates(ctx context.Context, p *load.Project) Diagnosis {
 		if !record.IsName(program) {
 			continue
 		}
-		found, _, err := gates.Probe(ctx, p.Repo.Top, "command -v "+program, gating.ProbeTimeout)
+		found, _, err := gating.Probe(ctx, p, p.Repo.Top, "command -v "+program, gating.ProbeTimeout)
 		if err != nil {
 			return Diagnosis{Name: "gates", Health: Broken, Detail: err.Error()}
 		}
