@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -257,6 +258,10 @@ func (x *Exhibit) diffInput(patch []byte) roles.Input {
 	if len(x.Withheld) > 0 {
 		text += fmt.Sprintf("The change also edits %d files that could steer you. "+
 			"They are withheld, and a person reviews them.\n", len(x.Withheld))
+	}
+	if bytes.Contains(patch, []byte("\nBinary files ")) {
+		text += fmt.Sprintf("The diff shows a text file of more than %d MiB as binary. "+
+			"Read the change to one with git diff base -- FILE.\n", workspace.MaxDiffedFile>>20)
 	}
 	if len(patch) > maxInlineDiff {
 		text += "The diff is too long to give here in full. " +

@@ -26,6 +26,9 @@ const (
 	throwawayPool Pool = "throwaway"
 	// maxPacks bounds what earlier uses leave in a throwaway's store.
 	maxPacks = 50
+	// MaxDiffedFile is the size above which a patch treats a file as binary. To compare
+	// texts, git takes some 130 bytes of memory for each line.
+	MaxDiffedFile = 2 << 20
 )
 
 // Throwaway is a repository of two commits, with no history and no object of
@@ -83,7 +86,7 @@ func (t *Throwaway) Reset(ctx context.Context) error {
 func (t *Throwaway) Patch(ctx context.Context, limit int) ([]byte, error) {
 	file := t.inStore("patch")
 	git := gitcmd.Git{Dir: t.Dir, Env: proc.UntrustedEnv()}.WithEnv("GIT_DIR=" + filepath.Join(t.Dir, ".git"))
-	err := git.Run(ctx,
+	err := git.Run(ctx, "-c", "core.bigFileThreshold="+strconv.Itoa(MaxDiffedFile),
 		"diff-tree", "--patch-with-stat", "--find-renames", "--output="+file, string(t.base), string(t.head))
 	if err != nil {
 		return nil, err
