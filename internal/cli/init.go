@@ -116,7 +116,9 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 		for _, line := range run.said {
 			p.line(line...)
 		}
-		if !committed {
+		if run.ConfigLeftOut {
+			p.line(warn("!"), plain(" Your edits of "+record.FileConfig+" take effect once you commit them."))
+		} else if !committed {
 			p.line(dim("Nothing to commit: all of it was set up already."))
 		}
 		if pending != "" {

@@ -23,6 +23,8 @@ type Setup struct {
 	Repo *gitstate.Repo
 	// Files are keyed by their path from the repository's root.
 	Files record.Files
+	// ConfigLeftOut says that Commit found uncommitted edits in the config, and left them so.
+	ConfigLeftOut bool
 
 	head gitstate.Branch
 }
@@ -86,6 +88,12 @@ func (s *Setup) Commit(ctx context.Context, message string) (bool, error) {
 		}
 	}
 	if _, err := s.Repo.Identity(ctx); err != nil {
+		return false, err
+	}
+	if err := s.Repo.RequireIdle(ctx, s.head.Name); err != nil {
+		return false, err
+	}
+	if err := s.leaveOutEdits(ctx); err != nil {
 		return false, err
 	}
 	// What we add to a file that the user has goes into their copy, and git stores that.
