@@ -59,10 +59,10 @@ func refuseWrite(ctx context.Context, l *load.Loop) error {
 	case l.Visit != nil && l.Visit.Host != "":
 		return fault.Heldf("this branch belongs to %s, and a PR loop never moves a work item; run git switch %s first",
 			l.Visit.Host, l.Target.Name)
-	case rebasing != "" && (rebasing == l.Branch.Name || l.Branch.Name == ""):
-		return fault.Heldf("a rebase of %s is under way; finish it with git rebase --continue or --abort", rebasing)
+	case rebasing != "" && l.Branch.Name == "":
+		return l.Repo.RequireIdle(ctx, rebasing)
 	case l.Branch.IsLocal():
-		return nil
+		return l.Repo.RequireIdle(ctx, l.Branch.Name)
 	case l.Pull != nil:
 		return fault.Heldf(
 			"pull request %d has no branch with %s in this clone; decide on GitHub, or run git pdca start --pr %[1]d",

@@ -21,7 +21,8 @@ var ErrMoved = errors.New("the branch moved while git pdca worked on it; run the
 // Advance moves a local branch from its Tip to a commit, and brings along the
 // index and files of the checkout that has it. The user's edits are kept: an
 // edited file that keep selects stays as it is, and any other edited file that
-// the commit changes is a refusal.
+// the commit changes is a refusal. So is an untracked or ignored file in the
+// way, and an operation that RequireIdle finds.
 //
 // The branches in create are made in the same transaction: all move, or none.
 //
@@ -37,6 +38,9 @@ func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file 
 	if now.ID != b.Tip.ID {
 		return fault.Heldf("%w", ErrMoved)
 	}
+	if err := r.RequireIdle(ctx, b.Name); err != nil {
+		return err
+	}
 	m := move{ref: b.Ref, from: b.Tip.ID, to: to.ID, create: create}
 	why, _, _ := strings.Cut(to.Message, "\n")
 	checkout, err := r.CheckoutOf(ctx, b.Name)
@@ -48,10 +52,11 @@ func (r *Repo) Advance(ctx context.Context, b Branch, to Commit, keep func(file 
 	}
 
 	note := r.pendingMoveFile(b.Ref)
+	mover := fileMover{repo: checkout, keep: keep, resuming: exists(note)}
 	if err := atomicfile.WritePrivate(note, m.encode()); err != nil {
 		return err
 	}
-	err = fileMover{repo: checkout, keep: keep}.move(ctx, b.Tip.Tree, to.Tree)
+	err = mover.move(ctx, b.Tip.Tree, to.Tree)
 	if err != nil {
 		if fault.KindOf(err) == fault.Held {
 			return errors.Join(err, os.Remove(note)) // A refusal leaves nothing to finish.

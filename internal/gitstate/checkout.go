@@ -56,7 +56,8 @@ func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
 
 // Switch checks out a local branch and carries the user's edits along.
 func (r *Repo) Switch(ctx context.Context, name string) error {
-	if err := r.Git.Write(ctx, nil, "switch", "--quiet", "--no-guess", "--", name); err != nil {
+	err := r.Git.Write(ctx, nil, "switch", "--quiet", "--no-overwrite-ignore", "--no-guess", "--", name)
+	if err != nil {
 		return fault.Heldf("%w", err)
 	}
 	r.Branch = name
@@ -65,7 +66,8 @@ func (r *Repo) Switch(ctx context.Context, name string) error {
 
 // SwitchNew makes a branch at a commit and checks it out. The user's edits come along.
 func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, error) {
-	if err := r.Git.Write(ctx, nil, "switch", "--quiet", "--create", name, string(at.ID)); err != nil {
+	err := r.Git.Write(ctx, nil, "switch", "--quiet", "--no-overwrite-ignore", "--create", name, string(at.ID))
+	if err != nil {
 		return Branch{}, fault.Heldf("%w", err)
 	}
 	r.Branch = name
@@ -169,18 +171,4 @@ func (r *Repo) RewriteWorkingFile(ctx context.Context, file string, data []byte)
 		return "", err
 	}
 	return r.StoreWorkingFile(ctx, file)
-}
-
-// Rebasing returns the branch that this checkout is in the middle of rebasing, or "".
-func (r *Repo) Rebasing() string {
-	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
-		ref, err := os.ReadFile(filepath.Join(r.GitDir, dir, "head-name"))
-		if err != nil {
-			continue
-		}
-		if name, ok := strings.CutPrefix(strings.TrimSpace(string(ref)), Heads); ok {
-			return name
-		}
-	}
-	return ""
 }

@@ -21,6 +21,8 @@ type fileMover struct {
 	repo *Repo
 	// keep selects the files whose edits stay although the new tree changes them.
 	keep func(file string) bool
+	// resuming says that an earlier move was cut short. Only then can a half-written file be ours.
+	resuming bool
 }
 
 // move is the two-way merge that `git switch` does. Where git refuses, it settles the files that
@@ -31,7 +33,7 @@ func (m fileMover) move(ctx context.Context, from, to record.ObjectID) error {
 	if err != nil {
 		return err
 	}
-	if err := m.spareIgnored(ctx, change); err != nil {
+	if err := m.spareUntracked(ctx, change); err != nil {
 		return err
 	}
 	merge := func() error {
@@ -75,7 +77,13 @@ func (m fileMover) settleEdits(ctx context.Context, change record.Change) error 
 		if err != nil {
 			return err
 		}
+		staged, err := m.hasOwnStagedVersion(ctx, f)
+		if err != nil {
+			return err
+		}
 		switch {
+		case staged:
+			return editsInTheWay(f.Path)
 		case state == cutShort:
 			// With the old entry and no file, the merge writes it again.
 			if err := os.Remove(m.repo.Path(f.Path)); err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -86,11 +94,21 @@ func (m fileMover) settleEdits(ctx context.Context, change record.Change) error 
 			// The merge leaves a file alone when the index already has its new entry.
 			entries = append(entries, indexInfo(f.Path, Entry{Mode: f.NewMode, ID: f.New})...)
 		default:
-			return fault.Heldf(
-				"%s has uncommitted edits that the new commit would overwrite; commit or stash them", f.Path)
+			return editsInTheWay(f.Path)
 		}
 	}
 	return m.repo.Git.Write(ctx, entries, "update-index", "-q", "--refresh", "-z", "--index-info")
+}
+
+// hasOwnStagedVersion reports whether the index holds a version of a file that neither side of the change has.
+func (m fileMover) hasOwnStagedVersion(ctx context.Context, f record.FileChange) (bool, error) {
+	// An earlier move has passed this test, and may have staged a version of its own.
+	if m.resuming || m.keep(f.Path) {
+		return false, nil
+	}
+	line, err := m.repo.Git.Line(ctx, "ls-files", "--format=%(objectname)", "--", f.Path)
+	id := record.ObjectID(line)
+	return id != f.Old && id != f.New, err
 }
 
 // indexInfo is a line for `git update-index --index-info`. An absent entry removes the file from the index.
@@ -101,34 +119,8 @@ func indexInfo(file string, e Entry) string {
 	return fmt.Sprintf("%s %s\t%s\x00", e.Mode, e.ID, file)
 }
 
-// spareIgnored refuses to add a file over one that git ignores, which the merge would overwrite.
-func (m fileMover) spareIgnored(ctx context.Context, change record.Change) error {
-	for _, f := range change {
-		if f.Old != "" || m.keep(f.Path) || !isRegularFile(m.repo.Path(f.Path)) {
-			continue
-		}
-		ignored, err := m.repo.Git.Output(ctx,
-			"--literal-pathspecs", "ls-files", "--others", "--ignored", "--exclude-standard", "--", f.Path)
-		if err != nil {
-			return err
-		}
-		if ignored == "" {
-			continue
-		}
-		state, err := m.stateOf(ctx, f)
-		if err != nil {
-			return err
-		}
-		if state == different {
-			return fault.Heldf("%s is ignored here, and the new commit would overwrite it; move it away", f.Path)
-		}
-	}
-	return nil
-}
-
-func isRegularFile(file string) bool {
-	info, _ := os.Lstat(file) // What cannot be seen is left to git.
-	return info != nil && info.Mode().IsRegular()
+func editsInTheWay(file string) error {
+	return fault.Heldf("%s has uncommitted edits that the new commit would overwrite; commit or stash them", file)
 }
 
 // fileState is how a working file stands to the new side of a change.
@@ -146,16 +138,17 @@ func (m fileMover) stateOf(ctx context.Context, f record.FileChange) (fileState,
 	if err != nil {
 		return different, err
 	}
-	_, statErr := os.Lstat(m.repo.Path(f.Path))
-	exists := statErr == nil
+	target, linkErr := os.Readlink(m.repo.Path(f.Path))
 	switch {
-	case id == "" && exists:
-		return different, nil // It is a directory or a link.
+	case linkErr == nil && BlobID([]byte(target)) == f.New:
+		return written, nil
+	case id == "" && exists(m.repo.Path(f.Path)):
+		return different, nil // It is a directory or another link.
 	case id == f.New:
 		return written, nil
 	case id == "":
 		return cutShort, nil
-	case f.New == "" || id == f.Old:
+	case !m.resuming || f.New == "" || id == f.Old:
 		return different, nil
 	}
 	var blobs [2][]byte

@@ -24,6 +24,9 @@ type Mode string
 // ModeFile is the mode of a regular file that is not executable.
 const ModeFile Mode = "100644"
 
+// ModeSubmodule is the mode of an entry that names a commit of another repository.
+const ModeSubmodule Mode = "160000"
+
 // Fields is the canonical encoding that digests and signatures cover: each
 // field is a netstring, "<length>:<bytes>,".
 type Fields []byte
