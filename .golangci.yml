@@ -41,6 +41,7 @@ linters:
           list-mode: lax
           files:
             - "**/internal/record/**"
+            - "**/internal/replay/**"
             - "**/internal/agent/**"
             - "**/internal/config/**"
             - "**/internal/roles/**"
@@ -55,6 +56,7 @@ linters:
           allow:
             - github.com/git-pdca/gh-pdca/internal/record
             - github.com/git-pdca/gh-pdca/internal/agent
+            - github.com/git-pdca/gh-pdca/internal/replay
             - github.com/git-pdca/gh-pdca/internal/config
             - github.com/git-pdca/gh-pdca/internal/roles
             - github.com/git-pdca/gh-pdca/internal/render
