@@ -3,6 +3,7 @@ package gitstate
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/replay"
@@ -57,4 +58,30 @@ func (b replayBase) SinceRemoval(path string) (record.Change, error) {
 		return nil, err
 	}
 	return b.repo.Diff(last.Tree, b.commit.Tree)
+}
+
+// maxVersions bounds how far back Versions looks.
+const maxVersions = 256
+
+// Versions returns the blobs that a file has been in a commit's history, newest first.
+func (r *Repo) Versions(ctx context.Context, tip record.ObjectID, file string) ([]record.ObjectID, error) {
+	ids, err := r.Git.Lines(ctx, "rev-list", fmt.Sprint("--max-count=", maxVersions), string(tip), "--", file)
+	if err != nil {
+		return nil, fmt.Errorf("list the commits that changed %s: %w", file, err)
+	}
+	commits, err := r.Commits(objectIDs(ids))
+	if err != nil {
+		return nil, err
+	}
+	var versions []record.ObjectID
+	for _, c := range commits {
+		entry, err := r.ReplayBase(ctx, c).File(file)
+		if err != nil {
+			return nil, err
+		}
+		if entry.ID != "" && !slices.Contains(versions, entry.ID) {
+			versions = append(versions, entry.ID)
+		}
+	}
+	return versions, nil
 }

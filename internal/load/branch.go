@@ -65,14 +65,14 @@ func loopIn(ctx context.Context, p *Project, history *gitstate.History, branch, 
 	if l.MergeBase, err = p.Repo.Commit(span.MergeBases[0]); err != nil {
 		return nil, err
 	}
-	if err := l.identify(); err != nil {
+	if err := l.identify(ctx); err != nil {
 		return nil, err
 	}
 	return l, nil
 }
 
 // identify sets the handle's subject and id from the loops that its branch adds.
-func (l *Loop) identify() error {
+func (l *Loop) identify(ctx context.Context) error {
 	own, landed, err := l.added()
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (l *Loop) identify() error {
 	case len(own) == 1 && len(landed) == 0:
 		l.Subject, l.ID = verdict.OpenLoop, own[0]
 	default:
-		if err := l.unstack(own, landed); err != nil {
+		if err := l.unstack(ctx, own, landed); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,15 +15,15 @@ import (
 )
 
 // unstack picks the branch's own loop among those that it adds: the one that
-// sits on all the others. Its change is measured from the commit that it was
-// started on. landed are those that the target has from other commits.
+// sits on all the others. Its change is measured from its footing.
+// landed are those that the target has from other commits.
 //
 //	main---A1---A2              loop a
 //	              \
 //	               B1---B2      loop b, which stacks on a
 //
 // On B2 the branch adds a and b. Its own loop is b, measured from A2.
-func (l *Loop) unstack(own, landed []record.LoopID) error {
+func (l *Loop) unstack(ctx context.Context, own, landed []record.LoopID) error {
 	below, rivals, err := relations(l, own)
 	if err != nil {
 		return err
@@ -43,8 +44,11 @@ func (l *Loop) unstack(own, landed []record.LoopID) error {
 			"%s adds more than one loop: %s; give each its own branch, or name the lower in the upper's %q",
 			describe(l.Branch), phrase.List(own), record.FieldStacksOn)
 	}
-	l.Subject, l.ID, l.MergeBase = verdict.OpenLoop, newest[0], start
+	l.Subject, l.ID = verdict.OpenLoop, newest[0]
 	l.Under = slices.DeleteFunc(own, func(id record.LoopID) bool { return id == l.ID })
+	if l.MergeBase, err = footing(ctx, l, start); err != nil {
+		return fmt.Errorf("find what %s is built on: %w", l.ID, err)
+	}
 	restack := l.Project.Program + " flow " + l.ID.Short()
 	if len(l.Problems) > 0 {
 		l.Problems[0], l.remedy = l.Problems[0]+", or restack it with "+restack, restack

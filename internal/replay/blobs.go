@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"iter"
 
 	"github.com/go-git/go-git/v5/plumbing"
 
@@ -82,18 +83,26 @@ func (b *blobs) rebuild(old, ours, theirs record.ObjectID, head Entry) (bool, er
 	if err != nil {
 		return false, err
 	}
-	guesses, guessed := 0, 0
-	for guess := range lines.Unmerge(texts[0], texts[1], texts[2]) {
-		if blobID(guess) == ours {
-			b.known[ours] = guess
-			return true, nil
+	data, err := b.search(ours, lines.Unmerge(texts[0], texts[1], texts[2]), maxGuesses)
+	if data != nil {
+		b.known[ours] = data
+	}
+	return data != nil, err
+}
+
+// search returns the guess that has an id, or nil if none of the first limit does.
+func (b *blobs) search(id record.ObjectID, guesses iter.Seq[[]byte], limit int) ([]byte, error) {
+	guessed := 0
+	for guess := range guesses {
+		if blobID(guess) == id {
+			return append([]byte{}, guess...), nil
 		}
-		guesses, guessed = guesses+1, guessed+len(guess)
-		if guesses == maxGuesses || guessed > maxGuessed {
+		limit, guessed = limit-1, guessed+len(guess)
+		if limit == 0 || guessed > maxGuessed {
 			break
 		}
 	}
-	return false, b.spend(guessed)
+	return nil, b.spend(guessed)
 }
 
 // merge returns the id of the merge of two edits of a text file. It needs head to rebuild ours from.
