@@ -12,7 +12,6 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
 // The account that GitHub shows for a workflow's commits.
@@ -108,18 +107,4 @@ func setGitConfig(added []gitSetting) error {
 		}
 	}
 	return nil
-}
-
-// checkOutHead puts the loop's head in the checkout for its gates, and returns the way
-// back. A checkout that an earlier step edited is left alone, and the gates get a worktree.
-func (j *job) checkOutHead(ctx context.Context, l *load.Loop) (back func() error, err error) {
-	edits, err := j.repo.Edits(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(edits) > 0 {
-		return func() error { return nil }, nil
-	}
-	l.Project.Head.Ref = l.Branch.Ref
-	return j.repo.Visit(ctx, l.Branch.Tip.ID)
 }

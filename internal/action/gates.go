@@ -169,11 +169,6 @@ func (j *job) runOwed(ctx context.Context, v *load.View, owed []record.GateID) (
 	if len(owed) == 0 {
 		return nil, nil
 	}
-	back, err := j.checkOutHead(ctx, v.Loop)
-	if err != nil {
-		return nil, err
-	}
-	opts := gating.Options{NoCache: true, Publishing: true, Env: v.PullEnv(), Output: j.log}
-	rows, err := gating.Execute(ctx, v, owed, opts)
-	return rows, errors.Join(err, back())
+	opts := gating.Options{NoCache: true, FromNothing: true, Publishing: true, Env: v.PullEnv(), Output: j.log}
+	return gating.Execute(ctx, v, owed, opts)
 }

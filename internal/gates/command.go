@@ -19,9 +19,10 @@ import (
 // command is one run of a shell command under the gate protocol.
 type command struct {
 	script, dir string
-	env         []string
-	limit       time.Duration
-	secrets     secret.Set
+	// inherited is the environment that env is added to. If it is nil, that is proc.UntrustedEnv.
+	inherited, env []string
+	limit          time.Duration
+	secrets        secret.Set
 	// deferral is what a PDCA-DEFERRED line makes of a run that exits 0.
 	deferral deferral
 	// log gets the output, bounded and with secrets masked.
@@ -49,6 +50,9 @@ func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
 // command returns the run of a job's command in dir, with the protocol's variables.
 func (s *session) command(job Job, dir string, log io.Writer) command {
 	c := command{script: job.Gate.Cmd, dir: dir, limit: job.Gate.Timeout(), secrets: s.Secrets, log: log}
+	if s.Environ != nil {
+		c.inherited = s.Environ(dir)
+	}
 	bundle := ""
 	if s.Bundle != "" {
 		bundle = filepath.Join(dir, filepath.FromSlash(s.Bundle))
@@ -75,8 +79,11 @@ func (c command) run(ctx context.Context) (outcome, error) {
 	scan := &scanner{width: scrub.width()}
 	log := &logWriter{out: c.log, scrub: scrub}
 	output := io.MultiWriter(scan, log)
+	if c.inherited == nil {
+		c.inherited = proc.UntrustedEnv()
+	}
 	exit, runErr := proc.Supervise(ctx, proc.Job{
-		Cmd:    proc.Cmd{Argv: proc.Shell(c.script), Dir: c.dir, Env: append(proc.UntrustedEnv(), c.env...)},
+		Cmd:    proc.Cmd{Argv: proc.Shell(c.script), Dir: c.dir, Env: slices.Concat(c.inherited, c.env)},
 		Stdout: output, Stderr: output, Timeout: c.limit,
 	})
 	if err := errors.Join(context.Cause(ctx), log.Close()); err != nil {
@@ -97,7 +104,7 @@ func (c command) run(ctx context.Context) (outcome, error) {
 	return o, nil
 }
 
-// Probe runs a doctor check or a worktree's setup in dir as a gate would be run.
+// Probe runs a doctor check in dir as a gate would be run.
 // It is ok when it passes. The error is nil unless ctx ended.
 func Probe(
 	ctx context.Context, dir, cmd string, timeout time.Duration, secrets secret.Set,

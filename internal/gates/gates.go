@@ -40,6 +40,8 @@ type Request struct {
 	// Settled holds the results of needed gates that are not among Jobs.
 	Settled   map[record.GateID]record.Result
 	Workspace Workspace
+	// Environ, if set, gives the environment that a gate inherits in one of the Workspace's directories.
+	Environ func(dir string) []string
 	// Bundle is the loop's directory, relative to the checkout; empty with no loop.
 	Bundle string
 	Base   record.ObjectID

@@ -1,17 +1,13 @@
 package gitstate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -74,28 +70,6 @@ func (r *Repo) SwitchNew(ctx context.Context, name string, at Commit) (Branch, e
 	return Branch{Name: name, Ref: Heads + name, Tip: at}, nil
 }
 
-// Visit checks out a commit with HEAD detached, and returns the way back. Both
-// moves overwrite edits, so it is for a checkout that has none.
-func (r *Repo) Visit(ctx context.Context, commit record.ObjectID) (back func() error, err error) {
-	was, err := r.Head()
-	if err != nil && !errors.Is(err, ErrUnborn) {
-		return nil, err
-	}
-	checkOut := func(target ...string) error {
-		force := []string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet", "--force"}
-		return r.Git.Write(ctx, nil, slices.Concat(force, target, []string{"--"})...)
-	}
-	back = func() error {
-		if was.Tip.ID == "" {
-			return nil
-		}
-		r.Branch = was.Name
-		return checkOut(cmp.Or(was.Name, string(was.Tip.ID)))
-	}
-	r.Branch = ""
-	return back, checkOut("--detach", string(commit))
-}
-
 // ChangedSince lists the tracked files that differ from a commit, wherever HEAD is now.
 func (r *Repo) ChangedSince(ctx context.Context, commit record.ObjectID) ([]string, error) {
 	return r.Git.Fields(ctx, "-c", "diff.autoRefreshIndex=true",
@@ -113,29 +87,6 @@ func (r *Repo) Edits(ctx context.Context) ([]string, error) {
 		files[i] = entry[len("XY "):]
 	}
 	return files, nil
-}
-
-// IsClean reports whether this checkout holds exactly its HEAD: no edit, no
-// untracked file, and no file that sparseness or an index flag hides.
-func (r *Repo) IsClean(ctx context.Context) (bool, error) {
-	var (
-		group        errgroup.Group
-		edits, index []string
-	)
-	group.Go(func() (err error) {
-		edits, err = r.Edits(ctx)
-		return err
-	})
-	group.Go(func() (err error) {
-		index, err = r.Git.Fields(ctx, "ls-files", "-v", "-z")
-		return err
-	})
-	if err := group.Wait(); err != nil {
-		return false, err
-	}
-	// Git tags an ordinary file "H".
-	hides := slices.ContainsFunc(index, func(entry string) bool { return entry[0] != 'H' })
-	return len(edits) == 0 && !hides, nil
 }
 
 // Path returns where a file of the tree lies in this checkout.

@@ -3,6 +3,7 @@
 // They are pooled, in the user's cache directory, because many tools skip every path with .git in it:
 //
 //	<cache>/git-pdca/<repository>/<pool>-<n>         a slot
+//	<cache>/git-pdca/<repository>/<pool>-<n>.store   what we know of the slot's files
 //	<cache>/git-pdca/<repository>/<pool>-<n>.lock    held by whoever has the slot
 package workspace
 
@@ -20,7 +21,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Pool names a set of reusable checkouts. Ignored files, such as build caches, stay in a
+// Pool names a set of reusable checkouts. The caches that `[worktree] keep` names stay in a
 // worktree between uses, so work that must not share them uses different pools.
 type Pool string
 
@@ -35,6 +36,12 @@ type slot struct {
 
 // Release returns the directory to its pool.
 func (s slot) Release() error { return s.lock.Unlock() }
+
+// inStore returns a path in the directory beside the slot's, which is ours alone.
+func (s slot) inStore(name string) string { return filepath.Join(s.dir+".store", name) }
+
+// empty removes all that the slot holds.
+func (s slot) empty() error { return errors.Join(removeAll(s.inStore("")), removeAll(s.dir)) }
 
 // takeSlot locks the first free slot of a pool. Its directory may not exist yet.
 func takeSlot(r *gitstate.Repo, pool Pool) (slot, error) {

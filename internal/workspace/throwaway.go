@@ -73,7 +73,7 @@ func (t *Throwaway) Reset(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 	// It is full, or a kill or its last user left it broken.
-	if err := errors.Join(os.RemoveAll(t.inStore("")), os.RemoveAll(t.Dir)); err != nil {
+	if err := t.empty(); err != nil {
 		return fmt.Errorf("empty the throwaway repository %s: %w", t.Dir, err)
 	}
 	if err := t.fill(ctx); err != nil {
@@ -98,9 +98,6 @@ func (t *Throwaway) Patch(ctx context.Context, limit int) ([]byte, error) {
 	patch, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	return patch, errors.Join(err, f.Close(), os.Remove(file))
 }
-
-// inStore returns a path in the directory beside Dir, which the throwaway's user cannot write.
-func (t *Throwaway) inStore(name string) string { return filepath.Join(t.Dir+".store", name) }
 
 func (t *Throwaway) fill(ctx context.Context) error {
 	err := errors.Join(

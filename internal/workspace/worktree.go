@@ -4,99 +4,271 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
-	"time"
+	"slices"
 
-	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
+	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Worktree is a pooled checkout of the repository, with one owner until Release.
-type Worktree struct {
-	*gitstate.Repo
-	slot
+// Request says what a worktree is to hold.
+type Request struct {
+	Pool     Pool
+	Commit   record.ObjectID
+	Declared config.Worktree
+	// RecordRoot is the directory of the records. A change to them is no reason to run setup again.
+	RecordRoot string
+	// FromNothing keeps nothing of the worktree's earlier uses: neither what setup made, nor the kept caches.
+	FromNothing bool
 }
 
-// Take returns a clean, detached checkout of a commit.
+// Worktree holds exactly a commit, with its submodules, and what `[worktree]` declares. It has one owner until
+// Release, who may do anything in Top: it is a repository of its own, which only borrows the user's objects.
+type Worktree struct {
+	Request
+	// Top is the root of its files.
+	Top string
+	// GitDir is ours, outside Top. Its index knows the files as they were checked out.
+	GitDir string
+
+	slot
+	repo  *gitstate.Repo
+	state state
+	// copied lists the files that come from the user's checkout.
+	copied []string
+	// setupKey identifies what setup would run on now.
+	setupKey record.Digest
+	// checkouts are the user's own.
+	checkouts []string
+}
+
+// Take leases a worktree that holds a commit and nothing else.
 func Take(ctx context.Context, r *gitstate.Repo, pool Pool, commit record.ObjectID) (*Worktree, error) {
-	s, err := takeSlot(r, pool)
+	return Request{Pool: pool, Commit: commit}.Take(ctx, r)
+}
+
+// Take leases a worktree. If it NeedsSetup, the caller runs that and then calls KeepSetup.
+func (req Request) Take(ctx context.Context, r *gitstate.Repo) (*Worktree, error) {
+	s, err := takeSlot(r, req.Pool)
 	if err != nil {
 		return nil, err
 	}
-	checkout, err := reuseWorktree(ctx, r, s.dir, commit)
-	if err != nil && ctx.Err() == nil {
-		// It is new, or a kill left it broken.
-		checkout, err = newWorktree(ctx, r, s.dir, commit)
+	w := &Worktree{Request: req, Top: s.dir, slot: s, repo: r}
+	w.GitDir = w.gitDirOf(checkout{})
+	if err := w.prepare(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("prepare the workspace %s: %w", w.Top, err), s.Release())
 	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("prepare the worktree %s: %w", s.dir, err), s.Release())
-	}
-	return &Worktree{Repo: checkout, slot: s}, nil
+	return w, nil
 }
 
-// Snapshot stores the worktree's files, less those that git ignores, and returns their tree.
-func (w *Worktree) Snapshot(ctx context.Context) (record.ObjectID, error) {
-	if err := w.Git.Run(ctx, plainly("add", "--all")...); err != nil {
-		return "", err
+// Path returns where a file of the tree lies in the worktree.
+func (w *Worktree) Path(file string) string { return filepath.Join(w.Top, filepath.FromSlash(file)) }
+
+// Borrowed lists the directories, outside Top and in the pool, that git reads when it is run in Top.
+func (w *Worktree) Borrowed() []string {
+	var dirs []string
+	for _, c := range w.state.Checkouts {
+		dirs = append(dirs, filepath.Join(w.gitDirOf(c), "objects"))
 	}
-	tree, err := w.Git.Line(ctx, "write-tree")
-	return record.ObjectID(tree), err
+	return dirs
 }
 
-// Restore puts the worktree's files back as a Snapshot had them.
-func (w *Worktree) Restore(ctx context.Context, tree record.ObjectID) error {
-	if err := w.Git.Run(ctx, plainly("read-tree", "--reset", "-u", string(tree))...); err != nil {
+// errNotReusable says that a slot is new, or that what is in it cannot be trusted.
+var errNotReusable = errors.New("the workspace cannot be used again")
+
+func (w *Worktree) prepare(ctx context.Context) error {
+	var (
+		reading errgroup.Group
+		from    source
+	)
+	reading.Go(func() (err error) {
+		from, err = readSource(ctx, w.repo.Git)
+		return err
+	})
+	reading.Go(func() (err error) {
+		w.copied, err = w.toCopy(ctx)
+		return err
+	})
+	reading.Go(func() (err error) {
+		w.checkouts, err = w.repo.Checkouts(ctx)
+		return err
+	})
+	reusable := !w.FromNothing && w.takeState() == nil && w.clean(ctx) == nil
+	if err := reading.Wait(); err != nil {
 		return err
 	}
-	return w.Git.Run(ctx, "clean", "-ffdq")
+	if reusable && w.fill(ctx, from) == nil {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	// It is new, or a kill or its last user left it broken.
+	w.state = state{}
+	if err := w.empty(); err != nil {
+		return err
+	}
+	return w.fill(ctx, from)
+}
+
+// clean removes all that the last user wrote, but for what is kept. It notes if they changed a file of setup's.
+func (w *Worktree) clean(ctx context.Context) error {
+	intact := 0
+	for _, c := range w.state.Checkouts {
+		n, err := w.cleanCheckout(ctx, c)
+		if err != nil {
+			return err
+		}
+		intact += n
+	}
+	if intact != len(w.state.Made) {
+		w.state.Setup = ""
+	}
+	return nil
+}
+
+// cleanCheckout returns how many of setup's files it found intact.
+func (w *Worktree) cleanCheckout(ctx context.Context, c checkout) (intact int, err error) {
+	if !isDir(w.dirOf(c)) {
+		return 0, errNotReusable
+	}
+	var (
+		both    errgroup.Group
+		touched []string
+	)
+	both.Go(func() (err error) {
+		touched, err = w.touched(ctx, c)
+		return err
+	})
+	both.Go(func() error {
+		untracked, err := w.untracked(ctx, c)
+		for _, file := range untracked {
+			n, sweepErr := w.leftovers().sweep(file, w.state.Made)
+			intact, err = intact+n, errors.Join(err, sweepErr)
+		}
+		return err
+	})
+	if err := both.Wait(); err != nil {
+		return 0, err
+	}
+	// The root follows no link that was left in the place of a directory.
+	root, err := os.OpenRoot(w.dirOf(c))
+	if err != nil {
+		return 0, err
+	}
+	defer root.Close()
+	for _, file := range touched {
+		if err := root.RemoveAll(file); err != nil {
+			return 0, err
+		}
+	}
+	return intact, nil
+}
+
+// fill brings a clean or an empty worktree to what was asked for.
+func (w *Worktree) fill(ctx context.Context, from source) error {
+	f := &filling{tree: w}
+	if err := f.checkOut(ctx, from, submodule{commit: w.Commit}); err != nil {
+		return err
+	}
+	for _, old := range w.state.Checkouts {
+		stillLinked := func(c checkout) bool { return c.isLinkedAt(old.Path) }
+		stillFilled := func(c checkout) bool { return c.Path == old.Path }
+		if slices.ContainsFunc(f.done, stillLinked) && !slices.ContainsFunc(f.done, stillFilled) {
+			return errNotReusable // It has the files of a submodule that is now left out.
+		}
+	}
+	w.state.Checkouts = f.done
+	if err := w.settleSetup(ctx, f.changed); err != nil {
+		return err
+	}
+	if err := w.copyDeclared(); err != nil {
+		return err
+	}
+	return w.saveState()
+}
+
+// isLinkedAt reports whether a checkout has a submodule at a path from the worktree's root.
+func (c checkout) isLinkedAt(file string) bool {
+	links := slices.Collect(maps.Keys(c.Links))
+	return slices.ContainsFunc(links, func(link string) bool { return path.Join(c.Path, link) == file })
+}
+
+// filling is one pass over a commit and its submodules.
+type filling struct {
+	tree *Worktree
+	done []checkout
+	// changed lists the paths at which the worktree's last commit was different.
+	changed []string
+}
+
+// checkOut fills a submodule, and those in it. The project itself is the one with no path.
+func (f *filling) checkOut(ctx context.Context, from source, sub submodule) error {
+	w := f.tree
+	old, known := w.state.checkoutAt(sub.path)
+	if !known {
+		// The place may have been an empty submodule's, or the git directory an earlier one's.
+		if err := errors.Join(removeAll(w.gitDirOf(old)), removeAll(w.dirOf(old))); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(os.MkdirAll(w.dirOf(old), 0o777), from.writeGitDir(w.gitDirOf(old), sub.commit)); err != nil {
+		return err
+	}
+	if sub.path != "" {
+		if err := fetchMissing(ctx, w.gitIn(old), sub); err != nil {
+			return err
+		}
+	}
+	now, changed, err := w.update(ctx, old, from, sub.commit)
+	if err != nil {
+		return err
+	}
+	f.done = append(f.done, now)
+	for _, file := range changed {
+		f.changed = append(f.changed, path.Join(now.Path, file))
+	}
+	inner, err := w.submodulesOf(ctx, now)
+	if err != nil {
+		return err
+	}
+	for _, one := range inner {
+		clone, err := w.sourceOf(ctx, from, one)
+		if err != nil {
+			return err
+		}
+		if err := f.checkOut(ctx, clone, one); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *Worktree) leftovers() leftovers { return leftovers{tree: w, keep: w.Declared.Keep} }
+
+// eachUntracked visits what the worktree holds beside its commit. A directory stands for all that is in it.
+func (w *Worktree) eachUntracked(ctx context.Context, visit func(file string) error) error {
+	for _, c := range w.state.Checkouts {
+		files, err := w.untracked(ctx, c)
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			if err := visit(file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // plainly returns git's arguments for a command that checks out every file, and runs none of the user's hooks.
 func plainly(args ...string) []string {
 	return append([]string{"-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" + os.DevNull}, args...)
-}
-
-func reuseWorktree(ctx context.Context, r *gitstate.Repo, dir string, commit record.ObjectID) (*gitstate.Repo, error) {
-	// Without it, git would find any repository that lies above the pool.
-	if _, err := os.Stat(filepath.Join(dir, ".git")); err != nil {
-		return nil, err
-	}
-	checkout, err := r.Sibling(ctx, dir)
-	if err != nil {
-		return nil, err
-	}
-	if checkout.CommonDir != r.CommonDir {
-		return nil, errors.New("it belongs to another repository")
-	}
-	err = checkout.Git.Run(ctx, plainly("checkout", "--quiet", "--force", "--detach", string(commit))...)
-	if err != nil {
-		return nil, err
-	}
-	checkout.Branch = ""
-	return checkout, checkout.Git.Run(ctx, "clean", "-ffdq")
-}
-
-func newWorktree(ctx context.Context, r *gitstate.Repo, dir string, commit record.ObjectID) (*gitstate.Repo, error) {
-	if err := addWorktree(ctx, r, dir, commit); err != nil {
-		return nil, err
-	}
-	return reuseWorktree(ctx, r, dir, commit)
-}
-
-// addWorktree makes dir a worktree with no files.
-func addWorktree(ctx context.Context, r *gitstate.Repo, dir string, commit record.ObjectID) error {
-	// Git reads every worktree's files while it adds one, so adds take turns.
-	turn := flock.New(filepath.Join(filepath.Dir(dir), "add.lock"))
-	if _, err := turn.TryLockContext(ctx, 5*time.Millisecond); err != nil {
-		return fmt.Errorf("wait to add a worktree: %w", err)
-	}
-	defer turn.Close()
-	if err := os.RemoveAll(dir); err != nil {
-		return err
-	}
-	return r.Git.Write(ctx, nil, plainly(
-		"worktree", "add", "--quiet", "--force", "--force", "--detach", "--no-checkout", dir, string(commit))...)
 }

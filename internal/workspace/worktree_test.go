@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/gitstate/gitcmd"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -30,8 +31,10 @@ func TestAPooledWorktreeHasOneOwnerAndComesBackClean(t *testing.T) {
 	if err := first.Release(); err != nil {
 		t.Fatal(err)
 	}
-	if third := take(); third.Top != first.Top || !ok(third.IsClean(t.Context())) {
-		t.Errorf("got %s with the edits %q, want %s clean", third.Top, ok(third.Edits(t.Context())), first.Top)
+	third := take()
+	edits := ok(gitcmd.Git{Dir: third.Top, Env: os.Environ()}.Output(t.Context(), "status", "--porcelain"))
+	if third.Top != first.Top || edits != "" {
+		t.Errorf("got %s with the edits %q, want %s clean", third.Top, edits, first.Top)
 	}
 }
 

@@ -147,7 +147,7 @@ func rerun(ctx context.Context, t *drive.Txn, rows gating.RowSource) error {
 	if !built || v.State() == record.Discontinued {
 		return nil
 	}
-	opts := gating.Options{NoCache: true, Publishing: true, Env: v.PullEnv(), Rows: rows}
+	opts := gating.Options{NoCache: true, FromNothing: true, Publishing: true, Env: v.PullEnv(), Rows: rows}
 	if err := gating.RunAndRecord(ctx, t, v.Snapshot.GateIDs(), opts); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-// Package gating runs a loop's gates in a checkout of its head, and records what they said.
+// Package gating runs a loop's gates in a workspace that holds its head, and records what they said.
 package gating
 
 import (
@@ -21,6 +21,8 @@ import (
 type Options struct {
 	// NoCache runs a gate even if it has passed on this content before.
 	NoCache bool
+	// FromNothing runs setup again, in a workspace that keeps no cache of an earlier run.
+	FromNothing bool
 	// Publishing makes gates that would defer themselves really run, with Env.
 	Publishing bool
 	Env        []string
@@ -107,12 +109,12 @@ func onHead(
 	ids []record.GateID,
 	opts Options,
 ) (rows []gates.Row, err error) {
-	space := &gateWorkspace{loop: l, tree: s.Tree}
+	space := &gateWorkspace{loop: l, fromNothing: opts.FromNothing}
 	defer func() { err = errors.Join(err, space.release()) }()
 	req := gates.Request{
 		Settled: map[record.GateID]record.Result{}, Workspace: space, Base: l.MergeBase.ID, Change: s.Change,
 		StateDir: l.Project.GateDir(), NoCache: opts.NoCache, Publishing: opts.Publishing,
-		Env: opts.Env, Shared: opts.shared, Output: opts.Output,
+		Env: opts.Env, Shared: opts.shared, Output: opts.Output, Environ: space.environ,
 		Progress: func(e gates.Event) {
 			l.Project.Tell(load.Event{Loop: l.ID, Task: string(e.Gate), Done: e.Row != nil, Row: e.Row})
 		},

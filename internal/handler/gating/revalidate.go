@@ -30,7 +30,7 @@ func Revalidate(ctx context.Context, l *load.Loop) (*load.View, []output.Compari
 	if err := asLanded(ctx, today, s, then.Snapshot.Change); err != nil {
 		return nil, nil, err
 	}
-	if then.Ran, err = onHead(ctx, today, s, s.GateIDs(), Options{NoCache: true}); err != nil {
+	if then.Ran, err = onHead(ctx, today, s, s.GateIDs(), Options{NoCache: true, FromNothing: true}); err != nil {
 		return nil, nil, err
 	}
 	recorded := then.Snapshot.Bundle.Gates

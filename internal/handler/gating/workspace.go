@@ -3,8 +3,6 @@ package gating
 import (
 	"context"
 	"errors"
-	"sync"
-	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -12,93 +10,45 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
-const (
-	gatePool     workspace.Pool = "gates"
-	setupTimeout                = 30 * time.Minute
-)
+const gatePool workspace.Pool = "gates"
 
-// gateWorkspace gives gates clean checkouts: the user's own when it holds the
-// judged content and nothing else, and otherwise pooled worktrees.
+// gateWorkspace gives one run of gates its worktrees. No gate runs in a checkout of the user's.
 type gateWorkspace struct {
-	loop *load.Loop
-	tree record.Digest
+	loop        *load.Loop
+	fromNothing bool
 
-	mu      sync.Mutex
-	current *gitstate.Repo
-	// at is the commit that current was clean at.
-	at       record.ObjectID
-	triedOwn bool
-	leases   []*workspace.Worktree
+	// head holds the judged commit, and base what a red-green gate compares it with. Each is nil until it is needed.
+	head, base *workspace.Worktree
+	// hostChecked says that the required doctor checks have passed.
+	hostChecked bool
 }
 
-// Checkout returns the directory of a clean checkout of the judged content.
-func (w *gateWorkspace) Checkout(ctx context.Context) (string, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.current == nil && !w.triedOwn {
-		w.triedOwn = true
+// Checkout returns the directory of a worktree that holds the judged commit.
+func (w *gateWorkspace) Checkout(ctx context.Context) (dir string, err error) {
+	if !w.hostChecked {
 		if err := preflight(ctx, w.loop.Project, w.loop.Repo.Top); err != nil {
 			return "", err
 		}
-		own, err := w.ownIsClean(ctx)
-		if err != nil {
+		w.hostChecked = true
+	}
+	if w.head == nil {
+		if w.head, err = w.lease(ctx, w.loop.Branch.Tip.ID); err != nil {
 			return "", err
 		}
-		if own {
-			w.current = w.loop.Repo
-		}
 	}
-	if w.current == nil {
-		tree, err := w.lease(ctx, w.loop.Branch.Tip.ID)
-		if err != nil {
-			return "", err
-		}
-		w.current, w.at = tree.Repo, w.loop.Branch.Tip.ID
-	}
-	return w.current.Top, nil
+	return w.head.Top, nil
 }
 
-// ownIsClean reports whether the user's checkout holds the judged content and nothing else.
-func (w *gateWorkspace) ownIsClean(ctx context.Context) (bool, error) {
-	l := w.loop
-	if l.Branch.Ref != l.Project.Head.Ref {
-		return false, nil
-	}
-	// A detached loop's head has records that the checkout lacks.
-	head, err := l.Repo.Resolve("HEAD")
-	if err != nil {
-		return false, err
-	}
-	tree, err := l.Repo.TreeDigest(head.Tree, l.Scope())
-	if err != nil {
-		return false, err
-	}
-	if tree != w.tree {
-		return false, nil
-	}
-	w.at = head.ID
-	clean, err := l.Repo.IsClean(ctx)
-	if err == nil && !clean {
-		l.Project.Tell(
-			load.Event{Loop: l.ID, Text: "this checkout differs from the commit, so the gates run in a clean worktree"},
-		)
-	}
-	return clean, err
-}
-
-// Modified lists the tracked files that gates have edited. If there are any, the next Checkout gives a fresh one.
+// Modified lists the tracked files that gates have edited. If there are any, the next Checkout gives a clean worktree.
 func (w *gateWorkspace) Modified(ctx context.Context) ([]string, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.current == nil {
+	files, err := w.head.Modified(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
 		return nil, nil
 	}
-	files, err := w.current.ChangedSince(ctx, w.at)
-	if len(files) > 0 {
-		// In the user's checkout the edits stay: they may be the user's own.
-		w.current = nil
-	}
-	return files, err
+	return files, giveBack(&w.head)
 }
 
 // BaseWith returns the directory of a checkout of the loop's base, with only these files changed.
@@ -114,26 +64,36 @@ func (w *gateWorkspace) BaseWith(ctx context.Context, files record.Change) (stri
 	if err != nil {
 		return "", err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	base, err := w.lease(ctx, c.ID)
-	if err != nil {
+	if err := giveBack(&w.base); err != nil {
 		return "", err
 	}
-	return base.Top, nil
+	if w.base, err = w.lease(ctx, c.ID); err != nil {
+		return "", err
+	}
+	return w.base.Top, nil
+}
+
+// environ returns the environment for a gate in a directory that Checkout or BaseWith gave.
+func (w *gateWorkspace) environ(dir string) []string {
+	if dir == w.head.Top {
+		return w.head.Environ()
+	}
+	return w.base.Environ()
 }
 
 func (w *gateWorkspace) lease(ctx context.Context, commit record.ObjectID) (*workspace.Worktree, error) {
-	tree, err := Worktree(ctx, w.loop.Project, gatePool, commit)
-	if err == nil {
-		w.leases = append(w.leases, tree)
-	}
-	return tree, err
+	req := request(w.loop.Project, gatePool, commit)
+	req.FromNothing = w.fromNothing
+	return prepared(ctx, w.loop.Project, req)
 }
 
-func (w *gateWorkspace) release() (err error) {
-	for _, tree := range w.leases {
-		err = errors.Join(err, tree.Release())
+func (w *gateWorkspace) release() error { return errors.Join(giveBack(&w.head), giveBack(&w.base)) }
+
+// giveBack releases a worktree, if there is one, and forgets it.
+func giveBack(tree **workspace.Worktree) error {
+	if *tree == nil {
+		return nil
 	}
-	return err
+	defer func() { *tree = nil }()
+	return (*tree).Release()
 }

@@ -7,60 +7,70 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
-// Worktree leases a checkout of a commit that `[worktree] setup` has prepared.
+// Worktree leases a workspace that holds a commit, and that `[worktree] setup` has prepared.
 func Worktree(
-	ctx context.Context,
-	p *load.Project,
-	pool workspace.Pool,
-	commit record.ObjectID,
+	ctx context.Context, p *load.Project, pool workspace.Pool, commit record.ObjectID,
 ) (*workspace.Worktree, error) {
-	tree, err := workspace.Take(ctx, p.Repo, pool, commit)
+	return prepared(ctx, p, request(p, pool, commit))
+}
+
+func request(p *load.Project, pool workspace.Pool, commit record.ObjectID) workspace.Request {
+	return workspace.Request{Pool: pool, Commit: commit, Declared: p.Config.Worktree, RecordRoot: p.Root()}
+}
+
+func prepared(ctx context.Context, p *load.Project, req workspace.Request) (*workspace.Worktree, error) {
+	tree, err := req.Take(ctx, p.Repo)
 	if err != nil {
 		return nil, err
 	}
-	if err := setUp(ctx, p, tree, commit); err != nil {
+	if !tree.NeedsSetup() {
+		return tree, nil
+	}
+	if err := setUp(ctx, p, tree); err != nil {
 		return nil, errors.Join(err, tree.Release())
 	}
 	return tree, nil
 }
 
 // setUp runs `[worktree] setup`, which must leave tracked files alone.
-func setUp(ctx context.Context, p *load.Project, tree *workspace.Worktree, commit record.ObjectID) error {
-	if p.Config.Worktree.Setup == "" {
-		return nil
-	}
-	ok, evidence, err := Probe(ctx, p, tree.Top, p.Config.Worktree.Setup, setupTimeout)
+func setUp(ctx context.Context, p *load.Project, tree *workspace.Worktree) error {
+	secrets, err := p.Secrets()
 	if err != nil {
-		return fmt.Errorf("run [worktree] setup: %w", err)
+		return err
 	}
-	if !ok {
-		return fmt.Errorf("[worktree] setup did not succeed in %s: %s", tree.Top, evidence)
+	if err := gates.SetUp(ctx, tree.Top, tree.Declared.Setup, tree.Environ(), secrets); err != nil {
+		return fmt.Errorf("[worktree] setup did not succeed in %s: %w", tree.Top, err)
 	}
-	edits, err := tree.ChangedSince(ctx, commit)
+	edits, err := tree.Modified(ctx)
+	if err != nil {
+		return fmt.Errorf("look for files that [worktree] setup changed: %w", err)
+	}
 	if len(edits) > 0 {
 		return fault.Heldf("[worktree] setup changes tracked files: %s; commit what it writes", phrase.List(edits))
 	}
-	return err
+	return tree.KeepSetup(ctx)
 }
 
 // ReadyGates brings a worktree for the gates up to the loop's tip while a builder
 // works, so that only the change is left to check out. It holds it until done,
 // or all the lanes of a run would ready the same one.
 func ReadyGates(ctx context.Context, l *load.Loop, v *load.View) (done func()) {
-	if l.Branch.Ref == l.Project.Head.Ref || len(v.Snapshot.Gates) == 0 {
+	if len(v.Snapshot.Gates) == 0 {
 		return func() {}
 	}
 	// Other lanes start their builders first.
 	const pause = 250 * time.Millisecond
 	tip, leased := l.Branch.Tip.ID, make(chan *workspace.Worktree, 1)
 	timer := time.AfterFunc(pause, func() {
-		tree, _ := workspace.Take(ctx, l.Repo, gatePool, tip) // The gates' own lease says what is wrong.
+		// The gates' own lease says what is wrong.
+		tree, _ := request(l.Project, gatePool, tip).Take(ctx, l.Repo)
 		leased <- tree
 	})
 	return func() {
