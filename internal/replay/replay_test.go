@@ -146,3 +146,28 @@ func TestEqualChangesNeedNoRead(t *testing.T) {
 		t.Errorf("Gives = %v, %v", kept, err)
 	}
 }
+
+func TestAStackRebuildsTheLowerChangesFile(t *testing.T) {
+	var (
+		main, lower, upper    = text("abcdefgh"), text("Abcdefgh"), text("AbcDefgh")
+		moved, rebased, final = text("abcdefgH"), text("AbcdefgH"), text("AbcDefgH")
+	)
+	f := func(content string) tree { return tree{"f": content} }
+	versions := func(string) ([]record.ObjectID, error) {
+		return []record.ObjectID{blobID([]byte(rebased)), blobID([]byte(moved)), blobID([]byte(main))}, nil
+	}
+	for name, tt := range map[string]struct {
+		has   tree
+		lower record.Change
+		want  bool
+	}{
+		"from the lower record":         {tree{"1": main, "2": moved}, changeOf(f(main), f(lower)), true},
+		"never from a blob that's left": {tree{"1": main, "2": moved, "3": lower}, nil, false},
+	} {
+		earlier := changeOf(f(lower), f(upper))
+		base := Stack{Lower: tt.lower, Versions: versions}.Under(earlier, clone{tt.has, f(rebased), f(final)})
+		if got, err := Gives(earlier, changeOf(f(rebased), f(final)), base); got != tt.want || err != nil {
+			t.Errorf("%s: Gives = %v, %v", name, got, err)
+		}
+	}
+}

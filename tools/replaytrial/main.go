@@ -37,7 +37,7 @@ func run(ctx context.Context, source string, limit int) error {
 		return fmt.Errorf("make a scratch directory: %w", err)
 	}
 	defer os.RemoveAll(dir)
-	err = gitcmd.Git{Env: os.Environ()}.Run(ctx, "clone", "--quiet", "--no-tags",
+	err = gitcmd.Git{Env: os.Environ()}.Run(ctx, "clone", "--quiet", "--no-tags", "--no-local",
 		"--config=user.name=trial", "--config=user.email=trial@example.com", "--config=commit.gpgSign=false",
 		"--config=gc.auto=0", "--config=core.logAllRefUpdates=false", "--", source, dir)
 	if err != nil {
