@@ -14,10 +14,9 @@ import (
 // The prefixes of local branches and of origin's.
 const (
 	Heads  = "refs/heads/"
-	Origin = "refs/remotes/origin/"
+	Origin = remotes + OriginName + "/"
 
-	// KeyDefaultBranch is where `init` notes the default branch in git config.
-	KeyDefaultBranch = "pdca.defaultBranch"
+	remotes = "refs/remotes/"
 )
 
 // Branch is a branch and its tip.
@@ -29,15 +28,25 @@ type Branch struct {
 	Tip Commit
 }
 
-// Label names the branch in a message, and tells origin's copy from the local one.
+// Label names the branch in a message, and tells a remote's copy from the local one.
 func (b Branch) Label() string {
 	switch {
 	case b.Name == "":
 		return "commit " + b.Tip.ID.Short()
-	case strings.HasPrefix(b.Ref, Origin):
-		return "origin/" + b.Name
+	case b.Remote() != "":
+		return b.Remote() + "/" + b.Name
 	}
 	return b.Name
+}
+
+// Remote names the remote that the branch is a copy from, or is "".
+func (b Branch) Remote() string {
+	label, ok := strings.CutPrefix(b.Ref, remotes)
+	if !ok {
+		return ""
+	}
+	remote, _, _ := strings.Cut(label, "/")
+	return remote
 }
 
 // IsLocal reports whether the branch is one that we can commit to.
@@ -74,51 +83,19 @@ func (r *Repo) FindBranch(name string, prefixes ...string) (Branch, error) {
 	return Branch{}, fmt.Errorf("branch %q: %w", name, ErrNotFound)
 }
 
+// FindRemoteBranch returns our copy of a remote's branch by a label such as "upstream/main", or ErrNotFound.
+func (r *Repo) FindRemoteBranch(label string) (Branch, error) {
+	remote, name, _ := strings.Cut(label, "/")
+	if !isPlainName(remote) || name == "" {
+		return Branch{}, fmt.Errorf("branch %q: %w", label, ErrNotFound)
+	}
+	return r.FindBranch(name, remotes+remote+"/")
+}
+
 // isPlainName reports whether git reads a name as a ref, and not as a revision such as main~1.
 func isPlainName(name string) bool {
 	return name != "" && !strings.ContainsAny(name, " \t\r\n~^:?*[\\") &&
 		!strings.Contains(name, "..") && !strings.Contains(name, "@{")
-}
-
-// DefaultBranch returns the branch that holds the policy: origin/HEAD, else
-// the one that `init` noted, else the only one of main and master. Origin's
-// copy comes first, because that is the one that CI sees.
-func (r *Repo) DefaultBranch() (Branch, error) {
-	names, err := r.defaultNames()
-	if err != nil {
-		return Branch{}, err
-	}
-	var found []Branch
-	for _, name := range names {
-		b, err := r.FindBranch(name, Origin, Heads)
-		if errors.Is(err, ErrNotFound) {
-			continue
-		}
-		if err != nil {
-			return Branch{}, err
-		}
-		found = append(found, b)
-	}
-	if len(found) != 1 {
-		return Branch{}, fault.Usagef("the default branch is %w in this clone; fetch it and run "+
-			"git remote set-head origin --auto, or name it with git config %s NAME", ErrNotFound, KeyDefaultBranch)
-	}
-	return found[0], nil
-}
-
-// defaultNames returns the names that the default branch may have.
-func (r *Repo) defaultNames() ([]string, error) {
-	if r.originHead != "" {
-		return []string{r.originHead}, nil
-	}
-	noted, err := r.Config(KeyDefaultBranch)
-	if err != nil {
-		return nil, err
-	}
-	if noted != "" {
-		return []string{noted}, nil
-	}
-	return []string{"main", "master"}, nil
 }
 
 // Branches lists local branches, then those of origin that have no local

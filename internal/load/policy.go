@@ -3,8 +3,6 @@ package load
 import (
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -67,42 +65,4 @@ func (p *Project) readSigners(tree record.ObjectID) (sign.Signers, error) {
 		return nil, err
 	}
 	return sign.ParseSigners(data)
-}
-
-// useUnpushedSetUp judges against the local default branch while that adds the
-// policy to origin's, and nothing else.
-//
-//	O              origin/main, with no policy
-//	 \
-//	  S            main: the commit that `init` made
-//	   \
-//	    A---B      the first loop
-//
-// The loop's change is then S..B, and so stays the same once S is pushed.
-func (p *Project) useUnpushedSetUp() error {
-	local, err := p.Repo.FindBranch(p.Default.Name, gitstate.Heads)
-	if errors.Is(err, gitstate.ErrNotFound) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	entry, err := p.Repo.Lookup(local.Tip.Tree, record.FileConfig)
-	if err != nil {
-		return err
-	}
-	if entry.ID == "" {
-		return nil
-	}
-	unpushed, err := p.Repo.Diff(p.Default.Tip.Tree, local.Tip.Tree)
-	if err != nil {
-		return err
-	}
-	beyondPolicy := func(f record.FileChange) bool {
-		return f.Path != record.FileConfig && !strings.HasPrefix(f.Path, record.DirPolicy+"/")
-	}
-	if !slices.ContainsFunc(unpushed, beyondPolicy) {
-		p.Default, p.Base, p.Unpushed = local, local, true
-	}
-	return nil
 }

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"strings"
 	"sync/atomic"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
@@ -96,6 +95,9 @@ func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 	if err != nil {
 		return p, err
 	}
+	if err := p.refuseLoopAsDefault(); err != nil {
+		return nil, err
+	}
 	otherBase := cmp.Or(opts.Base, p.Default.Name) != p.Default.Name
 	if p.Enforced || opts.Default != nil || p.Default.IsLocal() || otherBase {
 		return p, nil
@@ -132,11 +134,11 @@ func (p *Project) Branch(name string) (gitstate.Branch, error) {
 		return p.Default, nil
 	}
 	b, err := p.Repo.FindBranch(name, gitstate.Heads, gitstate.Origin)
-	if short, ok := strings.CutPrefix(name, "origin/"); ok && errors.Is(err, gitstate.ErrNotFound) {
-		b, err = p.Repo.FindBranch(short, gitstate.Origin)
+	if errors.Is(err, gitstate.ErrNotFound) {
+		b, err = p.Repo.FindRemoteBranch(name)
 	}
 	if errors.Is(err, gitstate.ErrNotFound) {
-		return b, fault.Usagef("%w; fetch it, or check the name", err)
+		return b, fault.Usagef("branch %q: %w; fetch it, or check the name", name, gitstate.ErrNotFound)
 	}
 	return b, err
 }

@@ -30,8 +30,8 @@ func (f *facts) guardFindings() []record.Finding {
 	}
 	root := f.Config.Project.Root + "/"
 	raise("the records of another loop", f.Change, func(file record.FileChange) bool {
-		return strings.HasPrefix(file.Path, root) && !under(file.Path, f.Dir()) &&
-			isLoopRecord(strings.TrimPrefix(file.Path, root))
+		own := f.ID != "" && under(file.Path, f.Dir())
+		return !own && strings.HasPrefix(file.Path, root) && isLoopRecord(strings.TrimPrefix(file.Path, root))
 	})
 	if f.Subject == OpenLoop {
 		// The digests leave these out, so nothing else would show the edit.

@@ -83,6 +83,11 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 			"origin/%s lacks the commit that set up git pdca, and the pull request would carry it; push %[1]s first",
 			project.Default.Name)
 	}
+	if home := project.Default.Remote(); home != "" && home != gitstate.OriginName {
+		return fault.Heldf("the default branch is %s, and the pull request would go to origin; run "+
+			"git remote rename origin fork && git remote rename %s origin && git config remote.pushDefault fork",
+			project.Default.Label(), phrase.ShellWord(home))
+	}
 	if p.remote, err = l.Repo.PushRemote(l.Branch.Name); err != nil {
 		return err
 	}

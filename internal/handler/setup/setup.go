@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -72,6 +73,13 @@ func (s *Setup) Add(file string, data []byte) (bool, error) {
 
 // NoteDefaultBranch keeps the default branch's name for clones that have no origin/HEAD.
 func (s *Setup) NoteDefaultBranch(ctx context.Context) error {
+	chosen, err := s.Repo.ChosenDefault()
+	if chosen != "" {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
 	b, err := s.Repo.DefaultBranch()
 	if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
 		return err
@@ -124,6 +132,11 @@ func (s *Setup) Commit(ctx context.Context, message string) (bool, error) {
 	var parents []record.ObjectID
 	if s.head.Tip.ID != "" {
 		parents = append(parents, s.head.Tip.ID)
+		change, err := s.Repo.Diff(s.head.Tip.Tree, tree)
+		if err != nil {
+			return false, err
+		}
+		message = strings.TrimSpace(message + "\n\n" + load.SetUpTrailer(change))
 	}
 	c, err := s.Repo.WriteCommit(ctx, tree, parents, message+"\n")
 	if err != nil {
