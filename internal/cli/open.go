@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -129,8 +130,9 @@ func (a *app) person(repo *gitstate.Repo) (*decide.Person, error) {
 		if err != nil {
 			return nil, err
 		}
-		ring = sign.Keyring{Keys: []sign.Key{key}, Only: true}
+		ring.Keys, ring.Only = []sign.Key{key}, true
 	}
+	ring.Tell = func(request string) { fmt.Fprintln(a.stderr, request) }
 	if a.prompt().available() {
 		ring.Passphrase = func(file string) (string, error) { return a.prompt().askSecret("Passphrase for " + file) }
 	}

@@ -38,6 +38,7 @@ func signersCommand(a *app) *cobra.Command {
 		&cobra.Command{Use: "signers", GroupID: groupSetup, Short: "Manage who may accept a change"},
 		signersAddCommand(a),
 		signersListCommand(a),
+		signersRemoveCommand(a),
 	)
 }
 
@@ -75,8 +76,47 @@ counts once that commit is on the default branch, so a change cannot bring its o
 		}),
 	}
 	cmd.Flags().StringVar(&name, "name", "",
-		"the person's `email` (default: the key's comment if that is one, else yours)")
+		"the person's `email` (default: the key's comment if that is one, else yours for a key of your own)")
 	return cmd
+}
+
+func signersRemoveCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "remove WHO",
+		Short: "Commit " + record.FileSigners + " without a person, or without one key",
+		Long: `Commit .pdca/signers on this branch without a person's keys. WHO is their name,
+or one key's fingerprint or file. Once that commit is on the default branch,
+their accepts of open loops no longer count. What has landed stays accepted.`,
+		Example: "  git pdca signers remove colleague@example.com\n  git pdca signers remove lost-laptop.pub",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			repo, err := a.openRepo(ctx)
+			if err != nil {
+				return err
+			}
+			policy, err := setup.New(repo)
+			if err != nil {
+				return err
+			}
+			removed, left, err := policy.RemoveSigner(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			pending, err := policy.Pending()
+			a.reply(describeSigners(removed...), func(p *printer) {
+				for _, signer := range removed {
+					p.line(good("✓"), plain(" Removed "+signer.Name+": "), dim(signer.Fingerprint()))
+				}
+				if len(left) == 0 {
+					p.line(warn("!"), plain(" No signer is left, so only an approval on GitHub can accept a change."))
+				}
+				if pending != "" {
+					p.line(warn("!"), plain(" They can still sign until this commit is on "+pending+"."))
+				}
+			})
+			return err
+		}),
+	}
 }
 
 func signersListCommand(a *app) *cobra.Command {

@@ -1,6 +1,7 @@
 package sign
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/ed25519"
 	"encoding/pem"
@@ -8,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -25,7 +28,26 @@ type Key struct {
 	File string
 	// Protected reports that signing takes a passphrase or an agent.
 	Protected bool
+
+	// path is the file that the person named. It is empty for a key that was written out.
+	path string
+	// unnamed is set for a key that we came across. Its public half alone does not make it the person's.
+	unnamed bool
 }
+
+// Address returns the comment if it is an e-mail address, and "" for the USER@HOST that ssh-keygen writes.
+func (k Key) Address() string {
+	user, host, _ := strings.Cut(k.Comment, "@")
+	privateDomains := []string{"", ".local", ".localdomain", ".lan", ".home", ".arpa", ".internal", ".box"}
+	if user == "" || strings.ContainsAny(k.Comment, " \t") ||
+		slices.Contains(privateDomains, strings.ToLower(path.Ext(host))) {
+		return ""
+	}
+	return k.Comment
+}
+
+// isSecurityKey reports whether the private half is on a FIDO device, of which File is only a handle.
+func (k Key) isSecurityKey() bool { return strings.HasPrefix(k.Public.Type(), "sk-") }
 
 // ReadKey reads a private key's file, a public key's file, or a public key
 // written out, as git's user.signingkey may be.
@@ -43,6 +65,7 @@ func ReadKey(name string) (Key, error) {
 	// Either half may be named, and the other may be absent.
 	privateFile := strings.TrimSuffix(file, ".pub")
 	key := firstPublicKey(privateFile+".pub", file)
+	key.path = file
 	key.addPrivateHalf(privateFile)
 	if key.Public == nil {
 		return Key{}, fault.Usagef("%s is not an SSH key; make one with ssh-keygen -t ed25519", file)
@@ -97,10 +120,34 @@ func (k *Key) addPrivateHalf(file string) {
 		k.Public, k.File = cmp.Or(locked.PublicKey, k.Public), file
 		return
 	}
-	if err != nil {
-		return
+	if err == nil {
+		k.Public, k.File, k.Protected = signer.PublicKey(), file, false
+	} else if public := securityKeyIn(data); public != nil {
+		k.Public, k.File = public, file
 	}
-	k.Public, k.File, k.Protected = signer.PublicKey(), file, false
+}
+
+// securityKeyIn returns the public key in the file of a security key, which the ssh package cannot read, or nil.
+// The layout is that of PROTOCOL.key in OpenSSH.
+func securityKeyIn(data []byte) ssh.PublicKey {
+	block, _ := pem.Decode(data)
+	if block == nil {
+		return nil
+	}
+	var header struct {
+		Cipher, KDF, Options string
+		Keys                 uint32
+		Public               []byte
+		Rest                 []byte `ssh:"rest"`
+	}
+	if ssh.Unmarshal(bytes.TrimPrefix(block.Bytes, []byte("openssh-key-v1\x00")), &header) != nil {
+		return nil
+	}
+	public, _ := ssh.ParsePublicKey(header.Public)
+	if public == nil || !(Key{Public: public}).isSecurityKey() {
+		return nil
+	}
+	return public
 }
 
 // Generate makes a new key at file and file.pub, and never replaces one. Only

@@ -1,16 +1,15 @@
 package sign
 
 import (
+	"cmp"
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/crypto/ssh/agent"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 )
@@ -26,6 +25,19 @@ type Keyring struct {
 	Only bool
 	// Passphrase asks for a file's passphrase. It is nil without a terminal.
 	Passphrase func(file string) (string, error)
+	// Program is git's gpg.ssh.program, or "".
+	Program string
+	// Host picks the part of ~/.ssh/config that may name an agent. It may be empty.
+	Host string
+	// Tell asks the person to act. It may be nil.
+	Tell func(string)
+}
+
+// Owns reports whether a key is the person's own: one that their config names, or whose private half they have.
+func (k Keyring) Owns(key Key) bool {
+	return slices.ContainsFunc(k.Keys, func(own Key) bool {
+		return sameKey(own.Public, key.Public) && (own.File != "" || !own.unnamed)
+	})
 }
 
 // UsualKeys reads the keys in ~/.ssh that have a public half beside them.
@@ -34,12 +46,12 @@ func UsualKeys() []Key {
 	if err != nil {
 		return nil
 	}
-	files, _ := filepath.Glob(
-		filepath.Join(home, ".ssh", "*.pub"),
-	) // It fails only for a home with a stray "[" in its name.
+	// It fails only for a home with a stray "[" in its name.
+	files, _ := filepath.Glob(filepath.Join(home, ".ssh", "*.pub"))
 	var keys []Key
 	for _, file := range files {
 		if key, err := ReadKey(file); err == nil {
+			key.unnamed = true
 			keys = append(keys, key)
 		}
 	}
@@ -49,27 +61,27 @@ func UsualKeys() []Key {
 // Unlocked is a listed key that is ready to sign.
 type Unlocked struct {
 	Signer
-	Private ssh.Signer
-	// Close ends the connection to the agent, if there is one.
+	Private Private
+	// Close ends the connections to the agents.
 	Close func() error
 }
 
-// Unlock returns the first key that signers list, from the SSH agent if it has
-// it and else from its file.
+// Unlock returns the first key that signers list and that can sign here.
 func (k Keyring) Unlock(signers Signers) (Unlocked, error) {
-	inAgent, closeAgent := agentKeys()
-	signer, private, err := k.firstListed(signers, inAgent)
+	inAgents := openAgents(cmp.Or(k.Host, "git-pdca.invalid"))
+	key, err := k.firstListed(signers, inAgents)
 	if err != nil {
-		return Unlocked{}, errors.Join(err, closeAgent())
+		return Unlocked{}, errors.Join(err, inAgents.close())
 	}
-	return Unlocked{Signer: signer, Private: private, Close: closeAgent}, nil
+	key.Close = inAgents.close
+	return key, nil
 }
 
-// firstListed returns the first key that signers list and whose private half is at hand.
-func (k Keyring) firstListed(signers Signers, inAgent []ssh.Signer) (Signer, ssh.Signer, error) {
+// firstListed signs with an agent if one has the key, else with a program if the key needs one, else from its file.
+func (k Keyring) firstListed(signers Signers, inAgents *agents) (Unlocked, error) {
 	keys := slices.Clone(k.Keys)
 	if !k.Only {
-		for _, private := range inAgent {
+		for _, private := range inAgents.keys {
 			keys = append(keys, Key{Public: private.PublicKey()})
 		}
 	}
@@ -80,19 +92,25 @@ func (k Keyring) firstListed(signers Signers, inAgent []ssh.Signer) (Signer, ssh
 		if !listed {
 			continue
 		}
-		for _, private := range inAgent {
-			if sameKey(private.PublicKey(), key.Public) {
-				return signer, private, nil
-			}
+		if private := inAgents.holding(key.Public); private != nil {
+			return Unlocked{Signer: signer, Private: private}, nil
+		}
+		if k.needsProgram(key) {
+			return Unlocked{Signer: signer, Private: programKey{key: key, ring: k}}, nil
 		}
 		if key.File != "" {
 			private, err := k.open(key)
-			return signer, private, err
+			return Unlocked{Signer: signer, Private: private}, err
 		}
-		whyNone = fault.Usagef("the private half of %s is not at hand; load it with ssh-add, or pass --key FILE",
-			signer.Fingerprint())
+		whyNone = fault.Usagef("the private half of %s is not at hand; load it with ssh-add, "+
+			"name its file with --key, or set git's gpg.ssh.program", signer.Fingerprint())
 	}
-	return Signer{}, nil, whyNone
+	return Unlocked{}, whyNone
+}
+
+// needsProgram reports whether a key is on a device, or is one that git would leave to gpg.ssh.program.
+func (k Keyring) needsProgram(key Key) bool {
+	return key.isSecurityKey() && key.File != "" || k.Program != "" && key.Protected && !key.unnamed
 }
 
 // open reads a key's private half, and asks for its passphrase if it has one.
@@ -125,14 +143,4 @@ func (k Keyring) open(key Key) (ssh.Signer, error) {
 		return private, err
 	}
 	return nil, fault.Heldf("wrong passphrase for %s; nothing was signed", key.File)
-}
-
-// agentKeys returns the SSH agent's keys. An agent that is gone has none.
-func agentKeys() ([]ssh.Signer, func() error) {
-	conn, err := net.Dial("unix", os.Getenv("SSH_AUTH_SOCK"))
-	if err != nil {
-		return nil, func() error { return nil }
-	}
-	keys, _ := agent.NewClient(conn).Signers()
-	return keys, conn.Close
 }

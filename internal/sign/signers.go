@@ -117,14 +117,4 @@ func (s Signers) Verify(d *record.Decision) error {
 	return nil
 }
 
-// Sign signs the decision, whose By must be the key's name among the signers.
-func Sign(key ssh.Signer, d *record.Decision) error {
-	sig, err := sshsig.Sign(bytes.NewReader(d.Payload()), key, sshsig.HashSHA512, Namespace)
-	if err != nil {
-		return fmt.Errorf("sign the decision: %w", err)
-	}
-	d.Signature = string(sshsig.Armor(sig))
-	return nil
-}
-
 func sameKey(a, b ssh.PublicKey) bool { return bytes.Equal(a.Marshal(), b.Marshal()) }

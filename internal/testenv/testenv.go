@@ -13,7 +13,7 @@ import (
 
 // tools are the only programs that a test can find.
 const tools = "git sh bash env cat cp mv rm mkdir ln ls chmod touch head tail tr wc grep sed awk sort seq sleep yes true false " +
-	"test printf echo kill dirname basename uname cut find xargs tee cmp diff date mktemp dd setsid expr ssh-keygen"
+	"test printf echo kill dirname basename uname cut find xargs tee cmp diff date mktemp dd setsid expr ssh ssh-keygen"
 
 // LinkTools fills dir with links to the programs that tests may run.
 func LinkTools(dir string) error {

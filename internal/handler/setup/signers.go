@@ -6,26 +6,18 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
-// AddSigner commits a key to the signers. With no name, the key's comment
-// names the person if it is an e-mail address, and otherwise git's identity does.
+// AddSigner commits a key to the signers. The name may be empty if the key leaves no doubt whose it is.
 func (s *Setup) AddSigner(ctx context.Context, name, keyName string) (sign.Signer, error) {
 	key, err := sign.ReadKey(keyName)
 	if err != nil {
 		return sign.Signer{}, err
 	}
-	if _, host, _ := strings.Cut(
-		key.Comment,
-		"@",
-	); name == "" && strings.Contains(host, ".") &&
-		!strings.Contains(key.Comment, " ") {
-		name = key.Comment
-	} else if name == "" {
-		if name, err = s.Repo.Identity(ctx); err != nil {
+	if name == "" {
+		if name, err = s.ownerOf(ctx, key); err != nil {
 			return sign.Signer{}, err
 		}
 	}
@@ -34,6 +26,21 @@ func (s *Setup) AddSigner(ctx context.Context, name, keyName string) (sign.Signe
 		_, err = s.Commit(ctx, "Add the signer "+signer.Name)
 	}
 	return signer, err
+}
+
+// ownerOf names a key's owner: the e-mail address in its comment, or the user if it is a key of theirs.
+func (s *Setup) ownerOf(ctx context.Context, key sign.Key) (string, error) {
+	if address := key.Address(); address != "" {
+		return address, nil
+	}
+	ring, err := OwnKeyring(s.Repo)
+	if err != nil {
+		return "", err
+	}
+	if !ring.Owns(key) {
+		return "", fault.Usagef("this key does not say whose it is; pass --name EMAIL")
+	}
+	return s.Repo.Identity(ctx)
 }
 
 // Enrol lists a signer, unless the key is listed. It returns the key's entry.
@@ -60,38 +67,4 @@ func (s *Setup) Enrol(signer sign.Signer) (sign.Signer, error) {
 	}
 	s.Files[record.FileSigners] = append(data, signer.Line()...)
 	return signer, nil
-}
-
-// OwnKeyring holds the key files that may be the user's.
-func OwnKeyring(repo *gitstate.Repo) (sign.Keyring, error) {
-	names, err := OwnKeys(repo)
-	var ring sign.Keyring
-	for _, name := range names {
-		// One that is gone leaves the others, and doctor reports having none.
-		if key, err := sign.ReadKey(name); err == nil {
-			ring.Keys = append(ring.Keys, key)
-		}
-	}
-	ring.Keys = append(ring.Keys, sign.UsualKeys()...)
-	return ring, err
-}
-
-// OwnKeys lists the keys that git config names for the user: the one that
-// `init` chose, then git's own SSH signing key.
-func OwnKeys(repo *gitstate.Repo) ([]string, error) {
-	chosen, err := repo.Config(KeySigningKey)
-	if err != nil {
-		return nil, err
-	}
-	// The config is read once, so these cannot fail.
-	format, _ := repo.Config("gpg.format")
-	gits, _ := repo.Config("user.signingKey")
-	var keys []string
-	if chosen != "" {
-		keys = append(keys, chosen)
-	}
-	if format == "ssh" && gits != "" {
-		keys = append(keys, gits)
-	}
-	return keys, nil
 }
