@@ -4,8 +4,8 @@
 package runner
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -33,6 +33,8 @@ type Request struct {
 	Workspace *Workspace
 	// Secrets are masked in what the runner says, as those in the environment always are.
 	Secrets secret.Set
+	// Postscript follows the prompt. It tells a builder of work that an earlier step left.
+	Postscript string
 	// Ended is told of every call, before the next one starts.
 	Ended func(record.Call) error
 }
@@ -62,7 +64,7 @@ func Run[A any](ctx context.Context, req Request, check func(A) error) (Outcome[
 		repairUsed bool
 	)
 	for {
-		r, err := req.call(ctx, prompt+repair, left)
+		r, err := req.call(ctx, prompt+req.Postscript+repair, left)
 		if err != nil {
 			return Outcome[A]{}, fmt.Errorf("run the %s: %w", req.Role.Name, err)
 		}
@@ -84,8 +86,10 @@ func Run[A any](ctx context.Context, req Request, check func(A) error) (Outcome[
 			// The work stands, and only the answer is asked for again.
 			repair, repairUsed = repairNote(r), true
 		case r.Ending == record.Unavailable && len(retries) > 0 && left.time > retries[0]:
-			// What a call left half done is not trusted, so the work that a repair would speak of is gone.
-			if err := errors.Join(pause(ctx, retries[0]), req.Workspace.reset(ctx)); err != nil {
+			if err := pause(ctx, retries[0]); err != nil {
+				return Outcome[A]{}, err
+			}
+			if err := req.readyRetry(ctx); err != nil {
 				return Outcome[A]{}, err
 			}
 			left.time -= retries[0]
@@ -94,6 +98,15 @@ func Run[A any](ctx context.Context, req Request, check func(A) error) (Outcome[
 			return Outcome[A]{}, req.explain(r)
 		}
 	}
+}
+
+// readyRetry deals with what a call left half done. A builder goes on from it, and any other role starts clean.
+func (req *Request) readyRetry(ctx context.Context) error {
+	if req.Workspace.throwaway {
+		return req.Workspace.reset(ctx)
+	}
+	req.Postscript = cmp.Or(req.Postscript, UnfinishedWork)
+	return nil
 }
 
 // decodeAnswer returns the answer of a call that ran to its end, and sets the call's Ending by it.

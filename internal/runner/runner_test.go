@@ -5,7 +5,6 @@ package runner
 import (
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -48,15 +47,12 @@ func TestCallsAreRetriedByCauseAndBounded(t *testing.T) {
 	}
 }
 
-func TestARetryStartsCleanAndARepairKeepsTheWork(t *testing.T) {
+func TestABuildersRetryAndRepairKeepTheWork(t *testing.T) {
 	f := newFixture(t)
 	w, _, err := f.run(record.Builder, script(`
-		echo call >>~/calls; n=$(grep -c . ~/calls); echo $n >>app.txt; : >new-$n
+		echo call >>~/calls; n=$(grep -c . ~/calls); echo $n >>app.txt
 		case $n in 1) exit 75;; 3) echo '{"notes":""}' >$PDCA_OUTPUT;; esac`))
-	if _, stale := os.Stat(
-		filepath.Join(w.Dir, "new-1"),
-	); err != nil || stale == nil ||
-		read(w.Dir, "app.txt") != "broken\n2\n3\n" {
+	if err != nil || read(w.Dir, "app.txt") != "broken\n1\n2\n3\n" {
 		t.Errorf("after %q (%v) the file is %q", f.endings(), err, read(w.Dir, "app.txt"))
 	}
 	if c := f.calls[2]; c.CostUSD != nil || c.InputTokens != nil || c.PeakMemory == nil || c.Started.IsZero() {

@@ -5,9 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
-	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
 // Workspace is the directory that one role works in.
@@ -22,19 +20,15 @@ type Workspace struct {
 	// unapproved lists the scripts that are committed, but not on the default branch.
 	unapproved []string
 	// diff is the change that Dir holds, if it has one.
-	diff    roles.Input
+	diff roles.Input
+	// Only a throwaway has these two.
 	reset   func(context.Context) error
 	release func() error
 }
 
-// Build is the builder's workspace: a worktree whose files are the tree start.
-func Build(repo *gitstate.Repo, w *workspace.Worktree, start record.ObjectID) *Workspace {
-	return &Workspace{
-		Dir:      w.Top,
-		checkout: repo.Top,
-		hidden:   []string{pools(w.Top)},
-		reset:    func(ctx context.Context) error { return w.Restore(ctx, start) },
-	}
+// Build is the builder's workspace, in the pooled directory dir.
+func Build(repo *gitstate.Repo, dir string) *Workspace {
+	return &Workspace{Dir: dir, checkout: repo.Top, hidden: []string{pools(dir)}}
 }
 
 // Release gives a throwaway back to its pool. A worktree stays with whoever leased it.

@@ -15,6 +15,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/salvage"
 )
 
 // Request says what a worktree is to hold.
@@ -58,6 +59,10 @@ func (req Request) Take(ctx context.Context, r *gitstate.Repo) (*Worktree, error
 	s, err := takeSlot(r, req.Pool)
 	if err != nil {
 		return nil, err
+	}
+	// A killed driver may have left a builder's work here.
+	if err := salvage.Rescue(ctx, r, s.dir); err != nil {
+		return nil, errors.Join(err, s.Release())
 	}
 	w := &Worktree{Request: req, Top: s.dir, slot: s, repo: r}
 	w.GitDir = w.gitDirOf(checkout{})

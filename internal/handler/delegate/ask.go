@@ -58,8 +58,8 @@ func runRole[A any](ctx context.Context, p *load.Project, id record.LoopID, role
 		return out, err
 	}
 	if req.Secrets, err = p.Secrets(); err != nil {
-return out, err
-}
+		return out, err
+	}
 	task := fmt.Sprintf("%s (%s)", role, req.Binding.Runner)
 	p.Tell(load.Event{Loop: id, Task: task})
 	defer func() {

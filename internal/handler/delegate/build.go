@@ -19,6 +19,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 	"github.com/git-pdca/gh-pdca/internal/runner"
+	"github.com/git-pdca/gh-pdca/internal/salvage"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
@@ -47,30 +48,40 @@ func Build(ctx context.Context, t *drive.Txn) error {
 	from := record.NewFields("build").
 		Add(string(tree), string(s.Binding.Brief), fmt.Sprint(s.Bundle.AttemptNumber())).
 		Digest()
-	rec, b := &recorder{txn: t}, takeSetAside(l, from)
+	rec, ref := &recorder{txn: t}, workRef(t.View)
 	var calls []record.Call
+	b := takeSetAside(l, from)
 	if b == nil {
 		var last record.Call
 		b = &built{From: from}
 		err = runBuilder(ctx, rec, b, &last)
-		if last.Ending == "" {
-			return err // No call answered, and each failed one is on record.
+		if last.Ending != "" {
+			calls = append(calls, last) // Each call that did not answer is on record already.
 		}
-		calls = append(calls, last)
 	}
 	if err == nil {
-		err = commitBuild(context.WithoutCancel(ctx), t, b, calls)
-		if err == nil {
-			return builtEnough(t.View)
-		}
-		if !errors.Is(err, errNothingBuilt) {
-			err = errors.Join(fmt.Errorf("%w; the builder's work is kept for the next run", err), setAside(l, b))
-		}
+		err = commitOrSetAside(context.WithoutCancel(ctx), t, b, calls, ref)
 	}
+	if err == nil {
+		return errors.Join(ref.Drop(ctx, l.Repo), builtEnough(t.View))
+	}
+	err = namingKeptWork(err, l.Repo, ref)
 	if len(calls) > 0 && !errors.Is(err, gitstate.ErrMoved) {
 		err = errors.Join(err, rec.record(ctx, "record a call to the builder", nil, calls...))
 	}
 	return err
+}
+
+// commitOrSetAside commits a build. If that fails, the next run need not pay for it again.
+func commitOrSetAside(ctx context.Context, t *drive.Txn, b *built, calls []record.Call, ref salvage.Ref) error {
+	err := commitBuild(ctx, t, b, calls)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, errNothingBuilt):
+		return errors.Join(err, ref.Drop(ctx, t.Loop.Repo))
+	}
+	return errors.Join(err, setAside(t.Loop, b))
 }
 
 // builtEnough makes sure that no fault of ours can call a builder without end.
@@ -96,30 +107,22 @@ func runBuilder(ctx context.Context, rec *recorder, b *built, last *record.Call)
 		return err
 	}
 	defer func() { _ = tree.Release() }() // The lock ends with us in any case.
-	start := checkout.Tree
-	if l.Project.Config.Worktree.Setup != "" {
-		// What the set-up leaves behind is not the builder's change.
-		if start, err = tree.Snapshot(ctx); err != nil {
-			return err
-		}
+	site := newBuildSite(rec.txn.View, tree, checkout, lent)
+	req.Postscript, err = site.begin(ctx)
+	if err != nil {
+		return err
 	}
 	defer gating.ReadyGates(ctx, l, rec.txn.View)()
-	open := func(context.Context) (*runner.Workspace, error) { return runner.Build(l.Repo, tree, start), nil }
-	out, err := runRole[roles.Build](ctx, l.Project, l.ID, record.Builder, req, open, nil)
-	if err != nil {
+	open := func(context.Context) (*runner.Workspace, error) { return runner.Build(l.Repo, tree.Top), nil }
+	out, runErr := runRole[roles.Build](ctx, l.Project, l.ID, record.Builder, req, open, nil)
+	work, keepErr := site.end(ctx)
+	if err := errors.Join(runErr, keepErr); err != nil {
 		return err
 	}
-	end, err := tree.Snapshot(context.WithoutCancel(ctx))
-	if err != nil {
+	if err := whyHeld(work); err != nil {
 		return err
 	}
-	if b.Edits, err = l.Repo.Diff(start, end); err != nil {
-		return err
-	}
-	b.Edits = slices.DeleteFunc(
-		b.Edits,
-		func(f record.FileChange) bool { return touchesRecords(l, f.Path) || slices.Contains(lent, f.Path) },
-	)
+	b.Edits = work.Edits
 	b.Attempt = record.Attempt{
 		Author:              out.Author,
 		Notes:               out.Answer.Notes,
