@@ -20,7 +20,7 @@ import (
 // so what they decide on is what they were shown.
 func guide(ctx context.Context, a *app, t *drive.Txn, person *decide.Person) error {
 	l, v := t.Loop, t.View
-	if v.Status() == verdict.Pass || v.Status() == verdict.Owed || v.State() == record.Discontinued {
+	if v.Status() == verdict.Owed || v.State() == record.Discontinued {
 		a.replyLoop(v)
 		return v.Err()
 	}
@@ -47,14 +47,14 @@ func guide(ctx context.Context, a *app, t *drive.Txn, person *decide.Person) err
 		clearIt := func(v *load.View) (*record.Decision, error) {
 			return decide.Clear(v, []string{string(f.ID)}, reason)
 		}
-		if err := decide.Make(ctx, t, person, clearIt); err != nil {
+		if _, err := decide.Make(ctx, t, person, clearIt); err != nil {
 			return err
 		}
 		v = t.View
 	}
 	options := []huh.Option[record.Token]{huh.NewOption[record.Token]("Decide later", "")}
 	for _, choice := range signoffTokens {
-		if choice.token != record.TokenAccept || v.Acceptable() {
+		if choice.token != record.TokenAccept || v.Acceptable() || v.Done() {
 			options = append(options, huh.NewOption(strings.TrimSuffix(sentence(choice.help), "."), choice.token))
 		}
 	}

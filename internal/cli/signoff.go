@@ -109,11 +109,7 @@ func (a *app) decideIn(
 	done string,
 	draft decide.Draft,
 ) error {
-	var d *record.Decision
-	err := decide.Make(ctx, t, person, func(v *load.View) (_ *record.Decision, err error) {
-		d, err = draft(v)
-		return d, err
-	})
+	d, err := decide.Make(ctx, t, person, draft)
 	switch {
 	case fault.KindOf(err) == fault.Usage:
 	case err != nil:

@@ -21,6 +21,7 @@ type Config struct {
 	Roles    map[record.Role]Role `toml:"roles"`
 	Driver   Driver               `toml:"driver"`
 	Exempt   Exempt               `toml:"exempt"`
+	Approval Approval             `toml:"approval"`
 	GitHub   GitHub               `toml:"github"`
 	Items    Items                `toml:"items"`
 	Policy   Policy               `toml:"policy"`
@@ -35,11 +36,12 @@ type Project struct {
 // Default returns the config of an empty pdca.toml.
 func Default() *Config {
 	return &Config{
-		Project: Project{Root: "docs/specs"},
-		Driver:  defaultDriver(),
-		GitHub:  defaultGitHub(),
-		Items:   defaultItems(),
-		Policy:  defaultPolicy(),
+		Project:  Project{Root: "docs/specs"},
+		Driver:   defaultDriver(),
+		Approval: defaultApproval(),
+		GitHub:   defaultGitHub(),
+		Items:    defaultItems(),
+		Policy:   defaultPolicy(),
 	}
 }
 
@@ -55,6 +57,7 @@ func (c *Config) validate(v *validator) {
 	c.validateRoles(v.at("roles"))
 	c.Driver.validate(v.at("driver"))
 	c.Exempt.validate(v.at("exempt"))
+	c.Approval.validate(v.at("approval"))
 	c.GitHub.validate(v.at("github"))
 	c.Items.validate(v.at("items"))
 	c.Policy.validate(v.at("policy"))

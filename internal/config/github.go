@@ -30,7 +30,7 @@ func (g *GitHub) validate(v *validator) {
 		}
 	}
 	for _, a := range g.Approvers {
-		if login := strings.TrimPrefix(a, "@"); login == "" || strings.ContainsAny(login, "/@[, \t") {
+		if !isLogin(a) {
 			v.at("approvers").errorf("has %q, which is not one person's login; teams and apps cannot be listed", a)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
 // AuditDecisions holds the loop if its branch ever had a decision that the
@@ -106,13 +107,15 @@ func signedAtHead(l *Loop) ([]record.Digest, error) {
 }
 
 // signedHash returns "" unless the blob is a decision on this loop that a listed person signed.
+// A refusal may be any key's, since it outlasts the listing of that key.
 func signedHash(l *Loop, blob record.ObjectID) (record.Digest, error) {
 	data, err := l.Repo.Blob(blob, record.MaxSize)
 	if err != nil {
 		return "", err
 	}
 	var d record.Decision
-	signed := record.Decode(data, &d) == nil && d.Loop == l.ID && l.Project.Signers.Verify(&d) == nil
+	readable := record.Decode(data, &d) == nil && d.Loop == l.ID
+	signed := readable && (d.Token.Refuses() && sign.Intact(&d) || l.Project.Signers.Verify(&d) == nil)
 	if !signed {
 		return "", nil
 	}

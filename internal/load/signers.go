@@ -120,6 +120,9 @@ func signersWhenLanded(ctx context.Context, p *Project, id record.LoopID, known 
 func verifyItem(ctx context.Context, v *View) error {
 	l, s := v.Loop, v.Snapshot
 	s.Signatures = verify(l.Project.Signers, s.Bundle.Decisions)
+	if err := readFetched(ctx, v); err != nil {
+		return err
+	}
 	for i, d := range s.Bundle.Decisions {
 		if s.Signed(i) {
 			continue
@@ -128,19 +131,18 @@ func verifyItem(ctx context.Context, v *View) error {
 		if err != nil {
 			return err
 		}
-		name := record.DecisionFile(i+1, d.Kind)
 		for _, epoch := range epochs {
-			then, err := l.Repo.Lookup(epoch.Tree, l.Dir()+"/"+name)
+			then, err := l.Repo.Lookup(epoch.Tree, l.Dir()+"/"+d.File)
 			if err != nil {
 				return err
 			}
-			if then.ID != "" && then.ID == v.Records[name] {
+			if then.ID != "" && then.ID == v.Records[d.File] {
 				s.Signatures[i] = signatureOf(epoch.signers, d)
 				break
 			}
 		}
 	}
-	return nil
+	return markFormerSigners(ctx, v)
 }
 
 // verify checks decisions against one list of signers.
@@ -156,5 +158,5 @@ func signatureOf(signers sign.Signers, d *record.Decision) verdict.Signature {
 	if err := signers.Verify(d); err != nil {
 		return verdict.Signature{Flaw: err.Error()}
 	}
-	return verdict.Signature{Valid: true}
+	return verdict.Signature{Valid: true, Key: sign.KeyOf(d)}
 }

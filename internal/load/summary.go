@@ -23,9 +23,15 @@ func (v *View) Summary() []byte {
 	return renderSummary(v.Snapshot, b)
 }
 
-// SummaryFiles returns the records that report a snapshot: its summary, as data and as text, and its brief.
-func SummaryFiles(s *verdict.Snapshot) (record.Files, error) {
+// SummaryFiles returns the records that report the loop: its summary, as data
+// and as text, and its brief. On a branch they leave out what people decided,
+// so that two clones write the same bytes whoever has decided in each.
+func (v *View) SummaryFiles() (record.Files, error) {
+	s := v.Snapshot
 	b := summarized(s)
+	if !v.Loop.Detached {
+		b.Summary.LeaveOutDecisions()
+	}
 	files := record.Files{record.FileSummaryText: render.SummaryFile(renderSummary(s, b))}
 	return files, errors.Join(files.Put(record.FileSummary, b.Summary), files.Put(record.FileBrief, s.Brief))
 }
@@ -35,7 +41,6 @@ func renderSummary(s *verdict.Snapshot, b *record.Bundle) []byte {
 	if s.Item == nil {
 		return render.Summary(b)
 	}
-	b.Summary.Outcome = verdict.ItemOutcome(s)
 	item := render.Item{Files: verdict.Approved(s, verdict.NodeHumanApproval).Paths(), Loops: verdict.InnerLoops(s)}
 	for _, n := range verdict.Nodes(s) {
 		if node := verdict.GraphOf(s.Graph).
@@ -50,5 +55,8 @@ func renderSummary(s *verdict.Snapshot, b *record.Bundle) []byte {
 func summarized(s *verdict.Snapshot) *record.Bundle {
 	b := s.Current()
 	b.Summary = verdict.Summary(s)
+	if s.Item != nil {
+		b.Summary.Outcome = verdict.ItemOutcome(s)
+	}
 	return b
 }

@@ -25,6 +25,8 @@ type View struct {
 	Notes []string
 	// Records lists the loop's record files, for moving them unread.
 	Records gitstate.Listing
+	// Fetched has the files of the decisions that only the remote's copy of the branch has.
+	Fetched record.Files
 	// Reported is the ledger's report of the loop: its merge, or what CI saw last.
 	Reported *record.Report
 
@@ -46,7 +48,9 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 	case verdict.NoLoop:
 		err = readNoLoop(l, v.Snapshot)
 	case verdict.OpenLoop:
-		err = readOpenLoop(v)
+		if err = readOpenLoop(v); err == nil {
+			err = readDeciders(ctx, v)
+		}
 	case verdict.WorkItem:
 		err = readItem(ctx, v, slices.Clone)
 	case verdict.LandedLoop, verdict.ImportedLoop, verdict.ReportedLoop:

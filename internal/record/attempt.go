@@ -1,6 +1,9 @@
 package record
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Role names a job that a person or an agent does in a loop.
 type Role string
@@ -43,13 +46,20 @@ type CarryForward struct {
 	Iteration int   `json:"iteration"`
 	Token     Token `json:"decision"`
 	// Decision is the hash of the rejection. It is empty for an automatic rebuild.
-	Decision Digest       `json:"decision_hash,omitempty"`
+	Decision Digest `json:"decision_hash,omitempty"`
+	// Others are the hashes of further rejections of the same attempt.
+	Others   []Digest     `json:"other_decisions,omitempty"`
 	By       string       `json:"by,omitempty"`
 	Reason   string       `json:"reason,omitempty"`
 	Gates    []GateResult `json:"failed_gates,omitempty"`
 	Findings []Finding    `json:"findings,omitempty"`
 	// HostFault marks a round that the machine spoilt, which is not charged to the change.
 	HostFault bool `json:"host_fault,omitempty"`
+}
+
+// Answers reports whether the attempt was archived for the rejection with a hash.
+func (c *CarryForward) Answers(rejection Digest) bool {
+	return c.Decision == rejection || slices.Contains(c.Others, rejection)
 }
 
 // Automatic reports whether the driver, not a person, asked for the rebuild.

@@ -37,7 +37,7 @@ type Bundle struct {
 	Publish   *Publish
 	Lineage   *Lineage
 	Sizing    *Sizing
-	// Decisions are in chain order, and not yet verified.
+	// Decisions are in the order of their files, and not yet verified.
 	Decisions []*Decision
 	// Iterations are oldest first.
 	Iterations []*CarryForward
@@ -142,7 +142,7 @@ func (b *Bundle) add(name string, data []byte) error {
 	}
 	if n := decisionNumber(name); n > 0 {
 		b.lastDecision = n
-		decision := &Decision{}
+		decision := &Decision{File: name}
 		if err := Decode(data, decision); err != nil {
 			return err
 		}
@@ -174,12 +174,9 @@ func (b *Bundle) Review(role Role) *Review {
 	return nil
 }
 
-// NextDecision returns the file and the Previous of a decision added now.
-func (b *Bundle) NextDecision(kind DecisionKind) (file string, previous Digest) {
-	for _, d := range b.Decisions {
-		previous = d.Extend(previous)
-	}
-	return DecisionFile(b.lastDecision+1, kind), previous
+// NextDecision names the file of a signed decision that is added now.
+func (b *Bundle) NextDecision(d *Decision) string {
+	return withTag(DecisionFile(b.lastDecision+1, d.Kind), d.Hash())
 }
 
 // AttemptNumber counts the attempt in hand, from 1.

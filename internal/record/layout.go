@@ -47,7 +47,10 @@ var (
 // ReviewFile names a role's review.
 func ReviewFile(role Role) string { return DirReviews + "/" + string(role) + ".json" }
 
-// DecisionFile names the nth decision of a loop, counted from 1.
+// decisionTagLength is how much of a decision's hash is in its file's name.
+const decisionTagLength = 8
+
+// DecisionFile is the name that format 1 gave the nth decision of a loop, counted from 1.
 func DecisionFile(n int, kind DecisionKind) string {
 	return fmt.Sprintf("%s/%04d-%s.json", DirDecisions, n, kind)
 }
@@ -101,8 +104,24 @@ func reviewRole(name string) Role {
 	return Role(role)
 }
 
-// decisionNumber returns the place of a decision file in its chain, or 0.
+// withTag puts the start of a decision's hash into its name, so that two which are made at once never share a file.
+func withTag(name string, hash Digest) string {
+	return strings.TrimSuffix(name, ".json") + "-" + string(hash[:decisionTagLength]) + ".json"
+}
+
+// withoutTag reverses withTag, and returns any other name as it is.
+func withoutTag(name string) string {
+	stem, isJSON := strings.CutSuffix(name, ".json")
+	dash := len(stem) - decisionTagLength - 1
+	if !isJSON || dash < 0 || stem[dash] != '-' || strings.Trim(stem[dash+1:], "0123456789abcdef") != "" {
+		return name
+	}
+	return stem[:dash] + ".json"
+}
+
+// decisionNumber returns the number in the name of a decision's file, or 0.
 func decisionNumber(name string) int {
+	name = withoutTag(name)
 	number, kind, _ := strings.Cut(jsonIn(DirDecisions, name), "-")
 	if !slices.Contains(decisionKinds, DecisionKind(kind)) {
 		return 0

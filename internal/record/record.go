@@ -1,5 +1,5 @@
 // Package record defines every committed record, where it lives and how it is
-// read. specs/bundle-format-v1.md is the contract. The package does no I/O.
+// read. specs/bundle-format-v2.md is the contract. The package does no I/O.
 package record
 
 import (
@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// Format is the bundle format that this build reads and writes.
-	Format = 1
+	// Format is the bundle format that this build writes. It reads every one from FirstFormat on.
+	Format      = 2
+	FirstFormat = 1
 	// MaxSize bounds a record file.
 	MaxSize = 16 << 20
 )
@@ -38,9 +39,12 @@ func (e *NewerFormatError) Error() string {
 	return fmt.Sprintf("it has bundle-format %d and this git pdca reads %d; upgrade git pdca", e.Format, Format)
 }
 
-// Encode returns the bytes of r's file.
+// Encode returns the bytes of r's file, in today's format. Only a decision
+// keeps an earlier one, because nobody but its signer can make it anew.
 func Encode(r Record) ([]byte, error) {
-	r.header().Format = Format
+	if d, ok := r.(*Decision); !ok || d.Format == 0 {
+		r.header().Format = Format
+	}
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
@@ -70,7 +74,7 @@ func Decode(data []byte, r Record) error {
 		return &NewerFormatError{Format: format}
 	case err != nil:
 		return fmt.Errorf("it is not a valid record: %w", err)
-	case format != Format:
+	case format < FirstFormat:
 		return errors.New(`it has no "bundle-format"`)
 	}
 	return r.Validate()

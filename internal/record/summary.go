@@ -22,6 +22,17 @@ type Waiver struct {
 type Outcome struct {
 	Token Token `json:"decision"`
 	Note
+	// Others are the earlier accepts, by other people, that stand beside an accept.
+	Others []Note `json:"others,omitempty"`
+}
+
+// Names lists who decided, the earliest first.
+func (o *Outcome) Names() []string {
+	var names []string
+	for _, other := range o.Others {
+		names = append(names, other.By)
+	}
+	return append(names, o.By)
 }
 
 // Summary is what Check found, for readers. No verdict on an open loop reads
@@ -38,6 +49,16 @@ type Summary struct {
 	Findings  []Finding `json:"findings,omitempty"`
 	Waivers   []Waiver  `json:"waivers,omitempty"`
 	Outcome   *Outcome  `json:"outcome,omitempty"`
+	// EvidenceOnly marks a summary that reports no outcome, waiver or clearance, whatever was decided.
+	EvidenceOnly bool `json:"evidence_only,omitempty"`
+}
+
+// LeaveOutDecisions makes the summary EvidenceOnly.
+func (s *Summary) LeaveOutDecisions() {
+	s.EvidenceOnly, s.Waivers, s.Outcome = true, nil, nil
+	for i := range s.Findings {
+		s.Findings[i].Open, s.Findings[i].Cleared = true, nil
+	}
 }
 
 // Validate implements Record.

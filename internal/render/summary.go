@@ -176,6 +176,11 @@ func (s *summary) files() {
 }
 
 func (s *summary) signoff() {
+	if s.Summary.EvidenceOnly {
+		s.block("Each sign-off, clearance and waiver is a signed file in `decisions/`, and this file reports none. " +
+			"`git pdca show` prints the summary with them.")
+		return
+	}
 	o := s.Summary.Outcome
 	if o == nil {
 		s.block("- Outcome: undecided")
@@ -188,6 +193,9 @@ func (s *summary) signoff() {
 	}
 	if reason := Markdown(o.Reason); reason != "" {
 		items = append(items, "Reason: "+reason)
+	}
+	for _, other := range o.Others {
+		items = append(items, with("Also accepted by "+whoAndWhen(other), other.Reason))
 	}
 	s.list(items, "")
 }

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -16,12 +17,12 @@ type question struct {
 	withReviews bool
 }
 
-// yes is the one rule for an approval, on either graph. It returns the last
-// decision that counts, says yes to exactly this content for this target, and
-// has not been overtaken by a refusal. It returns nil if there is none.
-func (f *facts) yes(q question) *record.Decision {
+// yeses is the one rule for an approval, on either graph. It returns the
+// decisions that count, say yes to exactly this content for this target, and
+// have not been overtaken by a refusal.
+func (f *facts) yeses(q question) decisions {
 	shown := reviewHashes(f.current)
-	return f.decisions.last(func(d decision) bool {
+	return f.decisions.all(func(d decision) bool {
 		if !q.isYes(d) || d.Binding != q.content || d.Target != f.Target {
 			return false
 		}
@@ -33,33 +34,44 @@ func (f *facts) yes(q question) *record.Decision {
 	})
 }
 
+// yes returns the last of the yeses, or nil.
+func (f *facts) yes(q question) *record.Decision { return f.yeses(q).last(q.isYes) }
+
 // no returns the last request for changes to some content, or nil.
 func (f *facts) no(content record.Binding) *record.Decision {
 	return f.decisions.last(func(d decision) bool { return d.Token.Iterates() && d.Binding == content })
 }
 
-// overtaken reports whether a rejection came after a decision. One that does
-// not count may be a rejection that was tampered with, so it overtakes too.
-// Signed decisions are ordered by their chain, and a forge's by their times.
+// overtaken reports whether there is a rejection that an approval does not
+// answer: one that its signer had not seen, or where a forge gave either of the
+// two, one that is not older. A suspect decision overtakes like a rejection.
 func (ds decisions) overtaken(approval decision) bool {
-	laterInChain := false
-	for _, d := range ds {
-		later := laterInChain
-		if d.attested || approval.attested {
-			later = !d.At.Before(approval.At)
+	seen := approval.order.SeenBy(approval.place.Hash)
+	return slices.ContainsFunc(ds, func(d decision) bool {
+		switch {
+		case !d.suspect && !d.iterates():
+			return false
+		case d.attested || approval.attested:
+			return !d.At.Before(approval.At)
 		}
-		if later && (d.void != nil || d.iterates()) {
-			return true
-		}
-		laterInChain = laterInChain || d.Decision == approval.Decision
-	}
-	return false
+		return !seen[d.place.Hash]
+	})
 }
 
-// accept returns the accept of a PR loop's content that stands, or nil.
+// accepts returns each person's last accept that stands for a PR loop's content.
+func (f *facts) accepts() decisions {
+	return lastOfEach(f.Config.Approval, f.yeses(question{content: f.Binding, isYes: decision.accepts, withReviews: true}))
+}
+
+func (d decision) accepts() bool { return d.is(record.TokenAccept) }
+
+// accept returns the last of the accepts, or nil unless they are all that the policy asks for.
 func (f *facts) accept() *record.Decision {
-	isAccept := func(d decision) bool { return d.is(record.TokenAccept) }
-	return f.yes(question{content: f.Binding, isYes: isAccept, withReviews: true})
+	accepts := f.accepts()
+	if len(f.stillNeeded(accepts)) > 0 {
+		return nil
+	}
+	return accepts.last(decision.accepts)
 }
 
 // rejection returns the last request for changes to a PR loop's content, or nil.
@@ -79,13 +91,13 @@ func (f *facts) objection(node record.NodeID) *record.Decision {
 // Rejected reports whether a person has asked for changes to a PR loop's content.
 func Rejected(s *Snapshot) bool { return s.Subject != WorkItem && derive(s).rejection() != nil }
 
-// AcceptedBy returns who accepted a PR loop that is done, or "".
+// AcceptedBy returns who accepted a PR loop that is done, as a list in one line, or "".
 func (v Verdict) AcceptedBy(s *Snapshot) string {
 	if s.Subject == NoLoop || s.Subject == WorkItem || !v.Done() {
 		return ""
 	}
 	if outcome := Summary(s).Outcome; outcome != nil {
-		return outcome.By
+		return strings.Join(outcome.Names(), nameSeparator)
 	}
 	return ""
 }

@@ -61,7 +61,7 @@ func Attest(s *Snapshot, all []Witnessed) (attested []*record.Decision, notes []
 			}
 			continue
 		}
-		if w.Token == "" {
+		if w.clears() {
 			d.Kind = record.KindClearance
 			settleNames(s, d, w.Names)
 		}
@@ -119,6 +119,6 @@ func (w Witnessed) bind(s *Snapshot, d *record.Decision) (why string) {
 func (w Witnessed) confirmed(seal record.Seal) bool {
 	return slices.ContainsFunc(w.Statuses, func(status forge.Status) bool {
 		return strings.EqualFold(status.Context, forge.LoopContext) && status.State == forge.Success &&
-			!status.CreatedAt.Before(w.At) && status.Description == acceptedStatus(w.By, seal)
+			!status.CreatedAt.Before(w.At) && statusNames(status.Description, w.By, seal)
 	})
 }

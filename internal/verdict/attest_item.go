@@ -77,7 +77,7 @@ func (st ItemStatement) bySeal(s *Snapshot) (decisions []*record.Decision, note 
 		return n.Asks() && record.SealOf(s.ID, s.Target, Approves(s, n.ID)) == st.Seal
 	})
 	switch {
-	case st.Token == "" && (named >= 0 || st.Seal == record.SealOf(s.ID, s.Target, s.Binding)):
+	case st.clears() && (named >= 0 || st.Seal == record.SealOf(s.ID, s.Target, s.Binding)):
 		d := st.decision(s, record.KindClearance)
 		settleNames(s, d, st.Names)
 		return []*record.Decision{d}, ""

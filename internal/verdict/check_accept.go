@@ -84,7 +84,7 @@ func checkAccept(f *facts, _ Use) answer {
 		return pass
 	}
 	return answer{
-		Status: Waiting, Reason: "nobody has accepted this content",
+		Status: Waiting, Reason: f.awaitAccepts(),
 		Assignment: "Read the change and its summary (" + f.Command("show") + "), then decide.",
 		Command:    f.Command("signoff --accept"),
 	}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,47 +14,72 @@ type decision struct {
 	*record.Decision
 	// void says why it does not.
 	void error
+	// suspect marks a void one that may be a rejection which was tampered with.
+	suspect bool
 	// attested is set for one given on GitHub.
 	attested bool
+
+	// A signed one has a place in the order of them all, and a key.
+	place record.Place
+	order record.Order
+	key   string
 }
 
-// decisions holds the bundle's chain in order, and then the attested ones.
+// decisions holds the signed ones, each after those that its signer saw, and then the attested ones.
 type decisions []decision
 
 func judgeDecisions(s *Snapshot) decisions {
 	all := make(decisions, 0, len(s.Bundle.Decisions)+len(s.Attested))
-	var previous record.Digest
-	for i, d := range s.Bundle.Decisions {
-		var void error
-		switch {
-		case d.Loop != s.ID:
-			void = fmt.Errorf("it was made for %s", d.Loop)
-		case d.Previous != previous && grants(d.Token):
-			// A refusal counts wherever it stands, such as after a merge of two clones.
-			void = errors.New("it does not follow the decision before it")
-		case i >= len(s.Signatures):
-			void = errors.New("its signature was not verified")
-		case !s.Signed(i):
-			void = errors.New(s.Signatures[i].Flaw)
+	order := record.OrderOf(s.Bundle.Decisions)
+	for i, signed := range s.Bundle.Decisions {
+		d := decision{Decision: signed, place: order.Places[i], order: order}
+		signature := Signature{Flaw: "its signature was not verified"}
+		if i < len(s.Signatures) {
+			signature = s.Signatures[i]
 		}
-		all = append(all, decision{Decision: d, void: void})
-		previous = d.Extend(previous)
+		d.judgeSigned(s.ID, signature)
+		all = append(all, d)
 	}
+	slices.SortStableFunc(all, func(a, b decision) int {
+		return cmp.Or(a.place.Depth-b.place.Depth, a.At.Compare(b.At), cmp.Compare(a.place.Hash, b.place.Hash))
+	})
 	for _, d := range s.Attested {
 		if d.Loop == s.ID {
 			all = append(all, decision{Decision: d, attested: true})
 		}
 	}
+	voidAuthorsOwn(s, all)
 	return all
 }
 
-// grants reports whether a decision with this token lets a change through.
-// Clearances, skips and forces have no token.
-func grants(token record.Token) bool { return token == record.TokenAccept || token == "" }
+// judgeSigned works out whether a signed decision counts. A refusal counts
+// wherever it stands, and after its signer has left.
+func (d *decision) judgeSigned(loop record.LoopID, signature Signature) {
+	d.key = signature.Key
+	switch {
+	case d.Loop != loop:
+		d.void, d.suspect = fmt.Errorf("it was made for %s", d.Loop), true
+	case d.place.Adrift && !d.Token.Refuses():
+		d.void, d.suspect = errors.New("it does not follow the decision before it"), true
+	case !signature.vouchesFor(d.Decision):
+		d.void, d.suspect = errors.New(signature.Flaw), !signature.Former
+	}
+}
 
 // Refusals returns those of some decisions that stop a change, and none that lets one through.
 func Refusals(all []*record.Decision) []*record.Decision {
-	return slices.DeleteFunc(slices.Clone(all), func(d *record.Decision) bool { return grants(d.Token) })
+	return slices.DeleteFunc(slices.Clone(all), func(d *record.Decision) bool { return !d.Token.Refuses() })
+}
+
+// all returns the decisions that count and match.
+func (ds decisions) all(match func(decision) bool) decisions {
+	var matched decisions
+	for _, d := range ds {
+		if d.void == nil && match(d) {
+			matched = append(matched, d)
+		}
+	}
+	return matched
 }
 
 // last returns the last decision that counts and matches, or nil.
@@ -72,17 +98,22 @@ func (d decision) is(token record.Token) bool {
 
 func (d decision) iterates() bool { return d.Kind == record.KindSignoff && d.Token.Iterates() }
 
-// pendingRejection returns the first request for changes whose attempt is not
-// yet archived, or nil. A signed one is pending even if the fix came first.
-func (f *facts) pendingRejection() *record.Decision {
-	for _, d := range f.decisions {
-		if d.void != nil || !d.iterates() || d.attested && d.Binding != f.Binding {
-			continue
+// pendingRejections returns the requests for changes whose attempt is not yet
+// archived. A signed one is pending even if the fix came first.
+func (f *facts) pendingRejections() decisions {
+	return f.decisions.all(func(d decision) bool {
+		if !d.iterates() || d.attested && d.Binding != f.Binding {
+			return false
 		}
 		hash := d.Hash()
-		if !slices.ContainsFunc(f.Bundle.Iterations, func(c *record.CarryForward) bool { return c.Decision == hash }) {
-			return d.Decision
-		}
+		return !slices.ContainsFunc(f.Bundle.Iterations, func(c *record.CarryForward) bool { return c.Answers(hash) })
+	})
+}
+
+// pendingRejection returns the first of them, or nil.
+func (f *facts) pendingRejection() *record.Decision {
+	if pending := f.pendingRejections(); len(pending) > 0 {
+		return pending[0].Decision
 	}
 	return nil
 }
@@ -102,7 +133,7 @@ func (f *facts) clearance(finding record.Finding) *record.Decision {
 func (ds decisions) byFinding() map[record.FindingID]decisions {
 	clearances := map[record.FindingID]decisions{}
 	for _, d := range ds {
-		if d.void == nil && d.Kind == record.KindClearance {
+		if d.void == nil && d.Is(record.KindClearance) {
 			for _, id := range d.Clears {
 				clearances[id] = append(clearances[id], d)
 			}
@@ -112,10 +143,10 @@ func (ds decisions) byFinding() map[record.FindingID]decisions {
 }
 
 // waiver returns the decision that let a red gate through, or nil.
-func (f *facts) waiver(gate record.GateID) *record.Decision {
+func (f *facts) waiver(row record.GateResult) *record.Decision {
 	return f.decisions.last(func(d decision) bool {
-		return d.Kind == record.KindClearance && slices.Contains(d.Waives, gate) && d.Binding == f.Binding &&
-			d.Reason != ""
+		return d.Is(record.KindClearance) && slices.Contains(d.Waives, row.ID) && d.Binding == f.Binding &&
+			d.Reason != "" && d.saw(row)
 	})
 }
 

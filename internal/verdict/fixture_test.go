@@ -81,7 +81,7 @@ func (l prLoop) summarised() prLoop {
 func (l prLoop) decided(token record.Token, edits ...func(*record.Decision)) prLoop {
 	d := Draft(record.KindSignoff, l.Snapshot)
 	d.Token, d.Note = token, record.Note{By: "dev", At: time.Unix(int64(len(l.Bundle.Decisions)+1), 0), Reason: "why"}
-	_, d.Previous = l.Bundle.NextDecision(d.Kind)
+	d.After = record.OrderOf(l.Bundle.Decisions).Latest()
 	for _, edit := range edits {
 		edit(d)
 	}

@@ -54,7 +54,7 @@ func RecordedGate(row record.GateResult) Gate {
 func (f *facts) unwaived(result record.Result) []record.GateResult {
 	var rows []record.GateResult
 	for _, row := range f.current.Gates.Rows {
-		if row.Result == result && Stops(row) && f.waiver(row.ID) == nil {
+		if row.Result == result && Stops(row) && f.waiver(row) == nil {
 			rows = append(rows, row)
 		}
 	}

@@ -130,7 +130,7 @@ func (f *facts) chose(word string) bool {
 	return d != nil && slices.Contains(strings.Split(d.Choice, ","), word)
 }
 
-func (d decision) selects() bool { return d.Kind == record.KindSkip && d.Choice != "" }
+func (d decision) selects() bool { return d.Is(record.KindSelect) }
 
 // Surface says where the item's documents are discussed.
 func Surface(s *Snapshot) record.Surface {
@@ -147,7 +147,7 @@ func (f *facts) skip(n *Node) *record.Decision {
 		return nil
 	}
 	d := f.decisions.last(func(d decision) bool {
-		return d.selects() || d.Kind == record.KindSkip && slices.Contains(d.Nodes, n.ID)
+		return d.selects() || d.Is(record.KindSkip) && slices.Contains(d.Nodes, n.ID)
 	})
 	if d == nil || !slices.Contains(d.Nodes, n.ID) {
 		return nil
@@ -166,7 +166,7 @@ func (f *facts) skipped(usual string) bool {
 func Release(s *Snapshot, l record.InnerLoop) *record.Decision {
 	change := record.NewFields("release").Add(string(l.ID), string(l.Change)).Digest()
 	return &record.Decision{
-		Kind:    record.KindClearance,
+		Kind:    record.KindRelease,
 		Loop:    s.ID,
 		Target:  s.Target,
 		Binding: record.Binding{Change: change},
@@ -184,7 +184,7 @@ func (f *facts) innerLoops() []record.InnerLoop {
 			continue
 		}
 		want := Release(f.Snapshot, l)
-		releases := func(d decision) bool { return !d.attested && d.Kind == want.Kind && d.Binding == want.Binding }
+		releases := func(d decision) bool { return !d.attested && d.Is(want.Kind) && d.Binding == want.Binding }
 		if d := f.decisions.last(releases); d != nil {
 			loops[i].Standing, loops[i].Reason = record.LoopReleased, fmt.Sprintf("%s; released by %s", l.Reason,
 				said(d.Note))

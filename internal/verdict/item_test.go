@@ -35,7 +35,7 @@ func (w workItem) rebound() workItem {
 }
 
 func (w workItem) decide(d *record.Decision) {
-	_, d.Previous = w.Bundle.NextDecision(d.Kind)
+	d.After = record.OrderOf(w.Bundle.Decisions).Latest()
 	w.Bundle.Decisions, w.Signatures = append(w.Bundle.Decisions, d), append(w.Signatures, Signature{Valid: true})
 }
 
@@ -46,7 +46,7 @@ func (w workItem) finish(id record.NodeID) {
 	d.Binding = Approves(w.Snapshot, id)
 	switch {
 	case id == "phase-selection":
-		d.Kind, d.Choice = record.KindSkip, Selection{Optional: []record.NodeID{NodeBrainstorming}}.Choice()
+		d.Kind, d.Choice = record.KindSelect, Selection{Optional: []record.NodeID{NodeBrainstorming}}.Choice()
 		w.decide(d)
 	case n.Asks():
 		d.Token, d.Nodes = record.TokenAccept, []record.NodeID{id}

@@ -25,7 +25,9 @@ type Branch struct {
 
 // Merge is the verdict on merging a branch. It passes only if a person has
 // accepted exactly what would be merged, or nothing needs accepting.
-func Merge(s *Snapshot, b Branch) Verdict {
+func Merge(s *Snapshot, b Branch) Verdict { return merge(s, b).heldUntilPulled(s, b) }
+
+func merge(s *Snapshot, b Branch) Verdict {
 	v := Of(s)
 	switch s.Subject {
 	case NoLoop:

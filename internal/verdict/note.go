@@ -11,7 +11,7 @@ import (
 
 // notes explains what a person might take for evidence and is not.
 func (f *facts) notes(p position) []string {
-	var notes []string
+	notes := f.Remote.notes()
 	if f.Unpushed {
 		notes = append(notes, "not enforced until you push "+f.Target)
 	} else if !f.Enforced {
@@ -31,12 +31,12 @@ func (f *facts) notes(p position) []string {
 	if stale := f.whatWentStale(p); stale != "" {
 		notes = append(notes, stale)
 	}
-	return append(notes, f.policyNotes()...)
+	return slices.Concat(notes, f.lapsedWaivers(), f.policyNotes())
 }
 
 func (f *facts) whatWentStale(p position) string {
 	accept := f.decisions.last(func(d decision) bool { return d.is(record.TokenAccept) && !f.decisions.overtaken(d) })
-	if accept != nil && f.accept() == nil {
+	if accept != nil && len(f.accepts()) == 0 {
 		why := f.since(accept.Binding, accept.Files)
 		switch {
 		case why != "":

@@ -2,6 +2,8 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -53,10 +55,27 @@ func RequiredOf(v Verdict, s *Snapshot, sub Submission) Required {
 	return refuse(v.Reason())
 }
 
+const (
+	acceptedPrefix = "Accepted by "
+	nameSeparator  = ", "
+	// maxNames leaves room for the seal in the 140 characters of a status.
+	maxNames = 80
+)
+
 // acceptedStatus describes the status of an accept. It is also the forge's
 // record of what a review was of: see Witnessed.confirmed.
 func acceptedStatus(by string, seal record.Seal) string {
-	return fmt.Sprintf("Accepted by %.80s: %s", by, seal)
+	if len(by) > maxNames {
+		by = strings.ToValidUTF8(by[:maxNames], "") + "…" // Half a name must not read as another's.
+	}
+	return fmt.Sprintf("%s%s: %s", acceptedPrefix, by, seal)
+}
+
+// statusNames reports whether the description is an acceptedStatus that names a person and a seal.
+func statusNames(description, person string, seal record.Seal) bool {
+	rest, accepted := strings.CutPrefix(description, acceptedPrefix)
+	names, sealed := strings.CutSuffix(rest, ": "+string(seal))
+	return accepted && sealed && slices.Contains(strings.Split(names, nameSeparator), person)
 }
 
 // InQueue returns the required check of a merge queue's commit, from that of its

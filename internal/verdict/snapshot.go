@@ -52,6 +52,11 @@ type Snapshot struct {
 	// Signatures has what verifying each of Bundle.Decisions found, in their
 	// order. A decision with no entry does not count.
 	Signatures []Signature
+	// Remote is what has been fetched and not yet pulled.
+	Remote Remote
+	// Authors made the change: the e-mail addresses of its commits, and as "@login"
+	// whoever opened its pull request. They are read only if the policy asks.
+	Authors []string
 	// Attested are decisions given on the forge, oldest first.
 	Attested []*record.Decision
 	// Resolved is set when the tracker has settled the loop's ticket.
@@ -91,12 +96,23 @@ type Snapshot struct {
 // Signature is what verifying a decision against the listed signers found.
 type Signature struct {
 	Valid bool
+	// Former marks a sound signature by a key that was once listed for that name, and no longer is.
+	Former bool
 	// Flaw says why it is not valid.
 	Flaw string
+	// Key is the fingerprint of the key that signed.
+	Key string
 }
 
-// Signed reports whether a listed person signed the bundle's decision number i, from 0.
-func (s *Snapshot) Signed(i int) bool { return i < len(s.Signatures) && s.Signatures[i].Valid }
+// vouchesFor reports whether the signature lets a decision count. A refusal outlasts its signer's key.
+func (sig Signature) vouchesFor(d *record.Decision) bool {
+	return sig.Valid || sig.Former && d.Token.Refuses()
+}
+
+// Signed reports whether the bundle's decision number i, from 0, has a signature that lets it count.
+func (s *Snapshot) Signed(i int) bool {
+	return i < len(s.Signatures) && s.Signatures[i].vouchesFor(s.Bundle.Decisions[i])
+}
 
 // isHistory reports whether the loop is judged by what it recorded, and not by today's tree and policy.
 func (s *Snapshot) isHistory() bool { return s.Subject.Landed() || s.Subject == ReportedLoop }

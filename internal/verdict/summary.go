@@ -19,12 +19,18 @@ func Summary(s *Snapshot) *record.Summary {
 		}
 	}
 	for _, row := range f.current.Gates.Rows {
-		if d := f.waiver(row.ID); d != nil && row.Result.Red() {
+		if d := f.waiver(row); d != nil && row.Result.Red() {
 			summary.Waivers = append(summary.Waivers, record.Waiver{Gate: row.ID, Note: d.Note})
 		}
 	}
 	if d := cmp.Or(f.discontinued(), f.rejection(), f.accept()); d != nil {
 		summary.Outcome = &record.Outcome{Token: d.Token, Note: d.Note}
+	}
+	if summary.Outcome != nil && summary.Outcome.Token == record.TokenAccept {
+		accepts := f.accepts()
+		for _, d := range accepts[:len(accepts)-1] {
+			summary.Outcome.Others = append(summary.Outcome.Others, d.Note)
+		}
 	}
 	return summary
 }
@@ -52,6 +58,7 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	d := f.pendingRejection()
 	if d != nil {
 		c.Binding, c.Token, c.Decision, c.By, c.Reason = d.Binding, d.Token, d.Hash(), d.By, d.Reason
+		addOtherRejections(c, f.pendingRejections()[1:])
 	}
 	if c.Binding == s.Binding {
 		c.Gates, c.Findings = f.unwaived(record.Fail), f.open(record.Impl)
@@ -59,7 +66,8 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	} else if summary := s.Bundle.Summary; summary != nil && summary.Binding == c.Binding {
 		// The fix came first, so only the summary still knows the rejected attempt's findings.
 		c.Findings = slices.DeleteFunc(slices.Clone(summary.Findings), func(finding record.Finding) bool {
-			return !finding.Open || finding.Kind != record.Impl
+			cleared := f.clearances[finding.ID].last(func(d decision) bool { return d.Binding == c.Binding })
+			return !finding.Open || cleared != nil || finding.Kind != record.Impl
 		})
 	}
 	// Gates and policies raise theirs again. A person who rejected has seen the reviews'.
@@ -72,4 +80,18 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 		return !wasDeferred && (d != nil || finding.AboutPlan || !strings.HasPrefix(string(finding.Source), "review:"))
 	})
 	return c, deferred
+}
+
+// addOtherRejections lets one archive answer all who sent the same attempt back.
+func addOtherRejections(c *record.CarryForward, pending decisions) {
+	for _, d := range pending {
+		if d.Binding != c.Binding {
+			continue
+		}
+		c.Others = append(c.Others, d.Hash())
+		c.Reason += "\n\n" + said(d.Note)
+		if d.Token == record.TokenIteratePlan {
+			c.Token = d.Token
+		}
+	}
 }

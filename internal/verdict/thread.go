@@ -50,7 +50,9 @@ type Statement struct {
 }
 
 // Grants reports whether the statement lets a change through, and does not stop it.
-func (st Statement) Grants() bool { return grants(st.Token) }
+func (st Statement) Grants() bool { return st.Token == record.TokenAccept || st.clears() }
+
+func (st Statement) clears() bool { return st.Token == "" && len(st.Names) > 0 }
 
 // candidate is a review or a command whose author is yet to be checked.
 type candidate struct {
@@ -161,7 +163,7 @@ func (t Thread) whyIgnored(c candidate, rules config.GitHub) string {
 		if !rules.Lists(c.By) {
 			return "they are not among github.approvers"
 		}
-	case permission == Undisclosed && c.Grants():
+	case permission == Undisclosed && !c.Token.Refuses():
 		return "GitHub does not tell this token who has write permission"
 	case permission == Undisclosed:
 		return "" // Unknown is not pass, so a refusal counts.

@@ -14,7 +14,7 @@ import (
 )
 
 // Clear drafts the clearance of findings and the waiver of gates, each named
-// by its id. It returns nil if all of them are settled already.
+// by its id. It returns nil if none of them needs a person's word.
 func Clear(v *load.View, names []string, reason string) (*record.Decision, error) {
 	if strings.TrimSpace(reason) == "" {
 		return nil, fault.Usagef("clearing needs --reason, which goes on the record")
@@ -24,18 +24,18 @@ func Clear(v *load.View, names []string, reason string) (*record.Decision, error
 	var known []string
 	for _, f := range v.Findings() {
 		known = append(known, string(f.ID))
-		if f.Blocks() && slices.Contains(names, string(f.ID)) {
+		if f.Kind != record.Standing && slices.Contains(names, string(f.ID)) {
 			d.Clears = append(d.Clears, f.ID)
 		}
 	}
-	for _, row := range verdict.Waivable(v.Snapshot) {
+	for _, row := range v.Snapshot.Current().Gates.Rows {
+		if !verdict.Stops(row) {
+			continue
+		}
 		known = append(known, string(row.ID))
 		if slices.Contains(names, string(row.ID)) {
-			d.Waives = append(d.Waives, row.ID)
+			d.Waives, d.Failures = append(d.Waives, row.ID), append(d.Failures, row.Failure())
 		}
-	}
-	for _, waiver := range verdict.Summary(v.Snapshot).Waivers {
-		known = append(known, string(waiver.Gate))
 	}
 	var errs []error
 	for _, name := range names {

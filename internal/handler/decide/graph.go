@@ -75,14 +75,14 @@ func Select(v *load.View, choice verdict.Selection, skips []string, reason strin
 	case v.State() == record.Discontinued || v.Node() == v.Graph().Start && !v.Asks():
 		return nil, fault.Heldf("not chosen: %s", v.Reason())
 	}
-	d := verdict.Draft(record.KindSkip, s)
+	d := verdict.Draft(record.KindSelect, s)
 	d.Binding, d.Nodes, d.Choice, d.Reason = verdict.Approves(s, v.Graph().Start), ids, choice.Choice(), reason
 	return d, nil
 }
 
 // Release drafts the decision that ends the wait for an abandoned loop. It returns nil if one stands.
 func Release(v *load.View, id record.LoopID, reason string) (*record.Decision, error) {
-	if _, err := draftWithReason(v, record.KindClearance, reason); err != nil {
+	if _, err := draftWithReason(v, record.KindRelease, reason); err != nil {
 		return nil, err
 	}
 	var known []record.LoopID

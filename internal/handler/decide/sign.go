@@ -7,6 +7,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sign"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Person is whoever signs. Their key is unlocked when it is first needed, and once.
@@ -23,7 +24,9 @@ func (p *Person) Close() error {
 	return p.key.Close()
 }
 
-// Sign chains a draft to the loop's last decision and signs it.
+var errRepeated = fault.Heldf("you have signed that already")
+
+// Sign makes a draft follow the loop's decisions, and signs it.
 func Sign(v *load.View, person *Person, d *record.Decision) error {
 	l := v.Loop
 	if d.Reason = strings.ToValidUTF8(strings.TrimSpace(d.Reason), "\uFFFD"); len(d.Reason) > record.MaxReason {
@@ -41,7 +44,10 @@ func Sign(v *load.View, person *Person, d *record.Decision) error {
 		}
 		person.key = &key
 	}
-	_, d.Previous = v.Snapshot.Bundle.NextDecision(d.Kind)
+	d.After = record.OrderOf(v.Snapshot.Bundle.Decisions).Latest()
 	d.By, d.At = person.key.Name, record.Now()
+	if verdict.Repeats(v.Snapshot, d) {
+		return errRepeated
+	}
 	return sign.Sign(person.key.Private, d)
 }

@@ -34,7 +34,7 @@ func TakeSigned(
 		if d == nil {
 			return nil
 		}
-		_, d.Previous = t.View.Snapshot.Bundle.NextDecision(kind)
+		d.After = record.OrderOf(t.View.Snapshot.Bundle.Decisions).Latest()
 		d.Note, d.Signature = signed.Note, signed.Signature
 		if d.Hash() != signed.Hash() {
 			return fault.Heldf("%s has changed since the decision was signed; sign it again", l.ID)

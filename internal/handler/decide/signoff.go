@@ -9,18 +9,16 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Signoff drafts a sign-off. It returns nil if that decision already stands.
+// Signoff drafts a sign-off. One is drafted even if someone else has decided alike.
 func Signoff(v *load.View, token record.Token, reason string) (*record.Decision, error) {
 	s := v.Snapshot
 	if token != record.TokenAccept && strings.TrimSpace(reason) == "" {
 		return nil, fault.Usagef("--%s needs --reason, which tells the next person why", token)
 	}
 	switch {
-	case alreadyStands(v, token):
-		return nil, nil
-	case v.State() == record.Discontinued:
+	case v.State() == record.Discontinued && token != record.TokenDiscontinue:
 		return nil, fault.Heldf("%s was %s; begin a new loop", s.ID, v.Reason())
-	case token == record.TokenAccept && !v.Acceptable():
+	case token == record.TokenAccept && !v.Acceptable() && !v.Done():
 		return nil, fault.Heldf("not accepted: %s", v.Reason())
 	case token.Iterates() && v.Node() == verdict.NodePlanning:
 		return nil, fault.Heldf("there is nothing to send back: %s", v.Reason())
@@ -36,22 +34,6 @@ func Signoff(v *load.View, token record.Token, reason string) (*record.Decision,
 	return d, nil
 }
 
-// alreadyStands reports whether the loop is where a sign-off with this token would put it.
-func alreadyStands(v *load.View, token record.Token) bool {
-	switch token {
-	case record.TokenAccept:
-		return v.Done()
-	case record.TokenDiscontinue:
-		return v.State() == record.Discontinued
-	case record.TokenIterateDo:
-		return v.State() == record.IterateDo && verdict.Rejected(v.Snapshot)
-	case record.TokenIteratePlan:
-		return v.State() == record.IteratePlan
-	default:
-		return false
-	}
-}
-
 // itemSignoff drafts a person's answer at a work item's node. A request for changes
 // goes to the approval that is next, and iterate-plan to the first of all.
 func itemSignoff(v *load.View, token record.Token, reason string) (*record.Decision, error) {
@@ -60,6 +42,8 @@ func itemSignoff(v *load.View, token record.Token, reason string) (*record.Decis
 	switch {
 	case token == record.TokenAccept && node == g.Start:
 		return Select(v, verdict.Selection{}, nil, reason)
+	case token == record.TokenAccept && v.Done():
+		node = verdict.NodeHumanApproval
 	case token == record.TokenAccept:
 	case node == g.Start:
 		return nil, fault.Heldf("there is nothing to send back: %s", v.Reason())

@@ -76,7 +76,11 @@ func listOpen(ctx context.Context, p *load.Project, branches []gitstate.Branch) 
 	if err != nil {
 		return nil, err
 	}
-	shared = append(shared, fmt.Sprint(ledger.Commits()))
+	fetched, err := p.FetchedKey(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shared = append(shared, fmt.Sprint(ledger.Commits()), fetched)
 	key := func(b gitstate.Branch) string {
 		return b.Ref + " " + string(b.Tip.ID) + strconv.FormatBool(b.Ref == p.Head.Ref)
 	}

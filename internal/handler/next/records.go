@@ -50,7 +50,7 @@ func author(l *load.Loop) (string, error) {
 // summarize writes the summary that a person reads before deciding.
 func summarize(ctx context.Context, t *drive.Txn) error {
 	s := t.View.Snapshot
-	files, err := load.SummaryFiles(s)
+	files, err := t.View.SummaryFiles()
 	if err != nil {
 		return err
 	}

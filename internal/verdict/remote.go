@@ -1,0 +1,48 @@
+package verdict
+
+import (
+	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+)
+
+// Remote is what the fetched copy of a loop's branch has beyond the head. The zero Remote has nothing.
+type Remote struct {
+	// Name is such as "origin/fix".
+	Name    string
+	Commits int
+	// Diverged says that the head has commits of its own too, as after a rebase.
+	Diverged bool
+	// Decisions counts those at the end of Bundle.Decisions that only the remote has.
+	Decisions int
+}
+
+// notes says that the branch is behind, if it is.
+func (r Remote) notes() []string {
+	if r.Commits == 0 {
+		return nil
+	}
+	note := fmt.Sprintf("this branch is behind %s by %s", r.Name, phrase.Count(r.Commits, "commit"))
+	if r.Diverged {
+		note += ", and has others of its own"
+	}
+	if r.Decisions > 0 {
+		note += fmt.Sprintf("; this verdict includes %s from there", phrase.Count(r.Decisions, "decision"))
+	}
+	return []string{note}
+}
+
+// heldUntilPulled holds a merge that passes only by fetched decisions: they would not land with the change.
+func (v Verdict) heldUntilPulled(s *Snapshot, b Branch) Verdict {
+	if v.Status() != Pass || s.Remote.Decisions == 0 {
+		return v
+	}
+	head, bundle := *s, *s.Bundle
+	bundle.Decisions = bundle.Decisions[:len(bundle.Decisions)-s.Remote.Decisions]
+	head.Bundle = &bundle
+	if merge(&head, b).Status() == Pass {
+		return v
+	}
+	reason := fmt.Sprintf("it is accepted on %s, and a merge of this branch would land without that record", s.Remote.Name)
+	return v.held(reason, "Pull the decisions.", "git pull")
+}
