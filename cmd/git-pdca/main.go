@@ -6,10 +6,12 @@ import (
 	"os"
 
 	"github.com/git-pdca/gh-pdca/internal/cli"
+	"github.com/git-pdca/gh-pdca/internal/policy/quiet"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
 func main() {
+	quiet.End()
 	proc.RunIfHelper()
 	os.Exit(cli.Main(os.Args[1:]))
 }

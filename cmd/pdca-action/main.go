@@ -5,10 +5,12 @@ import (
 	"os"
 
 	"github.com/git-pdca/gh-pdca/internal/action"
+	"github.com/git-pdca/gh-pdca/internal/policy/quiet"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
 
 func main() {
+	quiet.End()
 	proc.RunIfHelper()
 	os.Exit(action.Main())
 }
