@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -75,17 +76,42 @@ func (s *Store) lessRecords(file string, e Entry, scope record.Scope) (string, e
 	return string(e.ID), nil
 }
 
-// InputsDigest identifies a gate's declared inputs and its own scripts, less
-// the scope's records. It is empty when the inputs match nothing, so that a
-// mistyped pattern binds the gate to the whole tree and not to nothing.
+// InputsDigest identifies a gate's declared inputs, its own scripts and what
+// the symbolic links among them lead to, less the scope's records. It is empty
+// when the inputs match nothing, so that a mistyped pattern binds the gate to
+// the whole tree and not to nothing.
 func (s *Store) InputsDigest(root record.ObjectID, scope record.Scope, gate config.Gate) (record.Digest, error) {
 	// A built-in gate looks at the base too, which no list of inputs covers.
 	if len(gate.Inputs) == 0 || gate.Builtin != "" {
 		return "", nil
 	}
-	fields, watched := record.NewFields("inputs"), gate.Watched()
-	matched := false
-	err := s.Walk(root, "", func(file string, e Entry) bool {
+	inputs, matched, err := s.watchedBy(root, scope, gate)
+	if err != nil {
+		return "", fmt.Errorf("read the inputs of gate %q: %w", gate.ID, err)
+	}
+	if !matched {
+		return "", nil
+	}
+	linked, err := s.linkedFrom(root, inputs)
+	if err != nil {
+		return "", fmt.Errorf("follow the links among the inputs of gate %q: %w", gate.ID, err)
+	}
+	fields := record.NewFields("inputs")
+	for _, p := range slices.Concat(inputs, linked) {
+		if p.path == "." || scope.IsRecord(p.path, p.Mode) || p.IsTree() && scope.Encloses(p.path) {
+			return "", nil // A link leads to records, which change with every row. The whole tree leaves them out.
+		}
+		fields = fields.Add(p.path, string(p.Mode), string(p.ID))
+	}
+	return fields.Digest(), nil
+}
+
+// watchedBy lists the outermost entries that a gate watches. matched says that its inputs name one of them.
+func (s *Store) watchedBy(
+	root record.ObjectID, scope record.Scope, gate config.Gate,
+) (places []place, matched bool, err error) {
+	watched := gate.Watched()
+	err = s.Walk(root, "", func(file string, e Entry) bool {
 		switch {
 		case scope.IsRecord(file, e.Mode):
 			return false
@@ -93,17 +119,14 @@ func (s *Store) InputsDigest(root record.ObjectID, scope record.Scope, gate conf
 			// Its id would cover records, so its entries are named one by one.
 			return watched.Match(file) || watched.Reaches(file)
 		case watched.Match(file):
-			fields = fields.Add(file, string(e.Mode), string(e.ID))
+			places = append(places, place{file, e})
 			matched = matched || gate.Inputs.Match(file)
 			return false
+		case e.Mode == modeLink && watched.Reaches(file):
+			// It may stand for a directory that holds inputs.
+			places = append(places, place{file, e})
 		}
 		return e.IsTree() && watched.Reaches(file)
 	})
-	if err != nil {
-		return "", fmt.Errorf("read the inputs of gate %q: %w", gate.ID, err)
-	}
-	if !matched {
-		return "", nil
-	}
-	return fields.Digest(), nil
+	return places, matched, err
 }
