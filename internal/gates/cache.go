@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -37,8 +38,9 @@ func (s store) entry(key record.Digest, result record.Result) string {
 	return filepath.Join(s.cache(), string(key)+"."+string(result))
 }
 
-// cacheKey names all that a run's result may depend on.
-func (s *session) cacheKey(job Job) record.Digest {
+// contentKey names what a run judges. A failure is cached by it alone, so that
+// no change of environment turns one into a pass unnoticed.
+func (s *session) contentKey(job Job) record.Digest {
 	f := record.NewFields("gate-run").Add(string(job.Gate.Definition()), string(cmp.Or(job.Inputs, job.Tree)))
 	// Through PDCA_BASE, one tree may hold different changes.
 	if job.Inputs == "" || job.Gate.Builtin == config.RedGreen {
@@ -50,13 +52,23 @@ func (s *session) cacheKey(job Job) record.Digest {
 	return f.Digest()
 }
 
+// readPassKeys names, for each job, all that its pass may depend on: the content and this machine.
+func (s *session) readPassKeys() {
+	machine := machineDigest(proc.UntrustedEnv())
+	s.passKeys = map[record.GateID]record.Digest{}
+	for _, job := range s.Jobs {
+		f := record.NewFields("gate-pass").Add(string(s.contentKey(job)), string(machine))
+		s.passKeys[job.Gate.ID] = record.AddList(f, namedPrograms(job.Gate.Cmd)).Digest()
+	}
+}
+
 // updateCache caches a pass and evicts it for any other result. It marks the
 // row flaky if the same content has failed before.
 func (s *session) updateCache(job Job, row *Row) error {
 	if len(s.Shared) > 0 {
 		return nil
 	}
-	key := s.cacheKey(job)
+	key := s.contentKey(job)
 	earlier := job.Earlier
 	if job.Gate.AtPublish {
 		// It judges the pull request's text too, which the key names and a recorded row does not.
@@ -83,9 +95,9 @@ func (s *session) updateCache(job Job, row *Row) error {
 		// The gate did not run, so nothing new is known.
 		return nil
 	case row.Result == record.Pass:
-		return s.store.put(key, record.Pass, row.Evidence)
+		return s.store.put(s.passKeys[job.Gate.ID], record.Pass, row.Evidence)
 	default:
-		return remove(s.store.entry(key, record.Pass))
+		return remove(s.store.entry(s.passKeys[job.Gate.ID], record.Pass))
 	}
 }
 

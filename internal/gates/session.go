@@ -20,6 +20,8 @@ type session struct {
 	Request
 	store  store
 	change record.Digest
+	// passKeys are read before any gate runs, since the machine may change meanwhile.
+	passKeys map[record.GateID]record.Digest
 	// rows holds the gates that are finished.
 	rows map[record.GateID]Row
 
@@ -32,6 +34,9 @@ type session struct {
 // are any. Otherwise it runs the first that is ready and, if that one is
 // parallel, the other parallel ones that are ready.
 func (s *session) step(ctx context.Context) error {
+	if s.passKeys == nil {
+		s.readPassKeys()
+	}
 	var batch []Job
 	finishedBefore := len(s.rows)
 	for _, job := range s.Jobs {
@@ -98,7 +103,7 @@ func (s *session) rowWithoutRun(job Job, red []string) (Row, bool) {
 	if s.NoCache || s.mustRunNow(job) || len(s.Shared) > 0 {
 		return Row{}, false
 	}
-	evidence, ok := s.store.get(s.cacheKey(job), record.Pass)
+	evidence, ok := s.store.get(s.passKeys[job.Gate.ID], record.Pass)
 	if !ok {
 		return Row{}, false
 	}
