@@ -29,6 +29,7 @@ func (a *app) commands() []*cobra.Command {
 
 		// The rest, by name.
 		actCommand(a),
+		auditCommand(a),
 		clearCommand(a),
 		completeCommand(a),
 		completionCommand(a),

@@ -93,7 +93,18 @@ func locate(s *Snapshot) position {
 	if s.isImported() {
 		return imported(s)
 	}
-	f, g := derive(s), GraphOf(s.Graph)
+	f := derive(s)
+	p := f.stop()
+	if s.isHistory() {
+		return fromHistory(p, s)
+	}
+	p.Notes = append(f.notes(p), f.remarks...)
+	return p
+}
+
+// stop is where the walk ends, once a force and the graph's holds have had their say.
+func (f *facts) stop() position {
+	g := GraphOf(f.Graph)
 	p := f.applyForce(g, f.walk(g, g.Start))
 	if hold := f.firstUnpassed(g.Holds); hold.Status != Pass {
 		if p.Status == Pass {
@@ -103,10 +114,6 @@ func locate(s *Snapshot) position {
 		p.answer = hold
 	}
 	p.Findings = f.findings
-	if s.isHistory() {
-		return fromHistory(p, s)
-	}
-	p.Notes = append(f.notes(p), f.remarks...)
 	return p
 }
 

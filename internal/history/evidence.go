@@ -1,0 +1,188 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/sign"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
+)
+
+// candidate is one reading of how a loop landed.
+type candidate struct {
+	id         record.LoopID
+	root       string
+	base, head record.ObjectID
+	// diff is all that differs between the two, so it adds every record of the loop.
+	diff    record.Change
+	byMerge bool
+}
+
+// judge gives the verdict on a candidate, and reports whether its change is one that the loop recorded.
+// The commits come first. Only if they prove no accept is the ledger asked.
+func (w *walk) judge(c candidate, in scope) (_ Landing, matched bool, _ error) {
+	then, err := w.judgeOf(c.base, in, c.byMerge || w.merges[c.head] != "")
+	if err != nil {
+		return Landing{}, false, err
+	}
+	if then.absent {
+		// The loop that brings the first policy has no other judge.
+		managed, err := w.hadPolicy(c.base)
+		if err == nil && !managed {
+			then, err = w.policyAt(c.head)
+		}
+		if err != nil {
+			return Landing{}, false, err
+		}
+	}
+	l := Landing{Base: c.base, Head: c.head, Policy: then.tree}
+	records := c.records()
+	s, matched, err := w.snapshot(c, then, records, nil)
+	if err != nil {
+		return l, false, err
+	}
+	l.Landing = verdict.OfLanding(s)
+	if !l.Standing.Passes() {
+		vouched, reportMatched, err := w.vouch(c, then, records[record.FileBriefText])
+		if err != nil {
+			return l, false, err
+		}
+		if reportMatched || vouched != nil && len(records) == 0 {
+			l.Landing, matched = *vouched, reportMatched
+		}
+	}
+	if then.flaw != nil {
+		l.Landing = l.Overruled(fmt.Sprintf("the policy that it landed under cannot be read: %v", then.flaw))
+	}
+	return l, matched, nil
+}
+
+// records lists the loop's records as they landed.
+func (c candidate) records() gitstate.Listing {
+	records, dir := gitstate.Listing{}, c.id.Dir(c.root)+"/"
+	for _, f := range c.diff {
+		name, inside := strings.CutPrefix(f.Path, dir)
+		if inside && f.NewMode == record.ModeFile && record.IsRecordFile(name) {
+			records[name] = f.New
+		}
+	}
+	return records
+}
+
+// vouch judges a candidate by the forge's report of its merge, or returns nil if the ledger has none.
+// brief is the one that landed, if one did.
+func (w *walk) vouch(c candidate, then *policy, brief record.ObjectID) (_ *verdict.Landing, matched bool, _ error) {
+	report, err := w.forgeReport(c.id)
+	if report == nil {
+		return nil, false, err
+	}
+	records, err := w.Repo.Records(report.Tree, "")
+	if err != nil {
+		return nil, false, err
+	}
+	if brief != "" {
+		records[record.FileBriefText] = brief
+	}
+	s, matched, err := w.snapshot(c, then, records, &report.Report)
+	if err != nil {
+		return nil, false, err
+	}
+	return new(verdict.Vouched(s, &report.Report)), matched, nil
+}
+
+// snapshot reads a loop as it landed, and reports whether its change is one that it recorded.
+// The report is the one that the records came with, or nil.
+func (w *walk) snapshot(
+	c candidate, then *policy, records gitstate.Listing, report *record.Report,
+) (s *verdict.Snapshot, matched bool, _ error) {
+	files, err := w.Repo.Read(records, func(name string) bool {
+		return name != record.FileGraphState && name != record.FileTelemetry && Decides(records, name)
+	})
+	if err != nil {
+		return nil, false, fmt.Errorf("read the records of %s in %s: %w", c.id, c.head.Short(), err)
+	}
+	delete(files, record.FileTelemetry)
+	s = &verdict.Snapshot{
+		Subject: verdict.LandedLoop, ID: c.id, Graph: record.PRLoop, Config: then.config, Enforced: true,
+		Program: "git pdca", Flags: " --loop " + c.id.Short(), Bundle: record.ParseBundle(files),
+		Change: c.diff.Without(record.ScopeOf(c.root, c.id)),
+	}
+	s.Binding = record.Binding{Change: s.Change.Digest(), Brief: records[record.FileBriefText]}
+	if s.Brief = s.Bundle.Brief; s.Brief == nil && len(files[record.FileBriefText]) > 0 {
+		s.Brief, s.BriefErr = intake.Brief(files[record.FileBriefText], s.Binding.Brief)
+	}
+	s.Signatures = Verify(then.signers, s.Bundle.Decisions)
+	if report != nil {
+		s.Attested = report.Attested
+	}
+	s.AsLanded()
+	if s.Target, err = w.targetFor(s.Bundle); err != nil {
+		return nil, false, err
+	}
+	matched, err = w.match(s, c.base)
+	return s, matched || report != nil && report.Change == s.Binding.Change, err
+}
+
+// Decides reports whether one of a landed loop's record files goes into its snapshot.
+func Decides(records gitstate.Listing, name string) bool {
+	if _, rest, archived := record.CutIteration(name); archived {
+		return rest == record.FileCarryForward
+	}
+	// The brief is read as it was taken in.
+	return name != record.FileSummaryText && (name != record.FileBriefText || records[record.FileBrief] == "")
+}
+
+// Verify checks decisions against one list of signers.
+func Verify(signers sign.Signers, decisions []*record.Decision) []verdict.Signature {
+	signatures := make([]verdict.Signature, len(decisions))
+	for i, d := range decisions {
+		if err := signers.Verify(d); err != nil {
+			signatures[i].Flaw = err.Error()
+		} else {
+			signatures[i].Valid = true
+		}
+	}
+	return signatures
+}
+
+// match reports whether the change that landed is the loop's last attempt, or its
+// replay. The snapshot is then of that attempt, since the two are one change.
+func (w *walk) match(s *verdict.Snapshot, base record.ObjectID) (bool, error) {
+	a := s.Bundle.Attempt
+	switch {
+	case a == nil:
+		return s.Bundle.Summary != nil && s.Bundle.Summary.Change == s.Binding.Change, nil
+	case a.Change == s.Binding.Change:
+		return true, nil
+	case a.Files.Digest() != a.Change:
+		return false, nil
+	}
+	same, err := w.replays(a.Files, s.Change, base)
+	if same {
+		s.Change, s.Binding.Change = a.Files, a.Change
+	}
+	return same, err
+}
+
+// targetFor returns the name that a loop's accept must give its target.
+func (w *walk) targetFor(b *record.Bundle) (string, error) {
+	if w.Incoming || b.Summary == nil || b.Summary.Target == w.Name {
+		return w.Name, nil
+	}
+	name := b.Summary.Target
+	if _, known := w.formerNames[name]; !known {
+		_, err := w.Repo.FindBranch(name, gitstate.Origin, gitstate.Heads)
+		if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
+			return "", err
+		}
+		w.formerNames[name] = err != nil
+	}
+	if w.formerNames[name] {
+		return name, nil
+	}
+	return w.Name, nil
+}
