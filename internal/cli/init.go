@@ -11,9 +11,7 @@ import (
 	"charm.land/huh/v2"
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/handler/setup"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -27,6 +25,8 @@ type initRun struct {
 	yes bool
 	// said is the reply, a line for each thing that was set up.
 	said [][]span
+	// untested names the projects that no proposed gate tests.
+	untested []string
 	// after holds work outside the repository, for once the commit exists.
 	after []func(context.Context) error
 }
@@ -46,6 +46,8 @@ type initResult struct {
 	output.Result
 	Files     []string `json:"files"`
 	Committed bool     `json:"committed"`
+	// Untested has the manifest of each project that no proposed gate tests.
+	Untested []string `json:"untested,omitempty"`
 }
 
 func initCommand(a *app) *cobra.Command {
@@ -76,7 +78,7 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 			if run.Setup, err = setup.New(repo); err != nil {
 				return err
 			}
-			if err := proposeGates(a, run); err != nil {
+			if err := proposeGates(ctx, a, run); err != nil {
 				return err
 			}
 			if err := enrol(ctx, a, run); err != nil {
@@ -112,7 +114,8 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 		}
 	}
 	pending, pendingErr := run.Pending()
-	a.reply(&initResult{Files: slices.Sorted(maps.Keys(run.Files)), Committed: committed}, func(p *printer) {
+	result := &initResult{Files: slices.Sorted(maps.Keys(run.Files)), Committed: committed, Untested: run.untested}
+	a.reply(result, func(p *printer) {
 		for _, line := range run.said {
 			p.line(line...)
 		}
@@ -128,43 +131,6 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 		p.line(bold("Next:"), plain(" "), command("git pdca start NAME"))
 	})
 	return fault.Worst(err, pendingErr)
-}
-
-func proposeGates(a *app, run *initRun) error {
-	existing, err := run.Read(record.FileConfig)
-	if err != nil {
-		return err
-	}
-	if existing != nil {
-		run.Files[record.FileConfig] = existing
-		run.say(good("✓"), plain(" Kept "+record.FileConfig))
-		return nil
-	}
-	checkout := os.DirFS(run.Repo.Top)
-	proposed := gates.Propose(checkout)
-	if !run.yes && len(proposed) > 0 {
-		var (
-			options []huh.Option[record.GateID]
-			chosen  []record.GateID
-		)
-		for _, g := range proposed {
-			options = append(options, huh.NewOption(g.Cmd, g.ID).Selected(true))
-		}
-		question := huh.NewMultiSelect[record.GateID]().Title("Which commands must pass for every change?").
-			Options(options...).Height(len(options) + 1).Value(&chosen)
-		if err := a.prompt().ask(question); err != nil {
-			return err
-		}
-		proposed = slices.DeleteFunc(proposed, func(g config.Gate) bool { return !slices.Contains(chosen, g.ID) })
-	}
-	run.Files[record.FileConfig], err = config.Starter(proposed, gates.ProposeSetup(checkout))
-	for _, g := range proposed {
-		run.say(good("✓"), plain(" Gate "+string(g.ID)+": "), dim(g.Cmd))
-	}
-	if len(proposed) == 0 {
-		run.say(warn("!"), plain(" No gates yet; add your test command to "+record.FileConfig))
-	}
-	return err
 }
 
 func enrol(ctx context.Context, a *app, run *initRun) error {

@@ -67,7 +67,7 @@ func TestAWindowsFileReadsTheSame(t *testing.T) {
 
 func TestStarterReadsBack(t *testing.T) {
 	gates := []Gate{NewGate("test", `it's "quoted" \ and`+"\nlong")}
-	data, err := Starter(gates, "npm ci")
+	data, err := Starter(gates, Worktree{Setup: "npm ci"})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Starter returns a first pdca.toml, with gates and a worktree set-up command.
-func Starter(gates []Gate, setup string) ([]byte, error) {
+// Starter returns a first pdca.toml, with gates and a [worktree] table.
+func Starter(gates []Gate, worktree Worktree) ([]byte, error) {
 	type check struct {
 		ID     record.GateID  `toml:"id"`
 		Cmd    string         `toml:"cmd"`
@@ -32,10 +32,22 @@ func Starter(gates []Gate, setup string) ([]byte, error) {
 			return nil, err
 		}
 	}
-	if setup == "" {
-		return file.Bytes(), nil
+	table, err := worktree.Table()
+	if len(table) > 0 {
+		file.WriteString("\n# Gates run in a private workspace, which holds the commit and what this table adds.\n")
+		file.Write(table)
 	}
-	file.WriteString("\n# Prepares a clean worktree when your own checkout has uncommitted files.\n[worktree]\n")
-	err := toml.NewEncoder(file).Encode(Worktree{Setup: setup})
 	return file.Bytes(), err
+}
+
+// Table returns the table as pdca.toml has it, or nothing if it sets no key.
+func (w Worktree) Table() ([]byte, error) {
+	keys, err := toml.Marshal(w)
+	if err != nil {
+		return nil, err
+	}
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	return append([]byte("[worktree]\n"), keys...), nil
 }
