@@ -50,6 +50,7 @@ linters:
             - "**/internal/fault/**"
             - "**/internal/phrase/**"
             - "**/internal/suggest/**"
+            - "**/internal/detect/**"
             - "**/internal/buildinfo/**"
             - "**/internal/forge/*.go"
             - "!$test"

@@ -24,7 +24,16 @@ func guide(ctx context.Context, a *app, t *drive.Txn, person *decide.Person) err
 		a.replyLoop(v)
 		return v.Err()
 	}
-	a.prompt().tell(func(p *printer) { p.toDecide(v) })
+	ungated, err := v.Ungated()
+	if err != nil {
+		return err
+	}
+	a.prompt().tell(func(p *printer) {
+		p.toDecide(v)
+		if ungated != "" {
+			p.line(warn("!"), plain(" "+ungated))
+		}
+	})
 	open := v.Open()
 	for i, f := range open {
 		a.prompt().tell(func(p *printer) {

@@ -109,7 +109,14 @@ func (a *app) decideIn(
 	done string,
 	draft decide.Draft,
 ) error {
+	ungated, err := t.View.Ungated()
+	if err != nil {
+		return err
+	}
 	d, err := decide.Make(ctx, t, person, draft)
+	if d != nil && d.Kind == record.KindSignoff && ungated != "" {
+		t.View.Notes = append(t.View.Notes, ungated)
+	}
 	switch {
 	case fault.KindOf(err) == fault.Usage:
 	case err != nil:
