@@ -106,11 +106,14 @@ func round(d time.Duration) string {
 }
 
 // peakMB runs git pdca, which must exit 0, and returns the peak memory of its largest process.
-func (r *repo) peakMB(args ...string) float64 {
+func (r *repo) peakMB(args ...string) float64 { return r.peakMBExiting(0, args...) }
+
+// peakMBExiting is peakMB for a command that must exit with code.
+func (r *repo) peakMBExiting(code int, args ...string) float64 {
 	exit := must(proc.Supervise(context.Background(), proc.Job{
 		Cmd: r.command(append([]string{"git-pdca"}, args...)), Stdout: io.Discard, Stderr: os.Stderr, Timeout: 10 * time.Minute,
 	}))
-	if exit.Code != 0 {
+	if exit.Code != code {
 		panic(fmt.Sprintf("git pdca %v exited %d", args, exit.Code))
 	}
 	return float64(exit.PeakMemory) / 1e6
