@@ -23,4 +23,6 @@ var cases = map[string]func(*bench){
 	"plan":            planCases,
 	"report":          reportPage,
 	"runner":          runners,
+	"workspace":       workspaceInProjects,
+	"workspace-large": workspaceInLargeTree,
 }

@@ -125,29 +125,6 @@ func (w *Worktree) touched(ctx context.Context, c checkout) ([]string, error) {
 	return w.gitIn(c).Fields(ctx, "diff-files", "--name-only", "-z", "--ignore-submodules=all")
 }
 
-// untracked lists what a checkout holds beside its commit, ignored or not, by paths from the worktree's root.
-// A directory stands for all that is in it.
-func (w *Worktree) untracked(ctx context.Context, c checkout) ([]string, error) {
-	found, err := w.gitIn(c).Fields(ctx, "ls-files", "--others", "--directory", "-z")
-	if err != nil {
-		return nil, err
-	}
-	for link := range c.Links {
-		if _, filled := w.state.checkoutAt(path.Join(c.Path, link)); filled {
-			continue
-		}
-		// Git does not look into a submodule's directory.
-		entries, _ := os.ReadDir(w.Path(path.Join(c.Path, link))) // If it is gone, it holds nothing.
-		for _, entry := range entries {
-			found = append(found, path.Join(link, entry.Name()))
-		}
-	}
-	for i, file := range found {
-		found[i] = path.Join(c.Path, file)
-	}
-	return found, nil
-}
-
 // Modified lists the tracked files that are no longer as they were checked out, those of submodules too.
 func (w *Worktree) Modified(ctx context.Context) ([]string, error) {
 	var modified []string
