@@ -15,6 +15,7 @@ var cases = map[string]func(*bench){
 	"hooks-large":     func(b *bench) { hooks(b.large(), ", large", largeBound) },
 	"import":          importInstance,
 	"items":           workItems,
+	"large-file":      largeFile,
 	"list":            listing,
 	"loop":            func(b *bench) { oneLoop(b.small(), "", readBound) },
 	"loop-large":      func(b *bench) { oneLoop(b.large(), ", large", largeBound) },
