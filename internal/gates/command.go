@@ -14,6 +14,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/secret"
+	"github.com/git-pdca/gh-pdca/internal/shell"
 )
 
 // command is one run of a shell command under the gate protocol.
@@ -76,6 +77,10 @@ func (c command) scrubber() *scrubber {
 // run returns an error only if ctx ended or the log could not be written.
 func (c command) run(ctx context.Context) (outcome, error) {
 	scrub := c.scrubber()
+	script, err := shell.Strict(c.script)
+	if err != nil {
+		return outcome{}.as(record.Fail, scrub.text("not a valid shell script: "+err.Error())), nil
+	}
 	scan := &scanner{width: scrub.width()}
 	log := &logWriter{out: c.log, scrub: scrub}
 	output := io.MultiWriter(scan, log)
@@ -83,7 +88,7 @@ func (c command) run(ctx context.Context) (outcome, error) {
 		c.inherited = proc.UntrustedEnv()
 	}
 	exit, runErr := proc.Supervise(ctx, proc.Job{
-		Cmd:    proc.Cmd{Argv: proc.Shell(c.script), Dir: c.dir, Env: slices.Concat(c.inherited, c.env)},
+		Cmd:    proc.Cmd{Argv: proc.Shell(script), Dir: c.dir, Env: slices.Concat(c.inherited, c.env)},
 		Stdout: output, Stderr: output, Timeout: c.limit,
 	})
 	if err := errors.Join(context.Cause(ctx), log.Close()); err != nil {
