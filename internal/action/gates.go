@@ -132,6 +132,17 @@ func (j *job) runGates(ctx context.Context, l *load.Loop, from forge.Repo) (*res
 	if err != nil {
 		return nil, err
 	}
+	ran := newResults(v)
+	merged, err := j.mergeToJudge(ctx, l)
+	if err != nil {
+		return nil, err
+	}
+	if merged != nil {
+		ran.Onto = l.Onto.Tip.ID
+	}
+	if found.results != nil && found.results.Onto != ran.Onto {
+		found.results = nil // The target has moved since they ran.
+	}
 	known, owed := found.results.rows(v)
 	if len(known) > 0 {
 		// On record, they settle what other gates need, and make a pass after a failure flaky.
@@ -141,7 +152,6 @@ func (j *job) runGates(ctx context.Context, l *load.Loop, from forge.Repo) (*res
 		}
 		v = t.View
 	}
-	ran := newResults(v)
 	for _, row := range known {
 		if j.again || row.Result == record.NoVerdict || row.Result == record.Blocked {
 			owed = append(owed, row.ID)
@@ -150,7 +160,7 @@ func (j *job) runGates(ctx context.Context, l *load.Loop, from forge.Repo) (*res
 		j.log.printf("Gate %s: %s, as it ran in %s. %s", row.ID, row.Result, found.run.URL, row.Evidence)
 		ran.Rows = append(ran.Rows, row.GateResult)
 	}
-	fresh, err := j.runOwed(ctx, v, owed)
+	fresh, err := j.runOwed(ctx, v, merged, known, owed)
 	if err != nil {
 		return nil, err
 	}
@@ -165,10 +175,26 @@ func (j *job) runGates(ctx context.Context, l *load.Loop, from forge.Repo) (*res
 	return ran, err
 }
 
-func (j *job) runOwed(ctx context.Context, v *load.View, owed []record.GateID) ([]gates.Row, error) {
+// mergeToJudge returns the loop merged with its target, or nil if the head itself is to be judged.
+func (j *job) mergeToJudge(ctx context.Context, l *load.Loop) (*load.Loop, error) {
+	if j.event.queue != "" {
+		return nil, nil // A queue's commit is that merge.
+	}
+	// With a conflict there is no merge, and the verdict holds the loop.
+	merged, _, err := l.Merged(ctx)
+	if merged != nil {
+		j.log.printf("%s has moved, so the gates judge the merge with %s.", l.Onto.Name, l.Onto.Tip.ID.Short())
+	}
+	return merged, err
+}
+
+func (j *job) runOwed(
+	ctx context.Context, v *load.View, merged *load.Loop, known []gates.Row, owed []record.GateID,
+) ([]gates.Row, error) {
 	if len(owed) == 0 {
 		return nil, nil
 	}
 	opts := gating.Options{NoCache: true, FromNothing: true, Publishing: true, Env: v.PullEnv(), Output: j.log}
+	opts.Merged, opts.RanOnMerge = merged, gates.Results(known)
 	return gating.Execute(ctx, v, owed, opts)
 }

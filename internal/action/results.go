@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gates"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -34,6 +35,8 @@ const (
 type results struct {
 	// Base is the merge base, which gates are given.
 	Base record.ObjectID `json:"base"`
+	// Onto is the commit of the target that the gates saw merged with the head. It is empty if they saw the head alone.
+	Onto record.ObjectID `json:"onto,omitempty"`
 	// Text is the digest of the title and the description, which at_publish gates are given.
 	Text record.Digest       `json:"text"`
 	Rows []record.GateResult `json:"rows"`
@@ -61,7 +64,11 @@ func (r *results) rows(v *load.View) (rows []gates.Row, missing []record.GateID)
 			missing = append(missing, g.ID)
 			continue
 		}
-		rows = append(rows, gates.Row{GateResult: asConfigured(*row, g, s.Row(g)), Cached: true})
+		recorded := s.Row(g)
+		if r.Onto != "" && recorded != nil && recorded.Result == record.Fail {
+			recorded = nil // It failed on other content, which the target may have mended.
+		}
+		rows = append(rows, gates.Row{GateResult: asConfigured(*row, g, recorded), Cached: true})
 	}
 	return rows, missing
 }
@@ -79,6 +86,14 @@ func asConfigured(row record.GateResult, g verdict.Gate, recorded *record.GateRe
 	return row
 }
 
+// describeMerge says what the gates ran on, for a loop that is behind its target.
+func (r *results) describeMerge(onto gitstate.Branch) string {
+	if r.Onto == onto.Tip.ID {
+		return onto.Name + " has moved; the gates ran on the merge of the two"
+	}
+	return "the gates have not run on the merge with " + onto.Name + " as it is now"
+}
+
 // source supplies these results in place of a run of the gates.
 func (r *results) source(v *load.View) ([]gates.Row, error) {
 	rows, missing := r.rows(v)
@@ -90,7 +105,7 @@ func (r *results) source(v *load.View) ([]gates.Row, error) {
 
 // notices encodes the results. If they do not fit, their tails go, and then their evidence.
 func (r *results) notices() ([]github.Annotation, error) {
-	short := results{Base: r.Base, Text: r.Text, Rows: slices.Clone(r.Rows)}
+	short := results{Base: r.Base, Onto: r.Onto, Text: r.Text, Rows: slices.Clone(r.Rows)}
 	for _, shorten := range []func(*record.GateResult){
 		func(row *record.GateResult) { row.Cmd = "" },
 		func(row *record.GateResult) { row.Tail = "" },

@@ -102,19 +102,28 @@ func (j *job) derive(ctx context.Context, v *answer) (*load.View, error) {
 	if err := hosted.Attest(ctx, l); err != nil {
 		return nil, err
 	}
-	return check.WithRows(ctx, l, func(view *load.View) ([]gates.Row, error) {
-		rows, err := j.ran.source(view)
+	ran := j.ran
+	checked, err := check.WithRows(ctx, l, func(view *load.View) ([]gates.Row, error) {
+		rows, err := ran.source(view)
 		if errors.Is(err, gating.ErrNoRows) {
 			found, findErr := j.findResults(ctx, view, v.pull.Head.Repo)
 			v.run = found.run
 			if findErr != nil {
 				return nil, findErr
 			}
-			rows, err = found.results.source(view)
+			ran = found.results
+			rows, err = ran.source(view)
 		}
 		v.gated = err == nil
 		return rows, err
 	})
+	if err != nil {
+		return nil, err
+	}
+	if v.gated && ran != nil && l.Behind() && len(ran.Rows) > 0 {
+		checked.Notes = append(checked.Notes, ran.describeMerge(l.Onto))
+	}
+	return checked, nil
 }
 
 // endWithoutStatus ends a job that could not set the status. With a token that only

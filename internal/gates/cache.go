@@ -52,12 +52,13 @@ func (s *session) contentKey(job Job) record.Digest {
 	return f.Digest()
 }
 
-// readPassKeys names, for each job, all that its pass may depend on: the content and this machine.
+// readPassKeys names, for each job, all that its pass may depend on: the content, the workspace and this machine.
 func (s *session) readPassKeys() {
 	machine := machineDigest(proc.UntrustedEnv())
+	declared := declaredDigest(s.Declared, s.CopiedFrom)
 	s.passKeys = map[record.GateID]record.Digest{}
 	for _, job := range s.Jobs {
-		f := record.NewFields("gate-pass").Add(string(s.contentKey(job)), string(machine))
+		f := record.NewFields("gate-pass").Add(string(s.contentKey(job)), string(machine), string(declared))
 		s.passKeys[job.Gate.ID] = record.AddList(f, namedPrograms(job.Gate.Cmd)).Digest()
 	}
 }

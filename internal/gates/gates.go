@@ -42,6 +42,9 @@ type Request struct {
 	Workspace Workspace
 	// Environ, if set, gives the environment that a gate inherits in one of the Workspace's directories.
 	Environ func(dir string) []string
+	// Declared is what a checkout holds beside the commit, and CopiedFrom the directory that its copies are from.
+	Declared   config.Worktree
+	CopiedFrom string
 	// Bundle is the loop's directory, relative to the checkout; empty with no loop.
 	Bundle string
 	Base   record.ObjectID
@@ -89,6 +92,7 @@ func Run(ctx context.Context, req Request) (_ []Row, err error) {
 		change:  req.Change.Digest(),
 		rows:    map[record.GateID]Row{},
 	}
+	s.readPassKeys()
 	defer func() { err = errors.Join(err, s.tidy()) }()
 	for len(s.rows) < len(req.Jobs) {
 		if err := s.step(ctx); err != nil {

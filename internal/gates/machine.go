@@ -8,6 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/shell"
@@ -124,6 +127,20 @@ func namedPrograms(script string) []string {
 		stamps = append(stamps, stamp(file))
 	}
 	return stamps
+}
+
+// declaredDigest identifies the setup of a workspace, and the files in dir that are copied into it.
+func declaredDigest(declared config.Worktree, dir string) record.Digest {
+	fields := record.NewFields("declared").Add(declared.Setup)
+	for _, pattern := range declared.Copy {
+		pattern = strings.TrimSuffix(pattern, "/")
+		// It fails only for a bad pattern, which the config has refused.
+		files, _ := doublestar.Glob(os.DirFS(dir), "{"+pattern+","+pattern+"/**}", doublestar.WithNoFollow())
+		for _, file := range files {
+			fields = fields.Add(file, stamp(filepath.Join(dir, file)))
+		}
+	}
+	return fields.Digest()
 }
 
 // stamp describes a file well enough to show that it has changed. It is empty for an absent one.

@@ -34,9 +34,6 @@ type session struct {
 // are any. Otherwise it runs the first that is ready and, if that one is
 // parallel, the other parallel ones that are ready.
 func (s *session) step(ctx context.Context) error {
-	if s.passKeys == nil {
-		s.readPassKeys()
-	}
 	var batch []Job
 	finishedBefore := len(s.rows)
 	for _, job := range s.Jobs {

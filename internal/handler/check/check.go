@@ -18,7 +18,7 @@ import (
 type Options struct {
 	// Offline does not ask the forge, so only signed decisions count.
 	Offline bool
-	// Rerun runs every gate afresh, as CI does.
+	// Rerun runs every gate afresh, on the merge with the target, as CI does.
 	Rerun bool
 	// Recompute gives no credit for a force.
 	Recompute bool
@@ -109,7 +109,18 @@ func check(ctx context.Context, l *load.Loop, opts Options, as finish) (v *load.
 	if opts.Recompute {
 		v.Recompute()
 	}
+	if err := v.WeighTarget(ctx, noteOnMove(v)); err != nil {
+		return nil, err
+	}
 	return v, nil
+}
+
+// noteOnMove says what a check knows of the merge with a target that has moved.
+func noteOnMove(v *load.View) string {
+	if len(v.Ran) > 0 {
+		return "the gates ran on the merge of the two"
+	}
+	return "to run the gates on the merge of the two: " + v.Snapshot.Command("check --rerun")
 }
 
 func hasGatesToRun(l *load.Loop) bool { return l.Subject != verdict.NoLoop && !l.Landed() }
@@ -132,7 +143,13 @@ func WithRows(ctx context.Context, l *load.Loop, rows gating.RowSource) (*load.V
 	if err != nil {
 		return nil, err
 	}
-	return t.View.ForMerge(ctx)
+	if v, err = t.View.ForMerge(ctx); err != nil {
+		return nil, err
+	}
+	if err := v.WeighTarget(ctx, ""); err != nil {
+		return nil, err
+	}
+	return v, nil
 }
 
 // rerun replaces every gate's row by a fresh one, from rows if that is set.
@@ -148,6 +165,14 @@ func rerun(ctx context.Context, t *drive.Txn, rows gating.RowSource) error {
 		return nil
 	}
 	opts := gating.Options{NoCache: true, FromNothing: true, Publishing: true, Env: v.PullEnv(), Rows: rows}
+	if rows == nil {
+		// With a conflict there is no merge, so the head is judged, and the verdict holds the loop.
+		merged, _, err := v.Loop.Merged(ctx)
+		if err != nil {
+			return err
+		}
+		opts.Merged = merged
+	}
 	if err := gating.RunAndRecord(ctx, t, v.Snapshot.GateIDs(), opts); err != nil {
 		return err
 	}

@@ -28,6 +28,10 @@ type Options struct {
 	Env        []string
 	// Output gets each finished gate's whole output.
 	Output io.Writer
+	// Merged, if set, is the loop merged with its target, and the gates run on that in place of its head.
+	// RanOnMerge holds the rows of an earlier run on that same merge.
+	Merged     *load.Loop
+	RanOnMerge []record.GateResult
 	// Rows, if set, supplies the rows of gates that ran elsewhere, and none runs here.
 	Rows RowSource
 
@@ -95,6 +99,8 @@ func Execute(ctx context.Context, v *load.View, ids []record.GateID, opts Option
 	switch {
 	case opts.Rows != nil:
 		return opts.Rows(v)
+	case opts.Merged != nil:
+		return onMerge(ctx, v, ids, opts)
 	case v.Loop.Subject == verdict.WorkItem:
 		return verifyItem(ctx, v.Loop, v, ids, opts)
 	}
@@ -115,6 +121,7 @@ func onHead(
 		Settled: map[record.GateID]record.Result{}, Workspace: space, Base: l.MergeBase.ID, Change: s.Change,
 		StateDir: l.Project.GateDir(), NoCache: opts.NoCache, Publishing: opts.Publishing,
 		Env: opts.Env, Shared: opts.shared, Output: opts.Output, Environ: space.environ,
+		Declared: l.Project.Config.Worktree, CopiedFrom: l.Repo.Top,
 		Progress: func(e gates.Event) {
 			l.Project.Tell(load.Event{Loop: l.ID, Task: string(e.Gate), Done: e.Row != nil, Row: e.Row})
 		},
