@@ -49,6 +49,7 @@ linters:
             - "**/internal/intake/**"
             - "**/internal/fault/**"
             - "**/internal/phrase/**"
+            - "**/internal/shell/**"
             - "**/internal/suggest/**"
             - "**/internal/detect/**"
             - "**/internal/buildinfo/**"
@@ -64,6 +65,7 @@ linters:
             - github.com/git-pdca/gh-pdca/internal/intake
             - github.com/git-pdca/gh-pdca/internal/fault
             - github.com/git-pdca/gh-pdca/internal/phrase
+            - github.com/git-pdca/gh-pdca/internal/shell
             - github.com/git-pdca/gh-pdca/internal/suggest
             - github.com/git-pdca/gh-pdca/internal/buildinfo
             - github.com/git-pdca/gh-pdca/internal/forge$

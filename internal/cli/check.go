@@ -38,7 +38,7 @@ own does not pass unless pdca.toml exempts it.`,
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "check this branch, every open loop and every work item")
 	cmd.Flags().BoolVar(&opts.Recompute, "recompute", false, "ignore forces, and list the nodes that never passed")
-	cmd.Flags().BoolVar(&opts.Rerun, "rerun", false, "run the gates afresh too, as the Action does")
+	cmd.Flags().BoolVar(&opts.Rerun, "rerun", false, "run the gates afresh, on the merge with the target")
 	cmd.Flags().BoolVar(&opts.Offline, "offline", false, "do not ask GitHub, so only signed decisions count")
 	return a.onLoop(cmd)
 }
