@@ -17,6 +17,7 @@ import (
 func diagnose(ctx context.Context, a *app, p *load.Project) []setup.Diagnosis {
 	return slices.Concat(
 		setup.Diagnose(ctx, p),
+		[]setup.Diagnosis{setup.DiagnosePool(p)},
 		diagnoseHooks(ctx, a),
 		setup.DiagnoseGitHub(ctx, p),
 		setup.DiagnoseRoles(p),
@@ -29,17 +30,23 @@ type doctorResult struct {
 }
 
 func doctorCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var emptyPool bool
+	cmd := &cobra.Command{
 		Use:     "doctor",
 		GroupID: groupSetup,
 		Short:   "Examine the set-up, and say how to mend it",
-		Long: "Examine git, the policy, your key, the gates and the [[doctor.checks]]. " +
+		Long: "Examine git, the policy, your key, the gates, the pool of workspaces and the [[doctor.checks]]. " +
 			"Exits 1 if something would stop a loop.",
 		Args: cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			p, err := a.project(ctx)
 			if err != nil {
 				return err
+			}
+			if emptyPool {
+				if err := setup.EmptyPool(ctx, p); err != nil {
+					return err
+				}
 			}
 			data := &doctorResult{Checks: diagnose(ctx, a, p)}
 			marks := map[setup.Health]span{setup.Healthy: good("✓"), setup.Weak: warn("!"), setup.Broken: bad("✗")}
@@ -61,4 +68,6 @@ func doctorCommand(a *app) *cobra.Command {
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVar(&emptyPool, "empty-pool", false, "first remove the workspaces that are not in use")
+	return cmd
 }

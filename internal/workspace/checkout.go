@@ -70,17 +70,35 @@ func (w *Worktree) update(
 			return now, nil, err
 		}
 	}
-	readTree := []string{"read-tree", "--reset", "-u"}
-	// Git does not write a file again when only the way to convert it has changed.
-	if old.Commit != "" && (old.Conversion != now.Conversion || slices.ContainsFunc(changed, isAttributes)) {
-		if err := git.Run(ctx, plainly(append(readTree, string(gitstate.EmptyTree))...)...); err != nil {
-			return now, nil, err
-		}
-	}
-	if err := git.Run(ctx, plainly(append(readTree, string(commit))...)...); err != nil {
+	reconvert := old.Conversion != now.Conversion || slices.ContainsFunc(changed, isAttributes)
+	if err := w.writeFiles(ctx, old, commit, reconvert); err != nil {
 		return now, nil, err
 	}
 	return now, changed, w.lendGitDir(now, from)
+}
+
+// writeFiles makes a checkout's files and our index those of a commit. With reconvert it writes every file:
+// git would not, when only the way from a blob to its file has changed.
+func (w *Worktree) writeFiles(ctx context.Context, old checkout, commit record.ObjectID, reconvert bool) error {
+	readTree := func(args ...string) error {
+		return w.gitIn(old).Run(ctx, plainly(append([]string{"read-tree", "-u"}, args...)...)...)
+	}
+	switch {
+	case old.Commit == "":
+	case reconvert:
+		if err := readTree("--reset", string(gitstate.EmptyTree)); err != nil {
+			return err
+		}
+	case w.incomplete:
+	case old.Commit == commit:
+		return nil
+	default:
+		// A two-way merge looks only at the files that change. It refuses to overwrite one that is kept.
+		if readTree("-m", string(old.Commit), string(commit)) == nil {
+			return nil
+		}
+	}
+	return readTree("--reset", string(commit))
 }
 
 func isAttributes(file string) bool { return path.Base(file) == attributesFile }
@@ -89,6 +107,8 @@ func isAttributes(file string) bool { return path.Base(file) == attributesFile }
 func compare(
 	ctx context.Context, git gitcmd.Git, old checkout, commit record.ObjectID,
 ) (links map[string]record.ObjectID, changed []string, err error) {
+	// Git would read the whole index, to no purpose.
+	git = git.WithEnv("GIT_INDEX_FILE=" + filepath.Join(git.CommonDir, "no-index"))
 	fields, err := git.Fields(ctx, "diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none",
 		string(cmp.Or(old.Commit, gitstate.EmptyTree)), string(commit), "--")
 	if err != nil {

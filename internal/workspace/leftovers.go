@@ -27,6 +27,8 @@ type leftovers struct {
 	keep config.Globs
 }
 
+func (w *Worktree) leftovers() leftovers { return leftovers{tree: w, keep: w.Declared.Keep} }
+
 func (l leftovers) stampOf(file string) (stamp, error) {
 	info, err := os.Lstat(l.tree.Path(file))
 	if err != nil {

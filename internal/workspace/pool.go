@@ -10,9 +10,9 @@ package workspace
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -34,6 +34,10 @@ type slot struct {
 	lock *flock.Flock
 }
 
+const lockSuffix = ".lock"
+
+func slotAt(dir string) slot { return slot{dir: dir, lock: flock.New(dir + lockSuffix)} }
+
 // Release returns the directory to its pool.
 func (s slot) Release() error { return s.lock.Unlock() }
 
@@ -47,28 +51,48 @@ func (s slot) empty() error { return errors.Join(removeAll(s.inStore("")), remov
 func takeSlot(r *gitstate.Repo, pool Pool) (slot, error) {
 	root, err := makePoolRoot(r)
 	if err != nil {
-		return slot{}, fmt.Errorf("find a place for worktrees: %w", err)
+		return slot{}, fmt.Errorf("find a place for workspaces: %w", err)
 	}
 	for n := 1; ; n++ {
-		dir := filepath.Join(root, fmt.Sprintf("%s-%d", pool, n))
-		lock := flock.New(dir + ".lock")
-		locked, err := lock.TryLock()
+		s := slotAt(filepath.Join(root, fmt.Sprintf("%s-%d", pool, n)))
+		locked, err := s.lock.TryLock()
 		if err != nil {
-			return slot{}, fmt.Errorf("lock a worktree: %w", err)
+			return slot{}, fmt.Errorf("lock a workspace: %w", err)
 		}
 		if locked {
-			return slot{dir: dir, lock: lock}, nil
+			_ = os.Chtimes(s.lock.Path(), time.Time{}, time.Now()) // Without it, the slot is only tidied away sooner.
+			tidyIfDue(filepath.Dir(root))
+			return s, nil
 		}
 	}
 }
 
-// poolRoot returns the directory of a repository's pools.
+// poolRoot returns the directory of a repository's pools. It is never in the user's checkout, where
+// tools that look upwards would find their node_modules and their config files.
 func poolRoot(r *gitstate.Repo) (string, error) {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return "", err
 	}
-	return filepath.Join(cache, "git-pdca", record.NewFields("pool").Add(r.CommonDir).Digest().Short()), nil
+	allPools := filepath.Join(resolved(cache), "git-pdca")
+	if within(allPools, r.Top) {
+		allPools = filepath.Join(resolved(os.TempDir()), fmt.Sprintf("git-pdca-%d", os.Getuid()))
+		if err := makePrivateDir(allPools); err != nil {
+			return "", err
+		}
+	}
+	return filepath.Join(allPools, record.NewFields("pool").Add(r.CommonDir).Digest().Short()), nil
+}
+
+// makePrivateDir makes a directory that is ours alone, in a place where other users can write.
+func makePrivateDir(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if !isDir(dir) {
+		return fmt.Errorf("%s is a link; remove it", dir)
+	}
+	return os.Chmod(dir, 0o700) // Only its owner may.
 }
 
 // makePoolRoot is poolRoot, but makes the directory. Making one removes those whose repository is gone.
@@ -77,28 +101,16 @@ func makePoolRoot(r *gitstate.Repo) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if _, err := os.Stat(filepath.Join(root, ownerFile)); err == nil {
+	if ownerOf(root) != "" {
 		return root, nil
+	}
+	// Workspaces hold private code, copied secrets and the keys of filters.
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		return "", err
 	}
 	if err := atomicfile.WritePrivate(filepath.Join(root, ownerFile), []byte(r.CommonDir)); err != nil {
 		return "", err
 	}
 	removeOrphans(filepath.Dir(root))
 	return root, nil
-}
-
-// removeOrphans removes the pools of repositories that are gone. It ignores
-// errors, since tidying must not stop the work in hand.
-func removeOrphans(allPools string) {
-	roots, _ := os.ReadDir(allPools)
-	for _, root := range roots {
-		dir := filepath.Join(allPools, root.Name())
-		owner, err := os.ReadFile(filepath.Join(dir, ownerFile))
-		if err != nil {
-			continue
-		}
-		if _, err := os.Stat(string(owner)); errors.Is(err, fs.ErrNotExist) {
-			_ = os.RemoveAll(dir)
-		}
-	}
 }

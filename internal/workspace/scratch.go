@@ -28,7 +28,7 @@ func ScratchCopy(
 	}
 	remove = func() error {
 		pools, err := poolRoot(scratch)
-		return errors.Join(err, scratch.Close(), os.RemoveAll(pools), os.RemoveAll(dir))
+		return errors.Join(err, scratch.Close(), removeAll(pools), os.RemoveAll(dir))
 	}
 	return scratch, remove, nil
 }

@@ -8,5 +8,5 @@ import (
 
 // Site says where a builder works in this worktree. The caller adds what the work is for.
 func (w *Worktree) Site() *salvage.Site {
-	return &salvage.Site{Dir: w.Top, Index: filepath.Join(w.GitDir, "index"), Copied: w.copied}
+	return &salvage.Site{Dir: w.Top, Index: filepath.Join(w.gitDirOf(checkout{}), "index"), Copied: w.copied}
 }

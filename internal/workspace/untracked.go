@@ -79,3 +79,19 @@ func foldCase(file string) string {
 	}
 	return file
 }
+
+// eachUntracked visits what the worktree holds beside its commit. A directory stands for all that is in it.
+func (w *Worktree) eachUntracked(ctx context.Context, visit func(file string) error) error {
+	for _, c := range w.state.Checkouts {
+		files, err := w.untracked(ctx, c)
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			if err := visit(file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -15,7 +15,7 @@ func TestAPooledWorktreeHasOneOwnerAndComesBackClean(t *testing.T) {
 	edit.Put("", record.Files{"a": []byte("a")})
 	commit := ok(r.WriteScratchCommit(t.Context(), ok(r.WriteTree(t.Context(), "", &edit))))
 	take := func() *Worktree {
-		w := ok(Take(t.Context(), r, "test", commit.ID))
+		w := ok(Take(t.Context(), r, Request{Pool: "test", Commit: commit.ID}))
 		t.Cleanup(func() { _ = w.Release() })
 		return w
 	}

@@ -26,7 +26,7 @@ func request(p *load.Project, pool workspace.Pool, commit record.ObjectID) works
 }
 
 func prepared(ctx context.Context, p *load.Project, req workspace.Request) (*workspace.Worktree, error) {
-	tree, err := req.Take(ctx, p.Repo)
+	tree, err := workspace.Take(ctx, p.Repo, req)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +45,7 @@ func setUp(ctx context.Context, p *load.Project, tree *workspace.Worktree) error
 	if err != nil {
 		return err
 	}
+	p.Tell(load.Event{Text: "preparing a workspace with [worktree] setup"})
 	if err := gates.SetUp(ctx, tree.Top, tree.Declared.Setup, tree.Environ(), secrets); err != nil {
 		return fmt.Errorf("[worktree] setup did not succeed in %s: %w", tree.Top, err)
 	}
@@ -70,7 +71,7 @@ func ReadyGates(ctx context.Context, l *load.Loop, v *load.View) (done func()) {
 	tip, leased := l.Branch.Tip.ID, make(chan *workspace.Worktree, 1)
 	timer := time.AfterFunc(pause, func() {
 		// The gates' own lease says what is wrong.
-		tree, _ := request(l.Project, gatePool, tip).Take(ctx, l.Repo)
+		tree, _ := workspace.Take(ctx, l.Repo, request(l.Project, gatePool, tip))
 		leased <- tree
 	})
 	return func() {
