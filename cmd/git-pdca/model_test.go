@@ -8,7 +8,8 @@ import (
 )
 
 // model says, as simply as it can, whether a person has accepted the content.
-// It knows content only as git's own diff prints it.
+// It knows content only as git's own diff prints it. The change and the target
+// edit lines of one file, "shared", that lie apart, and of that it knows only the change's line.
 type model struct {
 	accepted, cleared, rejected map[string]bool
 }
@@ -23,7 +24,9 @@ func (m *model) mergeable(content string) bool { return m.accepted[content] && m
 func TestCheckAgreesWithAModelOverRandomHistories(t *testing.T) {
 	t.Parallel()
 	template := newSandbox(t, "[[gates.checks]]\nid = 'test'\ncmd = 'test ! -e broken || exit 1; test ! -e odd || exit 77'\n")
+	template.sh(`printf 'ours 0\n\ntheirs 0\n' >shared && git add shared && git commit -qm shared`)
 	template.sh("git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit")
+	template.sh(`printf 'ours 1\n\ntheirs 0\n' >shared && git commit -qam edit`)
 	passes := 0
 	for seed := range uint64(4 * *soak) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { passes += walkAtRandom(template.fork(t), rand.New(rand.NewPCG(seed, 1))) })
@@ -38,16 +41,28 @@ func walkAtRandom(s *sandbox, r *rand.Rand) (passes int) {
 	m := &model{accepted: map[string]bool{}, cleared: map[string]bool{}, rejected: map[string]bool{}}
 	pick := func(options ...string) string { return options[r.IntN(len(options))] }
 	content := func() string {
-		return s.sh(`git diff --raw --no-abbrev --no-renames main...HEAD -- . ":!$B" && git rev-parse HEAD:$B/brief.md`)
+		return s.sh(`git diff --raw --no-abbrev --no-renames main...HEAD -- . ":!$B" ":!shared" && git rev-parse HEAD:$B/brief.md &&
+			git diff -U0 main...HEAD -- shared | sed -n '/^[-+][a-z]/s/^/shared`+"\t"+`/p'`)
 	}
 	decide := func(args string) bool {
 		s.try("git pdca next")
 		code, _ := s.try("git pdca " + args + " --key ../key")
 		return code == 0
 	}
-	const commit = " && git add -A && git commit -q --allow-empty -m edit"
+	const (
+		commit = " && git add -A && git commit -q --allow-empty -m edit"
+		merge  = "git merge -q -X ours --no-edit main"
+		rebase = "git reset -q --soft $(git merge-base main HEAD) && git commit -qm squashed && git rebase -q -X theirs main"
+	)
+	editShared := func(side, value string) string {
+		return fmt.Sprintf("sed 's/^%s .*/%[1]s %s/' shared >../new && cp ../new shared", side, value)
+	}
 	for step := range 25 {
-		switch r.IntN(12) {
+		switch r.IntN(15) {
+		case 12:
+			s.sh(editShared("ours", pick("1", "2")) + commit)
+		case 13, 14:
+			s.sh("git switch -q main && " + editShared("theirs", fmt.Sprint(step+1)) + commit + " && git switch -q fix && " + pick(merge, rebase))
 		case 0, 1:
 			s.sh("echo " + pick("0", "1", "1", "2") + " >" + pick("a", "a", "b") + commit)
 		case 2:
@@ -58,7 +73,7 @@ func walkAtRandom(s *sandbox, r *rand.Rand) (passes int) {
 			s.sh(pick("git commit -q --amend --allow-empty -m reworded", "git reset -q --soft $(git merge-base main HEAD) && git commit -qm squashed"))
 		case 5:
 			s.sh(fmt.Sprintf("git switch -q main && echo main %d >%s%s && git switch -q fix && %s", step, pick("other", "other", "a"), commit,
-				pick("true", "git merge -q -X ours --no-edit main", "git reset -q --soft $(git merge-base main HEAD) && git commit -qm squashed && git rebase -q -X theirs main")))
+				pick("true", merge, rebase)))
 		case 6:
 			s.sh(pick("echo '- Outcome: accept' >", "rm -f ") + "$B/" + pick("SUMMARY.md", "summary.json", "attempt.json", "check-gates.json", "brief.json") + commit)
 		case 7:

@@ -51,7 +51,8 @@ func (l *Loop) LoadStored(stored Stored) (_ *View, err error) {
 	asRecorded(s)
 	if r := stored.Report; r != nil {
 		v.Reported, s.Report, s.Attested, s.Binding = r, r, r.Attested, r.Binding
-		if a := s.Bundle.Attempt; r.Merge != nil && a != nil && a.Change != r.Change {
+		s.Replayed = r.Replayed
+		if a := s.Bundle.Attempt; r.Merge != nil && a != nil && !s.IsChange(a.Change) {
 			s.Change = nil // Those files are not the ones that were merged.
 		}
 	}
@@ -69,10 +70,13 @@ func asRecorded(s *verdict.Snapshot) {
 	s.Config = config.Default()
 	s.Config.Project = project
 	if b.Summary != nil {
-		s.Binding.Change, s.Target = b.Summary.Change, b.Summary.Target
+		s.Binding.Change, s.Replayed, s.Target = b.Summary.Change, b.Summary.Replayed, b.Summary.Target
 	}
-	if b.Attempt != nil && (b.Summary == nil || b.Attempt.Change == s.Binding.Change) {
-		s.Binding.Change, s.Change = b.Attempt.Change, b.Attempt.Files
+	if b.Attempt != nil && b.Summary == nil {
+		s.Binding.Change = b.Attempt.Change
+	}
+	if b.Attempt != nil && s.IsChange(b.Attempt.Change) {
+		s.Change = b.Attempt.Files
 	}
 	if b.Gates == nil {
 		return

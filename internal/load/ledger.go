@@ -89,7 +89,7 @@ func readReports(v *View) {
 	}
 	switch {
 	case v.Reported == nil || l.Pull != nil:
-	case v.Reported.Binding != s.Binding:
+	case !s.IsContent(v.Reported.Binding):
 		v.Notes = append(v.Notes, verdict.DescribeReport(v.Reported)+" (for other content)")
 	default:
 		v.Notes = append(v.Notes, verdict.DescribeReport(v.Reported))

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load/replays"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -30,7 +32,7 @@ func readNoLoop(l *Loop, s *verdict.Snapshot) error {
 }
 
 // readOpenLoop reads a PR loop on its own branch.
-func readOpenLoop(v *View) (err error) {
+func readOpenLoop(ctx context.Context, v *View) (err error) {
 	l, s := v.Loop, v.Snapshot
 	if v.Records, err = l.Repo.Records(l.Tree(), l.Dir()); err != nil {
 		return err
@@ -44,6 +46,13 @@ func readOpenLoop(v *View) (err error) {
 	if err := readChange(l, s); err != nil {
 		return err
 	}
+	if err := readDeciders(ctx, v); err != nil {
+		return err
+	}
+	if s.Replayed, err = replays.Of(ctx, l.Repo, s, l.MergeBase); err != nil {
+		return err
+	}
+	holdIfMergedHere(l, s)
 	if err := l.ReadGates(s); err != nil {
 		return err
 	}
@@ -102,14 +111,17 @@ func readChange(l *Loop, s *verdict.Snapshot) (err error) {
 	}
 	s.Change = s.Diff.Without(l.Scope())
 	s.Binding.Change = s.Change.Digest()
-	if a := s.Bundle.Attempt; a != nil && a.Change != s.Binding.Change && l.Branch.IsLocal() &&
-		l.Branch.Name == l.Onto.Name {
-		// The loop was merged here. Taking what came after for a new attempt would void its accept.
+	return readSameScripts(l, s)
+}
+
+// holdIfMergedHere holds a loop that was merged into its target, and is followed there by other
+// commits that are not pushed either. Taking those for a new attempt would void its accept.
+func holdIfMergedHere(l *Loop, s *verdict.Snapshot) {
+	if a := s.Bundle.Attempt; a != nil && !s.IsChange(a.Change) && l.Branch.IsLocal() && l.Branch.Name == l.Onto.Name {
 		problem := fmt.Sprintf("%s has %s and other commits, and none of it is on %s yet; push it",
 			l.Branch.Name, l.ID, l.Onto.Label())
 		s.Problems = append(slices.Clip(s.Problems), problem)
 	}
-	return readSameScripts(l, s)
 }
 
 // readSameScripts lists the changed package.json files whose scripts are as they were.

@@ -99,7 +99,7 @@ func reportResult(v *View) *output.Reported {
 		State:    r.State,
 		At:       r.At,
 		URL:      r.URL,
-		Current:  r.Binding == v.Snapshot.Binding,
+		Current:  v.Snapshot.IsContent(r.Binding),
 	}
 	if r.Merge != nil {
 		result.MergedBy = r.Merge.By

@@ -48,9 +48,7 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 	case verdict.NoLoop:
 		err = readNoLoop(l, v.Snapshot)
 	case verdict.OpenLoop:
-		if err = readOpenLoop(v); err == nil {
-			err = readDeciders(ctx, v)
-		}
+		err = readOpenLoop(ctx, v)
 	case verdict.WorkItem:
 		err = readItem(ctx, v, slices.Clone)
 	case verdict.LandedLoop, verdict.ImportedLoop, verdict.ReportedLoop:
@@ -163,7 +161,7 @@ func (v *View) AwaitedDocument() *record.Document {
 // ApprovedOnForge reports whether a push could dismiss someone's approval.
 func (v *View) ApprovedOnForge() bool {
 	return slices.ContainsFunc(v.Loop.Outside.Attested, func(d *record.Decision) bool {
-		return d.Token == record.TokenAccept && d.Binding == v.Snapshot.Binding
+		return d.Token == record.TokenAccept && v.Snapshot.IsContent(d.Binding)
 	})
 }
 

@@ -61,8 +61,8 @@ func (c Change) Since(earlier Change) []string {
 	return slices.Compact(paths)
 }
 
-// Binding is the content that a record judged. A record bound to other content
-// counts as absent.
+// Binding is the content that a record judged. A record counts as absent
+// unless the content at hand is that, or its clean replay.
 type Binding struct {
 	Change Digest `json:"change"`
 	// Brief is the blob of brief.md.

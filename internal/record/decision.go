@@ -75,7 +75,7 @@ type Decision struct {
 	Previous  Digest `json:"previous,omitempty"`
 	Signature string `json:"signature,omitempty"`
 	URL       string `json:"url,omitempty"`
-	// Files repeats the accepted change, unsigned, to explain a stale accept.
+	// Files repeats the change, unsigned, so that it can be replayed and a stale accept explained.
 	Files Change `json:"files,omitempty"`
 	// File is the name that it was read from, within its bundle.
 	File string `json:"-"`

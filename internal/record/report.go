@@ -43,6 +43,8 @@ type Report struct {
 	Head   ObjectID `json:"head"`
 	Target string   `json:"target"`
 	Binding
+	// Replayed has the earlier changes that were found to replay to this one. No open loop's verdict reads it.
+	Replayed []Digest `json:"replayed,omitempty"`
 
 	// State, Node and Reason are the position; for a merge, the one just before it.
 	State  State  `json:"state"`

@@ -64,11 +64,8 @@ type Review struct {
 	Author
 	Verdicts []VerdictRow `json:"verdicts,omitempty"`
 	Findings []Remark     `json:"findings,omitempty"`
-}
-
-// Judged reports whether the review is about the content now at hand.
-func (r *Review) Judged(now Binding) bool {
-	return r.Brief == now.Brief && (r.Change == now.Change || r.Role == PlanReviewer)
+	// Files lists the change, for a replay, if the attempt does not.
+	Files Change `json:"files,omitempty"`
 }
 
 // Validate implements Record. The reviewer gives every element exactly once;

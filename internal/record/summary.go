@@ -36,10 +36,12 @@ func (o *Outcome) Names() []string {
 }
 
 // Summary is what Check found, for readers. No verdict on an open loop reads
-// anything from it but Basis.
+// anything from it but Change and Basis.
 type Summary struct {
 	Header
 	Binding
+	// Replayed has the earlier changes that were found to replay to this one. No open loop's verdict reads it.
+	Replayed []Digest `json:"replayed,omitempty"`
 	// Basis is the digest of the evidence that was summarised.
 	Basis  Digest `json:"basis"`
 	Loop   LoopID `json:"loop"`

@@ -18,12 +18,12 @@ type question struct {
 }
 
 // yeses is the one rule for an approval, on either graph. It returns the
-// decisions that count, say yes to exactly this content for this target, and
+// decisions that count, say yes to this content for this target, and
 // have not been overtaken by a refusal.
 func (f *facts) yeses(q question) decisions {
 	shown := reviewHashes(f.current)
 	return f.decisions.all(func(d decision) bool {
-		if !q.isYes(d) || d.Binding != q.content || d.Target != f.Target {
+		if !q.isYes(d) || !f.same(d.Binding, q.content) || d.Target != f.Target {
 			return false
 		}
 		// A forge does not record which reviews a person saw.
@@ -39,7 +39,7 @@ func (f *facts) yes(q question) *record.Decision { return f.yeses(q).last(q.isYe
 
 // no returns the last request for changes to some content, or nil.
 func (f *facts) no(content record.Binding) *record.Decision {
-	return f.decisions.last(func(d decision) bool { return d.Token.Iterates() && d.Binding == content })
+	return f.decisions.last(func(d decision) bool { return d.Token.Iterates() && f.same(d.Binding, content) })
 }
 
 // overtaken reports whether there is a rejection that an approval does not

@@ -33,15 +33,17 @@ type Content struct {
 // NeedsContent reports whether the statement leaves it to Then to say what it is about.
 func (w Witnessed) NeedsContent() bool { return w.Token != record.TokenDiscontinue && w.Seal == "" }
 
+func (st Statement) names(seal record.Seal) bool { return st.Seal == seal }
+
 // NeedsShifts reports whether it matters what changed since, beside the head:
 // a review names a commit, and neither its base nor the description.
 func (w Witnessed) NeedsShifts() bool {
-	return w.Then != nil && (w.Grants() || w.Then.Described && w.Token == record.TokenIteratePlan)
+	return w.Then != nil && w.Seal == "" && (w.Grants() || w.Then.Described && w.Token == record.TokenIteratePlan)
 }
 
 // NeedsStatuses reports whether an approval is stale unless the Action has confirmed it.
 func (w Witnessed) NeedsStatuses() bool {
-	return w.Then != nil && w.Grants() && (w.descriptionEdited() || w.baseMoved())
+	return w.Then != nil && w.Seal == "" && w.Grants() && (w.descriptionEdited() || w.baseMoved())
 }
 
 func (w Witnessed) descriptionEdited() bool {
@@ -74,7 +76,7 @@ func Attest(s *Snapshot, all []Witnessed) (attested []*record.Decision, notes []
 func (st Statement) decision(s *Snapshot, kind record.DecisionKind) *record.Decision {
 	return &record.Decision{
 		Header: record.Header{Format: record.Format}, Kind: kind, Token: st.Token,
-		Loop: s.ID, Target: s.Target, Binding: s.Binding, Note: st.Note, URL: st.URL,
+		Loop: s.ID, Target: s.Target, Binding: s.Binding, Files: s.UnlistedFiles(), Note: st.Note, URL: st.URL,
 	}
 }
 
@@ -85,26 +87,32 @@ func (st Statement) namesOtherContent() string {
 // bind sets the content that d judged, or says why the statement is about
 // nothing that we know. Where it cannot tell, a refusal is about today's content.
 func (w Witnessed) bind(s *Snapshot, d *record.Decision) (why string) {
-	seal := record.SealOf(s.ID, s.Target, s.Binding)
+	named, known := s.sealed(w.names)
 	switch {
-	case w.Token == record.TokenDiscontinue || w.Seal == seal:
+	case w.Token == record.TokenDiscontinue:
 		return ""
-	case w.Seal != "":
+	case known:
+		rebind(d, named, nil)
+		return ""
+	case w.Seal != "" && (w.Then == nil || w.Seal != w.Then.seal(s)):
 		return w.namesOtherContent()
 	case w.Then == nil && w.Grants():
 		return fmt.Sprintf("the approval by %s is of a commit that is gone, or that had no such loop", w.By)
 	case w.Then == nil:
 		return ""
 	}
-	d.Binding, d.Files = w.Then.Binding, w.Then.Files
+	confirmed, isConfirmed := s.sealed(w.confirmed)
+	if isConfirmed {
+		rebind(d, confirmed, nil)
+		return ""
+	}
+	rebind(d, w.Then.Binding, w.Then.Files)
 	switch {
 	case !w.Grants():
 		if w.NeedsShifts() && w.descriptionEdited() {
 			d.Brief = "" // The brief that was sent back is gone.
 		}
-	case !w.NeedsStatuses():
-	case w.confirmed(seal):
-		d.Binding, d.Files = s.Binding, nil
+	case !w.NeedsStatuses() || w.confirmed(w.Then.seal(s)):
 	case w.descriptionEdited():
 		return fmt.Sprintf("the approval by %s is stale: the description changed since", w.By)
 	default:
@@ -113,8 +121,17 @@ func (w Witnessed) bind(s *Snapshot, d *record.Decision) (why string) {
 	return ""
 }
 
+// rebind makes a decision about today's content one about other content, unless that is the same.
+func rebind(d *record.Decision, content record.Binding, files record.Change) {
+	if content != d.Binding {
+		d.Binding, d.Files = content, files
+	}
+}
+
+func (c *Content) seal(s *Snapshot) record.Seal { return record.SealOf(s.ID, s.Target, c.Binding) }
+
 // confirmed reports whether the Action, on the reviewed commit and after the
-// review, found this very content accepted by this person. So an approval
+// review, found the content with this seal accepted by this person. So an approval
 // outlasts a restack, or an edit that was undone.
 func (w Witnessed) confirmed(seal record.Seal) bool {
 	return slices.ContainsFunc(w.Statuses, func(status forge.Status) bool {

@@ -27,7 +27,7 @@ func checkSummary(f *facts, _ Use) answer {
 		return v
 	case f.isHistory():
 		return pass
-	case summary.Basis != f.basis() || !f.BriefTakenIn():
+	case !f.IsChange(summary.Change) || summary.Basis != f.basis(summary.Change) || !f.BriefTakenIn():
 		return v
 	}
 	return pass

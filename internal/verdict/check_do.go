@@ -50,13 +50,10 @@ func (f *facts) whyNoAttempt(unattended bool) string {
 		return ""
 	}
 	// A runner is owed a turn when the change is one that it left behind.
-	if slices.ContainsFunc(
-		f.Bundle.Iterations,
-		func(c *record.CarryForward) bool { return c.Change == f.Binding.Change },
-	) {
+	if slices.ContainsFunc(f.Bundle.Iterations, func(c *record.CarryForward) bool { return f.IsChange(c.Change) }) {
 		return fmt.Sprintf("attempt %d is owed", f.Bundle.AttemptNumber())
 	}
-	if a := f.Bundle.Attempt; a != nil && a.Runner.Unattended() && a.Change == f.Binding.Change {
+	if a := f.Bundle.Attempt; a != nil && a.Runner.Unattended() && f.IsChange(a.Change) {
 		return "the brief has changed since the builder ran"
 	}
 	return ""

@@ -102,7 +102,7 @@ func (d decision) iterates() bool { return d.Kind == record.KindSignoff && d.Tok
 // archived. A signed one is pending even if the fix came first.
 func (f *facts) pendingRejections() decisions {
 	return f.decisions.all(func(d decision) bool {
-		if !d.iterates() || d.attested && d.Binding != f.Binding {
+		if !d.iterates() || d.attested && !f.IsContent(d.Binding) {
 			return false
 		}
 		hash := d.Hash()
@@ -125,7 +125,7 @@ func (f *facts) discontinued() *record.Decision {
 // clearance returns the decision that cleared a finding, or nil.
 func (f *facts) clearance(finding record.Finding) *record.Decision {
 	return f.clearances[finding.ID].last(func(d decision) bool {
-		return d.Brief == f.Binding.Brief && (d.Change == f.Binding.Change || finding.AboutPlan)
+		return d.Brief == f.Binding.Brief && (f.IsChange(d.Change) || finding.AboutPlan)
 	})
 }
 
@@ -145,7 +145,7 @@ func (ds decisions) byFinding() map[record.FindingID]decisions {
 // waiver returns the decision that let a red gate through, or nil.
 func (f *facts) waiver(row record.GateResult) *record.Decision {
 	return f.decisions.last(func(d decision) bool {
-		return d.Is(record.KindClearance) && slices.Contains(d.Waives, row.ID) && d.Binding == f.Binding &&
+		return d.Is(record.KindClearance) && slices.Contains(d.Waives, row.ID) && f.IsContent(d.Binding) &&
 			d.Reason != "" && d.saw(row)
 	})
 }
@@ -167,6 +167,9 @@ func Draft(kind record.DecisionKind, s *Snapshot) *record.Decision {
 		Target:  s.Target,
 		Binding: s.Binding,
 		Reviews: reviewHashes(f.current),
+	}
+	if s.Subject != WorkItem {
+		d.Files = s.Change
 	}
 	for _, finding := range f.findings {
 		d.Findings = append(d.Findings, finding.ID)

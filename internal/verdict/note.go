@@ -48,7 +48,7 @@ func (f *facts) whatWentStale(p position) string {
 		return fmt.Sprintf("the accept by %s is stale: %s", accept.By, why)
 	}
 	attempt := f.Bundle.Attempt
-	if attempt != nil && attempt.Binding != f.Binding && (p.State == record.Built || p.State == record.Checked) {
+	if attempt != nil && !f.IsContent(attempt.Binding) && (p.State == record.Built || p.State == record.Checked) {
 		if f.Subject == WorkItem {
 			return "the self-review is stale: the documents or the PR loops changed since"
 		}
@@ -72,7 +72,7 @@ func (f *facts) whatWentStale(p position) string {
 // since names the files that differ from what a record judged, or returns "".
 func (f *facts) since(judged record.Binding, files record.Change) string {
 	var paths []string
-	if judged.Change != f.Binding.Change {
+	if !f.IsChange(judged.Change) {
 		paths = []string{"the code"}
 		if files.Digest() == judged.Change {
 			paths = f.Change.Since(files)

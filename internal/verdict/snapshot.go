@@ -82,6 +82,8 @@ type Snapshot struct {
 	Binding      record.Binding
 	Tree         record.Digest
 	Gates        []Gate
+	// Replayed has the digests of other changes, named by the records, whose replay on today's base is Change.
+	Replayed []record.Digest
 	// Squashed says that the head is one commit that brings the loop onto its target.
 	Squashed bool
 	// SameScripts lists changed package.json files whose scripts are as they were.
@@ -140,7 +142,7 @@ func (s *Snapshot) Runner(role record.Role) record.Runner {
 func (s *Snapshot) Current() *record.Bundle {
 	b := *s.Bundle
 	b.Brief, b.Gates, b.Reviews = s.Brief, &record.Gates{}, nil
-	if b.Attempt != nil && b.Attempt.Binding != s.Binding {
+	if b.Attempt != nil && !s.IsContent(b.Attempt.Binding) {
 		b.Attempt = nil
 	}
 	for _, g := range s.Gates {
@@ -152,7 +154,7 @@ func (s *Snapshot) Current() *record.Bundle {
 		}
 	}
 	for _, r := range s.Bundle.Reviews {
-		if r.Judged(s.Binding) {
+		if s.Reviewed(r) {
 			b.Reviews = append(b.Reviews, r)
 		}
 	}

@@ -12,7 +12,10 @@ import (
 // Summary returns the summary of the loop as it stands.
 func Summary(s *Snapshot) *record.Summary {
 	f := derive(s)
-	summary := &record.Summary{Binding: s.Binding, Basis: f.basis(), Loop: s.ID, Target: s.Target, Findings: f.findings}
+	summary := &record.Summary{
+		Binding: s.Binding, Replayed: s.Replayed, Basis: f.basis(s.Binding.Change),
+		Loop: s.ID, Target: s.Target, Findings: f.findings,
+	}
 	for _, role := range s.Config.Reviewers(s.Brief) {
 		if s.Runner(role) == record.Signoff && f.current.Review(role) == nil && !f.needsNoChange() {
 			summary.AtSignoff = append(summary.AtSignoff, role)
@@ -37,8 +40,8 @@ func Summary(s *Snapshot) *record.Summary {
 
 // basis digests the evidence that a summary reports. Decisions are left out:
 // one given on GitHub must not make the summary stale.
-func (f *facts) basis() record.Digest {
-	fields := record.NewFields("basis").Add(string(f.Binding.Change), string(f.Binding.Brief), f.Target)
+func (f *facts) basis(change record.Digest) record.Digest {
+	fields := record.NewFields("basis").Add(string(change), string(f.Binding.Brief), f.Target)
 	var rows []string
 	for _, row := range f.current.Gates.Rows {
 		rows = append(rows, string(row.ID), string(row.Result))
@@ -58,9 +61,9 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	d := f.pendingRejection()
 	if d != nil {
 		c.Binding, c.Token, c.Decision, c.By, c.Reason = d.Binding, d.Token, d.Hash(), d.By, d.Reason
-		addOtherRejections(c, f.pendingRejections()[1:])
+		f.addOtherRejections(c, f.pendingRejections()[1:])
 	}
-	if c.Binding == s.Binding {
+	if s.IsContent(c.Binding) {
 		c.Gates, c.Findings = f.unwaived(record.Fail), f.open(record.Impl)
 		c.HostFault = policy.HostFault(f.policyLoop())
 	} else if summary := s.Bundle.Summary; summary != nil && summary.Binding == c.Binding {
@@ -83,9 +86,9 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 }
 
 // addOtherRejections lets one archive answer all who sent the same attempt back.
-func addOtherRejections(c *record.CarryForward, pending decisions) {
+func (f *facts) addOtherRejections(c *record.CarryForward, pending decisions) {
 	for _, d := range pending {
-		if d.Binding != c.Binding {
+		if !f.same(d.Binding, c.Binding) {
 			continue
 		}
 		c.Others = append(c.Others, d.Hash())

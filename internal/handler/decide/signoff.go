@@ -28,9 +28,6 @@ func Signoff(v *load.View, token record.Token, reason string) (*record.Decision,
 	}
 	d := verdict.Draft(record.KindSignoff, s)
 	d.Token, d.Reason = token, reason
-	if token == record.TokenAccept {
-		d.Files = s.Change
-	}
 	return d, nil
 }
 

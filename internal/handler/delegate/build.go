@@ -182,10 +182,9 @@ func commitBuild(ctx context.Context, t *drive.Txn, b *built, calls []record.Cal
 	attempt.Binding = record.Binding{Change: attempt.Files.Digest(), Brief: s.Binding.Brief}
 	// A builder may stand by an attempt that only a reviewer faulted. The same
 	// findings then come back, and the rebuilds' cap takes them to a person.
-	rejected := slices.ContainsFunc(
-		s.Bundle.Iterations,
-		func(c *record.CarryForward) bool { return !c.Automatic() && c.Binding == attempt.Binding },
-	)
+	rejected := slices.ContainsFunc(s.Bundle.Iterations, func(c *record.CarryForward) bool {
+		return !c.Automatic() && (c.Binding == attempt.Binding || attempt.Binding == s.Binding && s.IsContent(c.Binding))
+	})
 	if len(attempt.ConfirmedMissing) == 0 && (len(attempt.Files) == 0 || rejected) {
 		return fault.Heldf("%w%s; make the brief clearer or make the change yourself, then run %s",
 			errNothingBuilt, builderSays(attempt), s.Command("next"))

@@ -46,6 +46,7 @@ func Review(ctx context.Context, t *drive.Txn) error {
 	for i, role := range reviewers {
 		keep := func(answer roles.Review, by record.Author) (record.Files, error) {
 			review := answer.Record(role, by, v.Snapshot.Binding)
+			review.Files = v.Snapshot.UnlistedFiles()
 			if len(shown.Withheld) > 0 && role == leadReviewer(v.Snapshot) {
 				review.Findings = append(review.Findings, withheldRemark(shown.Withheld))
 			}
@@ -87,7 +88,7 @@ func archivedReviews(v *load.View) (record.Files, error) {
 	for _, c := range s.Bundle.Iterations {
 		for _, role := range v.Step().Roles {
 			name := record.ReviewFile(role)
-			if blob := v.Records[record.IterationDir(c.Iteration)+"/"+name]; blob != "" && c.Binding == s.Binding {
+			if blob := v.Records[record.IterationDir(c.Iteration)+"/"+name]; blob != "" && s.IsContent(c.Binding) {
 				listing[name] = blob
 			}
 		}
@@ -98,7 +99,7 @@ func archivedReviews(v *load.View) (record.Files, error) {
 	}
 	files := record.Files{}
 	for _, r := range record.ParseBundle(archived).Reviews {
-		if r.Judged(s.Binding) && r.Runner.Unattended() {
+		if s.Reviewed(r) && r.Runner.Unattended() {
 			name := record.ReviewFile(r.Role)
 			files[name] = archived[name]
 		}

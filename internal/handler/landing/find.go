@@ -249,7 +249,7 @@ func (f *finder) check(ctx context.Context, base record.ObjectID, head gitstate.
 // isAsAttempted reports whether a view's change is the one that its attempt recorded, if it has an attempt.
 func isAsAttempted(v *load.View) bool {
 	return v != nil &&
-		(v.Snapshot.Bundle.Attempt == nil || v.Snapshot.Bundle.Attempt.Change == v.Snapshot.Binding.Change)
+		(v.Snapshot.Bundle.Attempt == nil || v.Snapshot.IsChange(v.Snapshot.Bundle.Attempt.Change))
 }
 
 // brought lists the loops that head has and base lacks.

@@ -148,6 +148,9 @@ func takeReview(ctx context.Context, t *drive.Txn, claim Claim) error {
 		return err
 	}
 	review := answer.Record(role, record.Author{Runner: record.Manual, By: by}, t.View.Snapshot.Binding)
+	if role != record.PlanReviewer {
+		review.Files = t.View.Snapshot.UnlistedFiles()
+	}
 	return t.RecordOne(ctx, "record the review by "+string(role), record.ReviewFile(role), review)
 }
 

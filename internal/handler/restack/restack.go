@@ -11,6 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/load/replays"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -89,7 +90,7 @@ func restacked(
 			"it conflicts with what it must be built on, in %s; resolve that with git rebase --onto %s %s %s",
 			phrase.List(conflict.Files), footing.ID.Short(), l.MergeBase.ID.Short(), phrase.ShellWord(l.Branch.Name))
 	}
-	if tree, err = withRecords(ctx, v, tree, change, files); err != nil {
+	if tree, err = withRecords(ctx, v, footing, tree, change, files); err != nil {
 		return tip, err
 	}
 	if footing.ID != l.MergeBase.ID {
@@ -116,11 +117,12 @@ func applyChange(ctx context.Context, l *load.Loop, footing gitstate.Commit) (re
 	return tree, diff.Without(l.Scope()), nil
 }
 
-// withRecords returns tree with files in the loop's bundle. If the move altered the change, the attempt follows it,
-// since that says only who wrote the change. Reviews and decisions lapse.
+// withRecords returns tree with files in the loop's bundle. If git's merge is not a replay by our rule, reviews
+// and decisions lapse, but the attempt follows the change, since that says only who wrote it.
 func withRecords(
 	ctx context.Context,
 	v *load.View,
+	footing gitstate.Commit,
 	tree record.ObjectID,
 	change record.Change,
 	files record.Files,
@@ -128,7 +130,14 @@ func withRecords(
 	l, s := v.Loop, v.Snapshot
 	var edit gitstate.Edit
 	edit.Put(l.Dir(), files)
-	if a := s.Bundle.Attempt; a != nil && a.Change == s.Binding.Change && a.Change != change.Digest() {
+	after := *s
+	after.Change, after.Binding.Change = change, change.Digest()
+	replayed, err := replays.Of(ctx, l.Repo, &after, footing)
+	if err != nil {
+		return "", err
+	}
+	after.Replayed = replayed
+	if a := s.Bundle.Attempt; a != nil && s.IsChange(a.Change) && !after.IsChange(a.Change) {
 		attempt, moved := *a, record.Files{}
 		attempt.Change, attempt.Files = change.Digest(), change
 		if err := moved.Put(record.FileAttempt, &attempt); err != nil {
@@ -200,9 +209,9 @@ func replay(
 // onlyBuilt reports whether no person wrote any of the change: it is one that
 // was recorded, and every commit with code in it records a runner's attempt.
 func onlyBuilt(v *load.View, commits []gitstate.Commit) (bool, error) {
-	l, b, change := v.Loop, v.Snapshot.Bundle, v.Snapshot.Binding.Change
-	if (b.Attempt == nil || b.Attempt.Change != change) &&
-		!slices.ContainsFunc(b.Iterations, func(c *record.CarryForward) bool { return c.Change == change }) {
+	l, s, b := v.Loop, v.Snapshot, v.Snapshot.Bundle
+	if (b.Attempt == nil || !s.IsChange(b.Attempt.Change)) &&
+		!slices.ContainsFunc(b.Iterations, func(c *record.CarryForward) bool { return s.IsChange(c.Change) }) {
 		return false, nil
 	}
 	for _, c := range commits {

@@ -23,6 +23,7 @@ func Describe(v *load.View, by record.Reporter) (record.Report, error) {
 		Head:     l.Branch.Tip.ID,
 		Target:   s.Target,
 		Binding:  s.Binding,
+		Replayed: s.Replayed,
 		State:    v.State(),
 		Node:     v.Node(),
 		Reason:   v.Reason(),
