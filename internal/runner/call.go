@@ -56,6 +56,9 @@ func (req Request) call(ctx context.Context, prompt string, left allowance) (_ c
 
 	c := &call{Request: req, left: left, env: proc.UntrustedEnv(), result: callResult{Call: row}}
 	c.mask = slices.Concat(req.Secrets, secret.FromEnv(os.Environ())).Masker(req.Workspace.Dir)
+	if req.Workspace.environ != nil {
+		c.env = slices.Clone(req.Workspace.environ)
+	}
 	c.vendor, _ = agent.Find(binding.Runner)
 	// A command that builds is the user's own script in the user's own worktree, so it gets no fence.
 	c.fenced = canConfine() && (c.vendor != nil || req.Workspace.throwaway)

@@ -87,7 +87,7 @@ func (f *fixture) exhibit(argvs ...[]string) *Exhibit {
 func (f *fixture) workspace(role record.Role) *Workspace {
 	var w *Workspace
 	if base := must(f.repo.Resolve("main")); role == record.Builder {
-		w = Build(f.repo, must(workspace.Take(f.Context(), f.repo, workspace.Request{Pool: "build", Commit: base.ID})).Top)
+		w = Build(f.repo, must(workspace.Take(f.Context(), f.repo, workspace.Request{Pool: "build", Commit: base.ID})))
 	} else {
 		w = must(f.exhibit([]string{"sh", "./review.sh"}).Open(f.Context()))
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/workspace"
 )
 
 // Workspace is the directory that one role works in.
@@ -13,6 +14,8 @@ type Workspace struct {
 	Dir string
 	// throwaway says that nothing done in Dir is kept.
 	throwaway bool
+	// environ is the environment that the role inherits. If it is nil, that is proc.UntrustedEnv.
+	environ []string
 	// hidden lists what the role must not read, and readable the exceptions.
 	hidden, readable []string
 	// checkout is the user's own, which has the scripts that are not committed.
@@ -26,9 +29,12 @@ type Workspace struct {
 	release func() error
 }
 
-// Build is the builder's workspace, in the pooled directory dir.
-func Build(repo *gitstate.Repo, dir string) *Workspace {
-	return &Workspace{Dir: dir, checkout: repo.Top, hidden: []string{pools(dir)}}
+// Build is the builder's workspace, a pooled worktree.
+func Build(repo *gitstate.Repo, tree *workspace.Worktree) *Workspace {
+	return &Workspace{
+		Dir: tree.Top, environ: tree.Environ(), checkout: repo.Top,
+		hidden: []string{pools(tree.Top)}, readable: tree.Borrowed(),
+	}
 }
 
 // Release gives a throwaway back to its pool. A worktree stays with whoever leased it.

@@ -113,7 +113,7 @@ func runBuilder(ctx context.Context, rec *recorder, b *built, last *record.Call)
 		return err
 	}
 	defer gating.ReadyGates(ctx, l, rec.txn.View)()
-	open := func(context.Context) (*runner.Workspace, error) { return runner.Build(l.Repo, tree.Top), nil }
+	open := func(context.Context) (*runner.Workspace, error) { return runner.Build(l.Repo, tree), nil }
 	out, runErr := runRole[roles.Build](ctx, l.Project, l.ID, record.Builder, req, open, nil)
 	work, keepErr := site.end(ctx)
 	if err := errors.Join(runErr, keepErr); err != nil {
