@@ -110,7 +110,8 @@ func TestProposals(t *testing.T) {
 		},
 		"the named manager": {
 			files{
-				"package.json": `{"packageManager": "npm@10", "scripts": {"test": "x"}}`, "yarn.lock": "", "package-lock.json": "",
+				"package.json": `{"packageManager": "npm@10", "scripts": {"test": "x"}}`,
+				"yarn.lock":    "", "package-lock.json": "",
 			},
 			"test: npm test; setup: npm ci",
 		},

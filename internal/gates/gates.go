@@ -81,6 +81,8 @@ type Row struct {
 	// Log is the path of the full log; empty if there is none.
 	Log      string
 	Duration time.Duration
+	// Advice, which the caller adds, says how to supply what a failed gate seems to have lacked.
+	Advice string
 }
 
 // Run runs the gates and returns their rows in the order of req.Jobs. A gate

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// IgnoredPaths lists what this checkout has and git ignores. A directory that is ignored whole is one entry, ending in "/".
+// IgnoredPaths lists what this checkout has and git ignores.
+// A directory that is ignored whole is one entry, ending in "/".
 func (r *Repo) IgnoredPaths(ctx context.Context) ([]string, error) {
 	paths, err := r.Git.Fields(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {

@@ -66,3 +66,14 @@ func (v *View) Ungated() (string, error) {
 	return fmt.Sprintf("%s defines no gate for %s; add your test command to it",
 		record.FileConfig, phrase.List(detect.Manifests(projects))), nil
 }
+
+// AdviceFor returns the advice from this command's last run of a gate, or "".
+func (v *View) AdviceFor(id record.GateID) string {
+	var advice string
+	for _, row := range v.Ran {
+		if row.ID == id {
+			advice = row.Advice
+		}
+	}
+	return advice
+}

@@ -87,6 +87,10 @@ func RunAndRecord(ctx context.Context, t *drive.Txn, ids []record.GateID, opts O
 	if err != nil {
 		return err
 	}
+	if err := advise(ctx, t.Loop, rows); err != nil {
+		// The rows stand without advice, and must still be recorded.
+		t.Loop.Project.Tell(load.Event{Loop: t.Loop.ID, Text: "could not look for what the gates lack: " + err.Error()})
+	}
 	t.View.Ran = append(t.View.Ran, rows...)
 	if t.Loop.Subject == verdict.NoLoop {
 		return nil
