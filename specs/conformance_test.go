@@ -21,13 +21,6 @@ import (
 
 func TestMain(m *testing.M) { os.Exit(testenv.Run(m)) }
 
-type expectation struct {
-	State        record.State
-	Node         record.NodeID
-	OpenFindings int `json:"open_findings"`
-	Change, Tree record.Digest
-}
-
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
@@ -44,21 +37,28 @@ func recordOf(schema string) record.Record {
 }
 
 func TestLoopsHaveTheirStateAndDigests(t *testing.T) {
-	base := must(txtar.ParseFile("conformance/base.txtar"))
-	for _, file := range must(filepath.Glob("conformance/loops/*.txtar")) {
-		t.Run(filepath.Base(file), func(t *testing.T) {
+	shared := must(txtar.ParseFile("conformance/base.txtar")).Files
+	for _, file := range must(filepath.Glob("conformance*/loops/*.txtar")) {
+		t.Run(file, func(t *testing.T) {
 			t.Parallel()
 			dir, head := t.TempDir(), must(txtar.ParseFile(file))
-			var want expectation
+			var want specs.Expectation
 			if err := json.Unmarshal(head.Files[0].Data, &want); err != nil {
 				t.Fatal(err)
 			}
-			commit(t, dir, "git init -qb main", base.Files)
-			commit(t, dir, "git switch -qc topic", head.Files[1:])
+			base := below("base/", head)
+			if len(base) == 0 {
+				base = shared
+			}
+			commit(t, dir, "git init -qb main", base)
+			commit(t, dir, "git switch -qc topic", below("head/", head))
 			repo := must(gitstate.OpenDir(t.Context(), dir))
 			defer repo.Close()
 			v := must(must(must(load.Open(repo, load.Options{})).Loop(t.Context(), "")).Load(t.Context()))
-			got := expectation{v.State(), v.Node(), len(v.Open()), v.Snapshot.Binding.Change, v.Snapshot.Tree}
+			got := specs.Expectation{
+				State: v.State(), Node: v.Node(), OpenFindings: len(v.Open()),
+				Change: v.Snapshot.Binding.Change, Tree: v.Snapshot.Tree,
+			}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Error(diff)
 			}
@@ -69,6 +69,16 @@ func TestLoopsHaveTheirStateAndDigests(t *testing.T) {
 			}
 		})
 	}
+}
+
+// below returns an archive's files in a directory, named within it.
+func below(dir string, archive *txtar.Archive) (files []txtar.File) {
+	for _, f := range archive.Files {
+		if name, ok := strings.CutPrefix(f.Name, dir); ok {
+			files = append(files, txtar.File{Name: name, Data: f.Data})
+		}
+	}
+	return files
 }
 
 func fitsSchemaAndIsWrittenAlike(t *testing.T, f txtar.File) {
@@ -103,7 +113,7 @@ func commit(t *testing.T, dir, first string, files []txtar.File) {
 	}
 	sh(first)
 	for _, f := range files {
-		name := filepath.Join(dir, strings.TrimPrefix(f.Name, "head/"))
+		name := filepath.Join(dir, f.Name)
 		if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 			t.Fatal(err)
 		}
@@ -115,7 +125,7 @@ func commit(t *testing.T, dir, first string, files []txtar.File) {
 }
 
 func TestInvalidRecordsAreRefusedBySchemaAndReader(t *testing.T) {
-	for _, file := range must(filepath.Glob("conformance/invalid/*.json")) {
+	for _, file := range must(filepath.Glob("conformance*/invalid/*.json")) {
 		schema, _, _ := strings.Cut(filepath.Base(file), ".")
 		data := must(os.ReadFile(file))
 		if file == filepath.FromSlash("conformance/invalid/attempt.newer-format.json") {
