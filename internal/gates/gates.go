@@ -40,6 +40,10 @@ type Request struct {
 	// Settled holds the results of needed gates that are not among Jobs.
 	Settled   map[record.GateID]record.Result
 	Workspace Workspace
+	// Gates are all that are defined. If one needs another, LeftFiles is asked whether
+	// the last Checkout holds files that gates have added.
+	Gates     []config.Gate
+	LeftFiles func(context.Context) (bool, error)
 	// Environ, if set, gives the environment that a gate inherits in one of the Workspace's directories.
 	Environ func(dir string) []string
 	// Declared is what a checkout holds beside the commit, and CopiedFrom the directory that its copies are from.
@@ -93,6 +97,7 @@ func Run(ctx context.Context, req Request) (_ []Row, err error) {
 		store:   store(req.StateDir),
 		change:  req.Change.Digest(),
 		rows:    map[record.GateID]Row{},
+		ranHere: map[record.GateID]bool{},
 	}
 	s.readPassKeys()
 	defer func() { err = errors.Join(err, s.tidy()) }()

@@ -24,6 +24,8 @@ type session struct {
 	passKeys map[record.GateID]record.Digest
 	// rows holds the gates that are finished.
 	rows map[record.GateID]Row
+	// ranHere holds the gates whose files are in the current checkout.
+	ranHere map[record.GateID]bool
 
 	mu sync.Mutex // Guards Progress and drafts.
 	// drafts are the temporary logs of this run.
@@ -171,6 +173,11 @@ func (s *session) runTogether(ctx context.Context, batch []Job, onStart func(Job
 	if err != nil {
 		return nil, nil, err
 	}
+	for _, job := range batch {
+		if err := s.rebuildNeeds(ctx, job.Gate, dir); err != nil {
+			return nil, nil, err
+		}
+	}
 	rows := make([]Row, len(batch))
 	group, running := errgroup.WithContext(ctx)
 	// Gates mostly wait, so a small machine still runs several.
@@ -193,7 +200,16 @@ func (s *session) runTogether(ctx context.Context, batch []Job, onStart func(Job
 	if err != nil {
 		return nil, nil, fmt.Errorf("look for files that the gates changed: %w", err)
 	}
-	return rows, modified, nil
+	if len(modified) > 0 {
+		clear(s.ranHere) // The next checkout is a clean one.
+		return rows, modified, nil
+	}
+	for _, job := range batch {
+		if err := s.noteRun(ctx, job.Gate); err != nil {
+			return nil, nil, err
+		}
+	}
+	return rows, nil, nil
 }
 
 // failForEdits fails a gate whose checkout was no longer the judged commit. One that is red already keeps its cause.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -94,4 +95,20 @@ func (w *Worktree) eachUntracked(ctx context.Context, visit func(file string) er
 		}
 	}
 	return nil
+}
+
+// HasOutput reports whether the worktree holds any file beside the commit, the copies and what setup made.
+func (w *Worktree) HasOutput(ctx context.Context) (bool, error) {
+	now := inventory{}
+	if err := w.eachUntracked(ctx, func(file string) error { return w.leftovers().list(file, now) }); err != nil {
+		return false, err
+	}
+	for file, s := range now {
+		made, isMade := w.state.Made[file]
+		// What is in a kept directory is not listed, and may be new.
+		if w.Declared.Keep.Match(file) || (!isMade || made != s) && !slices.Contains(w.copied, file) {
+			return true, nil
+		}
+	}
+	return false, nil
 }

@@ -125,7 +125,7 @@ func onHead(
 		Settled: map[record.GateID]record.Result{}, Workspace: space, Base: l.MergeBase.ID, Change: s.Change,
 		StateDir: l.Project.GateDir(), NoCache: opts.NoCache, Publishing: opts.Publishing,
 		Env: opts.Env, Shared: opts.shared, Output: opts.Output, Environ: space.environ,
-		Declared: l.Project.Config.Worktree, CopiedFrom: l.Repo.Top,
+		Declared: l.Project.Config.Worktree, CopiedFrom: l.Repo.Top, LeftFiles: space.leftFiles,
 		Progress: func(e gates.Event) {
 			l.Project.Tell(load.Event{Loop: l.ID, Task: string(e.Gate), Done: e.Row != nil, Row: e.Row})
 		},
@@ -134,6 +134,7 @@ func onHead(
 		req.Bundle = l.Dir()
 	}
 	for _, g := range s.Gates {
+		req.Gates = append(req.Gates, g.Gate)
 		row := s.Row(g)
 		if !slices.Contains(ids, g.ID) {
 			if row != nil {

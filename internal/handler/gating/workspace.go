@@ -73,6 +73,8 @@ func (w *gateWorkspace) BaseWith(ctx context.Context, files record.Change) (stri
 	return w.base.Top, nil
 }
 
+func (w *gateWorkspace) leftFiles(ctx context.Context) (bool, error) { return w.head.HasOutput(ctx) }
+
 // environ returns the environment for a gate in a directory that Checkout or BaseWith gave.
 func (w *gateWorkspace) environ(dir string) []string {
 	if dir == w.head.Top {
