@@ -120,7 +120,8 @@ func (x *index) withoutUntouched(ctx context.Context, edits record.Change) (reco
 	if entries.Len() == 0 {
 		return edits, nil
 	}
-	git, originals := x.git.WithEnv("GIT_INDEX_FILE="+filepath.Join(x.scratch, "old")), filepath.Join(x.scratch, "files")
+	git := x.git.WithEnv("GIT_INDEX_FILE=" + filepath.Join(x.scratch, "old"))
+	originals := filepath.Join(x.scratch, "files")
 	if _, err := git.Feed(ctx, entries.String(), plainly("update-index", "-z", "--index-info")...); err != nil {
 		return nil, err
 	}
