@@ -55,7 +55,8 @@ func scriptNumber(ts *testscript.TestScript, word string) int {
 }
 
 // scriptEvent returns an event of a pull request. A workflow_run follows the
-// last job, and "requested" is the one that comes before a run of the gates.
+// last job, "requested" is the one that comes before a run of the gates, and
+// "cancelled" the one that ends a run which never started.
 func scriptEvent(ts *testscript.TestScript, name, number string) githubtest.Event {
 	n := scriptNumber(ts, number)
 	switch repo := githubtest.ScriptRepo(ts); name {
@@ -66,7 +67,15 @@ func scriptEvent(ts *testscript.TestScript, name, number string) githubtest.Even
 	case "requested":
 		gates, err := actiontest.Shipped(render.FileGatesWorkflow)
 		ts.Check(err)
-		return scriptRunner(ts).Request(gates, repo.Pull(n).Event("pull_request"))
+		requested, err := scriptRunner(ts).Request(gates, repo.Pull(n).Event("pull_request"))
+		ts.Check(err)
+		return requested
+	case "cancelled":
+		gates, err := actiontest.Shipped(render.FileGatesWorkflow)
+		ts.Check(err)
+		ended, err := scriptRunner(ts).File(gates, repo.Pull(n).Event("pull_request"), forge.Cancelled, "")
+		ts.Check(err)
+		return ended
 	case "merge_group":
 		return workflowsOf(ts).groups[n].Event()
 	default:
@@ -75,15 +84,16 @@ func scriptEvent(ts *testscript.TestScript, name, number string) githubtest.Even
 }
 
 // ci N [EVENT] runs the workflows that init writes, for a pull_request event by
-// default, and prints their logs. The verdict's job must succeed.
+// default, and prints their logs and how many jobs started. The verdict's job must succeed.
 func scriptCI(ts *testscript.TestScript, _ bool, args []string) {
 	jobs, err := scriptRunner(ts).Split(scriptEvent(ts, append(args, "pull_request")[1], args[0]))
 	for _, job := range jobs {
 		fmt.Fprint(ts.Stdout(), job.Log)
 	}
 	ts.Check(err)
-	if exit := jobs[len(jobs)-1].Exit; exit != 0 {
-		ts.Fatalf("the verdict's job exited %d", exit)
+	fmt.Fprintln(ts.Stdout(), "jobs:", len(jobs))
+	if len(jobs) > 0 && jobs[len(jobs)-1].Exit != 0 {
+		ts.Fatalf("the verdict's job exited %d", jobs[len(jobs)-1].Exit)
 	}
 }
 

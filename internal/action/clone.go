@@ -68,7 +68,14 @@ func openClone(ctx context.Context, dir, url string) (*gitstate.Repo, error) {
 	if strings.TrimSuffix(origin, ".git") != url {
 		return nil, repo.Close()
 	}
-	return repo, nil
+	if !repo.Shallow {
+		return repo, nil
+	}
+	// Its history is yet to be fetched, and of that we need no old file.
+	if err := errors.Join(repo.MakePartial(ctx), repo.Close()); err != nil {
+		return nil, err
+	}
+	return gitstate.OpenDir(ctx, dir)
 }
 
 // authorise gives our git processes the tokens and an identity. It uses the
@@ -76,6 +83,8 @@ func openClone(ctx context.Context, dir, url string) (*gitstate.Repo, error) {
 func (j *job) authorise(url string) error {
 	return setGitConfig(slices.Concat(
 		[]gitSetting{{"commit.gpgsign", "false"}, {"user.name", botName}, {"user.email", botEmail}},
+		// In a job's container, the checkout belongs to another user.
+		[]gitSetting{{"safe.directory", j.workspace}},
 		// Git takes the setting with the longest address that matches.
 		sendToken(j.serverURL+"/", j.ledgerToken),
 		sendToken(url, j.token),

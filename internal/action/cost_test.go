@@ -1,6 +1,8 @@
 package action_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -41,6 +43,43 @@ func TestAHeadThatSkipsWorkflowsNeverTurnsGreen(t *testing.T) {
 		w.ok(err)
 		if got := pull.Verdict(); got.State != forge.Failure || !strings.Contains(got.Description, "skip") {
 			t.Errorf("%q gave %+v", message, got)
+		}
+	}
+}
+
+func TestABusyPullRequestStartsAtMostTenJobs(t *testing.T) {
+	t.Parallel()
+	w, pull := openPull(t, "Fix it")
+	pushes := 0
+	jobs, err := w.runner.BusyLife(pull, func() {
+		pushes++
+		w.commit("app", fmt.Sprintln("fixed", pushes))
+		w.git("push", "-q", "origin", "work")
+	})
+	w.ok(err)
+	if jobs > actiontest.MaxJobs {
+		t.Errorf("it started %d jobs", jobs)
+	}
+}
+
+func TestNoJobFetchesOldFiles(t *testing.T) {
+	t.Parallel()
+	const size = 1 << 20
+	w := newWorld(t, "[[gates.checks]]\nid = \"test\"\ncmd = \"true\"\n", "acme/gh-pdca@v1")
+	noise := make([]byte, size)
+	_, err := rand.NewChaCha8([32]byte{}).Read(noise)
+	w.ok(err)
+	w.commit("data", string(noise))
+	w.commit("data", "small\n")
+	w.git("switch", "-q", "-c", "work")
+	w.commit("app", "fixed\n")
+	w.git("push", "-q", "origin", "main", "work")
+	pull := w.repo.OpenPull("author", forge.NewPull{Title: "Fix", Head: "work", Base: "main", Body: description})
+	costs, err := w.runner.Life(pull)
+	w.ok(err)
+	for _, cost := range costs {
+		if cost.Fetched == 0 || cost.Fetched > size/10 {
+			t.Errorf("%s fetched %d bytes", cost.What, cost.Fetched)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -28,6 +29,8 @@ type event struct {
 	run *forge.Run
 	// starting is set when that run has not ended.
 	starting bool
+	// recheckBy wrote `/pdca recheck`. It is the zero value for any other event.
+	recheckBy forge.User
 }
 
 func (e event) isNone() bool { return e.number == 0 && e.commit == "" }
@@ -54,12 +57,16 @@ func parseEvent(repo forge.Repo, name string, data []byte) (event, error) {
 		if payload.Issue.IsPull {
 			e.number = payload.Issue.Number
 		}
+		if payload.Action == "created" && intake.AsksRecheck(payload.Comment.Body) {
+			e.recheckBy = payload.Comment.User
+		}
 	case "push":
 		e.commit = payload.Pushed
 	case "merge_group":
 		e.commit, e.queue = payload.QueueCommit, strings.TrimPrefix(payload.QueueRef, gitstate.Heads)
 	case "workflow_run":
-		e.starting = payload.Action != "completed"
+		// A held run is "requested" with its conclusion, and may never be told of again.
+		e.starting = payload.Action != "completed" && payload.Run.Conclusion == forge.Unfinished
 		e.commit, e.run = payload.Run.Commit, &payload.Run
 		// A fork can give its branch a queue's name, but cannot start a merge_group run.
 		if e.run.Event == "merge_group" && repo.Is(e.run.Repo.String()) {

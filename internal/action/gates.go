@@ -140,8 +140,11 @@ func (j *job) runGates(ctx context.Context, l *load.Loop, from forge.Repo) (*res
 	if merged != nil {
 		ran.Onto = l.Onto.Tip.ID
 	}
-	if found.results != nil && found.results.Onto != ran.Onto {
-		found.results = nil // The target has moved since they ran.
+	old := found.results
+	sameWorkflow := old != nil && old.Onto == ran.Onto && !old.OldWorkflow
+	ran.OldWorkflow = j.again && merged != nil && !sameWorkflow
+	if old != nil && (old.Onto != ran.Onto || old.OldWorkflow && !j.again) {
+		found.results = nil // They ran on another target, or with another target's workflow.
 	}
 	known, owed := found.results.rows(v)
 	if len(known) > 0 {

@@ -55,6 +55,8 @@ func (v *answer) headline() string {
 		return "merged without being accepted, which is recorded as a force"
 	case !v.pull.Open():
 		return "closed without a merge, so the loop is unfinished"
+	case v.state == forge.Success && v.pull.Draft:
+		return "passed; mark it ready for review, and it can be merged"
 	case v.state == forge.Success:
 		return "ready to merge"
 	case v.state == forge.Pending:

@@ -11,6 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/publish"
 	"github.com/git-pdca/gh-pdca/internal/handler/share"
 	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -21,6 +22,7 @@ import (
 // report does all that follows the status: the step's summary, and each pull
 // request's comment and records. One failure stops none of the rest.
 func (j *job) report(ctx context.Context, answers []*answer) error {
+	j.markReady(ctx, answers[0])
 	errs := []error{j.conclude(answers[0])}
 	for _, v := range answers {
 		errs = append(errs, j.notify(ctx, v), j.saveRecords(ctx, v, answers))
@@ -106,8 +108,28 @@ func (j *job) saveRecords(ctx context.Context, v *answer, all []*answer) error {
 		// It has the same content, so the same verdict.
 		return j.post(ctx, head, all)
 	}
-	if err := share.Send(ctx, v.view, record.ByAction); err != nil {
-		return fmt.Errorf("write the ledger, which takes the permission contents: write, or else commit: none: %w", err)
+	err := share.Send(ctx, v.view, record.ByAction)
+	// The next event reports an open pull request again. The report of a merge would be lost.
+	if errors.Is(err, ledger.ErrRefused) && v.pull.Open() {
+		j.log.annotate("warning", "The verdict stands, but is not in the ledger: "+err.Error(), nil)
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("write the ledger: %w; then run this job again", err)
 	}
 	return nil
+}
+
+// markReady takes a pull request that `publish` opened out of draft once it has passed, as the
+// next `publish` would. A draft that a person opened is theirs to mark.
+func (j *job) markReady(ctx context.Context, v *answer) {
+	passed := v.pull.Open() && v.state == forge.Success
+	if !passed || !v.pull.Draft || v.view.Snapshot.ID == "" || v.view.Loop.Pull.Described {
+		return
+	}
+	if err := j.hub.SetDraft(ctx, v.pull, false); err != nil {
+		j.log.annotate("warning", "The pull request was not marked ready: "+err.Error(), nil)
+		return
+	}
+	v.pull.Draft = false
 }

@@ -37,6 +37,9 @@ type results struct {
 	Base record.ObjectID `json:"base"`
 	// Onto is the commit of the target that the gates saw merged with the head. It is empty if they saw the head alone.
 	Onto record.ObjectID `json:"onto,omitempty"`
+	// OldWorkflow marks a second attempt after the target moved. GitHub runs
+	// that with the workflow as it was, which the target may have mended since.
+	OldWorkflow bool `json:"old_workflow,omitempty"`
 	// Text is the digest of the title and the description, which at_publish gates are given.
 	Text record.Digest       `json:"text"`
 	Rows []record.GateResult `json:"rows"`
@@ -105,7 +108,8 @@ func (r *results) source(v *load.View) ([]gates.Row, error) {
 
 // notices encodes the results. If they do not fit, their tails go, and then their evidence.
 func (r *results) notices() ([]github.Annotation, error) {
-	short := results{Base: r.Base, Onto: r.Onto, Text: r.Text, Rows: slices.Clone(r.Rows)}
+	short := *r
+	short.Rows = slices.Clone(r.Rows)
 	for _, shorten := range []func(*record.GateResult){
 		func(row *record.GateResult) { row.Cmd = "" },
 		func(row *record.GateResult) { row.Tail = "" },

@@ -13,7 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// maxRuns bounds the runs that are opened. Each repeats the results of those before it.
+// maxRuns bounds the runs whose jobs are read. Each repeats the results of those before it.
 const maxRuns = 5
 
 // earlier is what GitHub has on record of the gates of some content.
@@ -31,64 +31,75 @@ func (j *job) findResults(ctx context.Context, v *load.View, from forge.Repo) (e
 	if len(v.Snapshot.Gates) == 0 {
 		return earlier{}, nil
 	}
-	// A review's run repeats the latest results, and the verdict of any later run waits for this job.
-	if run := j.event.run; run != nil && run.Event == "pull_request_review" && !j.again {
-		found, err := j.resultsAmong(ctx, v, from, []forge.Run{*run})
+	s := search{job: j, view: v, from: from, opened: map[int64]bool{}}
+	for _, list := range j.runSources(v) {
+		runs, err := list(ctx)
+		if errors.Is(err, forge.ErrForbidden) && j.mode == modeAll {
+			j.log.printf("Earlier runs cannot be read without the permissions actions: read and checks: read.")
+			return earlier{}, nil
+		}
 		if err != nil {
-			return found, err
+			return s.found, err
 		}
-		if _, missing := found.results.rows(v); len(missing) == 0 {
-			return found, nil
+		if err := s.among(ctx, runs); err != nil {
+			return s.found, err
+		}
+		if s.found.results != nil {
+			break
 		}
 	}
-	runs, err := j.hub.Runs(ctx, v.Loop.Branch.Name)
-	if errors.Is(err, forge.ErrForbidden) && j.mode == modeAll {
-		j.log.printf("Earlier runs cannot be read without the permissions actions: read and checks: read.")
-		return earlier{}, nil
-	} else if err != nil {
-		return earlier{}, err
-	}
-	return j.resultsAmong(ctx, v, from, runs)
+	return s.found, nil
 }
 
-// resultsAmong returns the results of the first of runs that has any for the view's content and base.
-func (j *job) resultsAmong(ctx context.Context, v *load.View, from forge.Repo, runs []forge.Run) (earlier, error) {
-	var found earlier
-	opened := 0
+// search is one look for the results of a view's content and base.
+type search struct {
+	*job
+	view *load.View
+	// from is the repository of the commits that count.
+	from  forge.Repo
+	found earlier
+	// opened holds the runs that were read, and withJobs counts those of them that had any.
+	opened   map[int64]bool
+	withJobs int
+}
+
+// among reads runs, newest first, until one has the results.
+func (s *search) among(ctx context.Context, runs []forge.Run) error {
 	for _, run := range runs {
 		// The repository of a deleted fork is null on both sides.
-		if run.Workflow != j.workflow || !sandboxed(string(run.Event)) || run.Repo != from {
+		ours := run.Workflow == s.workflow && sandboxed(string(run.Event)) &&
+			run.Repo == s.from && run.Branch == s.view.Loop.Branch.Name
+		if !ours || run.Conclusion == forge.Skipped || s.opened[run.Number] || s.withJobs == maxRuns {
 			continue
 		}
-		same, err := j.sameContent(v, run)
+		same, err := s.sameContent(s.view, run)
 		if err != nil {
-			return found, err
+			return err
 		}
 		if !same {
 			continue
 		}
-		found.run = cmp.Or(found.run, &run)
+		if s.found.run == nil || run.Number >= s.found.run.Number {
+			s.found.run = &run
+		}
 		// A run that has not ended has no results yet, unless this job is its second attempt.
-		if run.Conclusion == "" && !j.again {
+		if run.Conclusion == forge.Held || run.Conclusion == forge.Unfinished && !s.again {
 			continue
 		}
-		results, err := j.resultsOf(ctx, run)
+		results, err := s.resultsOf(ctx, run)
 		if err != nil {
-			return found, err
+			return err
 		}
-		if results != nil && results.Base == newResults(v).Base {
-			return earlier{results: results, run: &run}, nil
-		}
-		opened++
-		if opened == maxRuns {
-			break
+		if results != nil && results.Base == newResults(s.view).Base {
+			s.found = earlier{results: results, run: &run}
+			return nil
 		}
 	}
-	return found, nil
+	return nil
 }
 
 // sameContent reports whether a run's commit differs from the head in this
-// loop's records at most. If so, it had the same workflows too.
+// loop's records at most.
 func (j *job) sameContent(v *load.View, run forge.Run) (bool, error) {
 	l, tree := v.Loop, run.Tree
 	if commit, err := j.repo.Resolve(string(run.Commit)); err == nil {
@@ -109,14 +120,16 @@ func (j *job) sameContent(v *load.View, run forge.Run) (bool, error) {
 }
 
 // resultsOf returns what the latest attempt at a run left, or nil.
-func (j *job) resultsOf(ctx context.Context, run forge.Run) (*results, error) {
-	jobs, err := j.hub.Jobs(ctx, run)
+func (s *search) resultsOf(ctx context.Context, run forge.Run) (*results, error) {
+	jobs, err := s.hub.Jobs(ctx, run)
 	if err != nil {
 		return nil, err
 	}
+	s.opened[run.Number] = true
+	s.withJobs += min(len(jobs), 1)
 	found, flaw := latestResults(jobs)
 	if flaw != nil {
-		j.log.annotate("warning", "The gate results of "+run.URL+" are not believed: "+flaw.Error(), nil)
+		s.log.annotate("warning", "The gate results of "+run.URL+" are not believed: "+flaw.Error(), nil)
 	}
 	return found, nil
 }

@@ -33,7 +33,10 @@ func (v *answer) decide() {
 
 func (v *answer) take(required verdict.Required) {
 	v.state, v.reason = required.State, required.Reason
-	if required.AwaitsGates {
+	switch {
+	case required.AwaitsGates && v.pull.Merged():
+		v.state, v.reason = forge.Failure, "no result of its gates is on record"
+	case required.AwaitsGates:
 		v.state, v.reason = whyNoResults(v.run)
 	}
 }
@@ -49,17 +52,27 @@ func skipsWorkflows(message string) bool {
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(message, mark) })
 }
 
-// whyNoResults says why there are no gate results, from the latest run.
+// The ways to move a status that no decision moves.
+const (
+	byRecheck = "comment /pdca recheck"
+	byNewRun  = "push, or close and reopen the pull request"
+)
+
+// whyNoResults says why there are no gate results and what brings them, from the latest run.
 func whyNoResults(run *forge.Run) (forge.State, string) {
-	switch {
-	case run == nil || run.Conclusion == "":
-		return forge.Pending, "waiting for the gates to run"
-	case run.Conclusion == "action_required":
-		return forge.Pending, "waiting for a maintainer to let the gates run"
-	case run.Conclusion == "success" || run.Conclusion == "cancelled":
-		return forge.Pending, "the gates must run again; rerun their workflow, or push"
+	if run == nil {
+		return forge.Pending, "waiting for the gates to run; if they have, " + byRecheck + "; to start them, " + byNewRun
 	}
-	return forge.Errored, "the gates' workflow left no results for this content; see its log, and rerun it"
+	switch run.Conclusion {
+	case forge.Unfinished:
+		return forge.Pending, "waiting for the gates to run; if they have ended, " + byRecheck
+	case forge.Held:
+		return forge.Pending, "waiting for a maintainer to let the gates run, with the button Approve and run"
+	case forge.Succeeded, forge.Cancelled:
+		return forge.Pending, "the gates must run again; " + byRecheck
+	default:
+		return forge.Errored, "the gates' workflow left no results for this content; see its log, then " + byRecheck
+	}
 }
 
 // worstFirst orders the states of a status.
@@ -94,6 +107,10 @@ func (j *job) post(ctx context.Context, commit record.ObjectID, answers []*answe
 func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state forge.State, reason, url string) error {
 	// GitHub refuses a description with a character outside the basic plane.
 	reason = strings.Map(func(r rune) rune { return min(r, unicode.ReplacementChar) }, render.Line(reason))
+	// An error is nobody's turn, so its status says how to try again, however long its cause is.
+	if again := "; " + byRecheck; state == forge.Errored && !strings.Contains(reason, byRecheck) {
+		reason = render.Clip(reason, github.MaxDescription-len(again)) + again
+	}
 	return j.hub.SetStatus(ctx, commit, forge.Status{
 		Context:     forge.LoopContext,
 		State:       state,
@@ -112,7 +129,7 @@ func (j *job) withdraw(ctx context.Context, commit record.ObjectID, cause error)
 }
 
 // suspend takes back a success as soon as something has happened that may undo
-// it, such as an edit or a review. The end of that run brings the new verdict.
+// it, such as an edit. The end of that run brings the new verdict.
 func (j *job) suspend(ctx context.Context) error {
 	statuses, err := j.hub.Statuses(ctx, j.event.commit)
 	if err != nil {
@@ -128,5 +145,6 @@ func (j *job) suspend(ctx context.Context) error {
 	if statuses[latest].CreatedAt.After(j.event.run.CreatedAt) {
 		return nil
 	}
-	return j.setStatus(ctx, j.event.commit, forge.Pending, "checking what has changed", j.event.run.URL)
+	const reason = "checking what has changed; if this stays, " + byRecheck
+	return j.setStatus(ctx, j.event.commit, forge.Pending, reason, j.event.run.URL)
 }

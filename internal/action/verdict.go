@@ -28,6 +28,8 @@ type answer struct {
 	// gated is false while the loop waits for gate results, and run is what there is of them.
 	gated bool
 	run   *forge.Run
+	// outdated is set when the target has moved since the gates ran.
+	outdated bool
 	// unwatched is set when GitHub would tell us of no edit or retarget.
 	unwatched bool
 
@@ -56,6 +58,9 @@ func (j *job) onPulls(ctx context.Context) error {
 		for _, pr := range pulls {
 			answers = append(answers, j.judge(ctx, pr))
 		}
+		if round == 1 {
+			j.recheck(ctx, answers[0])
+		}
 		if err := j.post(ctx, head, answers); err != nil {
 			return j.endWithoutStatus(answers[0], err)
 		}
@@ -69,7 +74,7 @@ func (j *job) onPulls(ctx context.Context) error {
 			return j.report(ctx, answers)
 		}
 		if round == maxRounds {
-			err := errors.New("the pull request kept changing while it was judged; run the job again")
+			err := errors.New("the pull request kept changing while it was judged")
 			return j.withdraw(ctx, head, err)
 		}
 	}
@@ -114,6 +119,9 @@ func (j *job) derive(ctx context.Context, v *answer) (*load.View, error) {
 			ran = found.results
 			rows, err = ran.source(view)
 		}
+		if errors.Is(err, gating.ErrNoRows) && v.pull.Merged() {
+			rows, err = reportedRows(view)
+		}
 		v.gated = err == nil
 		return rows, err
 	})
@@ -122,6 +130,7 @@ func (j *job) derive(ctx context.Context, v *answer) (*load.View, error) {
 	}
 	if v.gated && ran != nil && l.Behind() && len(ran.Rows) > 0 {
 		checked.Notes = append(checked.Notes, ran.describeMerge(l.Onto))
+		v.outdated = ran.Onto != l.Onto.Tip.ID
 	}
 	return checked, nil
 }

@@ -68,6 +68,8 @@ type Forge interface {
 
 	// Comments lists the conversation of an issue or a pull request, oldest first.
 	Comments(ctx context.Context, number int) ([]Comment, error)
+	// WasEdited reports whether a comment's text was ever changed.
+	WasEdited(ctx context.Context, comment Comment) (bool, error)
 	// AddComment comments on an issue or a pull request.
 	AddComment(ctx context.Context, number int, body string) (*Comment, error)
 
@@ -75,8 +77,8 @@ type Forge interface {
 	Statuses(ctx context.Context, commit record.ObjectID) ([]Status, error)
 	// Checks lists where each check stands on a commit, be it a status or a CI job.
 	Checks(ctx context.Context, commit record.ObjectID) ([]Check, error)
-	// Runs lists the latest CI runs for branches of a name, in this repository or its forks, newest first.
-	Runs(ctx context.Context, branch string) ([]Run, error)
+	// Runs lists the latest CI runs, newest first. A filtered listing may lag, and old runs expire.
+	Runs(ctx context.Context, filter RunFilter) ([]Run, error)
 }
 
 // Connector finds the forge that a git remote's URL points at. A front end

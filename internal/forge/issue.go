@@ -43,12 +43,14 @@ type Issue struct {
 
 // Comment is a comment in the conversation of an issue or a pull request.
 type Comment struct {
-	ID   int64
+	ID int64
+	// Node is the forge's other handle on it.
+	Node string
 	URL  string
 	Body string
 	// User wrote the comment. An edit by someone else does not change that.
 	User      User
 	CreatedAt time.Time
-	// UpdatedAt is after CreatedAt if the comment was edited.
+	// UpdatedAt is after CreatedAt if the comment was edited, and now and then if it was not.
 	UpdatedAt time.Time
 }

@@ -56,11 +56,11 @@ func Init(ctx context.Context, dir string, config map[string]string) error {
 	return err
 }
 
-// InitClone makes dir an empty repository whose origin is url.
+// InitClone makes dir an empty partial clone of url: see MakePartial.
 func InitClone(ctx context.Context, dir, url string) error {
-	_, err := Create(ctx, dir, Blueprint{Config: map[string]string{
-		"remote." + OriginName + ".url":   url,
-		"remote." + OriginName + ".fetch": Tracking("*"),
-	}})
+	config := maps.Clone(withoutBlobs)
+	config["remote."+OriginName+".url"] = url
+	config["remote."+OriginName+".fetch"] = Tracking("*")
+	_, err := Create(ctx, dir, Blueprint{Config: config})
 	return err
 }

@@ -5,13 +5,11 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
-	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -39,7 +37,7 @@ func Attest(ctx context.Context, l *load.Loop) error {
 	w := witness{
 		view:   v,
 		shifts: sync.OnceValues(func() (forge.Shifts, error) { return pull.Forge.Shifts(ctx, pull.Number) }),
-		runs:   sync.OnceValues(func() ([]forge.Run, error) { return pull.Forge.Runs(ctx, pull.Head.Branch) }),
+		runs:   sync.OnceValues(func() ([]forge.Run, error) { return pushRuns(ctx, pull) }),
 	}
 	statements, ignored := t.Statements(rules)
 	witnessed := make([]verdict.Witnessed, len(statements))
@@ -66,11 +64,9 @@ func (w witness) examine(ctx context.Context, st verdict.Statement) (seen verdic
 	if !seen.NeedsContent() {
 		return seen, nil
 	}
-	commit := st.Commit
-	if commit == "" && !st.Grants() {
-		if commit, err = w.headAt(st.At); err != nil {
-			return seen, err
-		}
+	commit, err := w.commitOf(st)
+	if err != nil {
+		return seen, err
 	}
 	if seen.Then, err = w.contentAt(ctx, commit); err != nil {
 		return seen, err
@@ -86,21 +82,6 @@ func (w witness) examine(ctx context.Context, st verdict.Statement) (seen verdic
 		seen.Statuses, err = w.view.Loop.Pull.Forge.Statuses(ctx, commit)
 	}
 	return seen, err
-}
-
-// headAt returns the head at a time, by the forge's record of the runs that
-// each push started, or "". Commits' own dates are only what their author says.
-func (w witness) headAt(at time.Time) (record.ObjectID, error) {
-	runs, err := w.runs()
-	if err != nil {
-		return "", err
-	}
-	for _, run := range runs {
-		if run.Event == forge.PullChanged && run.Repo == w.view.Loop.Pull.Head.Repo && !run.CreatedAt.After(at) {
-			return run.Commit, nil
-		}
-	}
-	return "", nil
 }
 
 // contentAt returns what the loop was at a commit, or nil if that is gone or had no such loop.
@@ -125,7 +106,7 @@ func (w witness) contentAt(ctx context.Context, commit record.ObjectID) (*verdic
 	content := &verdict.Content{Files: diff.Without(l.Scope())}
 	content.Change, content.Brief = content.Files.Digest(), brief.ID
 	// The description was the brief until `start --pr` committed it.
-	req := newloop.FromPull(l.Pull.Pull, "")
+	req := describedLoop(l)
 	content.Described = l.Pull.Described || brief.ID == "" && l.ID == req.ID
 	if content.Described {
 		// One that is no brief now matches nothing.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/forge"
+	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -21,11 +22,7 @@ type thread struct {
 
 // readThread is the one reader of reviews and commands. For an issue, pr is nil.
 func readThread(
-	ctx context.Context,
-	hub forge.Forge,
-	rules config.GitHub,
-	number int,
-	pr *forge.Pull,
+	ctx context.Context, hub forge.Forge, rules config.GitHub, number int, pr *forge.Pull,
 ) (t thread, err error) {
 	if pr != nil {
 		t.Author, t.MergedAt = pr.User.Login, pr.MergedAt
@@ -37,6 +34,9 @@ func readThread(
 		return t, err
 	}
 	t.Comments = slices.DeleteFunc(slices.Clone(t.all), bearsOurMarker)
+	if err := t.forgetFalseEdits(ctx, hub); err != nil {
+		return t, err
+	}
 	t.Permissions = map[string]verdict.Permission{}
 	for _, login := range t.Speakers(rules) {
 		if t.Permissions[login], err = permissionOf(ctx, hub, login); err != nil {
@@ -44,6 +44,23 @@ func readThread(
 		}
 	}
 	return t, nil
+}
+
+// forgetFalseEdits puts back the time of each command that only seems to have been edited.
+func (t thread) forgetFalseEdits(ctx context.Context, hub forge.Forge) error {
+	for i, comment := range t.Comments {
+		if !comment.User.IsPerson() || len(intake.Commands(comment.Body)) == 0 {
+			continue
+		}
+		edited, err := hub.WasEdited(ctx, comment)
+		if err != nil {
+			return err
+		}
+		if !edited {
+			t.Comments[i].UpdatedAt = comment.CreatedAt
+		}
+	}
+	return nil
 }
 
 func permissionOf(ctx context.Context, hub forge.Forge, login string) (verdict.Permission, error) {
@@ -67,10 +84,7 @@ func bearsOurMarker(comment forge.Comment) bool {
 // outsider's that bears our marker is not it, since they could rewrite it.
 // known are permissions that were read already, and may be nil.
 func OurComment(
-	ctx context.Context,
-	hub forge.Forge,
-	comments []forge.Comment,
-	known map[string]verdict.Permission,
+	ctx context.Context, hub forge.Forge, comments []forge.Comment, known map[string]verdict.Permission,
 ) (*forge.Comment, error) {
 	for _, comment := range comments {
 		if !bearsOurMarker(comment) {

@@ -17,6 +17,8 @@ import (
 const (
 	commandWord = "/pdca"
 	clearVerb   = "clear"
+	// recheckVerb asks for a new verdict, and decides nothing.
+	recheckVerb = "recheck"
 )
 
 // Command is a line of a comment on GitHub: "/pdca <verb> [<seal>] [<ids>] [<reason>]".
@@ -30,8 +32,28 @@ type Command struct {
 	Err error
 }
 
-// Commands reads the commands in a comment. Only a line of an ordinary
-// paragraph that begins with /pdca is one: never a quotation, a list or code.
+// AsksRecheck reports whether a comment has the command `/pdca recheck`.
+func AsksRecheck(comment string) bool {
+	source := []byte(strings.TrimPrefix(comment, bom))
+	return slices.ContainsFunc(paragraphLines(source), func(line text.Segment) bool {
+		words, ok := commandWords(line.Value(source))
+		return ok && verbOf(words) == recheckVerb
+	})
+}
+
+// commandWords returns the words after /pdca, if a line begins with that.
+func commandWords(line []byte) (words []string, ok bool) {
+	words = strings.Fields(string(line))
+	if !strings.EqualFold(firstOf(words), commandWord) {
+		return nil, false
+	}
+	return words[1:], true
+}
+
+func verbOf(words []string) string { return strings.ToLower(strings.Trim(firstOf(words), "-:,.")) }
+
+// Commands reads the commands in a comment that decide something. Only a line of an
+// ordinary paragraph that begins with /pdca is one: never a quotation, a list or code.
 // A command with no reason of its own takes the comment's other paragraphs.
 func Commands(comment string) []Command {
 	if !strings.Contains(strings.ToLower(comment), commandWord) {
@@ -44,11 +66,13 @@ func Commands(comment string) []Command {
 		copied    int
 	)
 	for _, line := range paragraphLines(source) {
-		words := strings.Fields(string(line.Value(source)))
-		if len(words) == 0 || !strings.EqualFold(words[0], commandWord) {
+		words, ok := commandWords(line.Value(source))
+		if !ok {
 			continue
 		}
-		commands = append(commands, readCommand(words[1:]))
+		if verbOf(words) != recheckVerb {
+			commands = append(commands, readCommand(words))
+		}
 		otherText = append(otherText, source[copied:line.Start]...)
 		copied = line.Stop
 	}
@@ -102,9 +126,9 @@ func paragraphLines(source []byte) []text.Segment {
 func readCommand(words []string) Command {
 	verbs := []string{
 		string(record.TokenAccept), clearVerb, string(record.TokenIterateDo),
-		string(record.TokenIteratePlan), string(record.TokenDiscontinue),
+		string(record.TokenIteratePlan), string(record.TokenDiscontinue), recheckVerb,
 	}
-	verb := strings.ToLower(strings.Trim(firstOf(words), "-:,."))
+	verb := verbOf(words)
 	if !slices.Contains(verbs, verb) {
 		return Command{Err: fmt.Errorf("%.40q is not a command%s", verb, suggest.Hint(verb, verbs))}
 	}

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"context"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -66,7 +65,7 @@ func (l *Ledger) push(ctx context.Context) error {
 		}
 		refusals[theirs.ID]++
 		if try == maxPushes || refusals[theirs.ID] == maxRefusals {
-			return fmt.Errorf("push %s: %w", record.LedgerBranch, refused)
+			return explainRefusal(refused)
 		}
 		// Writers that wait alike would meet again.
 		time.Sleep(rand.N(50 * time.Millisecond << min(try, 5)))

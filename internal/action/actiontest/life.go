@@ -1,6 +1,7 @@
 package actiontest
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -16,6 +17,9 @@ type Cost struct {
 	What  string
 	Took  time.Duration
 	Calls int
+	Jobs  int
+	// Fetched counts the bytes that its jobs fetched with git.
+	Fetched int64
 }
 
 // Life takes a new pull request, whose description is its brief, through the
@@ -48,16 +52,9 @@ func (r Runner) Life(pull *githubtest.Pull) ([]Cost, error) {
 		if err != nil {
 			return nil, err
 		}
-		jobs, err := r.Split(event)
+		cost, err := r.CostOf(step.what, event)
 		if err != nil {
 			return nil, err
-		}
-		cost := Cost{What: step.what}
-		for _, job := range jobs {
-			if job.Exit != 0 {
-				return nil, fmt.Errorf("a job for %s exited %d:\n%s", step.what, job.Exit, job.Log)
-			}
-			cost.Took, cost.Calls = cost.Took+job.Took, cost.Calls+job.Calls
 		}
 		if got := pull.Verdict(); got.State != step.want {
 			return nil, fmt.Errorf("after %s the status is %+v, not %s", step.what, got, step.want)
@@ -65,4 +62,52 @@ func (r Runner) Life(pull *githubtest.Pull) ([]Cost, error) {
 		costs = append(costs, cost)
 	}
 	return costs, nil
+}
+
+// CostOf runs the jobs of an event, which must all succeed.
+func (r Runner) CostOf(what string, event githubtest.Event) (Cost, error) {
+	jobs, err := r.Split(event)
+	if err != nil {
+		return Cost{}, err
+	}
+	cost := Cost{What: what, Jobs: len(jobs)}
+	for _, job := range jobs {
+		if job.Exit != 0 {
+			return cost, fmt.Errorf("a job for %s exited %d:\n%s", what, job.Exit, job.Log)
+		}
+		cost.Took += job.Took
+		cost.Calls += job.Calls
+		cost.Fetched += job.Fetched
+	}
+	return cost, nil
+}
+
+// MaxJobs is the most jobs that BusyLife may start.
+const MaxJobs = 10
+
+// BusyLife counts the jobs of a new pull request with three pushes, eight reviews
+// that only comment, an approval and a merge. push adds a commit to its branch.
+func (r Runner) BusyLife(pull *githubtest.Pull, push func()) (jobs int, err error) {
+	r.Repo.Grant("first", githubtest.Write)
+	count := func(name string) {
+		cost, costErr := r.CostOf(name, pull.Event(name))
+		jobs, err = jobs+cost.Jobs, errors.Join(err, costErr)
+	}
+	count("pull_request")
+	for range 2 {
+		for range 4 {
+			pull.Review("first", "COMMENTED", "A question")
+			count("pull_request_review")
+		}
+		push()
+		count("pull_request")
+	}
+	pull.Review("first", forge.Approved, "")
+	count("pull_request_review")
+	err = errors.Join(err, pull.Merge("first", forge.Squash))
+	count("pull_request")
+	if got := pull.Verdict(); got.State != forge.Success {
+		err = errors.Join(err, fmt.Errorf("after the merge the status is %+v", got))
+	}
+	return jobs, err
 }

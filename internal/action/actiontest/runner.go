@@ -15,11 +15,9 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
 	"github.com/git-pdca/gh-pdca/internal/proc"
-	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
 // Runner runs jobs of one repository.
@@ -32,69 +30,6 @@ type Runner struct {
 	Dir string
 }
 
-// Job is a job whose last step is the Action.
-type Job struct {
-	// Workflow is the path of the workflow's file.
-	Workflow string
-	// Permissions map a scope to "read" or "write".
-	Permissions map[string]string
-	// Checkout makes a shallow checkout first, which leaves its token behind.
-	Checkout bool
-	Inputs   map[string]string
-	// Again is a job that a person reran.
-	Again bool
-}
-
-// Shipped returns the job of a workflow that `init` writes, as that file has it.
-func Shipped(file string) (Job, error) {
-	type permissions map[string]string
-	var workflow struct {
-		Permissions permissions
-		Jobs        map[string]struct {
-			Permissions permissions
-			Steps       []struct {
-				Uses string
-				With map[string]string
-			}
-		}
-	}
-	err := yaml.Unmarshal(render.Workflows("acme/gh-pdca@v1")[file], &workflow)
-	job := Job{Workflow: file, Permissions: workflow.Permissions}
-	for _, only := range workflow.Jobs {
-		if only.Permissions != nil {
-			job.Permissions = only.Permissions
-		}
-		for _, step := range only.Steps {
-			job.Checkout, job.Inputs = job.Checkout || strings.HasPrefix(step.Uses, "actions/checkout"), step.With
-		}
-	}
-	return job, err
-}
-
-// Token returns the job's token, which for a fork's own event only reads.
-func (job Job) Token(repo *githubtest.Repo, event githubtest.Event) string {
-	var scopes []string
-	for scope, level := range job.Permissions {
-		if event.From() != repo && event.Name != "pull_request_target" {
-			level = "read"
-		}
-		scopes = append(scopes, scope+":"+level)
-	}
-	return repo.JobToken(scopes...)
-}
-
-// OneStep returns a job that does everything in one step.
-func OneStep() Job {
-	return Job{
-		Workflow: ".github/workflows/loop.yml",
-		Checkout: true,
-		Inputs:   map[string]string{},
-		Permissions: map[string]string{
-			"actions": "read", "checks": "read", "contents": "write", "pull-requests": "write", "statuses": "write",
-		},
-	}
-}
-
 // Result is what a job left.
 type Result struct {
 	Exit         int
@@ -104,36 +39,10 @@ type Result struct {
 	Took time.Duration
 	// Calls counts its requests to the API.
 	Calls int
+	// Fetched counts the bytes that it fetched with git.
+	Fetched int64
 	// Next is the workflow_run event that follows the job.
 	Next githubtest.Event
-}
-
-// Split runs the two workflows that `init` writes, as GitHub would for an event,
-// and returns their jobs in order. The last is the verdict's.
-func (r Runner) Split(event githubtest.Event) ([]Result, error) {
-	gates, gatesErr := Shipped(render.FileGatesWorkflow)
-	verdict, verdictErr := Shipped(render.FileVerdictWorkflow)
-	err := errors.Join(gatesErr, verdictErr)
-	var results []Result
-	run := func(job Job, event githubtest.Event) (next githubtest.Event) {
-		if err == nil {
-			var result Result
-			result, err = r.Run(job, event)
-			results, next = append(results, result), result.Next
-		}
-		return next
-	}
-	if event.Name != "issue_comment" {
-		run(verdict, r.Request(gates, event))
-		event = run(gates, event)
-	}
-	run(verdict, event)
-	return results, err
-}
-
-// Request files a job's run as not ended, and returns the workflow_run event that tells of it.
-func (r Runner) Request(job Job, event githubtest.Event) githubtest.Event {
-	return r.Repo.Record(githubtest.Run{Event: event, Workflow: job.Workflow, Job: filepath.Base(job.Workflow)})
 }
 
 // Run runs one job.
@@ -176,7 +85,7 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 	for _, name := range slices.Sorted(maps.Keys(job.Inputs)) {
 		env = append(env, "INPUT_"+strings.ToUpper(strings.ReplaceAll(name, "-", "_"))+"="+job.Inputs[name])
 	}
-	started, calls := time.Now(), hub.Served()
+	started, calls, sent := time.Now(), hub.Served(), hub.Sent()
 	log, err := proc.Output(context.Background(), proc.Cmd{Argv: []string{r.Program}, Dir: file("work"), Env: env})
 	result := Result{
 		Exit:    max(proc.ExitCode(err), 0),
@@ -184,6 +93,7 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 		Outputs: map[string]string{},
 		Took:    time.Since(started),
 		Calls:   hub.Served() - calls,
+		Fetched: hub.Sent() - sent,
 	}
 	if exit, ok := errors.AsType[*proc.ExitError](err); err != nil && (!ok || exit.Stderr != "") {
 		return result, fmt.Errorf("pdca-action: %w", err)
@@ -196,13 +106,13 @@ func (r Runner) Run(job Job, event githubtest.Event) (Result, error) {
 			result.Outputs[name] = lines[1]
 		}
 	}
-	conclusion := map[bool]string{true: "success", false: "failure"}[result.Exit == 0]
+	conclusion := forge.Succeeded
+	if result.Exit != 0 {
+		conclusion = "failure"
+	}
 	result.Summary = string(summary)
-	result.Next = r.Repo.Record(githubtest.Run{
-		Event: event, Workflow: job.Workflow, Job: filepath.Base(job.Workflow),
-		Conclusion: conclusion, Log: result.Log,
-	})
-	return result, nil
+	result.Next, err = r.File(job, event, conclusion, result.Log)
+	return result, err
 }
 
 func (r Runner) checkout(dir, token string, event githubtest.Event) error {

@@ -265,7 +265,7 @@ func TestChecksAreTheLatestOfEachName(t *testing.T) {
 	if diff := cmp.Diff(want, must(client.Checks(ctx, pull.Head()))(t)); diff != "" {
 		t.Error(diff)
 	}
-	job := must(client.Jobs(ctx, must(client.Runs(ctx, "fix"))(t)[1]))(t)[0]
+	job := must(client.Jobs(ctx, must(client.Runs(ctx, forge.RunFilter{Branch: "fix"}))(t)[1]))(t)[0]
 	if diff := cmp.Diff([]github.Annotation{{Title: "a,b", Message: "100%"}}, job.Annotations.Nodes); diff != "" {
 		t.Error(diff)
 	}

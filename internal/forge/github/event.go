@@ -11,9 +11,10 @@ import (
 // An event fills only its own fields.
 type Payload struct {
 	// Action is what happened, such as "completed".
-	Action string
-	Pull   forge.Pull
-	Issue  forge.Issue
+	Action  string
+	Pull    forge.Pull
+	Issue   forge.Issue
+	Comment forge.Comment
 	// Run is the run that a workflow_run event follows.
 	Run forge.Run
 	// Pushed is the new tip of a push, and empty if the push deleted the branch.
@@ -29,6 +30,7 @@ func ParsePayload(data []byte) (*Payload, error) {
 		Action  string          `json:"action"`
 		Pull    pullJSON        `json:"pull_request"`
 		Issue   issueJSON       `json:"issue"`
+		Comment commentJSON     `json:"comment"`
 		Run     runJSON         `json:"workflow_run"`
 		After   record.ObjectID `json:"after"`
 		Deleted bool            `json:"deleted"`
@@ -44,6 +46,7 @@ func ParsePayload(data []byte) (*Payload, error) {
 		Action:      event.Action,
 		Pull:        event.Pull.plain(),
 		Issue:       event.Issue.plain(),
+		Comment:     event.Comment.plain(),
 		Run:         event.Run.plain(),
 		QueueRef:    event.Group.Ref,
 		QueueCommit: event.Group.Commit,

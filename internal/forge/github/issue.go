@@ -3,6 +3,7 @@ package github
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
 )
@@ -38,6 +39,23 @@ func (c *Client) AddSubIssue(ctx context.Context, parent int, child *forge.Issue
 // Comments implements forge.Forge.
 func (c *Client) Comments(ctx context.Context, number int) ([]forge.Comment, error) {
 	return list[commentJSON](ctx, c, c.url("/issues/%d/comments", number), nil)
+}
+
+const commentQuery = `query($id: ID!) { node(id: $id) { ... on IssueComment { lastEditedAt } } }`
+
+// WasEdited implements forge.Forge. It asks only about a comment whose times differ.
+func (c *Client) WasEdited(ctx context.Context, comment forge.Comment) (bool, error) {
+	if !comment.UpdatedAt.After(comment.CreatedAt) {
+		return false, nil
+	}
+	type answer struct {
+		Node *struct{ LastEditedAt time.Time }
+	}
+	got, err := graphQL[answer](ctx, c, commentQuery, variables{"id": comment.Node})
+	if err != nil {
+		return false, err
+	}
+	return got.Node == nil || !got.Node.LastEditedAt.IsZero(), nil
 }
 
 // AddComment implements forge.Forge.

@@ -66,6 +66,7 @@ func (i issueJSON) plain() forge.Issue {
 
 type commentJSON struct {
 	ID        int64     `json:"id"`
+	Node      string    `json:"node_id"`
 	URL       string    `json:"html_url"`
 	Body      string    `json:"body"`
 	User      userJSON  `json:"user"`
@@ -76,6 +77,7 @@ type commentJSON struct {
 func (c commentJSON) plain() forge.Comment {
 	return forge.Comment{
 		ID:        c.ID,
+		Node:      c.Node,
 		URL:       c.URL,
 		Body:      c.Body,
 		User:      c.User.plain(),
@@ -195,15 +197,16 @@ func (r checkRunJSON) plain() forge.Check {
 }
 
 type runJSON struct {
-	Suite      string          `json:"check_suite_node_id"`
-	URL        string          `json:"html_url"`
-	Event      forge.Event     `json:"event"`
-	Path       string          `json:"path"`
-	Conclusion string          `json:"conclusion"`
-	CreatedAt  time.Time       `json:"created_at"`
-	Repo       repoJSON        `json:"head_repository"`
-	Branch     string          `json:"head_branch"`
-	Commit     record.ObjectID `json:"head_sha"`
+	Suite      string           `json:"check_suite_node_id"`
+	Number     int64            `json:"id"`
+	URL        string           `json:"html_url"`
+	Event      forge.Event      `json:"event"`
+	Path       string           `json:"path"`
+	Conclusion forge.Conclusion `json:"conclusion"`
+	CreatedAt  time.Time        `json:"created_at"`
+	Repo       repoJSON         `json:"head_repository"`
+	Branch     string           `json:"head_branch"`
+	Commit     record.ObjectID  `json:"head_sha"`
 	HeadCommit struct {
 		Tree record.ObjectID `json:"tree_id"`
 	} `json:"head_commit"`
@@ -213,6 +216,7 @@ func (r runJSON) plain() forge.Run {
 	workflow, _, _ := strings.Cut(r.Path, "@") // A ref may follow the path.
 	return forge.Run{
 		ID:         r.Suite,
+		Number:     r.Number,
 		URL:        r.URL,
 		Event:      r.Event,
 		Workflow:   workflow,

@@ -15,6 +15,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
 	"github.com/git-pdca/gh-pdca/internal/handler/share"
 	"github.com/git-pdca/gh-pdca/internal/hosted"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -243,5 +244,12 @@ func (p *publisher) report(ctx context.Context) error {
 		l.Pull = &load.Pull{Pull: p.pr, Forge: p.hub}
 	}
 	l.Pull.Judged = l.Branch.Tip.ID
-	return share.Send(ctx, p.txn.View, record.ByCLI)
+	v := p.txn.View
+	err := share.Send(ctx, v, record.ByCLI)
+	if errors.Is(err, ledger.ErrRefused) {
+		// The pull request is there, and the next exchange sends the report.
+		v.Notes = append(v.Notes, err.Error()+"; then run git pdca sync")
+		return nil
+	}
+	return err
 }

@@ -14,7 +14,7 @@ type operation struct {
 	}
 }
 
-// graphQL answers the client's four operations, which it knows by a word.
+// graphQL answers the client's operations, which it knows by a word.
 func (h *Hub) graphQL(r *request) (reply, error) {
 	var op operation
 	if err := r.decode(&op); err != nil {
@@ -22,6 +22,9 @@ func (h *Hub) graphQL(r *request) (reply, error) {
 	}
 	if strings.Contains(op.Query, "checkRuns") {
 		return h.queryJobs(r, op.Variables.ID), nil
+	}
+	if strings.Contains(op.Query, "IssueComment") {
+		return h.queryComment(op.Variables.ID), nil
 	}
 
 	p := h.pullOf(op)
@@ -78,14 +81,36 @@ func (h *Hub) queryJobs(r *request, suite string) object {
 			if !r.may(repo, Read, "checks:read") {
 				return graphQLError(errForbidden.Error())
 			}
+			if !run.hadJob() {
+				none := object{"totalCount": 0, "nodes": objects{}}
+				return object{"data": object{"node": object{"checkRuns": none}}}
+			}
 			job := object{
 				"databaseId":  run.id,
 				"name":        run.Job,
-				"conclusion":  orNull(strings.ToUpper(run.Conclusion)),
+				"conclusion":  orNull(strings.ToUpper(string(run.Conclusion))),
 				"annotations": object{"nodes": run.annotations()},
 			}
 			jobs := object{"totalCount": 1, "nodes": []object{job}}
 			return object{"data": object{"node": object{"checkRuns": jobs}}}
+		}
+	}
+	return graphQLError("Could not resolve to a node")
+}
+
+func (h *Hub) queryComment(node string) object {
+	for _, repo := range h.repos {
+		for _, issue := range repo.issues {
+			for _, c := range issue.comments {
+				if node != fmt.Sprint("node-", c.id) {
+					continue
+				}
+				found := object{"lastEditedAt": nil}
+				if c.rewritten {
+					found["lastEditedAt"] = c.edited
+				}
+				return object{"data": object{"node": found}}
+			}
 		}
 	}
 	return graphQLError("Could not resolve to a node")

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
@@ -51,6 +52,8 @@ type Hub struct {
 	// meanwhile holds what happens just before a request, by a part of its "METHOD /path".
 	meanwhile map[string]func()
 	serial    int64
+	// sent counts the bytes that fetches were sent.
+	sent atomic.Int64
 }
 
 // New starts a Hub that stops with the test.
@@ -89,6 +92,9 @@ func (h *Hub) Served() int {
 	defer h.lock()()
 	return len(h.calls)
 }
+
+// Sent counts the bytes that git has fetched.
+func (h *Hub) Sent() int64 { return h.sent.Load() }
 
 // Failure answers API requests in the hub's place.
 type Failure struct {

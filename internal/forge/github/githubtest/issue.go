@@ -22,7 +22,9 @@ type Issue struct {
 type comment struct {
 	stamp
 	author, body string
-	edited       time.Time
+	// edited is its updated_at, and rewritten says that its text did change then.
+	edited    time.Time
+	rewritten bool
 	// path and line place a comment on a diff.
 	path string
 	line int
@@ -78,12 +80,13 @@ func (i *Issue) comment(login, body string) *comment {
 	return c
 }
 
-// EditComment replaces the text of login's latest comment.
+// EditComment replaces the text of login's latest comment. With the same text,
+// only its updated_at moves, as it now and then does on GitHub with no edit.
 func (i *Issue) EditComment(login, body string) {
 	defer i.repo.hub.lock()()
 	for n := len(i.comments) - 1; n >= 0; n-- {
 		if c := i.comments[n]; c.author == login {
-			c.body, c.edited = body, i.repo.hub.stamp().at
+			c.body, c.edited, c.rewritten = body, i.repo.hub.stamp().at, c.rewritten || body != c.body
 			return
 		}
 	}

@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -172,11 +173,10 @@ func (r *Repo) progress(run *run, names string) object {
 func (r *Repo) runJSON(run *run) object {
 	o := r.progress(run, "jobs logs check_suite cancel rerun artifacts workflow").
 		with(1, "run_number run_attempt workflow_id")
-	tree, _ := git(r.Dir, "rev-parse", string(run.Event.commit)+"^{tree}")
-	o["path"], o["event"], o["display_title"] = run.Workflow, run.Event.Name, run.Job
+	o["path"], o["event"], o["display_title"] = run.Workflow, run.Event.Name, cmp.Or(run.Title, run.Job)
 	o["check_suite_node_id"] = run.suite()
 	o["repository"], o["head_repository"] = r.json(), run.Event.from.json()
-	o["head_commit"] = object{"id": run.Event.commit, "tree_id": tree, "message": "", "timestamp": run.at}.
+	o["head_commit"] = object{"id": run.Event.commit, "tree_id": run.Event.tree, "message": "", "timestamp": run.at}.
 		with(nil, "author committer")
 	return o
 }

@@ -19,6 +19,8 @@ type Pull struct {
 	branch, base string
 	head         record.ObjectID
 	pushed       time.Time
+	// announced is the head of the last pull_request event.
+	announced record.ObjectID
 	// baseTip follows the base while the pull request is open.
 	baseTip  record.ObjectID
 	draft    bool
@@ -181,8 +183,9 @@ func (p *Pull) Review(login string, state forge.ReviewState, body string) {
 		p.repo.hub.must(fmt.Errorf("%s cannot review their own pull request", login))
 	}
 	if state != forge.Dismissed {
+		now := p.repo.hub.stamp()
 		p.reviews = append(p.reviews, &review{
-			comment: comment{stamp: p.repo.hub.stamp(), author: login, body: body},
+			comment: comment{stamp: now, edited: now.at, author: login, body: body},
 			state:   state,
 			commit:  p.head,
 		})
@@ -192,6 +195,15 @@ func (p *Pull) Review(login string, state forge.ReviewState, body string) {
 		if r.author == login {
 			r.state, r.edited = state, p.repo.hub.stamp().at
 		}
+	}
+}
+
+// MoveReviews gives every review the head as its commit. GitHub does so after
+// a push that leaves the patch as it was, such as "Update branch".
+func (p *Pull) MoveReviews() {
+	defer p.repo.hub.lock()()
+	for _, r := range p.reviews {
+		r.commit = p.head
 	}
 }
 

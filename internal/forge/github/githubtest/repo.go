@@ -32,6 +32,9 @@ type Repo struct {
 	issues   []*Issue
 	statuses map[record.ObjectID][]status
 	runs     []*run
+	// lagged is all that a filtered listing knows of the runs, while lagging is set.
+	lagged              []*run
+	lagging, holdsForks bool
 }
 
 type status struct {
@@ -126,12 +129,19 @@ func (r *Repo) Require(checks ...string) {
 
 func (r *Repo) require(checks []string) error {
 	r.required = append(r.required, checks...)
-	hook := "#!/bin/sh\n[ \"$1\" != refs/heads/" + DefaultBranch + " ] || " +
-		"{ echo 'GH013: Repository rule violations found' >&2; exit 1; }\n"
+	return r.refusePushes("update", `[ "$1" != refs/heads/`+DefaultBranch+` ]`)
+}
+
+// RuleAllBranches adds a ruleset on every branch that no push meets, such as one that wants signed commits.
+func (r *Repo) RuleAllBranches() { r.hub.must(r.refusePushes("pre-receive", "false")) }
+
+// refusePushes installs a hook that refuses as a ruleset does, unless a shell command succeeds.
+func (r *Repo) refusePushes(hook, unless string) error {
+	script := "#!/bin/sh\n" + unless + " || { echo 'error: GH013: Repository rule violations found' >&2; exit 1; }\n"
 	if err := os.MkdirAll(filepath.Join(r.Dir, "hooks"), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(filepath.Join(r.Dir, "hooks", "update"), []byte(hook), 0o700)
+	return os.WriteFile(filepath.Join(r.Dir, "hooks", hook), []byte(script), 0o700)
 }
 
 // Release offers a file for download with a release.
@@ -186,7 +196,7 @@ func (r *Repo) unmet(commit record.ObjectID) error {
 	for _, name := range r.required {
 		state := r.status(commit, name).State
 		for _, job := range r.checkRuns(commit) {
-			if job.Job == name && job.Conclusion != "success" {
+			if job.Job == name && job.Conclusion != forge.Succeeded {
 				state = forge.Failure
 			} else if job.Job == name && state == "" {
 				state = forge.Success

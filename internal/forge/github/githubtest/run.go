@@ -1,74 +1,21 @@
 package githubtest
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// Event is what starts a workflow.
-type Event struct {
-	Name    string
-	Payload []byte
-
-	// from, branch and commit are what GitHub files the run under.
-	from   *Repo
-	branch string
-	commit record.ObjectID
-}
-
-// Commit is the commit that a run of the event checks out.
-func (e Event) Commit() record.ObjectID { return e.commit }
-
-// From is the repository whose commit that is.
-func (e Event) From() *Repo { return e.from }
-
-func (r *Repo) event(name string, payload object) Event {
-	payload["repository"] = r.json()
-	data, err := json.Marshal(payload)
-	r.hub.must(err)
-	return Event{Name: name, Payload: data, from: r, branch: DefaultBranch, commit: r.tip(DefaultBranch)}
-}
-
-// Event returns a pull_request, pull_request_review or pull_request_target event.
-func (p *Pull) Event(name string) Event {
-	defer p.repo.hub.lock()()
-	e := p.repo.event(name, object{"pull_request": p.json()})
-	e.from, e.branch, e.commit = p.from, p.branch, p.head
-	return e
-}
-
-// CommentEvent returns the issue_comment event of the latest comment.
-func (i *Issue) CommentEvent() Event {
-	defer i.repo.hub.lock()()
-	return i.repo.event("issue_comment", object{
-		"action":  "created",
-		"issue":   i.json(),
-		"comment": i.commentJSON(i.comments[len(i.comments)-1]),
-	})
-}
-
-// Event returns the group's merge_group event.
-func (g *Group) Event() Event {
-	r := g.pull.repo
-	defer r.hub.lock()()
-	e := r.event("merge_group", object{"action": "checks_requested", "merge_group": object{
-		"head_sha": g.Commit, "head_ref": "refs/heads/" + g.Branch,
-		"base_sha": g.Base, "base_ref": "refs/heads/" + g.pull.base,
-	}})
-	e.branch, e.commit = g.Branch, g.Commit
-	return e
-}
-
-// Run is a workflow run with one job.
+// Run is a workflow run with at most one job.
 type Run struct {
 	Event Event
 	// Workflow is the path of the workflow's file, and Job the job's name.
 	Workflow, Job string
-	// Conclusion is such as "success" or "failure", and empty while it runs.
-	Conclusion string
+	// Title is what the workflow's run-name gave.
+	Title      string
+	Conclusion forge.Conclusion
 	// Log is what the job printed. Its workflow commands become annotations.
 	Log string
 }
@@ -76,6 +23,13 @@ type Run struct {
 type run struct {
 	Run
 	stamp
+	// again is set while another attempt is owed.
+	again bool
+}
+
+// hadJob is false for a run that was held, or cancelled while it waited.
+func (r *run) hadJob() bool {
+	return r.Conclusion != forge.Held && (r.Conclusion != forge.Cancelled || r.Log != "")
 }
 
 func (r *run) suite() string { return fmt.Sprint("suite-", r.id) }
@@ -84,6 +38,8 @@ func (r *run) suite() string { return fmt.Sprint("suite-", r.id) }
 // ended, and returns the workflow_run event that follows.
 func (r *Repo) Record(ran Run) Event {
 	defer r.hub.lock()()
+	tree, _ := git(r.Dir, "rev-parse", string(ran.Event.commit)+"^{tree}") // A test may name no commit.
+	ran.Event.tree = record.ObjectID(tree)
 	filed := &run{Run: ran, stamp: r.hub.stamp()}
 	unfinished := slices.IndexFunc(r.runs, func(old *run) bool {
 		return old.Conclusion == "" && old.Workflow == ran.Workflow && old.Event.commit == ran.Event.commit
@@ -94,7 +50,8 @@ func (r *Repo) Record(ran Run) Event {
 		r.runs = append(r.runs, filed)
 	}
 	action := "completed"
-	if filed.Conclusion == "" {
+	// A held run is told of once, and has its conclusion from the start.
+	if filed.Conclusion == forge.Unfinished || filed.Conclusion == forge.Held {
 		action = "requested"
 	}
 	return r.event("workflow_run", object{"action": action, "workflow_run": r.runJSON(filed)})
@@ -105,9 +62,55 @@ func (r *Repo) checkRuns(commit record.ObjectID) []*run {
 	var latest []*run
 	for _, next := range slices.Backward(r.runs) {
 		superseded := slices.ContainsFunc(latest, func(later *run) bool { return later.Job == next.Job })
-		if next.Event.commit == commit && !superseded {
+		if next.Event.commit == commit && next.hadJob() && !superseded {
 			latest = append(latest, next)
 		}
 	}
 	return latest
+}
+
+// Holds reports whether runs of an event wait for a maintainer to let them start.
+func (r *Repo) Holds(e Event) bool {
+	defer r.hub.lock()()
+	return r.holdsForks && e.from != r
+}
+
+// HoldForks says whether runs of forks' events wait, as those of a first-time contributor do.
+func (r *Repo) HoldForks(hold bool) {
+	defer r.hub.lock()()
+	r.holdsForks = hold
+}
+
+// Reruns returns the events of the runs that were asked to run again.
+func (r *Repo) Reruns() []Event {
+	defer r.hub.lock()()
+	var events []Event
+	for _, run := range r.runs {
+		if run.again {
+			events = append(events, run.Event)
+		}
+	}
+	return events
+}
+
+// Lag makes filtered listings of runs stay as they are now. The unfiltered one goes on.
+func (r *Repo) Lag() {
+	defer r.hub.lock()()
+	r.lagging, r.lagged = true, slices.Clone(r.runs)
+}
+
+// Crowd fills a page of the listing with runs of another workflow on the default branch.
+func (r *Repo) Crowd() {
+	defer r.hub.lock()()
+	other := Run{Event: r.event("push", object{}), Workflow: ".github/workflows/ci.yml", Conclusion: forge.Succeeded}
+	for range 100 {
+		r.runs = append(r.runs, &run{Run: other, stamp: r.hub.stamp()})
+	}
+}
+
+// Expire deletes every run and status, as the end of their retention does.
+func (r *Repo) Expire() {
+	defer r.hub.lock()()
+	r.runs, r.lagged = nil, nil
+	clear(r.statuses)
 }

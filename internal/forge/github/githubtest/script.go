@@ -28,6 +28,10 @@ import (
 //	github review N APPROVED|CHANGES_REQUESTED|COMMENTED|DISMISSED [TEXT]
 //	[!] github merge N METHOD         merge, squash or rebase; with "!", GitHub must refuse
 //	[!] github bypass N METHOD        merge as an admin who overrides the rules
+//	github move-reviews N             give every review the head as its commit
+//	github runs hold|release          make the runs of forks wait for a maintainer, or no longer
+//	github runs lag|crowd|expire      freeze filtered listings, fill a page, or delete runs and statuses
+//	github rule-all-branches          add a ruleset that refuses every push
 //	github delete-branch BRANCH
 //	github fail 'METHOD /path' STATUS [TIMES] | mend
 //	github meanwhile 'METHOD /path' ARG...  run git in the bare repository just before that request
@@ -94,6 +98,18 @@ func Script(ts *testscript.TestScript, neg bool, args []string) {
 		refused = s.repo.Pull(number(1)).Merge(s.login, forge.MergeMethod(arg(2)))
 	case "bypass":
 		refused = s.repo.Pull(number(1)).Bypass(s.login, forge.MergeMethod(arg(2)))
+	case "move-reviews":
+		s.repo.Pull(number(1)).MoveReviews()
+	case "runs":
+		map[string]func(){
+			"hold":    func() { s.repo.HoldForks(true) },
+			"release": func() { s.repo.HoldForks(false) },
+			"lag":     s.repo.Lag,
+			"crowd":   s.repo.Crowd,
+			"expire":  s.repo.Expire,
+		}[arg(1)]()
+	case "rule-all-branches":
+		s.repo.RuleAllBranches()
 	case "delete-branch":
 		s.repo.DeleteBranch(arg(1))
 	case "fail":

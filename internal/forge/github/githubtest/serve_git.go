@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/cgi"
 	"strings"
+	"sync/atomic"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
@@ -56,7 +57,7 @@ func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request, parts []string) {
 	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Dir: h.dir, Stderr: io.Discard,
 		Env: append(gitEnv(), "GIT_PROJECT_ROOT="+h.dir, "GIT_HTTP_EXPORT_ALL=1")}
 	if role != Write || r.Method != http.MethodPost {
-		backend.ServeHTTP(w, r)
+		backend.ServeHTTP(countingWriter{ResponseWriter: w, count: &h.sent}, r)
 		return
 	}
 	// Whoever sees the push end sees the pull requests follow it.
@@ -65,4 +66,14 @@ func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request, parts []string) {
 	if err := h.pushed(); err != nil {
 		h.t.Errorf("fake GitHub: %v", err)
 	}
+}
+
+type countingWriter struct {
+	http.ResponseWriter
+	count *atomic.Int64
+}
+
+func (w countingWriter) Write(data []byte) (int, error) {
+	w.count.Add(int64(len(data)))
+	return w.ResponseWriter.Write(data)
 }

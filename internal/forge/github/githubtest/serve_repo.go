@@ -49,13 +49,6 @@ func listCheckRuns(r *request) (reply, error) {
 	return object{"total_count": len(runs), "check_runs": page(r, runs, r.repo.checkRunJSON)}, nil
 }
 
-func listRuns(r *request) (reply, error) {
-	branch := r.URL.Query().Get("branch")
-	runs := slices.DeleteFunc(slices.Clone(r.repo.runs), func(run *run) bool { return run.Event.branch != branch })
-	slices.Reverse(runs)
-	return object{"total_count": len(runs), "workflow_runs": page(r, runs, r.repo.runJSON)}, nil
-}
-
 func listRules(r *request) (reply, error) {
 	rules, checks := objects{}, objects{}
 	for _, name := range r.repo.required {

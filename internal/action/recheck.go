@@ -1,0 +1,56 @@
+package action
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/forge"
+)
+
+// recheck does the part of `/pdca recheck` that a new verdict does not: it runs the gates again if
+// they left no results, gave no verdict, or ran before the target moved. Any other red gate has answered.
+func (j *job) recheck(ctx context.Context, v *answer) {
+	if !j.event.recheckBy.IsPerson() || !v.needsRerun() {
+		return
+	}
+	if err := j.rerun(ctx, v); err != nil {
+		j.log.annotate("warning", "The gates were not run again: "+err.Error(), nil)
+		if !v.outdated {
+			v.reason = "the gates could not be run again; " + byNewRun
+		}
+	}
+}
+
+// needsRerun reports whether another attempt at the gates' run could change the answer.
+func (v *answer) needsRerun() bool {
+	if !v.pull.Open() || v.run == nil || v.run.Conclusion == forge.Unfinished || v.run.Conclusion == forge.Held {
+		return false
+	}
+	return v.outdated || v.state == forge.Errored || v.state == forge.Pending && !v.gated
+}
+
+// rerun starts the gates' run again, if whoever asked is the author or may write.
+func (j *job) rerun(ctx context.Context, v *answer) error {
+	asker := j.event.recheckBy.Login
+	if !strings.EqualFold(asker, v.pull.User.Login) {
+		can, err := j.hub.CanWrite(ctx, asker)
+		if err != nil {
+			return err
+		}
+		if !can {
+			j.log.printf("The gates were not run again: %s is not the author, and has no write permission.", asker)
+			return nil
+		}
+	}
+	if v.run.Commit != v.pull.Head.Commit {
+		return errors.New("GitHub has no run of the head")
+	}
+	if err := j.hub.Rerun(ctx, *v.run); err != nil {
+		return fmt.Errorf("it takes the permission actions: write, and a run of the last 30 days: %w", err)
+	}
+	v.run.Conclusion = forge.Unfinished
+	v.state, v.reason = whyNoResults(v.run)
+	return nil
+}
