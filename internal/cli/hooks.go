@@ -47,16 +47,23 @@ func openHookSite(ctx context.Context, a *app) (*hook.Site, error) {
 }
 
 func hooksInstallCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var server bool
+	cmd := &cobra.Command{
 		Use:   "install",
 		Short: "Install the hooks in this clone, beside any that it has",
 		Long: `Install hooks that say what a commit made stale, stop hand edits of records, keep
 an incomplete loop off the default branch, and note local merges.
 
+With --server, in a bare repository, install a pre-receive hook instead. It
+refuses a push to the default branch that git pdca audit would fail.
+
 No other hook is moved, replaced or disabled. Where one is in the way, this
 prints the lines to add to it and exits 1.`,
 		Args: cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
+			if server {
+				return installServerHook(ctx, a)
+			}
 			site, err := openHookSite(ctx, a)
 			if err != nil {
 				return err
@@ -74,12 +81,8 @@ prints the lines to add to it and exits 1.`,
 					p.hookState(state)
 				}
 			})
-			if left := slices.DeleteFunc(
-				slices.Clone(states),
-				func(s hook.State) bool { return s.Add == "" },
-			); len(
-				left,
-			) > 0 {
+			left := slices.DeleteFunc(slices.Clone(states), func(s hook.State) bool { return s.Add == "" })
+			if len(left) > 0 {
 				return fault.Heldf(
 					"%s not installed, because git would run another hook in place of ours; add the lines above",
 					phrase.Count(len(left), "hook"),
@@ -88,6 +91,8 @@ prints the lines to add to it and exits 1.`,
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVar(&server, "server", false, "install the pre-receive hook of a bare repository")
+	return cmd
 }
 
 func (p *printer) hookState(s hook.State) {
@@ -116,16 +121,17 @@ func (p *printer) hookState(s hook.State) {
 }
 
 func hooksUninstallCommand(a *app) *cobra.Command {
-	return &cobra.Command{
+	var server bool
+	cmd := &cobra.Command{
 		Use:   "uninstall",
 		Short: "Remove all that install wrote",
 		Args:  cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
-			site, err := openHookSite(ctx, a)
-			if err != nil {
-				return err
+			uninstall := uninstallHooks
+			if server {
+				uninstall = uninstallServerHook
 			}
-			left, err := site.Uninstall(ctx)
+			left, err := uninstall(ctx, a)
 			if err != nil {
 				return err
 			}
@@ -142,19 +148,31 @@ func hooksUninstallCommand(a *app) *cobra.Command {
 			return nil
 		}),
 	}
+	cmd.Flags().BoolVar(&server, "server", false, "remove the pre-receive hook of a bare repository")
+	return cmd
+}
+
+func uninstallHooks(ctx context.Context, a *app) ([]hook.State, error) {
+	site, err := openHookSite(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	return site.Uninstall(ctx)
 }
 
 func hooksRunCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "run HOOK [ARG...]",
 		Short: "Answer one hook; git or a hook manager calls this",
-		Long: "Answer one hook: " + phrase.List(
-			hook.All,
-		) + ".\npre-push reads git's list of refs on standard input.",
+		Long: "Answer one hook: " + phrase.List(hook.All) + ", or a server's pre-receive.\n" +
+			"pre-push and pre-receive read git's list of refs on standard input.",
 		Example: "  git pdca hooks run pre-commit",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			name := hook.Hook(args[0])
+			if name == hook.PreReceive {
+				return runServerHook(ctx, a)
+			}
 			if !slices.Contains(hook.All, name) {
 				return fault.Usagef("there is no hook %q%s", name, suggest.Hint(name, hook.All))
 			}

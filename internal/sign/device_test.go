@@ -30,7 +30,8 @@ func (d device) publicKey() ssh.PublicKey {
 
 func (d device) signature(payload []byte) []byte {
 	digest := sha512.Sum512(payload)
-	wrapped := ssh.Marshal(struct{ Namespace, Reserved, Hash, Digest string }{Namespace, "", "sha512", string(digest[:])})
+	type envelope struct{ Namespace, Reserved, Hash, Digest string }
+	wrapped := ssh.Marshal(envelope{Namespace, "", "sha512", string(digest[:])})
 	application, message := sha256.Sum256([]byte("ssh:")), sha256.Sum256(append([]byte("SSHSIG"), wrapped...))
 	touchedOnce := []byte{1, 0, 0, 0, 1}
 	blob := ed25519.Sign(d.private, slices.Concat(application[:], touchedOnce, message[:]))
@@ -51,7 +52,8 @@ func (d device) handle() []byte {
 		Keys                 uint32
 		Public, Private      []byte
 	}{"none", "none", "", 1, d.publicKey().Marshal(), private})
-	return pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: append([]byte("openssh-key-v1\x00"), header...)})
+	content := append([]byte("openssh-key-v1\x00"), header...)
+	return pem.EncodeToMemory(&pem.Block{Type: "OPENSSH PRIVATE KEY", Bytes: content})
 }
 
 func writeFile(t *testing.T, file string, data []byte) {
