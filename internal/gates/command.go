@@ -79,6 +79,7 @@ func (c command) run(ctx context.Context) (outcome, error) {
 	scrub := c.scrubber()
 	script, err := shell.Strict(c.script)
 	if err != nil {
+		//nolint:nilerr // The shell would fail on it too, so it is a verdict.
 		return outcome{}.as(record.Fail, scrub.text("not a valid shell script: "+err.Error())), nil
 	}
 	scan := &scanner{width: scrub.width()}
