@@ -21,7 +21,8 @@ const editLine = "date +%s%N >one-line.txt"
 
 // nextAfterOneLine is `next` on a loop that has just gained a one-line commit.
 func nextAfterOneLine(runs int) timing {
-	return timing{cmd: "git-pdca next", exit: 8, prepare: "sh -c '" + editLine + " && git commit -qam edit'", runs: runs}
+	const commit = "sh -c '" + editLine + " && git commit -qam edit'"
+	return timing{cmd: "git-pdca next", exit: 8, prepare: commit, runs: runs}
 }
 
 // beginWarm starts a loop, and runs its gates once so that a workspace is ready.

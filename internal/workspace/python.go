@@ -75,7 +75,8 @@ func editableSources(prefix string) []string {
 // lookUp returns a variable's value, or "". Windows spells PATH in any case.
 func lookUp(env []string, name string) string {
 	for _, entry := range slices.Backward(env) {
-		if key, value, _ := strings.Cut(entry, "="); key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
 			return value
 		}
 	}

@@ -99,7 +99,8 @@ func fetchMissing(ctx context.Context, git gitcmd.Git, sub submodule) error {
 		return err
 	}
 	fetch := func(refspec string) error {
-		return git.Run(ctx, plainly("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", sub.url, refspec)...)
+		args := plainly("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", sub.url, refspec)
+		return git.Run(ctx, args...)
 	}
 	err := fetch("+" + string(sub.commit) + ":refs/fetched/commit")
 	// Some servers give out only what their refs name.
