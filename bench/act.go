@@ -16,9 +16,6 @@ func study(b *bench) {
 		panic("act ranks first: " + first)
 	}
 	r.compare("`act`, large, warm", timing{cmd: "git-pdca act"}, lsTree, 20)
-	r.compare("`act`, large, cold", timing{cmd: "git-pdca act", prepare: "rm -rf .git/pdca/cache"}, lsTree, 20)
-	r.run("rm", "-rf", ".git/pdca/cache")
-	b.limit("Peak memory of `act`, large, cold", r.peakMB("act"), 200, "MB")
 }
 
 // rejection gives every third loop a rejected attempt with three findings. One

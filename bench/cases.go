@@ -4,6 +4,7 @@ package main
 var cases = map[string]func(*bench){
 	"act":             study,
 	"action":          actionCost,
+	"audit":           auditHistory,
 	"extensions":      extensions,
 	"growth":          func(b *bench) { b.grow(loopRows, nil) },
 	"growth-act":      func(b *bench) { b.grow(actRows, nil) },

@@ -49,18 +49,13 @@ func (b *bench) sized(name string, n size) *repo {
 				code[fmt.Sprintf("src/%d/%d/file%d.txt", i/1000, i/25%40, i)] = fmt.Appendf(nil, "file %d\n", i)
 			}
 			commit("main", "main^0", code)
-			files, signers := record.Files{}, must(os.ReadFile(filepath.Join(r.top, record.FileSigners)))
+			signers := must(os.ReadFile(filepath.Join(r.top, record.FileSigners)))
 			for i := range n.landed {
 				if i%(n.landed/signerChanges) == 0 {
 					signers = append(signers, sign.Signer{Name: fmt.Sprint("signer-", i), Key: key.PublicKey()}.Line()...)
-					files[record.FileSigners] = signers
+					commit("main", "", record.Files{record.FileSigners: signers})
 				}
-				// Twenty to a commit keeps the fixture quick to make.
-				maps.Copy(files, acceptedLoop(key, i))
-				if i%20 == 19 || i == n.landed-1 {
-					commit("main", "", files)
-					files = record.Files{}
-				}
+				commit("main", "", acceptedLoop(key, i))
 			}
 		})
 		r.load(func(commit func(branch, from string, files record.Files)) {

@@ -18,6 +18,7 @@ func reportMerges(r *repo, n size) {
 		return
 	}
 	key := must(ssh.ParsePrivateKey(must(os.ReadFile(r.key()))))
+	squashes := strings.Fields(r.run("git", "rev-list", "--reverse", "main", "--", "src/fixes"))
 	r.load(func(commit func(branch, from string, files record.Files)) {
 		files := record.Files{}
 		for i := range n.landed {
@@ -30,7 +31,7 @@ func reportMerges(r *repo, n size) {
 			merged := record.Note{By: "dev", At: time.Unix(1_700_000_600+int64(i)*3600, 0).UTC()}
 			check(bundle.Put(record.FileReport, &record.Report{
 				Loop: id, Event: record.EventMerged, Reporter: record.ByAction, At: merged.At, Repo: "acme/app", PR: i + 1, Target: "main",
-				Binding: record.ParseBundle(bundle).Summary.Binding, State: record.Complete, Node: "complete", Accepted: true, Merge: &record.Merge{Note: merged},
+				Binding: record.ParseBundle(bundle).Summary.Binding, State: record.Complete, Node: "complete", Accepted: true, Merge: &record.Merge{Note: merged, Commit: record.ObjectID(squashes[i])},
 			}))
 			name := record.ReportKey{Number: 1, Reporter: record.ByAction, Event: record.EventMerged, Content: fmt.Sprintf("%012x", i)}
 			for file, data := range bundle {

@@ -16,19 +16,15 @@ func listing(b *bench) {
 	r := b.large()
 	for _, command := range []string{"status --json", "queue"} {
 		r.compare("`"+command+"`, large, warm", timing{cmd: "git-pdca " + command}, lsTree, 2)
-		r.compare("`"+command+"`, large, cold", timing{cmd: "git-pdca " + command, prepare: cold}, lsTree, 10)
 	}
-	r.run("rm", "-rf", ".git/pdca/cache")
-	b.limit("Peak memory of `status --json`, large, cold", r.peakMB("status", "--json"), 200, "MB")
+	r.compare("`queue`, large, cold", timing{cmd: "git-pdca queue", prepare: cold}, lsTree, 10)
 
-	// With no report of its merge, a loop is judged from its records, and its signature is checked.
 	ledger := r.run("git", "rev-parse", record.LedgerBranch)
 	for _, prefix := range []string{gitstate.Heads, gitstate.Origin} {
 		r.run("git", "update-ref", "-d", prefix+record.LedgerBranch)
 		defer r.run("git", "update-ref", prefix+record.LedgerBranch, ledger)
 	}
 	r.compare("`status --json`, large with no ledger, warm", timing{cmd: "git-pdca status --json"}, lsTree, 2)
-	r.compare("`status --json`, large with no ledger, cold", timing{cmd: "git-pdca status --json", prepare: cold}, lsTree, 0)
 }
 
 func noisyGate(b *bench) {

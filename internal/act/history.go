@@ -53,6 +53,7 @@ type History struct {
 	loops      []*loopFacts
 	log        []*record.ActEntry
 	unreadable []string
+	uncovered  []record.ObjectID
 }
 
 // Study reports on the whole history of a project.
@@ -73,6 +74,11 @@ func Load(ctx context.Context, p *load.Project) (h *History, err error) {
 	if h.log, err = h.ledger.ActLog(); err != nil {
 		return nil, err
 	}
+	landings, err := p.Landings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	h.uncovered = landings.Uncovered()
 	known := map[record.LoopID]*loopFacts{}
 	onTarget, err := survey.Question[*loopFacts]{Name: "act", Sum: factsOfView, Reading: survey.Reading{
 		Also: func(name string) bool { return name == record.FileGraphState || isArchivedEvidence(name) },

@@ -20,6 +20,8 @@ type Report struct {
 	// Signals come in the order of how many loops they touched.
 	Signals []Signal `json:"signals"`
 	Changes []Effect `json:"changes"`
+	// Uncovered lists the target's commits that needed a loop and have none, newest first.
+	Uncovered []record.ObjectID `json:"uncovered"`
 	// Unreadable names the records that are left out.
 	Unreadable []string `json:"unreadable"`
 }
@@ -105,6 +107,7 @@ func (h *History) Report(since time.Time) *Report {
 		return p.Started.Compare(t)
 	})
 	r := &Report{Signals: []Signal{}, Changes: h.effects(), Unreadable: append([]string{}, h.unreadable...)}
+	r.Uncovered = h.uncovered
 	r.measure(h.loops[first:])
 	for _, s := range signalsIn(h.loops[first:]) {
 		// A finding counts as a signal only once a second loop has it.

@@ -103,6 +103,7 @@ func (p *printer) act(r *act.Report, all bool) {
 				"cost %s", percent(t.FirstPassRate), t.MeanRounds, cost)),
 		)
 	}
+	p.uncovered(r.Uncovered)
 	var rows [][]span
 	if len(trend) > 1 {
 		for _, t := range trend {

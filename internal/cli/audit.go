@@ -16,6 +16,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
@@ -109,6 +110,15 @@ func (p *printer) audit(commits []output.Commit) {
 	}
 	p.line()
 	p.line(plain(phrase.Count(len(commits), "commit") + ": " + strings.Join(parts, ", ") + "."))
+}
+
+// uncovered mentions the commits that landed with no loop, if any did.
+func (p *printer) uncovered(commits []record.ObjectID) {
+	if len(commits) > 0 {
+		text := fmt.Sprintf("%s landed with no loop, the latest %s. ", phrase.Count(len(commits), "uncovered commit"),
+			commits[0].Short())
+		p.line(warn(text), plain("See: "), command("git pdca audit"))
+	}
 }
 
 func standingSpan(standing verdict.Standing) span {

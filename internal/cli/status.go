@@ -13,6 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 func statusCommand(a *app) *cobra.Command {
@@ -54,7 +55,11 @@ func statusOverview(ctx context.Context, a *app, all bool) error {
 	if err != nil {
 		return err
 	}
-	data := &overviewResult{}
+	landings, err := p.Landings(ctx)
+	if err != nil {
+		return err
+	}
+	data := &overviewResult{Uncovered: landings.Uncovered()}
 	data.Unreviewed, err = act.Unreviewed(p, others)
 	if current != nil {
 		others = slices.DeleteFunc(others, func(r output.Loop) bool { return r.ID == l.ID })
@@ -63,6 +68,7 @@ func statusOverview(ctx context.Context, a *app, all bool) error {
 	data.Loops = append(data.Loops, others...)
 	a.reply(data, func(p *printer) {
 		p.overview(current, others, all)
+		p.uncovered(data.Uncovered)
 		p.actDue(data.Unreviewed)
 	})
 	return err
@@ -72,6 +78,8 @@ type overviewResult struct {
 	output.Result
 	// Unreviewed is above 0 when an Act review is due.
 	Unreviewed int `json:"act_unreviewed"`
+	// Uncovered lists the target's commits that needed a loop and have none, newest first.
+	Uncovered []record.ObjectID `json:"uncovered"`
 }
 
 func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
@@ -152,16 +160,24 @@ func queueCommand(a *app) *cobra.Command {
 type showResult struct {
 	output.Result
 	Summary string `json:"summary"`
+	// Commits has the commit that was asked about, if one was.
+	Commits []output.Commit `json:"commits,omitempty"`
 }
 
 func showCommand(a *app) *cobra.Command {
 	return a.onLoop(&cobra.Command{
-		Use:     "show [ID]",
+		Use:     "show [ID|COMMIT]",
 		GroupID: groupLoop,
 		Short:   "Print a loop's summary",
-		Long:    "Print the summary that a person reads before deciding, rendered afresh from the records.",
+		Long: `Print the summary that a person reads before deciding, rendered afresh from the records.
+
+Given a commit, such as one that git blame names, print its standing and the
+summary of the loop that landed it. A loop's name comes before a commit's.`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			v, err := a.view(ctx, args)
+			if fault.KindOf(err) == fault.Usage && len(args) == 1 {
+				return showCommit(ctx, a, args[0], err)
+			}
 			if err != nil {
 				return err
 			}

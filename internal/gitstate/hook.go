@@ -91,17 +91,8 @@ func (h Hooks) Staged(ctx context.Context, head record.ObjectID) (record.Change,
 		return nil, err
 	}
 	var change record.Change
-	// Each file is ":<old mode> <new mode> <old id> <new id> <status>", then its path.
 	for ; len(fields) > 1; fields = fields[2:] {
-		about := strings.Fields(strings.TrimPrefix(fields[0], ":"))
-		f, status := record.FileChange{Path: fields[1]}, about[4]
-		if status != "A" {
-			f.OldMode, f.Old = record.Mode(about[0]), record.ObjectID(about[2])
-		}
-		if status != "D" {
-			f.NewMode, f.New = record.Mode(about[1]), record.ObjectID(about[3])
-		}
-		change = append(change, f)
+		change = append(change, parseRaw(fields[0], fields[1]))
 	}
 	return change, nil
 }

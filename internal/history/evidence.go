@@ -7,8 +7,8 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load/replays"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/sign"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
@@ -45,7 +45,7 @@ func (w *walk) judge(c candidate, in scope) (_ Landing, matched bool, _ error) {
 	if err != nil {
 		return l, false, err
 	}
-	l.Landing = verdict.OfLanding(s)
+	l.Landing, l.replayed = verdict.OfLanding(s), len(s.Replayed) > 0
 	if !l.Standing.Passes() {
 		vouched, reportMatched, err := w.vouch(c, then, records[record.FileBriefText])
 		if err != nil {
@@ -115,7 +115,12 @@ func (w *walk) snapshot(
 	if s.Brief = s.Bundle.Brief; s.Brief == nil && len(files[record.FileBriefText]) > 0 {
 		s.Brief, s.BriefErr = intake.Brief(files[record.FileBriefText], s.Binding.Brief)
 	}
-	s.Signatures = Verify(then.signers, s.Bundle.Decisions)
+	if err := w.readSignatures(s, then, c.base); err != nil {
+		return nil, false, err
+	}
+	if err := w.readAuthors(s, c); err != nil {
+		return nil, false, err
+	}
 	if report != nil {
 		s.Attested = report.Attested
 	}
@@ -123,8 +128,20 @@ func (w *walk) snapshot(
 	if s.Target, err = w.targetFor(s.Bundle); err != nil {
 		return nil, false, err
 	}
-	matched, err = w.match(s, c.base)
-	return s, matched || report != nil && report.Change == s.Binding.Change, err
+	base, err := w.commit(c.base)
+	if err != nil {
+		return nil, false, err
+	}
+	if s.Replayed, err = replays.Of(w.ctx, w.Repo, s, base); err != nil {
+		return nil, false, err
+	}
+	if report != nil && s.IsChange(report.Change) {
+		// The forge may know an approval's change only by a commit that is gone.
+		s.Replayed = append(s.Replayed, report.Replayed...)
+		return s, true, nil
+	}
+	b := s.Bundle
+	return s, b.Attempt != nil && s.IsChange(b.Attempt.Change) || b.Summary != nil && s.IsChange(b.Summary.Change), nil
 }
 
 // Decides reports whether one of a landed loop's record files goes into its snapshot.
@@ -134,38 +151,6 @@ func Decides(records gitstate.Listing, name string) bool {
 	}
 	// The brief is read as it was taken in.
 	return name != record.FileSummaryText && (name != record.FileBriefText || records[record.FileBrief] == "")
-}
-
-// Verify checks decisions against one list of signers.
-func Verify(signers sign.Signers, decisions []*record.Decision) []verdict.Signature {
-	signatures := make([]verdict.Signature, len(decisions))
-	for i, d := range decisions {
-		if err := signers.Verify(d); err != nil {
-			signatures[i].Flaw = err.Error()
-		} else {
-			signatures[i].Valid = true
-		}
-	}
-	return signatures
-}
-
-// match reports whether the change that landed is the loop's last attempt, or its
-// replay. The snapshot is then of that attempt, since the two are one change.
-func (w *walk) match(s *verdict.Snapshot, base record.ObjectID) (bool, error) {
-	a := s.Bundle.Attempt
-	switch {
-	case a == nil:
-		return s.Bundle.Summary != nil && s.Bundle.Summary.Change == s.Binding.Change, nil
-	case a.Change == s.Binding.Change:
-		return true, nil
-	case a.Files.Digest() != a.Change:
-		return false, nil
-	}
-	same, err := w.replays(a.Files, s.Change, base)
-	if same {
-		s.Change, s.Binding.Change = a.Files, a.Change
-	}
-	return same, err
 }
 
 // targetFor returns the name that a loop's accept must give its target.

@@ -46,10 +46,13 @@ type Landing struct {
 	Commits []record.ObjectID
 	// Join is the merge among them through which the next landings came, if they are not on that line.
 	Join record.ObjectID
-	// Policy is the tree whose policy and signers judged it.
+	// Policy is a tree with the policy and the signers that judged it.
 	Policy record.ObjectID
 	// From is where the walk stood when it found the landing.
 	From record.ObjectID
+
+	// replayed says that its change is the replay of one that the loop recorded.
+	replayed bool
 }
 
 // ErrShallow means that a clone lacks commits that the answer depends on.
@@ -59,7 +62,7 @@ var ErrShallow = errors.New("this shallow clone lacks the history to judge; run 
 // is all since the policy arrived. With ErrShallow, it returns those that it could judge.
 func (b Branch) Landings(ctx context.Context, base, tip record.ObjectID) ([]Landing, error) {
 	w := newWalk(ctx, b)
-	if err := w.readMerges(nil); err != nil {
+	if _, err := w.readMerges(nil); err != nil {
 		return nil, err
 	}
 	err := w.all(base, tip)

@@ -12,7 +12,7 @@ import (
 
 // policy is the configuration and the signers of one commit.
 type policy struct {
-	// tree is that of the newest commit that was seen to have them.
+	// tree is that of a commit which has them.
 	tree    record.ObjectID
 	config  *config.Config
 	signers sign.Signers
@@ -45,9 +45,8 @@ func (w *walk) policyAt(commit record.ObjectID) (*policy, error) {
 		if err != nil {
 			return nil, fmt.Errorf("read the policy of commit %s: %w", commit.Short(), err)
 		}
-		w.policies[files] = p
+		p.tree, w.policies[files] = c.Tree, p
 	}
-	w.policies[files].tree = c.Tree
 	return w.policies[files], nil
 }
 

@@ -24,24 +24,30 @@ func isOfForge(r *record.Report) bool {
 	return r.Merge != nil && !r.MergedLocally() && !r.Loop.IsItem() && r.Loop.OtherRepo() == ""
 }
 
-// mergeCommits maps the tree of each report of a merge to the commit that it names, or to "" if it is no forge's.
-type mergeCommits map[record.ObjectID]record.ObjectID
+// mergeCommits maps the tree of each report of a merge to what it says.
+type mergeCommits map[record.ObjectID]reportedMerge
 
-// readMerges learns which commits the forge made. That only says where to look: a loop with no
-// records on the target leaves no other trace. It reads the reports that known lacks, and adds them to it.
-func (w *walk) readMerges(known mergeCommits) error {
+type reportedMerge struct {
+	Loop record.LoopID
+	// Commit is empty unless the report is a forge's.
+	Commit record.ObjectID
+}
+
+// readMerges learns which commits the forge made. That only says where to look: a loop
+// with no records on the target leaves no other trace. It reads only the reports that known lacks.
+func (w *walk) readMerges(known mergeCommits) (mergeCommits, error) {
 	if w.Ledger == nil {
-		return nil
+		return nil, nil
 	}
-	if known == nil {
-		known = mergeCommits{}
-	}
-	merges, err := w.Ledger.Merges()
+	listed, err := w.Ledger.Merges()
 	if err != nil {
-		return err
+		return nil, err
 	}
+	w.reported = listed
 	var unread []record.ObjectID
-	for _, merge := range merges {
+	merges := make(mergeCommits, len(listed))
+	for _, merge := range listed {
+		merges[merge.Tree] = reportedMerge{Loop: merge.Loop, Commit: known[merge.Tree].Commit}
 		if _, ok := known[merge.Tree]; !ok {
 			unread = append(unread, merge.Tree)
 		}
@@ -49,20 +55,18 @@ func (w *walk) readMerges(known mergeCommits) error {
 	var unreadable error
 	err = w.Repo.ReadEach(unread, record.FileReport, record.MaxSize, func(i int, data []byte) {
 		var report record.Report
+		id := merges[unread[i]].Loop
 		if err := record.Decode(data, &report); err != nil {
-			unreadable = fmt.Errorf("cannot read the report %s on %s: %w", unread[i].Short(), record.LedgerBranch, err)
-			return
-		}
-		known[unread[i]] = ""
-		if isOfForge(&report) {
-			known[unread[i]] = report.Merge.Commit
+			unreadable = fmt.Errorf("cannot read the merge of %s on %s: %w", id, record.LedgerBranch, err)
+		} else if isOfForge(&report) {
+			merges[unread[i]] = reportedMerge{Loop: id, Commit: report.Merge.Commit}
 		}
 	})
-	w.merges = make(map[record.ObjectID]record.LoopID, len(merges))
-	for _, merge := range merges {
-		if commit := known[merge.Tree]; commit != "" {
+	w.merges = make(map[record.ObjectID]record.LoopID, len(listed))
+	for _, merge := range listed {
+		if commit := merges[merge.Tree].Commit; commit != "" {
 			w.merges[commit] = merge.Loop
 		}
 	}
-	return cmp.Or(err, unreadable)
+	return merges, cmp.Or(err, unreadable)
 }

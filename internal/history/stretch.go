@@ -148,10 +148,6 @@ func (w *walk) measure(id record.LoopID, root string, head gitstate.Step, in sco
 	if len(steps) == 0 {
 		return nil, err
 	}
-	try := func(base record.ObjectID, diff record.Change) (*stretch, error) {
-		l, matched, err := w.judge(candidate{id: id, root: root, base: base, head: head.ID, diff: diff}, in)
-		return &stretch{Landing: l, steps: steps, root: root, matched: matched}, err
-	}
 	for _, s := range steps {
 		base, diff, err := w.mergedBase(s, head.ID, root, id)
 		if err != nil {
@@ -160,37 +156,58 @@ func (w *walk) measure(id record.LoopID, root string, head gitstate.Step, in sco
 		if base == "" {
 			continue
 		}
-		found, err := try(base, diff)
+		found, err := w.try(id, root, steps, base, diff, in)
 		if err != nil {
 			return nil, err
 		}
-		if found.Join = s.ID; found.matched {
+		if found.matched {
+			found.Join = s.ID
 			return found, nil
 		}
 	}
+	return w.measureOnLine(id, root, steps, in)
+}
+
+// measureOnLine tries the commits before a loop's first record as its base, newest first. It
+// goes on past a replay, since a commit of the loop's own passes for one that the base has made too.
+func (w *walk) measureOnLine(id record.LoopID, root string, steps []gitstate.Step, in scope) (*stretch, error) {
 	net := netChange{}
 	for _, s := range steps {
 		net.precede(s.Change)
 	}
-	first, err := try(steps[len(steps)-1].Parent(), net.change())
-	if err != nil {
-		return nil, err
-	}
-	for n, found := 0, first; n < maxBefore; n++ {
-		if found.matched {
-			return found, nil
+	var (
+		best       *stretch
+		bestChange record.Change
+	)
+	for range maxBefore {
+		base, change := steps[len(steps)-1].Parent(), net.change()
+		found, err := w.try(id, root, steps, base, change, in)
+		if err != nil {
+			return nil, err
 		}
-		earlier, ok, err := w.couldPrecede(found.Base, root, in)
+		// Commits that cancel out add nothing to the loop's change, and are not the loop's.
+		if best == nil || found.matched && !slices.Equal(change, bestChange) {
+			best, bestChange = found, change
+		}
+		if best.matched && !best.replayed {
+			break
+		}
+		earlier, ok, err := w.couldPrecede(base, root, in)
 		if !ok {
-			return first, err
+			return best, err
 		}
 		steps = append(steps, earlier)
 		net.precede(earlier.Change)
-		if found, err = try(earlier.Parent(), net.change()); err != nil {
-			return nil, err
-		}
 	}
-	return first, nil
+	return best, nil
+}
+
+// try judges steps as a loop that was built on base.
+func (w *walk) try(
+	id record.LoopID, root string, steps []gitstate.Step, base record.ObjectID, diff record.Change, in scope,
+) (*stretch, error) {
+	l, matched, err := w.judge(candidate{id: id, root: root, base: base, head: steps[0].ID, diff: diff}, in)
+	return &stretch{Landing: l, steps: steps, root: root, matched: matched}, err
 }
 
 // sinceStart returns the steps from head back to the loop's first record, or none if it landed before them.

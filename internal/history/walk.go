@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -18,6 +19,8 @@ type walk struct {
 	policies map[policyFiles]*policy
 	// merges are the forge's reports that the walk knows of, by the commit that each names.
 	merges map[record.ObjectID]record.LoopID
+	// reported lists every report of a merge, in a walk that has read them all.
+	reported []ledger.Merged
 	// formerNames remembers which of the targets that accepts name no longer exist.
 	formerNames map[string]bool
 
@@ -178,7 +181,11 @@ func (w *walk) loose(s gitstate.Step, in scope) error {
 		return err
 	}
 	if len(then.signers) == 0 && !then.absent && then.flaw == nil {
-		records, err := w.Repo.Lookup(then.tree, then.root())
+		parent, err := w.commit(s.Parent())
+		if err != nil {
+			return err
+		}
+		records, err := w.Repo.Lookup(parent.Tree, then.root())
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/history"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -72,7 +73,7 @@ func addFetched(v *View, files record.Files) {
 		}
 		v.Fetched[d.File] = data
 		s.Bundle.Decisions = append(s.Bundle.Decisions, d)
-		s.Signatures = append(s.Signatures, signatureOf(v.Loop.Project.Signers, d))
+		s.Signatures = append(s.Signatures, history.Verify(v.Loop.Project.Signers, []*record.Decision{d})...)
 		s.Remote.Decisions++
 	}
 }

@@ -163,6 +163,10 @@ func firstWith(ctx context.Context, p *Project, id record.LoopID, branches ...gi
 		if l.ID == id {
 			return l, nil
 		}
+		// The target has all of the branch's commits and not the loop, so it was reverted there.
+		if len(l.Commits) == 0 {
+			return p.LandedLoop(id), nil
+		}
 	}
 	return nil, nil
 }

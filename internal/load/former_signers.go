@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/history"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
@@ -15,11 +16,11 @@ func markFormerSigners(ctx context.Context, v *View) error {
 		if s.Signatures[i].Valid || !sign.Intact(d) {
 			continue
 		}
-		epochs, err := l.Project.SignerEpochs(ctx)
+		former, err := history.EverListed(ctx, l.Repo, l.Project.Default.Tip.ID, d)
 		if err != nil {
 			return err
 		}
-		s.Signatures[i].Former = slices.ContainsFunc(epochs, func(e SignerEpoch) bool { return e.signers.Verify(d) == nil })
+		s.Signatures[i].Former = former
 		if l.Repo.Shallow && d.Token.Refuses() && !s.Signatures[i].Former {
 			const format = "this shallow clone cannot tell whether %s could once decide; run git fetch --unshallow"
 			s.Problems = append(slices.Clip(s.Problems), fmt.Sprintf(format, d.By))

@@ -150,8 +150,7 @@ type ItemDir struct {
 	Name string
 	Tree record.ObjectID
 	// Merges are the ledger's reports of the item's merged loops. If only the ledger has the item, Tree is empty.
-	Merges  []ledger.Merged
-	Arrival Arrival
+	Merges []ledger.Merged
 }
 
 // ItemDirs lists a tree's directories below the root, with only Name and Tree set.

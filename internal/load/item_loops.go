@@ -75,28 +75,38 @@ func reportedLoops(l *Loop, s *verdict.Snapshot) (map[record.LoopID]record.Inner
 	return loops, nil
 }
 
-// addLandedLoops marks the item's PR loops that the target has as merged, or as forced.
+// addLandedLoops judges, by the target's commits, the item's PR loops that the target has or that are reported as merged.
+// Only for a loop of another repository is the ledger's word all there is.
 func addLandedLoops(ctx context.Context, l *Loop, loops map[record.LoopID]record.InnerLoop) error {
 	landed, err := loopsBelow(l, l.Target.Tip.Tree)
 	if err != nil {
 		return err
 	}
-	for _, id := range landed {
-		inner := loops[id]
-		// A report of the merge saw the content that was merged, which the bundle cannot know.
-		if inner.Standing != record.LoopMerged && inner.Standing != record.LoopForced {
-			on := l.Project.LandedLoop(id)
-			on.Target = l.Target
-			v, err := on.Load(ctx)
-			if err != nil {
-				return err
-			}
-			inner.ID, inner.Standing, inner.Change, inner.Reason = id, record.LoopMerged, v.Snapshot.Binding.Change, ""
-			if v.Forced() {
-				inner.Standing, inner.Reason = record.LoopForced, v.Reason()
-			}
+	recorded := len(landed)
+	for id, inner := range loops {
+		merged := inner.Standing == record.LoopMerged || inner.Standing == record.LoopForced
+		if merged && id.OtherRepo() == "" && !slices.Contains(landed, id) {
+			landed = append(landed, id)
 		}
-		inner.Head = ""
+	}
+	for i, id := range landed {
+		on := l.Project.LandedLoop(id)
+		on.Target, on.listed = l.Target, l.outlines != nil
+		v, err := on.Load(ctx)
+		if err != nil {
+			return err
+		}
+		inner := loops[id]
+		inner.ID, inner.Standing, inner.Change, inner.Reason = id, record.LoopMerged, v.Snapshot.Binding.Change, ""
+		switch {
+		case v.Forced():
+			inner.Standing, inner.Reason = record.LoopForced, v.Reason()
+		case !v.Done():
+			inner.Standing, inner.Reason = record.LoopOpen, v.Reason()
+		}
+		if i < recorded {
+			inner.Head = ""
+		}
 		loops[id] = inner
 	}
 	return nil

@@ -34,12 +34,12 @@ type Loop struct {
 	// Problems are faults of the branch's history, and remedy the command that mends the first, if one does.
 	Problems []string
 	remedy   string
-	// Squashed says that the head is one commit that brings the loop onto its target.
-	Squashed bool
 	// Visit is set for a work item that is seen from a branch other than its own.
 	Visit *Visit
 	// outlines is shared by the work items of a listing.
 	outlines *outlineCache
+	// listed says that a landed loop is read for a listing, which may use the cache.
+	listed bool
 
 	// Pull is set when the subject is seen through its pull request.
 	Pull    *Pull

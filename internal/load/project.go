@@ -39,10 +39,10 @@ type Project struct {
 	Connector forge.Connector
 
 	// These are read when they are first needed.
-	signerHistory signerHistory
-	origin        originForge
-	policyInputs  sharedInputs
-	ledger        atomic.Pointer[ledger.Ledger]
+	listed       listedHistory
+	origin       originForge
+	policyInputs sharedInputs
+	ledger       atomic.Pointer[ledger.Ledger]
 }
 
 // Options are what a front end tells the loader.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/history"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load/replays"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -42,7 +43,7 @@ func readOpenLoop(ctx context.Context, v *View) (err error) {
 		return err
 	}
 	parse(v, files)
-	s.Signatures = verify(l.Project.Signers, s.Bundle.Decisions)
+	s.Signatures = history.Verify(l.Project.Signers, s.Bundle.Decisions)
 	if err := readChange(l, s); err != nil {
 		return err
 	}
@@ -75,17 +76,13 @@ func readRecords(l *Loop, records gitstate.Listing) (record.Files, error) {
 
 // DecidesState reports whether one of a subject's record files goes into its snapshot.
 func DecidesState(subject verdict.Subject, records gitstate.Listing, name string) bool {
-	if _, rest, archived := record.CutIteration(name); archived {
-		return rest == record.FileCarryForward
-	}
 	switch name {
 	case record.FileSummaryText:
 		return IsImported(records)
 	case record.FileBriefText:
-		// A landed loop's brief is read as it was taken in.
-		return !subject.Landed() || records[record.FileBrief] == ""
+		return !subject.Landed() || history.Decides(records, name)
 	}
-	return true
+	return history.Decides(records, name)
 }
 
 // parse puts the records, and the brief, into the snapshot.

@@ -73,7 +73,6 @@ func (l *Loop) newView() *View {
 		Program:  p.Program,
 		Flags:    l.Flags(),
 		Attested: l.Outside.Attested,
-		Squashed: l.Squashed,
 		Target:   l.Target.Name,
 		Problems: l.Problems,
 		Remedy:   l.remedy,

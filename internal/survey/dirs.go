@@ -1,30 +1,22 @@
 package survey
 
 import (
-	"context"
 	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/history"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // landedDirs lists the target's item directories, and the items of the loops
 // that were merged with no bundle in it, such as one whose brief was a description.
-func landedDirs(p *load.Project) ([]load.ItemDir, error) {
+func landedDirs(p *load.Project, landings *history.Listing) ([]load.ItemDir, error) {
 	dirs, err := historyDirs(p)
 	if err != nil {
 		return nil, err
 	}
-	book, err := p.Ledger()
-	if err != nil {
-		return nil, err
-	}
-	merges, err := book.Merges()
-	if err != nil {
-		return nil, err
-	}
+	merges := landings.Merges
 	if len(merges) == 0 {
 		return dirs, nil
 	}
@@ -73,30 +65,21 @@ func historyDirs(p *load.Project) ([]load.ItemDir, error) {
 	return append(dirs, slices.DeleteFunc(here, func(dir load.ItemDir) bool { return taken[dir.Name] })...), nil
 }
 
-// key identifies all that the directory's loops are read from.
-func key(d load.ItemDir) string {
-	key := []byte(string(d.Tree) + d.Name)
-	for _, merge := range d.Merges {
-		key = append(key, merge.Tree...)
+// keysOf returns, for each directory, what identifies all that its loops are read from.
+func keysOf(dirs []load.ItemDir, landings *history.Listing) []string {
+	judged := make(map[record.LoopID][]byte, len(dirs))
+	for _, l := range landings.Landings {
+		if item := l.Loop.Item(); item != "" {
+			judged[item] = append(judged[item], string(l.Head+l.RevertedBy)+string(l.Standing)...)
+		}
 	}
-	return string(key)
-}
-
-// findArrivals sets each directory's Arrival. It lists the root of each signer epoch once, for all of them.
-func findArrivals(ctx context.Context, p *load.Project, dirs []load.ItemDir) error {
-	epochs, err := p.SignerEpochs(ctx)
-	pending := make(map[string]*load.ItemDir, len(dirs))
-	for i := range dirs {
-		dirs[i].Arrival.Absent, pending[dirs[i].Name] = len(epochs), &dirs[i]
+	keys := make([]string, len(dirs))
+	for i, d := range dirs {
+		key := append(judged[record.LoopID(d.Name)], string(d.Tree)+d.Name...)
+		for _, merge := range d.Merges {
+			key = append(key, merge.Tree...)
+		}
+		keys[i] = string(key)
 	}
-	for n := 0; n < len(epochs) && len(pending) > 0 && err == nil; n++ {
-		err = p.Repo.Walk(epochs[n].Tree, p.Root(), func(name string, e gitstate.Entry) bool {
-			if dir := pending[name]; dir != nil {
-				dir.Arrival = load.Arrival{Absent: n, Whole: e.ID == dir.Tree}
-				delete(pending, name)
-			}
-			return false
-		})
-	}
-	return err
+	return keys
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -26,36 +25,41 @@ type Question[V any] struct {
 type Reading struct {
 	// Also selects more.
 	Also func(name string) bool
-	// OfAccepted, if set, selects all that is wanted of a loop whose merge was reported as accepted.
-	// The report gives its position, so no signature of it is checked.
+	// OfAccepted, if set, selects all that is wanted of a loop that landed accepted.
+	// Its landing gives its position, and has checked its signatures already.
 	OfAccepted func(name string) bool
 }
 
 // Run returns the answer for each landed or imported PR loop.
 func (s Question[V]) Run(ctx context.Context, p *load.Project) ([]V, error) {
-	dirs, err := landedDirs(p)
+	landings, err := p.Landings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A landed loop is history: its result depends on nothing but its directory and its merge.
-	cache, keys := gitstate.OpenCache[[]V](p.Repo, s.Name, p.Base.Name), make([]string, len(dirs))
-	var unknown []load.ItemDir
+	dirs, err := landedDirs(p, landings)
+	if err != nil {
+		return nil, err
+	}
+	// A landed loop is history: its result depends on nothing but its directory, its landing and its report.
+	cache, keys := gitstate.OpenCache[[]V](p.Repo, s.Name, p.Base.Name), keysOf(dirs, landings)
+	var (
+		unknown     []load.ItemDir
+		unknownKeys []string
+	)
 	for i, dir := range dirs {
-		keys[i] = key(dir)
 		if !cache.Has(keys[i]) {
-			unknown = append(unknown, dir)
+			unknown, unknownKeys = append(unknown, dir), append(unknownKeys, keys[i])
 		}
 	}
-	arrivals := sync.OnceValue(func() error { return findArrivals(ctx, p, unknown) })
 	loops, err := load.InParallel(ctx, batches(unknown), func(dirs []load.ItemDir) ([]storedLoop, error) {
-		return storedIn(p, dirs)
+		return storedIn(p, dirs, landings)
 	})
 	if err != nil {
 		return nil, err
 	}
 	sums, err := load.InParallel(ctx, batches(loops), func(loops []storedLoop) ([]V, error) {
 		sums := make([]V, 0, len(loops))
-		err := judgeLanded(ctx, p, loops, s.Reading, arrivals, func(v *load.View, files record.Files) {
+		err := readLanded(p, loops, s.Reading, func(v *load.View, files record.Files) {
 			sums = append(sums, s.Sum(v, files))
 		})
 		return sums, err
@@ -68,7 +72,7 @@ func (s Question[V]) Run(ctx context.Context, p *load.Project) ([]V, error) {
 		byDir[loop.in] = append(byDir[loop.in], sums[i])
 	}
 	for i := range unknown {
-		cache.Put(key(unknown[i]), byDir[&unknown[i]])
+		cache.Put(unknownKeys[i], byDir[&unknown[i]])
 	}
 	results := make([]V, 0, len(dirs))
 	for _, key := range keys {
@@ -78,31 +82,24 @@ func (s Question[V]) Run(ctx context.Context, p *load.Project) ([]V, error) {
 	return results, nil
 }
 
-// judgeLanded reads a batch of loops and visits the view of each. It calls arrivals only before it checks a signature.
-func judgeLanded(
-	ctx context.Context,
-	p *load.Project,
-	loops []storedLoop,
-	read Reading,
-	arrivals func() error,
-	visit func(*load.View, record.Files),
-) error {
+// readLanded reads a batch of loops and visits the view of each.
+func readLanded(p *load.Project, loops []storedLoop, read Reading, visit func(*load.View, record.Files)) error {
 	merges, err := readMerges(p, loops)
 	if err != nil {
 		return err
 	}
-	trusted := func(i int) bool { return read.OfAccepted != nil && merges[i] != nil && merges[i].Accepted }
+	proven := func(i int) bool {
+		return read.OfAccepted != nil && loops[i].landing != nil && loops[i].landing.Standing.Passes()
+	}
 	listings := make([]gitstate.Listing, len(loops))
 	for i := range loops {
 		// A listing is garbage once its batch is done.
 		listings[i], loops[i].records = loops[i].records, nil
-		if trusted(i) {
-			maps.DeleteFunc(listings[i], func(name string, _ record.ObjectID) bool { return !read.OfAccepted(name) })
-		}
 	}
+	unwanted := func(i int, name string) bool { return proven(i) && !read.OfAccepted(name) }
 	files, err := p.Repo.ReadAll(listings, func(i int, name string) bool {
 		decides := name != record.FileGraphState && load.DecidesState(verdict.LandedLoop, listings[i], name)
-		return decides || read.Also != nil && read.Also(name)
+		return !unwanted(i, name) && (decides || read.Also != nil && read.Also(name))
 	})
 	if err != nil {
 		return err
@@ -112,16 +109,10 @@ func judgeLanded(
 		if load.IsImported(listings[i]) {
 			l.Subject = verdict.ImportedLoop
 		}
-		verify := func(decisions []*record.Decision) ([]verdict.Signature, error) {
-			if trusted(i) {
-				return slices.Repeat([]verdict.Signature{{Valid: true}}, len(decisions)), nil
-			}
-			if err := arrivals(); err != nil {
-				return nil, err
-			}
-			return p.VerifyLanded(ctx, loop.id, loop.in.Arrival, decisions)
-		}
-		v, err := l.LoadStored(load.Stored{Records: listings[i], Files: files[i], Report: merges[i], Verify: verify})
+		maps.DeleteFunc(files[i], func(name string, _ []byte) bool { return unwanted(i, name) })
+		v, err := l.LoadStored(load.Stored{
+			Records: listings[i], Files: files[i], Report: merges[i], Landing: loop.landing, Proven: proven(i),
+		})
 		if err != nil {
 			return err
 		}

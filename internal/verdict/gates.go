@@ -22,26 +22,10 @@ func (s *Snapshot) Row(g Gate) *record.GateResult {
 	switch {
 	case row == nil || row.Definition != g.Digest:
 		return nil
-	case s.Squashed:
-		// A squash, like a merge, may sit on a newer base than the gates saw.
-		// Its change must still be the very one that was accepted.
-		if row.Inputs != "" || row.Tree == s.gatedTree() {
-			return row
-		}
 	case row.Tree == s.Tree, g.InputsDigest != "" && row.Inputs == g.InputsDigest:
 		return row
 	}
 	return nil
-}
-
-// gatedTree is the tree that the gates with no inputs of their own ran on.
-func (s *Snapshot) gatedTree() record.Digest {
-	for _, g := range slices.Backward(s.Gates) {
-		if row := s.Bundle.Gates.Row(g.ID); row != nil && row.Inputs == "" {
-			return row.Tree
-		}
-	}
-	return s.Tree
 }
 
 // RecordedGate returns a gate as its row describes it, for a loop that today's policy never judged.

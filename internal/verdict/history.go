@@ -53,26 +53,39 @@ func Successors(b *record.Bundle) string {
 	return "loops that it does not name"
 }
 
-// fromHistory gives the position of a loop that has no branch, from the walk over what it recorded.
+// fromHistory gives the position of a loop that has no branch. For a landed one, only its landing decides.
 func fromHistory(p position, s *Snapshot) position {
-	if s.Subject == ReportedLoop {
+	r, landing := s.Report, s.Landing
+	switch {
+	case s.Subject == ReportedLoop:
 		return onlyReported(p, s)
+	case landing == nil && r != nil && s.ID.OtherRepo() != "":
+		// Its commits are in another repository, so its report is all there is.
+		landing = &Landing{Standing: Reported}
+		if !r.Accepted {
+			landing = &Landing{Standing: Forced, Reason: r.Merge.Reason}
+		}
 	}
-	target, accepted := s.Target, p.Status == Pass
-	// The writer of a merge's report saw the content and the policy of its day.
-	if r := s.Report; r != nil {
-		target, accepted = r.Target, r.Accepted
+	target := s.Target
+	if r != nil {
+		target = r.Target
 		note := fmt.Sprintf("reported: merged by %s on %s", r.Merge.By, r.Merge.At.Format(time.DateOnly))
-		if !accepted {
+		if !r.Accepted {
 			note += ", as a force: " + r.Merge.Reason
 		}
 		p.Notes = []string{note}
 	}
-	p.State, p.Node, p.Forced = record.Complete, NodeComplete, !accepted
+	p.State, p.Node = record.Complete, NodeComplete
 	p.answer = answer{Status: Pass, Reason: "landed on " + target}
-	if p.Forced {
-		p.Reason += " without being accepted"
+	switch {
+	case landing == nil:
+		p.Status, p.Reason = Held, "the commits of this clone do not show how it landed; fetch all of "+target
+	case landing.RevertedBy != "":
+		p.Status, p.Reason = Held, p.Reason+", and was reverted by commit "+landing.RevertedBy.Short()
+	case landing.Standing == Forced:
+		p.Reason += " without being accepted: " + landing.Reason
 	}
+	p.Forced = landing != nil && landing.Standing == Forced
 	return p
 }
 

@@ -49,6 +49,8 @@ type Landing struct {
 	Reason string
 	// Reverts is the loop that the change undoes.
 	Reverts record.LoopID
+	// RevertedBy is the later commit that took the loop out again, records and all.
+	RevertedBy record.ObjectID
 
 	// State and Node are where the loop stood as it landed. For a forced one,
 	// NeverPassed is what it went past, and Next the command that it was waiting for.
@@ -69,7 +71,9 @@ func OfLanding(s *Snapshot) Landing {
 		landing.Reverts = lineage.Reverts
 	}
 	if p.Status == Pass {
-		landing.By = []string{f.accept().By}
+		for _, d := range f.accepts() {
+			landing.By = append(landing.By, d.By)
+		}
 		return landing
 	}
 	landing.Standing, landing.Next = Forced, nextStep(p, s).Command
@@ -87,15 +91,16 @@ func OfLanding(s *Snapshot) Landing {
 
 // whyNotAccepted explains an accept that is on record and does not hold, or returns "".
 func (f *facts) whyNotAccepted(p position) string {
+	if len(f.accepts()) > 0 {
+		return ""
+	}
 	for _, d := range slices.Backward(f.decisions) {
 		switch {
-		case !d.is(record.TokenAccept):
+		case !d.accepts():
 		case d.void != nil:
 			return "the accept by " + d.By + " does not count: " + d.void.Error()
-		case f.accept() == nil:
-			return f.whatWentStale(p)
 		default:
-			return ""
+			return f.whatWentStale(p)
 		}
 	}
 	return ""

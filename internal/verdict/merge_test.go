@@ -34,9 +34,12 @@ func TestMerge(t *testing.T) {
 	reported := func(subject Subject, r record.Report) *Snapshot {
 		return acceptedLoop().as(subject).with(func(s *Snapshot) { s.Report = &r }).Snapshot
 	}
-	newBase := func(squashed bool) *Snapshot {
-		return acceptedLoop().with(func(s *Snapshot) { s.Tree, s.Squashed = "moved", squashed }).Snapshot
+	newBase := acceptedLoop().with(func(s *Snapshot) { s.Tree = "moved" }).Snapshot
+	landed := func(l Landing) *Snapshot {
+		return acceptedLoop().as(LandedLoop).with(func(s *Snapshot) { s.Landing = &l }).Snapshot
 	}
+	forcedInLedger := landed(Landing{Standing: Accepted})
+	forcedInLedger.Report = &record.Report{Target: "main", Merge: &record.Merge{}}
 	for _, c := range []struct {
 		name     string
 		snapshot *Snapshot
@@ -48,12 +51,13 @@ func TestMerge(t *testing.T) {
 		{"not accepted", readyLoop().Snapshot, Branch{}, Waiting, "nobody has accepted"},
 		{"an accept that nobody verified", acceptedLoop().with(func(s *Snapshot) { s.Signatures = nil }).Snapshot, Branch{}, Waiting, "nobody has accepted"},
 		{"on an unlanded loop", acceptedLoop().Snapshot, Branch{Under: []record.LoopID{"low/change"}}, Held, "sits on low/change"},
-		{"on a newer base", newBase(false), Branch{}, Owed, "not yet run"},
-		{"squashed onto a newer base", newBase(true), Branch{}, Pass, ""},
-		{"landed", acceptedLoop().as(LandedLoop).Snapshot, Branch{}, Pass, "landed on main"},
-		{"landed with no accept", readyLoop().as(LandedLoop).Snapshot, Branch{}, Held, "without being accepted"},
-		{"landed, with more commits", acceptedLoop().as(LandedLoop).Snapshot, Branch{Beyond: true}, Held, "gives no verdict"},
-		{"reported as a force", reported(LandedLoop, record.Report{Merge: &record.Merge{}}), Branch{}, Held, "without being accepted"},
+		{"on a newer base", newBase, Branch{}, Owed, "not yet run"},
+		{"landed", landed(Landing{Standing: Accepted}), Branch{}, Pass, "landed on main"},
+		{"landed as other content", landed(Landing{Standing: Forced}), Branch{}, Held, "without being accepted"},
+		{"landed, and reverted", landed(Landing{Standing: Accepted, RevertedBy: "abc"}), Branch{}, Held, "reverted by commit abc"},
+		{"landed, with more commits", landed(Landing{Standing: Accepted}), Branch{Beyond: true}, Held, "gives no verdict"},
+		{"landed, whatever the ledger says", forcedInLedger, Branch{}, Pass, "landed on main"},
+		{"landed only by the ledger's word", reported(LandedLoop, record.Report{Accepted: true, Merge: &record.Merge{}}), Branch{}, Held, "do not show how it landed"},
 		{"accepted only by the ledger's word", reported(ReportedLoop, record.Report{Accepted: true}), Branch{}, Held, "only the ledger"},
 		{"no change", bareChange(func(s *Snapshot) { s.Change = nil }), Branch{}, Pass, "no change"},
 		{"no change during a rebase", bareChange(func(s *Snapshot) { s.Change = nil }), Branch{Rebasing: "fix"}, Held, "a rebase"},

@@ -52,7 +52,8 @@ type Step struct {
 
 // nextStep returns the step that follows a position.
 func nextStep(p position, s *Snapshot) Step {
-	ended := p.State == record.Discontinued || p.State == record.Resolved || p.Imported && p.Command == ""
+	history := p.Imported && p.Command == "" || s.Subject == LandedLoop && p.State == record.Complete
+	ended := history || p.State == record.Discontinued || p.State == record.Resolved
 	if p.Status == Pass || ended {
 		return Step{}
 	}

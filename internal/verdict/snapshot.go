@@ -64,6 +64,8 @@ type Snapshot struct {
 	// Report is the ledger's report of a LandedLoop's merge, if it has one,
 	// or its last report of a ReportedLoop.
 	Report *record.Report
+	// Landing is the verdict that history gave a LandedLoop. It is nil if the commits do not show how it landed.
+	Landing *Landing
 	// Pull is set when a change with no loop is seen through its pull request.
 	Pull *PullRequest
 
@@ -84,8 +86,6 @@ type Snapshot struct {
 	Gates        []Gate
 	// Replayed has the digests of other changes, named by the records, whose replay on today's base is Change.
 	Replayed []record.Digest
-	// Squashed says that the head is one commit that brings the loop onto its target.
-	Squashed bool
 	// SameScripts lists changed package.json files whose scripts are as they were.
 	SameScripts []string
 	// Policy is what only policies read.

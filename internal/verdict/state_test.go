@@ -260,6 +260,7 @@ func TestALandedLoopIsForcedUnlessItWasAccepted(t *testing.T) {
 		forced bool
 	}{{readyLoop().decided(record.TokenAccept), false}, {readyLoop(), true}, {startedLoop(), true}} {
 		c.loop.Subject = LandedLoop
+		c.loop.Landing = new(OfLanding(c.loop.Snapshot))
 		if p := locate(
 			c.loop.Snapshot,
 		); p.State != record.Complete || p.Forced != c.forced ||

@@ -9,7 +9,8 @@
 //   - approval.go, decision.go: what counts as a person's approval, on either graph.
 //   - gates.go: which gate rows are current, and which are red.
 //   - finding.go, guard.go: what a person must clear first.
-//   - merge.go: Merge, which is what `check` and the hooks give.
+//   - merge.go: Merge, which is what `check` gives.
+//   - landing.go: the standing of a change that has landed, which is what `audit` and the hooks' guard give.
 //   - thread.go, attest.go, attest_item.go: how reviews and commands on a forge become decisions.
 //   - required.go: the status that the Action posts, on a pull request and in a merge queue.
 package verdict

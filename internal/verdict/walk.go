@@ -171,10 +171,13 @@ type NodeVerdict struct {
 func Nodes(s *Snapshot) []NodeVerdict { return derive(s).nodes() }
 
 // NeverPassed lists the nodes that do not pass once forces count for nothing,
-// an inner loop's included. For a reported merge, they are those of the report.
+// an inner loop's included. For a landed loop, they are those of its landing.
 func NeverPassed(s *Snapshot) []record.Unpassed {
 	if s.Subject == NoLoop || s.isImported() {
 		return nil
+	}
+	if s.Landing != nil {
+		return s.Landing.NeverPassed
 	}
 	if s.Subject == LandedLoop && s.Report != nil {
 		return s.Report.Merge.NeverPassed

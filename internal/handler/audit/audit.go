@@ -1,4 +1,4 @@
-// Package audit says what answers for each commit of a branch. It reads no checkout and no cache.
+// Package audit says what answers for each commit of a branch.
 package audit
 
 import (
@@ -62,13 +62,7 @@ func Run(ctx context.Context, b history.Branch, r Range) ([]output.Commit, error
 	}
 	results := make([]output.Commit, len(commits))
 	for i, c := range commits {
-		results[i] = output.Commit{
-			Commit: c.ID, Standing: c.Standing, Loop: c.Loop, By: append([]string{}, c.By...),
-			Reason: c.Reason, Reverts: c.Reverts,
-		}
-		if c.Source != c.ID && !c.Standing.Passes() {
-			results[i].Reason = fmt.Sprintf("it merges %s: %s", c.Source.Short(), c.Reason)
-		}
+		results[i] = result(c)
 		if c.Standing == verdict.Uncovered {
 			if err := describe(b.Repo, &results[i], loopOf); err != nil {
 				return nil, err
@@ -76,6 +70,17 @@ func Run(ctx context.Context, b history.Branch, r Range) ([]output.Commit, error
 		}
 	}
 	return results, nil
+}
+
+func result(c history.Commit) output.Commit {
+	r := output.Commit{
+		Commit: c.ID, Standing: c.Standing, Loop: c.Loop, By: append([]string{}, c.By...),
+		Reason: c.Reason, Reverts: c.Reverts,
+	}
+	if c.Source != c.ID && !c.Standing.Passes() {
+		r.Reason = fmt.Sprintf("it merges %s: %s", c.Source.Short(), c.Reason)
+	}
+	return r
 }
 
 // describe adds what an uncovered commit says of itself: its subject, and what git revert wrote. That decides nothing.

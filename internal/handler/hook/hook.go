@@ -45,7 +45,7 @@ func (h Hook) Unchecked(cause error) Advice {
 // stop. No hook runs a gate, uses the network or commits to a branch of the user's.
 func Run(ctx context.Context, repo *gitstate.Repo, opts load.Options, hook Hook, input io.Reader) (Advice, error) {
 	if hook == PrePush {
-		return Advice{}, prePush(ctx, repo, opts, input)
+		return prePush(ctx, repo, opts, input)
 	}
 	// With HEAD detached, git is replaying commits that were made before.
 	if repo.Branch == "" {
@@ -70,7 +70,7 @@ func Run(ctx context.Context, repo *gitstate.Repo, opts load.Options, hook Hook,
 	case !onDefault:
 		return Advice{}, nil
 	case hook == PreMergeCommit:
-		return Advice{}, guardMerge(ctx, p, nil)
+		return Advice{}, preMergeCommit(ctx, p)
 	}
 	before, err := repo.Resolve("ORIG_HEAD")
 	if errors.Is(err, gitstate.ErrNotFound) {
@@ -102,37 +102,44 @@ func preCommit(ctx context.Context, p *load.Project, onDefault bool) error {
 	return guardMerge(ctx, p, staged)
 }
 
-// guardMerge refuses the merge in hand if it brings an incomplete loop. A
-// squash has no other parent, so it is judged as what is staged.
+func preMergeCommit(ctx context.Context, p *load.Project) error {
+	heads, err := p.Repo.MergeHeads()
+	if len(heads) == 0 {
+		return err
+	}
+	staged, err := p.Repo.Staged(ctx, p.Head.Tip.ID)
+	if len(p.LoopsAdded(staged)) == 0 {
+		return err
+	}
+	return guardMerge(ctx, p, staged)
+}
+
+// guardMerge refuses the merge or the squash in hand if it would force a loop.
+// It judges the commit that git is about to make, so a resolved conflict counts.
 func guardMerge(ctx context.Context, p *load.Project, staged record.Change) error {
 	heads, err := p.Repo.MergeHeads()
 	if err != nil {
 		return err
 	}
+	var edit gitstate.Edit
+	edit.Apply(staged)
+	tree, err := p.Repo.WriteTree(ctx, p.Head.Tip.Tree, &edit)
+	if err != nil {
+		return err
+	}
+	merge, err := p.Repo.WriteScratchCommit(ctx, tree, append([]record.ObjectID{p.Head.Tip.ID}, heads...)...)
+	if err != nil {
+		return err
+	}
 	undo := "git merge --abort"
-	if len(heads) == 0 && len(staged) > 0 {
-		var edit gitstate.Edit
-		edit.Apply(staged)
-		tree, err := p.Repo.WriteTree(ctx, p.Head.Tip.Tree, &edit)
-		if err != nil {
-			return err
-		}
-		squash, err := p.Repo.WriteScratchCommit(ctx, tree, p.Head.Tip.ID)
-		if err != nil {
-			return err
-		}
-		heads, undo = append(heads, squash.ID), "git reset --merge"
+	if len(heads) == 0 {
+		undo = "git reset --merge"
 	}
-	for _, head := range heads {
-		err := landing.Guard(ctx, p, p.Head.Tip.ID, head, false)
-		if fault.KindOf(err) == fault.Held {
-			return fault.Heldf("%w\nUndo the merge with %s, or force it with git commit --no-verify.", err, undo)
-		}
-		if err != nil {
-			return err
-		}
+	_, err = landing.Guard(ctx, p, p.Head.Tip.ID, merge.ID, false)
+	if fault.KindOf(err) == fault.Held {
+		return fault.Heldf("%w\nUndo the merge with %s, or force it with git commit --no-verify.", err, undo)
 	}
-	return nil
+	return err
 }
 
 func postCommit(ctx context.Context, p *load.Project, onDefault bool) (Advice, error) {

@@ -17,11 +17,11 @@ import (
 
 // prePush reads git's lines of "<local ref> <local id> <remote ref> <remote id>",
 // and judges a push to the default branch. Every other push is a draft.
-func prePush(ctx context.Context, repo *gitstate.Repo, opts load.Options, input io.Reader) error {
+func prePush(ctx context.Context, repo *gitstate.Repo, opts load.Options, input io.Reader) (advice Advice, _ error) {
 	target, err := repo.DefaultBranch()
 	noDefault := errors.Is(err, gitstate.ErrNotFound)
 	if err != nil && !noDefault {
-		return err
+		return advice, err
 	}
 	lines := bufio.NewScanner(input)
 	for lines.Scan() {
@@ -31,7 +31,7 @@ func prePush(ctx context.Context, repo *gitstate.Repo, opts load.Options, input 
 		}
 		// The local ref is as the user typed it, and may hold spaces.
 		if len(fields) < 4 {
-			return fault.Usagef("pre-push reads git's list of refs on standard input, and %q is no line of it",
+			return advice, fault.Usagef("pre-push reads git's list of refs on standard input, and %q is no line of it",
 				lines.Text())
 		}
 		pushed, ref, before := fields[len(fields)-3], fields[len(fields)-2], fields[len(fields)-1]
@@ -43,28 +43,28 @@ func prePush(ctx context.Context, repo *gitstate.Repo, opts load.Options, input 
 		if tip, err := repo.Resolve(before); err == nil {
 			target.Tip = tip
 		} else if !errors.Is(err, gitstate.ErrNotFound) {
-			return err
+			return advice, err
 		}
 		opts.Default = &target
 		p, err := load.Open(repo, opts)
 		if err == nil {
-			err = guardPush(ctx, p, record.ObjectID(pushed))
+			advice.Notes, err = guardPush(ctx, p, record.ObjectID(pushed))
 		}
 		if err != nil && !isUnmanaged(err) {
-			const advice = "Push a draft to another branch, or force this with git push --no-verify."
-			return fmt.Errorf("%w\n%s", err, advice)
+			const next = "Push a draft to another branch, or force this with git push --no-verify."
+			return advice, fmt.Errorf("%w\n%s", err, next)
 		}
 	}
 	if err := lines.Err(); err != nil {
-		return fmt.Errorf("read git's list of refs: %w", err)
+		return advice, fmt.Errorf("read git's list of refs: %w", err)
 	}
-	return nil
+	return advice, nil
 }
 
-func guardPush(ctx context.Context, p *load.Project, pushed record.ObjectID) error {
+func guardPush(ctx context.Context, p *load.Project, pushed record.ObjectID) ([]string, error) {
 	local, err := p.Repo.Resolve(gitstate.Heads + p.Default.Name)
 	if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
-		return err
+		return nil, err
 	}
 	return landing.Guard(ctx, p, p.Default.Tip.ID, pushed, local.ID == pushed)
 }

@@ -1,52 +1,99 @@
-// Package landing judges the loops that a merge or a push would put on the default branch.
-//
-// Each loop gets the verdict that `check` gave on its own branch, so the work is to find that branch's head and base
-// again. A merge keeps both, and a squash or a fast-forward leaves the loops in a line:
-//
-//	base---a1---a2-----------M   head
-//	              \         /
-//	               b1-----b2
-//
-// The search goes back from head. M brings loop b, which is judged at b2 against M's first parent, a2. No merge
-// brings loop a, so it is judged at a2 against the commit that it was built on, here base.
+// Package landing is what the hooks ask of a merge or a push that moves the default branch.
+// The answers are those of package history, for commits that are not on the branch yet.
 package landing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/history"
+	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Guard refuses a move of the default branch that brings an incomplete
-// loop. mergedHere says that the commits are the local default branch's.
-func Guard(ctx context.Context, p *load.Project, from, to record.ObjectID, mergedHere bool) error {
-	f := &finder{Project: p, mergedHere: mergedHere}
-	views, err := f.list(ctx, from, to)
-	// An incomplete loop is the more useful answer, even if the search failed further back.
-	for _, v := range views {
-		if v.Status() != verdict.Pass {
-			return refusal(v, p.Default.Name)
+// Guard refuses a move of the default branch that would force a loop, and returns a note if it
+// brings uncovered commits. mergedHere says that the commits are the local default branch's.
+func Guard(ctx context.Context, p *load.Project, from, to record.ObjectID, mergedHere bool) ([]string, error) {
+	var book *ledger.Ledger
+	if mergedHere {
+		var err error
+		if book, err = p.Ledger(); err != nil {
+			return nil, err
 		}
 	}
-	return err
+	// What follows a fast-forward came with the loop, unless the hook saw it merged without.
+	trails := func(id record.LoopID, last record.ObjectID) bool { return book == nil || !notedAt(book, id, last) }
+	landings, err := incoming(ctx, p, from, to, trails)
+	if err != nil {
+		return nil, err
+	}
+	loops, err := unsettled(ctx, p, landings)
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range loops {
+		if l.Standing == verdict.Forced {
+			return nil, refusal(l, p.Default.Name)
+		}
+	}
+	var uncovered []string
+	for _, l := range landings {
+		if l.Standing != verdict.Uncovered {
+			continue
+		}
+		if l.Join != "" && len(loops) > 0 {
+			return nil, fault.Heldf("%s, which nobody accepted, so it cannot go on %s", l.Reason, p.Default.Name)
+		}
+		uncovered = append(uncovered, l.Head.Short())
+	}
+	if len(uncovered) == 0 {
+		return nil, nil
+	}
+	const format = "no loop covers commit %s; %s audit will call that uncovered"
+	return []string{fmt.Sprintf(format, phrase.List(uncovered), load.Program)}, nil
+}
+
+// notedAt reports whether the ledger has a loop's merge at a commit. A ledger that cannot be read has none.
+func notedAt(book *ledger.Ledger, id record.LoopID, commit record.ObjectID) bool {
+	report, _ := book.Standing(id)
+	return report != nil && report.Merge != nil && report.Merge.Commit == commit
+}
+
+// incoming judges what moving the default branch would bring. No hook asks the forge, so no approval there counts.
+func incoming(
+	ctx context.Context, p *load.Project, from, to record.ObjectID, trails func(record.LoopID, record.ObjectID) bool,
+) ([]history.Landing, error) {
+	return history.Branch{Repo: p.Repo, Name: p.Default.Name, Incoming: true, Trails: trails}.Landings(ctx, from, to)
+}
+
+// unsettled picks the landings of loops that no remote's default branch has yet.
+func unsettled(ctx context.Context, p *load.Project, landings []history.Landing) ([]history.Landing, error) {
+	loops := slices.DeleteFunc(slices.Clone(landings), func(l history.Landing) bool { return l.Loop == "" })
+	if len(loops) == 0 {
+		return nil, nil
+	}
+	trees, err := p.Repo.RemoteTrees(ctx, p.Default.Name)
+	for _, tree := range trees {
+		loops = slices.DeleteFunc(loops, func(l history.Landing) bool {
+			has, failure := p.Has(tree, l.Loop)
+			err = cmp.Or(err, failure)
+			return has
+		})
+	}
+	return loops, err
 }
 
 // refusal says why a loop cannot go on a branch, and what to do next.
-func refusal(v *load.View, branch string) error {
-	lines := []string{fmt.Sprintf("%s is %s, so it cannot go on %s", v.Snapshot.ID.Short(), v.State(), branch)}
-	if v.Status() != verdict.Owed {
-		lines[0] += ": " + v.Reason()
+func refusal(l history.Landing, branch string) error {
+	text := fmt.Sprintf("%s is %s, so it cannot go on %s: %s", l.Loop.Short(), l.State, branch, l.Reason)
+	if l.Next != "" {
+		text += "\nNext: " + l.Next
 	}
-	for _, note := range v.Notes {
-		lines = append(lines, "  note: "+note)
-	}
-	if v.Step().Command != "" {
-		lines = append(lines, "Next: "+v.Step().Command)
-	}
-	return fault.Heldf("%s", strings.Join(lines, "\n"))
+	return fault.Heldf("%s", text)
 }

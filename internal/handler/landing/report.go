@@ -2,12 +2,13 @@ package landing
 
 import (
 	"context"
-	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/share"
+	"github.com/git-pdca/gh-pdca/internal/history"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Report reports the loops that a local merge has just put on the default
@@ -17,39 +18,44 @@ func Report(ctx context.Context, p *load.Project, before record.ObjectID) ([]rec
 	if p.Head.Name != p.Default.Name {
 		return nil, nil
 	}
-	was := gitstate.Branch{Name: p.Default.Name}
-	var err error
-	if was.Tip, err = p.Repo.Commit(before); err != nil {
-		return nil, err
-	}
-	// A change cannot choose the judge of its own merge.
-	then, err := p.On(p.Head, was, was)
+	allCameTogether := func(record.LoopID, record.ObjectID) bool { return true }
+	landings, err := incoming(ctx, p, before, p.Head.Tip.ID, allCameTogether)
 	if err != nil {
 		return nil, err
 	}
-	f := &finder{Project: then}
-	views, err := f.list(ctx, before, p.Head.Tip.ID)
-	if err != nil {
-		return nil, err
-	}
-	if len(views) == 0 {
-		return nil, nil
-	}
-	by, err := p.Repo.Identity(ctx)
-	if err != nil {
+	if landings, err = unsettled(ctx, p, landings); err != nil {
 		return nil, err
 	}
 	var reports []record.Report
-	for _, v := range slices.DeleteFunc(views, func(v *load.View) bool { return !share.Reportable(v) }) {
-		report, err := share.Describe(v, record.ByCLI)
+	for _, l := range landings {
+		report, err := note(ctx, p, l)
 		if err != nil {
-			return nil, err
-		}
-		share.MarkMerged(v, &report, record.Note{By: by, At: report.At}, p.Head.Tip)
-		if err := share.Add(ctx, p, report, v.Records); err != nil {
 			return nil, err
 		}
 		reports = append(reports, report)
 	}
 	return reports, nil
+}
+
+// note puts one landing in the ledger.
+func note(ctx context.Context, p *load.Project, l history.Landing) (report record.Report, _ error) {
+	commits, err := p.Repo.Commits([]record.ObjectID{l.Base, l.Head})
+	if err != nil {
+		return report, err
+	}
+	base, head := gitstate.Branch{Name: p.Default.Name, Tip: commits[0]}, gitstate.Branch{Tip: commits[1]}
+	v, err := p.Handle(verdict.OpenLoop, l.Loop, head, base, base.Tip).Load(ctx)
+	if err != nil {
+		return report, err
+	}
+	if report, err = share.Describe(v, record.ByCLI); err != nil {
+		return report, err
+	}
+	by, err := p.Repo.Identity(ctx)
+	if err != nil {
+		return report, err
+	}
+	report.State, report.Node, report.Reason, report.Accepted = l.State, l.Node, l.Reason, l.Standing.Passes()
+	share.MarkMerged(&report, record.Note{By: by, At: report.At}, p.Head.Tip, l.NeverPassed)
+	return report, share.Add(ctx, p, report, v.Records)
 }

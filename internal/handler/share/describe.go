@@ -51,21 +51,21 @@ func Describe(v *load.View, by record.Reporter) (record.Report, error) {
 	if err != nil {
 		return r, err
 	}
-	MarkMerged(v, &r, record.Note{By: pull.MergedBy.Login, At: pull.MergedAt}, merge)
+	MarkMerged(&r, record.Note{By: pull.MergedBy.Login, At: pull.MergedAt}, merge, verdict.NeverPassed(s))
 	return r, nil
 }
 
 // MarkMerged makes r the report of a merge: a force, unless the loop was accepted.
-func MarkMerged(v *load.View, r *record.Report, who record.Note, merge gitstate.Commit) {
+func MarkMerged(r *record.Report, who record.Note, merge gitstate.Commit, neverPassed []record.Unpassed) {
 	r.Event, r.Merge = record.EventMerged, &record.Merge{Note: who, Commit: merge.ID}
 	if r.Accepted {
 		return
 	}
 	said := strings.TrimSpace(merge.Message)
-	r.Merge.Reason = fmt.Sprintf("%s; the merge says %.1000q", v.Reason(), said)
-	r.Merge.NeverPassed = verdict.NeverPassed(v.Snapshot)
+	r.Merge.Reason = fmt.Sprintf("%s; the merge says %.1000q", r.Reason, said)
+	r.Merge.NeverPassed = neverPassed
 	if len(r.Merge.NeverPassed) == 0 {
-		r.Merge.NeverPassed = []record.Unpassed{{Node: r.Node, Reason: v.Reason()}}
+		r.Merge.NeverPassed = []record.Unpassed{{Node: r.Node, Reason: r.Reason}}
 	}
 }
 

@@ -99,6 +99,10 @@ function draw(fresh) {
   paged($('held'), held, 3, heldRow, '');
   paged($('signals'), data.act.signals, 5, signalRow, 'Nothing has recurred.');
   $('trends-note').textContent = data.act.totals.loops ? `${count(data.act.totals.loops, 'ended loop')}, by ${data.act.interval}` : '';
+  const uncovered = data.act.uncovered;
+  $('uncovered').hidden = !uncovered.length;
+  $('uncovered').textContent = uncovered.length ?
+    `${count(uncovered.length, 'uncovered commit')} landed with no loop, the latest ${uncovered[0].slice(0, 10)}. See ${data.program} audit.` : '';
   $('trends').replaceChildren(...trends(data.act));
   $('items-section').hidden = !data.items.length;
   paged($('items'), data.items, 3, itemCard, '');
