@@ -13,13 +13,15 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/secret"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // decide sets the status: the one that verdict requires, or that of the error which left us without a view.
 func (v *answer) decide() {
 	if v.view == nil {
-		v.state, v.reason = forge.Failure, v.err.Error()
+		// The reason is posted, and an error may quote a URL or a header.
+		v.state, v.reason = forge.Failure, secret.Set{}.Mask(v.err.Error())
 		if fault.KindOf(v.err) == fault.Infra {
 			v.state = forge.Errored
 		}
