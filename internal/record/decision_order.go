@@ -66,7 +66,8 @@ func (o Order) placeChain(decisions []*Decision) map[Digest]int {
 		place.Depth, place.Adrift = i+1, d.Previous != chain
 		depths[place.Hash] = place.Depth
 		if place.Adrift {
-			chain, latest = NewFields("chain").Add(string(chain), string(place.Hash)).Digest(), append(latest, place.Hash)
+			chain = NewFields("chain").Add(string(chain), string(place.Hash)).Digest()
+			latest = append(latest, place.Hash)
 			continue
 		}
 		o.after[place.Hash] = latest

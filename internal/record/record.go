@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// Format is the bundle format that this build writes. It reads every one from FirstFormat on.
-	Format      = 2
+	// Format is the bundle format that this build writes.
+	Format = 2
+	// FirstFormat is the oldest one that it reads.
 	FirstFormat = 1
 	// MaxSize bounds a record file.
 	MaxSize = 16 << 20

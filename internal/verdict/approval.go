@@ -60,7 +60,8 @@ func (ds decisions) overtaken(approval decision) bool {
 
 // accepts returns each person's last accept that stands for a PR loop's content.
 func (f *facts) accepts() decisions {
-	return lastOfEach(f.Config.Approval, f.yeses(question{content: f.Binding, isYes: decision.accepts, withReviews: true}))
+	standing := f.yeses(question{content: f.Binding, isYes: decision.accepts, withReviews: true})
+	return lastOfEach(f.Config.Approval, standing)
 }
 
 func (d decision) accepts() bool { return d.is(record.TokenAccept) }

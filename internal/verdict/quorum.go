@@ -143,7 +143,7 @@ func (f *facts) awaitAccepts() string {
 	accepts := f.accepts()
 	needed := strings.Join(f.stillNeeded(accepts), ", and ")
 	if _, doubt := headcount(f.Config.Approval, accepts); doubt {
-		f.remark("a signer and a login may be one person, and count once until approval.logins ties either to its other name")
+		f.remark("a signer and a login may be one person, and count once until approval.logins says who they are")
 	}
 	if len(accepts) > 0 {
 		names := make([]string, len(accepts))

@@ -43,6 +43,6 @@ func (v Verdict) heldUntilPulled(s *Snapshot, b Branch) Verdict {
 	if merge(&head, b).Status() == Pass {
 		return v
 	}
-	reason := fmt.Sprintf("it is accepted on %s, and a merge of this branch would land without that record", s.Remote.Name)
+	reason := "it is accepted on " + s.Remote.Name + ", and a merge of this branch would land without that record"
 	return v.held(reason, "Pull the decisions.", "git pull")
 }
