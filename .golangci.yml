@@ -115,12 +115,14 @@ linters:
             - {pkg: github.com/git-pdca/gh-pdca/internal/drive, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/hosted, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/survey, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/history, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/newloop, desc: calls go down only}
         load:
           files:
             - "**/internal/load/**"
             - "**/internal/hosted/**"
             - "**/internal/survey/**"
+            - "**/internal/history/**"
             - "**/internal/newloop/**"
             - "!$test"
           deny:
@@ -131,6 +133,7 @@ linters:
             - "**/internal/drive/**"
             - "**/internal/hosted/**"
             - "**/internal/survey/**"
+            - "**/internal/history/**"
             - "**/internal/newloop/**"
             - "**/internal/gitstate/**"
             - "**/internal/ledger/**"
@@ -157,6 +160,7 @@ linters:
             - "**/internal/drive/**"
             - "**/internal/hosted/**"
             - "**/internal/survey/**"
+            - "**/internal/history/**"
             - "**/internal/newloop/**"
             - "**/internal/gitstate/**"
             - "**/internal/ledger/**"

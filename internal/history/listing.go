@@ -96,7 +96,12 @@ func stillSound(before kept, merges mergeCommits) []Landing {
 }
 
 func (w *walk) listing(landings []Landing, reports mergeCommits) *Listing {
-	l := &Listing{Landings: landings, Merges: w.reported, reports: reports, byLoop: make(map[record.LoopID]*Landing, len(landings))}
+	l := &Listing{
+		Landings: landings,
+		Merges:   w.reported,
+		reports:  reports,
+		byLoop:   make(map[record.LoopID]*Landing, len(landings)),
+	}
 	for i, landing := range slices.Backward(landings) {
 		if landing.Loop != "" {
 			l.byLoop[landing.Loop] = &landings[i]

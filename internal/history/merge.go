@@ -139,7 +139,7 @@ func (w *walk) squashOfMany(s gitstate.Step, root string, brought []record.LoopI
 			return err
 		}
 		if !matched {
-			l.Landing = l.Overruled("one commit brings several loops, so none is what was accepted; land them one at a time")
+			l.Landing = l.Overruled("one commit brings several loops; land them one at a time")
 		}
 		l.Join = s.ID
 		w.add(l, in, s.ID)

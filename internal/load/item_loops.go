@@ -75,7 +75,7 @@ func reportedLoops(l *Loop, s *verdict.Snapshot) (map[record.LoopID]record.Inner
 	return loops, nil
 }
 
-// addLandedLoops judges, by the target's commits, the item's PR loops that the target has or that are reported as merged.
+// addLandedLoops judges by the commits each of the item's PR loops that is on the target, or reported as merged.
 // Only for a loop of another repository is the ledger's word all there is.
 func addLandedLoops(ctx context.Context, l *Loop, loops map[record.LoopID]record.InnerLoop) error {
 	landed, err := loopsBelow(l, l.Target.Tip.Tree)

@@ -30,7 +30,13 @@ func storedIn(p *load.Project, dirs []load.ItemDir, landings *history.Listing) (
 	)
 	merges, byForge := map[record.LoopID]record.ObjectID{}, map[record.LoopID]bool{}
 	add := func(id record.LoopID, in int, tree record.ObjectID) {
-		loop := storedLoop{id: id, in: &dirs[in], landing: landings.Of(id), merge: merges[id], records: gitstate.Listing{}}
+		loop := storedLoop{
+			id:      id,
+			in:      &dirs[in],
+			landing: landings.Of(id),
+			merge:   merges[id],
+			records: gitstate.Listing{},
+		}
 		loops, trees = append(loops, loop), append(trees, tree)
 	}
 	items := make([]record.ObjectID, len(dirs))

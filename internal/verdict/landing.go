@@ -173,7 +173,7 @@ func OfLoose(c Loose) Landing {
 	case c.Unfinished && enrolsOnly(c.Change):
 		return Landing{Standing: Exempt, Reason: "it sets up the first signers"}
 	case c.Item != "" && onlyOfItem(c):
-		return Landing{Standing: Exempt, Reason: "it holds only documents and records of the work item " + string(c.Item)}
+		return Landing{Standing: Exempt, Reason: "it holds only the documents and records of " + string(c.Item)}
 	}
 	if reason := exemption(s); reason != "" {
 		return Landing{Standing: Exempt, Reason: reason}
