@@ -120,7 +120,8 @@ func (b *blobs) closest(file candidate, among []candidate) (candidate, error) {
 	if file.ID == emptyBlob {
 		return candidate{}, nil
 	}
-	if same := slices.DeleteFunc(slices.Clone(among), func(c candidate) bool { return c.ID != file.ID }); len(same) > 0 {
+	same := slices.DeleteFunc(slices.Clone(among), func(c candidate) bool { return c.ID != file.ID })
+	if len(same) > 0 {
 		among = same
 	}
 	var best candidate

@@ -22,7 +22,9 @@ type rebase struct {
 func randomBody(r *rand.Rand, indent int) string {
 	var body strings.Builder
 	for range r.IntN(5) {
-		body.WriteString(strings.Repeat(" ", indent) + []string{"}\n", "\n", "return\n", "if x {\n", "x++\n"}[r.IntN(5)])
+		body.WriteString(
+			strings.Repeat(" ", indent) + []string{"}\n", "\n", "return\n", "if x {\n", "x++\n"}[r.IntN(5)],
+		)
 	}
 	return body.String()
 }
