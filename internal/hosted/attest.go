@@ -61,7 +61,7 @@ type witness struct {
 // examine reads the facts that verdict needs about a statement, and no more.
 func (w witness) examine(ctx context.Context, st verdict.Statement) (seen verdict.Witnessed, err error) {
 	seen.Statement = st
-	if !seen.NeedsContent() {
+	if !seen.NeedsContent(w.view.Snapshot) {
 		return seen, nil
 	}
 	commit, err := w.commitOf(st)

@@ -31,7 +31,11 @@ type Content struct {
 }
 
 // NeedsContent reports whether the statement leaves it to Then to say what it is about.
-func (w Witnessed) NeedsContent() bool { return w.Token != record.TokenDiscontinue && w.Seal == "" }
+// A seal that no record explains may be that of the head of its time, before a replay.
+func (w Witnessed) NeedsContent(s *Snapshot) bool {
+	_, known := s.sealed(w.names)
+	return w.Token != record.TokenDiscontinue && !known
+}
 
 func (st Statement) names(seal record.Seal) bool { return st.Seal == seal }
 
