@@ -28,12 +28,12 @@ func pushRuns(ctx context.Context, pull *load.Pull) ([]forge.Run, error) {
 //	    ^
 //	    a review, which GitHub now says is of M
 func (w witness) commitOf(st verdict.Statement) (record.ObjectID, error) {
-	if st.Commit == "" && st.Grants() {
+	if st.Commit == "" && st.Seal == "" && st.Grants() {
 		return "", nil
 	}
 	runs, err := w.runs()
-	if errors.Is(err, forge.ErrForbidden) && st.Commit != "" {
-		return st.Commit, nil // A token need not read runs to count reviews.
+	if errors.Is(err, forge.ErrForbidden) && (st.Commit != "" || st.Seal != "") {
+		return st.Commit, nil // A token need not read runs to count reviews and seals.
 	}
 	if err != nil {
 		return "", err
