@@ -33,6 +33,10 @@ type Forge interface {
 	CanWrite(ctx context.Context, login string) (bool, error)
 	// RequiredChecks lists the checks that must pass before a merge into a branch.
 	RequiredChecks(ctx context.Context, branch string) ([]string, error)
+	// PushRules names the rules that could refuse a plain push to a branch, which need not exist.
+	PushRules(ctx context.Context, branch string) ([]string, error)
+	// WorkflowEnabled reports whether the workflow in a file may run. Its error is ErrNotFound if the forge knows none.
+	WorkflowEnabled(ctx context.Context, file string) (bool, error)
 	// Protect makes LoopContext a required check on the default branch.
 	// Admins may bypass it in a pull request, which is how a broken policy is repaired.
 	Protect(ctx context.Context) error

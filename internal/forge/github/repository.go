@@ -38,19 +38,74 @@ type requiredCheck struct {
 	Context string `json:"context"`
 }
 
-// RequiredChecks lists the checks that active rulesets require on a branch.
+// rules lists the rules of the active rulesets that cover a branch.
+func (c *Client) rules(ctx context.Context, branch string) ([]rule, error) {
+	all, err := pages[[]rule](ctx, c, c.url("/rules/branches/%s", url.PathEscape(branch)), nil)
+	return slices.Concat(all...), err
+}
+
+// protection is what anyone who can read is told of a branch's classic protection.
+type protection struct {
+	Enabled bool `json:"enabled"`
+	Checks  struct {
+		Level    string   `json:"enforcement_level"`
+		Contexts []string `json:"contexts"`
+	} `json:"required_status_checks"`
+}
+
+// protection is the zero value for a branch that does not exist.
+func (c *Client) protection(ctx context.Context, branch string) (protection, error) {
+	type answer struct{ Protection protection }
+	found, err := send[answer](ctx, c, get(c.url("/branches/%s", url.PathEscape(branch))))
+	if errors.Is(err, forge.ErrNotFound) {
+		return protection{}, nil
+	}
+	if err != nil {
+		return protection{}, err
+	}
+	return found.Protection, nil
+}
+
+// RequiredChecks lists the checks that rulesets and classic protection require on a branch.
 func (c *Client) RequiredChecks(ctx context.Context, branch string) ([]string, error) {
-	rules, err := pages[[]rule](ctx, c, c.url("/rules/branches/%s", url.PathEscape(branch)), nil)
+	rules, err := c.rules(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	classic, err := c.protection(ctx, branch)
 	if err != nil {
 		return nil, err
 	}
 	var names []string
-	for _, r := range slices.Concat(rules...) {
-		if r.Type != requiredChecksRule {
-			continue
-		}
+	if classic.Checks.Level != "off" {
+		names = classic.Checks.Contexts
+	}
+	for _, r := range rules {
 		for _, check := range r.Parameters.Checks {
 			names = append(names, check.Context)
+		}
+	}
+	return names, nil
+}
+
+// PushRules implements forge.Forge.
+func (c *Client) PushRules(ctx context.Context, branch string) ([]string, error) {
+	rules, err := c.rules(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	classic, err := c.protection(ctx, branch)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	if classic.Enabled {
+		names = append(names, "branch protection")
+	}
+	for _, r := range rules {
+		harmless := r.Type == "deletion" || r.Type == "non_fast_forward" || r.Type == "copilot_code_review"
+		if !harmless && !slices.Contains(names, r.Type) {
+			names = append(names, r.Type)
 		}
 	}
 	return names, nil

@@ -39,6 +39,16 @@ func (c *Client) Runs(ctx context.Context, filter forge.RunFilter) ([]forge.Run,
 	return plainAll(first.Runs), nil
 }
 
+// WorkflowEnabled implements forge.Forge.
+func (c *Client) WorkflowEnabled(ctx context.Context, file string) (bool, error) {
+	type answer struct{ State string }
+	workflow, err := send[answer](ctx, c, get(c.url("/actions/workflows/%s", url.PathEscape(path.Base(file)))))
+	if err != nil {
+		return false, err
+	}
+	return workflow.State == "active", nil
+}
+
 // Run reads one run. The error is forge.ErrNotFound once it has expired.
 func (c *Client) Run(ctx context.Context, number int64) (*forge.Run, error) {
 	return one[runJSON](ctx, c, get(c.url("/actions/runs/%d", number)))

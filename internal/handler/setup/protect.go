@@ -9,9 +9,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
-	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // Protect makes pdca/loop a required check on the default branch, unless it is
@@ -29,18 +27,11 @@ func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
 		return false, nil
 	}
 	// With nothing to post the status, nothing could be merged, the workflows included.
-	if err := p.Repo.Fetch(ctx, gitstate.OriginName, gitstate.Tracking(p.Default.Name)); err != nil {
-		return false, err
-	}
-	pushed, err := p.Repo.FindBranch(p.Default.Name, gitstate.Origin)
+	found, err := pushedWorkflows(ctx, p)
 	if err != nil {
 		return false, err
 	}
-	has, err := postsStatus(p, pushed.Tip.Tree)
-	if err != nil {
-		return false, err
-	}
-	if !has {
+	if found.verdict == "" {
 		return false, fault.Heldf(
 			"no ruleset was made, because no workflow on origin/%s posts %s yet; "+
 				"get the commit of git pdca init --action there, then run git pdca init --protect",
@@ -61,62 +52,4 @@ func isRequired(ctx context.Context, p *load.Project, host forge.Forge) (bool, e
 		checks,
 		func(name string) bool { return strings.EqualFold(name, forge.LoopContext) },
 	), err
-}
-
-// postsStatus reports whether a tree has a workflow that mentions pdca.
-func postsStatus(p *load.Project, tree record.ObjectID) (found bool, err error) {
-	var workflows []record.ObjectID
-	err = p.Repo.Walk(tree, ".github/workflows", func(_ string, e gitstate.Entry) bool {
-		if e.Mode == record.ModeFile {
-			workflows = append(workflows, e.ID)
-		}
-		return false
-	})
-	err = errors.Join(err, p.Repo.Blobs(workflows, record.MaxSize, func(_ int, data []byte) {
-		found = found || strings.Contains(string(data), "pdca")
-	}))
-	return found, err
-}
-
-// DiagnoseGitHub says whether GitHub blocks a merge until the loop is complete.
-// It says nothing of a repository that is not there.
-func DiagnoseGitHub(ctx context.Context, p *load.Project) []Diagnosis {
-	weak := func(detail, fix string) []Diagnosis {
-		return []Diagnosis{{Name: "github", Health: Weak, Detail: detail, Fix: fix}}
-	}
-	host, err := p.Forge(ctx)
-	if errors.Is(err, forge.ErrNoHost) {
-		return nil
-	}
-	var required, posts bool
-	if err == nil {
-		required, err = isRequired(ctx, p, host)
-	}
-	if err == nil {
-		posts, err = postsStatus(p, p.Default.Tip.Tree)
-	}
-	const addAction = "git pdca init --action OWNER/REPO@REF"
-	switch {
-	case err != nil:
-		return weak("the ruleset was not checked: "+err.Error(), "")
-	case required && !posts:
-		return []Diagnosis{
-			{
-				Name:   "github",
-				Health: Broken,
-				Detail: forge.LoopContext + " is required, and no workflow posts it",
-				Fix:    addAction,
-			},
-		}
-	case !posts:
-		return weak("no workflow on "+p.Default.Label()+" posts "+forge.LoopContext, addAction)
-	case !required:
-		return weak(
-			"no ruleset requires "+forge.LoopContext+", so an incomplete loop can be merged",
-			"git pdca init --protect",
-		)
-	}
-	return []Diagnosis{
-		{Name: "github", Health: Healthy, Detail: "a ruleset requires " + forge.LoopContext + " on " + p.Default.Name},
-	}
 }

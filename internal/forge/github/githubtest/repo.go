@@ -35,6 +35,12 @@ type Repo struct {
 	// lagged is all that a filtered listing knows of the runs, while lagging is set.
 	lagged              []*run
 	lagging, holdsForks bool
+	// disabled names the file of a workflow that was turned off.
+	disabled string
+	// classic says that the required checks are branch protection's, and not a ruleset's.
+	classic bool
+	// allRuled says that a ruleset wants signed commits on every branch.
+	allRuled bool
 }
 
 type status struct {
@@ -132,8 +138,18 @@ func (r *Repo) require(checks []string) error {
 	return r.refusePushes("update", `[ "$1" != refs/heads/`+DefaultBranch+` ]`)
 }
 
-// RuleAllBranches adds a ruleset on every branch that no push meets, such as one that wants signed commits.
-func (r *Repo) RuleAllBranches() { r.hub.must(r.refusePushes("pre-receive", "false")) }
+// RuleAllBranches adds a ruleset that wants signed commits on every branch, which no push has.
+func (r *Repo) RuleAllBranches() {
+	defer r.hub.lock()()
+	r.allRuled = true
+	r.hub.must(r.refusePushes("pre-receive", "false"))
+}
+
+// UseClassicProtection moves the required checks from a ruleset to branch protection.
+func (r *Repo) UseClassicProtection() {
+	defer r.hub.lock()()
+	r.classic = true
+}
 
 // refusePushes installs a hook that refuses as a ruleset does, unless a shell command succeeds.
 func (r *Repo) refusePushes(hook, unless string) error {

@@ -38,8 +38,10 @@ func routes() []route {
 		{"GET /commits/{ref}/check-runs", Read, "checks:read", 200, listCheckRuns},
 		{"GET /actions/runs", Read, "actions:read", 200, listRuns},
 		{"GET /actions/workflows/{workflow_id}/runs", Read, "actions:read", 200, listRuns},
+		{"GET /actions/workflows/{workflow_id}", Read, "actions:read", 200, getWorkflow},
 		{"GET /actions/runs/{run_id}", Read, "actions:read", 200, onRun(getRun)},
 		{"POST /actions/runs/{run_id}/rerun", Write, "actions:write", 201, onRun(rerun)},
+		{"GET /branches/{branch}", Read, "contents:read", 200, getBranch},
 		{"GET /rules/branches/{branch}", Read, "", 200, listRules},
 		{"POST /rulesets", Admin, "administration:write", 201, createRuleset},
 	}

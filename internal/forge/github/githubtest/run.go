@@ -114,3 +114,9 @@ func (r *Repo) Expire() {
 	r.runs, r.lagged = nil, nil
 	clear(r.statuses)
 }
+
+// Disable turns off the workflow in a file of this name, and turns on any other.
+func (r *Repo) Disable(name string) {
+	defer r.hub.lock()()
+	r.disabled = name
+}

@@ -32,6 +32,8 @@ import (
 //	github runs hold|release          make the runs of forks wait for a maintainer, or no longer
 //	github runs lag|crowd|expire      freeze filtered listings, fill a page, or delete runs and statuses
 //	github rule-all-branches          add a ruleset that refuses every push
+//	github classic                    protect main the classic way, in place of a ruleset
+//	github disable [FILE]             turn off one workflow, or none
 //	github delete-branch BRANCH
 //	github fail 'METHOD /path' STATUS [TIMES] | mend
 //	github meanwhile 'METHOD /path' ARG...  run git in the bare repository just before that request
@@ -110,6 +112,10 @@ func Script(ts *testscript.TestScript, neg bool, args []string) {
 		}[arg(1)]()
 	case "rule-all-branches":
 		s.repo.RuleAllBranches()
+	case "classic":
+		s.repo.UseClassicProtection()
+	case "disable":
+		s.repo.Disable(arg(1))
 	case "delete-branch":
 		s.repo.DeleteBranch(arg(1))
 	case "fail":

@@ -54,13 +54,39 @@ func listRules(r *request) (reply, error) {
 	for _, name := range r.repo.required {
 		checks = append(checks, object{"context": name})
 	}
-	if len(checks) > 0 && r.PathValue("branch") == DefaultBranch {
+	if r.repo.allRuled {
+		rules = append(rules, object{"type": "required_signatures"})
+	}
+	if len(checks) > 0 && r.PathValue("branch") == DefaultBranch && !r.repo.classic {
 		rules = append(rules, object{
 			"type":       "required_status_checks",
 			"parameters": object{"strict_required_status_checks_policy": false, "required_status_checks": checks},
 		})
 	}
 	return rules, nil
+}
+
+func getBranch(r *request) (reply, error) {
+	name, address := r.PathValue("branch"), r.repo.url()
+	tip := r.repo.tip("refs/heads/" + name)
+	if tip == "" {
+		return nil, errNotFound
+	}
+	protected := r.repo.classic && name == DefaultBranch
+	checks := object{"enforcement_level": "off", "contexts": []string{}, "checks": objects{}}
+	if protected {
+		checks["enforcement_level"], checks["contexts"] = "non_admins", append([]string{}, r.repo.required...)
+	}
+	inner := object{"url": address, "message": "", "comment_count": 0, "tree": object{"sha": tip, "url": address}}
+	commit := object{"sha": tip, "commit": inner.with(nil, "author committer"), "parents": objects{}}
+	return object{
+		"name":           name,
+		"commit":         commit.with(nil, "author committer").resource(r.repo.stamp, address, "comments"),
+		"protected":      protected,
+		"protection":     object{"enabled": protected, "required_status_checks": checks},
+		"protection_url": address,
+		"_links":         object{}.with(address, "html self"),
+	}, nil
 }
 
 func createRuleset(r *request) (reply, error) {

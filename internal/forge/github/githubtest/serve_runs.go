@@ -45,3 +45,17 @@ func rerun(_ *request, run *run) (reply, error) {
 	run.Conclusion, run.again = forge.Unfinished, true
 	return object{}, nil
 }
+
+// getWorkflow knows the workflows of the default branch.
+func getWorkflow(r *request) (reply, error) {
+	name := r.PathValue("workflow_id")
+	file := ".github/workflows/" + name
+	if _, err := git(r.repo.Dir, "cat-file", "-e", DefaultBranch+":"+file); err != nil {
+		return nil, errNotFound
+	}
+	state := "active"
+	if name == r.repo.disabled {
+		state = "disabled_manually"
+	}
+	return object{"name": name, "path": file, "state": state}.resource(r.repo.stamp, r.repo.url(), "badge"), nil
+}
