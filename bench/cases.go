@@ -5,6 +5,7 @@ var cases = map[string]func(*bench){
 	"act":             study,
 	"action":          actionCost,
 	"audit":           auditHistory,
+	"deciders":        deciders,
 	"extensions":      extensions,
 	"growth":          func(b *bench) { b.grow(loopRows, nil) },
 	"growth-act":      func(b *bench) { b.grow(actRows, nil) },

@@ -3,8 +3,10 @@ package history
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load/replays"
@@ -99,13 +101,18 @@ func (w *walk) vouch(c candidate, then *policy, brief record.ObjectID) (_ *verdi
 func (w *walk) snapshot(
 	c candidate, then *policy, records gitstate.Listing, report *record.Report,
 ) (s *verdict.Snapshot, matched bool, _ error) {
+	// Only a rule about what an agent built needs the calls to runners.
+	asksWhoBuilt := func(rule config.ApprovalRule) bool { return rule.BuiltByAgent }
+	withCalls := slices.ContainsFunc(then.config.Approval.Rules, asksWhoBuilt)
 	files, err := w.Repo.Read(records, func(name string) bool {
-		return name != record.FileGraphState && name != record.FileTelemetry && Decides(records, name)
+		return name != record.FileGraphState && (withCalls || name != record.FileTelemetry) && Decides(records, name)
 	})
 	if err != nil {
 		return nil, false, fmt.Errorf("read the records of %s in %s: %w", c.id, c.head.Short(), err)
 	}
-	delete(files, record.FileTelemetry)
+	if !withCalls {
+		delete(files, record.FileTelemetry)
+	}
 	s = &verdict.Snapshot{
 		Subject: verdict.LandedLoop, ID: c.id, Graph: record.PRLoop, Config: then.config, Enforced: true,
 		Program: "git pdca", Flags: " --loop " + c.id.Short(), Bundle: record.ParseBundle(files),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -44,9 +43,7 @@ func readFetched(ctx context.Context, v *View) error {
 		Commits:  len(span.Commits),
 		Diverged: !slices.Contains(span.MergeBases, l.Branch.Tip.ID),
 	}
-	files, err := l.Repo.Read(theirs, func(name string) bool {
-		return path.Dir(name) == record.DirDecisions && theirs[name] != v.Records[name]
-	})
+	files, err := l.Repo.Read(decisionsBeyond(theirs, v.Records), nil)
 	if err != nil {
 		return fmt.Errorf("read the decisions on %s: %w", s.Remote.Name, err)
 	}

@@ -176,7 +176,11 @@ func (b *Bundle) Review(role Role) *Review {
 
 // NextDecision names the file of a signed decision that is added now.
 func (b *Bundle) NextDecision(d *Decision) string {
-	return withTag(DecisionFile(b.lastDecision+1, d.Kind), d.Hash())
+	last := b.lastDecision
+	for _, earlier := range b.Decisions { // Some may have been fetched since the bundle was read.
+		last = max(last, decisionNumber(earlier.File))
+	}
+	return withTag(DecisionFile(last+1, d.Kind), d.Hash())
 }
 
 // AttemptNumber counts the attempt in hand, from 1.

@@ -7,7 +7,8 @@
 //   - walk.go and graphs/: the walk, which stops at the first check that does not pass.
 //   - check_*.go: those checks. registry.go lists them.
 //   - approval.go, decision.go: what counts as a person's approval, on either graph.
-//   - gates.go: which gate rows are current, and which are red.
+//   - quorum.go: how many people must accept a PR loop, and who.
+//   - gates.go, waiver.go: which gate rows are current, which are red, and which of those are waived.
 //   - finding.go, guard.go: what a person must clear first.
 //   - merge.go: Merge, which is what `check` gives.
 //   - landing.go: the standing of a change that has landed, which is what `audit` and the hooks' guard give.

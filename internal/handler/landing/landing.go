@@ -41,6 +41,14 @@ func Guard(ctx context.Context, p *load.Project, from, to record.ObjectID, merge
 		if l.Standing == verdict.Forced {
 			return nil, refusal(l, p.Default.Name)
 		}
+		d, err := p.RefusalLeftBehind(ctx, l.Loop, l.Head)
+		if err != nil {
+			return nil, err
+		}
+		if d != nil {
+			const format = "%s cannot go on %s: its branch, here or as fetched, has a later decision by %s (%s): %s"
+			return nil, fault.Heldf(format, l.Loop.Short(), p.Default.Name, d.By, d.Token, d.Reason)
+		}
 	}
 	var uncovered []string
 	for _, l := range landings {
