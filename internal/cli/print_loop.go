@@ -152,7 +152,7 @@ func (p *printer) gates(v *load.View, rows []output.Gate) {
 		if _, err := os.Stat(v.GateLog(row.ID)); err == nil {
 			p.line(dim("      full log: " + relative(v.GateLog(row.ID))))
 		}
-		p.block("      ", plain(v.AdviceFor(row.ID)))
+		p.block("      ", plain(row.Advice))
 	}
 }
 

@@ -124,6 +124,7 @@ func gateResults(v *View) []output.Gate {
 				Cached:   cached,
 				Gating:   g.IsGating(),
 				Tail:     row.Tail,
+				Advice:   v.AdviceFor(g.ID),
 			})
 		}
 	}

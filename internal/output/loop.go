@@ -99,6 +99,8 @@ type Gate struct {
 	Cached bool   `json:"cached"`
 	Gating bool   `json:"gating"`
 	Tail   string `json:"tail,omitempty"`
+	// Advice says how to supply what a gate that this command ran seems to have lacked.
+	Advice string `json:"advice,omitempty"`
 }
 
 // Next says who acts next, on what, and the command that follows.
