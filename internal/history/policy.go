@@ -3,6 +3,7 @@ package history
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -29,6 +30,9 @@ func (p *policy) root() string { return p.config.Project.Root }
 
 // policyAt returns a commit's policy. Equal ones are the same pointer.
 func (w *walk) policyAt(commit record.ObjectID) (*policy, error) {
+	if commit == w.current.commit && w.current.policy != nil {
+		return w.current.policy, nil
+	}
 	c, err := w.commit(commit)
 	if err != nil {
 		return nil, err
@@ -48,6 +52,21 @@ func (w *walk) policyAt(commit record.ObjectID) (*policy, error) {
 		p.tree, w.policies[files] = c.Tree, p
 	}
 	return w.policies[files], nil
+}
+
+// policyBefore returns the policy of a step's first parent. Along a line, it reads one only where a commit changes it.
+func (w *walk) policyBefore(s gitstate.Step) (_ *policy, err error) {
+	changes := slices.ContainsFunc(s.Change, func(f record.FileChange) bool {
+		return f.Path == record.FileConfig || f.Path == record.FileSigners
+	})
+	then := w.current.policy
+	if changes || then == nil || w.current.commit != s.ID {
+		if then, err = w.policyAt(s.Parent()); err != nil {
+			return nil, err
+		}
+	}
+	w.current.commit, w.current.policy = s.Parent(), then
+	return then, nil
 }
 
 // readPolicy fails only if git does. A file that does not parse is the policy's flaw.

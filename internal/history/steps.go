@@ -84,6 +84,10 @@ func (s *steps) commit(id record.ObjectID) (gitstate.Commit, error) {
 	if step, ok := s.read[id]; ok || id == "" {
 		return step.Commit, nil
 	}
+	if s.log != nil && s.logged < len(s.line) && s.line[s.logged] == id {
+		step, err := s.step(id)
+		return step.Commit, err
+	}
 	if !s.repo.Shallow {
 		return s.repo.Commit(id)
 	}

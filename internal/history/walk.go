@@ -17,6 +17,11 @@ type walk struct {
 	ctx context.Context
 	steps
 	policies map[policyFiles]*policy
+	// current is the commit that the walk has got to, with its policy.
+	current struct {
+		commit record.ObjectID
+		policy *policy
+	}
 	// merges are the forge's reports that the walk knows of, by the commit that each names.
 	merges map[record.ObjectID]record.LoopID
 	// reported lists every report of a merge, in a walk that has read them all.
@@ -114,7 +119,7 @@ func (w *walk) landingAt(id record.ObjectID, in scope) (next record.ObjectID, _ 
 	if err != nil {
 		return "", err
 	}
-	then, err := w.policyAt(s.Parent())
+	then, err := w.policyBefore(s)
 	if err != nil {
 		return "", err
 	}
