@@ -36,6 +36,9 @@ func TestShippedRolesAreWhole(t *testing.T) {
 		if err := json.Unmarshal(strict, &s); err != nil || !s.closed() {
 			t.Errorf("%s's schema would be refused in strict mode (%v): %s", name, err, strict)
 		}
+		if strings.Contains(string(strict), `"pattern":`) {
+			t.Errorf("%s's schema has a pattern, which some providers refuse: %s", name, strict)
+		}
 	}
 }
 

@@ -51,6 +51,8 @@ func (r *Role) Schema() json.RawMessage { return r.schemas[len(r.schemas)-1].tex
 
 // StrictSchema is Schema in the form that every vendor takes: no dialect is
 // named, and each object requires all its properties and allows no others.
+// It has no patterns, which some providers refuse and others match against the
+// whole string. Decode checks them.
 func (r *Role) StrictSchema() ([]byte, error) {
 	s := r.schemas[len(r.schemas)-1].resolved.Schema().CloneSchemas()
 	s.Schema = ""
@@ -63,7 +65,7 @@ func tighten(s *jsonschema.Schema) {
 	if s == nil {
 		return
 	}
-	s.Extra = nil
+	s.Extra, s.Pattern = nil, ""
 	children := append([]*jsonschema.Schema{s.Items}, s.AnyOf...)
 	children = slices.AppendSeq(children, maps.Values(s.Properties))
 	children = slices.AppendSeq(children, maps.Values(s.Defs))
