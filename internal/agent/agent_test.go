@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -19,6 +20,7 @@ import (
 type host map[string]string
 
 func (host) OS() string                     { return "linux" }
+func (host) Now() time.Time                 { return noon }
 func (host) Getenv(string) string           { return "" }
 func (host) Home(name ...string) string     { return filepath.Join("home", filepath.Join(name...)) }
 func (host) ReadLines(string, func([]byte)) {}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -109,12 +112,15 @@ type claudeEvent struct {
 	Message struct {
 		ID string `json:"id"`
 	} `json:"message"`
+	// Limit is in an event of type "rate_limit_event", which also comes when a request is allowed.
+	Limit claudeLimit `json:"rate_limit_info"`
 
 	// The rest is in the event of type "result".
 	IsError        bool            `json:"is_error"`
 	TerminalReason string          `json:"terminal_reason"`
 	StopReason     string          `json:"stop_reason"`
 	Status         int             `json:"api_error_status"`
+	APIError       string          `json:"api_error"`
 	Text           string          `json:"result"`
 	Errors         []string        `json:"errors"`
 	Answer         json.RawMessage `json:"structured_output"`
@@ -127,7 +133,21 @@ type claudeEvent struct {
 	} `json:"usage"`
 }
 
+// claudeLimit is where a subscription stands against its allowance.
+type claudeLimit struct {
+	Status   string `json:"status"`
+	ResetsAt int64  `json:"resetsAt"`
+	// Overage says that paid extra usage serves the requests that the subscription rejects.
+	Overage bool `json:"isUsingOverage"`
+}
+
+func (l claudeLimit) reached() bool { return l.Status == "rejected" && !l.Overage }
+
+// claudeLimitText is how releases that give no code word a usage limit.
+const claudeLimitText = `(?i)hit your [^.·]*limit|usage limit reached|limit reached.*resets|out of extra usage`
+
 type claudeParser struct {
+	limit claudeLimit
 	model string
 	// turns is nil until the session has begun.
 	turns *int64
@@ -152,6 +172,8 @@ func (p *claudeParser) Line(line []byte) record.Ending {
 			p.lastResponse = event.Message.ID
 			*p.turns++
 		}
+	case event.Type == "rate_limit_event":
+		p.limit = event.Limit
 	case event.Type == "result":
 		p.final = &event
 	}
@@ -177,6 +199,9 @@ func (p *claudeParser) Result(int) Result {
 	} else if len(result.Answer) == 0 {
 		result.Answer = answerIn(final.Text)
 	}
+	if result.Ending == record.UsageLimit && p.limit.reached() && p.limit.ResetsAt > 0 {
+		result.Resets = time.Unix(p.limit.ResetsAt, 0)
+	}
 	return result
 }
 
@@ -190,6 +215,10 @@ func (p *claudeParser) failure() record.Ending {
 		return record.CostLimit
 	case final.Subtype == "error_max_structured_output_retries":
 		return record.InvalidAnswer
+	case final.APIError == "usage_limit_reached",
+		final.Status == http.StatusTooManyRequests && p.limit.reached(),
+		regexp.MustCompile(claudeLimitText).MatchString(final.Text):
+		return record.UsageLimit
 	case p.lastError == "billing_error", p.lastError == "authentication_failed":
 		return record.Unauthorized
 	case final.TerminalReason == "api_error" && final.Status == 0 && final.StopReason != "refusal":

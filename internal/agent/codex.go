@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -165,7 +167,28 @@ func (p *codexParser) Result(int) Result {
 	if p.failed {
 		result.Ending, result.Detail = codexFailure(p.failure), p.failure
 	}
+	if result.Ending == record.UsageLimit {
+		result.Resets = codexReset(p.failure, p.host.Now())
+	}
 	return result
+}
+
+// codexReset reads when a usage limit ends, or returns zero. Codex writes local time, with no date if that is today:
+//
+//	... try again at 1:56 AM.
+//	... try again at Jan 7th, 2027 1:56 AM.
+func codexReset(message string, now time.Time) time.Time {
+	found := regexp.MustCompile(`again at (?:(\w+ \d+)\w\w(, \d+) )?(\d+:\d+ [AP]M)`).FindStringSubmatch(message)
+	if found == nil {
+		return time.Time{}
+	}
+	const day = "Jan 2, 2006"
+	text := cmp.Or(found[1]+found[2], now.Format(day)) + " " + found[3]
+	resets, err := time.ParseInLocation(day+" 3:04 PM", text, now.Location())
+	if err != nil {
+		return time.Time{}
+	}
+	return resets
 }
 
 // usageInTranscript finds the tokens of a run that did not complete. What cannot be read stays unknown.
@@ -202,7 +225,10 @@ func codexFailure(message string) record.Ending {
 		}
 	}
 	switch {
-	case containsAny(message, "quota exceeded", "usage limit", "missing environment variable", "sign in again"):
+	case strings.Contains(message, "usage limit"):
+		return record.UsageLimit
+	case containsAny(message, "quota exceeded", "out of credits", "spend cap", "upgrade to plus"),
+		containsAny(message, "missing environment variable", "sign in again"):
 		return record.Unauthorized
 	case containsAny(message, "high demand", "at capacity", "connection failed", "stream disconnected", "timed out"):
 		return record.Unavailable

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tailscale/hujson"
 
@@ -67,7 +69,7 @@ func prepareGemini(host Host, task Task) (*Launch, error) {
 			logins(filepath.Dir(userDir), filepath.Dir(dir), ".env"),
 		),
 		Model:  cmp.Or(task.Model, user.table("model").text("name")),
-		Parser: &geminiParser{maxAnswer: task.MaxAnswer},
+		Parser: &geminiParser{host: host, maxAnswer: task.MaxAnswer},
 	}
 	config := geminiSettings(host, task, user)
 	if err := launch.addSettings(filepath.Join(dir, "settings.json"), config, json.Marshal); err != nil {
@@ -129,11 +131,12 @@ func decodeCommentedJSON(data []byte, into any) error {
 type geminiEvent struct {
 	Type, Role, Content, Model, Status, Message string
 
-	Error struct{ Message string }
+	Error struct{ Type, Message string }
 	Stats tokenUsage
 }
 
 type geminiParser struct {
+	host      Host
 	maxAnswer int
 
 	model string
@@ -146,6 +149,8 @@ type geminiParser struct {
 	usage   tokenUsage
 	failed  bool
 	detail  string
+	// errorType is the class of the error that it failed with.
+	errorType string
 }
 
 func (p *geminiParser) Line(line []byte) record.Ending {
@@ -170,7 +175,7 @@ func (p *geminiParser) Line(line []byte) record.Ending {
 	case event.Type == "error":
 		p.detail = event.Message
 	case event.Type == "result":
-		p.usage = event.Stats
+		p.usage, p.errorType = event.Stats, event.Error.Type
 		p.failed = event.Status != "success"
 		p.detail = cmp.Or(event.Error.Message, p.detail)
 	}
@@ -178,7 +183,7 @@ func (p *geminiParser) Line(line []byte) record.Ending {
 }
 
 func (p *geminiParser) Result(exitCode int) Result {
-	return Result{
+	result := Result{
 		Ending:       p.ending(exitCode),
 		Answer:       answerIn(string(p.message)),
 		Detail:       p.detail,
@@ -187,6 +192,23 @@ func (p *geminiParser) Result(exitCode int) Result {
 		InputTokens:  p.usage.Input,
 		OutputTokens: p.usage.Output,
 	}
+	if result.Ending == record.UsageLimit {
+		result.Resets = geminiReset(p.detail, p.host.Now())
+	}
+	return result
+}
+
+// geminiReset reads when a quota comes back, as in "will reset after 2h54m12s", or returns zero.
+func geminiReset(message string, now time.Time) time.Time {
+	found := regexp.MustCompile(`(?:reset after|retry in) ([\d.hms]+[hms])`).FindStringSubmatch(message)
+	if found == nil {
+		return time.Time{}
+	}
+	wait, err := time.ParseDuration(found[1])
+	if err != nil {
+		return time.Time{}
+	}
+	return now.Add(wait)
 }
 
 func (p *geminiParser) ending(exitCode int) record.Ending {
@@ -197,6 +219,11 @@ func (p *geminiParser) ending(exitCode int) record.Ending {
 		return record.Unauthorized
 	case !p.failed:
 		return ""
+	case containsAny(p.detail, "No capacity available"):
+		// This is a TerminalQuotaError too, though it is the service that has run out.
+		return record.Unavailable
+	case p.errorType == "TerminalQuotaError", containsAny(p.detail, "daily quota", "quota will reset"):
+		return record.UsageLimit
 	}
 	// After a failed request it exits with the HTTP status, which Unix cuts to one byte.
 	for _, status := range []int{

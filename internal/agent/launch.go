@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -12,6 +13,8 @@ import (
 type Host interface {
 	// OS is its runtime.GOOS.
 	OS() string
+	// Now is its time, in its own zone.
+	Now() time.Time
 	Getenv(name string) string
 	// Home names a path in the user's home directory, or is empty if there is none.
 	Home(name ...string) string
@@ -129,6 +132,8 @@ type Result struct {
 	Answer []byte
 	// Detail is the agent's own account of a failure. It is shown, but never recorded or judged.
 	Detail string
+	// Resets is when a usage limit ends.
+	Resets time.Time
 
 	Model                            string
 	Turns, InputTokens, OutputTokens *int64

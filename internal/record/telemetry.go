@@ -28,6 +28,8 @@ const (
 	MemoryLimit   Ending = "memory-limit"
 	// Unauthorized is a missing login, a refused key or an account with no credit.
 	Unauthorized Ending = "unauthorized"
+	// UsageLimit is a plan's allowance that is spent for now. It comes back by itself, but not within a retry.
+	UsageLimit Ending = "usage-limit"
 	// Unavailable is a rate limit, a server's error or a lost connection.
 	Unavailable Ending = "unavailable"
 	Interrupted Ending = "interrupted"
@@ -50,6 +52,8 @@ type Call struct {
 	InputTokens  *int64    `json:"input_tokens"`
 	OutputTokens *int64    `json:"output_tokens"`
 	CostUSD      *float64  `json:"cost_usd"`
+	// Resets is when a UsageLimit ends, if the runner said so.
+	Resets time.Time `json:"resets,omitzero"`
 }
 
 // Validate implements Record.

@@ -255,6 +255,7 @@ func (c *call) maskResult() {
 func (r *callResult) fill(said agent.Result, exit proc.Exit) {
 	r.Ending, r.answer, r.detail = said.Ending, said.Answer, said.Detail
 	r.Model = cmp.Or(said.Model, r.Model)
+	r.Resets = said.Resets.UTC().Truncate(time.Second)
 	r.Turns, r.CostUSD = said.Turns, said.CostUSD
 	r.InputTokens, r.OutputTokens = said.InputTokens, said.OutputTokens
 	r.Seconds = exit.Duration.Round(time.Millisecond).Seconds()

@@ -179,6 +179,9 @@ func (req Request) explain(r callResult) error {
 	case record.Unauthorized:
 		return fmt.Errorf("%s was refused by its service%s; check its login, key and credit, then run this again",
 			who, said)
+	case record.UsageLimit:
+		limit := &LimitError{Runner: b.Runner, Resets: r.Resets, cause: who + " reached its usage limit" + said}
+		return &fault.Error{Kind: fault.Waiting, Err: limit}
 	case record.Unavailable:
 		return fmt.Errorf("%s could not reach its service%s; run this again later", who, said)
 	case record.NoAnswer:

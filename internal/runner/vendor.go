@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -41,6 +42,7 @@ func InstallHint(runner record.Runner) string {
 type thisHost struct{}
 
 func (thisHost) OS() string                           { return runtime.GOOS }
+func (thisHost) Now() time.Time                       { return time.Now() }
 func (thisHost) Getenv(name string) string            { return os.Getenv(name) }
 func (thisHost) Home(name ...string) string           { return home(name...) }
 func (thisHost) ReadFile(name string) ([]byte, error) { return os.ReadFile(name) }

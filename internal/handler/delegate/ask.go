@@ -64,7 +64,9 @@ func runRole[A any](ctx context.Context, p *load.Project, id record.LoopID, role
 	p.Tell(load.Event{Loop: id, Task: task})
 	defer func() {
 		result := "answered"
-		if err != nil {
+		if _, limited := errors.AsType[*runner.LimitError](err); limited {
+			result = "paused"
+		} else if err != nil {
 			result = "failed"
 		}
 		p.Tell(load.Event{Loop: id, Task: task, Done: true, Text: result})
