@@ -61,7 +61,7 @@ func (b Branch) List(ctx context.Context, tip record.ObjectID) (*Listing, error)
 	if err != nil && !errors.Is(err, ErrShallow) {
 		return nil, err
 	}
-	landings := append(w.found, older...)
+	landings := slices.Concat(w.found, older)
 	if !b.Repo.Shallow {
 		cache.Put(key, kept{Landings: landings, Merges: merges})
 		cache.Save(key)

@@ -78,7 +78,8 @@ func readPolicy(repo *gitstate.Repo, files policyFiles) (*policy, error) {
 			return nil, err
 		}
 		parsed, flaw := config.Parse(data)
-		if p.flaw = flaw; flaw == nil {
+		p.flaw = flaw
+		if flaw == nil {
 			p.config = parsed
 		}
 	}

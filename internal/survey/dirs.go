@@ -75,7 +75,7 @@ func keysOf(dirs []load.ItemDir, landings *history.Listing) []string {
 	}
 	keys := make([]string, len(dirs))
 	for i, d := range dirs {
-		key := append(judged[record.LoopID(d.Name)], string(d.Tree)+d.Name...)
+		key := slices.Concat(judged[record.LoopID(d.Name)], []byte(d.Tree), []byte(d.Name))
 		for _, merge := range d.Merges {
 			key = append(key, merge.Tree...)
 		}
