@@ -26,6 +26,10 @@ type Driver struct {
 	MaxAutoIters int      `toml:"max_auto_iters" doc:"Automatic rebuilds before the loop escalates to a person."`
 	WaveMode     WaveMode `toml:"wave_mode" doc:"stack builds on unmerged prerequisites; merge lands each accepted loop before its dependents start."`
 
+	MaxRetries int     `toml:"max_retries" doc:"How often run and flow call a loop's runners again after a crash or a timeout."`
+	MaxRunUSD  float64 `toml:"max_run_usd" doc:"A run or a flow calls no more runners once they have reported this many dollars."`
+	MaxRunSecs int     `toml:"max_run_secs" doc:"It stops its runners after this long."`
+
 	Preset     string `toml:"preset" doc:"Preset that plan emit names, and that a plan with none uses."`
 	RiskyPaths Globs  `toml:"risky_paths" doc:"A plan's task that changes one of these gets the adversary's review too."`
 	RiskyFiles int    `toml:"risky_files" doc:"So does one that changes this many files."`
@@ -39,6 +43,7 @@ type Driver struct {
 func defaultDriver() Driver {
 	return Driver{
 		Lanes: 2, AutoIterate: true, MaxAutoIters: 3, WaveMode: Stack,
+		MaxRetries: 2, MaxRunUSD: 100, MaxRunSecs: 12 * 60 * 60,
 		Preset: "default", RiskyFiles: 20, ClaimSecs: 300,
 		RiskyPaths:  Globs{"**/{auth,authn,authz,crypto,security,secrets,migrations}{,.*}", ".github"},
 		MergeMethod: "merge", MergeChecks: []string{"pdca/loop"}, MergeWaitSecs: 1800,
@@ -49,6 +54,12 @@ func (d *Driver) validate(v *validator) {
 	v.between("lanes", d.Lanes, 1, MaxLanes)
 	v.between("max_auto_iters", d.MaxAutoIters, 0, 100)
 	oneOf(v, "wave_mode", d.WaveMode, Stack, Merge)
+	v.between("max_retries", d.MaxRetries, 0, 10)
+	v.between("max_run_secs", d.MaxRunSecs, 1, 7*24*60*60)
+	inRange := d.MaxRunUSD > 0 && d.MaxRunUSD <= 1_000_000 // False for TOML's nan too.
+	if !inRange {
+		v.at("max_run_usd").errorf("must be above 0 and at most 1000000")
+	}
 	v.require("preset", d.Preset)
 	v.globs("risky_paths", d.RiskyPaths)
 	v.between("risky_files", d.RiskyFiles, 1, 100_000)

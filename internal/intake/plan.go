@@ -32,6 +32,7 @@ func Plan(lines []PlanLine) (*record.Plan, []record.PlanFault) {
 			r.faultf(t.Line, "requires_decision is %.60q, and no gated record has that id", *t.Requires)
 		}
 	}
+	r.checkDependencies()
 	if len(r.Tasks) == 0 && len(r.faults) == 0 {
 		r.faultf(len(lines), "the plan has no task")
 	}

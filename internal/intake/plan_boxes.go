@@ -27,7 +27,7 @@ func boxedTasks(boxes []record.Task) ([]record.PlanTask, error) {
 			Number: box.ID, Name: box.Title, Acceptance: box.Acceptance, CommitOnly: box.Files,
 		}})
 	}
-	return found, nil
+	return found, w.keepDependencies(found)
 }
 
 // waveFinder works out waves by a depth-first walk of the dependencies. It knows a box by its index in boxes.

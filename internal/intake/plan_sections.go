@@ -22,10 +22,7 @@ func taskSections(lines []line) ([]record.PlanTask, error) {
 			continue
 		}
 		t := record.PlanTask{Line: i + 1, Pointer: record.Pointer{Number: number, Name: withoutBold(name)}}
-		end := i + 1
-		for end < len(lines) && (lines[end].kind != lineHeading || lines[end].level > l.level) {
-			end++
-		}
+		end := sectionEnd(lines, i)
 		if err := readSection(&t, lines[:end], i+1); err != nil {
 			return nil, err
 		}
@@ -33,6 +30,15 @@ func taskSections(lines []line) ([]record.PlanTask, error) {
 		i = end - 1
 	}
 	return found, nil
+}
+
+// sectionEnd returns the index of the first line after the section whose heading is lines[at].
+func sectionEnd(lines []line, at int) int {
+	end := at + 1
+	for end < len(lines) && (lines[end].kind != lineHeading || lines[end].level > lines[at].level) {
+		end++
+	}
+	return end
 }
 
 // taskLabel says what a labelled line of a task's section holds.

@@ -32,7 +32,7 @@ func PlanTasks(file string, data []byte) ([]record.PlanTask, error) {
 			return nil, atLine(t.Line-1, fmt.Errorf("there is already a task %s", t.Number))
 		}
 		seen[t.Number] = true
-		t.ID, t.Seat, t.Document = "t"+string(t.Number), record.SeatCoder, file
+		t.ID, t.Seat, t.Document = record.TaskName(t.Number), record.SeatCoder, file
 		t.Desc = t.String()
 		if !readsBack(t) {
 			return nil, atLine(t.Line-1,
@@ -53,7 +53,7 @@ func tasksInWaves(lines []line) ([]record.PlanTask, error) {
 	if err := copyWaves(lines, found); err != nil {
 		return nil, err
 	}
-	return found, nil
+	return found, readSectionDependencies(lines, found)
 }
 
 // readsBack reports whether a run, which has only the desc, will get the task's file, command and paths from it.

@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -29,6 +28,9 @@ import (
 type Options struct {
 	Lanes int
 	Mode  config.WaveMode
+	// MaxUSD and MaxTime cap what the run's runners cost, and how long they go on.
+	MaxUSD  float64
+	MaxTime time.Duration
 	// Fetch reads the target from origin first, and asks GitHub about published loops.
 	Fetch bool
 	// Share also holds a lease on origin for each loop while it is driven, and then pushes it.
@@ -66,6 +68,9 @@ type batch struct {
 	byID     map[record.LoopID]*job
 	strategy strategy
 	share    *sharing
+	// budget and repairs last for the whole run.
+	budget  *budget
+	repairs repairs
 
 	// network makes fetches take turns, since they move the same refs.
 	network sync.Mutex
@@ -75,6 +80,8 @@ type batch struct {
 	current *load.Project
 	// again asks for another pass, because a loop was split, or its prerequisites or its target changed.
 	again bool
+	// repairing asks for one too. It needs no bound, since no repair is made twice.
+	repairing bool
 }
 
 func (b *batch) project() *load.Project {
@@ -93,8 +100,9 @@ const maxPasses = 10
 func run(ctx context.Context, p *load.Project, src source, opts Options) (result *Result, err error) {
 	opts.Lanes, opts.Mode = cmp.Or(opts.Lanes, p.Config.Driver.Lanes), cmp.Or(opts.Mode, p.Config.Driver.WaveMode)
 	var earlier map[record.LoopID]*job
-	for pass := 1; ; pass++ {
-		b := &batch{source: src, Options: opts, current: p}
+	budget, repairs := newBudget(p.Config.Driver, opts), newRepairs()
+	for pass := 1; ; {
+		b := &batch{source: src, Options: opts, current: p, budget: budget, repairs: repairs}
 		b.strategy = newStack(b)
 		if opts.Mode == config.Merge && !p.Rehearsing() {
 			b.strategy = &merge{batch: b}
@@ -109,7 +117,7 @@ func run(ctx context.Context, p *load.Project, src source, opts Options) (result
 		}
 		for id, j := range earlier {
 			// A loop that failed in the last pass keeps its error, so that its runners are not paid again.
-			retry := j.blocker != "" || fault.KindOf(j.err) == fault.Waiting || errors.Is(j.err, errAgain)
+			retry := j.blocker != "" || j.curable || fault.KindOf(j.err) == fault.Waiting || errors.Is(j.err, errAgain)
 			if now := b.byID[id]; now != nil && !retry {
 				now.err = j.err
 			}
@@ -124,7 +132,10 @@ func run(ctx context.Context, p *load.Project, src source, opts Options) (result
 		if err != nil {
 			return result, err
 		}
-		if !b.again || pass == maxPasses {
+		if b.again {
+			pass++
+		}
+		if !b.again && !b.repairing || pass > maxPasses {
 			return result, b.worstError()
 		}
 		if !p.Rehearsing() {
@@ -137,9 +148,6 @@ func run(ctx context.Context, p *load.Project, src source, opts Options) (result
 
 // dispatch gives each loop a free lane as soon as all that it needs has passed.
 func (b *batch) dispatch(ctx context.Context) {
-	// Writing a commit leaves a megabyte of garbage on a small heap. Collect less often, to leave the cores to
-	// the lanes.
-	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	queue := b.graph.Queue()
 	ended, retries := make(chan *job), make(chan *job, len(b.byID))
 	free := make([]int, b.Lanes)

@@ -148,6 +148,9 @@ func (f *planFile) rewritten(meta record.PlanMeta, tasks []record.PlanTask) ([]i
 		tier := cmp.Or(t.Tier, was.Tier, record.DefaultModelTier)
 		set(&l, "wave", toJSON(t.Wave), "seat", toJSON(t.Seat), "tier", toJSON(tier))
 		set(&l, "desc", toJSON(t.Desc), "requires_decision", toJSON(t.Requires))
+		if t.DependsOn != nil || was.DependsOn != nil {
+			set(&l, "depends_on", toJSON(t.DependsOn))
+		}
 		if dispatch != "" && was.Status == "" {
 			set(&l, "status", toJSON("pending"))
 		}
@@ -176,7 +179,7 @@ func set(l *intake.PlanLine, pairs ...string) {
 	}
 }
 
-func toJSON[T ~string | *string | int](value T) string {
+func toJSON[T ~string | *string | []string | int](value T) string {
 	var out strings.Builder
 	enc := json.NewEncoder(&out)
 	enc.SetEscapeHTML(false)

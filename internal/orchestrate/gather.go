@@ -24,6 +24,8 @@ type job struct {
 	task *record.PlanTask
 	// needs are those that the plan or the brief names.
 	needs []record.LoopID
+	// stackedOn are the loops that a task was put on top of, since it did not fit beside them.
+	stackedOn []record.LoopID
 	// children take the place of a loop that was split.
 	children []record.LoopID
 
@@ -36,6 +38,8 @@ type job struct {
 	err    error
 	// blocker is the loop below that kept this one from starting.
 	blocker record.LoopID
+	// curable says that err may be gone in another pass, once the tasks that do not fit together are stacked.
+	curable bool
 
 	// lane numbers the worker that has the job, from 1.
 	lane int
@@ -76,7 +80,7 @@ func (b *batch) gather(ctx context.Context) error {
 		for _, id := range j.children {
 			add(&job{id: id, asked: j.asked, task: j.task})
 		}
-		for _, id := range j.needs {
+		for _, id := range slices.Concat(j.needs, j.stackedOn) {
 			add(&job{id: id})
 		}
 	}
@@ -86,12 +90,12 @@ func (b *batch) gather(ctx context.Context) error {
 		if j.children != nil || errors.Is(j.err, load.ErrNoLoop) && !j.asked {
 			continue
 		}
-		l := schedule.Loop{ID: j.id, Needs: b.expandSplit(j.needs)}
+		l := schedule.Loop{ID: j.id, Needs: b.expandSplit(slices.Concat(j.needs, j.stackedOn))}
 		if j.view != nil && j.view.Snapshot.Brief != nil && !j.landed() {
 			l.Conflicts = b.expandSplit(j.view.Snapshot.Brief.ConflictsWith)
 		}
 		if j.task != nil {
-			l.Wave = j.task.Wave + 1
+			l.Wave, l.OnlyNeeds = j.task.Wave+1, j.task.DependsOn != nil
 		}
 		loops = append(loops, l)
 	}
@@ -135,6 +139,9 @@ func (b *batch) read(ctx context.Context, j *job) error {
 	}
 	if j.children = childrenOf(j.view); j.children == nil && !j.landed() && !j.isTask() {
 		j.needs = slices.Concat(verdict.Prerequisites(j.view.Snapshot.Brief), j.view.Loop.Under)
+	}
+	if brief := j.view.Snapshot.Brief; brief != nil && j.isTask() && !j.landed() {
+		j.stackedOn = slices.Concat(brief.StacksOn, b.repairs.of[j.id].on)
 	}
 	return nil
 }

@@ -190,12 +190,9 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 	for _, branch := range branches {
 		begun[branch.Name] = true
 	}
-	ids, last := make([]string, len(r.Tasks)), 0
+	ids := make([]string, len(r.Tasks))
 	for i, t := range r.Tasks {
 		ids[i] = t.ID
-		if len(r.only) == 0 || slices.Contains(r.only, t.ID) {
-			last = max(last, t.Wave)
-		}
 	}
 	for _, id := range r.only {
 		if !slices.Contains(ids, id) {
@@ -216,6 +213,9 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 			return nil, err
 		}
 		j.absent = !landed && !begun[j.id.Branch()]
+		for _, id := range t.DependsOn {
+			j.needs = append(j.needs, r.Loop(id))
+		}
 		// Two tasks of a wave that name the same file would conflict, so they take turns.
 		for _, file := range t.CommitOnly {
 			if other := writer[place{t.Wave, file}]; other != nil && !slices.Contains(j.needs, other.id) {
@@ -227,13 +227,28 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 		}
 		jobs = append(jobs, j)
 	}
+	return askedAndNeeded(jobs), nil
+}
+
+// askedAndNeeded keeps the tasks that were asked for, and all that they wait for.
+func askedAndNeeded(jobs []*job) []*job {
+	// In this order, a task comes after all that it needs.
+	slices.SortStableFunc(jobs, func(a, b *job) int { return a.task.Wave - b.task.Wave })
 	needed := map[record.LoopID]bool{}
+	neededBelow := 0 // Every task of a lower wave is needed.
 	for _, j := range slices.Backward(jobs) {
+		if !j.asked && !needed[j.id] && j.task.Wave >= neededBelow {
+			continue
+		}
+		needed[j.id] = true
 		for _, id := range j.needs {
-			needed[id] = needed[id] || j.asked || needed[j.id]
+			needed[id] = true
+		}
+		if j.task.DependsOn == nil {
+			neededBelow = max(neededBelow, j.task.Wave)
 		}
 	}
-	return slices.DeleteFunc(jobs, func(j *job) bool { return !j.asked && !needed[j.id] && j.task.Wave >= last }), nil
+	return slices.DeleteFunc(jobs, func(j *job) bool { return !needed[j.id] })
 }
 
 // bind makes the preset's seats, at a task's tier, the role bindings of a fork of the project.

@@ -31,6 +31,7 @@ import (
 //     changed or lands moves what stands on it, and one that is rejected holds it.
 //   - Fold. The run's integration line only grows. Its tree is the target with
 //     each loop that passed and nothing else, and its parents are their own commits.
+//     No gate that passes on the target and on each of those loops fails on it.
 //   - Resume. Both are derived from the loops' commits, so a resumed run puts
 //     finished work back, and builds none of it again.
 type stack struct {
@@ -38,12 +39,18 @@ type stack struct {
 	mu sync.Mutex
 	// joins holds a start point for each list of prerequisites, which a whole wave shares.
 	joins map[string]func() (gitstate.Commit, error)
+	// red holds, for each tree that was gated, the gates that stop it.
+	red map[record.ObjectID]func() ([]record.GateResult, error)
 }
 
 const lineTrailer = "\nPdca-Line: "
 
 func newStack(b *batch) *stack {
-	return &stack{batch: b, joins: map[string]func() (gitstate.Commit, error){}}
+	return &stack{
+		batch: b,
+		joins: map[string]func() (gitstate.Commit, error){},
+		red:   map[record.ObjectID]func() ([]record.GateResult, error){},
+	}
 }
 
 // ownStartPoint leaves a loop where it is, if nothing else in the run has to do with it.
@@ -55,7 +62,8 @@ func (b *batch) ownStartPoint(j *job) (gitstate.Commit, bool) {
 }
 
 func (s *stack) startPoint(ctx context.Context, p *load.Project, j *job) (gitstate.Commit, error) {
-	if own, ok := s.ownStartPoint(j); ok {
+	_, repaired := s.repairs.of[j.id]
+	if own, ok := s.ownStartPoint(j); ok && !repaired {
 		return own, nil
 	}
 	key := fmt.Sprint(s.graph.Needs(j.id))
@@ -65,7 +73,12 @@ func (s *stack) startPoint(ctx context.Context, p *load.Project, j *job) (gitsta
 	}
 	join := s.joins[key]
 	s.mu.Unlock()
-	return join()
+	start, err := join()
+	if err != nil {
+		j.curable = fault.KindOf(err) == fault.Held
+		return start, err
+	}
+	return start, s.gateJoin(ctx, j, start)
 }
 
 // join returns a commit with the target M and all that a loop needs. It writes one only if none has it all:
@@ -116,9 +129,6 @@ func overlay(ctx context.Context, p *load.Project, jobs []*job) (tree record.Obj
 			}
 			field := string(record.FieldConflictsWith) + ": " + other.id.Short()
 			mend := fmt.Sprintf("add %q to the brief of %s", field, conflicting.id.Short())
-			if conflicting.isTask() {
-				mend = "move " + conflicting.task.ID + " to a later wave of the plan"
-			}
 			return "", conflicting, fmt.Errorf("changes the same lines as %s, in %s; %s",
 				other.id.Short(), phrase.List(conflict.Files), mend)
 		}
@@ -180,18 +190,11 @@ func (s *stack) end(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	for {
-		passed := s.passedUnlanded(s.graph.Order())
-		tree, conflicting, err := overlay(ctx, p, passed)
-		switch {
-		case conflicting != nil:
-			s.withdraw(conflicting, fault.Heldf("it %w", err))
-		case err != nil:
-			return "", err
-		default:
-			return s.fold(ctx, p, tree, passed)
-		}
+	tree, err := s.integrate(ctx)
+	if err != nil {
+		return "", err
 	}
+	return s.fold(ctx, p, tree, s.passedUnlanded(s.graph.Order()))
 }
 
 // requireUnchanged holds a loop whose branch has been given other content, or a rejection, since it passed.

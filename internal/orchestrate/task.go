@@ -44,7 +44,11 @@ func (r *planRun) decision(t *record.PlanTask) (string, error) {
 
 func (r *planRun) stamp(j *job, decision string) string {
 	t := j.task
-	fields := record.NewFields("task").Add(t.Desc, decision, string(r.before[t.Wave]))
+	var waveBefore record.Digest
+	if t.DependsOn == nil {
+		waveBefore = r.before[t.Wave]
+	}
+	fields := record.NewFields("task").Add(t.Desc, decision, string(waveBefore))
 	return r.path + ", " + t.ID + ", " + record.AddList(fields, j.needs).Digest().Short()
 }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/handler/restack"
 	"github.com/git-pdca/gh-pdca/internal/handler/revert"
 	"github.com/git-pdca/gh-pdca/internal/hosted"
@@ -128,6 +127,9 @@ func (t *turn) reload(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if t.files, err = t.withStacking(t.files); err != nil {
+		return err
+	}
 	t.startPoint, err = t.strategy.startPoint(ctx, t.p, j)
 	if err != nil {
 		return err
@@ -195,14 +197,6 @@ func (t *turn) placeBranch(ctx context.Context) (*load.Loop, error) {
 		t.p.Tell(load.Event{Loop: j.id, Text: text})
 	}
 	return l, nil
-}
-
-func (t *turn) next(ctx context.Context, l *load.Loop) error {
-	v, err := next.Run(ctx, l, next.Options{NoRunners: !t.job.asked})
-	if v != nil {
-		t.job.view = v
-	}
-	return err
 }
 
 // risk says why a task that is past its other reviews needs the adversary's, or returns "".

@@ -113,12 +113,17 @@ type PlanTask struct {
 	Tier     ModelTier `json:"tier"`
 	Desc     string    `json:"desc"`
 	Requires *string   `json:"requires_decision"`
+	// DependsOn lists the only tasks that this one waits for. If it is nil, the task waits for every lower wave.
+	DependsOn []string `json:"depends_on,omitzero"`
 
 	// Line is where the task stands in the file that it was read from.
 	Line int `json:"-"`
 	// Pointer is what Desc says.
 	Pointer `json:"-"`
 }
+
+// TaskName is the id that a plan gives to a document's task.
+func TaskName(number TaskID) string { return "t" + string(number) }
 
 // Pointer is a task's desc in parts. Any of them may be empty.
 type Pointer struct {

@@ -4,7 +4,6 @@ package next
 import (
 	"context"
 	"errors"
-	"maps"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/handler/delegate"
@@ -23,6 +22,8 @@ type Options struct {
 	// NoGates stops before any step that runs the change's code.
 	NoGates bool
 	Gates   gating.Options
+	// AroundRunners, if set, wraps each step that calls a role's runner.
+	AroundRunners func(drive.Step) drive.Step
 }
 
 // Run takes every step that needs nobody, and returns where the loop stops.
@@ -67,14 +68,20 @@ func Steps(opts Options) drive.Steps {
 		}
 	}
 	if !opts.NoRunners {
-		maps.Copy(actions, map[verdict.Action]drive.Step{
+		paid := map[verdict.Action]drive.Step{
 			verdict.Plan:       delegate.Plan,
 			verdict.Size:       delegate.Size,
 			verdict.ReviewPlan: delegate.ReviewPlan,
 			verdict.Build:      delegate.Build,
 			verdict.Review:     delegate.Review,
 			verdict.Write:      delegate.Write,
-		})
+		}
+		for action, step := range paid {
+			if opts.AroundRunners != nil {
+				step = opts.AroundRunners(step)
+			}
+			actions[action] = step
+		}
 	}
 	return drive.Steps{Actions: actions, Before: opts.probeTools}
 }

@@ -53,13 +53,19 @@ func (g *Graph) linkWaves(loops []Loop) {
 		}
 	}
 	waves := slices.Sorted(maps.Keys(members))
+	// bypassed is the barrier before a wave in which no loop waits for it. The next barrier then does.
+	var bypassed []int
 	for i := 1; i < len(waves); i++ {
 		barrier := g.add("")
-		for _, v := range members[waves[i-1]] {
+		for _, v := range slices.Concat(bypassed, members[waves[i-1]]) {
 			g.link(v, barrier)
 		}
+		bypassed = []int{barrier}
 		for _, v := range members[waves[i]] {
-			g.link(barrier, v)
+			if !loops[v].OnlyNeeds {
+				g.link(barrier, v)
+				bypassed = nil
+			}
 		}
 	}
 }

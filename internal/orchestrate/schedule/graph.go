@@ -15,6 +15,8 @@ type Loop struct {
 	Needs, Conflicts []record.LoopID
 	// Wave, if above 0, makes the loop need every loop of a lower Wave.
 	Wave int
+	// OnlyNeeds lets the loop start without waiting for lower waves. Higher ones still wait for it.
+	OnlyNeeds bool
 }
 
 // Graph is an acyclic order of loops.
@@ -66,7 +68,7 @@ func (g *Graph) Above(id record.LoopID) []record.LoopID {
 	return g.reach(id, g.neededBy, func(int) bool { return true })
 }
 
-// Alone reports whether a loop neither needs another nor is needed.
+// Alone reports whether a loop neither needs another nor comes before one, if only by its wave.
 func (g *Graph) Alone(id record.LoopID) bool {
 	v := g.index[id]
 	return len(g.needs[v]) == 0 && len(g.neededBy[v]) == 0

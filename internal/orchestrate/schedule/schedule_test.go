@@ -38,6 +38,10 @@ func TestWaves(t *testing.T) {
 			[]Loop{{ID: "a", Wave: 7}, {ID: "b", Wave: 1}, {ID: "c", Wave: 1}, {ID: "d", Wave: 9}},
 			"[[b c] [a] [d]]",
 		},
+		"only its own needs": {
+			[]Loop{{ID: "a", Wave: 1}, {ID: "b", Wave: 2, OnlyNeeds: true}, {ID: "c", Wave: 3}},
+			"[[a b] [c]]",
+		},
 		"an unknown need": {[]Loop{{ID: "a", Needs: ids("x")}}, "a depends on x, and there is no such loop"},
 		"a cycle": {
 			[]Loop{{ID: "a", Needs: ids("b")}, {ID: "b", Needs: ids("c")}, {ID: "c", Needs: ids("b")}},
@@ -77,6 +81,7 @@ func TestQueue(t *testing.T) {
 					ID:        id,
 					Needs:     some(names[:i], "need"),
 					Conflicts: some(names, "conflict"),
+					OnlyNeeds: rapid.Bool().Draw(t, "only needs"),
 					Wave:      rapid.IntRange(0, 1).Draw(t, "staged") * (1 + i/3),
 				},
 			)
@@ -88,7 +93,7 @@ func TestQueue(t *testing.T) {
 		for _, l := range loops {
 			for _, other := range loops {
 				below, above := slices.Contains(g.Below(l.ID), other.ID), slices.Contains(g.Above(l.ID), other.ID)
-				if !below && (slices.Contains(l.Needs, other.ID) || 0 < other.Wave && other.Wave < l.Wave) ||
+				if !below && (slices.Contains(l.Needs, other.ID) || !l.OnlyNeeds && 0 < other.Wave && other.Wave < l.Wave) ||
 					below == above && other.ID != l.ID && slices.Contains(l.Conflicts, other.ID) {
 					t.Fatalf("%s and %s are out of order", l.ID, other.ID)
 				}

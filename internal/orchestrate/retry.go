@@ -1,0 +1,60 @@
+package orchestrate
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/git-pdca/gh-pdca/internal/drive"
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// next takes every step of a loop that needs nobody, within the run's budget. After a runner's crash or timeout it
+// tries again, since nobody is there to. A builder then goes on from the work that it left.
+func (t *turn) next(ctx context.Context, l *load.Loop) error {
+	// failed are the calls of a step that has just failed.
+	var failed []record.Call
+	opts := next.Options{NoRunners: !t.job.asked, AroundRunners: func(step drive.Step) drive.Step {
+		return func(ctx context.Context, txn *drive.Txn) error {
+			before := len(callsOf(txn.View))
+			err := t.budget.meter(step)(ctx, txn)
+			if err != nil {
+				failed = callsSince(txn.View, before)
+			}
+			return err
+		}
+	}}
+	for retries, most := 0, t.p.Config.Driver.MaxRetries; ; {
+		failed = nil
+		v, err := next.Run(ctx, l, opts)
+		if v != nil {
+			t.job.view = v
+		}
+		if len(failed) == 0 || fault.KindOf(err) != fault.Infra || ctx.Err() != nil {
+			return err
+		}
+		call, ok := mishap(failed)
+		if !ok || retries == most {
+			return err
+		}
+		retries++
+		what := "crashed"
+		if call.Ending == record.TimeLimit {
+			what = "timed out"
+		}
+		text := fmt.Sprintf("%s: the %s %s; retry %d of %d", l.ID.Short(), call.Role, what, retries, most)
+		t.p.Tell(load.Event{Loop: l.ID, Text: text})
+	}
+}
+
+// mishap returns a call that crashed or timed out. Any other failure would only come again.
+func mishap(calls []record.Call) (record.Call, bool) {
+	for _, c := range calls {
+		if c.Ending == record.Crashed || c.Ending == record.TimeLimit {
+			return c, true
+		}
+	}
+	return record.Call{}, false
+}
