@@ -105,7 +105,7 @@ func TestEveryVendorIsSetUpInItsScratchDirectory(t *testing.T) {
 			written = append(written, file)
 		}
 		for _, login := range launch.Logins {
-			written = append(written, login.Link)
+			written = append(written, login.Copy)
 		}
 		for _, file := range written {
 			if !strings.HasPrefix(filepath.ToSlash(file), "scratch/") {

@@ -36,6 +36,7 @@ func prepareClaude(host Host, task Task) (*Launch, error) {
 	if err != nil {
 		return nil, err
 	}
+	parser := &claudeParser{}
 	launch := &Launch{
 		Prompt: task.PromptWith("End by calling the StructuredOutput tool with an answer that fits this schema."),
 		Env: map[string]string{
@@ -45,7 +46,8 @@ func prepareClaude(host Host, task Task) (*Launch, error) {
 			"MAX_STRUCTURED_OUTPUT_RETRIES":            "2",
 		},
 		Files:  map[string][]byte{},
-		Parser: &claudeParser{},
+		Parser: parser,
+		Served: func() bool { return parser.lastResponse != "" },
 	}
 	launch.Env["CLAUDE_CODE_MAX_RETRIES"] = cmp.Or(host.Getenv("CLAUDE_CODE_MAX_RETRIES"), fmt.Sprint(task.Retries))
 
@@ -83,24 +85,6 @@ func prepareClaude(host Host, task Task) (*Launch, error) {
 	}
 	launch.Confinement = []string{"claude --restricted --safe-mode --tools " + tools}
 	return launch, nil
-}
-
-// lendClaudeLogin gives the call a config directory of its own that has only the user's login.
-func lendClaudeLogin(host Host, task Task, launch *Launch) error {
-	if host.OS() == "darwin" {
-		// The keychain holds the login under the name of the user's own directory, so that one must stay.
-		return nil
-	}
-	accountFile := filepath.Join(cmp.Or(host.Getenv("CLAUDE_CONFIG_DIR"), host.Home()), ".claude.json")
-	account, err := userSettings(host, accountFile, json.Unmarshal,
-		"oauthAccount", "primaryApiKey", "customApiKeyResponses")
-	if err != nil {
-		return err
-	}
-	dir := task.Scratch("claude")
-	launch.Env["CLAUDE_CONFIG_DIR"] = dir
-	launch.Logins = logins(claudeHome(host), dir, ".credentials.json")
-	return launch.addSettings(filepath.Join(dir, ".claude.json"), account, json.Marshal)
 }
 
 // claudeEvent is a line of Claude Code's stream-json.

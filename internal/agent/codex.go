@@ -50,6 +50,15 @@ func prepareCodex(host Host, task Task) (*Launch, error) {
 	config.table("shell_environment_policy")["exclude"] = []string{"OPENAI_API_KEY", "CODEX_API_KEY"}
 
 	dir, schemaFile := task.Scratch("codex"), task.Scratch("schema.json")
+	parser := &codexParser{
+		host:         host,
+		sessionsDir:  filepath.Join(dir, "sessions"),
+		maxToolCalls: task.Turns,
+		toolCalls:    map[string]bool{},
+	}
+	login := Login{
+		File: filepath.Join(codexHome(host), "auth.json"), Copy: filepath.Join(dir, "auth.json"), Read: readCodexLogin,
+	}
 	launch := &Launch{
 		Args: []string{
 			"exec", "--json", "--output-schema", schemaFile, "--ignore-rules", "--skip-git-repo-check",
@@ -58,14 +67,10 @@ func prepareCodex(host Host, task Task) (*Launch, error) {
 		Prompt: task.PromptWith(answerInLastMessage),
 		Env:    map[string]string{"CODEX_HOME": dir},
 		Files:  map[string][]byte{schemaFile: schema},
-		Logins: logins(codexHome(host), dir, "auth.json"),
+		Logins: []Login{login},
 		Model:  cmp.Or(task.Model, config.text("model")),
-		Parser: &codexParser{
-			host:         host,
-			sessionsDir:  filepath.Join(dir, "sessions"),
-			maxToolCalls: task.Turns,
-			toolCalls:    map[string]bool{},
-		},
+		Parser: parser,
+		Served: func() bool { return parser.lastMessage != "" || len(parser.toolCalls) > 0 },
 	}
 	if task.Access.Fenced {
 		// Codex's own sandbox cannot start inside the kernel's fence, which does the same job.
@@ -84,6 +89,19 @@ func prepareCodex(host Host, task Task) (*Launch, error) {
 		return nil, err
 	}
 	return launch, nil
+}
+
+func readCodexLogin(data []byte) Session {
+	var file struct {
+		Key    string `json:"OPENAI_API_KEY"`
+		Tokens struct {
+			Access string `json:"access_token"`
+		}
+	}
+	if err := json.Unmarshal(data, &file); err != nil {
+		return Session{}
+	}
+	return Session{Live: file.Key != "" || file.Tokens.Access != "", Expires: tokenExpiry(file.Tokens.Access)}
 }
 
 // fillCodexProfile has Codex's own sandbox enforce access.

@@ -62,12 +62,9 @@ func prepareGemini(host Host, task Task) (*Launch, error) {
 		Prompt: escapeAtSigns(task.PromptWith(answerInLastMessage)),
 		Env:    map[string]string{"GEMINI_CLI_HOME": filepath.Dir(dir)},
 		// Trusting the workspace would run its hooks and servers.
-		Unset: []string{"GEMINI_CLI_TRUST_WORKSPACE"},
-		Files: map[string][]byte{},
-		Logins: slices.Concat(
-			logins(userDir, dir, "oauth_creds.json", "google_accounts.json", "gemini-credentials.json", ".env"),
-			logins(filepath.Dir(userDir), filepath.Dir(dir), ".env"),
-		),
+		Unset:  []string{"GEMINI_CLI_TRUST_WORKSPACE"},
+		Files:  map[string][]byte{},
+		Logins: geminiLogins(userDir, dir),
 		Model:  cmp.Or(task.Model, user.table("model").text("name")),
 		Parser: &geminiParser{host: host, maxAnswer: task.MaxAnswer},
 	}
@@ -89,6 +86,17 @@ func prepareGemini(host Host, task Task) (*Launch, error) {
 	}
 	launch.Confinement = []string{"gemini --policy " + strings.Join(tools, ",")}
 	return launch, nil
+}
+
+// geminiLogins lists the files that can hold a login. None is taken back, since
+// Google's refresh token can be used again and so the user's own stays good.
+func geminiLogins(userDir, dir string) []Login {
+	var all []Login
+	names := []string{"oauth_creds.json", "google_accounts.json", "gemini-credentials.json", ".env", "../.env"}
+	for _, name := range names {
+		all = append(all, Login{File: filepath.Join(userDir, name), Copy: filepath.Join(dir, name)})
+	}
+	return all
 }
 
 // geminiSettings returns the call's settings, which take only the way to log in from the user's.

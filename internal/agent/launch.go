@@ -95,26 +95,14 @@ type Launch struct {
 	Files map[string][]byte
 	// Logins are lent to it, if the user has them.
 	Logins []Login
+	// Served reports whether the lines that Parser has read show an answer from the model. It may be nil.
+	Served func() bool
 
 	// Model is the one that it will use, if that is known beforehand.
 	Model string
 	// Confinement describes, for the record, the restrictions that the agent enforces itself.
 	Confinement []string
 	Parser      Parser
-}
-
-// Login is a file that keeps the user logged in. Each call has a config
-// directory of its own, so that no transcript or memory passes between roles,
-// and reaches the user's File through a Link there.
-type Login struct{ File, Link string }
-
-// logins lists the named files of the user's directory, each with a link of the same name in the call's.
-func logins(userDir, callDir string, names ...string) []Login {
-	var all []Login
-	for _, name := range names {
-		all = append(all, Login{File: filepath.Join(userDir, name), Link: filepath.Join(callDir, name)})
-	}
-	return all
 }
 
 // Parser follows the output of one call.

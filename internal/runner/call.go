@@ -31,9 +31,8 @@ type call struct {
 	mask func(string) string
 
 	argv, env []string
-	// logins are the files of the user's own that the vendor was lent, and may refresh.
-	logins []agent.Login
-	result callResult
+	logins    logins
+	result    callResult
 }
 
 // callResult is what became of a call.
@@ -65,10 +64,13 @@ func (req Request) call(ctx context.Context, prompt string, left allowance) (_ c
 	if err := c.findProgram(); err != nil {
 		return callResult{}, err
 	}
-	defer func() { err = errors.Join(err, c.keepLogins(), os.RemoveAll(c.scratch())) }()
+	defer func() { err = errors.Join(err, c.logins.giveBack(), os.RemoveAll(c.scratch())) }()
 	launch, err := c.prepare(prompt)
 	if err != nil {
 		return callResult{}, err
+	}
+	if err := c.logins.borrow(ctx, binding.Runner, launch.Logins, left.time); err != nil {
+		return callResult{}, fmt.Errorf("lend your login to %s: %w", binding.Runner, err)
 	}
 	c.run(ctx, launch)
 	c.maskResult()
@@ -168,6 +170,9 @@ func (c *call) launch(prompt string) (*agent.Launch, error) {
 	if c.vendor == nil {
 		return commandLaunch(task), nil
 	}
+	if c.fenced || c.vendor.OwnSandbox {
+		c.makeWritable()
+	}
 	task.Access = c.access()
 	return c.vendor.Prepare(thisHost{}, task)
 }
@@ -178,9 +183,6 @@ func (c *call) apply(launch *agent.Launch) error {
 		if err := writeFile(name, data); err != nil {
 			return fmt.Errorf("write its set-up: %w", err)
 		}
-	}
-	if err := c.lendLogins(launch.Logins); err != nil {
-		return fmt.Errorf("lend your login to %s: %w", c.Binding.Runner, err)
 	}
 	c.argv = append(c.argv, launch.Args...)
 	c.env = proc.Without(c.env, launch.Unset...)
@@ -203,6 +205,7 @@ func (c *call) run(ctx context.Context, launch *agent.Launch) {
 			return
 		}
 		stopped = launch.Parser.Line(line)
+		c.logins.served.Store(launch.Served != nil && launch.Served())
 		if stopped != "" {
 			stop()
 		}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/proc"
@@ -15,17 +14,8 @@ import (
 // canConfine is a variable so that tests can stand in for a kernel without Landlock.
 var canConfine = proc.CanConfine
 
-// Paths below the home directory.
-var (
-	// credentials would let an agent act as the approver.
-	credentials = []string{".ssh", ".gnupg", ".config/gh", ".git-credentials", ".config/git/credentials"}
-	// caches are where build tools keep downloads, beside the user's cache directory.
-	caches = []string{
-		"go/pkg", ".npm", ".yarn", ".pnpm-store", ".local/share/pnpm/store", ".bun/install/cache",
-		".cargo/registry", ".cargo/git", ".cargo/.package-cache", ".cargo/.global-cache",
-		".m2/repository", ".gradle", ".nuget/packages",
-	}
-)
+// credentials are the paths below the home directory that would let an agent act as the approver.
+var credentials = []string{".ssh", ".gnupg", ".config/gh", ".git-credentials", ".config/git/credentials"}
 
 // fence is what the kernel lets the run read and write. A vendor's agent writes
 // only to its workspace and to caches. A command is the user's own program, so
@@ -33,9 +23,6 @@ var (
 func (c *call) fence() proc.Fence {
 	w := c.Workspace
 	own := []string{w.Dir, c.scratch()}
-	for _, login := range c.logins {
-		own = append(own, login.File)
-	}
 	fence := proc.Fence{
 		Read: proc.Region{Allow: slices.Concat([]string{"/"}, own, w.readable), Deny: w.hidden},
 		// The usual places for these may lie above a denied directory, where a new file cannot be read.
@@ -44,6 +31,9 @@ func (c *call) fence() proc.Fence {
 	if c.vendor != nil {
 		fence.Read.Deny = c.hiddenFromVendor()
 		fence.Write = &proc.Region{Allow: slices.Concat(own, []string{"/dev"}, c.writable()), Deny: w.hidden}
+		// Java ignores TMPDIR. The user's own options come last, and so win.
+		javaTemp := `"-Djava.io.tmpdir=` + c.scratch("tmp") + `" `
+		fence.Env["JAVA_TOOL_OPTIONS"] = javaTemp + os.Getenv("JAVA_TOOL_OPTIONS")
 	}
 	return fence
 }
@@ -76,26 +66,6 @@ func transcripts() []string {
 		}
 	}
 	return paths
-}
-
-// writable lists what a vendor's agent may write outside its own directories.
-func (c *call) writable() []string {
-	dirs := below(home(), caches)
-	if cache, err := os.UserCacheDir(); err == nil {
-		dirs = append(dirs, cache)
-	}
-	for _, variable := range []string{"GOCACHE", "GOMODCACHE", "CARGO_TARGET_DIR", "npm_config_cache"} {
-		if dir := os.Getenv(variable); filepath.IsAbs(dir) {
-			dirs = append(dirs, dir)
-		}
-	}
-	for _, dir := range c.Binding.Writable {
-		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-			dir = home(rest)
-		}
-		dirs = append(dirs, dir)
-	}
-	return dirs
 }
 
 // confine puts the call's command inside its fence.

@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -197,14 +196,24 @@ func TestNothingPassesFromOneReviewerToTheNext(t *testing.T) {
 	}
 }
 
-func TestALoginThatAVendorRefreshesIsKept(t *testing.T) {
+func TestAConfinedBuilderFillsCachesOnAFreshMachine(t *testing.T) {
+	if !canConfine() {
+		t.Skip("this kernel has no Landlock")
+	}
 	f := newFixture(t)
-	t.Setenv("CODEX_HOME", "")
-	f.write(".codex/auth.json", "old")
-	time.Sleep(10 * time.Millisecond)
-	codex := script(`cd $CODEX_HOME && echo "$(cat auth.json) refreshed" >new && mv new auth.json; exit 1`)
-	codex.Runner = "codex"
-	if _, _, err := f.run(record.Security, codex); read(f.home, ".codex/auth.json") != "old refreshed" {
-		t.Errorf("the login is %q after %v", read(f.home, ".codex/auth.json"), err)
+	if strings.HasPrefix(f.home, "/dev/") {
+		t.Skip("the fence admits all of /dev")
+	}
+	t.Setenv("GOMODCACHE", f.home+"/moved/mod")
+	builder := standIn("claude", `set -e
+		for dir in ~/.npm ~/go/pkg ~/.cargo/registry ~/.m2/repository ~/.gradle $GOMODCACHE ~/tool/state; do
+			mkdir -p $dir/new
+		done
+		: >~/.cargo/.package-cache
+		if mkdir ~/.cargo/bin; then exit 1; fi
+		echo '{"type":"result","structured_output":{"notes":""}}'`)
+	builder.Writable = []string{"~/tool/state"}
+	if _, _, err := f.run(record.Builder, builder); err != nil {
+		t.Error(err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -240,6 +241,16 @@ func TestVendorIsRetriedByCause(t *testing.T) {
 		v.expect(record.Security, "unauthorized", reply{Status: http.StatusUnauthorized})
 		v.expect(record.Security, "unavailable unavailable unavailable", reply{Status: http.StatusTooManyRequests})
 		v.expect(record.Security, "unavailable answered", reply{Status: http.StatusInternalServerError}, reviewed)
+	})
+}
+
+func TestVendorPausesAtAUsageLimit(t *testing.T) {
+	eachVendor(t, func(v vendor) {
+		resets := time.Now().Add(2 * time.Hour)
+		v.expect(record.Security, "usage-limit", reply{Limited: resets})
+		if got := v.calls[0].Resets; got.Sub(resets).Abs() > 2*time.Minute {
+			v.Errorf("the limit ends at %v, want %v", got, resets)
+		}
 	})
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 )
 
 // Every response reports this usage.
@@ -31,6 +32,8 @@ type Reply struct {
 	Prose  string
 	// Status fails the request.
 	Status int
+	// Limited fails it as a spent subscription does, which comes back at that time.
+	Limited time.Time
 	// Hang never responds.
 	Hang bool
 }
@@ -109,6 +112,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case reply.Hang:
 		<-r.Context().Done()
+	case !reply.Limited.IsZero():
+		refuseUntil(w, reply.Limited)
 	case reply.Status != 0:
 		w.Header().Set("Content-Type", "application/json")
 		w.WriteHeader(reply.Status)
@@ -130,6 +135,19 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			fmt.Fprintf(w, "data: %s\n\n", encode(event))
 		}
 	}
+}
+
+// refuseUntil tells of a usage limit in the three vendors' ways at once. Each program reads only its own.
+func refuseUntil(w http.ResponseWriter, resets time.Time) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Anthropic-Ratelimit-Unified-Status", "rejected")
+	w.Header().Set("Anthropic-Ratelimit-Unified-Representative-Claim", "five_hour")
+	w.Header().Set("Anthropic-Ratelimit-Unified-Reset", fmt.Sprint(resets.Unix()))
+	w.WriteHeader(http.StatusTooManyRequests)
+	fmt.Fprint(w, encode(object{"error": object{
+		"type": "usage_limit_reached", "resets_at": resets.Unix(),
+		"code": http.StatusTooManyRequests, "message": fmt.Sprintf("Please retry in %.0fs.", time.Until(resets).Seconds()),
+	}}))
 }
 
 func encode(o object) string {
