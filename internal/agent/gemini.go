@@ -200,23 +200,23 @@ func (p *geminiParser) Result(exitCode int) Result {
 		InputTokens:  p.usage.Input,
 		OutputTokens: p.usage.Output,
 	}
-	if result.Ending == record.UsageLimit {
-		result.Resets = geminiReset(p.detail, p.host.Now())
+	if wait := geminiWait(p.detail); result.Ending == record.UsageLimit && wait > 0 {
+		result.Resets = p.host.Now().Add(wait)
 	}
 	return result
 }
 
-// geminiReset reads when a quota comes back, as in "will reset after 2h54m12s", or returns zero.
-func geminiReset(message string, now time.Time) time.Time {
+// geminiLongestRetry is the wait beyond which Gemini CLI takes a quota for spent.
+const geminiLongestRetry = 5 * time.Minute
+
+// geminiWait reads how long it is until a quota comes back, as in "will reset after 2h54m12s", or returns 0.
+func geminiWait(message string) time.Duration {
 	found := regexp.MustCompile(`(?:reset after|retry in) ([\d.hms]+[hms])`).FindStringSubmatch(message)
 	if found == nil {
-		return time.Time{}
+		return 0
 	}
-	wait, err := time.ParseDuration(found[1])
-	if err != nil {
-		return time.Time{}
-	}
-	return now.Add(wait)
+	wait, _ := time.ParseDuration(found[1]) // What is no duration reads as 0.
+	return wait
 }
 
 func (p *geminiParser) ending(exitCode int) record.Ending {
@@ -230,7 +230,8 @@ func (p *geminiParser) ending(exitCode int) record.Ending {
 	case containsAny(p.detail, "No capacity available"):
 		// This is a TerminalQuotaError too, though it is the service that has run out.
 		return record.Unavailable
-	case p.errorType == "TerminalQuotaError", containsAny(p.detail, "daily quota", "quota will reset"):
+	case p.errorType == "TerminalQuotaError", containsAny(p.detail, "daily quota", "quota will reset"),
+		geminiWait(p.detail) > geminiLongestRetry:
 		return record.UsageLimit
 	}
 	// After a failed request it exits with the HTTP status, which Unix cuts to one byte.

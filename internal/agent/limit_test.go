@@ -43,6 +43,7 @@ func TestAUsageLimitIsToldFromOtherFailures(t *testing.T) {
 		{"gemini", gemini("TerminalQuotaError", "You have exhausted your daily quota."), record.UsageLimit, 0},
 		{"gemini", gemini("Error", "Your quota will reset after 2h0m0s."), record.UsageLimit, 2 * time.Hour},
 		{"gemini", gemini("TerminalQuotaError", "No capacity available for model m"), record.Unavailable, 0},
+		{"gemini", gemini("Error", "[API Error: Please retry in 3600s.]"), record.UsageLimit, time.Hour},
 		{"gemini", gemini("RetryableQuotaError", "Please retry in 20s."), record.Unavailable, 0},
 	} {
 		var resets time.Time

@@ -46,7 +46,8 @@ func (c *call) access() agent.Access {
 		Builds:   !w.throwaway,
 		Hidden:   existing(c.hiddenFromVendor()),
 		Readable: existing(w.readable),
-		Writable: existing(slices.Concat([]string{w.Dir, c.scratch("tmp")}, c.writable())),
+		// Only directories: given a file, Codex's sandbox runs no command at all.
+		Writable: existing(slices.Concat([]string{w.Dir, c.scratch("tmp")}, c.writableDirs())),
 	}
 }
 

@@ -146,7 +146,7 @@ func refuseUntil(w http.ResponseWriter, resets time.Time) {
 	w.WriteHeader(http.StatusTooManyRequests)
 	fmt.Fprint(w, encode(object{"error": object{
 		"type": "usage_limit_reached", "resets_at": resets.Unix(),
-		"code": http.StatusTooManyRequests, "message": fmt.Sprintf("Please retry in %.0fs.", time.Until(resets).Seconds()),
+		"message": fmt.Sprintf("Please retry in %.0fs.", time.Until(resets).Seconds()),
 	}}))
 }
 
