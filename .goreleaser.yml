@@ -17,6 +17,7 @@ builds:
       - -s -w
       - -X github.com/git-pdca/gh-pdca/internal/buildinfo.Version={{ if .IsSnapshot }}{{ .Version }}{{ else }}{{ .Tag }}{{ end }}
       - -X github.com/git-pdca/gh-pdca/internal/buildinfo.Repository={{ if not .IsSnapshot }}{{ .Env.GITHUB_REPOSITORY }}{{ end }}
+      - -X github.com/git-pdca/gh-pdca/internal/buildinfo.Commit={{ .FullCommit }}
   - <<: *build
     id: pdca-action
     binary: pdca-action

@@ -52,7 +52,26 @@ runs:
         PDCA_MODE: ${{ inputs.mode }}
         PDCA_REPOSITORY: ${{ github.action_repository }}
         PDCA_REF: ${{ github.action_ref }}
+        PDCA_TOKEN: ${{ inputs.token }}
       run: bash "$GITHUB_ACTION_PATH/cmd/pdca-action/install.sh"
+    # With no release, the program is built. It is saved before any gate has run.
+    - id: cache
+      if: steps.install.outputs.cache-key
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.install.outputs.program }}
+        key: ${{ steps.install.outputs.cache-key }}
+    - if: steps.install.outputs.cache-key && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      env:
+        PDCA_PROGRAM: ${{ steps.install.outputs.program }}
+        PDCA_SOURCE: ${{ steps.install.outputs.source }}
+      run: bash "$PDCA_SOURCE/cmd/pdca-action/build.sh"
+    - if: steps.install.outputs.cache-key && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.install.outputs.program }}
+        key: ${{ steps.install.outputs.cache-key }}
     - id: run
       if: inputs.mode != 'setup'
       shell: bash

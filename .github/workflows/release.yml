@@ -2,7 +2,7 @@ name: release
 
 on:
   push:
-    tags: ["v[0-9]*"]
+    tags: ["v[0-9]+.[0-9]+.[0-9]+*"] # Not a moving tag such as v1.
 
 permissions: {}
 

@@ -10,8 +10,10 @@ import (
 func init() {
 	scriptCommands["github"] = githubtest.Script
 	scriptCommands["hosted"] = scriptHosted
+	scriptPrograms["gh-pdca"] = main
 	scriptPrograms["released-pdca"] = func() {
 		buildinfo.Repository, buildinfo.Version = "acme/gh-pdca", "v2.0.0"
+		buildinfo.Commit = "0123456789abcdef0123456789abcdef01234567"
 		main()
 	}
 }

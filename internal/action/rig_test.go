@@ -28,20 +28,6 @@ id = "test"
 cmd = 'echo "::set-output name=verdict::forged"; grep fixed app'
 `
 
-// checkoutStandIn does what actions/checkout does by default, which act would
-// replace with a copy of the directory.
-const checkoutStandIn = `
-inputs: {ref: {}, persist-credentials: {}}
-runs:
-  using: composite
-  steps:
-    - shell: bash
-      run: |
-        git init -q . && git remote add origin "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-        git -c "http.extraHeader=Authorization: Basic $(printf 'x:%s' '${{ github.token }}' | base64)" fetch -q --depth=1 origin '${{ inputs.ref }}'
-        git checkout -q FETCH_HEAD
-`
-
 // rig runs the real act and gh on a world. .ci/github starts it.
 type rig struct {
 	*world
@@ -49,7 +35,16 @@ type rig struct {
 	pull *githubtest.Pull
 }
 
+// newRig has a gate and the workflows on main, which requires the status.
 func newRig(t *testing.T, uses string) *rig {
+	t.Helper()
+	r := rigOn(t, func() *world { return newWorld(t, rigConfig, uses) })
+	r.uses = uses
+	r.repo.Require(forge.LoopContext)
+	return r
+}
+
+func rigOn(t *testing.T, makeWorld func() *world) *rig {
 	t.Helper()
 	// act looks for a route to the outside when it starts.
 	if links, err := net.Interfaces(); err != nil ||
@@ -60,7 +55,7 @@ func newRig(t *testing.T, uses string) *rig {
 		t.Fatal("the rig runs only in a network namespace that has nothing but loopback; use .ci/github")
 	}
 	t.Setenv("PATH", os.Getenv("PDCA_RIG_PATH"))
-	r := &rig{world: newWorld(t, rigConfig, uses), uses: uses}
+	r := &rig{world: makeWorld()}
 	r.env = append(
 		r.env,
 		"ACT_DISABLE_VERSION_CHECK=1",
@@ -72,8 +67,6 @@ func newRig(t *testing.T, uses string) *rig {
 		"GH_PROMPT_DISABLED=1",
 		"XDG_DATA_HOME="+r.bin,
 	)
-	r.write("../checkout/action.yml", checkoutStandIn)
-	r.repo.Require(forge.LoopContext)
 	return r
 }
 
@@ -94,44 +87,19 @@ func (r *rig) act(file string, event githubtest.Event) (log string, next githubt
 	r.ok(err)
 	hub := r.repo.Hub()
 	r.write("../event.json", string(event.Payload))
-	out, err := r.exec(
-		"act",
-		event.Name,
-		"--json",
-		"-W",
-		file,
-		"-e",
-		"../event.json",
-		"-P",
-		"ubuntu-latest=-self-hosted",
-		"--no-cache-server",
-		"--cache-server-addr",
-		"127.0.0.1",
-		"--artifact-server-addr",
-		"127.0.0.1",
-		"--container-daemon-socket",
-		"-",
-		"--action-offline-mode",
-		"--action-cache-path",
-		r.bin+"/act",
-		"--no-skip-checkout",
-		"--local-repository",
-		r.uses+"="+os.Getenv("PDCA_SOURCE"),
-		"--local-repository",
-		"actions/checkout@v7="+r.bin+"/checkout",
-		"-s",
-		"GITHUB_TOKEN="+job.Token(r.repo, event),
-		"--env",
-		"GITHUB_REPOSITORY="+r.repo.Name,
-		"--env",
-		"GITHUB_API_URL="+hub.API,
-		"--env",
-		"GITHUB_SERVER_URL="+hub.URL,
-		"--env",
-		"GITHUB_GRAPHQL_URL="+hub.URL+"/api/graphql",
-		"--env",
-		"GITHUB_WORKFLOW_REF="+r.repo.Name+"/"+file+"@refs/heads/main",
-	)
+	out, err := r.exec(append([]string{
+		"act", event.Name, "--json", "-W", file, "-e", "../event.json",
+		"-P", "ubuntu-latest=-self-hosted", "-P", "self-hosted=-self-hosted",
+		"--no-cache-server", "--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1",
+		"--container-daemon-socket", "-", "--action-offline-mode", "--action-cache-path", r.bin + "/act",
+		"--no-skip-checkout", "--local-repository", r.uses + "=" + os.Getenv("PDCA_SOURCE"),
+		"-s", "GITHUB_TOKEN=" + job.Token(r.repo, event),
+		"--env", "GITHUB_REPOSITORY=" + r.repo.Name,
+		"--env", "GITHUB_API_URL=" + hub.API,
+		"--env", "GITHUB_SERVER_URL=" + hub.URL,
+		"--env", "GITHUB_GRAPHQL_URL=" + hub.URL + "/api/graphql",
+		"--env", "GITHUB_WORKFLOW_REF=" + r.repo.Name + "/" + file + "@refs/heads/main",
+	}, r.standIns(file)...)...)
 	var notices string
 	for line := range strings.Lines(out) {
 		var entry struct {
@@ -144,10 +112,17 @@ func (r *rig) act(file string, event githubtest.Event) (log string, next githubt
 			notices += fmt.Sprintf("::notice title=%s::%s\n", entry.KVPairs["title"], entry.Arg)
 		}
 	}
-	conclusion := map[bool]string{true: "success", false: "failure"}[err == nil]
-	return log, r.repo.Record(
-		githubtest.Run{Event: event, Workflow: file, Job: file, Conclusion: conclusion, Log: notices},
-	), err
+	conclusion := forge.Succeeded
+	switch {
+	case err != nil:
+		conclusion = "failure"
+	case !strings.Contains(log, "Job succeeded"):
+		conclusion = forge.Skipped
+	}
+	job.Workflow = file
+	next, fileErr := r.runner.File(job, event, conclusion, notices)
+	r.ok(fileErr)
+	return log, next, err
 }
 
 // must runs a workflow that must succeed and log each of the texts.
@@ -166,6 +141,18 @@ func (r *rig) program(name string) []byte {
 	return data
 }
 
+// release makes the Action's repository, with our two programs as a release.
+func (r *rig) release(tag string) *githubtest.Repo {
+	source, sums := r.repo.Hub().NewRepo("acme/gh-pdca"), ""
+	programs := map[string]string{"pdca-action_linux_": "pdca-action", "gh-pdca_linux-": "git-pdca"}
+	for prefix, program := range programs {
+		source.Release(tag, prefix+runtime.GOARCH, r.program(program))
+		sums += fmt.Sprintf("%x  %s\n", sha256.Sum256(r.program(program)), prefix+runtime.GOARCH)
+	}
+	source.Release(tag, "checksums.txt", []byte(sums))
+	return source
+}
+
 func TestRigTakesAForkToItsMergeWithTheWorkflowsThatInitWrites(t *testing.T) {
 	r := newRig(t, "acme/gh-pdca@main")
 	r.openForkPull()
@@ -179,7 +166,10 @@ func TestRigTakesAForkToItsMergeWithTheWorkflowsThatInitWrites(t *testing.T) {
 	if strings.Contains(log, "verdict=forged") {
 		t.Errorf("a gate set an output:\n%s", log)
 	}
-	r.must(render.FileVerdictWorkflow, gated, "verdict=pending", "state=AWAITING_SIGNOFF", "[summary]")
+	log, _ = r.must(render.FileVerdictWorkflow, gated, "verdict=pending", "state=AWAITING_SIGNOFF", "[summary]")
+	if strings.Contains(log, "Building from source") {
+		t.Errorf("the build was not cached:\n%s", log)
+	}
 	if err := r.pull.Merge("acme", forge.Squash); err == nil {
 		t.Fatal("it was merged before anyone accepted it")
 	}
@@ -196,13 +186,7 @@ func TestRigTakesAForkToItsMergeWithTheWorkflowsThatInitWrites(t *testing.T) {
 func TestRigUsesAReleaseOnlyIfItsChecksumMatches(t *testing.T) {
 	r := newRig(t, "acme/gh-pdca@v1.0.0")
 	r.openForkPull()
-	source, sums := r.repo.Hub().NewRepo("acme/gh-pdca"), ""
-	asset := "pdca-action_linux_" + runtime.GOARCH
-	for name, program := range map[string]string{asset: "pdca-action", "gh-pdca_linux-" + runtime.GOARCH: "git-pdca"} {
-		source.Release("v1.0.0", name, r.program(program))
-		sums += fmt.Sprintf("%x  %s\n", sha256.Sum256(r.program(program)), name)
-	}
-	source.Release("v1.0.0", "checksums.txt", []byte(sums))
+	source, asset := r.release("v1.0.0"), "pdca-action_linux_"+runtime.GOARCH
 	r.must(
 		render.FileGatesWorkflow,
 		r.pull.Event("pull_request"),

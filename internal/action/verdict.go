@@ -56,7 +56,13 @@ func (j *job) onPulls(ctx context.Context) error {
 		head := pulls[0].Head.Commit
 		var answers []*answer
 		for _, pr := range pulls {
-			answers = append(answers, j.judge(ctx, pr))
+			v := j.judge(ctx, pr)
+			if !errors.Is(v.err, errSetUp) {
+				answers = append(answers, v)
+			}
+		}
+		if len(answers) == 0 {
+			return nil
 		}
 		if round == 1 {
 			j.recheck(ctx, answers[0])
@@ -89,6 +95,10 @@ func (j *job) judge(ctx context.Context, pr *forge.Pull) *answer {
 		v.view = view
 	}
 	v.decide()
+	if errors.Is(v.err, errSetUp) {
+		j.log.printf("Pull request %d gets no verdict: %s.", pr.Number, v.err)
+		return v
+	}
 	j.log.printf("Pull request %d: %s. %s", pr.Number, v.state, v.reason)
 	return v
 }
@@ -97,6 +107,9 @@ func (j *job) judge(ctx context.Context, pr *forge.Pull) *answer {
 func (j *job) derive(ctx context.Context, v *answer) (*load.View, error) {
 	l, err := j.open(ctx, v.pull)
 	if err != nil {
+		return nil, err
+	}
+	if err := refuseSetUp(l); err != nil {
 		return nil, err
 	}
 	head, err := j.repo.Commit(v.pull.Head.Commit)

@@ -40,6 +40,15 @@ type world struct {
 
 // newWorld commits config on main, with the owner's key and the workflows for uses.
 func newWorld(t githubtest.T, config, uses string) *world {
+	w := emptyWorld(t)
+	w.write("pdca.toml", config)
+	w.pdca("init", "--yes", "--key", filepath.Join(w.bin, "key"), "--action", uses)
+	w.git("push", "-q", "origin", "main")
+	return w
+}
+
+// emptyWorld has no commit yet.
+func emptyWorld(t githubtest.T) *world {
 	hub, top := githubtest.New(t), t.TempDir()
 	w := &world{
 		T:    t,
@@ -56,11 +65,9 @@ func newWorld(t githubtest.T, config, uses string) *world {
 	w.runner = actiontest.Runner{Repo: w.repo, Program: filepath.Join(top, "pdca-action"), Env: os.Environ(), Dir: top}
 	_, err = sign.Generate(filepath.Join(top, "key"), "", "")
 	w.ok(err)
-	w.write("pdca.toml", config)
+	w.ok(os.Mkdir(w.dir, 0o777))
 	w.git("init", "-q", "-b", "main", "--template=")
 	w.git("remote", "add", "origin", w.repo.Remote("acme"))
-	w.pdca("init", "--yes", "--key", filepath.Join(top, "key"), "--action", uses)
-	w.git("push", "-q", "origin", "main")
 	return w
 }
 

@@ -72,7 +72,8 @@ func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, program: load.Program}
-	if os.Getenv("GH_EXTENSION") != "" {
+	// An older gh sets no variable, and only our file's name tells.
+	if os.Getenv("GH_EXTENSION") != "" || strings.HasPrefix(filepath.Base(os.Args[0]), "gh-pdca") {
 		a.program = "gh pdca"
 	}
 	return a.main(ctx, args)

@@ -27,6 +27,10 @@ type initRun struct {
 	said [][]span
 	// untested names the projects that no proposed gate tests.
 	untested []string
+	// next is the command to run next.
+	next string
+	// committed says that this run made a commit.
+	committed bool
 	// after holds work outside the repository, for once the commit exists.
 	after []func(context.Context) error
 }
@@ -74,7 +78,7 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 			if !yes && a.key == "" && !a.prompt().available() {
 				return fault.Usagef("there is no terminal to ask on; pass --yes, and --key FILE to enrol a key")
 			}
-			run := &initRun{yes: yes || !a.prompt().available()}
+			run := &initRun{yes: yes || !a.prompt().available(), next: "git pdca start NAME"}
 			if run.Setup, err = setup.New(repo); err != nil {
 				return err
 			}
@@ -108,6 +112,7 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 	if err != nil {
 		return err
 	}
+	run.committed = committed
 	for _, work := range run.after {
 		if err == nil {
 			err = work(ctx)
@@ -128,7 +133,7 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 			p.line(warn("!"), plain(" The policy takes effect once this commit is on "+pending+"."))
 		}
 		p.line()
-		p.line(bold("Next:"), plain(" "), command("git pdca start NAME"))
+		p.line(bold("Next:"), plain(" "), command(run.next))
 	})
 	return fault.Worst(err, pendingErr)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-pdca/gh-pdca/internal/buildinfo"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/handler/setup"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -175,10 +174,11 @@ func planWorkflowCommand(a *app) *cobra.Command {
 		Example: "  git pdca plan workflow > " + render.FilePlanWorkflow,
 		Args:    cobra.NoArgs,
 		RunE: a.run(func(context.Context, []string) error {
-			if action == "" && buildinfo.Repository != "" {
-				action = buildinfo.Repository + "@" + buildinfo.Version
+			chosen, err := chooseAction(action)
+			if err != nil {
+				return err
 			}
-			workflow, err := setup.PlanWorkflow(action)
+			workflow, err := setup.PlanWorkflow(chosen)
 			if err != nil {
 				return err
 			}

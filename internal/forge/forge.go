@@ -17,6 +17,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrForbidden means that the token lacks a permission. A spent rate limit is not this error.
 	ErrForbidden = errors.New("forbidden")
+	// ErrPlan means that the owner's plan has no rules for a private repository.
+	ErrPlan = errors.New("this account's plan cannot block merges in a private repository")
 	// ErrNoHost means that a remote is not known to be on a forge.
 	ErrNoHost = errors.New("not on a GitHub host")
 	// ErrNoToken means that the user is not logged in to the remote's host.

@@ -49,7 +49,7 @@ func (p *Project) useUnpushedSetUp() error {
 		return err
 	}
 	for _, id := range unpushed.Commits {
-		setUp, err := isSetUp(p.Repo, id)
+		setUp, err := IsSetUp(p.Repo, id)
 		if !setUp {
 			return err
 		}
@@ -60,7 +60,8 @@ func (p *Project) useUnpushedSetUp() error {
 	return nil
 }
 
-func isSetUp(repo *gitstate.Repo, id record.ObjectID) (bool, error) {
+// IsSetUp reports whether a commit changes only the policy, or is as `init` made it.
+func IsSetUp(repo *gitstate.Repo, id record.ObjectID) (bool, error) {
 	c, err := repo.Commit(id)
 	if len(c.Parents) != 1 {
 		return false, err

@@ -23,13 +23,23 @@ var authority = []string{
 
 var withheldPrefixes = []string{"PDCA_", "INPUT_", "ACTIONS_", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_"}
 
+// cacheService lists what a build cache needs to reach GitHub's. A step has these only if the workflow exports them.
+var cacheService = []string{
+	"ACTIONS_CACHE_URL", "ACTIONS_CACHE_SERVICE_V2", "ACTIONS_RESULTS_URL", "ACTIONS_RUNTIME_URL", "ACTIONS_RUNTIME_TOKEN",
+}
+
 // UntrustedEnv is our environment as gates and runners get it: without git's
 // location, the approver's credentials, a workflow's controls, or the
 // variables of an enclosing gate.
 func UntrustedEnv() []string {
+	// What these runs put in the cache, no run of the default branch reads.
+	hasOwnCache := slices.Contains([]string{"pull_request", "merge_group"}, os.Getenv("GITHUB_EVENT_NAME"))
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		name = strings.ToUpper(name)
+		if hasOwnCache && slices.Contains(cacheService, name) {
+			return false
+		}
 		return slices.Contains(gitLocation, name) || slices.Contains(authority, name) ||
 			slices.ContainsFunc(withheldPrefixes, func(p string) bool { return strings.HasPrefix(name, p) })
 	})

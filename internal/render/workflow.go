@@ -1,8 +1,6 @@
 package render
 
 import (
-	_ "embed" // For the workflows.
-	"regexp"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -16,30 +14,6 @@ const (
 	// FilePlanWorkflow fans a plan's waves out over runners.
 	FilePlanWorkflow = ".github/workflows/pdca-plan.yml"
 )
-
-// actionPlaceholder stands for the Action in the embedded workflows.
-const actionPlaceholder = "OWNER/REPO@REF"
-
-var (
-	//go:embed workflows/pdca-gates.yml
-	gatesWorkflow string
-	//go:embed workflows/pdca.yml
-	verdictWorkflow string
-	//go:embed workflows/pdca-plan.yml
-	planWorkflow string
-)
-
-// Workflows returns the two workflows, which use the Action at "<owner>/<repo>@<ref>".
-func Workflows(action string) record.Files {
-	using := func(workflow string) []byte { return []byte(strings.ReplaceAll(workflow, actionPlaceholder, action)) }
-	return record.Files{FileGatesWorkflow: using(gatesWorkflow), FileVerdictWorkflow: using(verdictWorkflow)}
-}
-
-// WithAction returns one of our workflows, as its owner has edited it, with another reference to the Action.
-func WithAction(workflow []byte, action string) []byte {
-	ours := regexp.MustCompile(`(uses: *)\S+(.*\s+with:\s+mode: *(gates|verdict))`)
-	return ours.ReplaceAll(workflow, []byte("${1}"+action+"${2}"))
-}
 
 // WithPullTemplate returns a template for descriptions that has our fields above the existing one's text.
 func WithPullTemplate(existing []byte) []byte {
@@ -66,8 +40,3 @@ const PullTemplate = `<!-- Say what is wrong or missing today, what can be obser
 - **Success criterion:**
 - **Scope:**
 `
-
-// PlanWorkflow returns FilePlanWorkflow, which uses the Action at "<owner>/<repo>@<ref>".
-func PlanWorkflow(action string) string {
-	return strings.ReplaceAll(planWorkflow, actionPlaceholder, action)
-}

@@ -6,7 +6,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
-	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/workflow"
 )
 
 // Job is a job whose last step is the Action.
@@ -27,7 +27,7 @@ type Job struct {
 // Shipped returns the job of a workflow that `init` writes, as that file has it.
 func Shipped(file string) (Job, error) {
 	type permissions map[string]string
-	var workflow struct {
+	var parsed struct {
 		RunName     string `yaml:"run-name"`
 		Permissions permissions
 		Jobs        map[string]struct {
@@ -39,9 +39,9 @@ func Shipped(file string) (Job, error) {
 			}
 		}
 	}
-	err := yaml.Unmarshal(render.Workflows("acme/gh-pdca@v1")[file], &workflow)
-	job := Job{Workflow: file, Permissions: workflow.Permissions, Title: workflow.RunName}
-	for _, only := range workflow.Jobs {
+	err := yaml.Unmarshal(workflow.New(file, workflow.Site{Action: "acme/gh-pdca@v1"}), &parsed)
+	job := Job{Workflow: file, Permissions: parsed.Permissions, Title: parsed.RunName}
+	for _, only := range parsed.Jobs {
 		job.Condition = only.If
 		if only.Permissions != nil {
 			job.Permissions = only.Permissions

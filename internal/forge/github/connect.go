@@ -50,6 +50,12 @@ func (Connector) Connect(remote string) (forge.Forge, error) {
 	return client, nil
 }
 
+// IsEnterpriseServer reports whether a remote is on a GitHub Enterprise Server, which has no hosted runners.
+func IsEnterpriseServer(remote string) bool {
+	server, _, err := locate(remote)
+	return err == nil && auth.IsEnterprise(server.Host)
+}
+
 // locate returns the address of the server and the repository that a git remote's URL names.
 func locate(remote string) (*url.URL, forge.Repo, error) {
 	host, repo, ok := splitRemote(remote)
@@ -69,6 +75,10 @@ func splitRemote(remote string) (host string, repo forge.Repo, ok bool) {
 	// To git, a remote with no colon is a directory. To gh, it would be "<host>/<owner>/<repo>".
 	if !strings.Contains(remote, ":") {
 		return "", forge.Repo{}, false
+	}
+	// Git takes any "<user>@<host>:<path>" for SSH. To gh, the user must be "git".
+	if !strings.Contains(remote, "://") {
+		remote = "ssh://" + strings.Replace(strings.Replace(remote, ":/", ":", 1), ":", "/", 1)
 	}
 	parsed, err := repository.ParseWithHost(remote, "")
 	if err != nil {

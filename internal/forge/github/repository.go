@@ -5,7 +5,9 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 )
 
@@ -41,7 +43,15 @@ type requiredCheck struct {
 // rules lists the rules of the active rulesets that cover a branch.
 func (c *Client) rules(ctx context.Context, branch string) ([]rule, error) {
 	all, err := pages[[]rule](ctx, c, c.url("/rules/branches/%s", url.PathEscape(branch)), nil)
-	return slices.Concat(all...), err
+	return slices.Concat(all...), namePlan(err)
+}
+
+// namePlan turns GitHub's offer of an upgrade, which only its message tells from a missing permission, into ErrPlan.
+func namePlan(err error) error {
+	if errors.Is(err, forge.ErrForbidden) && strings.Contains(err.Error(), "Upgrade to GitHub") {
+		return fault.Heldf("%w; make it public, or move to GitHub Pro or Team", forge.ErrPlan)
+	}
+	return err
 }
 
 // protection is what anyone who can read is told of a branch's classic protection.
@@ -133,5 +143,5 @@ func (c *Client) Protect(ctx context.Context) error {
 		}},
 	}
 	_, err := send[struct{}](ctx, c, post(c.url("/rulesets"), ruleset))
-	return err
+	return namePlan(err)
 }

@@ -19,7 +19,7 @@ func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	required, err := isRequired(ctx, p, host)
+	required, posted, err := Requirement(ctx, p, host)
 	if err != nil {
 		return false, err
 	}
@@ -27,21 +27,13 @@ func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
 		return false, nil
 	}
 	// With nothing to post the status, nothing could be merged, the workflows included.
-	found, err := pushedWorkflows(ctx, p)
-	if err != nil {
-		return false, err
-	}
-	if found.verdict == "" {
-		return false, fault.Heldf(
-			"no ruleset was made, because no workflow on origin/%s posts %s yet; "+
-				"get the commit of git pdca init --action there, then run git pdca init --protect",
-			p.Default.Name,
-			forge.LoopContext,
-		)
+	if !posted {
+		return false, fault.Heldf("no ruleset was made, because no workflow on origin/%s posts %s yet; run %s --protect",
+			p.Default.Name, forge.LoopContext, addAction)
 	}
 	err = host.Protect(ctx)
 	if errors.Is(err, forge.ErrForbidden) || errors.Is(err, forge.ErrNotFound) {
-		err = fmt.Errorf("a ruleset takes an admin of %s, and a plan that has rulesets: %w", host.Repo(), err)
+		err = fmt.Errorf("a ruleset takes an admin of %s: %w", host.Repo(), err)
 	}
 	return err == nil, err
 }
@@ -52,4 +44,13 @@ func isRequired(ctx context.Context, p *load.Project, host forge.Forge) (bool, e
 		checks,
 		func(name string) bool { return strings.EqualFold(name, forge.LoopContext) },
 	), err
+}
+
+// Requirement reports whether origin's default branch requires pdca/loop, and whether a workflow there posts it.
+func Requirement(ctx context.Context, p *load.Project, host forge.Forge) (required, posted bool, err error) {
+	if required, err = isRequired(ctx, p, host); err != nil {
+		return false, false, err
+	}
+	found, err := pushedWorkflows(ctx, p)
+	return required, found.verdict != "", err
 }

@@ -1,41 +1,48 @@
 package setup
 
 import (
+	"context"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/workflow"
 )
 
-// PlanWorkflow returns the workflow that runs a plan on many runners, with the Action at "<owner>/<repo>@<ref>".
-func PlanWorkflow(action string) (string, error) {
-	if action == "" {
+// PlanWorkflow returns the workflow that runs a plan on many runners.
+func PlanWorkflow(action Action) (string, error) {
+	if action == (Action{}) {
 		return "", fault.Usagef("name the repository that you built this from, with --action OWNER/REPO@REF")
 	}
-	return render.PlanWorkflow(action), checkAction(action)
+	return string(workflow.New(render.FilePlanWorkflow, workflow.Site{Action: action.String()})), nil
 }
 
-// AddWorkflows gathers the two workflows, and a template for descriptions. Of a
-// workflow that exists it changes only the Action's reference.
-func (s *Setup) AddWorkflows(action string) error {
-	if err := checkAction(action); err != nil {
-		return err
+// AddWorkflows gathers the two workflows, and a template for descriptions. It brings those that
+// exist up to date, the plan's too, and returns by file the settings that it left as their owner has them.
+func (s *Setup) AddWorkflows(ctx context.Context, action Action, selfHosted bool) (map[string][]string, error) {
+	projects, err := s.Detect(ctx)
+	if err != nil {
+		return nil, err
 	}
-	for file, fresh := range render.Workflows(action) {
+	site := workflow.Site{Action: action.String(), Projects: projects, SelfHosted: selfHosted}
+	kept := map[string][]string{}
+	for _, file := range []string{render.FileGatesWorkflow, render.FileVerdictWorkflow, render.FilePlanWorkflow} {
 		existing, err := s.Read(file)
-		if err != nil {
-			return err
-		}
-		s.Files[file] = fresh
-		if existing != nil {
-			s.Files[file] = render.WithAction(existing, action)
+		switch {
+		case err != nil:
+			return nil, err
+		case existing != nil:
+			s.Files[file], kept[file] = workflow.Update(file, existing, site)
+		case file != render.FilePlanWorkflow:
+			s.Files[file] = workflow.New(file, site)
 		}
 	}
+	return kept, s.addPullTemplate()
+}
+
+func (s *Setup) addPullTemplate() error {
 	// GitHub uses the first template that it finds, in any letter case.
 	file := render.FilePullTemplate
 	for _, dir := range []string{"docs", "", ".github"} {
@@ -52,20 +59,4 @@ func (s *Setup) AddWorkflows(action string) error {
 	existing, err := s.Read(file)
 	s.Files[file] = render.WithPullTemplate(existing)
 	return err
-}
-
-// checkAction checks a reference to the Action, "<owner>/<repo>@<ref>".
-func checkAction(s string) error {
-	name, ref, _ := strings.Cut(s, "@")
-	_, err := forge.ParseRepo(name)
-	badRepo := err != nil
-	badRef := slices.ContainsFunc(strings.Split(ref, "/"), func(part string) bool { return !record.IsName(part) })
-	if badRepo || badRef {
-		return fault.Usagef(
-			"--action takes OWNER/REPO@REF, "+
-				"the repository and the tag or commit that you got git pdca from, and %q is not that",
-			s,
-		)
-	}
-	return nil
 }

@@ -39,6 +39,8 @@ type Repo struct {
 	disabled string
 	// classic says that the required checks are branch protection's, and not a ruleset's.
 	classic bool
+	// free says that the repository is private, on a plan that gives those no rules.
+	free bool
 	// allRuled says that a ruleset wants signed commits on every branch.
 	allRuled bool
 }
@@ -143,6 +145,12 @@ func (r *Repo) RuleAllBranches() {
 	defer r.hub.lock()()
 	r.allRuled = true
 	r.hub.must(r.refusePushes("pre-receive", "false"))
+}
+
+// UseFreePlan makes the repository a private one of an account that does not pay.
+func (r *Repo) UseFreePlan() {
+	defer r.hub.lock()()
+	r.free = true
 }
 
 // UseClassicProtection moves the required checks from a ruleset to branch protection.

@@ -33,6 +33,7 @@ import (
 //	github runs lag|crowd|expire      freeze filtered listings, fill a page, or delete runs and statuses
 //	github rule-all-branches          add a ruleset that refuses every push
 //	github classic                    protect main the classic way, in place of a ruleset
+//	github free-plan                  make it a private repository that can have no rules
 //	github disable [FILE]             turn off one workflow, or none
 //	github delete-branch BRANCH
 //	github fail 'METHOD /path' STATUS [TIMES] | mend
@@ -114,6 +115,8 @@ func Script(ts *testscript.TestScript, neg bool, args []string) {
 		s.repo.RuleAllBranches()
 	case "classic":
 		s.repo.UseClassicProtection()
+	case "free-plan":
+		s.repo.UseFreePlan()
 	case "disable":
 		s.repo.Disable(arg(1))
 	case "delete-branch":

@@ -49,7 +49,12 @@ func listCheckRuns(r *request) (reply, error) {
 	return object{"total_count": len(runs), "check_runs": page(r, runs, r.repo.checkRunJSON)}, nil
 }
 
+var errUpgrade = refuse(403, "Upgrade to GitHub Pro or make this repository public to enable this feature.")
+
 func listRules(r *request) (reply, error) {
+	if r.repo.free {
+		return nil, errUpgrade
+	}
 	rules, checks := objects{}, objects{}
 	for _, name := range r.repo.required {
 		checks = append(checks, object{"context": name})
@@ -90,6 +95,9 @@ func getBranch(r *request) (reply, error) {
 }
 
 func createRuleset(r *request) (reply, error) {
+	if r.repo.free {
+		return nil, errUpgrade
+	}
 	var in struct {
 		Name, Enforcement string
 		Bypass            []object `json:"bypass_actors"`

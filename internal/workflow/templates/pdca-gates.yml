@@ -26,7 +26,7 @@ jobs:
       group: pdca-gates-${{ github.event.pull_request.number || github.ref }}
       cancel-in-progress: ${{ github.event.action == 'synchronize' }}
     steps:
-      - uses: actions/checkout@v7
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           ref: ${{ github.event.pull_request.head.sha || github.sha }}
           persist-credentials: false
