@@ -26,6 +26,9 @@ type Config struct {
 	Items    Items                `toml:"items"`
 	Policy   Policy               `toml:"policy"`
 	Presets  Presets              `toml:"presets"`
+
+	// Assumed are the seats of a brief that names none.
+	Assumed Seats `toml:"-"`
 }
 
 // Project is the [project] table.

@@ -47,11 +47,11 @@ func defaultBudget(role record.Role) Budget {
 }
 
 // Binding returns what a role is bound to for one attempt, counted from 1, at
-// a brief, with its variants applied and its budget filled in. The builder is
-// manual and the two standard reviews are left to sign-off unless the config
-// says otherwise. Other roles have no default, and their Runner is empty.
+// a brief, with the brief's seats and the variants applied and its budget filled in.
+// The builder is manual and the two standard reviews are left to sign-off unless the
+// config says otherwise. Other roles have no default, and their Runner is empty.
 func (c *Config) Binding(role record.Role, brief *record.Brief, attempt int) Role {
-	configured := c.Roles[role]
+	configured := c.table(role, brief)
 	binding := configured
 	for _, variant := range configured.Variants {
 		if attempt >= variant.FromAttempt && variant.When.Holds(brief) {
@@ -99,13 +99,16 @@ func (r Role) with(variant Role) Role {
 }
 
 // Reviewers lists the roles that review a change made from brief: the two
-// standard ones, then each extra one whose condition holds.
-func (c *Config) Reviewers(brief *record.Brief) []record.Role {
+// standard ones, then each extra one whose condition holds, then the adversary of a risky task.
+func (c *Config) Reviewers(brief *record.Brief, change record.Change) []record.Role {
 	reviewers := []record.Role{record.Reviewer, record.Security}
 	for _, role := range slices.Sorted(maps.Keys(c.Roles)) {
 		if isExtraReview(role) && c.Roles[role].When.Holds(brief) {
 			reviewers = append(reviewers, role)
 		}
+	}
+	if !slices.Contains(reviewers, record.Adversary) && c.TaskRisk(brief, change) != "" {
+		reviewers = append(reviewers, record.Adversary)
 	}
 	return reviewers
 }
@@ -114,6 +117,7 @@ func (c *Config) Reviewers(brief *record.Brief) []record.Role {
 // role that is not left to sign-off are stubs. No file can say that.
 func (c *Config) Rehearsed() *Config {
 	rehearsed := *c
+	rehearsed.Presets = c.Presets.rehearsed()
 	rehearsed.Roles = map[record.Role]Role{record.Builder: {Runner: record.Stub}, record.Planner: {Runner: record.Stub}}
 	for role, binding := range c.Roles {
 		if cmp.Or(binding.Runner, defaultRunner(role)) == record.Signoff && len(binding.Variants) == 0 {

@@ -61,7 +61,7 @@ func TestBindingVariesByFieldAndAttempt(t *testing.T) {
 		}
 	}
 	for difficulty, extra := range map[string][]record.Role{"high": {"perf", "reviewer2"}, "low": {"reviewer2"}} {
-		if got := c.Reviewers(briefOfDifficulty(difficulty)); !slices.Equal(got[2:], extra) {
+		if got := c.Reviewers(briefOfDifficulty(difficulty), nil); !slices.Equal(got[2:], extra) {
 			t.Errorf("difficulty %s is reviewed by %v", difficulty, got)
 		}
 	}

@@ -19,7 +19,8 @@ func Outline(data []byte) (*record.Outline, error) {
 		return nil, err
 	}
 	lines := scan(body)
-	o := &record.Outline{Repos: repos, Sections: sections(lines), Tasks: tasks(lines), Topics: topics(body)}
+	o := &record.Outline{Repos: repos, Sections: sections(lines), Topics: topics(body)}
+	o.Tasks = withContracts(tasks(lines), lines)
 	if i := titleLine(lines); i >= 0 {
 		o.Title = lines[i].title
 	}

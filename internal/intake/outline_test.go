@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -132,7 +133,7 @@ status: approved
 			Problem: `cannot read "the store" as tasks; write Depends on: none, or numbers such as 1, 3–5`,
 		},
 	}
-	if diff := cmp.Diff(want, o.Tasks); diff != "" {
+	if diff := cmp.Diff(want, o.Tasks, cmpopts.IgnoreFields(record.Task{}, "Contract")); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if got := outline(

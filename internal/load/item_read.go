@@ -47,6 +47,9 @@ func readItem(ctx context.Context, v *View, fromLedger func([]*record.Decision) 
 	if err := l.ReadOutlines(s.Item); err != nil {
 		return err
 	}
+	if err := readTaskWork(l, s.Item); err != nil {
+		return err
+	}
 	return readOwnRepo(l, s.Item)
 }
 

@@ -59,6 +59,8 @@ type Task struct {
 	Files      []string
 	// Problem says why one of the three fields above could not be read.
 	Problem string
+	// Contract is the digest of an outermost box's Contract.
+	Contract Digest
 }
 
 // Find returns the section that has a required heading, preferring one that

@@ -71,38 +71,6 @@ func checkInnerLoops(f *facts, _ Use) answer {
 	return answer{Status: Pass, Reason: "no PR loop is open" + read}
 }
 
-func checkTasks(f *facts, _ Use) answer {
-	o, file := f.Item.outline(record.FileTasks), f.Dir()+"/"+record.FileTasks
-	switch {
-	case f.Item.Settled, f.skipped(record.FileTasks):
-		return pass
-	case o == nil || len(o.Tasks) == 0:
-		return answer{
-			Status:     Held,
-			Reason:     "there are no tasks to finish",
-			Actor:      Agent,
-			Assignment: "List them in " + file + ".",
-		}
-	}
-	var open []string
-	for _, t := range o.Tasks {
-		if !t.Done {
-			open = append(open, cmp.Or(string(t.ID), fmt.Sprintf("line %d", t.Line)))
-		}
-	}
-	if len(open) == 0 {
-		return pass
-	}
-	return answer{
-		Status: Waiting,
-		Reason: phrase.Count(len(open), "open task") + ": " + phrase.List(open),
-		Actor:  Agent,
-		Assignment: fmt.Sprintf(
-			"Build them in PR loops (%s start %s/NAME --tasks N), and tick each in %s when it is done.", f.Program,
-			f.ID, file),
-	}
-}
-
 // checkNotes asks for the self-review of a whole work item, which no one builder's notes cover.
 func checkNotes(f *facts, _ Use) answer {
 	if a := f.current.Attempt; a != nil && strings.TrimSpace(a.Notes) != "" {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -51,6 +52,14 @@ func checkBrief(f *facts, _ Use) answer {
 			Status:     Held,
 			Reason:     fmt.Sprintf("cannot read %s: %v", file, f.BriefErr),
 			Assignment: "Mend " + file + ".",
+		}
+	}
+	unbound := f.Config.CheckSeats(config.SeatsIn(f.Brief))
+	if unbound != nil && !f.isHistory() {
+		return answer{
+			Status:     Held,
+			Reason:     unbound.Error(),
+			Assignment: fmt.Sprintf("Bind those seats, or correct %q in %s.", record.FieldPreset, file),
 		}
 	}
 	missing := f.Brief.Missing()

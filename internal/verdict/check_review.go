@@ -36,7 +36,7 @@ func checkReviews(f *facts, use Use) answer {
 
 // missingReviews lists the selected roles that owe a review of today's content.
 func (f *facts) missingReviews(selected func(record.Role) bool) []record.Role {
-	return slices.DeleteFunc(f.Config.Reviewers(f.Brief), func(role record.Role) bool {
+	return slices.DeleteFunc(f.Config.Reviewers(f.Brief, f.Change), func(role record.Role) bool {
 		runner, review := f.Runner(role), f.current.Review(role)
 		// A review written by hand does not stand in for a runner's.
 		return !selected(role) || runner == record.Signoff ||

@@ -17,6 +17,8 @@ type Item struct {
 	Evidence record.Change
 	// Loops are sorted by id.
 	Loops []record.InnerLoop
+	// Work has the tasks of each loop that is accepted or has landed.
+	Work map[record.LoopID]record.TaskWork
 	// Ledger lists the ledger commits that were read. It is empty when the
 	// clone's ledger does not know the item.
 	Ledger []record.ObjectID

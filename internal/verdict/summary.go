@@ -16,7 +16,7 @@ func Summary(s *Snapshot) *record.Summary {
 		Binding: s.Binding, Replayed: s.Replayed, Basis: f.basis(s.Binding.Change),
 		Loop: s.ID, Target: s.Target, Findings: f.findings,
 	}
-	for _, role := range s.Config.Reviewers(s.Brief) {
+	for _, role := range s.Config.Reviewers(s.Brief, s.Change) {
 		if s.Runner(role) == record.Signoff && f.current.Review(role) == nil && !f.needsNoChange() {
 			summary.AtSignoff = append(summary.AtSignoff, role)
 		}

@@ -22,7 +22,7 @@ func Assign(v *load.View) error {
 	if err != nil {
 		return err
 	}
-	offered, err := inputs(v, name)
+	offered, err := inputs(v, name, nil)
 	if err != nil {
 		return err
 	}

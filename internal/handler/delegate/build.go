@@ -98,7 +98,7 @@ func runBuilder(ctx context.Context, rec *recorder, b *built, last *record.Call)
 	if err != nil {
 		return err
 	}
-	checkout, lent, err := withDocuments(ctx, l)
+	checkout, lent, err := withDocuments(ctx, rec.txn.View)
 	if err != nil {
 		return err
 	}
@@ -133,10 +133,14 @@ func runBuilder(ctx context.Context, rec *recorder, b *built, last *record.Call)
 }
 
 // withDocuments returns the commit that the builder starts from, and the files in it that the tip does not have.
-func withDocuments(ctx context.Context, l *load.Loop) (_ gitstate.Commit, lent []string, err error) {
-	tip := l.Branch.Tip
+func withDocuments(ctx context.Context, v *load.View) (_ gitstate.Commit, lent []string, err error) {
+	l, tip := v.Loop, v.Loop.Branch.Tip
+	documents, err := v.LentDocuments(ctx)
+	if err != nil {
+		return tip, nil, err
+	}
 	var edit gitstate.Edit
-	edit.Put("", l.Project.Documents)
+	edit.Put("", documents)
 	tree, err := l.Repo.WriteTree(ctx, tip.Tree, &edit)
 	if err != nil {
 		return tip, nil, err

@@ -17,16 +17,19 @@ import (
 // exhibit is the loop's change as the given roles may see it.
 func exhibit(ctx context.Context, v *load.View, viewers ...record.Role) (*runner.Exhibit, error) {
 	l := v.Loop
+	documents, err := v.LentDocuments(ctx)
+	if err != nil {
+		return nil, err
+	}
 	subject := runner.Subject{
 		Root:      l.Project.Root(),
 		Item:      l.ID.Item(),
 		Base:      l.MergeBase.Tree,
 		Change:    v.Snapshot.Change,
-		Documents: l.Project.Documents,
+		Documents: documents,
 		Policy:    l.Project.PolicyTree,
 	}
 	if l.Subject == verdict.WorkItem {
-		var err error
 		if subject.Base, subject.Change, err = itemChange(ctx, v); err != nil {
 			return nil, err
 		}

@@ -40,7 +40,8 @@ func writerInputs(v *load.View) roles.Inputs {
 }
 
 // inputs is all that the loop can offer a role. Its manifest picks from them.
-func inputs(v *load.View, role record.Role) (roles.Inputs, error) {
+// The role's workspace has the lent files beside the branch's.
+func inputs(v *load.View, role record.Role, lent record.Files) (roles.Inputs, error) {
 	s, inputs := v.Snapshot, roles.Inputs{}
 	if s.Brief != nil {
 		text := render.AuthorBrief(s.Brief)
@@ -56,13 +57,13 @@ func inputs(v *load.View, role record.Role) (roles.Inputs, error) {
 		inputs[roles.Notes] = roles.Input{Text: attempt.Notes}
 	}
 	var documentsErr, gatesErr error
-	inputs[roles.Documents], documentsErr = documentsInput(v)
+	inputs[roles.Documents], documentsErr = documentsInput(v, lent)
 	inputs[roles.Gates], gatesErr = gatesInput(v, role != record.Builder && v.RoleBinding(role).Runner.Unattended())
 	return inputs, errors.Join(documentsErr, gatesErr)
 }
 
 // documentsInput names the work item's documents, which every workspace holds.
-func documentsInput(v *load.View) (roles.Input, error) {
+func documentsInput(v *load.View, lent record.Files) (roles.Input, error) {
 	dir := v.Snapshot.ID.Item().Dir(v.Snapshot.Config.Project.Root)
 	var files []string
 	err := v.Loop.Repo.Walk(v.Loop.Tree(), dir, func(name string, e gitstate.Entry) bool {
@@ -71,6 +72,12 @@ func documentsInput(v *load.View) (roles.Input, error) {
 		}
 		return false
 	})
+	for file := range lent {
+		if path.Dir(file) == dir && !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	slices.Sort(files)
 	if len(files) == 0 {
 		return roles.Input{}, err
 	}

@@ -24,7 +24,11 @@ func (r *recorder) request(ctx context.Context, role record.Role, last *record.C
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	v := r.txn.View
-	offered, err := inputs(v, role)
+	lent, err := v.LentDocuments(ctx)
+	if err != nil {
+		return runner.Request{}, err
+	}
+	offered, err := inputs(v, role, lent)
 	if err != nil {
 		return runner.Request{}, err
 	}

@@ -34,6 +34,7 @@ func Review(ctx context.Context, t *drive.Txn) error {
 		}
 	}
 	reviewers := v.Step().Roles
+	tellOfRisk(v)
 	shown, err := exhibit(ctx, v, reviewers...)
 	if err != nil {
 		return err
@@ -61,6 +62,16 @@ func Review(ctx context.Context, t *drive.Txn) error {
 	return errors.Join(append([]error{worst}, others...)...)
 }
 
+// tellOfRisk says why the adversary is about to review a task.
+func tellOfRisk(v *load.View) {
+	s := v.Snapshot
+	risk := s.Config.TaskRisk(s.Brief, s.Change)
+	if risk != "" && slices.Contains(v.Step().Roles, record.Adversary) {
+		text := fmt.Sprintf("%s gets the adversary's review too, because %s", s.ID.Short(), risk)
+		v.Loop.Project.Tell(load.Event{Loop: s.ID, Text: text})
+	}
+}
+
 func withheldRemark(files []string) record.Remark {
 	return record.Remark{
 		Kind:     record.Human,
@@ -77,7 +88,7 @@ func oneFile(name string, r record.Record) (record.Files, error) {
 
 // leadReviewer is the first that is a runner. What holds for all reviews is said once, in its own.
 func leadReviewer(s *verdict.Snapshot) record.Role {
-	reviewers := s.Config.Reviewers(s.Brief)
+	reviewers := s.Config.Reviewers(s.Brief, s.Change)
 	return reviewers[slices.IndexFunc(reviewers, func(role record.Role) bool { return s.Runner(role).Unattended() })]
 }
 

@@ -39,6 +39,9 @@ var inheritedFields = []record.Field{
 	record.FieldCommitOnly,
 	record.FieldWorkItem,
 	record.FieldTasks,
+	record.FieldPreset,
+	record.FieldTier,
+	record.FieldContract,
 }
 
 // Child is one of the loops that a split makes.

@@ -1,0 +1,90 @@
+package verdict
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// progress is how far the loops of one task have come.
+type progress int
+
+const (
+	taskUnbuilt progress = iota
+	// taskOutdated has landed, but for a contract that has changed since.
+	taskOutdated
+	taskAccepted
+	taskLanded
+)
+
+// progressOf returns the progress of the task's least advanced loop. An open loop holds the item by itself.
+func (it *Item) progressOf(t record.Task) progress {
+	var all []progress
+	for _, l := range it.Loops {
+		work := it.Work[l.ID]
+		switch {
+		case !slices.Contains(work.Tasks, t.ID):
+		case l.Standing == record.LoopAccepted:
+			all = append(all, taskAccepted)
+		case work.Contract != "" && work.Contract != t.Contract.Short():
+			all = append(all, taskOutdated)
+		default:
+			all = append(all, taskLanded)
+		}
+	}
+	if len(all) == 0 {
+		return taskUnbuilt
+	}
+	return slices.Min(all)
+}
+
+// HasLanded reports whether the loops that were begun for a task's contract have all landed.
+func (it *Item) HasLanded(task record.TaskID, contract record.Digest) bool {
+	return it.progressOf(record.Task{ID: task, Contract: contract}) == taskLanded
+}
+
+// checkTasks waits for each task that is neither ticked nor landed. A box inside a task lands with it.
+func checkTasks(f *facts, _ Use) answer {
+	o, file := f.Item.outline(record.FileTasks), f.Dir()+"/"+record.FileTasks
+	switch {
+	case f.Item.Settled, f.skipped(record.FileTasks):
+		return pass
+	case o == nil || len(o.Tasks) == 0:
+		return answer{
+			Status:     Held,
+			Reason:     "there are no tasks to finish",
+			Actor:      Agent,
+			Assignment: "List them in " + file + ".",
+		}
+	}
+	var open []string
+	least, outer := taskLanded, taskUnbuilt
+	for _, t := range o.Tasks {
+		own := f.Item.progressOf(t)
+		if !t.Nested {
+			outer = own
+		}
+		if reached := max(own, outer); !t.Done && reached != taskLanded {
+			open = append(open, cmp.Or(string(t.ID), fmt.Sprintf("line %d", t.Line)))
+			least = min(least, reached)
+		}
+	}
+	v := answer{Status: Waiting, Reason: phrase.Count(len(open), "open task") + ": " + phrase.List(open), Actor: Agent}
+	switch least {
+	case taskLanded:
+		return pass
+	case taskAccepted:
+		v.Actor = Human
+		v.Assignment = fmt.Sprintf("Land their loops, which are accepted. To verify them first, tick them in %s.", file)
+	case taskOutdated:
+		v.Assignment = fmt.Sprintf("A task's text has changed since its loop landed. "+
+			"Tick it in %s, and add a task for what is still to do.", file)
+	case taskUnbuilt:
+		v.Assignment = fmt.Sprintf("Build them with %[1]s run %[2]s, or one by one with %[1]s start %[2]s/NAME "+
+			"--tasks N. A task is done once its loop has landed, or it is ticked in %[3]s.", f.Program, f.ID, file)
+	}
+	return v
+}
