@@ -66,15 +66,6 @@ func taskExtents(lines []line) []taskExtent {
 	return found
 }
 
-// sectionEnd returns the index of the first line past the section whose heading is lines[at].
-func sectionEnd(lines []line, at int) int {
-	end := at + 1
-	for end < len(lines) && (lines[end].kind != lineHeading || lines[end].level > lines[at].level) {
-		end++
-	}
-	return end
-}
-
 // boxEnd returns the index of the first line past the list item that lines[at] opens.
 func boxEnd(lines []line, at int) int {
 	end := at + 1

@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -25,6 +26,10 @@ func PlanTasks(file string, data []byte) ([]record.PlanTask, error) {
 	if len(found) == 0 {
 		return nil, fault.Heldf(`it has no task; write "### Task 1: Name" sections, or "- [ ] 1. Name" boxes`)
 	}
+	contracts, err := Contracts(data)
+	if err != nil {
+		return nil, err
+	}
 	seen := map[record.TaskID]bool{}
 	for i := range found {
 		t := &found[i]
@@ -33,7 +38,7 @@ func PlanTasks(file string, data []byte) ([]record.PlanTask, error) {
 		}
 		seen[t.Number] = true
 		t.ID, t.Seat, t.Document = record.TaskName(t.Number), record.SeatCoder, file
-		t.Desc = t.String()
+		t.Desc, t.Tier = t.String(), cmp.Or(t.Tier, contracts[t.Number].Tier)
 		if !readsBack(t) {
 			return nil, atLine(t.Line-1,
 				errors.New("its Acceptance or Files would not read back from a desc; move the command into a script"))

@@ -72,7 +72,7 @@ func findPlan(ctx context.Context, p *load.Project, slug string) (*planFile, err
 	if err != nil {
 		return nil, err
 	}
-	return openPlan(p, p.Repo.Top, slug, j.last(record.JournalRun, "").Files)
+	return openTasks(ctx, p, p.Repo.Top, slug, j.last(record.JournalRun, "").Files)
 }
 
 // last returns the zero line if there is none.

@@ -35,10 +35,19 @@ type planFile struct {
 	// A file that the checkout lacks is looked for in tree, and then among the journaled files.
 	tree      record.ObjectID
 	journaled map[string]string
+	// item is the work item that the plan is named for, or nil, and committed has its documents.
+	// itemAway says that it is not the checkout's, whose copies of them are then passed over.
+	item      *load.Loop
+	committed record.Files
+	itemAway  bool
 
 	slug, path string
 	text       []byte
 	lines      []intake.PlanLine
+	// document is the one that the tasks were read from, if the plan has no file.
+	document string
+	// contracts are by task id. A task whose document is missing has none.
+	contracts map[string]record.Contract
 	// faults refuse a run, and warnings do not.
 	faults, warnings []record.PlanFault
 }
@@ -92,9 +101,12 @@ func openPlan(p *load.Project, checkout, slug string, journaled map[string]strin
 	return f, nil
 }
 
-// read returns a file as the checkout has it, or else the base or the journal.
+// read returns a file as its work item or the checkout has it, or else the base or the journal.
 // It never follows a link out of the checkout, since agents get what it reads.
 func (f *planFile) read(file string, limit int) ([]byte, error) {
+	if data, ok := f.committed[file]; ok && f.itemAway {
+		return data, nil
+	}
 	opened, err := os.OpenInRoot(f.checkout, file)
 	if err == nil {
 		defer opened.Close()
@@ -115,6 +127,9 @@ func (f *planFile) read(file string, limit int) ([]byte, error) {
 	}
 	return data, err
 }
+
+// name is the file that a fault's line is in.
+func (f *planFile) name() string { return cmp.Or(f.document, f.path) }
 
 func (f *planFile) faultf(line int, format string, args ...any) {
 	f.faults = append(f.faults, record.PlanFault{Line: line, Text: fmt.Sprintf(format, args...)})
@@ -144,7 +159,7 @@ func (f *planFile) requireNoFaults() error {
 	var errs []error
 	slices.SortStableFunc(f.faults, func(a, b record.PlanFault) int { return a.Line - b.Line })
 	for _, bad := range f.faults[:min(len(f.faults), 10)] {
-		errs = append(errs, fmt.Errorf("%s:%d: %s", f.path, bad.Line, bad.Text))
+		errs = append(errs, fmt.Errorf("%s:%d: %s", f.name(), bad.Line, bad.Text))
 	}
 	if len(errs) == 0 {
 		return nil
@@ -189,14 +204,19 @@ func (f *planFile) itemDocuments(root string, files record.Files) error {
 	for file := range f.journaled {
 		names = append(names, file)
 	}
+	names = slices.AppendSeq(names, maps.Keys(f.committed))
 	for _, file := range names {
 		if _, has := files[file]; has || path.Dir(file) != dir || !isDocument(file) || record.IsAnyRecord(root, file) {
 			continue
 		}
-		files[file], err = f.read(file, record.MaxDocumentSize)
+		data, err := f.read(file, record.MaxDocumentSize)
+		if errors.Is(err, fs.ErrNotExist) {
+			continue // The checkout has deleted it.
+		}
 		if err != nil {
 			return err
 		}
+		files[file] = data
 	}
 	return nil
 }
@@ -214,7 +234,7 @@ func (f *planFile) unbound(p *load.Project) (faults []record.PlanFault) {
 			continue
 		}
 		seen[t.Tier] = true
-		if _, err := p.Config.WithPreset(f.Preset, t.Tier); err != nil {
+		if err := p.Config.CheckSeats(f.seats(&t)); err != nil {
 			faults = append(faults, record.PlanFault{Line: t.Line, Text: err.Error()})
 		}
 	}
@@ -251,7 +271,7 @@ func (f *planFile) checked() *Checked {
 		waves[t.Wave] = true
 	}
 	return &Checked{
-		File:      f.path,
+		File:      f.name(),
 		Faults:    append([]record.PlanFault{}, f.faults...),
 		Warnings:  append([]record.PlanFault{}, f.warnings...),
 		TaskCount: len(f.Tasks),
@@ -278,7 +298,7 @@ func Check(ctx context.Context, p *load.Project, slug, preset string) (*Checked,
 		f.faults = append(f.faults, f.unbound(p)...)
 	}
 	if len(f.faults) > 0 {
-		reason := fmt.Sprintf("%s has %s", f.path, phrase.Count(len(f.faults), "fault"))
+		reason := fmt.Sprintf("%s has %s", f.name(), phrase.Count(len(f.faults), "fault"))
 		err = &fault.Error{Kind: fault.Held, Err: &verdict.Stop{Reason: reason}}
 	}
 	return f.checked(), err
@@ -293,5 +313,7 @@ func (f *planFile) prepare(p *load.Project, preset string) (*load.Project, recor
 	}
 	f.tree, f.Base, f.Preset = p.Base.Tip.Tree, p.Base.Name, cmp.Or(preset, f.Preset, p.Config.Driver.Preset)
 	documents := f.documents()
+	f.readContracts(documents)
+	f.checkQuestions()
 	return p, documents, f.itemDocuments(p.Root(), documents)
 }

@@ -1,7 +1,6 @@
 package orchestrate
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -40,6 +39,11 @@ type planRun struct {
 	only      []string
 	journal   *journal
 	documents record.Files
+	// ignored lists those of the documents that git ignores.
+	ignored []string
+	// itemView is nil unless the plan is a work item's.
+	itemView *load.View
+	views    latestViews
 	// before digests, for each wave, the ids of the wave before it.
 	before map[int]record.Digest
 }
@@ -58,12 +62,17 @@ func Run(ctx context.Context, p *load.Project, req RunRequest) (result *Result, 
 	if err != nil {
 		return nil, err
 	}
+	if !p.Rehearsing() {
+		if err := r.requireApproved(); err != nil {
+			return nil, err
+		}
+	}
 	r.faults = r.unbound(p)
 	if err := r.requireNoFaults(); err != nil {
 		return nil, err
 	}
 	for _, w := range r.warnings {
-		p.Tell(load.Event{Text: fmt.Sprintf("%s:%d: %s", r.path, w.Line, w.Text)})
+		p.Tell(load.Event{Text: fmt.Sprintf("%s:%d: %s", r.name(), w.Line, w.Text)})
 	}
 	if err := r.gateBase(ctx, p); err != nil {
 		return nil, err
@@ -74,6 +83,13 @@ func Run(ctx context.Context, p *load.Project, req RunRequest) (result *Result, 
 	stop := r.journal.flushPeriodically(ctx)
 	result, err = run(ctx, p, r.source(), req.Options)
 	if failure := stop(); failure != nil {
+		return result, failure
+	}
+	if ctx.Err() != nil {
+		return result, err
+	}
+	r.tellOfContracts(p)
+	if failure := r.reportLoops(ctx, p, req.Share); failure != nil {
 		return result, failure
 	}
 	return result, err
@@ -98,20 +114,20 @@ func openRun(ctx context.Context, p *load.Project, req RunRequest) (_ *planRun, 
 	if req.Resume {
 		last = r.journal.last(record.JournalRun, "")
 	}
-	if r.planFile, err = openPlan(p, cmp.Or(req.Checkout, p.Repo.Top), req.Slug, last.Files); err != nil {
-		_, journaled := r.journal.last(record.JournalRun, "").Files[record.PlanFile(req.Slug)]
-		if journaled && errors.Is(err, ErrNoPlan) {
-			err = fault.Usagef("this clone has %s only in the journal; pass --resume", record.PlanFile(req.Slug))
-		}
-		return nil, nil, err
-	}
-	if err := r.requireNative(); err != nil {
+	if err := r.open(ctx, p, req, last.Files); err != nil {
 		return nil, nil, err
 	}
 	if req.Fetch {
 		if p, err = refresh(ctx, p, true, cmp.Or(r.Base, p.Default.Name), req.Slug+"-"); err != nil {
 			return nil, nil, err
 		}
+		// The fetch may have brought other documents, or another decision on them.
+		if err := r.open(ctx, p, req, last.Files); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := r.loadItem(ctx, req.onGitHub); err != nil {
+		return nil, nil, err
 	}
 	if p, r.documents, err = r.prepare(p, cmp.Or(req.Preset, last.Preset)); err != nil {
 		return nil, nil, err
@@ -127,6 +143,20 @@ func openRun(ctx context.Context, p *load.Project, req RunRequest) (_ *planRun, 
 		r.before[waves[i]] = record.AddList(record.NewFields("wave"), previous).Digest()
 	}
 	return r, p, r.requireNoFaults()
+}
+
+// open reads the plan. One that only the journal has is not passed over for the item's tasks.md.
+func (r *planRun) open(ctx context.Context, p *load.Project, req RunRequest, files map[string]string) (err error) {
+	r.planFile, err = openTasks(ctx, p, cmp.Or(req.Checkout, p.Repo.Top), req.Slug, files)
+	hasNoFile := errors.Is(err, ErrNoPlan) || err == nil && r.document != ""
+	_, journaled := r.journal.last(record.JournalRun, "").Files[record.PlanFile(req.Slug)]
+	if journaled && hasNoFile {
+		return fault.Usagef("this clone has %s only in the journal; pass --resume", record.PlanFile(req.Slug))
+	}
+	if err != nil {
+		return err
+	}
+	return r.requireNative()
 }
 
 // gateBase runs the gates on the base, so that no task is blamed for what was already red.
@@ -156,17 +186,23 @@ func (r *planRun) gateBase(ctx context.Context, p *load.Project) error {
 	return &fault.Error{Kind: fault.KindOf(err), Err: why}
 }
 
-// begin journals what another clone needs in order to resume: the preset, and the files that the base lacks.
+// begin journals what another clone needs in order to resume: the preset, and the files that the base lacks
+// and git does not ignore.
 func (r *planRun) begin(ctx context.Context, p *load.Project) error {
+	if err := r.findIgnored(ctx); err != nil {
+		return err
+	}
 	line := record.JournalLine{Type: record.JournalRun, Preset: r.Preset}
 	for _, file := range slices.Sorted(maps.Keys(r.documents)) {
 		committed, err := p.Repo.ReadFile(p.Base.Tip.Tree, file, record.MaxPlanSize)
 		if err != nil && !errors.Is(err, gitstate.ErrNotFound) {
 			return err
 		}
-		// A checkout may have other line ends than the commit.
-		if err == nil && slices.EqualFunc(bytes.Fields(committed), bytes.Fields(r.documents[file]), bytes.Equal) {
+		if err == nil && sameWords(committed, r.documents[file]) {
 			delete(r.documents, file)
+			continue
+		}
+		if slices.Contains(r.ignored, file) {
 			continue
 		}
 		if line.Files == nil {
@@ -227,7 +263,8 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 		}
 		jobs = append(jobs, j)
 	}
-	return askedAndNeeded(jobs), nil
+	jobs, err = r.withoutSettled(ctx, b, jobs)
+	return askedAndNeeded(jobs), err
 }
 
 // askedAndNeeded keeps the tasks that were asked for, and all that they wait for.
@@ -251,21 +288,15 @@ func askedAndNeeded(jobs []*job) []*job {
 	return slices.DeleteFunc(jobs, func(j *job) bool { return !needed[j.id] })
 }
 
-// bind makes the preset's seats, at a task's tier, the role bindings of a fork of the project.
+// bind gives a fork of the project the plan's documents, and the task's seats for a brief that names none.
 func (r *planRun) bind(p *load.Project, t *record.PlanTask) error {
-	bound, err := p.Config.WithPreset(r.Preset, t.Tier)
-	if err != nil {
-		return err
-	}
-	if p.Rehearsing() {
-		bound = bound.Rehearsed()
-	}
-	p.Config, p.Documents = bound, r.documents
-	return nil
+	p.Config, p.Documents = p.Config.Assuming(r.seats(t)), r.documents
+	return p.Config.CheckSeats(r.seats(t))
 }
 
 // journalTask journals where a task was left.
 func (r *planRun) journalTask(j *job) {
+	r.remember(j)
 	if !j.isTask() || !j.asked {
 		return
 	}
@@ -297,7 +328,7 @@ func Decide(ctx context.Context, p *load.Project, slug, id, option string, share
 	if err != nil {
 		return nil, err
 	}
-	f, err := openPlan(p, p.Repo.Top, slug, journal.last(record.JournalRun, "").Files)
+	f, err := openTasks(ctx, p, p.Repo.Top, slug, journal.last(record.JournalRun, "").Files)
 	if err != nil {
 		return nil, err
 	}

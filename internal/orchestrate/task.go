@@ -19,16 +19,27 @@ import (
 const (
 	fieldDecision record.Field = "Decision"
 	// fieldStamp digests all that the plan says of the task. A brief is written
-	// again only when that changes, so a person's edit of it is kept until then.
+	// again only when that or its terms change, so a person's edit of it is kept until then.
 	fieldStamp record.Field = "Plan entry"
 )
 
-// decision returns the answer that a task waits for, in words, or why it must go on waiting.
+// decision returns the answers that a task waits for, in words, or why it must go on waiting.
 func (r *planRun) decision(t *record.PlanTask) (string, error) {
-	if t.Requires == nil {
-		return "", nil
+	var answers []string
+	for _, q := range r.Questions {
+		if !q.Holds(t) {
+			continue
+		}
+		answer, err := r.answer(q)
+		if err != nil {
+			return "", err
+		}
+		answers = append(answers, answer)
 	}
-	q := r.Question(*t.Requires)
+	return strings.Join(answers, "; "), nil
+}
+
+func (r *planRun) answer(q record.Question) (string, error) {
 	answer := r.journal.last(record.JournalDecision, q.ID).Option
 	if answer == "" || len(q.Options) > 0 && !slices.Contains(q.Options, answer) {
 		// The options stay out of the command, which people paste into a shell.
@@ -59,7 +70,8 @@ func (r *planRun) stale(j *job) (bool, error) {
 		return false, err
 	}
 	if j.view != nil {
-		return j.view.Snapshot.Brief.Get(fieldStamp) != r.stamp(j, decision), nil
+		entryChanged := j.view.Snapshot.Brief.Get(fieldStamp) != r.stamp(j, decision)
+		return entryChanged || r.termsChanged(j.task, j.view), nil
 	}
 	switch last := r.journal.last(record.JournalTask, j.task.ID); {
 	case r.resume && last.Status == record.TaskLanded:
@@ -94,8 +106,8 @@ func (r *planRun) records(b *batch, j *job) (record.Files, error) {
 	if t.Acceptance != "" {
 		success += ", and its Acceptance command passes"
 	}
-	req := newloop.Request{ID: j.id, BriefName: r.path + ":" + strconv.Itoa(t.Line), Values: []intake.Value{
-		{Field: record.FieldDefect, Text: "Task " + t.ID + " of the plan: " + render.Line(t.Desc)},
+	req := newloop.Request{ID: j.id, BriefName: r.name() + ":" + strconv.Itoa(t.Line), Values: []intake.Value{
+		{Field: record.FieldDefect, Text: "Task " + t.ID + " of the plan: " + render.Line(r.publicDesc(t))},
 		{Field: record.FieldSuccess, Text: success + "."},
 		{Field: record.FieldScope, Text: "Only this task. The plan's other tasks have loops of their own."},
 		{Field: fieldDecision, Text: decision},
@@ -106,7 +118,8 @@ func (r *planRun) records(b *batch, j *job) (record.Files, error) {
 		{Field: record.FieldDependsOn, Text: codeList(needs)},
 		{Field: fieldStamp, Text: r.stamp(j, decision)},
 	}}
-	req.Brief = []byte("# " + render.Line(cmp.Or(t.Name, j.id.Short())) + "\n")
+	req.Values = append(req.Values, r.terms(t)...)
+	req.Brief = []byte("# " + render.Line(cmp.Or(t.Name, j.id.Short())) + "\n" + r.quotedContract(t))
 	files, brief, err := req.Bundle(b.project().Base.Name)
 	if err != nil {
 		return nil, err

@@ -144,7 +144,7 @@ func (t *turn) reload(ctx context.Context) (err error) {
 // idle reports whether driving the loop would change nothing.
 func (t *turn) idle() bool {
 	v := t.job.view
-	return v != nil && t.onStartPoint && t.files == nil && v.Step().Action == "" && t.risk() == ""
+	return v != nil && t.onStartPoint && t.files == nil && v.Step().Action == ""
 }
 
 // drive puts the loop on its start point, and takes every step that needs nobody.
@@ -156,14 +156,6 @@ func (t *turn) drive(ctx context.Context) error {
 	}
 	if err := t.next(ctx, l); err != nil {
 		return err
-	}
-	if risk := t.risk(); risk != "" {
-		text := fmt.Sprintf("%s gets the adversary's review too, because %s", j.id.Short(), risk)
-		t.p.Tell(load.Event{Loop: j.id, Text: text})
-		l.Project.Config = l.Project.Config.WithRiskReview()
-		if err := t.next(ctx, l); err != nil {
-			return err
-		}
 	}
 	// A planner, or an edit that was just taken in, may have named new prerequisites.
 	unknown := func(id record.LoopID) bool { return !slices.Contains(j.needs, id) }
@@ -197,16 +189,6 @@ func (t *turn) placeBranch(ctx context.Context) (*load.Loop, error) {
 		t.p.Tell(load.Event{Loop: j.id, Text: text})
 	}
 	return l, nil
-}
-
-// risk says why a task that is past its other reviews needs the adversary's, or returns "".
-func (t *turn) risk() string {
-	v := t.job.view
-	if t.job.task == nil || v.Node() != verdict.NodeApproval || v.Snapshot.Current().Review(record.Adversary) != nil ||
-		!t.p.Config.WithRiskReview().Roles[record.Adversary].Runner.Unattended() {
-		return ""
-	}
-	return t.p.Config.Driver.Risk(v.Snapshot.Change)
 }
 
 // ensureLocalBranch gives a loop that is only on origin a branch of ours.

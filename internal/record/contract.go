@@ -1,5 +1,7 @@
 package record
 
+import "slices"
+
 // The fields of a brief that make its loop a plan's task. Every command reads them, so all treat the task alike.
 const (
 	// FieldPreset and FieldTier choose the task's seats among those of the policy.
@@ -26,4 +28,9 @@ type TaskWork struct {
 	Tasks []TaskID
 	// Contract is the brief's FieldContract. It is empty for a loop that no plan began.
 	Contract string
+}
+
+// Holds reports whether a task waits for the question: either of the two names the other.
+func (q Question) Holds(t *PlanTask) bool {
+	return t.Requires != nil && *t.Requires == q.ID || q.Task == t.ID || slices.Contains(q.Tasks, t.ID)
 }
