@@ -29,6 +29,8 @@ type job struct {
 	repo *gitstate.Repo
 	// ran is what the gates said in this job, or nil.
 	ran *results
+	// restarted is the run that this job asked for another attempt at, or nil.
+	restarted *forge.Run
 }
 
 // Main runs the Action as the environment of a workflow's step describes it,
@@ -90,7 +92,10 @@ func (j *job) handleEvent(ctx context.Context) (err error) {
 	case j.mode == modeGates:
 		return j.gatesJob(ctx)
 	default:
-		return j.onPulls(ctx)
+		if err := j.onPulls(ctx); err != nil {
+			return err
+		}
+		return j.afterRerun(ctx)
 	}
 }
 

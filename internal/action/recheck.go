@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
 )
@@ -50,7 +51,39 @@ func (j *job) rerun(ctx context.Context, v *answer) error {
 	if err := j.hub.Rerun(ctx, *v.run); err != nil {
 		return fmt.Errorf("it takes the permission actions: write, and a run of the last 30 days: %w", err)
 	}
+	j.restarted = v.run
 	v.run.Conclusion = forge.Unfinished
 	v.state, v.reason = whyNoResults(v.run)
+	return nil
+}
+
+// maxRerunWait bounds the minutes that are spent on waiting. The status says what to do after that.
+const maxRerunWait = 30 * time.Minute
+
+// afterRerun waits for the gates that this job ran again, and makes their verdict. GitHub starts
+// no workflow for what a job's token has caused, so no other job may hear of their end.
+func (j *job) afterRerun(ctx context.Context) error {
+	if j.restarted == nil {
+		return nil
+	}
+	j.log.printf("Waiting for the gates to end: %s", j.restarted.URL)
+	deadline := time.Now().Add(maxRerunWait)
+	// The longest pause keeps well within a token's 1,000 requests an hour.
+	for pause := time.Second / 2; time.Now().Before(deadline); pause = min(2*pause, 30*time.Second) {
+		select {
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		case <-time.After(pause):
+		}
+		run, err := j.hub.Run(ctx, j.restarted.Number)
+		if err != nil {
+			return fmt.Errorf("wait for the gates; once they have ended, %s: %w", byRecheck, err)
+		}
+		if run.Attempt > j.restarted.Attempt && run.Conclusion != forge.Unfinished {
+			j.event.run, j.event.recheckBy = run, forge.User{}
+			return j.onPulls(ctx)
+		}
+	}
+	j.log.annotate("warning", "The gates are still running. Once they have ended, "+byRecheck+".", nil)
 	return nil
 }

@@ -34,8 +34,10 @@ type Run struct {
 	// ID is the forge's handle on its jobs. Number is in its URL, and grows with each run.
 	ID     string
 	Number int64
-	URL    string
-	Event  Event
+	// Attempt counts from 1, and grows each time that it is run again.
+	Attempt int
+	URL     string
+	Event   Event
 	// Workflow is the path of the workflow's file.
 	Workflow   string
 	Conclusion Conclusion

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/forge/github/githubtest"
@@ -68,18 +69,29 @@ func (c *chain) onPull(event githubtest.Event) error {
 	return c.runBoth(c.gates, event)
 }
 
+// onComment runs the verdict's job and, beside it, the gates that it asks to run again.
+// A job's token started those, so their end starts no workflow.
 func (c *chain) onComment(event githubtest.Event) error {
-	if _, err := c.start(c.verdict, event); err != nil {
-		return err
-	}
-	again := c.gates
-	again.Again = true
-	for _, event := range c.Repo.Reruns() {
-		if err := c.runBoth(again, event); err != nil {
+	ended := make(chan error, 1)
+	go func() {
+		_, err := c.start(c.verdict, event)
+		ended <- err
+	}()
+	again := &chain{Runner: c.Runner, gates: c.gates}
+	again.gates.Again = true
+	for {
+		select {
+		case err := <-ended:
+			c.started = append(again.started, c.started...)
 			return err
+		case <-time.After(20 * time.Millisecond):
+		}
+		for _, event := range c.Repo.Reruns() {
+			if _, err := again.start(again.gates, event); err != nil {
+				return err
+			}
 		}
 	}
-	return nil
 }
 
 func (c *chain) runBoth(gates Job, event githubtest.Event) error {

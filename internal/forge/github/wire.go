@@ -199,6 +199,7 @@ func (r checkRunJSON) plain() forge.Check {
 type runJSON struct {
 	Suite      string           `json:"check_suite_node_id"`
 	Number     int64            `json:"id"`
+	Attempt    int              `json:"run_attempt"`
 	URL        string           `json:"html_url"`
 	Event      forge.Event      `json:"event"`
 	Path       string           `json:"path"`
@@ -216,6 +217,7 @@ func (r runJSON) plain() forge.Run {
 	workflow, _, _ := strings.Cut(r.Path, "@") // A ref may follow the path.
 	return forge.Run{
 		ID:         r.Suite,
+		Attempt:    r.Attempt,
 		Number:     r.Number,
 		URL:        r.URL,
 		Event:      r.Event,

@@ -172,7 +172,8 @@ func (r *Repo) progress(run *run, names string) object {
 
 func (r *Repo) runJSON(run *run) object {
 	o := r.progress(run, "jobs logs check_suite cancel rerun artifacts workflow").
-		with(1, "run_number run_attempt workflow_id")
+		with(1, "run_number workflow_id")
+	o["run_attempt"] = run.reruns + 1
 	o["path"], o["event"], o["display_title"] = run.Workflow, run.Event.Name, cmp.Or(run.Title, run.Job)
 	o["check_suite_node_id"] = run.suite()
 	o["repository"], o["head_repository"] = r.json(), run.Event.from.json()

@@ -25,6 +25,8 @@ type run struct {
 	stamp
 	// again is set while another attempt is owed.
 	again bool
+	// reruns counts the attempts after the first.
+	reruns int
 }
 
 // hadJob is false for a run that was held, or cancelled while it waited.
@@ -45,6 +47,7 @@ func (r *Repo) Record(ran Run) Event {
 		return old.Conclusion == "" && old.Workflow == ran.Workflow && old.Event.commit == ran.Event.commit
 	})
 	if unfinished >= 0 {
+		filed.reruns = r.runs[unfinished].reruns
 		filed.stamp, r.runs[unfinished] = r.runs[unfinished].stamp, filed
 	} else {
 		r.runs = append(r.runs, filed)

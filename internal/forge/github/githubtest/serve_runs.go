@@ -43,6 +43,7 @@ func rerun(_ *request, run *run) (reply, error) {
 		return nil, refuse(403, "This workflow is already running")
 	}
 	run.Conclusion, run.again = forge.Unfinished, true
+	run.reruns++
 	return object{}, nil
 }
 
