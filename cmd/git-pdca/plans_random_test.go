@@ -74,11 +74,21 @@ type planOutput struct {
 }
 
 // pdca runs a command that may be held, but must not fail.
-func (w *planWorld) pdca(args ...string) (out planOutput) {
+func (w *planWorld) pdca(args ...string) planOutput {
+	w.Helper()
+	out := w.pdcaMayFail(args...)
+	if out.code == 3 {
+		w.Fatalf("git pdca %v: exit 3: %s", args, out.Reason)
+	}
+	return out
+}
+
+// pdcaMayFail runs a command whose runners may fail.
+func (w *planWorld) pdcaMayFail(args ...string) (out planOutput) {
 	w.Helper()
 	cmd := w.command(filepath.Join(w.programs, "git-pdca"), append(args, "--json")...)
 	data, _ := cmd.Output()
-	if out.code = cmd.ProcessState.ExitCode(); json.Unmarshal(data, &out) != nil || out.code == 2 || out.code == 3 {
+	if out.code = cmd.ProcessState.ExitCode(); json.Unmarshal(data, &out) != nil || out.code == 2 {
 		w.Fatalf("git pdca %v: exit %d\n%s", args, out.code, data)
 	}
 	if err := specs.Validate("run", data); err != nil && out.Tasks != nil {

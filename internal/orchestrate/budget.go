@@ -24,6 +24,8 @@ type budget struct {
 
 	mu       sync.Mutex
 	spentUSD float64
+	// paused is when the usage limit that the run last met resets.
+	paused time.Time
 }
 
 func newBudget(driver config.Driver, opts Options) *budget {
@@ -39,6 +41,9 @@ func newBudget(driver config.Driver, opts Options) *budget {
 // meter returns a step that starts only within the budget, is stopped at the deadline, and is charged for its calls.
 func (b *budget) meter(step drive.Step) drive.Step {
 	return func(ctx context.Context, t *drive.Txn) error {
+		if err := b.awaitReset(ctx); err != nil {
+			return err
+		}
 		if err := b.requireLeft(); err != nil {
 			return err
 		}

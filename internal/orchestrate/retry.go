@@ -2,6 +2,7 @@ package orchestrate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
@@ -9,6 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/runner"
 )
 
 // next takes every step of a loop that needs nobody, within the run's budget. After a runner's crash or timeout it
@@ -32,6 +34,9 @@ func (t *turn) next(ctx context.Context, l *load.Loop) error {
 		if v != nil {
 			t.job.view = v
 		}
+		if t.pauses(err) {
+			continue
+		}
 		if len(failed) == 0 || fault.KindOf(err) != fault.Infra || ctx.Err() != nil {
 			return err
 		}
@@ -47,6 +52,21 @@ func (t *turn) next(ctx context.Context, l *load.Loop) error {
 		text := fmt.Sprintf("%s: the %s %s; retry %d of %d", l.ID.Short(), call.Role, what, retries, most)
 		t.p.Tell(load.Event{Loop: l.ID, Text: text})
 	}
+}
+
+// pauses reports whether err is a usage limit that the run now waits out. That costs no retry.
+func (t *turn) pauses(err error) bool {
+	limit, ok := errors.AsType[*runner.LimitError](err)
+	if !ok {
+		return false
+	}
+	until, paused := t.budget.pauseUntil(limit.Resets)
+	if paused {
+		text := fmt.Sprintf("%s reached its usage limit, so the run is paused until %s",
+			limit.Runner, until.Local().Format("15:04 MST"))
+		t.p.Tell(load.Event{Loop: t.job.id, Text: text})
+	}
+	return paused
 }
 
 // mishap returns a call that crashed or timed out. Any other failure would only come again.

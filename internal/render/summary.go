@@ -75,6 +75,8 @@ func (s *summary) disposition() {
 		s.blockf("No change is needed: %s.", Code(s.Brief.NoChange))
 	case a == nil:
 		s.block("No attempt is recorded.")
+	case a.FoundNothingToChange():
+		s.blockf("Attempt %d, by %s, found nothing to change.", s.AttemptNumber(), author(a.Author))
 	default:
 		s.blockf("Attempt %d, built by %s.", s.AttemptNumber(), author(a.Author))
 	}

@@ -210,6 +210,9 @@ func (c *call) run(ctx context.Context, launch *agent.Launch) {
 			stop()
 		}
 	}}
+	if command, ok := launch.Parser.(commandParser); ok {
+		go command.watchUsage(running, stop)
+	}
 	var stderr tailWriter
 	exit, err := proc.Supervise(running, proc.Job{
 		Cmd:       proc.Cmd{Argv: c.argv, Dir: c.Workspace.Dir, Env: c.env, Stdin: strings.NewReader(launch.Prompt)},
@@ -229,6 +232,7 @@ func (c *call) run(ctx context.Context, launch *agent.Launch) {
 		r.Ending = stopped
 	case ctx.Err() != nil:
 		r.Ending = record.Interrupted
+	case r.Ending == record.CostLimit, r.Ending == record.TurnLimit: // However it then ended, it spent its budget.
 	case err != nil:
 		r.Ending, r.detail = record.Crashed, err.Error()
 	case exit.OutOfMemory:

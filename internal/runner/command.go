@@ -27,6 +27,7 @@ func commandLaunch(task agent.Task) *agent.Launch {
 	}
 	schemaFile := task.Scratch("schema.json")
 	parser := commandParser{answerFile: task.Scratch("answer.json"), usageFile: task.Scratch("usage.json")}
+	parser.allowed = allowance{turns: task.Turns, dollars: task.Dollars}
 	env["PDCA_SCHEMA"] = schemaFile
 	env["PDCA_OUTPUT"] = parser.answerFile
 	env["PDCA_USAGE"] = parser.usageFile
@@ -43,7 +44,10 @@ func commandLaunch(task agent.Task) *agent.Launch {
 }
 
 // commandParser reads the files that a command wrote. Its standard output means nothing.
-type commandParser struct{ answerFile, usageFile string }
+type commandParser struct {
+	answerFile, usageFile string
+	allowed               allowance
+}
 
 func (commandParser) Line([]byte) record.Ending { return "" }
 
@@ -61,6 +65,8 @@ func (p commandParser) Result(exitCode int) agent.Result {
 		result.Ending, result.Detail = record.Crashed, err.Error()
 	} else if exitCode == exitTempFail {
 		result.Ending = record.Unavailable
+	} else {
+		result.Ending = p.allowed.exceededBy(usage)
 	}
 	return result
 }

@@ -15,6 +15,12 @@ func (f *facts) needsNoChange() bool {
 	return f.Brief != nil && f.Brief.NoChange != "" && len(f.Change) == 0
 }
 
+// builtNoChange reports whether a task's builder found nothing to change, as for "run the test plan". That is an
+// attempt like any other: gates and reviews judge it, and a person confirms it.
+func (f *facts) builtNoChange() bool {
+	return len(f.Change) == 0 && f.Brief.IsTask() && f.current.Attempt.FoundNothingToChange()
+}
+
 func checkAttempt(f *facts, _ Use) answer {
 	unattended := f.Runner(record.Builder).Unattended()
 	reason := f.whyNoAttempt(unattended)
@@ -43,7 +49,7 @@ func (f *facts) whyNoAttempt(unattended bool) string {
 	if d := f.rejection(); d != nil {
 		return "nothing has changed since changes were requested by " + said(d.Note)
 	}
-	if len(f.Change) == 0 && !f.needsNoChange() {
+	if len(f.Change) == 0 && !f.needsNoChange() && !f.builtNoChange() {
 		return "the branch has no change yet"
 	}
 	if !unattended || f.current.Attempt != nil || f.needsNoChange() {
@@ -60,19 +66,46 @@ func (f *facts) whyNoAttempt(unattended bool) string {
 }
 
 func checkCommitOnly(f *facts, _ Use) answer {
-	if f.Brief == nil || len(f.Brief.CommitOnly) == 0 {
-		return pass
-	}
-	outside := slices.DeleteFunc(f.Change.Paths(), config.Globs(f.Brief.CommitOnly).Match)
-	if len(outside) == 0 {
+	stray := f.strayFiles()
+	if stray == "" {
 		return pass
 	}
 	return answer{
-		Status: Held,
-		Reason: fmt.Sprintf("the change goes outside the brief's %q: %s", record.FieldCommitOnly,
-			phrase.List(outside)),
+		Status:     Held,
+		Reason:     stray,
 		Assignment: "Take those files out of the change, or add them to the brief.",
 	}
+}
+
+// strayFiles names the changed files that the brief does not allow, in a clause, or returns "".
+func (f *facts) strayFiles() string {
+	if f.Brief == nil || len(f.Brief.CommitOnly) == 0 {
+		return ""
+	}
+	outside := slices.DeleteFunc(f.Change.Paths(), config.Globs(f.Brief.CommitOnly).Match)
+	if len(outside) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the change goes outside the brief's %q: %s", record.FieldCommitOnly, phrase.List(outside))
+}
+
+// attemptFindings are what a runner's attempt raises by the files that it changed. Stray files are a fault that a
+// rebuild can fix. To clear that finding only stops the rebuilds: the loop is held until the brief allows them.
+func (f *facts) attemptFindings() []record.Finding {
+	attempt := f.current.Attempt
+	if attempt == nil || !attempt.Runner.Unattended() {
+		return nil
+	}
+	if f.builtNoChange() {
+		const text = "The builder found nothing to change. Accepting confirms that."
+		return []record.Finding{record.NewFinding("policy:no-change", "", record.Standing, text, record.FileAttempt)}
+	}
+	stray := f.strayFiles()
+	if stray == "" {
+		return nil
+	}
+	text := "Take files out, because " + stray
+	return []record.Finding{record.NewFinding("policy:commit-only", stray, record.Impl, text, record.FileBriefText)}
 }
 
 // checkSelfReview puts a person's attempt on record before anyone reviews it.

@@ -92,6 +92,8 @@ func checkRebuild(f *facts, _ Use) answer {
 	faults, state := phrase.Count(len(impl), "impl finding")+" to fix", record.AwaitingSignoff
 	if len(failed) > 0 {
 		faults, state = describeRed(failed), record.Built
+	} else if stray := f.strayFiles(); stray != "" {
+		faults, state = stray, record.Built
 	}
 	if hold == nil {
 		return answer{

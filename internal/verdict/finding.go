@@ -17,7 +17,7 @@ func (f *facts) deriveFindings() []record.Finding {
 	}
 	switch {
 	case !f.isHistory():
-		raised = slices.Concat(raised, f.guardFindings(), f.policyFindings())
+		raised = slices.Concat(raised, f.guardFindings(), f.policyFindings(), f.attemptFindings())
 	case f.Bundle.Summary != nil:
 		// Today's policy did not judge it; what the policy of its day raised is on record.
 		raised = append(raised, f.Bundle.Summary.Findings...)
