@@ -46,7 +46,7 @@ func (l *Loop) unstack(ctx context.Context, own, landed []record.LoopID) error {
 	}
 	l.Subject, l.ID = verdict.OpenLoop, newest[0]
 	l.Under = slices.DeleteFunc(own, func(id record.LoopID) bool { return id == l.ID })
-	if l.MergeBase, err = footing(ctx, l, start); err != nil {
+	if l.MergeBase, err = footing(ctx, l, start, slices.Concat(l.Under, landed)); err != nil {
 		return fmt.Errorf("find what %s is built on: %w", l.ID, err)
 	}
 	restack := l.Project.Program + " flow " + l.ID.Short()

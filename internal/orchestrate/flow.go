@@ -9,6 +9,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/restack"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/newloop"
@@ -24,6 +25,9 @@ func Flow(ctx context.Context, p *load.Project, names []string, opts Options) (_
 	}
 	if opts, err = opts.withOrigin(ctx, p); err != nil {
 		return nil, err
+	}
+	if len(names) > 0 {
+		p = restack.OnOwnTarget(ctx, p, record.LoopID(names[0]).PRLoop())
 	}
 	if opts.Fetch {
 		var everything []string

@@ -14,6 +14,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/load/replays"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Run moves the loop's commits onto footing, as a rebase would, puts files
@@ -32,8 +33,29 @@ func Run(
 	footing gitstate.Commit,
 	files record.Files,
 	rebuild bool,
-) (moved *load.Loop, err error) {
+) (*load.Loop, error) {
+	return move{footing: footing, files: files, rebuild: rebuild}.apply(ctx, l)
+}
+
+// Flatten is Run for a branch that must end with no merge in it, even if it is on footing already.
+func Flatten(ctx context.Context, l *load.Loop, footing gitstate.Commit) (*load.Loop, error) {
+	return move{footing: footing, flatten: true}.apply(ctx, l)
+}
+
+// move is one restack.
+type move struct {
+	footing          gitstate.Commit
+	files            record.Files
+	rebuild, flatten bool
+}
+
+func (m move) apply(ctx context.Context, l *load.Loop) (moved *load.Loop, err error) {
 	_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
+		if m.footing.ID != l.MergeBase.ID {
+			if err := RequireOwnTarget(t.View); err != nil {
+				return err
+			}
+		}
 		// A rewrite must not make a deleted decision disappear from history.
 		audit := *l
 		audit.Problems = nil
@@ -44,7 +66,7 @@ func Run(
 			return fault.Heldf("%s", audit.Problems[0])
 		}
 		branch := l.Branch
-		if branch.Tip, err = restacked(ctx, t.View, footing, files, rebuild); err != nil {
+		if branch.Tip, err = m.write(ctx, t.View); err != nil {
 			return err
 		}
 		if moved, err = l.Project.LoopOn(ctx, branch, l.Onto); err != nil {
@@ -56,15 +78,10 @@ func Run(
 	return moved, err
 }
 
-// restacked writes the loop's commits on footing and returns their tip. It moves no ref.
-func restacked(
-	ctx context.Context,
-	v *load.View,
-	footing gitstate.Commit,
-	files record.Files,
-	rebuild bool,
-) (gitstate.Commit, error) {
+// write stores the loop's commits on the footing and returns their tip. It moves no ref.
+func (m move) write(ctx context.Context, v *load.View) (gitstate.Commit, error) {
 	l, s, tip := v.Loop, v.Snapshot, v.Loop.Branch.Tip
+	footing, files := m.footing, m.files
 	commits, err := l.Repo.OwnCommits(ctx, l.MergeBase.ID, tip.ID)
 	if err != nil {
 		return tip, err
@@ -76,12 +93,13 @@ func restacked(
 	}
 	altered := change.Digest() != s.Binding.Change
 	// With other lines merged in, a change that was sent back would pass for a new one.
-	if conflicts || altered && (v.State() == record.IterateDo || v.State() == record.Planned) {
-		built, err := onlyBuilt(v, commits)
+	unfit := conflicts || altered && (v.State() == record.IterateDo || v.State() == record.Planned)
+	if unfit && m.rebuild && s.Runner(record.Builder).Unattended() {
+		built, err := onlyBuilt(ctx, v, commits)
 		if err != nil {
 			return tip, err
 		}
-		if built && rebuild && s.Runner(record.Builder).Unattended() {
+		if built {
 			return withoutChange(ctx, v, footing, files)
 		}
 	}
@@ -90,10 +108,12 @@ func restacked(
 			"it conflicts with what it must be built on, in %s; resolve that with git rebase --onto %s %s %s",
 			phrase.List(conflict.Files), footing.ID.Short(), l.MergeBase.ID.Short(), phrase.ShellWord(l.Branch.Name))
 	}
-	if tree, err = withRecords(ctx, v, footing, tree, change, files); err != nil {
-		return tip, err
+	if l.Subject != verdict.WorkItem {
+		if tree, err = withRecords(ctx, v, footing, tree, change, files); err != nil {
+			return tip, err
+		}
 	}
-	if footing.ID != l.MergeBase.ID {
+	if footing.ID != l.MergeBase.ID || m.flatten && !isLinear(l, commits) {
 		if tip, err = replay(ctx, l, footing, commits, v.Records[record.FileGraphState]); err != nil {
 			return tip, err
 		}
@@ -204,49 +224,6 @@ func replay(
 		}
 	}
 	return tip, nil
-}
-
-// onlyBuilt reports whether no person wrote any of the change: it is one that
-// was recorded, and every commit with code in it records a runner's attempt.
-func onlyBuilt(v *load.View, commits []gitstate.Commit) (bool, error) {
-	l, s, b := v.Loop, v.Snapshot, v.Snapshot.Bundle
-	if (b.Attempt == nil || !s.IsChange(b.Attempt.Change)) &&
-		!slices.ContainsFunc(b.Iterations, func(c *record.CarryForward) bool { return s.IsChange(c.Change) }) {
-		return false, nil
-	}
-	for _, c := range commits {
-		if len(c.Parents) == 0 {
-			return false, nil
-		}
-		parent, err := l.Repo.Commit(c.Parents[0])
-		if err != nil {
-			return false, err
-		}
-		diff, err := l.Repo.Diff(parent.Tree, c.Tree)
-		if err != nil {
-			return false, err
-		}
-		if len(diff.Without(l.Scope())) == 0 {
-			continue
-		}
-		i := slices.IndexFunc(
-			diff,
-			func(f record.FileChange) bool { return f.Path == l.Dir()+"/"+record.FileAttempt && f.New != "" },
-		)
-		if i < 0 {
-			return false, nil
-		}
-		data, err := l.Repo.Blob(diff[i].New, record.MaxSize)
-		if err != nil {
-			return false, err
-		}
-		var attempt record.Attempt
-		byRunner := record.Decode(data, &attempt) == nil && attempt.Runner.Unattended()
-		if !byRunner {
-			return false, nil
-		}
-	}
-	return b.Attempt == nil || b.Attempt.Runner.Unattended(), nil
 }
 
 // StandsOn reports whether the loop is built on footing, or on an earlier
