@@ -35,9 +35,9 @@ type Driver struct {
 	RiskyFiles int    `toml:"risky_files" doc:"So does one that changes this many files."`
 	ClaimSecs  int    `toml:"claim_secs" doc:"How long after a clone's last sign of life another may take over its task."`
 
-	MergeMethod   string   `toml:"merge_method" doc:"How merge mode merges a pull request: merge, squash or rebase."`
-	MergeChecks   []string `toml:"merge_checks" doc:"Statuses and check runs that must pass before merge mode merges a pull request."`
-	MergeWaitSecs int      `toml:"merge_wait_secs" doc:"How long it waits for them."`
+	MergeMethod   string   `toml:"merge_method" doc:"How land and merge mode put a loop on its target: merge, squash or rebase."`
+	MergeChecks   []string `toml:"merge_checks" doc:"Statuses and check runs that must pass before they merge a pull request."`
+	MergeWaitSecs int      `toml:"merge_wait_secs" doc:"How long they wait for those, and for a merge queue."`
 }
 
 func defaultDriver() Driver {

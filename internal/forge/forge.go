@@ -47,6 +47,8 @@ type Forge interface {
 	Pull(ctx context.Context, number int) (*Pull, error)
 	// PullsFrom lists the pull requests, open or not, from an owner's branch, newest first.
 	PullsFrom(ctx context.Context, owner, branch string) ([]Pull, error)
+	// PullsInto lists the open pull requests whose base is a branch.
+	PullsInto(ctx context.Context, branch string) ([]Pull, error)
 	// CreatePull opens a pull request.
 	CreatePull(ctx context.Context, pull NewPull) (*Pull, error)
 	// EditPull changes a pull request.
@@ -56,6 +58,10 @@ type Forge interface {
 	// Merge merges a pull request only if its head is still head, and returns the
 	// base's new tip. A moved head, a conflict or an unmet rule is a hold.
 	Merge(ctx context.Context, number int, head record.ObjectID, method MergeMethod) (record.ObjectID, error)
+	// Queue reads how a pull request stands with its base's merge queue.
+	Queue(ctx context.Context, number int) (Queue, error)
+	// Enqueue puts a pull request in the merge queue, only if its head is still head. A refusal is a hold.
+	Enqueue(ctx context.Context, pull *Pull, head record.ObjectID) error
 	// Shifts reads when a pull request's description and base last changed.
 	Shifts(ctx context.Context, number int) (Shifts, error)
 	// Reviews lists a pull request's reviews, oldest first.

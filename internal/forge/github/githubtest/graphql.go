@@ -3,6 +3,8 @@ package githubtest
 import (
 	"fmt"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // operation is the body of a GraphQL request.
@@ -11,6 +13,7 @@ type operation struct {
 	Variables struct {
 		ID, Owner, Name string
 		Number          int
+		Head            record.ObjectID
 	}
 }
 
@@ -34,6 +37,10 @@ func (h *Hub) graphQL(r *request) (reply, error) {
 	switch {
 	case strings.Contains(op.Query, "lastEditedAt"):
 		return p.queryShifts(), nil
+	case strings.Contains(op.Query, "isInMergeQueue"):
+		return p.queryQueue(), nil
+	case strings.Contains(op.Query, "enqueuePullRequest"):
+		return p.enqueueAt(r.login, op.Variables.Head), nil
 	case !r.mayTalk(p.Issue, "write", p.author):
 		return graphQLError(errForbidden.Error()), nil
 	case strings.Contains(op.Query, "markPullRequestReadyForReview"):

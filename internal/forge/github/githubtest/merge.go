@@ -97,6 +97,7 @@ type Group struct {
 	Commit, Base record.ObjectID
 
 	pull  *Pull
+	head  record.ObjectID
 	login string
 }
 
@@ -104,10 +105,14 @@ type Group struct {
 // none. The error is GitHub's refusal.
 func (p *Pull) Enqueue(login string, behind *Group) (*Group, error) {
 	defer p.repo.hub.lock()()
+	return p.enqueue(login, behind)
+}
+
+func (p *Pull) enqueue(login string, behind *Group) (*Group, error) {
 	if err := p.mergeable(login, false); err != nil {
 		return nil, err
 	}
-	g := &Group{Base: p.baseTip, pull: p, login: login}
+	g := &Group{Base: p.baseTip, pull: p, head: p.head, login: login}
 	if behind != nil {
 		g.Base = behind.Commit
 	}
@@ -116,8 +121,39 @@ func (p *Pull) Enqueue(login string, behind *Group) (*Group, error) {
 	if g.Commit, err = p.combine(g.Base, forge.Squash); err != nil {
 		return nil, err
 	}
+	p.group = g
 	_, err = git(p.repo.Dir, "update-ref", "refs/heads/"+g.Branch, string(g.Commit))
 	return g, err
+}
+
+// Group returns the pull request's place in the merge queue, or nil.
+func (p *Pull) Group() *Group {
+	defer p.repo.hub.lock()()
+	return p.queued()
+}
+
+// queued is Group under the lock. A push takes a pull request out of the queue.
+func (p *Pull) queued() *Group {
+	if p.group == nil || p.group.head != p.head || !p.closed.IsZero() {
+		return nil
+	}
+	return p.group
+}
+
+func (p *Pull) queryQueue() object {
+	pull := object{"isMergeQueueEnabled": p.repo.queue && p.base == DefaultBranch, "isInMergeQueue": p.queued() != nil}
+	return object{"data": object{"repository": object{"pullRequest": pull}}}
+}
+
+// enqueueAt answers the mutation enqueuePullRequest.
+func (p *Pull) enqueueAt(login string, head record.ObjectID) object {
+	if !p.repo.queue || head != p.head {
+		return graphQLError("There is no merge queue, or the head has moved")
+	}
+	if _, err := p.enqueue(login, nil); err != nil {
+		return graphQLError(err.Error())
+	}
+	return object{"data": object{}}
 }
 
 // Land merges the group if it is at the front and its required checks have passed.

@@ -28,6 +28,8 @@ type Pull struct {
 	onDiff   []*comment
 	shifts   forge.Shifts
 	mergedBy string
+	// group is its latest place in the merge queue.
+	group *Group
 
 	mergeCommit record.ObjectID
 }

@@ -21,7 +21,8 @@ func listPulls(r *request) (reply, error) {
 	pulls := slices.DeleteFunc(r.repo.pulls(), func(p *Pull) bool {
 		otherHead := head != "" && head != p.from.owner()+":"+p.branch
 		otherState := state != "all" && p.closed.IsZero() != (state == "open")
-		return otherHead || otherState
+		otherBase := cmp.Or(r.URL.Query().Get("base"), p.base) != p.base
+		return otherHead || otherState || otherBase
 	})
 	slices.Reverse(pulls)
 	return page(r, pulls, func(p *Pull) object {

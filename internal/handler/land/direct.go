@@ -1,0 +1,95 @@
+package land
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/drive"
+	"github.com/git-pdca/gh-pdca/internal/forge"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+// landDirectly moves the target forward, here or on a plain remote. Either fails if the target has moved.
+func (c *candidate) landDirectly(ctx context.Context) (*Landing, error) {
+	repo := c.Project.Repo
+	tip, err := c.newTip(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if c.target.IsLocal() {
+		err = repo.Advance(ctx, c.target, tip, keepNone)
+	} else {
+		err = repo.PushForward(ctx, tip.ID, c.target.Name)
+	}
+	if err != nil {
+		return nil, cmp.Or(c.requireSameTarget(ctx, c.target), err)
+	}
+	return c.landing(tip.ID, c.method()), c.reread()
+}
+
+// newTip returns what the target's tip T becomes. By each method it has the tree of the tested head B:
+//
+//	T---A---B   rebase      T---S   squash      T-------M   merge
+//	                                             \     /
+//	                                              A---B
+func (c *candidate) newTip(ctx context.Context) (gitstate.Commit, error) {
+	l := c.view.Loop
+	head, parent := l.Branch.Tip, c.target.Tip.ID
+	if c.method() == forge.Rebase {
+		return head, nil
+	}
+	if c.method() == forge.MergeCommit {
+		message := fmt.Sprintf("Merge branch '%s'\n\n%s\n", l.Branch.Name, title(c.view))
+		return l.Repo.WriteCommit(ctx, head.Tree, []record.ObjectID{parent, head.ID}, message)
+	}
+	commits, err := l.Repo.OwnCommits(ctx, parent, head.ID)
+	if err != nil {
+		return head, err
+	}
+	commits = slices.DeleteFunc(commits, func(own gitstate.Commit) bool { return drive.IsRecordCommit(own, l.ID) })
+	if len(commits) == 0 {
+		return l.Repo.WriteCommit(ctx, head.Tree, []record.ObjectID{parent}, title(c.view)+"\n")
+	}
+	squashed := commits[0]
+	if len(commits) > 1 {
+		if squashed.Message, err = squashMessage(c.view, commits); err != nil {
+			return head, err
+		}
+	}
+	return l.Repo.Recommit(ctx, squashed, head.Tree, parent)
+}
+
+func title(v *load.View) string {
+	name := v.Loop.ID.Short()
+	if v.Loop.ID.IsItem() {
+		return "Add the documents and records of " + name
+	}
+	return cmp.Or(render.Line(v.Snapshot.Brief.Title), name)
+}
+
+// squashMessage keeps the commits' messages and their further authors, since the branch is about to go.
+func squashMessage(v *load.View, commits []gitstate.Commit) (string, error) {
+	message := title(v) + "\n"
+	var authors []string
+	for _, c := range commits {
+		message += "\n* " + strings.TrimSpace(c.Message) + "\n"
+		author, err := v.Loop.Repo.AuthorOf(c.ID)
+		if err != nil {
+			return "", err
+		}
+		trailer := fmt.Sprintf("Co-authored-by: %s <%s>\n", author.Name, author.Email)
+		if !slices.Contains(authors, trailer) {
+			authors = append(authors, trailer)
+		}
+	}
+	if len(authors) > 1 {
+		message += "\n" + strings.Join(authors[1:], "")
+	}
+	return message, nil
+}
