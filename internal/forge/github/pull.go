@@ -76,12 +76,26 @@ func (c *Client) Merge(
 	body := map[string]string{"sha": string(head), "merge_method": string(method)}
 	merged, err := send[answer](ctx, c, update(http.MethodPut, c.url("/pulls/%d/merge", number), body))
 	if code := statusCode(err); code == http.StatusMethodNotAllowed || code == http.StatusConflict {
-		return "", fault.Heldf("pull request %d was not merged: %w", number, err)
+		return c.mergedAfterAll(ctx, number, head, err)
 	}
 	if err != nil {
 		return "", err
 	}
 	return merged.SHA, nil
+}
+
+// mergedAfterAll looks behind a refusal to merge. An earlier try may have been carried out, and its answer lost.
+func (c *Client) mergedAfterAll(
+	ctx context.Context, number int, head record.ObjectID, refusal error,
+) (record.ObjectID, error) {
+	pull, err := c.Pull(ctx, number)
+	if err != nil {
+		return "", errors.Join(refusal, err)
+	}
+	if pull.Merged() && pull.Head.Commit == head {
+		return pull.MergeCommit, nil
+	}
+	return "", fault.Heldf("pull request %d was not merged: %w", number, refusal)
 }
 
 // Reviews implements forge.Forge.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -93,6 +94,11 @@ func (e callError) Error() string { return "GitHub: " + e.cause.Error() }
 func (e callError) Unwrap() error { return e.cause }
 
 func (e callError) Is(target error) bool {
+	// GraphQL answers 200, and says in the body why it refuses.
+	if refused, ok := errors.AsType[*api.GraphQLError](e.cause); ok {
+		forbidden := func(item api.GraphQLErrorItem) bool { return item.Type == "FORBIDDEN" }
+		return target == forge.ErrForbidden && slices.ContainsFunc(refused.Errors, forbidden)
+	}
 	switch statusCode(e.cause) {
 	case http.StatusNotFound, http.StatusGone:
 		return target == forge.ErrNotFound
