@@ -110,7 +110,8 @@ func (j *job) setStatus(ctx context.Context, commit record.ObjectID, state forge
 	// GitHub refuses a description with a character outside the basic plane.
 	reason = strings.Map(func(r rune) rune { return min(r, unicode.ReplacementChar) }, render.Line(reason))
 	// An error is nobody's turn, so its status says how to try again, however long its cause is.
-	if again := "; " + byRecheck; state == forge.Errored && !strings.Contains(reason, byRecheck) {
+	again := "; " + byRecheck
+	if state == forge.Errored && !strings.Contains(reason, byRecheck) {
 		reason = render.Clip(reason, github.MaxDescription-len(again)) + again
 	}
 	return j.hub.SetStatus(ctx, commit, forge.Status{
