@@ -22,7 +22,9 @@ func (r *rig) standIns(file string) []string {
 	toolchain := func(name, dir string) string {
 		return composite(name+"-version-file: {default: .}", "", fmt.Sprintf(
 			"test -e '${{ inputs.%s-version-file }}'\necho TOOLCHAIN=%[1]s >>\"$GITHUB_ENV\"\necho %q >>\"$GITHUB_PATH\"",
-			name, dir))
+			name,
+			dir,
+		))
 	}
 	saved := "'" + r.bin + "/saved-${{ inputs.key }}'"
 	for action, text := range map[string]string{

@@ -57,7 +57,11 @@ func chooseAction(flag string) (setup.Action, error) {
 	if buildinfo.Repository == "" || buildinfo.Version == "" {
 		return setup.Action{}, nil
 	}
-	return setup.Action{Repo: buildinfo.Repository, Ref: buildinfo.Version, Commit: record.ObjectID(buildinfo.Commit)}, nil
+	return setup.Action{
+		Repo:   buildinfo.Repository,
+		Ref:    buildinfo.Version,
+		Commit: record.ObjectID(buildinfo.Commit),
+	}, nil
 }
 
 func (g *githubSetUp) onGitHub() bool { return g.hosted != forge.Repo{} }
@@ -88,7 +92,10 @@ func (g *githubSetUp) addWorkflows(ctx context.Context) error {
 	}
 	g.say(good("✓"), plain(" Workflows and a pull request template: "), dim(action.String()))
 	if action.Commit == "" {
-		g.say(warn("!"), plain(" The Action is not pinned, since origin's server did not name the commit of "+action.Ref))
+		g.say(
+			warn("!"),
+			plain(" The Action is not pinned, since origin's server did not name the commit of "+action.Ref),
+		)
 	}
 	for _, file := range slices.Sorted(maps.Keys(kept)) {
 		if len(kept[file]) > 0 {
@@ -172,7 +179,10 @@ func (g *githubSetUp) openPull(ctx context.Context, host forge.Forge, d *setup.D
 		return err
 	}
 	if required && !posted {
-		g.say(warn("!"), plain(" Nothing posts "+forge.LoopContext+" until it is merged, so an admin must bypass that check."))
+		g.say(
+			warn("!"),
+			plain(" Nothing posts "+forge.LoopContext+" until it is merged, so an admin must bypass that check."),
+		)
 	}
 	g.next = "git switch " + phrase.ShellWord(d.Target.Name) + " && git pull   # once it is merged"
 	switch {

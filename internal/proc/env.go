@@ -25,7 +25,11 @@ var withheldPrefixes = []string{"PDCA_", "INPUT_", "ACTIONS_", "GIT_CONFIG_KEY_"
 
 // cacheService lists what a build cache needs to reach GitHub's. A step has these only if the workflow exports them.
 var cacheService = []string{
-	"ACTIONS_CACHE_URL", "ACTIONS_CACHE_SERVICE_V2", "ACTIONS_RESULTS_URL", "ACTIONS_RUNTIME_URL", "ACTIONS_RUNTIME_TOKEN",
+	"ACTIONS_CACHE_URL",
+	"ACTIONS_CACHE_SERVICE_V2",
+	"ACTIONS_RESULTS_URL",
+	"ACTIONS_RUNTIME_URL",
+	"ACTIONS_RUNTIME_TOKEN",
 }
 
 // UntrustedEnv is our environment as gates and runners get it: without git's

@@ -101,7 +101,8 @@ func (d *Delivery) OpenPull(ctx context.Context) (*forge.Pull, error) {
 	if err != nil {
 		return nil, err
 	}
-	if was := s.head; d.OnTarget() {
+	if d.OnTarget() {
+		was := s.head
 		branch, err := s.Repo.SwitchNew(ctx, branchPrefix+string(was.Tip.ID[:7]), was.Tip)
 		if err != nil {
 			return nil, err

@@ -28,8 +28,9 @@ func Protect(ctx context.Context, p *load.Project) (made bool, err error) {
 	}
 	// With nothing to post the status, nothing could be merged, the workflows included.
 	if !posted {
-		return false, fault.Heldf("no ruleset was made, because no workflow on origin/%s posts %s yet; run %s --protect",
-			p.Default.Name, forge.LoopContext, addAction)
+		return false, fault.Heldf(
+			"no ruleset was made, because no workflow on origin/%s posts %s yet; run %s --protect", p.Default.Name,
+			forge.LoopContext, addAction)
 	}
 	err = host.Protect(ctx)
 	if errors.Is(err, forge.ErrForbidden) || errors.Is(err, forge.ErrNotFound) {

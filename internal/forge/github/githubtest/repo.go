@@ -39,6 +39,8 @@ type Repo struct {
 	disabled string
 	// classic says that the required checks are branch protection's, and not a ruleset's.
 	classic bool
+	// public lets every token fetch.
+	public bool
 	// free says that the repository is private, on a plan that gives those no rules.
 	free bool
 	// allRuled says that a ruleset wants signed commits on every branch.
@@ -168,8 +170,10 @@ func (r *Repo) refusePushes(hook, unless string) error {
 	return os.WriteFile(filepath.Join(r.Dir, "hooks", hook), []byte(script), 0o700)
 }
 
-// Release offers a file for download with a release.
+// Release offers a file for download with a release, and makes the repository public.
 func (r *Repo) Release(tag, asset string, data []byte) {
+	defer r.hub.lock()()
+	r.public = true
 	file := r.hub.path(r.Name + "/releases/download/" + tag + "/" + asset)
 	r.hub.must(os.MkdirAll(filepath.Dir(file), 0o700))
 	r.hub.must(os.WriteFile(file, data, 0o600))

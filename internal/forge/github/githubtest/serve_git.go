@@ -34,7 +34,7 @@ func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request, parts []string) {
 	unlock := h.lock()
 	repo := h.repos[strings.ToLower(parts[1]+"/"+strings.TrimSuffix(parts[2], ".git"))]
 	who, known := h.actor(token)
-	allowed := repo != nil && who.may(repo, role, scope)
+	allowed := repo != nil && (repo.public && role == Read || who.may(repo, role, scope))
 	unlock()
 	if !known || len(r.Header.Values("Authorization")) > 1 {
 		w.Header().Set("WWW-Authenticate", `Basic realm="GitHub"`)
