@@ -23,15 +23,32 @@ func Update(file string, existing []byte, site Site) (updated []byte, kept []str
 			text = changed
 		}
 	}
-	// A copy of the Action may have any name, so its step is known by the mode.
-	ours := regexp.MustCompile(`(uses: *)\S+(?: +#.*)?` +
-		`(\s+with:\n(?: +[\w-]+: .*\n)*? +mode: *["']?(gates|verdict|setup)\b)`)
-	text = withTools(ours.ReplaceAllString(text, "${1}"+site.Action+"${2}"), site.Projects)
+	text = withTools(withAction(text, modes[file], site.Action), site.Projects)
 	kept = differences([]byte(text), New(file, site))
 	if strings.Contains(string(existing), "\r\n") {
 		text = strings.ReplaceAll(text, "\n", "\r\n")
 	}
 	return []byte(text), kept
+}
+
+// modes has the Action's mode in each workflow.
+var modes = map[string]string{
+	render.FileGatesWorkflow: "gates", render.FileVerdictWorkflow: "verdict", render.FilePlanWorkflow: "setup",
+}
+
+// withAction points the Action's steps at another reference. A copy of the Action may have any
+// name, so it is known by its mode. Another action may have such a mode too, so the first step gives the name.
+func withAction(text, mode, action string) string {
+	step := func(name string) *regexp.Regexp {
+		return regexp.MustCompile(`(uses: *)(` + name + `)(?:@\S+)?(?: +#.*)?` +
+			`(\s+with:\n(?: +[\w-]+: .*\n)*? +mode: *["']?` + mode + `\b)`)
+	}
+	first := step(`[^\s@]+`).FindStringSubmatch(text)
+	if first == nil {
+		return text
+	}
+	name := strings.TrimLeft(first[2], `"'`)
+	return step(`["']?`+regexp.QuoteMeta(name)).ReplaceAllString(text, "${1}"+action+"${3}")
 }
 
 // change is a list of replacements that make sense only together.

@@ -104,12 +104,15 @@ func TestUpdateMakesAReleasedWorkflowANewOne(t *testing.T) {
 
 func TestUpdateLosesNoEdit(t *testing.T) {
 	const comment = "      # Install what the gates need here.\n"
+	const otherAction = "      - uses: acme/other@v1\n        with:\n          mode: setup\n"
 	for _, tc := range []struct {
 		file, was, edited string
 		kept              []string
 	}{
 		{render.FileGatesWorkflow, comment, "      - run: make tools\n" + comment, nil},
 		{render.FileGatesWorkflow, comment, comment + "      - uses: acme/tools@v1 # Ours.\n", nil},
+		{render.FileGatesWorkflow, comment, otherAction, nil},
+		{render.FilePlanWorkflow, "      - id: ready\n", otherAction + "      - id: ready\n", nil},
 		{render.FileGatesWorkflow, "runs-on: ubuntu-latest\n", "runs-on: big\n    timeout-minutes: 9\n", nil},
 		{render.FileGatesWorkflow, "    runs-on:", "    if: github.actor != 'x'\n    runs-on:", []string{"jobs.gates.if"}},
 		{render.FileGatesWorkflow, "\non:\n", "\nrun-name: Mine\non:\n", []string{"run-name"}},
