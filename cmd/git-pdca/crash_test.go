@@ -39,7 +39,9 @@ printf '{"type":"task","id":"t%s","wave":%s,"seat":"coder","tier":"medium","desc
 	// The user's own work: staged, edited since, and untracked.
 	ownWork     = "echo staged >b && git add b && echo unstaged >b && echo new >untracked"
 	showOwnWork = "git status --porcelain && git show :b && cat b untracked"
-	showLoop    = `git pdca status fix --jq '.loops[0] | [.state, .gates[].result, .open_findings]' && git ls-tree -r --name-only fix`
+	showLoop    = `git pdca status fix --jq '.loops[0] | [.state, .gates[].result, .open_findings]' && ` +
+		// A decision's name ends in a hash of it, and so of its time.
+		`git ls-tree -r --name-only fix | sed '/decisions/s/-[0-9a-f]*\.json$//'`
 )
 
 var crashScenes = []crashScene{

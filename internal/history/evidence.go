@@ -19,7 +19,7 @@ type candidate struct {
 	id         record.LoopID
 	root       string
 	base, head record.ObjectID
-	// diff is all that differs between the two, so it adds every record of the loop.
+	// diff is all that differs between the two.
 	diff    record.Change
 	byMerge bool
 }
@@ -42,7 +42,10 @@ func (w *walk) judge(c candidate, in scope) (_ Landing, matched bool, _ error) {
 		}
 	}
 	l := Landing{Base: c.base, Head: c.head, Policy: then.tree}
-	records := c.records()
+	records, err := w.recordsOf(c)
+	if err != nil {
+		return l, false, err
+	}
 	s, matched, err := w.snapshot(c, then, records, nil)
 	if err != nil {
 		return l, false, err
@@ -63,16 +66,26 @@ func (w *walk) judge(c candidate, in scope) (_ Landing, matched bool, _ error) {
 	return l, matched, nil
 }
 
-// records lists the loop's records as they landed.
-func (c candidate) records() gitstate.Listing {
-	records, dir := gitstate.Listing{}, c.id.Dir(c.root)+"/"
+// recordsOf lists the loop's records as they landed.
+func (w *walk) recordsOf(c candidate) (gitstate.Listing, error) {
+	records, dir := gitstate.Listing{}, c.id.Dir(c.root)
+	addsBrief := false
 	for _, f := range c.diff {
-		name, inside := strings.CutPrefix(f.Path, dir)
+		name, inside := strings.CutPrefix(f.Path, dir+"/")
 		if inside && f.NewMode == record.ModeFile && record.IsRecordFile(name) {
 			records[name] = f.New
+			addsBrief = addsBrief || name == record.FileBriefText && f.Old == ""
 		}
 	}
-	return records
+	if addsBrief || len(records) == 0 {
+		return records, nil
+	}
+	// The target had some of them already, as it has those of an imported loop that was resumed.
+	head, err := w.commit(c.head)
+	if err != nil {
+		return nil, err
+	}
+	return w.Repo.Records(head.Tree, dir)
 }
 
 // vouch judges a candidate by the forge's report of its merge, or returns nil if the ledger has none.
