@@ -27,7 +27,8 @@ func boxedTasks(boxes []record.Task) ([]record.PlanTask, error) {
 			Number: box.ID, Name: box.Title, Acceptance: box.Acceptance, CommitOnly: box.Files,
 		}})
 	}
-	return found, w.keepDependencies(found)
+	w.keepDependencies(found)
+	return found, nil
 }
 
 // waveFinder works out waves by a depth-first walk of the dependencies. It knows a box by its index in boxes.

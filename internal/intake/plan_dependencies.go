@@ -30,9 +30,9 @@ func (r *planReader) checkDependencies() {
 // keepDependencies gives each task its own dependencies, if any box declares some. A box that does not say
 // depends on all above it. It names only those that no other of them needs, so a task that is added below it,
 // in whatever wave, is not among them.
-func (w *waveFinder) keepDependencies(found []record.PlanTask) error {
+func (w *waveFinder) keepDependencies(found []record.PlanTask) {
 	if !slices.ContainsFunc(w.boxes, func(box record.Task) bool { return box.Ordered }) {
-		return nil
+		return
 	}
 	// tops are the boxes so far that none of the others needs.
 	var tops []int
@@ -43,16 +43,22 @@ func (w *waveFinder) keepDependencies(found []record.PlanTask) error {
 				needs = append(needs, w.owner[id])
 			}
 		}
-		if !box.Ordered {
+		switch {
+		case box.Ordered:
+		case slices.ContainsFunc(tops, func(top int) bool { return found[top].Wave >= found[i].Wave }):
+			// A box above depends on this one, so this follows only those in lower waves.
+			for above := range i {
+				if found[above].Wave < found[i].Wave {
+					needs = append(needs, above)
+				}
+			}
+		default:
 			needs = append(needs, tops...)
 		}
 		slices.Sort(needs)
+		needs = slices.Compact(needs)
 		found[i].DependsOn = []string{}
-		for _, need := range slices.Compact(slices.Clone(needs)) {
-			if found[need].Wave >= found[i].Wave {
-				return atLine(box.Line-1, fmt.Errorf(
-					"a task above task %s depends on it, so it cannot follow all above it; give it a Depends on", box.ID))
-			}
+		for _, need := range needs {
 			found[i].DependsOn = append(found[i].DependsOn, record.TaskName(w.boxes[need].ID))
 		}
 		tops = slices.DeleteFunc(tops, func(top int) bool {
@@ -61,7 +67,6 @@ func (w *waveFinder) keepDependencies(found []record.PlanTask) error {
 		})
 		tops = append(tops, i)
 	}
-	return nil
 }
 
 // readSectionDependencies reads the "Depends on" lines of each task's section. A task whose lines say anything
@@ -104,6 +109,9 @@ func declaredDependencies(lines []line, from int, order *taskOrder) (declared re
 			parts = append(parts, item)
 		}
 		list := strings.Trim(strings.ToLower(withoutComments(strings.Join(parts, ", "))), ", ")
+		if list == "" {
+			continue
+		}
 		if err := order.readDependencies(&declared, "depends on: "+list); err != nil {
 			return record.Task{}
 		}

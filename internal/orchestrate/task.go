@@ -20,7 +20,7 @@ const (
 	fieldDecision record.Field = "Decision"
 	// fieldStamp digests all that the plan says of the task. A brief is written
 	// again only when that or its terms change, so a person's edit of it is kept until then.
-	fieldStamp record.Field = "Plan entry"
+	fieldStamp = record.FieldPlanEntry
 )
 
 // decision returns the answers that a task waits for, in words, or why it must go on waiting.

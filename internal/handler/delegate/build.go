@@ -189,7 +189,8 @@ func commitBuild(ctx context.Context, t *drive.Txn, b *built, calls []record.Cal
 	rejected := slices.ContainsFunc(s.Bundle.Iterations, func(c *record.CarryForward) bool {
 		return !c.Automatic() && (c.Binding == attempt.Binding || attempt.Binding == s.Binding && s.IsContent(c.Binding))
 	})
-	if len(attempt.ConfirmedMissing) == 0 && (len(attempt.Files) == 0 || rejected) {
+	empty := len(attempt.Files) == 0 && (!s.Brief.IsTask() || !attempt.FoundNothingToChange())
+	if len(attempt.ConfirmedMissing) == 0 && (empty || rejected) {
 		return fault.Heldf("%w%s; make the brief clearer or make the change yourself, then run %s",
 			errNothingBuilt, builderSays(attempt), s.Command("next"))
 	}
