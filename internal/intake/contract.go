@@ -59,7 +59,8 @@ func taskExtents(lines []line) []taskExtent {
 	boxes, _ := findBoxes(lines)
 	numberIfUnnumbered(boxes)
 	for _, box := range boxes {
-		if from := box.Line - 1; !box.Nested {
+		if !box.Nested {
+			from := box.Line - 1
 			found = append(found, taskExtent{number: box.ID, from: from, to: boxEnd(lines, from), ticked: box.Done})
 		}
 	}
@@ -144,7 +145,8 @@ func TaskWork(o *record.Outline, brief *record.Brief) record.TaskWork {
 // withContracts gives each outermost box the digest of its contract.
 func withContracts(boxes []record.Task, lines []line) []record.Task {
 	for i := range boxes {
-		if from := boxes[i].Line - 1; !boxes[i].Nested {
+		if !boxes[i].Nested {
+			from := boxes[i].Line - 1
 			boxes[i].Contract = contractOf(lines[from:boxEnd(lines, from)]).Digest
 		}
 	}

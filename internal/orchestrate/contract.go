@@ -49,9 +49,12 @@ func (f *planFile) readContracts(documents record.Files) {
 // checkQuestions faults a question that names a task which the plan lacks, since it would hold nothing.
 func (f *planFile) checkQuestions() {
 	for i, l := range f.lines {
-		q := f.Question(l.ID)
-		if l.Type != record.LineGated || q == nil {
+		if l.Type != record.LineGated {
 			continue
+		}
+		q := f.Question(l.ID)
+		if q == nil {
+			continue // The line has a fault already.
 		}
 		for _, id := range append([]string{q.Task}, q.Tasks...) {
 			if id != "" && !slices.ContainsFunc(f.Tasks, func(t record.PlanTask) bool { return t.ID == id }) {
@@ -200,8 +203,8 @@ func (r *planRun) tellOfContracts(p *load.Project) {
 			skipped = append(skipped, t.ID)
 		case ticked, v == nil, !v.Loop.Landed(), v.Snapshot.Brief.Get(record.FieldContract) == "":
 		case r.contractChanged(t, v):
-			p.Tell(load.Event{Text: fmt.Sprintf(
-				"%s landed before its contract changed, and is not built again; add a task for the difference", v.Loop.ID)})
+			const why = " landed before its contract changed, and is not built again; add a task for the difference"
+			p.Tell(load.Event{Text: string(v.Loop.ID) + why})
 		}
 	}
 	if len(skipped) > 0 {

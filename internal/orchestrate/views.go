@@ -30,5 +30,6 @@ func (l *latestViews) Store(id record.LoopID, v *load.View) {
 func (l *latestViews) All() []*load.View {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.SortedFunc(maps.Values(l.byID), func(a, b *load.View) int { return cmp.Compare(a.Loop.ID, b.Loop.ID) })
+	inOrder := func(a, b *load.View) int { return cmp.Compare(a.Loop.ID, b.Loop.ID) }
+	return slices.SortedFunc(maps.Values(l.byID), inOrder)
 }
