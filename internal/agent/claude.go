@@ -125,7 +125,8 @@ type claudeLimit struct {
 	Overage bool `json:"isUsingOverage"`
 }
 
-func (l claudeLimit) reached() bool { return l.Status == "rejected" && !l.Overage }
+// reached reports whether the allowance is spent. Any 429 is "rejected", but a passing one has no time.
+func (l claudeLimit) reached() bool { return l.Status == "rejected" && l.ResetsAt > 0 && !l.Overage }
 
 // claudeLimitText is how releases that give no code word a usage limit.
 const claudeLimitText = `(?i)hit your [^.·]*limit|usage limit reached|limit reached.*resets|out of extra usage`
@@ -183,7 +184,7 @@ func (p *claudeParser) Result(int) Result {
 	} else if len(result.Answer) == 0 {
 		result.Answer = answerIn(final.Text)
 	}
-	if result.Ending == record.UsageLimit && p.limit.reached() && p.limit.ResetsAt > 0 {
+	if result.Ending == record.UsageLimit && p.limit.reached() {
 		result.Resets = time.Unix(p.limit.ResetsAt, 0)
 	}
 	return result

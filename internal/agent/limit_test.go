@@ -16,6 +16,7 @@ func TestAUsageLimitIsToldFromOtherFailures(t *testing.T) {
 		const event = `{"type":"rate_limit_event","rate_limit_info":{"status":%q,"resetsAt":%d,"isUsingOverage":%t}}`
 		return fmt.Sprintf(event, status, noon.Add(time.Hour).Unix(), overage) + "\n"
 	}
+	const throttled = `{"type":"rate_limit_event","rate_limit_info":{"status":"rejected"}}` + "\n"
 	claude := func(text string) string {
 		return `{"type":"result","is_error":true,"api_error_status":429,"result":"` + text + `"}`
 	}
@@ -33,7 +34,7 @@ func TestAUsageLimitIsToldFromOtherFailures(t *testing.T) {
 		{"claude", claude("You've hit your limit · resets 11:20pm"), record.UsageLimit, 0},
 		{"claude", claudeLimit("allowed_warning", false) + claude("No."), record.Unavailable, 0},
 		{"claude", claudeLimit("rejected", true) + claude("No."), record.Unavailable, 0},
-		{"claude", claude("Server is temporarily limiting requests (not your usage limit)"), record.Unavailable, 0},
+		{"claude", throttled + claude("Limiting requests (not your usage limit)"), record.Unavailable, 0},
 		{"claude", `{"type":"result","result":"Mended the text You've hit your limit."}`, "", 0},
 		{"codex", codex("You’ve hit your usage limit. Try again at 1:30 PM."), record.UsageLimit, 90 * time.Minute},
 		{"codex", codex("Hit usage limit, try again at Jan 5th, 2027 1:00 AM."), record.UsageLimit, 13 * time.Hour},
