@@ -61,7 +61,9 @@ func takeSlot(r *gitstate.Repo, pool Pool) (slot, error) {
 		}
 		if locked {
 			_ = os.Chtimes(s.lock.Path(), time.Time{}, time.Now()) // Without it, the slot is only tidied away sooner.
-			tidyIfDue(filepath.Dir(root))
+			if !isScratch(r) {                                     // A rehearsal leaves everything as it was.
+				tidyIfDue(filepath.Dir(root))
+			}
 			return s, nil
 		}
 	}

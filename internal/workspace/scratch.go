@@ -6,11 +6,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/gitstate/gitcmd"
 	"github.com/git-pdca/gh-pdca/internal/gitstate/objects"
 )
+
+const scratchPrefix = "git-pdca-rehearsal-"
+
+// isScratch reports whether ScratchCopy made a repository.
+func isScratch(r *gitstate.Repo) bool { return strings.HasPrefix(filepath.Base(r.Top), scratchPrefix) }
 
 // ScratchCopy returns a repository in a temporary directory with r's branches
 // and r's HEAD checked out. It borrows r's objects, can push nowhere, and writes
@@ -18,7 +24,7 @@ import (
 func ScratchCopy(
 	ctx context.Context, r *gitstate.Repo, defaultBranch string,
 ) (scratch *gitstate.Repo, remove func() error, err error) {
-	dir, err := os.MkdirTemp("", "git-pdca-rehearsal-")
+	dir, err := os.MkdirTemp("", scratchPrefix)
 	if err != nil {
 		return nil, nil, fmt.Errorf("copy the repository: %w", err)
 	}

@@ -71,10 +71,6 @@ func tidyIfDue(allPools string) {
 	if time.Since(modTime(stamp)) < tidyEvery {
 		return
 	}
-	// With no workspace to tidy, a rehearsal leaves not even the stamp.
-	if len(allSlots(allPools)) == 0 {
-		return
-	}
 	if os.WriteFile(stamp, []byte("\n"), 0o600) == nil {
 		tidy(allPools, MaxPoolBytes)
 	}
@@ -83,7 +79,11 @@ func tidyIfDue(allPools string) {
 // tidy removes the workspaces that are idle and, from the least lately used, those that do not fit in room.
 func tidy(allPools string, room int64) {
 	removeOrphans(allPools)
-	slots := allSlots(allPools)
+	var slots []slot
+	roots, _ := os.ReadDir(allPools)
+	for _, root := range roots {
+		slots = append(slots, filledSlots(filepath.Join(allPools, root.Name()))...)
+	}
 	slices.SortFunc(slots, func(a, b slot) int { return b.lastUsed().Compare(a.lastUsed()) })
 	for _, s := range slots {
 		room -= s.size()
@@ -97,15 +97,6 @@ func tidy(allPools string, room int64) {
 			return s.empty()
 		})
 	}
-}
-
-func allSlots(allPools string) []slot {
-	var slots []slot
-	roots, _ := os.ReadDir(allPools)
-	for _, root := range roots {
-		slots = append(slots, filledSlots(filepath.Join(allPools, root.Name()))...)
-	}
-	return slots
 }
 
 // removeOrphans removes the pools of repositories that are gone.
