@@ -40,6 +40,8 @@ type job struct {
 	blocker record.LoopID
 	// curable says that err may be gone in another pass, once the tasks that do not fit together are stacked.
 	curable bool
+	// rebuildable says that no person wrote any of the change. It is read only when loops do not fit together.
+	rebuildable bool
 
 	// lane numbers the worker that has the job, from 1.
 	lane int

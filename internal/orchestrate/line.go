@@ -1,6 +1,7 @@
 package orchestrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/handler/restack"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -19,58 +21,83 @@ import (
 // integrate returns the tree of the target with all the loops that passed. First it takes out, one by one, each loop
 // that conflicts with those before it or breaks a gate together with them.
 func (s *stack) integrate(ctx context.Context) (record.ObjectID, error) {
-	order := s.settledFirst(s.passedUnlanded(s.graph.Order()))
-	for {
+	order := s.passedUnlanded(s.graph.Order())
+	for ranked := false; ; ranked = true {
 		passed := slices.DeleteFunc(slices.Clone(order), func(j *job) bool { return !j.passed })
-		tree, conflicting, err := overlay(ctx, s.project(), passed)
-		if conflicting != nil {
-			if err := s.sendBackConflict(ctx, order, conflicting, err); err != nil {
-				return "", err
-			}
-			continue
+		found, err := s.tryTogether(ctx, passed)
+		switch {
+		case err != nil:
+			return "", err
+		case found.conflicting == nil && len(found.red) == 0:
+			return found.tree, nil
+		case !ranked: // Ranking reads each loop's history, so it waits until there is trouble.
+			order, err = s.dearestFirst(ctx, order)
+		case found.conflicting != nil:
+			err = s.sendBackConflict(ctx, order, found.conflicting, found.conflict)
+		default:
+			err = s.sendBackBreak(ctx, passed, found.red)
 		}
 		if err != nil {
 			return "", err
 		}
-		red, err := s.broken(ctx, tree, passed)
-		if err != nil {
-			return "", fmt.Errorf("gate the work of %s together: %w", names(passed), err)
-		}
-		if len(red) == 0 {
-			return tree, nil
-		}
-		if err := s.sendBackBreak(ctx, passed); err != nil {
-			return "", fmt.Errorf("find which of %s break the gates: %w", names(passed), err)
-		}
 	}
 }
 
-// settledFirst reorders loops so that those which a person has accepted or written, and all that these need, come
-// first. Of two loops that do not fit together the later one gives way, and that should cost no person's work.
-func (s *stack) settledFirst(jobs []*job) []*job {
-	settled := map[record.LoopID]bool{}
+// trial is what became of laying some loops over the target.
+type trial struct {
+	// conflicting is the first loop that does not apply, and conflict says why.
+	conflicting *job
+	conflict    error
+	// If all apply, tree is the result, and red has the gates that they break.
+	tree record.ObjectID
+	red  []record.GateResult
+}
+
+func (s *stack) tryTogether(ctx context.Context, jobs []*job) (trial, error) {
+	tree, conflicting, err := overlay(ctx, s.project(), jobs)
+	if conflicting != nil {
+		return trial{conflicting: conflicting, conflict: err}, nil
+	}
+	if err != nil {
+		return trial{}, err
+	}
+	red, err := s.broken(ctx, tree, jobs)
+	if err != nil {
+		return trial{}, fmt.Errorf("gate the work of %s together: %w", names(jobs), err)
+	}
+	return trial{tree: tree, red: red}, nil
+}
+
+// worth says what it would cost a person to have a loop built again.
+type worth int
+
+const (
+	onlyBuilt worth = iota
+	accepted
+	handWritten
+)
+
+// dearestFirst orders loops by their worth, since of two that do not fit together the later one gives way.
+// A loop is worth as much as any that stands on it, so each still comes after all that it needs.
+func (s *stack) dearestFirst(ctx context.Context, jobs []*job) ([]*job, error) {
+	worths := map[record.LoopID]worth{}
 	for _, j := range slices.Backward(jobs) {
-		if settled[j.id] || j.view.Done() || !builtByRunner(j.view) {
-			settled[j.id] = true
-			for _, id := range s.graph.Needs(j.id) {
-				settled[id] = true
-			}
+		rebuildable, err := restack.Rebuildable(ctx, j.view)
+		switch {
+		case err != nil:
+			return nil, err
+		case !rebuildable:
+			worths[j.id] = handWritten
+		case j.view.Done():
+			worths[j.id] = max(worths[j.id], accepted)
+		}
+		j.rebuildable = rebuildable
+		for _, id := range s.graph.Needs(j.id) {
+			worths[id] = max(worths[id], worths[j.id])
 		}
 	}
-	var first, rest []*job
-	for _, j := range jobs {
-		if settled[j.id] {
-			first = append(first, j)
-		} else {
-			rest = append(rest, j)
-		}
-	}
-	return append(first, rest...)
-}
-
-func builtByRunner(v *load.View) bool {
-	attempt := v.Snapshot.Current().Attempt
-	return attempt != nil && attempt.Runner.Unattended()
+	byWorth := func(a, b *job) int { return cmp.Compare(worths[b.id], worths[a.id]) }
+	return slices.SortedStableFunc(slices.Values(jobs), byWorth), nil
 }
 
 // gateJoin puts off a task that is about to begin on work that is red only together, since its builder would be

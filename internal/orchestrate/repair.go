@@ -53,7 +53,7 @@ func (s *stack) sendBack(j *job, r repair, held error) {
 	s.withdraw(j, held)
 	earlier, repaired := s.repairs.of[j.id]
 	isNew := func(id record.LoopID) bool { return !slices.Contains(earlier.on, id) }
-	if !j.isTask() || !j.asked || !builtByRunner(j.view) || repaired && !slices.ContainsFunc(r.on, isNew) {
+	if !j.isTask() || !j.asked || !j.rebuildable || repaired && !slices.ContainsFunc(r.on, isNew) {
 		return
 	}
 	onto := s.project().Base.Name

@@ -51,25 +51,14 @@ func shareAFile(a, b *job) bool {
 //	a b c d e f   red        a b d   red
 //	a b c         green      a d     green, so d breaks the gates together with b
 //	a b c d       red
-func (s *stack) sendBackBreak(ctx context.Context, passed []*job) error {
-	// red is what failed in the last set that did, which is the smallest.
-	var red []record.GateResult
+func (s *stack) sendBackBreak(ctx context.Context, passed []*job, red []record.GateResult) error {
+	// Loops that conflict here apply only with others that were left out, so they count as green.
 	isRed := func(jobs []*job) (bool, error) {
-		tree, conflicting, err := overlay(ctx, s.project(), jobs)
-		if conflicting != nil {
-			return false, nil // These apply only with others that were left out.
+		found, err := s.tryTogether(ctx, jobs)
+		if len(found.red) > 0 {
+			red = found.red // Each set that fails is smaller than the last, so this is nearer the cause.
 		}
-		if err != nil {
-			return false, err
-		}
-		broken, err := s.broken(ctx, tree, jobs)
-		if len(broken) > 0 {
-			red = broken
-		}
-		return len(broken) > 0, err
-	}
-	if _, err := isRed(passed); err != nil {
-		return err
+		return len(found.red) > 0, err
 	}
 	last, err := firstTrue(len(passed)-1, func(i int) (bool, error) { return isRed(passed[:i+1]) })
 	if err != nil {
