@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -12,9 +11,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gates"
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
-	"github.com/git-pdca/gh-pdca/internal/ledger"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -85,7 +82,7 @@ func (j *job) linkedRuns(ctx context.Context, commit record.ObjectID) ([]forge.R
 // They outlive the runs, but anyone with write permission can write the ledger. So they serve only to
 // describe a merge that has happened, and never to allow one.
 func reportedRows(v *load.View) ([]gates.Row, error) {
-	book, err := ledger.Open(v.Loop.Repo)
+	book, err := v.Loop.Project.Ledger()
 	if err != nil {
 		return nil, err
 	}
@@ -96,16 +93,12 @@ func reportedRows(v *load.View) ([]gates.Row, error) {
 	if report == nil {
 		return nil, gating.ErrNoRows
 	}
-	data, err := v.Loop.Repo.ReadFile(report.Tree, record.FileGates, record.MaxSize)
-	if errors.Is(err, gitstate.ErrNotFound) {
-		return nil, gating.ErrNoRows
-	}
+	reported, err := book.Gates(report)
 	if err != nil {
 		return nil, err
 	}
-	var reported record.Gates
-	if err := record.Decode(data, &reported); err != nil {
-		return nil, fmt.Errorf("read the gates that the ledger has of %s: %w", v.Loop.ID, err)
+	if reported == nil {
+		return nil, gating.ErrNoRows
 	}
 	found := newResults(v)
 	found.Rows = reported.Rows

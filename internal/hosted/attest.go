@@ -61,6 +61,11 @@ type witness struct {
 // examine reads the facts that verdict needs about a statement, and no more.
 func (w witness) examine(ctx context.Context, st verdict.Statement) (seen verdict.Witnessed, err error) {
 	seen.Statement = st
+	if len(st.Names) > 0 {
+		if seen.Rows, err = rowsWhenCounted(w.view.Loop, st); err != nil {
+			return seen, err
+		}
+	}
 	if !seen.NeedsContent(w.view.Snapshot) {
 		return seen, nil
 	}

@@ -12,13 +12,24 @@ import (
 // prints other things around it. On another base the output must agree too.
 func (d decision) saw(row record.GateResult) bool {
 	if len(d.Failures) == 0 {
-		return true // Format 1 and a command on a forge name only the gate.
+		return true // Format 1 names only the gate, and so does a command that CI has yet to count.
 	}
 	now := row.Failure()
 	return slices.ContainsFunc(d.Failures, func(seen record.Failure) bool {
 		sameRun := seen.Content == now.Content && seen.Evidence == now.Evidence
 		return seen.Gate == now.Gate && (sameRun || seen.Output == now.Output)
 	})
+}
+
+// failuresOf returns what rows say of the gates that a command on a forge waives.
+func failuresOf(waived []record.GateID, rows *record.Gates) []record.Failure {
+	var failures []record.Failure
+	for _, id := range waived {
+		if row := rows.Row(id); row != nil {
+			failures = append(failures, row.Failure())
+		}
+	}
+	return failures
 }
 
 // lapsedWaivers explains each gate that stops the loop although someone has waived it.
