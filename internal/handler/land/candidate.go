@@ -128,8 +128,8 @@ func (c *candidate) landing(commit record.ObjectID, method forge.MergeMethod) *L
 	return &Landing{Loop: c.view.Loop.ID, Target: c.target.Name, Commit: commit, Method: method}
 }
 
-// test puts the branch on the target's tip, unless it stays where it is, and runs its gates.
-// It returns nil if the branch may then be merged.
+// test puts the branch on the target's tip, unless it stays where it is, and runs its gates, which for a
+// work item are its verification. It returns nil if the branch may then be merged.
 func (c *candidate) test(ctx context.Context, stays bool) error {
 	l := c.view.Loop
 	if len(l.Under) > 0 {
@@ -144,9 +144,6 @@ func (c *candidate) test(ctx context.Context, stays bool) error {
 			return err
 		}
 	}
-	if l.Subject == verdict.WorkItem {
-		return c.testDocuments(ctx)
-	}
 	steps := next.Steps(next.Options{NoRunners: true})
 	// A red gate may be the target's fault, so whether the attempt goes back to its builder is left to `next`.
 	delete(steps.Actions, verdict.Archive)
@@ -157,15 +154,19 @@ func (c *candidate) test(ctx context.Context, stays bool) error {
 	if err != nil {
 		return err
 	}
+	if l.Subject == verdict.WorkItem {
+		return c.testDocuments(ctx)
+	}
 	return c.judge(ctx)
 }
 
 // hasAccept reports whether anyone has accepted the loop's content. Whether that counts is for the verdict.
 func hasAccept(v *load.View) bool {
 	s := v.Snapshot
-	return v.Done() || slices.ContainsFunc(slices.Concat(s.Bundle.Decisions, s.Attested), func(d *record.Decision) bool {
-		return d.Token == record.TokenAccept && s.IsContent(d.Binding)
-	})
+	return v.Done() ||
+		slices.ContainsFunc(slices.Concat(s.Bundle.Decisions, s.Attested), func(d *record.Decision) bool {
+			return d.Token == record.TokenAccept && s.IsContent(d.Binding)
+		})
 }
 
 func (c *candidate) restack(ctx context.Context) (err error) {

@@ -18,6 +18,9 @@ import (
 // landDirectly moves the target forward, here or on a plain remote. Either fails if the target has moved.
 func (c *candidate) landDirectly(ctx context.Context) (*Landing, error) {
 	repo := c.Project.Repo
+	if c.view.Loop.MergeBase.Tree != c.target.Tip.Tree {
+		return nil, errTargetMoved // Landing the head's tree would undo the difference.
+	}
 	tip, err := c.newTip(ctx)
 	if err != nil {
 		return nil, err

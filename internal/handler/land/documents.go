@@ -23,10 +23,7 @@ func (d *Lander) Documents(ctx context.Context, id record.LoopID) (*load.View, e
 			return judged, err
 		}
 		if judged != nil {
-			landed := judged.Loop.Branch
-			if err := d.Project.Repo.Advance(ctx, landed, d.Project.Base.Tip, keepNone); err != nil {
-				d.tell(id, "%s stays behind %s: %v", landed.Name, d.Project.Base.Label(), err)
-			}
+			d.restart(ctx, id, judged.Loop.Branch)
 		}
 		d.followTarget(ctx)
 		if err := d.reread(); err != nil {
@@ -47,6 +44,20 @@ func (d *Lander) Documents(ctx context.Context, id record.LoopID) (*load.View, e
 		d.remove(ctx, id, load.ItemBranch(id))
 	}
 	return v, nil
+}
+
+// restart moves an item's landed branch to the target's tip. Origin's copy goes, since after
+// a squash another clone would take it for work that is still to land.
+func (d *Lander) restart(ctx context.Context, id record.LoopID, landed gitstate.Branch) {
+	target := d.Project.Base
+	if landed.Name != target.Name && landed.Name != d.Project.Default.Name {
+		if err := d.deleteOnOrigin(ctx, landed); err != nil {
+			d.tell(id, "origin's branch %s is kept: %v", landed.Name, err)
+		}
+	}
+	if err := d.Project.Repo.Advance(ctx, landed, target.Tip, keepNone); err != nil {
+		d.tell(id, "%s stays behind %s: %v", landed.Name, target.Label(), err)
+	}
 }
 
 // itemBranch returns the branch that holds only an item's documents and records, if it has any that the target lacks.

@@ -99,7 +99,8 @@ func (d *Lander) method() forge.MergeMethod {
 
 // fetch is reread, after fetching the target, the policy and the branches with some more prefixes.
 func (d *Lander) fetch(ctx context.Context, prefixes ...string) error {
-	if p := d.Project; d.online {
+	p := d.Project
+	if d.online {
 		d.opts.Fetching.Lock()
 		err := p.Repo.FetchBranches(ctx, append(prefixes, p.Base.Name, p.Default.Name)...)
 		d.opts.Fetching.Unlock()

@@ -106,7 +106,7 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 		return err
 	case pr == nil:
 		return nil
-	case pr.Merged() && published != nil && published.PR == pr.Number:
+	case pr.Merged() && published != nil && published.PR == pr.Number && !goesOn(p.txn.View):
 		return fault.Heldf("pull request %d was merged; run git fetch, and begin a new loop for new work", pr.Number)
 	case !pr.Open():
 		return nil
@@ -119,6 +119,12 @@ func (p *publisher) connect(ctx context.Context) (err error) {
 		return err
 	}
 	return p.txn.Reload(ctx)
+}
+
+// goesOn reports whether a branch is a work item's that starts from the merge of its last pull request.
+func goesOn(v *load.View) bool {
+	link := v.Loop.Dir() + "/" + record.FilePublish
+	return v.Loop.Subject == verdict.WorkItem && !slices.Contains(v.Snapshot.Diff.Paths(), link)
 }
 
 func (p *publisher) publish(ctx context.Context) error {

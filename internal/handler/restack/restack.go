@@ -28,11 +28,7 @@ import (
 //
 // r is there only if the copies do not give the whole result: it holds files, and any commit that did not apply alone.
 func Run(
-	ctx context.Context,
-	l *load.Loop,
-	footing gitstate.Commit,
-	files record.Files,
-	rebuild bool,
+	ctx context.Context, l *load.Loop, footing gitstate.Commit, files record.Files, rebuild bool,
 ) (*load.Loop, error) {
 	return move{footing: footing, files: files, rebuild: rebuild}.apply(ctx, l)
 }
@@ -140,11 +136,7 @@ func applyChange(ctx context.Context, l *load.Loop, footing gitstate.Commit) (re
 // withRecords returns tree with files in the loop's bundle. If git's merge is not a replay by our rule, reviews
 // and decisions lapse, but the attempt follows the change, since that says only who wrote it.
 func withRecords(
-	ctx context.Context,
-	v *load.View,
-	footing gitstate.Commit,
-	tree record.ObjectID,
-	change record.Change,
+	ctx context.Context, v *load.View, footing gitstate.Commit, tree record.ObjectID, change record.Change,
 	files record.Files,
 ) (record.ObjectID, error) {
 	l, s := v.Loop, v.Snapshot
@@ -170,10 +162,7 @@ func withRecords(
 
 // withoutChange returns a commit on footing with the loop's records and none of its change.
 func withoutChange(
-	ctx context.Context,
-	v *load.View,
-	footing gitstate.Commit,
-	files record.Files,
+	ctx context.Context, v *load.View, footing gitstate.Commit, files record.Files,
 ) (gitstate.Commit, error) {
 	l := v.Loop
 	l.Project.Tell(load.Event{Loop: l.ID, Text: l.ID.Short() + " does not fit its new base, so it is built again"})
@@ -192,11 +181,7 @@ func withoutChange(
 // replay copies commits onto footing, up to one that does not apply alone. The
 // first copy starts the loop, because a stacked change is measured from there.
 func replay(
-	ctx context.Context,
-	l *load.Loop,
-	footing gitstate.Commit,
-	commits []gitstate.Commit,
-	started record.ObjectID,
+	ctx context.Context, l *load.Loop, footing gitstate.Commit, commits []gitstate.Commit, started record.ObjectID,
 ) (tip gitstate.Commit, err error) {
 	var start gitstate.Edit
 	start.Set(l.Dir()+"/"+record.FileGraphState, gitstate.Entry{Mode: record.ModeFile, ID: started})
