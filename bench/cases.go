@@ -27,6 +27,7 @@ var cases = map[string]func(*bench){
 	"parallel-gates":  parallelGates,
 	"plan":            planCases,
 	"replayed":        replayed,
+	"plan-graph":      planGraph,
 	"report":          reportPage,
 	"runner":          runners,
 	"workspace":       workspaceInProjects,
