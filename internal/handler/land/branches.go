@@ -64,21 +64,31 @@ func (d *Lander) requireLanded(ctx context.Context, id record.LoopID, b gitstate
 	if !has {
 		return fmt.Errorf("it does not hold %s", id.Short())
 	}
-	if b.Tip.Tree == p.Base.Tip.Tree {
-		return nil
-	}
-	l, err := p.LoopOn(ctx, b, p.Base)
+	more, err := d.addsWork(ctx, b)
 	if err != nil {
 		return err
 	}
-	tree, err := p.Repo.Overlay(ctx, p.Base.Tip, gitstate.Layer{From: l.MergeBase.Tree, To: b.Tip.Tree})
-	if _, conflicts := errors.AsType[*gitstate.ConflictError](err); err != nil && !conflicts {
-		return err
-	}
-	if tree != p.Base.Tip.Tree {
+	if more {
 		return fmt.Errorf("it may have work that %s lacks", p.Base.Name)
 	}
 	return nil
+}
+
+// addsWork reports whether merging a branch would change the target, or conflict with it.
+func (d *Lander) addsWork(ctx context.Context, b gitstate.Branch) (bool, error) {
+	p := d.Project
+	if b.Tip.Tree == p.Base.Tip.Tree {
+		return false, nil
+	}
+	l, err := p.LoopOn(ctx, b, p.Base)
+	if err != nil {
+		return false, err
+	}
+	tree, err := p.Repo.Overlay(ctx, p.Base.Tip, gitstate.Layer{From: l.MergeBase.Tree, To: b.Tip.Tree})
+	if _, conflicts := errors.AsType[*gitstate.ConflictError](err); conflicts {
+		return true, nil
+	}
+	return tree != p.Base.Tip.Tree, err
 }
 
 // deleteOnOrigin deletes origin's copy of a landed branch, unless someone has pushed more to it.

@@ -86,7 +86,11 @@ func (d *Lander) itemBranch(ctx context.Context, id record.LoopID) (*gitstate.Br
 		if l == nil || l.Subject != verdict.WorkItem || l.Visit != nil || b.Name == "" {
 			continue
 		}
-		if d.requireLanded(ctx, id, b) != nil {
+		more, err := d.addsWork(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		if more {
 			return &b, nil
 		}
 	}
