@@ -19,12 +19,19 @@ func (p *Project) LoopOn(ctx context.Context, branch, onto gitstate.Branch) (*Lo
 		history *gitstate.History
 		group   errgroup.Group
 	)
-	// Both wait for git, and with thousands of loops the second takes as long as the first.
+	// Each waits for git, and with thousands of loops the second takes as long as the first.
 	group.Go(func() (err error) {
 		history, err = p.Repo.Since(ctx, onto.Tip.ID, branch.Tip.ID)
 		return err
 	})
 	group.Go(func() error { return readLoopDirs(p, onto.Tip.Tree, branch.Tip.Tree) })
+	if branch.IsLocal() {
+		// Loading the loop will ask this again, by when git's config has been read.
+		group.Go(func() error {
+			_, err := fetchedBranch(p.Repo, branch.Name)
+			return err
+		})
+	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}

@@ -86,11 +86,16 @@ func (l *Loop) remoteCopy() (gitstate.Branch, error) {
 	case l.Subject == verdict.OpenLoop && (name == "" || name == l.Onto.Name):
 		name = l.ID.Branch()
 	}
-	remote, err := l.Repo.FindBranch(name, gitstate.Origin)
+	return fetchedBranch(l.Repo, name)
+}
+
+// fetchedBranch returns origin's branch of a name, or else the one that ours tracks, or the zero Branch.
+func fetchedBranch(repo *gitstate.Repo, name string) (gitstate.Branch, error) {
+	remote, err := repo.FindBranch(name, gitstate.Origin)
 	if !errors.Is(err, gitstate.ErrNotFound) {
 		return remote, err
 	}
-	return tracked(l.Repo, name)
+	return tracked(repo, name)
 }
 
 // tracked returns the remote's branch that a local one tracks, or the zero Branch.
