@@ -65,7 +65,8 @@ func (b *budget) requireLeft() error {
 	defer b.mu.Unlock()
 	switch {
 	case b.spentUSD >= b.maxUSD:
-		return fault.Heldf("the run spent $%.2f, and its cap is $%g; run the command again to go on, or raise --max-usd",
+		return fault.Heldf(
+			"the run spent $%.2f, and its cap is $%g; run the command again to go on, or raise --max-usd",
 			b.spentUSD, b.maxUSD)
 	case !time.Now().Before(b.deadline):
 		return b.outOfTime

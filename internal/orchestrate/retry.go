@@ -34,14 +34,13 @@ func (t *turn) next(ctx context.Context, l *load.Loop) error {
 		if v != nil {
 			t.job.view = v
 		}
-		if t.pauses(err) {
-			continue
-		}
-		if len(failed) == 0 || fault.KindOf(err) != fault.Infra || ctx.Err() != nil {
+		call, mayRetry := mishap(failed)
+		switch {
+		case err == nil, ctx.Err() != nil:
 			return err
-		}
-		call, ok := mishap(failed)
-		if !ok || retries == most {
+		case t.pauses(err):
+			continue
+		case fault.KindOf(err) != fault.Infra, !mayRetry, retries == most:
 			return err
 		}
 		retries++

@@ -85,7 +85,8 @@ func (s *stack) sendBackBreak(ctx context.Context, passed []*job, red []record.G
 // It returns nil if j fails with no more than the target and what j needs.
 func (s *stack) partnerOf(j *job, earlier []*job, fails func([]*job) (bool, error)) (*job, error) {
 	below := s.graph.Below(j.id)
-	beside := slices.DeleteFunc(slices.Clone(earlier), func(other *job) bool { return slices.Contains(below, other.id) })
+	isBelow := func(other *job) bool { return slices.Contains(below, other.id) }
+	beside := slices.DeleteFunc(slices.Clone(earlier), isBelow)
 	n, err := firstTrue(len(beside), func(n int) (bool, error) {
 		leftOut := func(other *job) bool { return slices.Contains(beside[n:], other) }
 		return fails(append(slices.DeleteFunc(slices.Clone(earlier), leftOut), j))

@@ -93,7 +93,8 @@ func TestQueue(t *testing.T) {
 		for _, l := range loops {
 			for _, other := range loops {
 				below, above := slices.Contains(g.Below(l.ID), other.ID), slices.Contains(g.Above(l.ID), other.ID)
-				if !below && (slices.Contains(l.Needs, other.ID) || !l.OnlyNeeds && 0 < other.Wave && other.Wave < l.Wave) ||
+				byWave := !l.OnlyNeeds && 0 < other.Wave && other.Wave < l.Wave
+				if !below && (slices.Contains(l.Needs, other.ID) || byWave) ||
 					below == above && other.ID != l.ID && slices.Contains(l.Conflicts, other.ID) {
 					t.Fatalf("%s and %s are out of order", l.ID, other.ID)
 				}
