@@ -79,6 +79,7 @@ func (l *log) annotate(level, message string, properties githubactions.CommandPr
 
 func (l *log) progress(e load.Event) {
 	switch {
+	case e.Said != "", e.Attempt != nil: // They are for a live view.
 	case e.Row != nil:
 		l.printf("\nGate %s: %s. %s\n", e.Task, e.Row.Result, e.Row.Evidence)
 	case e.Task != "":

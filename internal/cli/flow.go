@@ -138,6 +138,8 @@ claims each task on origin and pushes it, so other clones can help or resume.`,
 				&flags,
 				func(p *load.Project, opts orchestrate.Options) (*orchestrate.Result, error) {
 					req.Options, req.Checkout = opts, a.repo.Top
+					// Whoever follows the plan's log then waits between its tasks.
+					defer p.Activity().Hold(record.LoopID(req.Slug))()
 					return orchestrate.Run(ctx, p, req)
 				},
 			)
@@ -299,6 +301,9 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		tally[0] += fmt.Sprintf(" (%d without an accept)", forced)
 	}
 	p.line(plain(strings.Join(tally, ", ") + "."))
+	if !rehearsal {
+		p.totalSpend(r.Loops)
+	}
 	switch {
 	case rehearsal:
 		p.line(dim("Rehearsal: stubs answered for the roles, and nothing is kept."))

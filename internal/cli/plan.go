@@ -200,7 +200,8 @@ func handoffCommand(a *app) *cobra.Command {
 		Use:     "handoff SLUG",
 		GroupID: groupMany,
 		Short:   "Ready a plan for whoever runs it next",
-		Long: `For a plan of ours, change nothing and print the command that resumes it.
+		Long: `For a plan of ours, change nothing. Print where each task stands, what its
+runners have cost and, on the last line, the command that resumes it.
 
 For a plan in the format ` + record.ForeignSchema + `, which another controller runs, set
 exec_mode, mark done the tasks that git shows finished, and keep every other byte.`,
@@ -213,7 +214,7 @@ exec_mode, mark done the tasks that git shows finished, and keep every other byt
 			a.reply(done, func(p *printer) {
 				switch {
 				case done.Resume != "":
-					p.line(command(done.Resume))
+					p.standing(done)
 				case len(done.Marked) == 0:
 					p.line(
 						good("✓"),

@@ -15,12 +15,16 @@ import (
 // replyLoop makes a loop the command's reply, below a line that says what the
 // command did. A nil view leaves only the error to report.
 func (a *app) replyLoop(v *load.View, did ...span) {
-	if v == nil {
-		return
+	if v != nil {
+		a.replyLoopAs(v, resultAlone(v), did...)
 	}
+}
+
+// replyLoopAs is replyLoop with the loop's result in hand.
+func (a *app) replyLoopAs(v *load.View, r output.Loop, did ...span) {
 	data := &output.Result{}
 	if v.Snapshot.ID != "" {
-		data.Loops = []output.Loop{v.Result()}
+		data.Loops = []output.Loop{r}
 	}
 	if v.Status() == verdict.Pass {
 		data.Reason = v.Reason()
@@ -30,13 +34,14 @@ func (a *app) replyLoop(v *load.View, did ...span) {
 			p.line(did...)
 			p.line()
 		}
-		p.loop(v)
+		p.loopAs(v, r)
 	})
 }
 
 // loop prints where a loop stands, its evidence, and what comes next.
-func (p *printer) loop(v *load.View) {
-	r := v.Result()
+func (p *printer) loop(v *load.View) { p.loopAs(v, resultAlone(v)) }
+
+func (p *printer) loopAs(v *load.View, r output.Loop) {
 	if r.ID != "" {
 		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
 		p.innerLoops(r.Item)
@@ -56,7 +61,9 @@ func (p *printer) loop(v *load.View) {
 	if r.ID != "" {
 		p.line()
 	}
-	p.verdict(r)
+	if !p.activity(r) {
+		p.verdict(r)
+	}
 }
 
 func nodeSuffix(r output.Loop) string {
@@ -179,7 +186,7 @@ func (p *printer) findings(findings []record.Finding) {
 func (p *printer) loops(lines []output.Loop) {
 	rows := make([][]span, len(lines))
 	for i, r := range lines {
-		rows[i] = []span{bold(string(r.ID)), stateSpan(r), plain(r.Branch), plain(r.Reason)}
+		rows[i] = []span{bold(string(r.ID)), stateSpan(r), plain(r.Branch), whySpan(r)}
 	}
 	p.table([]string{"LOOP", "STATE", "BRANCH", "WHY"}, rows)
 }

@@ -10,16 +10,19 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
 // progress shows work in hand. On a terminal it redraws a few lines and clears
 // them at the end; anywhere else it prints only remarks.
 type progress struct {
-	mu      sync.Mutex
-	out     *printer
-	tasks   []task
-	drawn   int
-	ticking *time.Timer
+	mu       sync.Mutex
+	out      *printer
+	tasks    []task
+	attempts map[record.LoopID]load.Attempt
+	drawn    int
+	ticking  *time.Timer
 }
 
 type task struct {
@@ -29,11 +32,17 @@ type task struct {
 
 const redrawEvery = 100 * time.Millisecond
 
-func newProgress(out *printer) *progress { return &progress{out: out} }
+func newProgress(out *printer) *progress {
+	return &progress{out: out, attempts: map[record.LoopID]load.Attempt{}}
+}
 
 func (p *progress) show(e load.Event) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	if e.Attempt != nil {
+		p.attempts[e.Loop] = *e.Attempt
+		return
+	}
 	if e.Task == "" {
 		p.erase()
 		p.out.line(dim(e.Text))
@@ -43,17 +52,16 @@ func (p *progress) show(e load.Event) {
 	if p.out.width == 0 || os.Getenv("TERM") == "dumb" {
 		return
 	}
-	if i := slices.IndexFunc(
-		p.tasks,
-		func(t task) bool { return t.Loop == e.Loop && t.Task == e.Task },
-	); i >= 0 &&
-		e.Done {
+	same := func(t task) bool { return t.Loop == e.Loop && t.Task == e.Task }
+	switch i := slices.IndexFunc(p.tasks, same); {
+	case e.Said != "" && i < 0:
+		return
+	case e.Said != "":
+		p.tasks[i].Said = e.Said
+	case e.Done && i >= 0:
 		p.tasks[i].Event = e
-	} else {
-		p.tasks = append(
-			slices.DeleteFunc(p.tasks, func(t task) bool { return t.Loop == e.Loop && t.Task == e.Task }),
-			task{e, time.Now()},
-		)
+	default:
+		p.tasks = append(slices.DeleteFunc(p.tasks, same), task{e, time.Now()})
 	}
 	// Work that ends before the first tick never flickers.
 	if p.ticking == nil {
@@ -78,14 +86,14 @@ func (p *progress) draw() {
 	}
 	many := slices.ContainsFunc(p.tasks, func(t task) bool { return t.Loop != p.tasks[0].Loop })
 	for _, t := range p.tasks[:min(room, len(p.tasks))] {
-		p.out.raw(lipgloss.NewStyle().MaxWidth(p.out.width-1).Render(p.out.format(t.spans(many)...)) + "\n")
+		p.out.raw(lipgloss.NewStyle().MaxWidth(p.out.width-1).Render(p.out.format(t.spans(many, p.attempts[t.Loop])...)) + "\n")
 		p.drawn++
 	}
 	_ = p.out.flush()
 	p.ticking.Reset(redrawEvery)
 }
 
-func (t task) spans(withLoop bool) []span {
+func (t task) spans(withLoop bool, attempt load.Attempt) []span {
 	name := " " + t.Task + "  "
 	if withLoop {
 		name = " " + t.Loop.Short() + ":" + name
@@ -99,8 +107,26 @@ func (t task) spans(withLoop bool) []span {
 		elapsed := time.Since(t.started)
 		frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		frame := frames[int(elapsed/redrawEvery)%len(frames)]
-		return []span{warn("  " + string(frame)), plain(name), dim(elapsed.Truncate(time.Second).String())}
+		return []span{
+			warn("  " + string(frame)), plain(name), dim(elapsed.Truncate(time.Second).String()),
+			plain(describeAttempt(attempt)), dim("  " + render.Line(t.Said)),
+		}
 	}
+}
+
+// describeAttempt reads like "  attempt 2 (test failed)  $0.42". The cost is that of the calls that have ended.
+func describeAttempt(a load.Attempt) string {
+	var text string
+	if a.Number > 0 {
+		text = fmt.Sprintf("  attempt %d", a.Number)
+	}
+	if a.Why != "" {
+		text += fmt.Sprintf(" (%.40s)", a.Why)
+	}
+	if a.Spent != nil && a.Spent.CostUSD != nil {
+		text += fmt.Sprintf("  $%.2f", *a.Spent.CostUSD)
+	}
+	return text
 }
 
 func (p *progress) erase() {

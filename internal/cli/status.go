@@ -23,13 +23,18 @@ func statusCommand(a *app) *cobra.Command {
 		GroupID: groupLoop,
 		Short:   "Show where loops stand",
 		Long: `Show where a loop stands. With no ID, show this branch's loop and list the
-other open ones. The JSON lists landed loops too, after them.`,
+other open ones. The JSON lists landed loops too, after them.
+
+It says what is running on this machine, what has failed, and what the runners
+of each open plan or work item have cost.`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if !a.address.named(args) {
 				return statusOverview(ctx, a, all)
 			}
 			v, err := a.view(ctx, args)
-			a.replyLoop(v)
+			if v != nil {
+				a.replyLoopAs(v, resultWithActivity(v))
+			}
 			return err
 		}),
 	}
@@ -60,14 +65,18 @@ func statusOverview(ctx context.Context, a *app, all bool) error {
 		return err
 	}
 	data := &overviewResult{Uncovered: landings.Uncovered()}
+	if data.Spends, err = list.Spends(ctx, p, others); err != nil {
+		return err
+	}
 	data.Unreviewed, err = act.Unreviewed(p, others)
 	if current != nil {
 		others = slices.DeleteFunc(others, func(r output.Loop) bool { return r.ID == l.ID })
-		data.Loops = append(data.Loops, current.Result())
+		data.Loops = append(data.Loops, resultWithActivity(current))
 	}
 	data.Loops = append(data.Loops, others...)
 	a.reply(data, func(p *printer) {
 		p.overview(current, others, all)
+		p.spends(data.Spends)
 		p.uncovered(data.Uncovered)
 		p.actDue(data.Unreviewed)
 	})
@@ -80,6 +89,7 @@ type overviewResult struct {
 	Unreviewed int `json:"act_unreviewed"`
 	// Uncovered lists the target's commits that needed a loop and have none, newest first.
 	Uncovered []record.ObjectID `json:"uncovered"`
+	Spends    []output.Spend    `json:"spends"`
 }
 
 func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
@@ -101,7 +111,7 @@ func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
 		}
 	}
 	if current != nil {
-		p.loop(current)
+		p.loopAs(current, resultWithActivity(current))
 		if len(others) > 0 {
 			p.line()
 		}
@@ -119,42 +129,6 @@ func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
 	if imported > 0 {
 		p.line(dim(phrase.Count(imported, "finished loop") + " imported; --all lists them."))
 	}
-}
-
-func queueCommand(a *app) *cobra.Command {
-	return a.address.baseFlag(&cobra.Command{
-		Use:     "queue",
-		GroupID: groupLoop,
-		Short:   "List the loops that await your decision, cheapest first",
-		Args:    cobra.NoArgs,
-		RunE: a.run(func(ctx context.Context, _ []string) error {
-			p, err := a.project(ctx)
-			if err != nil {
-				return err
-			}
-			queue, err := list.Queue(ctx, p)
-			if err != nil {
-				return err
-			}
-			a.reply(&output.Result{Loops: queue}, func(p *printer) {
-				if len(queue) == 0 {
-					p.line(plain("Nothing awaits a decision."))
-					return
-				}
-				rows := make([][]span, len(queue))
-				for i, r := range queue {
-					rows[i] = []span{
-						bold(string(r.ID)),
-						plain(phrase.Count(r.OpenFindings, "finding")),
-						plain(phrase.Count(r.ChangedFiles, "file")),
-						command(r.Next.Command),
-					}
-				}
-				p.table([]string{"LOOP", "OPEN", "CHANGE", "NEXT"}, rows)
-			})
-			return nil
-		}),
-	})
 }
 
 type showResult struct {

@@ -16,6 +16,9 @@ func lock(ctx context.Context, l *load.Loop) (unlock func() error, err error) {
 	if l.Detached {
 		return func() error { return nil }, nil
 	}
+	if err := adopt(ctx, l); err != nil {
+		return nil, err
+	}
 	if err := refuseWrite(ctx, l); err != nil {
 		return nil, err
 	}

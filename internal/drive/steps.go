@@ -46,7 +46,7 @@ func (t *Txn) TakeSteps(ctx context.Context, steps Steps) (err error) {
 			}
 			gated = before.Snapshot.Tree
 		}
-		if err := step(ctx, t); err != nil {
+		if err := t.takeWatched(ctx, action, step); err != nil {
 			return err
 		}
 		if t.View == before && !noVerdict {

@@ -36,12 +36,18 @@ func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
 	if err != nil {
 		return Row{}, fmt.Errorf("create its log: %w", err)
 	}
+	var out io.Writer = log
+	if s.Watch != nil {
+		watcher := s.Watch(job.Gate.ID)
+		defer watcher.Close()
+		out = io.MultiWriter(log, watcher)
+	}
 	started := time.Now()
 	var o outcome
 	if job.Gate.Builtin == config.RedGreen {
-		o, err = s.redGreen(ctx, job, dir, log)
+		o, err = s.redGreen(ctx, job, dir, out)
 	} else {
-		o, err = s.command(job, dir, log).run(ctx)
+		o, err = s.command(job, dir, out).run(ctx)
 	}
 	row := job.row(o)
 	row.Log, row.Duration = log.Name(), time.Since(started)

@@ -67,6 +67,8 @@ type Request struct {
 	Secrets secret.Set
 	// Output, if set, gets each finished gate's log just before its Event.
 	Output io.Writer
+	// Watch, if set, gives a writer for what a gate prints while it runs.
+	Watch func(record.GateID) io.WriteCloser
 	// Progress, if set, is called with one Event at a time.
 	Progress func(Event)
 }

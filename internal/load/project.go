@@ -71,6 +71,10 @@ type Event struct {
 	Row *gates.Row
 	// Text is a finished role's result or, with no Task, a remark.
 	Text string
+	// Said is the latest line that a running Task printed.
+	Said string
+	// Attempt, with no Task, says how far the work on the loop has come.
+	Attempt *Attempt
 }
 
 // Open reads the policy of a repository. It writes nothing.

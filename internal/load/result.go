@@ -30,7 +30,8 @@ func (v *View) Line() output.Loop {
 	}
 	r.Reported = reportResult(v)
 	if !s.Subject.Landed() {
-		r.Branch = v.Loop.Branch.Name
+		r.Branch, r.DependsOn = v.Loop.Branch.Name, verdict.Prerequisites(s.Brief)
+		r.Telemetry, r.Failure = s.Bundle.Telemetry.Totals(), v.failedCall()
 	}
 	return r
 }

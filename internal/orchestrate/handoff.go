@@ -17,8 +17,24 @@ type HandedOff struct {
 	File string `json:"file"`
 	// Resume is the command that goes on with a native plan.
 	Resume string `json:"resume,omitempty"`
+	// Tasks says where a native plan stands. It is absent if the plan has faults.
+	Tasks []TaskResult `json:"tasks,omitempty"`
 	// Marked lists the tasks of another controller's plan that were just marked done.
 	Marked []string `json:"marked"`
+}
+
+// addStanding adds where a native plan's tasks stand, or else why that cannot be said.
+func (h *HandedOff) addStanding(ctx context.Context, p *load.Project, slug string) error {
+	standing, err := PlanWaves(ctx, p, slug)
+	if fault.KindOf(err) == fault.Usage {
+		h.Reason = err.Error()
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	h.Tasks, h.Loops = standing.Tasks, standing.Loops
+	return nil
 }
 
 // Handoff readies a plan for whoever runs it next. It changes nothing in a
@@ -35,7 +51,7 @@ func Handoff(ctx context.Context, p *load.Project, slug, execMode string) (*Hand
 		return nil, f.requireNoFaults()
 	case f.schema() == "":
 		done.Resume = load.Program + " run " + slug + " --resume"
-		return done, nil
+		return done, done.addStanding(ctx, p, slug)
 	case !f.foreign():
 		return nil, f.requireNative()
 	case execMode == "":

@@ -26,6 +26,13 @@ type Loop struct {
 	ChangedFiles int            `json:"changed_files"`
 	Next         Next           `json:"next"`
 	Reported     *Reported      `json:"reported,omitempty"`
+	// DependsOn lists the prerequisites of a loop that has not landed.
+	DependsOn []record.LoopID `json:"depends_on,omitempty"`
+	// Telemetry is absent until a runner has been called, and from a listing's line for a landed loop.
+	Telemetry *record.Totals `json:"telemetry,omitempty"`
+	// Failure says why the step that the loop still owes did not succeed when it was last taken.
+	Failure string   `json:"failure,omitempty"`
+	Running *Running `json:"running,omitempty"`
 	*LoopDetail
 }
 
@@ -42,8 +49,6 @@ type LoopDetail struct {
 	NeverPassed []record.NodeID  `json:"never_passed,omitempty"`
 	// Item is absent for a PR loop.
 	Item *Item `json:"item,omitempty"`
-	// Telemetry is absent until a runner has been called.
-	Telemetry *record.Totals `json:"telemetry,omitempty"`
 }
 
 // Assignment is all that whoever does a manual role needs for its next piece of work.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -214,10 +215,12 @@ func (c *call) run(ctx context.Context, launch *agent.Launch) {
 		go command.watchUsage(running, stop)
 	}
 	var stderr tailWriter
+	log := c.openTranscript()
+	defer log.close()
 	exit, err := proc.Supervise(running, proc.Job{
 		Cmd:       proc.Cmd{Argv: c.argv, Dir: c.Workspace.Dir, Env: c.env, Stdin: strings.NewReader(launch.Prompt)},
-		Stdout:    stdout,
-		Stderr:    &stderr,
+		Stdout:    io.MultiWriter(stdout, log.stdout),
+		Stderr:    io.MultiWriter(&stderr, log.stderr),
 		Timeout:   c.left.time,
 		MaxMemory: int64(c.Binding.MaxMemoryMB) << 20,
 	})

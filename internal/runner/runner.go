@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"time"
 
@@ -35,6 +36,8 @@ type Request struct {
 	Secrets secret.Set
 	// Postscript follows the prompt. It tells a builder of work that an earlier step left.
 	Postscript string
+	// Log, if set, gives a writer for one stream of one call. It gets the stream unmasked.
+	Log func() io.WriteCloser
 	// Ended is told of every call, before the next one starts.
 	Ended func(record.Call) error
 }

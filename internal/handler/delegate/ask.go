@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
@@ -61,6 +62,7 @@ func runRole[A any](ctx context.Context, p *load.Project, id record.LoopID, role
 		return out, err
 	}
 	task := fmt.Sprintf("%s (%s)", role, req.Binding.Runner)
+	req.Log = func() io.WriteCloser { return p.LogWriter(id, string(role), task, req.Secrets) }
 	p.Tell(load.Event{Loop: id, Task: task})
 	defer func() {
 		result := "answered"

@@ -4,6 +4,7 @@ package gating
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 
@@ -128,6 +129,9 @@ func onHead(
 		Declared: l.Project.Config.Worktree, CopiedFrom: l.Repo.Top, LeftFiles: space.leftFiles,
 		Progress: func(e gates.Event) {
 			l.Project.Tell(load.Event{Loop: l.ID, Task: string(e.Gate), Done: e.Row != nil, Row: e.Row})
+			if e.Row != nil && !e.Row.Cached && l.ID != "" {
+				l.Project.Activity().Note(l.ID, fmt.Sprintf("%s: %s", e.Gate, e.Row.Result))
+			}
 		},
 	}
 	if l.ID != "" {
@@ -153,6 +157,9 @@ func onHead(
 	}
 	if req.Secrets, err = l.Project.Secrets(); err != nil {
 		return nil, err
+	}
+	req.Watch = func(gate record.GateID) io.WriteCloser {
+		return l.Project.LogWriter(l.ID, string(gate), string(gate), req.Secrets)
 	}
 	return gates.Run(ctx, req)
 }

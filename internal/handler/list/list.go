@@ -40,20 +40,6 @@ func Landed(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 	}.Run(ctx, p)
 }
 
-// Queue lists the loops that wait for a person's decision, cheapest first:
-// fewest open findings, then fewest files.
-func Queue(ctx context.Context, p *load.Project) ([]output.Loop, error) {
-	lines, err := listUnlanded(ctx, p)
-	lines = slices.DeleteFunc(
-		lines,
-		func(r output.Loop) bool { return r.State != record.AwaitingSignoff && r.Node != verdict.NodeEscalated },
-	)
-	slices.SortStableFunc(lines, func(a, b output.Loop) int {
-		return cmp.Or(a.OpenFindings-b.OpenFindings, a.ChangedFiles-b.ChangedFiles)
-	})
-	return lines, err
-}
-
 // listUnlanded lists the open loops, then the work items, which reuse the comparisons of the branches' directories.
 func listUnlanded(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 	branches, err := p.Repo.Branches(ctx)
@@ -65,7 +51,10 @@ func listUnlanded(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 		return nil, err
 	}
 	items, err := listItems(ctx, p, branches)
-	return append(open, items...), err
+	if err != nil {
+		return nil, err
+	}
+	return withActivity(p, append(open, items...))
 }
 
 // listOpen lists the open loops by id.

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/orchestrate"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+)
+
+func queueCommand(a *app) *cobra.Command {
+	return a.address.baseFlag(&cobra.Command{
+		Use:     "queue",
+		GroupID: groupLoop,
+		Short:   "List all that waits for you, prerequisites first",
+		Long: `List the plans' open questions, then the loops that await sign-off, were
+escalated or have failed, each with the command that goes on. A loop comes
+after those that it needs, and otherwise the cheapest to read comes first.`,
+		Args: cobra.NoArgs,
+		RunE: a.run(func(ctx context.Context, _ []string) error {
+			p, err := a.project(ctx)
+			if err != nil {
+				return err
+			}
+			inbox, err := orchestrate.ReadInbox(ctx, p)
+			if err != nil {
+				return err
+			}
+			a.reply(inbox, func(p *printer) { p.inbox(inbox) })
+			return nil
+		}),
+	})
+}
+
+// inbox prints a row for each command to a pipe. A terminal gets no table, which would cut the commands short.
+func (p *printer) inbox(inbox *orchestrate.Inbox) {
+	if len(inbox.Queue) == 0 {
+		p.line(plain("Nothing awaits a decision."))
+		return
+	}
+	loops := make(map[record.LoopID]output.Loop, len(inbox.Loops))
+	for _, r := range inbox.Loops {
+		loops[r.ID] = r
+	}
+	for _, w := range inbox.Queue {
+		name, what, why := bold(string(w.Loop)), bad(string(w.Kind)), plain(render.Line(w.Why))
+		switch w.Kind {
+		case output.WaitSignoff:
+			what = plain(phrase.Count(loops[w.Loop].OpenFindings, "finding"))
+			why = plain(phrase.Count(loops[w.Loop].ChangedFiles, "file"))
+		case output.WaitQuestion:
+			what.tone = toneWarn
+		}
+		if p.width == 0 {
+			for _, c := range w.Commands {
+				p.line(name, plain("\t"), what, plain("\t"), plain(withoutCommand(why.text)), plain("\t"), command(c))
+			}
+			continue
+		}
+		p.line(name, plain("  "), what, plain("  "), why)
+		if w.Kind == output.WaitFailed {
+			p.line(plain("  "), command("git pdca log "+string(w.Loop)))
+		}
+		for _, c := range w.Commands {
+			p.line(plain("  "), command(c))
+		}
+	}
+}
+
+// withoutCommand drops the advice at the end of a reason if it has a command of its own, since a row has one command.
+func withoutCommand(reason string) string {
+	if i := strings.LastIndex(reason, "; "); i >= 0 && strings.Contains(reason[i:], " pdca ") {
+		return reason[:i]
+	}
+	return reason
+}
