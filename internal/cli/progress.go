@@ -86,7 +86,8 @@ func (p *progress) draw() {
 	}
 	many := slices.ContainsFunc(p.tasks, func(t task) bool { return t.Loop != p.tasks[0].Loop })
 	for _, t := range p.tasks[:min(room, len(p.tasks))] {
-		p.out.raw(lipgloss.NewStyle().MaxWidth(p.out.width-1).Render(p.out.format(t.spans(many, p.attempts[t.Loop])...)) + "\n")
+		line := p.out.format(t.spans(many, p.attempts[t.Loop])...)
+		p.out.raw(lipgloss.NewStyle().MaxWidth(p.out.width-1).Render(line) + "\n")
 		p.drawn++
 	}
 	_ = p.out.flush()

@@ -22,7 +22,8 @@ func adopt(ctx context.Context, l *load.Loop) error {
 		return fmt.Errorf("make a local branch for %s: %w", l.ID, err)
 	}
 	l.Branch.Ref = gitstate.Heads + name
-	l.Project.Tell(load.Event{Loop: l.ID, Text: fmt.Sprintf(
-		"%s now has a local branch; share what is recorded there with git push origin %s", l.ID, phrase.ShellWord(name))})
+	text := fmt.Sprintf("%s now has a local branch; share what is recorded there with git push origin %s",
+		l.ID, phrase.ShellWord(name))
+	l.Project.Tell(load.Event{Loop: l.ID, Text: text})
 	return nil
 }

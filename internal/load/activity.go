@@ -24,7 +24,8 @@ func (p *Project) LogWriter(id record.LoopID, source, task string, secrets secre
 	if id == "" {
 		return unlogged{io.Discard}
 	}
-	return p.Activity().Writer(id, source, secrets, func(line string) { p.Tell(Event{Loop: id, Task: task, Said: line}) })
+	heard := func(line string) { p.Tell(Event{Loop: id, Task: task, Said: line}) }
+	return p.Activity().Writer(id, source, secrets, heard)
 }
 
 type unlogged struct{ io.Writer }
