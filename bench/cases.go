@@ -18,6 +18,7 @@ var cases = map[string]func(*bench){
 	"hooks-large":     func(b *bench) { hooks(b.large(), ", large", largeBound) },
 	"import":          importInstance,
 	"items":           workItems,
+	"land":            landStack,
 	"large-file":      largeFile,
 	"list":            listing,
 	"loop":            func(b *bench) { oneLoop(b.small(), "", readBound) },

@@ -41,6 +41,7 @@ func (a *app) commands() []*cobra.Command {
 		handoffCommand(a),
 		hooksCommand(a),
 		importCommand(a),
+		landCommand(a),
 		logCommand(a),
 		mcpCommand(a),
 		planCommand(a),

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/forge"
+	"github.com/git-pdca/gh-pdca/internal/handler/land"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+type landResult struct {
+	output.Result
+	Landed []land.Landing  `json:"landed"`
+	Left   []record.LoopID `json:"left"`
+}
+
+func landCommand(a *app) *cobra.Command {
+	var opts land.Options
+	cmd := &cobra.Command{
+		Use:     "land [ID...]",
+		GroupID: groupLoop,
+		Short:   "Merge accepted loops, or all of a plan or a work item, from the bottom up",
+		Long: `Put each loop on its target's tip, run its gates there, merge exactly that tree
+and delete its branch. The loops that it needs land first, and its work item's
+documents follow. On GitHub it goes through the pull request or the merge queue.
+
+With no ID it lands this branch's loop, or else every loop that is accepted.
+It stops at the first loop that cannot land and says why. A rerun goes on.`,
+		Example:           "  git pdca land\n  git pdca land login --method squash",
+		ValidArgsFunction: a.completeLoops,
+		RunE: a.run(func(ctx context.Context, args []string) error {
+			if !slices.Contains([]forge.MergeMethod{"", forge.Squash, forge.MergeCommit, forge.Rebase}, opts.Method) {
+				return fault.Usagef("--method is squash, merge or rebase, not %q", opts.Method)
+			}
+			p, err := a.project(ctx)
+			if err != nil {
+				return err
+			}
+			result, err := land.Run(ctx, p, args, opts)
+			data := &landResult{
+				Landed: append([]land.Landing{}, result.Landed...),
+				Left:   append([]record.LoopID{}, result.Left...),
+			}
+			if result.Stopped != nil {
+				data.Loops = append(data.Loops, result.Stopped.Result())
+			}
+			for _, item := range result.Unfinished {
+				data.Loops = append(data.Loops, item.Result())
+			}
+			a.reply(data, func(p *printer) { p.landed(result, err == nil) })
+			return err
+		}),
+	}
+	cmd.Flags().StringVar((*string)(&opts.Method), "method", "",
+		"`squash`, merge or rebase (default: [driver] merge_method)")
+	return a.address.baseFlag(cmd)
+}
+
+// landed prints how far a landing got, and what comes next.
+func (p *printer) landed(r land.Result, ok bool) {
+	var names, left []string
+	for _, l := range r.Landed {
+		if l.Loop.IsItem() {
+			names = append(names, "the documents of "+l.Loop.Short())
+		} else {
+			names = append(names, l.Loop.Short())
+		}
+	}
+	for _, id := range r.Left {
+		left = append(left, id.Short())
+	}
+	if len(names) > 0 {
+		p.line(good("✓"), plain(" Landed on "), bold(r.Landed[0].Target), plain(": "+phrase.List(names)+"."))
+	} else if ok {
+		p.line(plain("There is nothing to land."))
+	}
+	if len(left) > 0 {
+		p.line(warn("!"), plain(" Not landed: "+phrase.List(left)+"."))
+	}
+	if v := r.Stopped; v != nil && v.Step().Command != "" && v.Err() != nil {
+		p.line(bold("Next:"), plain(" "), command(v.Step().Command))
+	}
+	for _, item := range r.Unfinished {
+		name := item.Loop.ID.Short()
+		verb := " next "
+		if item.Acceptable() {
+			verb = " signoff "
+		}
+		p.line(bold("Next:"), plain(" finish "+name+", and land it again: "), command(item.Snapshot.Program+verb+name))
+	}
+}
