@@ -52,6 +52,7 @@ linters:
             - "**/internal/shell/**"
             - "**/internal/suggest/**"
             - "**/internal/detect/**"
+            - "**/internal/workflow/**"
             - "**/internal/buildinfo/**"
             - "**/internal/forge/*.go"
             - "!$test"
@@ -67,6 +68,7 @@ linters:
             - github.com/git-pdca/gh-pdca/internal/phrase
             - github.com/git-pdca/gh-pdca/internal/shell
             - github.com/git-pdca/gh-pdca/internal/suggest
+            - github.com/git-pdca/gh-pdca/internal/detect
             - github.com/git-pdca/gh-pdca/internal/buildinfo
             - github.com/git-pdca/gh-pdca/internal/forge$
           deny:
