@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,6 +30,10 @@ type batchFlags struct {
 func (f *batchFlags) add(cmd *cobra.Command) {
 	cmd.Flags().IntVar(&f.Lanes, "lanes", 0, "drive `n` loops at once (default: [driver] lanes)")
 	cmd.Flags().StringVar((*string)(&f.Mode), "strategy", "", "`stack` or merge (default: [driver] wave_mode)")
+	cmd.Flags().Float64Var(&f.MaxUSD, "max-usd", 0,
+		"call no more runners once they have cost this many `dollars` (default: [driver] max_run_usd)")
+	cmd.Flags().DurationVar(&f.MaxTime, "max-time", 0,
+		"stop the runners after this `time`, such as 8h (default: [driver] max_run_secs)")
 	cmd.Flags().BoolVar(&f.local, "local", false, "neither fetch from origin nor push to it")
 	cmd.Flags().BoolVar(&f.rehearse, "rehearse", false,
 		"try it on a scratch copy, with stubs for the roles, and keep nothing")
@@ -43,6 +48,9 @@ func runBatch(
 ) error {
 	if f.Lanes < 0 || f.Lanes > config.MaxLanes {
 		return fault.Usagef("--lanes must be from 1 to %d", config.MaxLanes)
+	}
+	if f.MaxUSD < 0 || math.IsNaN(f.MaxUSD) || f.MaxTime < 0 {
+		return fault.Usagef("--max-usd and --max-time must be above 0")
 	}
 	if !slices.Contains([]config.WaveMode{"", config.Stack, config.Merge}, f.Mode) {
 		return fault.Usagef("--strategy is stack or merge, not %q", f.Mode)
