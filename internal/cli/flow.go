@@ -127,8 +127,9 @@ func runCommand(a *app) *cobra.Command {
 		Use:     "run SLUG",
 		GroupID: groupMany,
 		Short:   "Run a plan's tasks in waves, unattended",
-		Long: `Run docs/plans/SLUG.jsonl. Each task becomes a loop on a branch of its own,
-built by the preset's coder on top of all the earlier waves. The run ends with
+		Long: `Run the open tasks of the work item SLUG, once its documents are approved, or
+the plan docs/plans/SLUG.jsonl. Each task becomes a loop on a branch of its own,
+built by the preset's coder on top of those that it waits for. The run ends with
 a queue of loops to sign off, and exits 8.
 
 It can be killed at any moment, and repeats no finished task. With a remote it
