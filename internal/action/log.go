@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -89,19 +90,22 @@ func (l *log) progress(e load.Event) {
 	}
 }
 
-// findings marks each open finding whose evidence is "<file>:<line>" or a changed file.
+// findings marks each open finding that has a place, or whose evidence is a changed file.
 func (l *log) findings(v *load.View) {
 	changed := v.Snapshot.Change.Paths()
 	for _, f := range v.Open() {
-		where, _, _ := strings.Cut(strings.TrimSpace(f.Evidence), " ")
-		file, rest, _ := strings.Cut(strings.Trim(where, "`,;"), ":")
-		line := rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))] // The digits that rest begins with.
-		if line == "" && !slices.Contains(changed, file) {
-			continue
+		at := cmp.Or(f.Location, record.LocationIn(f.Evidence))
+		if at.Path == "" {
+			where, _, _ := strings.Cut(strings.TrimSpace(f.Evidence), " ")
+			at.Path, _, _ = strings.Cut(strings.Trim(where, "`,;"), ":")
+			if !slices.Contains(changed, at.Path) {
+				continue
+			}
 		}
-		place := githubactions.CommandProperties{"title": fmt.Sprintf("git pdca: %s (%s)", f.ID, f.Kind), "file": file}
-		if line != "" {
-			place["line"] = line
+		title := fmt.Sprintf("git pdca: %s (%s)", f.ID, f.Kind)
+		place := githubactions.CommandProperties{"title": title, "file": at.Path}
+		if at.Line > 0 {
+			place["line"] = strconv.Itoa(at.Line)
 		}
 		l.annotate("warning", f.Text, place)
 	}

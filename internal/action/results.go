@@ -106,7 +106,8 @@ func (r *results) source(v *load.View) ([]gates.Row, error) {
 	return rows, nil
 }
 
-// notices encodes the results. If they do not fit, their tails go, and then their evidence.
+// notices encodes the results. If they do not fit, their tails go, then their evidence,
+// and then the words of their findings. No finding is dropped.
 func (r *results) notices() ([]github.Annotation, error) {
 	short := *r
 	short.Rows = slices.Clone(r.Rows)
@@ -114,6 +115,12 @@ func (r *results) notices() ([]github.Annotation, error) {
 		func(row *record.GateResult) { row.Cmd = "" },
 		func(row *record.GateResult) { row.Tail = "" },
 		func(row *record.GateResult) { row.Evidence, row.Flaky = "", row.Flaky[:min(len(row.Flaky), 1)] },
+		func(row *record.GateResult) {
+			row.Findings = slices.Clone(row.Findings)
+			for i := range row.Findings {
+				row.Findings[i].Text = "Gate " + string(row.ID) + " found something here. Run the gate to read it."
+			}
+		},
 	} {
 		for i := range short.Rows {
 			shorten(&short.Rows[i])

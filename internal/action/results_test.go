@@ -25,6 +25,31 @@ func noise(n int) string {
 	return b.String()[:n]
 }
 
+func TestNoticesShortenFindingsAndDropNone(t *testing.T) {
+	sent := &results{}
+	for i := range 4 {
+		row := record.GateResult{ID: record.GateID(fmt.Sprint("gate-", i)), Result: record.Pass}
+		for line := range record.MaxGateFindings {
+			at := record.Location{Path: "a.go", Line: line + 1}
+			row.Findings = append(row.Findings, record.NewGateFinding(record.Human, noise(400), at, noise(9)))
+		}
+		sent.Rows = append(sent.Rows, row)
+	}
+	notices, err := sent.notices()
+	if err != nil {
+		t.Fatal(err)
+	}
+	got, err := readResults(notices)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, row := range sent.Rows {
+		if !record.SameFindings(row.Findings, got.Rows[i].Findings) || len(row.Findings[0].Text) != 400 {
+			t.Errorf("the findings of %s changed", row.ID)
+		}
+	}
+}
+
 func TestResultsFitInNoticesHoweverManyGatesFail(t *testing.T) {
 	for _, n := range []int{1, 20, 201} {
 		sent := &results{Base: "base", Text: "text"}

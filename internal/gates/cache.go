@@ -2,6 +2,7 @@ package gates
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -43,7 +43,7 @@ func (s store) entry(key record.Digest, result record.Result) string {
 func (s *session) contentKey(job Job) record.Digest {
 	f := record.NewFields("gate-run").Add(string(job.Gate.Definition()), string(cmp.Or(job.Inputs, job.Tree)))
 	// Through PDCA_BASE, one tree may hold different changes.
-	if job.Inputs == "" || job.Gate.Builtin == config.RedGreen {
+	if job.Inputs == "" || job.Gate.Builtin != "" {
 		f = f.Add(string(s.change))
 	}
 	if job.Gate.AtPublish {
@@ -76,7 +76,7 @@ func (s *session) updateCache(job Job, row *Row) error {
 		earlier = nil
 	}
 
-	failure, hasFailed := s.store.get(key, record.Fail)
+	failure, hasFailed := s.store.getFailure(key)
 	// The latest failure is cached too, since its row may never be committed, or be replaced.
 	if latest := firstFailure(&row.GateResult, earlier); latest != nil {
 		failure, hasFailed = latest.Evidence, true
@@ -96,7 +96,7 @@ func (s *session) updateCache(job Job, row *Row) error {
 		// The gate did not run, so nothing new is known.
 		return nil
 	case row.Result == record.Pass:
-		return s.store.put(s.passKeys[job.Gate.ID], record.Pass, row.Evidence)
+		return s.store.putPass(s.passKeys[job.Gate.ID], cachedPass{Evidence: row.Evidence, Findings: row.Findings})
 	default:
 		return remove(s.store.entry(s.passKeys[job.Gate.ID], record.Pass))
 	}
@@ -112,28 +112,53 @@ func firstFailure(rows ...*record.GateResult) *record.GateResult {
 	return nil
 }
 
-// get returns the evidence of a cached result. An entry is one line. A damaged
-// failure still counts as a failure, but a damaged pass is no pass.
-func (s store) get(key record.Digest, result record.Result) (evidence string, ok bool) {
-	data, err := os.ReadFile(s.entry(key, result))
+// cachedPass is what a pass said.
+type cachedPass struct {
+	Evidence string               `json:"evidence"`
+	Findings []record.GateFinding `json:"findings,omitempty"`
+}
+
+// getPass returns a cached pass. A damaged one is no pass.
+func (s store) getPass(key record.Digest) (pass cachedPass, ok bool) {
+	data, err := os.ReadFile(s.entry(key, record.Pass))
+	if err != nil {
+		return cachedPass{}, false
+	}
+	if err := json.Unmarshal(data, &pass); err != nil {
+		return cachedPass{}, false
+	}
+	return pass, true
+}
+
+func (s store) putPass(key record.Digest, pass cachedPass) error {
+	data, err := json.Marshal(pass)
+	if err != nil {
+		return err
+	}
+	return s.put(key, record.Pass, string(data))
+}
+
+// getFailure returns the evidence of a cached failure. A damaged one still counts as a failure.
+func (s store) getFailure(key record.Digest) (evidence string, ok bool) {
+	data, err := os.ReadFile(s.entry(key, record.Fail))
 	if err != nil {
 		return "", false
 	}
 	evidence, whole := strings.CutSuffix(string(data), "\n")
 	if !whole || evidence != asEvidence(printable(evidence)) {
-		return "", result == record.Fail
+		return "", true
 	}
 	return evidence, true
 }
 
-// put caches a result.
-func (s store) put(key record.Digest, result record.Result, evidence string) (err error) {
+// put caches a result, as one line.
+func (s store) put(key record.Digest, result record.Result, line string) (err error) {
 	f, err := createDraft(s.cache())
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, remove(f.Name())) }()
-	_, writeErr := f.WriteString(evidence + "\n")
+	_, writeErr := f.WriteString(line + "\n")
 	if err := errors.Join(writeErr, f.Close()); err != nil {
 		return err
 	}

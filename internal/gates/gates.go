@@ -120,6 +120,6 @@ func (j Job) row(o outcome) Row {
 	return Row{GateResult: record.GateResult{
 		ID: j.Gate.ID, Tier: j.Gate.Tier, Gating: j.Gate.IsGating(), Cmd: j.Gate.Cmd,
 		Definition: j.Gate.Definition(), Tree: j.Tree, Inputs: j.Inputs,
-		Result: o.result, Evidence: o.evidence, Tail: o.tail,
+		Result: o.result, Evidence: o.evidence, Tail: o.tail, Findings: record.FitFindings(o.findings),
 	}}
 }

@@ -358,7 +358,7 @@ func TestAFailureEvictsAPassAndMakesTheNextOneFlaky(t *testing.T) {
 }
 
 func TestARecordedRowMakesAPassFlaky(t *testing.T) {
-	for earlier, want := range map[record.GateResult]string{
+	for earlier, want := range map[*record.GateResult]string{
 		{Result: record.Fail, Evidence: "boom"}:               " (flaky: boom)",
 		{Result: record.Fail}:                                 " (flaky: an earlier run failed)",
 		{Result: record.Pass, Evidence: "ok", Flaky: "boom"}:  " (flaky: boom)",
@@ -366,7 +366,7 @@ func TestARecordedRowMakesAPassFlaky(t *testing.T) {
 		{Result: record.Blocked, Evidence: "needs its build"}: "",
 	} {
 		req := request(t, job("g", "echo ok"))
-		req.Jobs[0].Earlier = &earlier
+		req.Jobs[0].Earlier = earlier
 		expect(t, run(t, req), "g pass: ok"+want)
 	}
 }

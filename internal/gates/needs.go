@@ -21,7 +21,7 @@ func (s *session) rebuildNeeds(ctx context.Context, gate config.Gate, dir string
 		if err := s.rebuildNeeds(ctx, need, dir); err != nil {
 			return err
 		}
-		if _, leftNothing := s.store.get(leftNothingKey(need), record.Pass); leftNothing {
+		if _, leftNothing := s.store.getPass(leftNothingKey(need)); leftNothing {
 			continue
 		}
 		// If it fails this time, so will a gate that uses its files.
@@ -48,7 +48,7 @@ func (s *session) noteRun(ctx context.Context, gate config.Gate) error {
 	if left {
 		return remove(s.store.entry(leftNothingKey(gate), record.Pass))
 	}
-	return s.store.put(leftNothingKey(gate), record.Pass, "left no file")
+	return s.store.putPass(leftNothingKey(gate), cachedPass{Evidence: "left no file"})
 }
 
 func leftNothingKey(gate config.Gate) record.Digest {

@@ -28,6 +28,8 @@ type outcome struct {
 	evidence string
 	tail     string
 	exitCode int
+	// findings may be any number, with texts that are fit to commit.
+	findings []record.GateFinding
 }
 
 // as returns o with another result and evidence.

@@ -102,11 +102,11 @@ func (s *session) rowWithoutRun(job Job, red []string) (Row, bool) {
 	if s.NoCache || s.mustRunNow(job) || len(s.Shared) > 0 {
 		return Row{}, false
 	}
-	evidence, ok := s.store.get(s.passKeys[job.Gate.ID], record.Pass)
+	pass, ok := s.store.getPass(s.passKeys[job.Gate.ID])
 	if !ok {
 		return Row{}, false
 	}
-	row := job.row(outcome{result: record.Pass, evidence: evidence})
+	row := job.row(outcome{result: record.Pass, evidence: pass.Evidence, findings: pass.Findings})
 	row.Cached = true
 	log := LogPath(s.StateDir, row.GateResult)
 	if _, err := os.Stat(log); err == nil {

@@ -29,6 +29,7 @@ type Finding struct {
 	Text   string      `json:"text"`
 	// Evidence points at the proof, as "path", "path:line" or a record's name.
 	Evidence string `json:"evidence"`
+	Location
 	// AboutPlan marks a finding on the brief, whose clearance outlasts a rebuild.
 	AboutPlan bool `json:"about_plan,omitempty"`
 	Open      bool `json:"open"`

@@ -44,6 +44,8 @@ type GateResult struct {
 	Tail string `json:"tail,omitempty"`
 	// Flaky is the evidence of an earlier failure on the same content.
 	Flaky string `json:"flaky,omitempty"`
+	// Findings are what the run found beside its result.
+	Findings []GateFinding `json:"findings,omitempty"`
 }
 
 // Gates is check-gates.json.
@@ -74,6 +76,9 @@ func (g *Gates) Validate() error {
 		}
 		seen[row.ID] = true
 		if err := oneOf("result", row.Result, Pass, Fail, Unverifiable, Deferred, NoVerdict, Blocked); err != nil {
+			return fmt.Errorf("gate %q: %w", row.ID, err)
+		}
+		if err := validateGateFindings(row.Findings); err != nil {
 			return fmt.Errorf("gate %q: %w", row.ID, err)
 		}
 	}

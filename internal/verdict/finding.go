@@ -66,6 +66,9 @@ func gateFindings(gates *record.Gates) []record.Finding {
 		if row.Flaky != "" && row.Gating && !row.Result.Red() {
 			findings = append(findings, flakyFinding(row))
 		}
+		for _, found := range row.Findings {
+			findings = append(findings, found.Raise(row.ID))
+		}
 	}
 	return findings
 }
@@ -88,6 +91,7 @@ func reviewFindings(reviews []*record.Review) []record.Finding {
 			key := string(record.NewFields("remark").Add(string(kind), text, evidence))
 			finding := record.NewFinding(record.Source("review:"+r.Role), key, kind, text,
 				cmp.Or(evidence, record.ReviewFile(r.Role)))
+			finding.Location = record.LocationIn(evidence)
 			finding.AboutPlan = r.Role == record.PlanReviewer
 			findings = append(findings, finding)
 		}

@@ -164,6 +164,10 @@ func onHead(
 	return gates.Run(ctx, req)
 }
 
+func saysTheSame(a, b record.GateResult) bool {
+	return a.Result == b.Result && a.Flaky == b.Flaky && record.SameFindings(a.Findings, b.Findings)
+}
+
 // Record commits rows beside those already on record. A row that says what the
 // recorded one says is not written, however its evidence is worded.
 func Record(ctx context.Context, t *drive.Txn, rows []gates.Row) error {
@@ -172,7 +176,7 @@ func Record(ctx context.Context, t *drive.Txn, rows []gates.Row) error {
 	for _, g := range s.Gates {
 		row := s.Bundle.Gates.Row(g.ID)
 		fresh, current := ran.Row(g.ID), s.Row(g)
-		if fresh != nil && (current == nil || current.Result != fresh.Result || current.Flaky != fresh.Flaky) {
+		if fresh != nil && (current == nil || !saysTheSame(*current, *fresh)) {
 			row = fresh
 		}
 		if row != nil {
