@@ -132,7 +132,7 @@ func (w *planWorld) twelveTasks() {
 	plan := `{"type":"meta","slug":"p"}` + "\n"
 	for i := range 12 {
 		plan += fmt.Sprintf(`{"type":"task","id":"t%d","wave":%d,"desc":"Acceptance: test -s w%[2]d-t%[1]d.txt. Commit only: w%[2]d-t%[1]d.txt."}`+"\n", i, 1+i/3)
-		w.write(fmt.Sprintf("p-t%d.sh", i), fmt.Sprintf("{ echo t%d; cat w%d-*.txt || true; } >> w%d-t%[1]d.txt", i, i/3, 1+i/3))
+		w.write(fmt.Sprintf("p-t%d.sh", i), fmt.Sprintf("{ echo t%d; cat w%d-*.txt || true; } > w%d-t%[1]d.txt", i, i/3, 1+i/3))
 	}
 	w.write("repo/docs/plans/p.jsonl", plan)
 }

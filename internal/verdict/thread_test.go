@@ -76,6 +76,9 @@ func TestWhatAnApprovalIsOf(t *testing.T) {
 	command := func(seal record.Seal) Witnessed {
 		return Witnessed{Statement: Statement{Token: record.TokenAccept, Seal: seal}}
 	}
+	review := func(then *Content, shifts *forge.Shifts, statuses []forge.Status) Witnessed {
+		return Witnessed{Statement: approval, Then: then, Shifts: shifts, Statuses: statuses}
+	}
 	same, described := &Content{Binding: s.Binding}, &Content{Binding: s.Binding, Described: true}
 	confirmed := func(at int64) []forge.Status {
 		return []forge.Status{
@@ -92,15 +95,15 @@ func TestWhatAnApprovalIsOf(t *testing.T) {
 		seen    Witnessed
 		accepts bool
 	}{
-		{"this content", Witnessed{approval, same, &forge.Shifts{}, nil}, true},
-		{"other content", Witnessed{approval, &Content{Binding: record.Binding{Change: "other"}}, &forge.Shifts{}, nil}, false},
-		{"a commit that is gone", Witnessed{approval, nil, nil, nil}, false},
-		{"shifts that were not read", Witnessed{approval, same, nil, nil}, false},
-		{"a base that moved since", Witnessed{approval, same, &forge.Shifts{Base: minute(6)}, nil}, false},
-		{"that, confirmed by the Action", Witnessed{approval, same, &forge.Shifts{Base: minute(6)}, confirmed(5)}, true},
-		{"that, confirmed only before the review", Witnessed{approval, same, &forge.Shifts{Base: minute(6)}, confirmed(4)}, false},
-		{"a description that is no brief", Witnessed{approval, same, &forge.Shifts{Description: minute(6)}, nil}, true},
-		{"a description that is the brief", Witnessed{approval, described, &forge.Shifts{Description: minute(6)}, nil}, false},
+		{"this content", review(same, &forge.Shifts{}, nil), true},
+		{"other content", review(&Content{Binding: record.Binding{Change: "other"}}, &forge.Shifts{}, nil), false},
+		{"a commit that is gone", review(nil, nil, nil), false},
+		{"shifts that were not read", review(same, nil, nil), false},
+		{"a base that moved since", review(same, &forge.Shifts{Base: minute(6)}, nil), false},
+		{"that, confirmed by the Action", review(same, &forge.Shifts{Base: minute(6)}, confirmed(5)), true},
+		{"that, confirmed only before the review", review(same, &forge.Shifts{Base: minute(6)}, confirmed(4)), false},
+		{"a description that is no brief", review(same, &forge.Shifts{Description: minute(6)}, nil), true},
+		{"a description that is the brief", review(described, &forge.Shifts{Description: minute(6)}, nil), false},
 		{"this seal", command(seal), true},
 		{"another seal", command("other"), false},
 	} {
