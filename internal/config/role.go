@@ -15,6 +15,7 @@ type Role struct {
 	Model  string        `toml:"model" doc:"Model to ask for. The vendor's own choice by default."`
 	Budget
 	Writable    []string  `toml:"writable" doc:"Absolute or ~/ paths that a confined vendor may write, beside its workspace and the usual caches."`
+	FollowsUp   bool      `toml:"follows_up" doc:"After its first review of a loop, give this reviewer only what changed since, and its own findings."`
 	When        Condition `toml:"when" doc:"Brief fields that call for this extra review or variant, such as { Difficulty = \"high\" }."`
 	FromAttempt int       `toml:"from_attempt" doc:"First attempt that a variant applies to."`
 	Variants    []Role    `toml:"variants" doc:"Keys that replace the role's own while their when and from_attempt hold. A later one wins."`
@@ -93,6 +94,7 @@ func (r Role) with(variant Role) Role {
 		r.Argv = variant.Argv
 	}
 	r.Model = cmp.Or(variant.Model, r.Model)
+	r.FollowsUp = r.FollowsUp || variant.FollowsUp
 	r.Budget = variant.or(r.Budget)
 	r.Writable = slices.Concat(r.Writable, variant.Writable)
 	return r

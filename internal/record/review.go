@@ -66,6 +66,8 @@ type Review struct {
 	Findings []Remark     `json:"findings,omitempty"`
 	// Files lists the change, for a replay, if the attempt does not.
 	Files Change `json:"files,omitempty"`
+	// Since is the earlier change whose review this follows up. It is empty if the whole diff was shown.
+	Since Digest `json:"since,omitempty"`
 }
 
 // Validate implements Record. The reviewer gives every element exactly once;

@@ -49,8 +49,10 @@ type Summary struct {
 	// AtSignoff lists the reviews that the approver does.
 	AtSignoff []Role    `json:"reviews_at_signoff,omitempty"`
 	Findings  []Finding `json:"findings,omitempty"`
-	Waivers   []Waiver  `json:"waivers,omitempty"`
-	Outcome   *Outcome  `json:"outcome,omitempty"`
+	// Dropped has the findings of earlier content that their sources do not raise on this.
+	Dropped []Finding `json:"dropped,omitempty"`
+	Waivers []Waiver  `json:"waivers,omitempty"`
+	Outcome *Outcome  `json:"outcome,omitempty"`
 	// EvidenceOnly marks a summary that reports no outcome, waiver or clearance, whatever was decided.
 	EvidenceOnly bool `json:"evidence_only,omitempty"`
 }
@@ -64,4 +66,6 @@ func (s *Summary) LeaveOutDecisions() {
 }
 
 // Validate implements Record.
-func (s *Summary) Validate() error { return errors.Join(s.validate(), validateFindings(s.Findings)) }
+func (s *Summary) Validate() error {
+	return errors.Join(s.validate(), validateFindings(s.Findings), validateFindings(s.Dropped))
+}

@@ -131,6 +131,15 @@ func (s *summary) findings() {
 	if slices.ContainsFunc(s.Summary.Findings, record.Finding.Blocks) {
 		s.block("Clear a finding with `git pdca clear ID --reason WHY`. Editing this file decides nothing.")
 	}
+	if len(s.Summary.Dropped) == 0 {
+		return
+	}
+	s.block("Raised on earlier content, and not on this:")
+	var dropped []string
+	for _, f := range s.Summary.Dropped {
+		dropped = append(dropped, finding(f))
+	}
+	s.list(dropped, "")
 }
 
 func (s *summary) proof() {

@@ -18,6 +18,9 @@ func (s *summary) reviews() {
 		if s.Attempt != nil && r.Role != record.PlanReviewer {
 			text += independence(s.Attempt.Author, r.Author)
 		}
+		if r.Since != "" {
+			text += " It was shown what changed since its last review, and its findings of then."
+		}
 		if len(r.Confinement) > 0 {
 			text += " Confined by " + codes(r.Confinement) + "."
 		}

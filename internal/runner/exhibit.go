@@ -47,6 +47,8 @@ type Exhibit struct {
 	repo *gitstate.Repo
 	// base and head are the trees that the reviewer gets.
 	base, head record.ObjectID
+	// followUp is nil for a first review.
+	followUp *followUp
 	// These three become the Workspace's.
 	hidden, readable, unapproved []string
 }
@@ -242,7 +244,11 @@ func (x *Exhibit) Open(ctx context.Context) (*Workspace, error) {
 	if x.base == x.head && len(x.Withheld) == 0 {
 		return w, nil
 	}
-	patch, err := t.Patch(ctx, maxDiff)
+	from := x.base
+	if x.followUp != nil {
+		from = x.followUp.seen
+	}
+	patch, err := t.Patch(ctx, from, maxDiff)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("make the review's diff: %w", err), t.Release())
 	}
@@ -255,6 +261,9 @@ func (x *Exhibit) diffInput(patch []byte) roles.Input {
 	const file = "change.diff"
 	text := "This checkout is a throwaway copy: HEAD has the change, and the branch base does not. " +
 		"The diff is also in " + roles.InputDir + "/" + file + ".\n"
+	if x.followUp != nil {
+		text += x.followUp.instructions()
+	}
 	if len(x.Withheld) > 0 {
 		text += fmt.Sprintf("The change also edits %d files that could steer you. "+
 			"They are withheld, and a person reviews them.\n", len(x.Withheld))

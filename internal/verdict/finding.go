@@ -87,8 +87,9 @@ func flakyFinding(row record.GateResult) record.Finding {
 func reviewFindings(reviews []*record.Review) []record.Finding {
 	var findings []record.Finding
 	for _, r := range reviews {
+		keys := remarkKeys{format: r.Format, given: map[string]int{}}
 		add := func(kind record.FindingKind, text, evidence string) {
-			key := string(record.NewFields("remark").Add(string(kind), text, evidence))
+			key := keys.next(kind, text, evidence)
 			finding := record.NewFinding(record.Source("review:"+r.Role), key, kind, text,
 				cmp.Or(evidence, record.ReviewFile(r.Role)))
 			finding.Location = record.LocationIn(evidence)

@@ -14,7 +14,7 @@ func Summary(s *Snapshot) *record.Summary {
 	f := derive(s)
 	summary := &record.Summary{
 		Binding: s.Binding, Replayed: s.Replayed, Basis: f.basis(s.Binding.Change),
-		Loop: s.ID, Target: s.Target, Findings: f.findings,
+		Loop: s.ID, Target: s.Target, Findings: f.findings, Dropped: f.dropped(),
 	}
 	for _, role := range s.Config.Reviewers(s.Brief, s.Change) {
 		if s.Runner(role) == record.Signoff && f.current.Review(role) == nil && !f.needsNoChange() {

@@ -82,12 +82,13 @@ func (t *Throwaway) Reset(ctx context.Context) error {
 	return nil
 }
 
-// Patch returns the change as a unified diff, cut to limit+1 bytes. Call it before anything else has used Dir.
-func (t *Throwaway) Patch(ctx context.Context, limit int) ([]byte, error) {
+// Patch returns a unified diff to the head from a tree of our repository, cut to limit+1 bytes.
+// Call it before anything else has used Dir.
+func (t *Throwaway) Patch(ctx context.Context, from record.ObjectID, limit int) ([]byte, error) {
 	file := t.inStore("patch")
-	git := gitcmd.Git{Dir: t.Dir, Env: proc.UntrustedEnv()}.WithEnv("GIT_DIR=" + filepath.Join(t.Dir, ".git"))
+	git := gitcmd.Git{Dir: t.Dir, Env: proc.UntrustedEnv()}.WithEnv("GIT_DIR="+filepath.Join(t.Dir, ".git"), t.ourObjects())
 	err := git.Run(ctx, "-c", "core.bigFileThreshold="+strconv.Itoa(MaxDiffedFile),
-		"diff-tree", "--patch-with-stat", "--find-renames", "--output="+file, string(t.base), string(t.head))
+		"diff-tree", "--patch-with-stat", "--find-renames", "--output="+file, string(from), string(t.head))
 	if err != nil {
 		return nil, err
 	}
@@ -97,6 +98,11 @@ func (t *Throwaway) Patch(ctx context.Context, limit int) ([]byte, error) {
 	}
 	patch, err := io.ReadAll(io.LimitReader(f, int64(limit)+1))
 	return patch, errors.Join(err, f.Close(), os.Remove(file))
+}
+
+// ourObjects is the variable that lets one git command read our repository's objects.
+func (t *Throwaway) ourObjects() string {
+	return "GIT_ALTERNATE_OBJECT_DIRECTORIES=" + strconv.Quote(filepath.Join(t.repo.CommonDir, "objects"))
 }
 
 func (t *Throwaway) fill(ctx context.Context) error {
@@ -129,10 +135,7 @@ func (t *Throwaway) copyObjects(ctx context.Context) error {
 		revisions += "^" + tree + "\n"
 	}
 	// Git drafts a pack in its object directory, and ours may be on another disk.
-	git := t.repo.Git.WithEnv(
-		"GIT_OBJECT_DIRECTORY="+t.Objects,
-		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(t.repo.CommonDir, "objects")),
-	)
+	git := t.repo.Git.WithEnv("GIT_OBJECT_DIRECTORY="+t.Objects, t.ourObjects())
 	_, err := git.Feed(ctx, revisions, "-c", "pack.useBitmaps=false",
 		"pack-objects", "--revs", "--quiet", "--non-empty", "--window=0", filepath.Join(t.Objects, "pack", "pack"))
 	if err != nil {

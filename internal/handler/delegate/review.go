@@ -14,6 +14,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
+	"github.com/git-pdca/gh-pdca/internal/runner"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
@@ -44,16 +45,23 @@ func Review(ctx context.Context, t *drive.Txn) error {
 		errs = make([]error, len(reviewers))
 		all  sync.WaitGroup
 	)
+	// Exhibits are made first, since a review that comes in moves the branch.
+	exhibits, seen := make([]*runner.Exhibit, len(reviewers)), make([]record.Digest, len(reviewers))
+	for i, role := range reviewers {
+		if exhibits[i], seen[i], err = exhibitFor(ctx, v, role, shown); err != nil {
+			return err
+		}
+	}
 	for i, role := range reviewers {
 		keep := func(answer roles.Review, by record.Author) (record.Files, error) {
 			review := answer.Record(role, by, v.Snapshot.Binding)
-			review.Files = v.Snapshot.UnlistedFiles()
+			review.Files, review.Since = v.Snapshot.UnlistedFiles(), seen[i]
 			if len(shown.Withheld) > 0 && role == leadReviewer(v.Snapshot) {
 				review.Findings = append(review.Findings, withheldRemark(shown.Withheld))
 			}
 			return oneFile(record.ReviewFile(role), review)
 		}
-		all.Go(func() { _, errs[i] = ask(ctx, rec, shown, Question[roles.Review]{Role: role, Keep: keep}) })
+		all.Go(func() { _, errs[i] = ask(ctx, rec, exhibits[i], Question[roles.Review]{Role: role, Keep: keep}) })
 	}
 	all.Wait()
 	// The worst comes first, because it decides the exit code.
