@@ -25,7 +25,11 @@ func rejection(i int) record.Files {
 		return nil
 	}
 	random, files := rand.New(rand.NewPCG(1, uint64(i))), record.Files{}
-	carried := &record.CarryForward{Binding: record.Binding{Change: record.Change{}.Digest()}, Iteration: 1, Token: record.TokenIterateDo}
+	carried := &record.CarryForward{
+		Binding:   record.Binding{Change: record.Change{}.Digest()},
+		Iteration: 1,
+		Token:     record.TokenIterateDo,
+	}
 	for j := range 3 {
 		var text string
 		for range 16 {
@@ -44,7 +48,10 @@ func rejection(i int) record.Files {
 
 func extensions(b *bench) {
 	r := b.repo("extensions", oneGate, func(r *repo) {
-		r.commit("pdca_ext/paths.star", "def check(loop):\n  for path in loop.paths:\n    if match(path, 'db/**'): hold(path)\n")
+		r.commit(
+			"pdca_ext/paths.star",
+			"def check(loop):\n  for path in loop.paths:\n    if match(path, 'db/**'): hold(path)\n",
+		)
 		r.asClone()
 		r.accept("fix")
 	})

@@ -53,7 +53,10 @@ func actionCost(b *bench) {
 
 	var lives [pulls][]actiontest.Cost
 	for i := range lives {
-		pull := origin.OpenPull("author", forge.NewPull{Title: "Fix", Head: fmt.Sprint("work-", i), Base: "main", Body: description})
+		pull := origin.OpenPull(
+			"author",
+			forge.NewPull{Title: "Fix", Head: fmt.Sprint("work-", i), Base: "main", Body: description},
+		)
 		lives[i] = must(runner.Life(pull))
 	}
 	for step, worst := range lives[0] {
@@ -63,7 +66,8 @@ func actionCost(b *bench) {
 		}
 		slices.Sort(took)
 		b.limit("The Action's own time for "+worst.What+", all jobs", took[pulls/2].Seconds(), 1, "s")
-		b.limit("The Action's API calls for "+worst.What+", all jobs", float64(worst.Calls), actiontest.MaxCalls, "calls")
+		b.limit("The Action's API calls for "+worst.What+", all jobs", float64(worst.Calls), actiontest.MaxCalls,
+			"calls")
 	}
 }
 

@@ -52,7 +52,9 @@ func (b *bench) sized(name string, n size) *repo {
 			signers := must(os.ReadFile(filepath.Join(r.top, record.FileSigners)))
 			for i := range n.landed {
 				if i%(n.landed/signerChanges) == 0 {
-					signers = append(signers, sign.Signer{Name: fmt.Sprint("signer-", i), Key: key.PublicKey()}.Line()...)
+					signers = append(
+						signers,
+						sign.Signer{Name: fmt.Sprint("signer-", i), Key: key.PublicKey()}.Line()...)
 					commit("main", "", record.Files{record.FileSigners: signers})
 				}
 				commit("main", "", acceptedLoop(key, i))
@@ -80,7 +82,10 @@ func (b *bench) sized(name string, n size) *repo {
 func acceptedLoop(key ssh.Signer, i int) record.Files {
 	id := record.LoopID(fmt.Sprintf("fix-%05d", i)).PRLoop()
 	files, brief, err := newloop.Request{ID: id, Values: []intake.Value{
-		{Field: record.FieldDefect, Text: fmt.Sprintf("Request %d times out when the cache is cold and two callers race to fill it", i)},
+		{
+			Field: record.FieldDefect,
+			Text:  fmt.Sprintf("Request %d times out when the cache is cold and two callers race to fill it", i),
+		},
 		{Field: record.FieldSuccess, Text: "Both callers get an answer, and the cache is filled once"},
 		{Field: record.FieldScope, Text: "The cache's fill path only"},
 	}}.Bundle("main")
@@ -89,13 +94,34 @@ func acceptedLoop(key ssh.Signer, i int) record.Files {
 	change := record.Change{{Path: file, NewMode: record.ModeFile, New: gitstate.BlobID(code)}}
 	binding, gate := record.Binding{Change: change.Digest(), Brief: brief.Blob}, config.NewGate("test", "true")
 	s := &verdict.Snapshot{
-		ID: id, Graph: record.PRLoop, Config: config.Default(), Brief: brief, Target: "main", Change: change, Binding: binding,
-		Tree: change.Digest(), Gates: []verdict.Gate{{Gate: gate, Digest: gate.Definition()}}, Subject: verdict.OpenLoop, Signatures: []verdict.Signature{{Valid: true}},
+		ID:         id,
+		Graph:      record.PRLoop,
+		Config:     config.Default(),
+		Brief:      brief,
+		Target:     "main",
+		Change:     change,
+		Binding:    binding,
+		Tree:       change.Digest(),
+		Gates:      []verdict.Gate{{Gate: gate, Digest: gate.Definition()}},
+		Subject:    verdict.OpenLoop,
+		Signatures: []verdict.Signature{{Valid: true}},
 		Bundle: &record.Bundle{
-			Attempt: &record.Attempt{Binding: binding, Author: record.Author{Runner: record.Manual, By: "dev@example.com"}, Files: change},
-			Gates: &record.Gates{Rows: []record.GateResult{{
-				ID: gate.ID, Tier: gate.Tier, Gating: true, Cmd: gate.Cmd, Definition: gate.Definition(), Tree: change.Digest(), Result: record.Pass,
-			}}},
+			Attempt: &record.Attempt{
+				Binding: binding,
+				Author:  record.Author{Runner: record.Manual, By: "dev@example.com"},
+				Files:   change,
+			},
+			Gates: &record.Gates{Rows: []record.GateResult{
+				{
+					ID:         gate.ID,
+					Tier:       gate.Tier,
+					Gating:     true,
+					Cmd:        gate.Cmd,
+					Definition: gate.Definition(),
+					Tree:       change.Digest(),
+					Result:     record.Pass,
+				},
+			}},
 		},
 	}
 	accept := verdict.Draft(record.KindSignoff, s)

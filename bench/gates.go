@@ -28,8 +28,16 @@ func parallelGates(b *bench) {
 	command, binary := b.lefthook()
 	const job = " run check --no-auto-install"
 	lefthook, bare := r.median(timing{cmd: command + job, runs: 10}), r.median(timing{cmd: binary + job, runs: 10})
-	first := r.median(timing{cmd: "git-pdca gates", prepare: "sh -c 'git reset -q --hard built && rm -rf .git/pdca/gates'", runs: 10})
-	b.ratio("8 parallel gates of `sleep 0.5`, run and recorded", first, "npm's `lefthook` "+lefthookVersion, lefthook, 1.05)
+	first := r.median(
+		timing{cmd: "git-pdca gates", prepare: "sh -c 'git reset -q --hard built && rm -rf .git/pdca/gates'", runs: 10},
+	)
+	b.ratio(
+		"8 parallel gates of `sleep 0.5`, run and recorded",
+		first,
+		"npm's `lefthook` "+lefthookVersion,
+		lefthook,
+		1.05,
+	)
 	b.ratio("The same run", first, "lefthook's bare binary", bare, 0)
 	b.ratio("The same gates again", r.median(timing{cmd: "git-pdca gates"}), "lefthook's bare binary", bare, 0.05)
 }
@@ -38,7 +46,22 @@ func parallelGates(b *bench) {
 func (b *bench) lefthook() (command, binary string) {
 	dir := filepath.Join(b.dir, "lefthook")
 	check(os.MkdirAll(dir, 0o777))
-	must(proc.Output(context.Background(), proc.Cmd{Argv: []string{"npm", "install", "--prefix", dir, "--ignore-scripts", "--no-audit", "lefthook@" + lefthookVersion}}))
+	must(
+		proc.Output(
+			context.Background(),
+			proc.Cmd{
+				Argv: []string{
+					"npm",
+					"install",
+					"--prefix",
+					dir,
+					"--ignore-scripts",
+					"--no-audit",
+					"lefthook@" + lefthookVersion,
+				},
+			},
+		),
+	)
 	modules := filepath.Join(dir, "node_modules")
 	command = must(proc.LookPath("node")) + " " + filepath.Join(modules, ".bin", "lefthook")
 	return command, must(filepath.Glob(filepath.Join(modules, "lefthook-*", "bin", "lefthook")))[0]

@@ -28,7 +28,11 @@ var loopRows = []row{
 	{name: "init", args: "--yes"},
 	{name: "doctor"},
 	{name: "signers list"},
-	{name: "signers add", args: "../other.pub", before: "[ -e ../other ] || ssh-keygen -q -t ed25519 -N '' -f ../other"},
+	{
+		name:   "signers add",
+		args:   "../other.pub",
+		before: "[ -e ../other ] || ssh-keygen -q -t ed25519 -N '' -f ../other",
+	},
 	{name: "hooks install", before: "git-pdca hooks uninstall"},
 	{name: "hooks uninstall", before: "git-pdca hooks install"},
 	{name: "start", args: "new" + brief, before: onMain},
@@ -46,7 +50,11 @@ var loopRows = []row{
 }
 
 var steeringRows = []row{
-	{name: "clear", args: "--all --reason Seen", before: "echo >>pdca.toml && git commit -qam Edit && { git-pdca next; [ $? = 8 ]; }"},
+	{
+		name:   "clear",
+		args:   "--all --reason Seen",
+		before: "echo >>pdca.toml && git commit -qam Edit && { git-pdca next; [ $? = 8 ]; }",
+	},
 	{name: "split", args: "--accept --from ../split.md", before: built + ` && for child in One Two; do
 		printf '## %s\n- Defect: a\n- Success criterion: b\n- Scope: c\n' $child; done >../split.md`},
 	{name: "revert", args: "fix-00500 --reason Wrong"},
@@ -67,12 +75,19 @@ var actRows = []row{
 	{name: "act record", args: "$signal --change Lint"},
 	{name: "act reviewed"},
 	{name: "act propose", args: "lint --signal $signal"},
-	{name: "act accept", args: "lint", before: "git-pdca act propose lint --signal $signal && cd docs/design/proposals && sed 's/^<!--.*/Lint./' lint.md >new && mv new lint.md"},
-	{name: "act suggest", before: onMain + ` && cat >>pdca.toml <<'END' && git commit -qam Bind && git update-ref refs/remotes/origin/main main
+	{
+		name:   "act accept",
+		args:   "lint",
+		before: "git-pdca act propose lint --signal $signal && cd docs/design/proposals && sed 's/^<!--.*/Lint./' lint.md >new && mv new lint.md",
+	},
+	{
+		name: "act suggest",
+		before: onMain + ` && cat >>pdca.toml <<'END' && git commit -qam Bind && git update-ref refs/remotes/origin/main main
 [roles.act]
 runner = "command"
 argv = ["sh", "-c", '''echo '{"proposals": []}' >$PDCA_OUTPUT''']
-END`},
+END`,
+	},
 }
 
 // grow times each row in the medium repository and in the large one, which is

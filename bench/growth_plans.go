@@ -24,7 +24,13 @@ func growthOfPlans(b *bench) {
 		{name: "handoff", args: "p", before: emit},
 		{name: "handoff", note: " to another controller", args: "foreign --exec-mode subagent"},
 	} {
-		b.ratio(fmt.Sprintf("`%s`%s, %d tasks", c.name, c.note, 10*few), large.timeRow(c, nil), fmt.Sprint(few, " tasks"), small.timeRow(c, nil), linear)
+		b.ratio(
+			fmt.Sprintf("`%s`%s, %d tasks", c.name, c.note, 10*few),
+			large.timeRow(c, nil),
+			fmt.Sprint(few, " tasks"),
+			small.timeRow(c, nil),
+			linear,
+		)
 	}
 }
 
@@ -35,12 +41,16 @@ func (b *bench) planned(tasks int) *repo {
 		file := func(n int) string { return fmt.Sprintf("src/%d/%d.txt", n/100, n) }
 		var sections, waves strings.Builder
 		for n := 1; n <= tasks; n++ {
-			fmt.Fprintf(&sections, "### Task %d: Part %[1]d\n\nAdd a file.\n\nFiles: %s\nAcceptance: true\n\n", n, file(n))
+			fmt.Fprintf(&sections, "### Task %d: Part %[1]d\n\nAdd a file.\n\nFiles: %s\nAcceptance: true\n\n", n,
+				file(n))
 			if n%10 == 0 {
 				fmt.Fprintf(&waves, "| %d | %d-%d |\n", n/10, n-9, n)
 			}
 		}
-		r.commit(record.DirPlans+"/p.md", sections.String()+"## Wave Plan\n\n| Wave | Tasks |\n| --- | --- |\n"+waves.String())
+		r.commit(
+			record.DirPlans+"/p.md",
+			sections.String()+"## Wave Plan\n\n| Wave | Tasks |\n| --- | --- |\n"+waves.String(),
+		)
 		r.pdca(0, "plan", "emit", "p", "--slug", "foreign", "--direction", "Use subagent dispatch")
 		r.run("git", "add", record.DirPlans)
 		r.run("git", "commit", "-q", "-m", "Plan")

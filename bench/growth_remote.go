@@ -29,11 +29,15 @@ func growthOnGitHub(b *bench) {
 		origins++
 		origin := hub.NewRepo(fmt.Sprint("acme/app-", origins))
 		// Borrowing the objects saves pushing them all for every run.
-		check(os.WriteFile(filepath.Join(origin.Dir, "objects", "info", "alternates"), []byte(filepath.Join(r.top, ".git", "objects")), 0o666))
+		check(
+			os.WriteFile(filepath.Join(origin.Dir, "objects", "info", "alternates"),
+				[]byte(filepath.Join(r.top, ".git", "objects")), 0o666),
+		)
 		for _, branch := range []string{"main", "topic-1", record.LedgerBranch} {
 			origin.Git("update-ref", "refs/heads/"+branch, r.run("git", "rev-parse", branch))
 		}
-		origin.OpenPull("author", forge.NewPull{Title: "Topic", Head: "topic-1", Base: "main"}).CommentOnDiff("ann", "src/topic.txt", 1, "This leaks the file handle")
+		origin.OpenPull("author", forge.NewPull{Title: "Topic", Head: "topic-1", Base: "main"}).
+			CommentOnDiff("ann", "src/topic.txt", 1, "This leaks the file handle")
 		r.run("git", "remote", "add", "origin", origin.Remote("acme"))
 	})
 }
@@ -74,7 +78,9 @@ func serveRequest(r *repo) (took time.Duration) {
 	r.talk("serve --json", func(_ io.Writer, stdout *json.Decoder) {
 		var server struct{ URL, Token string }
 		check(stdout.Decode(&server))
-		request := must(http.NewRequestWithContext(context.Background(), http.MethodGet, server.URL+"/api/v1/loops", nil))
+		request := must(
+			http.NewRequestWithContext(context.Background(), http.MethodGet, server.URL+"/api/v1/loops", nil),
+		)
 		request.Header.Set("Authorization", "Bearer "+server.Token)
 		took = timeRequest(func() (reply output.Result) {
 			response, err := http.DefaultClient.Do(request)
@@ -99,9 +105,14 @@ func mcpCall(r *repo) (took time.Duration) {
 			check(stdout.Decode(&reply))
 			return reply.Result.StructuredContent
 		}
-		call("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`)
+		call(
+			"initialize",
+			`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"bench","version":"1"}}`,
+		)
 		must(fmt.Fprintln(stdin, `{"jsonrpc":"2.0","method":"notifications/initialized"}`))
-		took = timeRequest(func() output.Result { return call("tools/call", `{"name":"status","arguments":{"loop":"fix"}}`) })
+		took = timeRequest(
+			func() output.Result { return call("tools/call", `{"name":"status","arguments":{"loop":"fix"}}`) },
+		)
 	})
 	return took
 }

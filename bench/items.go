@@ -27,11 +27,19 @@ func workItems(b *bench) {
 	r.run("git", "switch", "-q", "-C", "reopened")
 	for i := range 100 {
 		id := itemName(i)
-		r.write("docs/specs/"+id+"/"+record.FileTasks, document(id, record.DocumentNamed(record.FileTasks))+"- [ ] 99. One more\n")
+		r.write(
+			"docs/specs/"+id+"/"+record.FileTasks,
+			document(id, record.DocumentNamed(record.FileTasks))+"- [ ] 99. One more\n",
+		)
 	}
 	r.run("git", "commit", "-q", "-a", "-m", "Reopen")
 	r.run("git", "update-ref", "refs/remotes/origin/main", "HEAD")
-	r.compare("`check --all`, 100 unfinished work items, warm", timing{cmd: "git-pdca check --all", exit: 8}, revParse, 100)
+	r.compare(
+		"`check --all`, 100 unfinished work items, warm",
+		timing{cmd: "git-pdca check --all", exit: 8},
+		revParse,
+		100,
+	)
 	r.run("git", "switch", "-q", "main")
 	r.asClone()
 }
@@ -78,9 +86,25 @@ func document(id string, kind *record.Document) string {
 		for n := 1; text.Len() < documentSize*(i+1)/len(kind.Headings); n++ {
 			detail := record.NewFields("bench").Add(text.String()).Digest()
 			if kind.Names[0] == record.FileTasks {
-				fmt.Fprintf(&text, "- [x] %d. Build part %d of %s\n  - Change `src/%.20s.go`, and the callers that\n    assume that %.40s is set.\n  - _Depends on:_ 1–%d\n", n, n, id, detail, detail[20:], max(n-1, 1))
+				fmt.Fprintf(
+					&text,
+					"- [x] %d. Build part %d of %s\n  - Change `src/%.20s.go`, and the callers that\n    assume that %.40s is set.\n  - _Depends on:_ 1–%d\n",
+					n,
+					n,
+					id,
+					detail,
+					detail[20:],
+					max(n-1, 1),
+				)
 			} else {
-				fmt.Fprintf(&text, "### Part %d\n\nWhen a request for %s comes in, `%.20s` checks it against\nthe cache, and only then asks %.40s for the rest.\n\n- It answers within a second.\n- It logs the cause of any refusal.\n\n", n, id, detail, detail[20:])
+				fmt.Fprintf(
+					&text,
+					"### Part %d\n\nWhen a request for %s comes in, `%.20s` checks it against\nthe cache, and only then asks %.40s for the rest.\n\n- It answers within a second.\n- It logs the cause of any refusal.\n\n",
+					n,
+					id,
+					detail,
+					detail[20:],
+				)
 			}
 		}
 	}

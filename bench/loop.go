@@ -28,6 +28,8 @@ func listing(b *bench) {
 }
 
 func noisyGate(b *bench) {
-	r := b.repo("noisy", "[[gates.checks]]\nid = \"noisy\"\ncmd = \"yes 'a line of test output' | head -c 200000000\"\n", func(*repo) {})
+	r := b.repo("noisy",
+		"[[gates.checks]]\nid = \"noisy\"\ncmd = \"yes 'a line of test output' | head -c 200000000\"\n",
+		func(*repo) {})
 	b.limit("Peak memory under a gate that prints 200 MB", r.peakMB("gates", "--no-cache"), 50, "MB")
 }

@@ -71,7 +71,16 @@ func run() int {
 func (b *bench) build(pkg string) {
 	linked, installed := filepath.Join(b.dir, "linked"), filepath.Join(b.bin, path.Base(pkg))
 	must(proc.Output(context.Background(), proc.Cmd{
-		Argv: []string{"go", "build", "-trimpath", "-ldflags=-s -w", "-o", linked, pkg}, Env: append(os.Environ(), "CGO_ENABLED=0"),
+		Argv: []string{
+			"go",
+			"build",
+			"-trimpath",
+			"-ldflags=-s -w",
+			"-o",
+			linked,
+			pkg,
+		},
+		Env: append(os.Environ(), "CGO_ENABLED=0"),
 	}))
 	check(os.RemoveAll(installed))
 	check(os.WriteFile(installed, must(os.ReadFile(linked)), 0o777))

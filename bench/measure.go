@@ -44,7 +44,16 @@ type timing struct {
 func (r *repo) median(t timing) time.Duration {
 	out := filepath.Join(r.dir, "hyperfine.json")
 	run := func(runs int) (time.Duration, []int) {
-		args := []string{must(proc.LookPath("hyperfine")), "-N", "-i", "--style=none", "--export-json", out, "--runs", strconv.Itoa(runs)}
+		args := []string{
+			must(proc.LookPath("hyperfine")),
+			"-N",
+			"-i",
+			"--style=none",
+			"--export-json",
+			out,
+			"--runs",
+			strconv.Itoa(runs),
+		}
 		if t.prepare != "" {
 			args = append(args, "--prepare", t.prepare)
 		}
@@ -79,7 +88,8 @@ func (r *repo) compare(work string, t timing, yardstick string, target float64) 
 // ratio reports one time against another.
 func (b *bench) ratio(work string, took time.Duration, yardstick string, base time.Duration, target float64) {
 	ratio := float64(took) / float64(base)
-	fmt.Printf("| %s | %s | %s, %s | %.2f | %s |\n", work, round(took), yardstick, round(base), ratio, b.verdict(ratio, target, ""))
+	fmt.Printf("| %s | %s | %s, %s | %.2f | %s |\n", work, round(took), yardstick, round(base), ratio,
+		b.verdict(ratio, target, ""))
 }
 
 // limit reports a figure that has a bound of its own.
@@ -111,7 +121,12 @@ func (r *repo) peakMB(args ...string) float64 { return r.peakMBExiting(0, args..
 // peakMBExiting is peakMB for a command that must exit with code.
 func (r *repo) peakMBExiting(code int, args ...string) float64 {
 	exit := must(proc.Supervise(context.Background(), proc.Job{
-		Cmd: r.command(append([]string{"git-pdca"}, args...)), Stdout: io.Discard, Stderr: os.Stderr, Timeout: 10 * time.Minute,
+		Cmd: r.command(
+			append([]string{"git-pdca"}, args...),
+		),
+		Stdout:  io.Discard,
+		Stderr:  os.Stderr,
+		Timeout: 10 * time.Minute,
 	}))
 	if exit.Code != code {
 		panic(fmt.Sprintf("git pdca %v exited %d", args, exit.Code))

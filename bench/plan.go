@@ -36,11 +36,22 @@ func planCases(b *bench) {
 	}
 	for _, waves := range shapes {
 		slices.Sort(took[waves])
-		b.ratio(fmt.Sprintf("`run`: 40 one-second tasks, %d to a wave, on 8 lanes", 40/waves), took[waves][1], "the ideal schedule", 5*time.Second, 1.3)
+		b.ratio(
+			fmt.Sprintf("`run`: 40 one-second tasks, %d to a wave, on 8 lanes", 40/waves),
+			took[waves][1],
+			"the ideal schedule",
+			5*time.Second,
+			1.3,
+		)
 	}
 
 	r.write(record.PlanFile("large"), planOf("large", 10_000, 100))
-	b.limit("`waves --plan`: 10,000 tasks in 100 waves", r.median(timing{cmd: "git-pdca waves --plan large"}).Seconds(), 1, "s")
+	b.limit(
+		"`waves --plan`: 10,000 tasks in 100 waves",
+		r.median(timing{cmd: "git-pdca waves --plan large"}).Seconds(),
+		1,
+		"s",
+	)
 
 	loops := b.repo("many-loops", "", func(r *repo) {
 		r.load(func(commit func(branch, from string, files record.Files)) {
@@ -48,7 +59,8 @@ func planCases(b *bench) {
 				l := linked(i)
 				brief := "- Defect: It is broken\n- Success criterion: It works\n- Scope: This only\n"
 				if i > 0 {
-					brief += fmt.Sprintf("- Depends on: %s, %s\n- Conflicts with: %s\n", l.Needs[0], l.Needs[1], l.Conflicts[0])
+					brief += fmt.Sprintf("- Depends on: %s, %s\n- Conflicts with: %s\n", l.Needs[0], l.Needs[1],
+						l.Conflicts[0])
 				}
 				bundle, _, err := newloop.Request{ID: l.ID, Brief: []byte(brief)}.Bundle("main")
 				check(err)
@@ -61,7 +73,12 @@ func planCases(b *bench) {
 		})
 		r.run("git", "gc", "-q")
 	})
-	loops.compare("`waves`: reading 10,000 open loops, each from its own branch", timing{cmd: "git-pdca waves"}, "git log --branches --name-only --format=%H", 0)
+	loops.compare(
+		"`waves`: reading 10,000 open loops, each from its own branch",
+		timing{cmd: "git-pdca waves"},
+		"git log --branches --name-only --format=%H",
+		0,
+	)
 	loops.run("rm", "-rf", ".git/pdca/cache")
 	b.limit("Peak memory of `queue` over those, cold", loops.peakMB("queue"), 200, "MB")
 	b.limit("Scheduling those 10,000 loops", scheduleAll().Seconds(), 1, "s")
@@ -75,7 +92,11 @@ func linked(n int) schedule.Loop {
 	if n == 0 {
 		return schedule.Loop{ID: id(n)}
 	}
-	return schedule.Loop{ID: id(n), Needs: []record.LoopID{id(n / 2), id(n * 9 / 10)}, Conflicts: []record.LoopID{id(n * 7919 % manyLoops)}}
+	return schedule.Loop{
+		ID:        id(n),
+		Needs:     []record.LoopID{id(n / 2), id(n * 9 / 10)},
+		Conflicts: []record.LoopID{id(n * 7919 % manyLoops)},
+	}
 }
 
 // scheduleAll times ordering the loops and handing each one out.

@@ -57,8 +57,11 @@ func randomPlan(random *rand.Rand, tasks, lanes int) (plan string, bound time.Du
 		length := time.Duration(seconds) * time.Second
 		earliestEnd[i] += length
 		work += length
-		lines = append(lines, fmt.Sprintf(`{"type":"task","id":"t%d","wave":%d,"desc":"Take %d seconds.","depends_on":%s}`,
-			i, waves[i], seconds, must(json.Marshal(needs))))
+		lines = append(
+			lines,
+			fmt.Sprintf(`{"type":"task","id":"t%d","wave":%d,"desc":"Take %d seconds.","depends_on":%s}`,
+				i, waves[i], seconds, must(json.Marshal(needs))),
+		)
 	}
 	return strings.Join(lines, "\n") + "\n", max(slices.Max(earliestEnd), work/time.Duration(lanes))
 }

@@ -113,7 +113,8 @@ func (r *repo) load(fill func(commit func(branch, from string, files record.File
 	var stream bytes.Buffer
 	begun := map[string]bool{}
 	fill(func(branch, from string, files record.Files) {
-		fmt.Fprintf(&stream, "commit refs/heads/%s\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 4\nAdd\n", branch)
+		fmt.Fprintf(&stream, "commit refs/heads/%s\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 4\nAdd\n",
+			branch)
 		if !begun[branch] && from != "" {
 			fmt.Fprintf(&stream, "from %s\n", from)
 		}

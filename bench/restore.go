@@ -46,7 +46,9 @@ func (r *repo) remember() (restore func()) {
 		}
 		return all
 	}
-	was, branch, config := refs(), r.run("git", "branch", "--show-current"), must(os.ReadFile(filepath.Join(r.top, ".git", "config")))
+	was, branch, config := refs(), r.run("git", "branch", "--show-current"), must(
+		os.ReadFile(filepath.Join(r.top, ".git", "config")),
+	)
 	return func() {
 		r.write(".git/config", string(config))
 		check(os.RemoveAll(filepath.Join(r.top, ".git", "hooks")))

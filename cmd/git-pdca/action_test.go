@@ -41,7 +41,11 @@ func workflowsOf(ts *testscript.TestScript) *workflows {
 
 func scriptRunner(ts *testscript.TestScript) actiontest.Runner {
 	programs, _, _ := strings.Cut(ts.Getenv("PATH"), string(os.PathListSeparator))
-	runner := actiontest.Runner{Repo: githubtest.ScriptRepo(ts), Program: filepath.Join(programs, "pdca-action"), Dir: ts.Getenv("TMPDIR")}
+	runner := actiontest.Runner{
+		Repo:    githubtest.ScriptRepo(ts),
+		Program: filepath.Join(programs, "pdca-action"),
+		Dir:     ts.Getenv("TMPDIR"),
+	}
 	for _, name := range []string{"PATH", "HOME", "WORK", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES", "GOCOVERDIR", "GORACE"} {
 		runner.Env = append(runner.Env, name+"="+ts.Getenv(name))
 	}

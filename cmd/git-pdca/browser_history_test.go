@@ -30,10 +30,13 @@ func scriptHistory(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	const span = 12 * 7 * 24 * time.Hour
 	random, start := rand.New(rand.NewPCG(1, 2)), time.Now().UTC().Truncate(time.Hour).Add(-span)
-	stream := bytes.NewBufferString("commit refs/heads/history\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 8\nHistory\nfrom refs/heads/main\n")
+	stream := bytes.NewBufferString(
+		"commit refs/heads/history\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 8\nHistory\nfrom refs/heads/main\n",
+	)
 	for i := range n {
 		progress := float64(i) / float64(n)
-		id, files, err := madeUpLoop(key, random, i, start.Add(time.Duration(progress*float64(span))).Truncate(time.Second), 0.55-0.35*progress)
+		id, files, err := madeUpLoop(key, random, i,
+			start.Add(time.Duration(progress*float64(span))).Truncate(time.Second), 0.55-0.35*progress)
 		ts.Check(err)
 		for name, data := range files {
 			fmt.Fprintf(stream, "M 100644 inline %s/%s\ndata %d\n%s\n", id.Dir("docs/specs"), name, len(data), data)
@@ -45,41 +48,80 @@ func scriptHistory(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // madeUpLoop returns an accepted loop, each of whose attempts was sent back with some chance.
-func madeUpLoop(key ssh.Signer, random *rand.Rand, i int, at time.Time, chance float64) (record.LoopID, record.Files, error) {
+func madeUpLoop(
+	key ssh.Signer, random *rand.Rand, i int, at time.Time, chance float64,
+) (record.LoopID, record.Files, error) {
 	areas := strings.Fields("cart search invoice export upload session")
-	faults := []string{"The new test passes without the fix", "An error is logged and then dropped", "The change goes beyond the brief's scope", "A migration has no way back"}
+	faults := []string{
+		"The new test passes without the fix",
+		"An error is logged and then dropped",
+		"The change goes beyond the brief's scope",
+		"A migration has no way back",
+	}
 	area := areas[random.IntN(len(areas))]
 	id := record.LoopID(fmt.Sprintf("%s-%d", area, 100+i)).PRLoop()
 	files, brief, err := newloop.Request{ID: id, Values: []intake.Value{
 		{Field: record.FieldDefect, Text: "The " + area + " request times out when the cache is cold"},
-		{Field: record.FieldSuccess, Text: "It answers in a second"}, {Field: record.FieldScope, Text: "The " + area + " package"},
+		{
+			Field: record.FieldSuccess,
+			Text:  "It answers in a second",
+		},
+		{Field: record.FieldScope, Text: "The " + area + " package"},
 	}}.Bundle("main")
 	if err != nil {
 		return id, nil, err
 	}
 	change := record.Change{{Path: area + "/fix.go", NewMode: record.ModeFile, New: brief.Blob}}
 	binding := record.Binding{Change: change.Digest(), Brief: brief.Blob}
-	b := &record.Bundle{Attempt: &record.Attempt{Binding: binding, Author: record.Author{Runner: record.Command}, Files: change}}
-	records := map[string]record.Record{record.FileAttempt: b.Attempt, record.FileGraphState: &record.GraphState{Loop: id, Graph: record.PRLoop, Started: at}}
+	b := &record.Bundle{
+		Attempt: &record.Attempt{Binding: binding, Author: record.Author{Runner: record.Command}, Files: change},
+	}
+	records := map[string]record.Record{
+		record.FileAttempt:    b.Attempt,
+		record.FileGraphState: &record.GraphState{Loop: id, Graph: record.PRLoop, Started: at},
+	}
 	for round := 1; ; round++ {
-		b.Telemetry = b.Telemetry.With(record.Call{Role: record.Builder, Runner: record.Command, Attempt: round, CostUSD: new(0.4 + random.Float64())})
+		b.Telemetry = b.Telemetry.With(
+			record.Call{
+				Role:    record.Builder,
+				Runner:  record.Command,
+				Attempt: round,
+				CostUSD: new(0.4 + random.Float64()),
+			},
+		)
 		if round == 4 || random.Float64() > chance {
 			break
 		}
 		text := faults[min(random.IntN(len(faults)), random.IntN(len(faults)))]
-		rejected := record.Binding{Change: record.NewFields("attempt").Add(strconv.Itoa(round)).Digest(), Brief: brief.Blob}
+		rejected := record.Binding{
+			Change: record.NewFields("attempt").Add(strconv.Itoa(round)).Digest(),
+			Brief:  brief.Blob,
+		}
 		records[record.IterationDir(round)+"/"+record.FileCarryForward] = &record.CarryForward{
-			Binding: rejected, Iteration: round, Token: record.TokenIterateDo, Findings: []record.Finding{record.NewFinding("review:reviewer", text, record.Impl, text, "")},
+			Binding:   rejected,
+			Iteration: round,
+			Token:     record.TokenIterateDo,
+			Findings:  []record.Finding{record.NewFinding("review:reviewer", text, record.Impl, text, "")},
 		}
 	}
 	s := &verdict.Snapshot{
-		ID: id, Graph: record.PRLoop, Config: config.Default(), Brief: brief, Target: "main", Change: change, Binding: binding, Bundle: b,
-		Subject: verdict.OpenLoop, Signatures: []verdict.Signature{{Valid: true}},
+		ID:         id,
+		Graph:      record.PRLoop,
+		Config:     config.Default(),
+		Brief:      brief,
+		Target:     "main",
+		Change:     change,
+		Binding:    binding,
+		Bundle:     b,
+		Subject:    verdict.OpenLoop,
+		Signatures: []verdict.Signature{{Valid: true}},
 	}
 	accept := verdict.Draft(record.KindSignoff, s)
 	accept.Token, accept.Note = record.TokenAccept, record.Note{By: "dev@example.com", At: at}
 	err, b.Decisions = sign.Sign(key, accept), []*record.Decision{accept}
-	records[record.FileTelemetry], records[record.FileSummary], records[record.DecisionFile(1, accept.Kind)] = b.Telemetry, verdict.Summary(s), accept
+	records[record.FileTelemetry], records[record.FileSummary], records[record.DecisionFile(1, accept.Kind)] = b.Telemetry, verdict.Summary(
+		s,
+	), accept
 	for name, r := range records {
 		err = errors.Join(err, files.Put(name, r))
 	}

@@ -75,8 +75,20 @@ func scriptPage(ts *testscript.TestScript, _ bool, args []string) {
 	case "size":
 		width, err := strconv.Atoi(args[1])
 		ts.Check(err)
-		b.call("Emulation.setDeviceMetricsOverride", nil, `{"width": %d, "height": %s, "deviceScaleFactor": 1, "mobile": %t}`, width, args[2], width < 600)
-		b.call("Emulation.setEmulatedMedia", nil, `{"features": [{"name": "prefers-color-scheme", "value": %q}]}`, args[3])
+		b.call(
+			"Emulation.setDeviceMetricsOverride",
+			nil,
+			`{"width": %d, "height": %s, "deviceScaleFactor": 1, "mobile": %t}`,
+			width,
+			args[2],
+			width < 600,
+		)
+		b.call(
+			"Emulation.setEmulatedMedia",
+			nil,
+			`{"features": [{"name": "prefers-color-scheme", "value": %q}]}`,
+			args[3],
+		)
 	case "press":
 		for _, key := range args[1:] {
 			b.press(key)
@@ -97,8 +109,9 @@ func scriptPage(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func (b *browser) start(ts *testscript.TestScript) {
-	cmd := exec.Command("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--hide-scrollbars", "--remote-debugging-pipe", "--user-data-dir="+ts.Getenv("WORK")+"/chromium",
+	cmd := exec.Command("chromium", "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--hide-scrollbars",
+		"--remote-debugging-pipe", "--user-data-dir="+ts.Getenv("WORK")+"/chromium",
 		"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox") // It refuses to start as root otherwise.
@@ -128,7 +141,14 @@ func (b *browser) start(ts *testscript.TestScript) {
 
 func (b *browser) call(method string, result any, params string, args ...any) {
 	b.calls++
-	_, err := fmt.Fprintf(b.in, `{%s"id": %d, "method": %q, "params": %s}`+"\x00", b.session, b.calls, method, fmt.Sprintf(params, args...))
+	_, err := fmt.Fprintf(
+		b.in,
+		`{%s"id": %d, "method": %q, "params": %s}`+"\x00",
+		b.session,
+		b.calls,
+		method,
+		fmt.Sprintf(params, args...),
+	)
 	b.ts.Check(err)
 	b.ts.Check(b.out.SetReadDeadline(time.Now().Add(2 * time.Minute)))
 	for {
@@ -154,7 +174,9 @@ func (b *browser) call(method string, result any, params string, args ...any) {
 			return
 		case m.Method == "Page.javascriptDialogOpening":
 			b.ts.Fatalf("the page opened a dialog: %s", data)
-		case m.Method == "Runtime.exceptionThrown", m.Params.Entry.Level == "error", url != "" && !strings.HasPrefix(url, b.origin) && !strings.HasPrefix(url, "data:"):
+		case m.Method == "Runtime.exceptionThrown",
+			m.Params.Entry.Level == "error",
+			url != "" && !strings.HasPrefix(url, b.origin) && !strings.HasPrefix(url, "data:"):
 			b.faults = append(b.faults, string(data))
 		}
 	}
@@ -164,7 +186,12 @@ func (b *browser) eval(expr string) string {
 	var got struct {
 		Result struct{ Value, Description string }
 	}
-	quoted, err := json.Marshal(fmt.Sprintf(`{ const all = s => [...document.querySelectorAll(s)], text = s => all(s).map(e => e.textContent).join('|'); String(%s) }`, expr))
+	quoted, err := json.Marshal(
+		fmt.Sprintf(
+			`{ const all = s => [...document.querySelectorAll(s)], text = s => all(s).map(e => e.textContent).join('|'); String(%s) }`,
+			expr,
+		),
+	)
 	b.ts.Check(err)
 	b.call("Runtime.evaluate", &got, `{"expression": %s}`, quoted)
 	return got.Result.Value + got.Result.Description
@@ -182,7 +209,14 @@ func (b *browser) await(expr, want string) {
 
 func (b *browser) press(key string) {
 	send := func(key string, code int, text string) {
-		b.call("Input.dispatchKeyEvent", nil, `{"type": "keyDown", "key": %q, "windowsVirtualKeyCode": %d, "text": %q}`, key, code, text)
+		b.call(
+			"Input.dispatchKeyEvent",
+			nil,
+			`{"type": "keyDown", "key": %q, "windowsVirtualKeyCode": %d, "text": %q}`,
+			key,
+			code,
+			text,
+		)
 		b.call("Input.dispatchKeyEvent", nil, `{"type": "keyUp", "key": %q, "windowsVirtualKeyCode": %d}`, key, code)
 	}
 	if code, named := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowDown": 40}[key]; named {

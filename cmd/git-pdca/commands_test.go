@@ -56,7 +56,11 @@ func scriptStart(ts *testscript.TestScript, args []string) {
 	if len(args) == 0 {
 		args = []string{"fix"}
 	}
-	scriptPDCA(ts, slices.Concat([]string{"0", "start"}, args, []string{"--defect", "It is broken", "--success", "It works", "--scope", "This only"}))
+	scriptPDCA(
+		ts,
+		slices.Concat([]string{"0", "start"}, args,
+			[]string{"--defect", "It is broken", "--success", "It works", "--scope", "This only"}),
+	)
 }
 
 // accepted [ID] takes a new loop that adds the file ID.txt as far as COMPLETE.

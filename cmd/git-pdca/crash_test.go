@@ -48,20 +48,32 @@ var crashScenes = []crashScene{
 	{name: "next", config: crashGates, prepare: crashStart, command: "next", exit: 8, outcome: showLoop},
 	{
 		// The user's edit of the brief is all that there is of it.
-		name: "next with an edited brief", config: crashGates, prepare: crashStart + " && printf '\\n## Notes\\n\\n%s\\n' \"$(seq 2000)\" >>$B/brief.md",
-		command: "next", exit: 8, outcome: showLoop + " && cat $B/brief.md",
+		name:    "next with an edited brief",
+		config:  crashGates,
+		prepare: crashStart + " && printf '\\n## Notes\\n\\n%s\\n' \"$(seq 2000)\" >>$B/brief.md",
+		command: "next",
+		exit:    8,
+		outcome: showLoop + " && cat $B/brief.md",
 	},
 	{
 		name: "signoff", config: crashGates, prepare: crashStart + " && { git pdca next; test $? = 8; }",
 		command: "signoff --accept --key ../key", outcome: showLoop + " && git pdca check",
 	},
 	{
-		name: "publish", config: crashGates, prepare: crashAccept, serve: hostOnFakeGitHub, command: "publish",
+		name:    "publish",
+		config:  crashGates,
+		prepare: crashAccept,
+		serve:   hostOnFakeGitHub,
+		command: "publish",
 		// One pull request, whose head is the branch.
 		outcome: showLoop + ` && git pdca check && git ls-remote origin 'refs/pull/*/head' 2>/dev/null | sed "s/$(git rev-parse fix)/fix/"`,
 	},
 	{
-		name: "sync", config: crashGates, prepare: crashAccept, serve: hostOnFakeGitHub, command: "sync",
+		name:    "sync",
+		config:  crashGates,
+		prepare: crashAccept,
+		serve:   hostOnFakeGitHub,
+		command: "sync",
 		outcome: `git ls-tree -r --name-only pdca/ledger | sed 's|.*/||' && git ls-remote origin pdca/ledger 2>/dev/null | sed "s/$(git rev-parse pdca/ledger)/ours/"`,
 	},
 	{
@@ -73,7 +85,11 @@ var crashScenes = []crashScene{
 func hostOnFakeGitHub(s *sandbox) {
 	hub := githubtest.New(s.t)
 	s.env = hub.Env("acme")
-	s.sh("git remote add origin " + hub.NewRepo("acme/app").Remote("acme") + " && git push -q origin main && git remote set-head origin main")
+	s.sh(
+		"git remote add origin " + hub.NewRepo("acme/app").
+			Remote("acme") +
+			" && git push -q origin main && git remote set-head origin main",
+	)
 }
 
 // eachScene runs a test for every scene, with a repository that is ready for its command.
@@ -158,5 +174,7 @@ fi
 [ \$1 = update-ref ] && [ ! -e $WORK/finished ] && touch $WORK/overtaken
 exec $(command -v git) "\$@"
 EOF`, shim))
-	s.sh("PATH=" + shim + ":$PATH; git-pdca next fix; test -d ../killed && git-pdca next fix; test $? = 8 && test -e ../finished && test ! -e ../overtaken")
+	s.sh(
+		"PATH=" + shim + ":$PATH; git-pdca next fix; test -d ../killed && git-pdca next fix; test $? = 8 && test -e ../finished && test ! -e ../overtaken",
+	)
 }

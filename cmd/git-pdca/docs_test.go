@@ -18,7 +18,8 @@ import (
 func eachPage(t *testing.T, visit func(file, text string)) {
 	t.Helper()
 	err := filepath.WalkDir("../..", func(file string, d fs.DirEntry, err error) error {
-		if err == nil && d.IsDir() && (d.Name() == "internal" || d.Name() == "testdata" || d.Name() == "pr-loops" || d.Name() == ".git") {
+		if err == nil && d.IsDir() &&
+			(d.Name() == "internal" || d.Name() == "testdata" || d.Name() == "pr-loops" || d.Name() == ".git") {
 			return fs.SkipDir
 		}
 		if err != nil || filepath.Ext(file) != ".md" {
@@ -43,7 +44,8 @@ func TestTheReadmesLoopWorks(t *testing.T) {
 	s := newSandbox(t, "")
 	s.sh("rm -rf .git .pdca pdca.toml && git init -qb main && git add -A && git commit -qm first")
 	// These stand in for what a person types at the prompts, and in their editor.
-	typed := strings.NewReplacer("pdca init", "pdca init --key ../key", "start fix-login", "start fix-login --defect a --success b --scope c", "git commit", "echo 1 >a; git commit")
+	typed := strings.NewReplacer("pdca init", "pdca init --key ../key", "start fix-login",
+		"start fix-login --defect a --success b --scope c", "git commit", "echo 1 >a; git commit")
 	for line := range strings.Lines(string(block[1])) {
 		code, out := s.try(typed.Replace(line))
 		s.require(code == 0 || code == 8 && strings.HasPrefix(line, "git pdca next"), out)

@@ -56,8 +56,10 @@ func fakeCall(work, name string) error {
 	prompt, readErr := io.ReadAll(os.Stdin)
 	calls, openErr := os.OpenFile(filepath.Join(work, "calls"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
 	_, writeErr := fmt.Fprintln(calls, name)
-	if err := cmp.Or(readErr, openErr, writeErr, os.MkdirAll(prompts, 0o777), os.WriteFile(filepath.Join(prompts, nth), prompt, 0o666),
-		os.WriteFile(os.Getenv("PDCA_OUTPUT"), answer, 0o666)); err != nil || find(".sh") == "" {
+	if err := cmp.Or(readErr, openErr, writeErr, os.MkdirAll(prompts, 0o777),
+		os.WriteFile(filepath.Join(prompts, nth), prompt, 0o666),
+		os.WriteFile(os.Getenv("PDCA_OUTPUT"), answer, 0o666)); err != nil ||
+		find(".sh") == "" {
 		return err
 	}
 	script := exec.Command("sh", "-e", find(".sh"))

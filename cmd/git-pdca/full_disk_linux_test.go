@@ -87,11 +87,18 @@ func TestAFullDiskLeavesAFileThatWeAddToAsItWas(t *testing.T) {
 	s := newSandbox(t, "").forkTo(t, disk.dir)
 	_, err := sign.Generate(filepath.Join(s.dir, "other"), "", "")
 	// The next line will not fit in the file's last block.
-	s.sh(fmt.Sprintf(`printf "#%%$((%d - $(wc -c <.pdca/signers)))s\n" . >>.pdca/signers && git commit -qam pad`, disk.stat().Bsize-10))
+	s.sh(
+		fmt.Sprintf(
+			`printf "#%%$((%d - $(wc -c <.pdca/signers)))s\n" . >>.pdca/signers && git commit -qam pad`,
+			disk.stat().Bsize-10,
+		),
+	)
 	if err = errors.Join(err, disk.leaveBlocks(0)); err != nil {
 		t.Fatal(err)
 	}
-	s.sh("git pdca signers add ../other.pub --name other@example.com; test $? = 3 && git diff --exit-code && test -z $(git ls-files --others)")
+	s.sh(
+		"git pdca signers add ../other.pub --name other@example.com; test $? = 3 && git diff --exit-code && test -z $(git ls-files --others)",
+	)
 }
 
 // inOwnNamespace reports whether this process may mount. If not, it has run the

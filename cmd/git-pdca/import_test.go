@@ -46,12 +46,22 @@ func scriptHarnessCorpus(ts *testscript.TestScript, _ bool, _ []string) {
 		}
 		source, id := filepath.Join(corpus, instance, "results", want[1]), strings.Replace(want[1], "_", "-", 1)
 		scriptPDCA(ts, []string{"0", "status", id, "--json"})
-		scriptJSON(ts, []string{`.loops[0] | "\(.state) \(.open_findings) \([.findings[] | select(.open)] | length)"`, want[2] + " " + want[3] + " " + want[3]})
+		scriptJSON(
+			ts,
+			[]string{
+				`.loops[0] | "\(.state) \(.open_findings) \([.findings[] | select(.open)] | length)"`,
+				want[2] + " " + want[3] + " " + want[3],
+			},
+		)
 		ts.Check(fs.WalkDir(os.DirFS(source), ".", func(name string, entry fs.DirEntry, err error) error {
 			if err != nil || entry.Name() != "SUMMARY.md" && entry.Name() != "brief.md" {
 				return err
 			}
-			text, got := ts.ReadFile(filepath.Join(source, name)), ts.ReadFile(filepath.Join("docs/specs", id, "pr-loops/change", name))
+			text, got := ts.ReadFile(
+				filepath.Join(source, name),
+			), ts.ReadFile(
+				filepath.Join("docs/specs", id, "pr-loops/change", name),
+			)
 			if name == "SUMMARY.md" && got == text {
 				scriptPDCA(ts, []string{"0", "show", id})
 				got = ts.ReadFile("stdout")

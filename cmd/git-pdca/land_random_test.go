@@ -82,7 +82,10 @@ func (w *landWorld) flow() {
 func (w *landWorld) landLowest() {
 	name, method := w.open[0], []string{"squash", "merge", "rebase"}[w.IntN(3)]
 	w.open = w.open[1:]
-	w.sh(fmt.Sprintf("git tag -f before && git pdca signoff %s --accept && git pdca land %[1]s --method %s", name, method))
+	w.sh(
+		fmt.Sprintf("git tag -f before && git pdca signoff %s --accept && git pdca land %[1]s --method %s", name,
+			method),
+	)
 	got := strings.Fields(w.sh("git diff --name-only --no-renames before main -- . :!docs"))
 	want := slices.Sorted(slices.Values(append(w.byHand[name], name+".txt")))
 	w.require(slices.Equal(got, want), fmt.Sprintf("landing %s changed %v, want %v", name, got, want))

@@ -29,7 +29,11 @@ func init() {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 		_ = cmd.Run() // Its exit code is passed on.
 		usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
-		if err := os.WriteFile(filepath.Join(os.Getenv("WORK"), "peak"), fmt.Append(nil, usage.Maxrss), 0o666); err != nil {
+		if err := os.WriteFile(
+			filepath.Join(os.Getenv("WORK"), "peak"),
+			fmt.Append(nil, usage.Maxrss),
+			0o666,
+		); err != nil {
 			panic(err)
 		}
 		os.Exit(cmd.ProcessState.ExitCode())
@@ -57,69 +61,152 @@ var pastLimits = []struct {
 	exit         int
 	says         string
 }{
-	{"a brief by flag", "sparse ../big && git switch -q main && pdca start two --brief ../big", 2, "larger than 256 KiB"},
+	{
+		"a brief by flag",
+		"sparse ../big && git switch -q main && pdca start two --brief ../big",
+		2,
+		"larger than 256 KiB",
+	},
 	{"a brief with no end", "git switch -q main && yes | pdca start two --brief -", 2, "larger than 256 KiB"},
 	{"an edited brief", "sparse $B/brief.md && pdca next", 1, "larger than 256 KiB"},
 	{"a committed brief", "put fix huge $B/brief.md && pdca check", 1, "larger than 256 KiB"},
 	{"the config", "put main huge pdca.toml && pdca check", 2, "pdca.toml is larger than 256 KiB"},
-	{"the config's keys", `put main $(seq -f '[roles.r%g]' 15000 | blob) pdca.toml && pdca check`, 2, "more than 10000 keys"},
+	{
+		"the config's keys",
+		`put main $(seq -f '[roles.r%g]' 15000 | blob) pdca.toml && pdca check`,
+		2,
+		"more than 10000 keys",
+	},
 	{"unknown keys", `put main $(seq -f 'k%g=1' 25000 | blob) pdca.toml && pdca check`, 2, `line 1: unknown key "k1"`},
 	{"gates", `put main $(repeat 3000 '[[gates.checks]]' | blob) pdca.toml && pdca check`, 2, "more than 200 gates"},
 	{"the signers", "put main huge .pdca/signers && pdca check", 2, "signers is larger than 1 MiB"},
 	{"a key", "sparse ../big && pdca signoff --discontinue --reason why --key ../big", 2, "is not an SSH key"},
-	{"a file that we add to", "git switch -q main && sparse pdca.toml && pdca init --yes --key ../key", 2, "larger than 16 MiB"},
-	{"a project's manifest", "git switch -q --orphan new && sparse package.json && pdca init --yes --key ../key", 0, "pdca.toml"},
+	{
+		"a file that we add to",
+		"git switch -q main && sparse pdca.toml && pdca init --yes --key ../key",
+		2,
+		"larger than 16 MiB",
+	},
+	{
+		"a project's manifest",
+		"git switch -q --orphan new && sparse package.json && pdca init --yes --key ../key",
+		0,
+		"pdca.toml",
+	},
 	{"a policy", "put main huge pdca_ext/a.star && pdca check", 1, "larger than 256 KiB"},
-	{"a policy's steps", `put main $(printf 'def check(loop):\n  for i in range(1 << 30): pass\n' | blob) pdca_ext/a.star && pdca check`, 1, "more than 2000000 steps"},
-	{"a policy's values", `put main $(printf 'def check(loop):\n  return "a" * 1000000000\n' | blob) pdca_ext/a.star && pdca check`, 1, "4 MiB"},
+	{
+		"a policy's steps",
+		`put main $(printf 'def check(loop):\n  for i in range(1 << 30): pass\n' | blob) pdca_ext/a.star && pdca check`,
+		1,
+		"more than 2000000 steps",
+	},
+	{
+		"a policy's values",
+		`put main $(printf 'def check(loop):\n  return "a" * 1000000000\n' | blob) pdca_ext/a.star && pdca check`,
+		1,
+		"4 MiB",
+	},
 	{"a role's file", "put main huge .pdca/roles/reviewer/prompt.md && pdca next", 2, "larger than 256 KiB"},
 	{"an answer", "sparse ../big && pdca complete --from ../big", 2, "larger than 1 MiB"},
 	{
 		"a runner's answer",
 		`put main $(printf '[roles.reviewer]\nrunner = "command"\nargv = ["sh", "-c", "dd of=$PDCA_OUTPUT bs=1M seek=1024 </dev/null"]\n' | blob) pdca.toml && pdca next`,
-		3, "larger than 1 MiB",
+		3,
+		"larger than 1 MiB",
 	},
 	{
 		"an answer's findings",
 		`{ echo '{"findings": ['; repeat 30000 '{"kind":"human","text":"a"},'; echo '{"kind":"human","text":"a"}]}'; } >../big &&
 		put main $(printf '[roles.critic]\nrunner = "manual"\n' | blob) pdca.toml && { git pdca next; pdca complete --from ../big; }`,
-		1, "greater than 100",
+		1,
+		"greater than 100",
 	},
 	{"a reason", `pdca signoff --discontinue --reason "$(seq 20000)" --key ../key`, 2, "longer than 16 KiB"},
 	{"a record", "put fix huge $B/decisions/0001-signoff-decision.json && pdca check", 1, "larger than 16 MiB"},
 	{
-		"a record's items", `put fix $({ echo '{"bundle-format": 1, "files": ['; repeat 4000000 '{},'; echo '{}]}'; } | blob) $B/decisions/0001-signoff-decision.json && pdca check`,
-		1, "more than 200000 items",
+		"a record's items",
+		`put fix $({ echo '{"bundle-format": 1, "files": ['; repeat 4000000 '{},'; echo '{}]}'; } | blob) $B/decisions/0001-signoff-decision.json && pdca check`,
+		1,
+		"more than 200000 items",
 	},
-	{"a bundle", `put fix $(head -c 4000000 /dev/zero | blob) $(seq -f "$B/decisions/%04g-signoff-decision.json" 100) && pdca check`, 3, "larger than 64 MiB in all"},
+	{
+		"a bundle",
+		`put fix $(head -c 4000000 /dev/zero | blob) $(seq -f "$B/decisions/%04g-signoff-decision.json" 100) && pdca check`,
+		3,
+		"larger than 64 MiB in all",
+	},
 	{
 		"a change",
 		`tree=$(seq -f "100644 blob $(git rev-parse :a)	%g" 1000 | git mktree) && tree=$(seq -f "040000 tree $tree	%g" 1000 | git mktree) &&
 		tree=$({ git ls-tree fix; echo "040000 tree $tree	many"; } | git mktree) && git update-ref HEAD $(git commit-tree -m many -p fix $tree) && pdca check`,
-		1, "more than 100000 files",
+		1,
+		"more than 100000 files",
 	},
 	{
 		"a work item's document",
 		"git switch -q main && git pdca start it --item && git pdca graph select --key ../key; sparse docs/specs/it/requirements.md && pdca next",
-		1, "larger than 1",
+		1,
+		"larger than 1",
 	},
 	{"a split", "sparse ../big && pdca split --from ../big", 1, "larger than 1024 KiB"},
-	{"a split's children", "seq -f '## c%g\\n- Defect: a' 20000 | sed 's/\\\\n/\\n/' >../big && pdca split --from ../big", 1, "more than 20 children"},
-	{"a plan", "sparse docs/plans/p.jsonl && pdca plan check p", 2, "larger than 8 MiB"},
-	{"a plan's lines", "mkdir docs/plans && repeat 8000000 '' >docs/plans/p.jsonl && pdca plan check p", 2, "more than 100000 lines"},
 	{
-		"a plan's tasks", `mkdir docs/plans && seq -f '{"type":"task","id":"t%g","wave":1,"desc":"a"}' 50000 >docs/plans/p.jsonl && pdca plan check p`,
-		1, "at most 10000 tasks",
+		"a split's children",
+		"seq -f '## c%g\\n- Defect: a' 20000 | sed 's/\\\\n/\\n/' >../big && pdca split --from ../big",
+		1,
+		"more than 20 children",
+	},
+	{"a plan", "sparse docs/plans/p.jsonl && pdca plan check p", 2, "larger than 8 MiB"},
+	{
+		"a plan's lines",
+		"mkdir docs/plans && repeat 8000000 '' >docs/plans/p.jsonl && pdca plan check p",
+		2,
+		"more than 100000 lines",
+	},
+	{
+		"a plan's tasks",
+		`mkdir docs/plans && seq -f '{"type":"task","id":"t%g","wave":1,"desc":"a"}' 50000 >docs/plans/p.jsonl && pdca plan check p`,
+		1,
+		"at most 10000 tasks",
 	},
 	{"a plan's document", "sparse docs/plans/p.md && pdca plan emit docs/plans/p.md", 1, "larger than 1024 KiB"},
-	{"a plan's journal", "git branch pdca/ledger main && put pdca/ledger huge runstate/p.jsonl && pdca waves p", 3, "larger than 64 MiB"},
+	{
+		"a plan's journal",
+		"git branch pdca/ledger main && put pdca/ledger huge runstate/p.jsonl && pdca waves p",
+		3,
+		"larger than 64 MiB",
+	},
 	{"an imported file", "sparse ../old/results/issue_1/brief.md && pdca import ../old", 1, "at most 16 MiB"},
-	{"an imported bundle", "mkdir -p ../old/results/issue_1 && (cd ../old/results/issue_1 && touch $(seq 6000)) && pdca import ../old", 1, "more than 2000 files"},
-	{"an imported config's depth", `mkdir ../old && { repeat 100000 a. | tr -d '\n'; echo a=1; } >../old/pdca.toml && pdca import ../old`, 2, "more than 10000 keys"},
-	{"an imported config's rows", `mkdir ../old && repeat 3000 '[[doctor.checks]]' >../old/pdca.toml && pdca import ../old`, 2, "more than 200"},
+	{
+		"an imported bundle",
+		"mkdir -p ../old/results/issue_1 && (cd ../old/results/issue_1 && touch $(seq 6000)) && pdca import ../old",
+		1,
+		"more than 2000 files",
+	},
+	{
+		"an imported config's depth",
+		`mkdir ../old && { repeat 100000 a. | tr -d '\n'; echo a=1; } >../old/pdca.toml && pdca import ../old`,
+		2,
+		"more than 10000 keys",
+	},
+	{
+		"an imported config's rows",
+		`mkdir ../old && repeat 3000 '[[doctor.checks]]' >../old/pdca.toml && pdca import ../old`,
+		2,
+		"more than 200",
+	},
 	{"an MCP message", `{ printf '{"method": "'; yes | tr -d '\n'; } | pdca mcp`, 3, "maximum line length"},
-	{"GitHub's answer", "git remote add origin $ENDLESS/acme/app.git && pdca start --issue 200", 3, "larger than 32 MiB"},
-	{"GitHub's refusal", "git remote add origin $ENDLESS/acme/app.git && pdca start --issue 400", 3, "larger than 32 MiB"},
+	{
+		"GitHub's answer",
+		"git remote add origin $ENDLESS/acme/app.git && pdca start --issue 200",
+		3,
+		"larger than 32 MiB",
+	},
+	{
+		"GitHub's refusal",
+		"git remote add origin $ENDLESS/acme/app.git && pdca start --issue 400",
+		3,
+		"larger than 32 MiB",
+	},
 }
 
 func TestInputFarPastALimitIsRefusedInLittleMemory(t *testing.T) {
@@ -131,7 +218,10 @@ func TestInputFarPastALimitIsRefusedInLittleMemory(t *testing.T) {
 			s := template.fork(t)
 			s.sh("dd of=../sparse bs=1M seek=1024 </dev/null")
 			code, out := s.try(limitTools + c.script)
-			s.require(code == c.exit && strings.Contains(out, c.says), fmt.Sprintf("it exited %d, and said %.600s", code, out))
+			s.require(
+				code == c.exit && strings.Contains(out, c.says),
+				fmt.Sprintf("it exited %d, and said %.600s", code, out),
+			)
 			s.requireLittleMemory()
 		})
 	}
@@ -158,8 +248,13 @@ func TestARequestFarPastItsLimitIsRefusedInLittleMemory(t *testing.T) {
 	s.require(err == nil, fmt.Sprint(err))
 	defer conn.Close()
 	go func() {
-		fmt.Fprintf(conn, "POST /api/v1/graph/complete HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n",
-			conn.RemoteAddr(), started.Token, 1<<30)
+		fmt.Fprintf(
+			conn,
+			"POST /api/v1/graph/complete HTTP/1.1\r\nHost: %s\r\nAuthorization: Bearer %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n",
+			conn.RemoteAddr(),
+			started.Token,
+			1<<30,
+		)
 		flood(conn)
 	}()
 	answer, _ := io.ReadAll(conn) // The server hangs up.
@@ -171,9 +266,13 @@ func TestARequestFarPastItsLimitIsRefusedInLittleMemory(t *testing.T) {
 func limitSandbox(t *testing.T) *sandbox {
 	t.Helper()
 	s := newSandbox(t, "[roles.reviewer]\nrunner = 'manual'\n")
-	s.sh("git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit && { git pdca next; test $? = 8; }")
+	s.sh(
+		"git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit && { git pdca next; test $? = 8; }",
+	)
 	// It is in a pack, as after a clone.
-	s.sh("git tag huge $(head -c 268435456 /dev/zero | git -c core.compression=1 hash-object -w --stdin) && git repack -qad --window=0")
+	s.sh(
+		"git tag huge $(head -c 268435456 /dev/zero | git -c core.compression=1 hash-object -w --stdin) && git repack -qad --window=0",
+	)
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		status, _ := strconv.Atoi(path.Base(r.URL.Path))
 		w.Header().Set("Content-Type", "application/json")
@@ -198,7 +297,10 @@ func flood(w io.Writer) {
 func (s *sandbox) requireLittleMemory() {
 	s.t.Helper()
 	bound := 230
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(
+		info.Settings,
+		debug.BuildSetting{Key: "-race", Value: "true"},
+	) {
 		bound *= 4
 	}
 	peak, err := strconv.Atoi(s.sh("cat ../peak"))

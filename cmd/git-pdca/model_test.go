@@ -65,7 +65,9 @@ func editShared(side, value string) string {
 // landAndAudit lands the branch on a target that has moved, by a merge or a squash and perhaps with one more edit.
 // Audit must pass exactly if the content was mergeable and is what landed. The landing is then undone.
 func landAndAudit(s *sandbox, mergeable bool, r *rand.Rand) {
-	s.sh("git tag -f before main && git switch -q main && " + editShared("theirs", "last") + " && git commit -qam moved")
+	s.sh(
+		"git tag -f before main && git switch -q main && " + editShared("theirs", "last") + " && git commit -qam moved",
+	)
 	defer s.sh("git reset -q --hard before && git switch -q fix")
 	if code, _ := s.try("git merge -q --no-commit " + []string{"--squash", "--no-ff"}[r.IntN(2)] + " fix"); code != 0 {
 		return
@@ -83,8 +85,10 @@ func walkAtRandom(s *sandbox, signers []string, r *rand.Rand) (passes int) {
 	m := &model{signers: signers, accepted: map[accept]bool{}, cleared: map[string]bool{}, rejected: map[string]bool{}}
 	pick := func(options ...string) string { return options[r.IntN(len(options))] }
 	content := func() string {
-		return s.sh(`git diff --raw --no-abbrev --no-renames main...HEAD -- . ":!$B" ":!shared" && git rev-parse HEAD:$B/brief.md &&
-			git diff -U0 main...HEAD -- shared | sed -n '/^[-+][a-z]/s/^/shared` + "\t" + `/p'`)
+		return s.sh(
+			`git diff --raw --no-abbrev --no-renames main...HEAD -- . ":!$B" ":!shared" && git rev-parse HEAD:$B/brief.md &&
+			git diff -U0 main...HEAD -- shared | sed -n '/^[-+][a-z]/s/^/shared` + "\t" + `/p'`,
+		)
 	}
 	decide := func(signer, args string) bool {
 		s.try("git pdca next")
@@ -101,20 +105,46 @@ func walkAtRandom(s *sandbox, signers []string, r *rand.Rand) (passes int) {
 		case 12:
 			s.sh(editShared("ours", pick("1", "2")) + commit)
 		case 13, 14:
-			s.sh("git switch -q main && " + editShared("theirs", fmt.Sprint(step+1)) + commit + " && git switch -q fix && " + pick(merge, rebase))
+			s.sh(
+				"git switch -q main && " + editShared(
+					"theirs",
+					fmt.Sprint(step+1),
+				) + commit + " && git switch -q fix && " + pick(
+					merge,
+					rebase,
+				),
+			)
 		case 0, 1:
 			s.sh("echo " + pick("0", "1", "1", "2") + " >" + pick("a", "a", "b") + commit)
 		case 2:
 			s.sh(pick("touch odd", "touch odd", "touch broken", "rm -f odd broken", "rm -f broken") + commit)
 		case 3:
-			s.sh("sed 's/Scope:\\*\\* ./Scope:** " + pick("c", "d") + "/' $B/brief.md >../brief && cp ../brief $B/brief.md" + commit)
+			s.sh(
+				"sed 's/Scope:\\*\\* ./Scope:** " + pick(
+					"c",
+					"d",
+				) + "/' $B/brief.md >../brief && cp ../brief $B/brief.md" + commit,
+			)
 		case 4:
-			s.sh(pick("git commit -q --amend --allow-empty -m reworded", "git reset -q --soft $(git merge-base main HEAD) && git commit -qm squashed"))
+			s.sh(
+				pick(
+					"git commit -q --amend --allow-empty -m reworded",
+					"git reset -q --soft $(git merge-base main HEAD) && git commit -qm squashed",
+				),
+			)
 		case 5:
-			s.sh(fmt.Sprintf("git switch -q main && echo main %d >%s%s && git switch -q fix && %s", step, pick("other", "other", "a"), commit,
-				pick("true", merge, rebase)))
+			s.sh(
+				fmt.Sprintf("git switch -q main && echo main %d >%s%s && git switch -q fix && %s", step,
+					pick("other", "other", "a"), commit, pick("true", merge, rebase)),
+			)
 		case 6:
-			s.sh(pick("echo '- Outcome: accept' >", "rm -f ") + "$B/" + pick("SUMMARY.md", "summary.json", "attempt.json", "check-gates.json", "brief.json") + commit)
+			s.sh(
+				pick(
+					"echo '- Outcome: accept' >",
+					"rm -f ",
+				) + "$B/" + pick("SUMMARY.md", "summary.json", "attempt.json", "check-gates.json",
+					"brief.json") + commit,
+			)
 		case 7:
 			// A copy of an accept, at the end of the chain, counts for nothing and leaves none standing.
 			script := `set -- $(grep -l '"accept"' $B/decisions/*) && test $# -gt 0 && cp $1 $B/decisions/$(printf %04d $(($(ls $B/decisions | wc -l) + 1)))-signoff-decision.json`
@@ -122,7 +152,9 @@ func walkAtRandom(s *sandbox, signers []string, r *rand.Rand) (passes int) {
 				clear(m.accepted)
 			}
 		case 8:
-			if now := content(); decide(pick(signers...), "clear --all") && strings.Contains(now, "\todd") && !m.rejected[now] && !strings.Contains(now, "\tbroken") {
+			if now := content(); decide(pick(signers...), "clear --all") && strings.Contains(now, "\todd") &&
+				!m.rejected[now] &&
+				!strings.Contains(now, "\tbroken") {
 				m.cleared[now] = true
 			}
 		case 9:

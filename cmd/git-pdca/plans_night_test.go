@@ -211,6 +211,7 @@ func (m *nightModel) checkLine(line string) {
 	}
 	sorted := func(names []string) string { return fmt.Sprint(slices.Sorted(slices.Values(names))) }
 	if sorted(files) != sorted(wantFiles) || sorted(list) != sorted(wantList) || len(leaders) > 1 {
-		m.Fatalf("the line has %v, the list %v and the leaders %v; want %v and %v", files, list, leaders, wantFiles, wantList)
+		m.Fatalf("the line has %v, the list %v and the leaders %v; want %v and %v", files, list, leaders, wantFiles,
+			wantList)
 	}
 }

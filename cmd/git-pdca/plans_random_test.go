@@ -36,7 +36,10 @@ func newPlanWorld(t *testing.T, seed uint64) *planWorld {
 	w := &planWorld{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), work: t.TempDir(), programs: path[0]}
 	w.env = append(testenv.Vars(filepath.Join(w.work, "home"), path...), "WORK="+w.work)
 	binding := "runner = \"command\"\nargv = [\"task-builder\"]\n"
-	w.write("repo/pdca.toml", "[roles.builder]\n"+binding+"[presets.default.coder.medium]\n"+binding+"[driver]\nlanes = 3\n")
+	w.write(
+		"repo/pdca.toml",
+		"[roles.builder]\n"+binding+"[presets.default.coder.medium]\n"+binding+"[driver]\nlanes = 3\n",
+	)
 	if _, err := sign.Generate(filepath.Join(w.work, "key"), "", ""); err != nil {
 		t.Fatal(err)
 	}
@@ -131,8 +134,15 @@ func (w *planWorld) builds() []string {
 func (w *planWorld) twelveTasks() {
 	plan := `{"type":"meta","slug":"p"}` + "\n"
 	for i := range 12 {
-		plan += fmt.Sprintf(`{"type":"task","id":"t%d","wave":%d,"desc":"Acceptance: test -s w%[2]d-t%[1]d.txt. Commit only: w%[2]d-t%[1]d.txt."}`+"\n", i, 1+i/3)
-		w.write(fmt.Sprintf("p-t%d.sh", i), fmt.Sprintf("{ echo t%d; cat w%d-*.txt || true; } > w%d-t%[1]d.txt", i, i/3, 1+i/3))
+		plan += fmt.Sprintf(
+			`{"type":"task","id":"t%d","wave":%d,"desc":"Acceptance: test -s w%[2]d-t%[1]d.txt. Commit only: w%[2]d-t%[1]d.txt."}`+"\n",
+			i,
+			1+i/3,
+		)
+		w.write(
+			fmt.Sprintf("p-t%d.sh", i),
+			fmt.Sprintf("{ echo t%d; cat w%d-*.txt || true; } > w%d-t%[1]d.txt", i, i/3, 1+i/3),
+		)
 	}
 	w.write("repo/docs/plans/p.jsonl", plan)
 }
@@ -152,9 +162,14 @@ func TestAKilledPlanEndsTheSameAndRepeatsNothing(t *testing.T) {
 		var finished []string
 		for running := true; running; {
 			// The last tasks must be reached too, and a resumed run first reads the finished ones.
-			if running = kills < 50 && len(finished) < 12 && w.kill(whole*time.Duration(4+len(finished))/48, "run", "p", "--resume"); running {
+			if running = kills < 50 && len(finished) < 12 &&
+				w.kill(whole*time.Duration(4+len(finished))/48, "run", "p", "--resume"); running {
 				kills++
-			} else if out := w.pdca("run", "p", "--resume"); out.code != 8 {
+			} else if out := w.pdca(
+				"run",
+				"p",
+				"--resume",
+			); out.code != 8 {
 				t.Fatalf("exit %d after %d kills: %s", out.code, kills, out.Reason)
 			}
 			for _, task := range w.builds() {
@@ -164,7 +179,13 @@ func TestAKilledPlanEndsTheSameAndRepeatsNothing(t *testing.T) {
 			}
 			finished = finished[:0]
 			for line := range strings.Lines(w.git("for-each-ref", "--format=%(refname:short) %(subject)", "refs/heads/p-*")) {
-				if branch, subject, _ := strings.Cut(strings.TrimSpace(line), " "); !strings.HasSuffix(subject, ": start") {
+				if branch, subject, _ := strings.Cut(
+					strings.TrimSpace(line),
+					" ",
+				); !strings.HasSuffix(
+					subject,
+					": start",
+				) {
 					finished = append(finished, branch)
 				}
 			}
@@ -207,14 +228,27 @@ func TestStacksHoldTheirInvariants(t *testing.T) {
 
 func newStackModel(w *planWorld) *stackModel {
 	m := &stackModel{
-		planWorld: w, names: []string{"a", "b", "c", "d", "e"}, needs: map[string][]string{}, attempts: map[string]int{},
-		owed: map[string]bool{}, accepted: map[string]bool{}, landed: map[string]bool{}, reverted: map[string]bool{}, dropped: map[string]bool{},
+		planWorld: w,
+		names:     []string{"a", "b", "c", "d", "e"},
+		needs:     map[string][]string{},
+		attempts:  map[string]int{},
+		owed:      map[string]bool{},
+		accepted:  map[string]bool{},
+		landed:    map[string]bool{},
+		reverted:  map[string]bool{},
+		dropped:   map[string]bool{},
 	}
 	m.Shuffle(len(m.names), func(i, j int) { m.names[i], m.names[j] = m.names[j], m.names[i] })
 	for i, name := range m.names {
 		m.needs[name] = slices.DeleteFunc(slices.Clone(m.names[:i]), func(string) bool { return m.IntN(2) == 0 })
 		m.attempts[name], m.owed[name] = 1, true
-		m.write("brief.md", "- Defect: x\n- Success criterion: y\n- Scope: z\n- Depends on: "+cmp.Or(strings.Join(m.needs[name], ", "), "none")+"\n")
+		m.write(
+			"brief.md",
+			"- Defect: x\n- Success criterion: y\n- Scope: z\n- Depends on: "+cmp.Or(
+				strings.Join(m.needs[name], ", "),
+				"none",
+			)+"\n",
+		)
 		m.pdca("start", name, "--brief", filepath.Join(m.work, "brief.md"))
 		m.git("switch", "-q", "main")
 	}
@@ -235,7 +269,10 @@ func (m *stackModel) status(name string) record.TaskStatus {
 }
 
 func (m *stackModel) needsAny(name, other string) bool {
-	return slices.ContainsFunc(m.needs[name], func(need string) bool { return need == other || !m.dropped[need] && m.needsAny(need, other) })
+	return slices.ContainsFunc(
+		m.needs[name],
+		func(need string) bool { return need == other || !m.dropped[need] && m.needsAny(need, other) },
+	)
 }
 
 // disturb does one thing that people do between runs.
@@ -308,8 +345,13 @@ func (m *stackModel) flow() {
 		}
 		file, got := task.ID+".txt", m.code(task.ID)
 		own[file], m.owed[task.ID] = got[file], false
-		if n := strings.Count(m.git("show", task.ID+":"+file)+"\n", "\n"); n != m.attempts[task.ID] || task.Accepted != m.accepted[task.ID] {
-			m.Fatalf("carry: %s has %d builds and accepted is %v, want %d and %v", task.ID, n, task.Accepted, m.attempts[task.ID], m.accepted[task.ID])
+		if n := strings.Count(
+			m.git("show", task.ID+":"+file)+"\n",
+			"\n",
+		); n != m.attempts[task.ID] ||
+			task.Accepted != m.accepted[task.ID] {
+			m.Fatalf("carry: %s has %d builds and accepted is %v, want %d and %v", task.ID, n, task.Accepted,
+				m.attempts[task.ID], m.accepted[task.ID])
 		}
 		want := maps.Clone(target)
 		for _, other := range m.names {
@@ -317,7 +359,11 @@ func (m *stackModel) flow() {
 				want[other+".txt"] = own[other+".txt"]
 			}
 		}
-		alone := len(m.needs[task.ID]) == 0 && !slices.ContainsFunc(m.names, func(other string) bool { return !m.landed[other] && m.needsAny(other, task.ID) })
+		alone := len(m.needs[task.ID]) == 0 &&
+			!slices.ContainsFunc(
+				m.names,
+				func(other string) bool { return !m.landed[other] && m.needsAny(other, task.ID) },
+			)
 		if !alone && !maps.Equal(got, want) {
 			m.Fatalf("footing: %s has %v, want %v", task.ID, got, want)
 		}

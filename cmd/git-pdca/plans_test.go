@@ -35,7 +35,13 @@ func init() {
 func buildTask(work string) error {
 	prompt, err := io.ReadAll(os.Stdin)
 	slug := string(regexp.MustCompile(`Slug:\*\* (\S+)`).FindSubmatch(prompt)[1])
-	build := exec.Command("sh", "-ec", `echo $0 $1 >> "$WORK/builds"; if [ -f "$WORK/$0.sh" ]; then . "$WORK/$0.sh"; else echo $0 >> $0.txt; fi`, slug, strings.Join(os.Args[1:], " "))
+	build := exec.Command(
+		"sh",
+		"-ec",
+		`echo $0 $1 >> "$WORK/builds"; if [ -f "$WORK/$0.sh" ]; then . "$WORK/$0.sh"; else echo $0 >> $0.txt; fi`,
+		slug,
+		strings.Join(os.Args[1:], " "),
+	)
 	build.Stderr = os.Stderr
 	return cmp.Or(err, os.WriteFile(filepath.Join(work, slug+".prompt"), prompt, 0o666), build.Run(),
 		os.WriteFile(os.Getenv("PDCA_OUTPUT"), []byte(`{"notes":"Built.","missing_dependencies":[]}`), 0o666))
@@ -67,10 +73,20 @@ func scriptLastStep(ts *testscript.TestScript, _ bool, args []string) {
 
 // plan SLUG WAVE... writes a plan. Each WAVE lists its tasks, as in "a,b".
 func scriptPlan(ts *testscript.TestScript, _ bool, args []string) {
-	lines := []string{"docs/plans/" + args[0] + ".jsonl", fmt.Sprintf(`{"type":"meta","slug":%q,"base_branch":"main","gate0_mode":"strict","preset":"default"}`, args[0])}
+	lines := []string{
+		"docs/plans/" + args[0] + ".jsonl",
+		fmt.Sprintf(`{"type":"meta","slug":%q,"base_branch":"main","gate0_mode":"strict","preset":"default"}`, args[0]),
+	}
 	for i, wave := range args[1:] {
 		for id := range strings.SplitSeq(wave, ",") {
-			lines = append(lines, fmt.Sprintf(`{"type":"task","id":%q,"wave":%d,"seat":"coder","tier":"medium","desc":"Do %[1]s.","requires_decision":null}`, id, i+1))
+			lines = append(
+				lines,
+				fmt.Sprintf(
+					`{"type":"task","id":%q,"wave":%d,"seat":"coder","tier":"medium","desc":"Do %[1]s.","requires_decision":null}`,
+					id,
+					i+1,
+				),
+			)
 		}
 	}
 	scriptWrite(ts, lines)

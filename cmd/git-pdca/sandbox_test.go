@@ -30,10 +30,16 @@ func newSandbox(t *testing.T, config string) *sandbox {
 	t.Helper()
 	s := &sandbox{t: t, dir: t.TempDir(), path: scratchPath(t)}
 	_, err := sign.Generate(filepath.Join(s.dir, "key"), "", "")
-	if err = errors.Join(err, os.Mkdir(s.repo(), 0o777), os.WriteFile(filepath.Join(s.repo(), "pdca.toml"), []byte(config), 0o666)); err != nil {
+	if err = errors.Join(
+		err,
+		os.Mkdir(s.repo(), 0o777),
+		os.WriteFile(filepath.Join(s.repo(), "pdca.toml"), []byte(config), 0o666),
+	); err != nil {
 		t.Fatal(err)
 	}
-	s.sh("git init -qb main && git config gc.auto 0 && echo 0 >a && echo 0 >b && git add -A && git commit -qm first && git pdca init --yes --key ../key")
+	s.sh(
+		"git init -qb main && git config gc.auto 0 && echo 0 >a && echo 0 >b && git add -A && git commit -qm first && git pdca init --yes --key ../key",
+	)
 	return s
 }
 
@@ -58,7 +64,8 @@ func (s *sandbox) command(script string) *exec.Cmd {
 	s.log = append(s.log, script)
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir = s.repo()
-	cmd.Env = append(testenv.Vars(filepath.Join(s.dir, "home"), s.path...), "WORK="+s.dir, "B=docs/specs/fix/pr-loops/change", "GORACE="+os.Getenv("GORACE"))
+	cmd.Env = append(testenv.Vars(filepath.Join(s.dir, "home"), s.path...), "WORK="+s.dir,
+		"B=docs/specs/fix/pr-loops/change", "GORACE="+os.Getenv("GORACE"))
 	cmd.Env = append(cmd.Env, s.env...)
 	return cmd
 }

@@ -42,7 +42,11 @@ func TestScript(t *testing.T) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
 			t.Parallel()
 			testscript.Run(t, testscript.Params{
-				Dir: dir, Cmds: scriptCommands, UpdateScripts: *update, RequireExplicitExec: true, Condition: scriptCondition,
+				Dir:                 dir,
+				Cmds:                scriptCommands,
+				UpdateScripts:       *update,
+				RequireExplicitExec: true,
+				Condition:           scriptCondition,
 				Setup: func(env *testscript.Env) error {
 					home := filepath.Join(env.WorkDir, "home")
 					env.Vars = append(env.Vars, testenv.Vars(home, path...)...)

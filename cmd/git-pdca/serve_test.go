@@ -128,11 +128,19 @@ func scriptAPI(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	ts.Check(err)
 	req.Body = io.NopCloser(strings.NewReader(body))
-	sent := &openapi3filter.RequestValidationInput{Request: req, Route: route, Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc}}
+	sent := &openapi3filter.RequestValidationInput{
+		Request: req,
+		Route:   route,
+		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc},
+	}
 	if resp.StatusCode != http.StatusBadRequest {
 		ts.Check(openapi3filter.ValidateRequest(ctx, sent))
 	}
-	got := &openapi3filter.ResponseValidationInput{RequestValidationInput: sent, Status: resp.StatusCode, Header: resp.Header}
+	got := &openapi3filter.ResponseValidationInput{
+		RequestValidationInput: sent,
+		Status:                 resp.StatusCode,
+		Header:                 resp.Header,
+	}
 	ts.Check(openapi3filter.ValidateResponse(ctx, got.SetBodyBytes(answer)))
 }
 
@@ -157,7 +165,8 @@ func scriptMCP(ts *testscript.TestScript, neg bool, args []string) {
 	if _, ok := sessions.Load(ts); !ok {
 		cmd := pdcaProcess(ts, "mcp")
 		cmd.Stderr = os.Stderr
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
+		session, err := mcp.NewClient(&mcp.Implementation{Name: "test", Version: "1"}, nil).
+			Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
 		ts.Check(err)
 		sessions.Store(ts, session)
 		ts.Defer(func() { ts.Check(session.Close()) })
@@ -170,7 +179,10 @@ func scriptMCP(ts *testscript.TestScript, neg bool, args []string) {
 		ts.Check(json.NewEncoder(ts.Stdout()).Encode(tools))
 		return
 	}
-	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: args[0], Arguments: json.RawMessage(slices.Concat(args, []string{"{}"})[1])})
+	result, err := session.CallTool(
+		ctx,
+		&mcp.CallToolParams{Name: args[0], Arguments: json.RawMessage(slices.Concat(args, []string{"{}"})[1])},
+	)
 	ts.Check(err)
 	_, err = io.WriteString(ts.Stdout(), result.Content[0].(*mcp.TextContent).Text)
 	if ts.Check(err); result.IsError != neg {

@@ -7,7 +7,8 @@ import (
 
 func TestAGateFindingKeepsItsIDWhenItMoves(t *testing.T) {
 	id := func(line int, identity string) FindingID {
-		return NewGateFinding(Human, "at "+strconv.Itoa(line), Location{Path: "a.go", Line: line}, identity).Raise("lint").ID
+		at := Location{Path: "a.go", Line: line}
+		return NewGateFinding(Human, "at "+strconv.Itoa(line), at, identity).Raise("lint").ID
 	}
 	if id(3, "x") != id(9, "x") || id(3, "x") == id(3, "y") {
 		t.Error("the id must follow the identity alone")

@@ -86,7 +86,8 @@ func (t *Throwaway) Reset(ctx context.Context) error {
 // Call it before anything else has used Dir.
 func (t *Throwaway) Patch(ctx context.Context, from record.ObjectID, limit int) ([]byte, error) {
 	file := t.inStore("patch")
-	git := gitcmd.Git{Dir: t.Dir, Env: proc.UntrustedEnv()}.WithEnv("GIT_DIR="+filepath.Join(t.Dir, ".git"), t.ourObjects())
+	git := gitcmd.Git{Dir: t.Dir, Env: proc.UntrustedEnv()}
+	git = git.WithEnv("GIT_DIR="+filepath.Join(t.Dir, ".git"), t.ourObjects())
 	err := git.Run(ctx, "-c", "core.bigFileThreshold="+strconv.Itoa(MaxDiffedFile),
 		"diff-tree", "--patch-with-stat", "--find-renames", "--output="+file, string(from), string(t.head))
 	if err != nil {

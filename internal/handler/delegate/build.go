@@ -187,7 +187,8 @@ func commitBuild(ctx context.Context, t *drive.Txn, b *built, calls []record.Cal
 	// A builder may stand by an attempt that only a reviewer faulted. The same
 	// findings then come back, and the rebuilds' cap takes them to a person.
 	rejected := slices.ContainsFunc(s.Bundle.Iterations, func(c *record.CarryForward) bool {
-		return !c.Automatic() && (c.Binding == attempt.Binding || attempt.Binding == s.Binding && s.IsContent(c.Binding))
+		return !c.Automatic() &&
+			(c.Binding == attempt.Binding || attempt.Binding == s.Binding && s.IsContent(c.Binding))
 	})
 	empty := len(attempt.Files) == 0 && (!s.Brief.IsTask() || !attempt.FoundNothingToChange())
 	if len(attempt.ConfirmedMissing) == 0 && (empty || rejected) {
