@@ -2,6 +2,7 @@ package orchestrate
 
 import (
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -77,6 +78,8 @@ func (b *batch) result() *Result {
 				}
 				t.Accepted, r.Loops = j.view.Done() && !j.view.Forced(), append(r.Loops, loop)
 				switch {
+				case t.Status == record.TaskReady:
+					t.Reason = lastNews(j.view)
 				case t.Status == record.TaskLanded && !t.Accepted:
 					t.Reason = j.view.Reason()
 				case t.Status == record.TaskDone && t.Accepted:
@@ -89,6 +92,19 @@ func (b *batch) result() *Result {
 		}
 	}
 	return r
+}
+
+// lastNews says of a loop that a run could go on with that it is running, or that it failed, or nothing.
+func lastNews(v *load.View) string {
+	line := v.Line()
+	v.Loop.Project.AddActivity(&line)
+	switch {
+	case line.Running != nil:
+		return "running: " + line.Running.Step
+	case line.Failure != "":
+		return "last time, " + line.Failure
+	}
+	return ""
 }
 
 func statusOf(err error) verdict.Status {
