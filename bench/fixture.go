@@ -37,9 +37,6 @@ func (b *bench) large() *repo {
 	return b.sized("large", size{files: 50_000, landed: 10_000, branches: 1_000})
 }
 
-// growers add to a sized repository, while it is on main and before it is packed.
-var growers []func(*repo, size)
-
 func (b *bench) sized(name string, n size) *repo {
 	return b.repo(name, oneGate, func(r *repo) {
 		key := must(ssh.ParsePrivateKey(must(os.ReadFile(b.key()))))
@@ -69,9 +66,7 @@ func (b *bench) sized(name string, n size) *repo {
 				commit(fmt.Sprintf("topic-%d", i), fmt.Sprintf("main~%d", i%10), files)
 			}
 		})
-		for _, grow := range growers {
-			grow(r, n)
-		}
+		reportMerges(r, n)
 		r.asClone()
 		r.run("git", "gc", "-q")
 		r.accept("fix")
