@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -32,14 +33,45 @@ of each open plan or work item have cost.`,
 				return statusOverview(ctx, a, all)
 			}
 			v, err := a.view(ctx, args)
-			if v != nil {
-				a.replyLoopAs(v, resultWithActivity(v))
+			if err != nil {
+				return err
 			}
-			return err
+			return statusOfLoop(ctx, a, v)
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "list landed loops too")
 	return a.onLoop(cmd)
+}
+
+// statusOfLoop replies with a loop. For a work item it adds those of its loops that are running or have failed,
+// and what all of them have cost.
+func statusOfLoop(ctx context.Context, a *app, v *load.View) error {
+	r := resultWithActivity(v)
+	a.replyLoopAs(v, r)
+	if r.Item == nil {
+		return nil
+	}
+	lines, err := list.All(ctx, v.Loop.Project)
+	if err != nil {
+		return err
+	}
+	lines = slices.DeleteFunc(lines, func(line output.Loop) bool {
+		return line.ID != r.ID && !strings.HasPrefix(string(line.ID), string(r.ID)+"/")
+	})
+	spends, err := list.Spends(ctx, v.Loop.Project, lines)
+	if err != nil {
+		return err
+	}
+	a.reply(a.data, func(p *printer) {
+		p.loopAs(v, r)
+		for _, line := range lines {
+			if line.ID != r.ID && (line.Running != nil || line.Failure != "") {
+				p.line(bold(string(line.ID)), plain("  "), whySpan(line))
+			}
+		}
+		p.spends(spends)
+	})
+	return nil
 }
 
 func statusOverview(ctx context.Context, a *app, all bool) error {
