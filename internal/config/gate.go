@@ -25,24 +25,28 @@ type Gates struct {
 // Builtin names a way of running a gate's command that ships in the binary.
 type Builtin string
 
-// RedGreen runs the command on the base with the change's tests, where it must
-// fail, and on the head, where it must pass.
-const RedGreen Builtin = "red-green"
+const (
+	// RedGreen runs the command on the base with the change's tests, where it must
+	// fail, and on the head, where it must pass.
+	RedGreen Builtin = "red-green"
+	// BaseTests runs the command on the head with the base's tests, and raises a finding for each that fails.
+	BaseTests Builtin = "base-tests"
+)
 
 // Gate is one [[gates.checks]] entry.
 type Gate struct {
 	ID          record.GateID   `toml:"id" doc:"Name of the gate. Required."`
-	Cmd         string          `toml:"cmd" doc:"Shell command, run in the root of a clean checkout. Required."`
+	Cmd         string          `toml:"cmd" doc:"Shell command, run in the root of a clean checkout. Required, but a built-in gate takes that of the one gate that it needs."`
 	Tier        record.Element  `toml:"tier" default:"T3" doc:"Element that the gate speaks to. C4 for a red-green gate."`
-	Gating      *bool           `toml:"gating" default:"true" doc:"Whether a failure stops the loop."`
+	Gating      *bool           `toml:"gating" default:"true" doc:"Whether a failure stops the loop. False for base-tests, which raises findings."`
 	TimeoutSecs int             `toml:"timeout_secs" default:"1800" doc:"Time limit. A gate that reaches it gives no verdict."`
 	Parallel    bool            `toml:"parallel" doc:"Run beside other parallel gates in the same checkout."`
 	Needs       []record.GateID `toml:"needs" doc:"Gates that must not be red before this one runs."`
 	Inputs      Globs           `toml:"inputs" default:"[\"**\"]" doc:"Files that the result depends on. It stands until one changes."`
 	Scripts     Globs           `toml:"scripts" doc:"Files that make up the gate, beyond those that cmd names. Changing one raises a finding."`
 	AtPublish   bool            `toml:"at_publish" doc:"Let the gate defer itself until publish and CI."`
-	Builtin     Builtin         `toml:"builtin" doc:"Set to red-green to prove that the change's tests fail without it."`
-	Tests       Globs           `toml:"tests" doc:"Which changed files are tests, for red-green. Usual test names by default."`
+	Builtin     Builtin         `toml:"builtin" doc:"red-green proves that the change's tests fail without it, and base-tests that the old ones still pass."`
+	Tests       Globs           `toml:"tests" doc:"Which changed files are tests, for a built-in gate. Usual test names by default."`
 }
 
 // NewGate returns a gate with every default.
@@ -70,6 +74,9 @@ func (g Gate) Definition() record.Digest {
 func (g *Gate) fillDefaults() {
 	if g.Builtin == RedGreen {
 		g.Tier = cmp.Or(g.Tier, "C4")
+	}
+	if g.Builtin == BaseTests && g.Gating == nil {
+		g.Gating = new(false)
 	}
 	g.Tier = cmp.Or(g.Tier, defaultTier)
 	g.TimeoutSecs = cmp.Or(g.TimeoutSecs, defaultGateTimeout)
@@ -105,6 +112,7 @@ func (gs *Gates) validate(v *validator) {
 		case slices.Index(ids, g.ID) < i:
 			at.at("id").errorf("repeats %q", g.ID)
 		}
+		g.Cmd = cmp.Or(g.Cmd, gs.borrowedCmd(*g))
 		at.require("cmd", g.Cmd)
 		oneOf(at, "tier", g.Tier, record.Elements...)
 		at.between("timeout_secs", g.TimeoutSecs, 1, maxTimeout)
@@ -123,6 +131,15 @@ func (gs *Gates) validate(v *validator) {
 			at.at("needs").errorf("leads back to %q", g.ID)
 		}
 	}
+}
+
+// borrowedCmd returns the command of the one gate that a built-in gate needs, or "".
+func (gs *Gates) borrowedCmd(g Gate) string {
+	i := slices.IndexFunc(gs.Checks, func(need Gate) bool { return slices.Equal(g.Needs, []record.GateID{need.ID}) })
+	if g.Builtin == "" || i < 0 {
+		return ""
+	}
+	return gs.Checks[i].Cmd
 }
 
 // Needed returns ids and every gate that they need, directly or not.

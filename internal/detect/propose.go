@@ -119,7 +119,9 @@ func notAFlag(file string) string {
 
 // Proposal is a first policy.
 type Proposal struct {
-	Gates    []config.Gate
+	Gates []config.Gate
+	// Evidence are the built-in gates that go with the test gates.
+	Evidence []config.Gate
 	Worktree config.Worktree
 	// Untested are the projects that no gate tests.
 	Untested []Project
@@ -137,6 +139,7 @@ func Propose(projects []Project, chosen []Offer, ignored []string) Proposal {
 		judged = append(judged, offer.Projects...)
 		if slices.ContainsFunc(tests, func(test Offer) bool { return test.Gate.ID == offer.Gate.ID }) {
 			tested = append(tested, offer.Projects...)
+			proposal.Evidence = append(proposal.Evidence, evidenceFor(offer, len(tests) > 1)...)
 		}
 	}
 	var needed []Project

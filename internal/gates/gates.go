@@ -44,6 +44,8 @@ type Request struct {
 	// the last Checkout holds files that gates have added.
 	Gates     []config.Gate
 	LeftFiles func(context.Context) (bool, error)
+	// ReadBlob reads a file of the Change, from either side.
+	ReadBlob func(record.ObjectID) ([]byte, error)
 	// Environ, if set, gives the environment that a gate inherits in one of the Workspace's directories.
 	Environ func(dir string) []string
 	// Declared is what a checkout holds beside the commit, and CopiedFrom the directory that its copies are from.
@@ -119,6 +121,7 @@ func Run(ctx context.Context, req Request) (_ []Row, err error) {
 func (j Job) row(o outcome) Row {
 	return Row{GateResult: record.GateResult{
 		ID: j.Gate.ID, Tier: j.Gate.Tier, Gating: j.Gate.IsGating(), Cmd: j.Gate.Cmd,
+		Builtin:    string(j.Gate.Builtin),
 		Definition: j.Gate.Definition(), Tree: j.Tree, Inputs: j.Inputs,
 		Result: o.result, Evidence: o.evidence, Tail: o.tail, Findings: record.FitFindings(o.findings),
 	}}

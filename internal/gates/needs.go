@@ -14,7 +14,7 @@ import (
 // already. It runs each of them again, with no new row, unless its last run on this machine left nothing.
 func (s *session) rebuildNeeds(ctx context.Context, gate config.Gate, dir string) error {
 	for _, need := range s.Gates {
-		if !slices.Contains(gate.Needs, need.ID) || s.ranHere[need.ID] {
+		if !slices.Contains(gate.Needs, need.ID) || s.ranHere[need.ID] || sharesRun(gate, need) {
 			continue
 		}
 		s.ranHere[need.ID] = true

@@ -3,6 +3,7 @@ package gates
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,26 +30,16 @@ func usualTests() config.Globs {
 // redGreen proves that the change's tests need the change: the command passes on
 // the head, and fails on the base with only those tests added.
 func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writer) (outcome, error) {
-	globs := job.Gate.Tests
-	if len(globs) == 0 {
-		globs = usualTests()
-	}
 	// tests are the change's test files, and present those of them that it does not delete.
 	var tests, present record.Change
 	for _, f := range s.Change {
-		if !globs.Match(f.Path) {
+		if !isTest(job.Gate, f.Path) {
 			continue
 		}
 		tests = append(tests, f)
 		if f.New != "" {
 			present = append(present, f)
 		}
-	}
-	switch {
-	case len(present) == 0:
-		return outcome{}.as(record.Unverifiable, "the change adds or alters no test"), nil
-	case len(tests) == len(s.Change):
-		return outcome{}.as(record.Unverifiable, "the change holds only tests, so there is no fix to take away"), nil
 	}
 
 	// The two runs share the gate's time limit.
@@ -67,9 +58,16 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 		return o, seen, err
 	}
 
-	green, onHead, err := run("with the change", dir)
-	if err != nil {
-		return outcome{}, err
+	green := outcome{result: record.Pass}
+	onHead, shared := s.sharedPass(job)
+	if shared {
+		onHead.scrub = s.command(job, dir, log).scrubber()
+	} else {
+		var err error
+		green, onHead, err = run("with the change", dir)
+		if err != nil {
+			return outcome{}, err
+		}
 	}
 	if green.result != record.Pass {
 		return green, nil
@@ -78,12 +76,22 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 		return green.as(record.Unverifiable, "no test ran, even with the change: "+onHead.quote(clueSkipped)), nil
 	}
 	base, err := s.Workspace.BaseWith(ctx, tests)
+	if errors.Is(err, ErrSetup) {
+		return green.as(record.Unverifiable, "[worktree] setup fails without the change"), nil
+	}
 	if err != nil {
 		return outcome{}, fmt.Errorf("check out the base with the change's tests: %w", err)
+	}
+	if err := s.buildFor(ctx, job.Gate, base); err != nil {
+		return outcome{}, err
 	}
 	red, onBase, err := run("without the change, with its tests", base)
 	if err != nil {
 		return outcome{}, err
+	}
+	if red.result == record.NoVerdict && !job.Gate.IsGating() {
+		// A test of a fix for a deadlock hangs without it, and evidence must not stop the loop.
+		red.result = record.Unverifiable
 	}
 	if red.result == record.Pass {
 		// The tests pass without the change. That shows nothing if the new one was skipped.

@@ -66,7 +66,7 @@ func (s *session) step(ctx context.Context) error {
 }
 
 // isParallel reports whether a gate may run beside others. There is one
-// checkout of the base, so a red-green gate may not.
+// checkout of the base, so a built-in gate may not.
 func isParallel(job Job) bool { return job.Gate.Parallel && job.Gate.Builtin == "" }
 
 // redNeeds returns the red ones among the gates that job needs. It is ready once they all have results.
@@ -93,8 +93,11 @@ func (s *session) resultOf(id record.GateID) (record.Result, bool) {
 	return result, ok
 }
 
-// rowWithoutRun returns the row of a gate that is blocked by red ones, or has a pass in the cache.
+// rowWithoutRun returns the row of a gate that has nothing to run, is blocked by red ones, or has a pass in the cache.
 func (s *session) rowWithoutRun(job Job, red []string) (Row, bool) {
+	if o, ok := s.idle(job.Gate); ok {
+		return job.row(o), true
+	}
 	if len(red) > 0 {
 		evidence := asEvidence("not run: it needs " + strings.Join(red, ", "))
 		return job.row(outcome{result: record.Blocked, evidence: evidence}), true

@@ -82,7 +82,12 @@ type testLog struct {
 type skip struct{ name, line string }
 
 func (l *testLog) Write(p []byte) (int, error) {
-	for line := range strings.Lines(string(p)) {
+	l.readAll(string(p))
+	return len(p), nil
+}
+
+func (l *testLog) readAll(text string) {
+	for line := range strings.Lines(text) {
 		if len(line) > window {
 			continue
 		}
@@ -95,7 +100,6 @@ func (l *testLog) Write(p []byte) (int, error) {
 			l.previous = line
 		}
 	}
-	return len(p), nil
 }
 
 func (l *testLog) read(line string) {

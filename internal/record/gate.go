@@ -32,6 +32,8 @@ type GateResult struct {
 	Tier   Element `json:"tier"`
 	Gating bool    `json:"gating"`
 	Cmd    string  `json:"cmd"`
+	// Builtin names the way in which the command was run, if it was not the plain one.
+	Builtin string `json:"builtin,omitempty"`
 	// Definition is the digest of the gate as configured.
 	Definition Digest `json:"definition"`
 	// Tree is the digest of the whole tree that the gate ran on.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -58,7 +59,9 @@ func gateFindings(gates *record.Gates) []record.Finding {
 	var findings []record.Finding
 	for _, row := range gates.Rows {
 		source := record.Source("gate:" + row.ID)
-		if row.Result == record.Unverifiable {
+		// Most changes leave red-green nothing to prove, so as mere evidence it asks nothing of a person.
+		isEvidence := !row.Gating && config.Builtin(row.Builtin) == config.RedGreen
+		if row.Result == record.Unverifiable && !isEvidence {
 			text := fmt.Sprintf("Gate %s could not verify the change: %s", row.ID,
 				cmp.Or(row.Evidence, "it gave no reason"))
 			findings = append(findings, record.NewFinding(source, "unverifiable", record.Human, text, record.FileGates))

@@ -31,6 +31,7 @@ func (s *Snapshot) Row(g Gate) *record.GateResult {
 // RecordedGate returns a gate as its row describes it, for a loop that today's policy never judged.
 func RecordedGate(row record.GateResult) Gate {
 	gate := config.Gate{ID: row.ID, Cmd: row.Cmd, Tier: row.Tier, Gating: &row.Gating}
+	gate.Builtin = config.Builtin(row.Builtin)
 	return Gate{Gate: gate, Digest: row.Definition, InputsDigest: row.Inputs}
 }
 

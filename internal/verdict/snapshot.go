@@ -150,6 +150,7 @@ func (s *Snapshot) Current() *record.Bundle {
 			// What the row says of the gate is only a copy of the policy.
 			current := *row
 			current.Gating, current.Cmd, current.Tier = g.IsGating(), g.Cmd, g.Tier
+			current.Builtin = string(g.Builtin)
 			b.Gates.Rows = append(b.Gates.Rows, current)
 		}
 	}

@@ -18,6 +18,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
+// maxManifest is how much is read of a changed file that may hold test settings.
+const maxManifest = 16 << 20
+
 // Options say how gates are run. The zero value is what `next` does.
 type Options struct {
 	// NoCache runs a gate even if it has passed on this content before.
@@ -127,6 +130,7 @@ func onHead(
 		StateDir: l.Project.GateDir(), NoCache: opts.NoCache, Publishing: opts.Publishing,
 		Env: opts.Env, Shared: opts.shared, Output: opts.Output, Environ: space.environ,
 		Declared: l.Project.Config.Worktree, CopiedFrom: l.Repo.Top, LeftFiles: space.leftFiles,
+		ReadBlob: func(id record.ObjectID) ([]byte, error) { return l.Repo.Blob(id, maxManifest) },
 		Progress: func(e gates.Event) {
 			l.Project.Tell(load.Event{Loop: l.ID, Task: string(e.Gate), Done: e.Row != nil, Row: e.Row})
 			if e.Row != nil && !e.Row.Cached && l.ID != "" {
