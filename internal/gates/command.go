@@ -80,12 +80,17 @@ func (c command) scrubber() *scrubber {
 	return newScrubber(slices.Concat(c.secrets, secret.FromEnv(append(os.Environ(), c.env...))), c.dir)
 }
 
-// run returns an error only if ctx ended or the log could not be written.
+// run returns an error only if ctx ended or a file could not be written.
 func (c command) run(ctx context.Context) (outcome, error) {
 	scrub := c.scrubber()
-	script, err := shell.Strict(c.script)
+	trail, err := newTrail(c.script)
 	if err != nil {
-		//nolint:nilerr // The shell would fail on it too, so it is a verdict.
+		return outcome{}, err
+	}
+	defer trail.remove()
+	script, err := shell.Strict(c.script, trail.forShell())
+	if err != nil {
+		// The shell would fail on it too, so it is a verdict.
 		return outcome{}.as(record.Fail, scrub.text("not a valid shell script: "+err.Error())), nil
 	}
 	scan := &scanner{width: scrub.width()}
@@ -111,6 +116,9 @@ func (c command) run(ctx context.Context) (outcome, error) {
 		o.evidence = fmt.Sprintf("ran past its limit of %v", c.limit.Round(time.Second))
 	default:
 		o = scan.declarations(scrub, tail).outcome(exit, c.deferral)
+	}
+	if o.result.Red() {
+		tail = scrub.tail(slices.Concat(log.end(), []byte(trail.stop(c.script, scrub))))
 	}
 	o.exitCode, o.tail = exit.Code, tail
 	return o, nil

@@ -29,7 +29,8 @@ func TestSecretsNeverReachARecordOrALog(t *testing.T) {
 	padding := strings.Repeat(".", 114)
 	row := run(t, request(t, job("g", `echo withheld-value "$signing_key"; echo $DATABASE_URL p@ss-word $MAX_TOKENS $KEYBOARD
 printf 's3cr3t\033[0m-value\n'; echo `+padding+`$DEPLOY_TOKEN; exit 1`)))[0]
-	if want := "*** ***\n***\npostgres://***@db/app *** 4096 dvorak\n***\n" + padding + secret.Hidden; row.Tail != want ||
+	stop := "\n[stopped at line 2: " + (`printf 's3cr3t\033[0m-value\n'; echo ` + padding)[:maxEvidence] + "]"
+	if want := "*** ***\n***\npostgres://***@db/app *** 4096 dvorak\n***\n" + padding + secret.Hidden; row.Tail != want+stop ||
 		row.Evidence != padding+secret.Hidden {
 		t.Errorf("evidence %q, tail %q", row.Evidence, row.Tail)
 	}
@@ -65,7 +66,7 @@ func TestNoCutLeavesPartOfASecret(t *testing.T) {
 func TestTheTailIsShortAndOnlyForRedRows(t *testing.T) {
 	rows := run(
 		t,
-		request(t, job("lines", "seq 100; false"), job("wide", "seq 9999 | tr -d '\n'; false"), job("pass", "seq 100")),
+		request(t, job("lines", "seq 100; false"), job("wide", `seq 9999 | tr -d '\n'; false`), job("pass", "seq 100")),
 	)
 	if !strings.HasPrefix(rows[0].Tail, "61\n") || len(rows[1].Tail) != maxTail ||
 		!strings.HasSuffix(rows[1].Tail, "9999") ||

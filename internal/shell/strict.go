@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,33 +16,56 @@ const (
 	repeatStatus = `; pdca_status $?`
 )
 
-// Strict returns a script that fails as soon as one of the given one's lines
-// does. A script of one line is returned as it is.
-func Strict(script string) (string, error) {
+// Strict returns a script that fails as soon as one of the given one's lines does, and
+// that notes in the file trail which line it has reached. A script of one line is returned as it is.
+func Strict(script, trail string) (string, error) {
 	script = strings.ReplaceAll(script, "\r\n", "\n")
-	if !strings.Contains(strings.TrimSpace(script), "\n") {
+	if !HasSeveralLines(script) {
 		return script, nil
 	}
 	file, err := parse(script)
 	if err != nil {
 		return "", err
 	}
-	var ends []uint
+	inserts := statusRepeats(file)
+	// Any call between two steps would reset PIPESTATUS.
+	if !strings.Contains(script, "PIPESTATUS") {
+		inserts = append(inserts, lineNotes(file)...)
+	}
+	return prologue + noteFunction(trail) + insert(script, inserts), nil
+}
+
+// HasSeveralLines reports whether a script has more than one line, apart from blank ones around it.
+func HasSeveralLines(script string) bool { return strings.Contains(strings.TrimSpace(script), "\n") }
+
+// insertion is text to add at an offset in a script.
+type insertion struct {
+	offset uint
+	text   string
+}
+
+func insert(script string, inserts []insertion) string {
+	slices.SortStableFunc(inserts, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
+	for _, in := range slices.Backward(inserts) {
+		script = script[:in.offset] + in.text + script[in.offset:]
+	}
+	return script
+}
+
+// statusRepeats returns what makes -e act on the statements that it would pass over.
+func statusRepeats(file *syntax.File) []insertion {
+	var repeats []insertion
 	syntax.Walk(file, func(node syntax.Node) bool {
 		for _, stmt := range bodyOf(node) {
 			if escapesErrexit(stmt) {
-				ends = append(ends, endOf(stmt))
+				repeats = append(repeats, insertion{endOf(stmt), repeatStatus})
 			}
 		}
 		// What is inside $(...) computes a value, and is no line of the script.
 		_, isWord := node.(*syntax.Word)
 		return !isWord
 	})
-	slices.Sort(ends)
-	for _, end := range slices.Backward(ends) {
-		script = script[:end] + repeatStatus + script[end:]
-	}
-	return prologue + script, nil
+	return repeats
 }
 
 // bodyOf returns the statements that a construct runs one after another. A condition is not among them.

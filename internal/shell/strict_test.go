@@ -2,6 +2,7 @@ package shell
 
 import (
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -50,7 +51,7 @@ func TestEveryLineMustPass(t *testing.T) {
 			continue
 		}
 		for script, want := range scripts {
-			strict, err := Strict(script + "\necho done")
+			strict, err := Strict(script+"\necho done", filepath.Join(t.TempDir(), "it's"))
 			if err != nil {
 				t.Fatalf("%q: %v", script, err)
 			}
@@ -66,13 +67,13 @@ func TestEveryLineMustPass(t *testing.T) {
 
 func TestOneLineIsLeftAlone(t *testing.T) {
 	const script = "\nfalse; echo $?\n"
-	if got, err := Strict(script); got != script || err != nil {
+	if got, err := Strict(script, ""); got != script || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
 
 func TestAScriptThatDoesNotParseNamesItsLine(t *testing.T) {
-	if _, err := Strict("true\nif true; then\n"); err == nil || !strings.HasPrefix(err.Error(), "2:") {
+	if _, err := Strict("true\nif true; then\n", ""); err == nil || !strings.HasPrefix(err.Error(), "2:") {
 		t.Errorf("got %v", err)
 	}
 }
