@@ -46,7 +46,10 @@ func setUp(ctx context.Context, p *load.Project, tree *workspace.Worktree) error
 		return err
 	}
 	p.Tell(load.Event{Text: "preparing a workspace with [worktree] setup"})
-	if err := gates.SetUp(ctx, tree.Top, tree.Declared.Setup, tree.Environ(), secrets); err != nil {
+	setup := gates.Setup{
+		Cmd: tree.Declared.Setup, Dir: tree.Top, Environ: tree.Environ(), Secrets: secrets, StateDir: p.GateDir(),
+	}
+	if err := setup.Run(ctx); err != nil {
 		return fmt.Errorf("[worktree] setup did not succeed in %s: %w", tree.Top, err)
 	}
 	edits, err := tree.Modified(ctx)
