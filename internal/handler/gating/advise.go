@@ -2,9 +2,12 @@ package gating
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/detect"
 	"github.com/git-pdca/gh-pdca/internal/gates"
@@ -18,6 +21,7 @@ func advise(ctx context.Context, l *load.Loop, rows []gates.Row) error {
 	if !slices.ContainsFunc(rows, func(row gates.Row) bool { return row.Result == record.Fail }) {
 		return nil
 	}
+	adviseOfAbsentCopies(l, rows)
 	ignored, err := l.Repo.IgnoredPaths(ctx)
 	if err != nil {
 		return err
@@ -47,6 +51,23 @@ func advise(ctx context.Context, l *load.Loop, rows []gates.Row) error {
 		}
 	}
 	return nil
+}
+
+// adviseOfAbsentCopies tells each row that failed which files `[worktree] copy` names and
+// the checkout lacks, as a new clone does. A pattern may well match nothing, so it is left out.
+func adviseOfAbsentCopies(l *load.Loop, rows []gates.Row) {
+	var absent []string
+	for _, file := range l.Project.Config.Worktree.Copy {
+		_, err := os.Stat(l.Repo.Path(file))
+		if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(file, `*?[{\!`) {
+			absent = append(absent, file)
+		}
+	}
+	for i, row := range rows {
+		if row.Result == record.Fail && len(absent) > 0 {
+			rows[i].Advice = fmt.Sprintf("This checkout lacks %s, which [worktree] copy names.\n", phrase.List(absent))
+		}
+	}
 }
 
 // dotenvVariables returns the names that each dotenv file among files sets.
