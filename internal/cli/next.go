@@ -33,6 +33,9 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 				return rehearseNext(ctx, a, l)
 			}
 			v, err := next.Run(ctx, l, next.Options{})
+			if err == nil {
+				err = v.WeighTarget(ctx, "")
+			}
 			return a.replyStop(v, err)
 		}),
 	}
