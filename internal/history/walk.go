@@ -185,6 +185,9 @@ func (w *walk) loose(s gitstate.Step, in scope) error {
 	if change.Item, err = w.itemOf(s, then.root()); err != nil {
 		return err
 	}
+	if change.FinishesSetUp, err = w.finishesSetUp(s, in); err != nil {
+		return err
+	}
 	if len(then.signers) == 0 && !then.absent && then.flaw == nil {
 		parent, err := w.commit(s.Parent())
 		if err != nil {

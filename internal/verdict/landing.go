@@ -162,6 +162,8 @@ type Loose struct {
 	Item record.LoopID
 	// Unfinished says that the target had no signers and no records yet, so that its set-up was still under way.
 	Unfinished bool
+	// FinishesSetUp says that whoever brought the policy has done nothing but set it up, up to and with this change.
+	FinishesSetUp bool
 }
 
 // OfLoose judges a change that landed with no PR loop. It is Exempt or Uncovered.
@@ -172,6 +174,8 @@ func OfLoose(c Loose) Landing {
 		return Landing{Standing: Exempt, Reason: "it changes no file"}
 	case c.Unfinished && enrolsOnly(c.Change):
 		return Landing{Standing: Exempt, Reason: "it sets up the first signers"}
+	case c.FinishesSetUp:
+		return Landing{Standing: Exempt, Reason: "it finishes the set-up"}
 	case c.Item != "" && onlyOfItem(c):
 		return Landing{Standing: Exempt, Reason: "it holds only the documents and records of " + string(c.Item)}
 	}
@@ -189,11 +193,15 @@ func OfLoose(c Loose) Landing {
 
 // enrolsOnly reports whether a change adds the list of signers, and nothing that `init` does not write.
 func enrolsOnly(change record.Change) bool {
+	return slices.Contains(change.Paths(), record.FileSigners) && OnlySetsUp(change)
+}
+
+// OnlySetsUp reports whether a change touches nothing that `init` does not write.
+func OnlySetsUp(change record.Change) bool {
 	beyond := func(file string) bool {
 		return !under(file, record.FileConfig, record.DirPolicy, ".gitattributes", ".github/workflows", "AGENTS.md")
 	}
-	paths := change.Paths()
-	return slices.Contains(paths, record.FileSigners) && !slices.ContainsFunc(paths, beyond)
+	return !slices.ContainsFunc(change.Paths(), beyond)
 }
 
 // onlyOfItem reports whether a change holds only a work item's documents and records, and keeps its decisions.
