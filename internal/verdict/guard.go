@@ -21,11 +21,7 @@ func (f *facts) guardFindings() []record.Finding {
 			}
 		}
 		if len(touched) > 0 {
-			text := fmt.Sprintf("The change touches %s: %s", what, phrase.List(touched.Paths()))
-			findings = append(
-				findings,
-				record.NewFinding("policy:judge", what+string(touched.Digest()), record.Human, text, touched[0].Path),
-			)
+			findings = append(findings, f.asCleared(what, touched))
 		}
 	}
 	root := f.Config.Project.Root + "/"
@@ -57,6 +53,34 @@ func (f *facts) guardFindings() []record.Finding {
 		})
 	}
 	return findings
+}
+
+func guardFinding(what string, touched record.Change) record.Finding {
+	text := fmt.Sprintf("The change touches %s: %s", what, phrase.List(touched.Paths()))
+	return record.NewFinding("policy:judge", what+string(touched.Digest()), record.Human, text, touched[0].Path)
+}
+
+// asCleared returns the finding about some touched files. Its id names their content, which a clean
+// replay can alter, so it keeps the id under which it was cleared before one.
+// A decision's list of files is unsigned, but only the true list gives the id that was signed.
+func (f *facts) asCleared(what string, touched record.Change) record.Finding {
+	paths := touched.Paths()
+	for _, d := range f.decisions {
+		if !d.Is(record.KindClearance) || !slices.Contains(f.Replayed, d.Change) {
+			continue
+		}
+		then := slices.DeleteFunc(slices.Clone(d.Files), func(file record.FileChange) bool {
+			return !slices.Contains(paths, file.Path)
+		})
+		if len(then) != len(touched) {
+			continue
+		}
+		earlier := guardFinding(what, then)
+		if f.clearance(earlier) != nil {
+			return earlier
+		}
+	}
+	return guardFinding(what, touched)
 }
 
 // isLoopRecord reports whether a path below the root lies in a bundle, or is a work item's record.
