@@ -10,6 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/decide"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 var signoffTokens = []struct {
@@ -123,6 +124,8 @@ func (a *app) decideIn(
 		a.replyLoop(t.View)
 	case d == nil:
 		a.replyLoop(t.View, dim("That is on record already."))
+	case verdict.IsAuthorsOwn(t.View.Snapshot, d):
+		a.replyLoop(t.View, warn("!"), plain(" Recorded, but it does not count: someone other than an author must sign."))
 	default:
 		a.replyLoop(t.View, good("✓"), plain(" "+done+", signed by "+d.By))
 	}

@@ -126,16 +126,20 @@ func builtByAgent(b *record.Bundle) bool {
 
 // voidAuthorsOwn voids the accepts and clearances of a PR loop's authors, if the policy says so.
 func voidAuthorsOwn(s *Snapshot, all decisions) {
-	policy := s.Config.Approval
-	if policy.SelfAccept || s.Subject == WorkItem {
-		return
-	}
 	for i, d := range all {
-		grants := d.accepts() || d.Is(record.KindClearance)
-		if d.void == nil && grants && policy.IsAmong(d.name(), s.Authors) {
+		if d.void == nil && d.isAuthorsOwn(s) {
 			all[i].void = errors.New("they are an author of the change, and approval.self_accept is false")
 		}
 	}
+}
+
+// IsAuthorsOwn reports whether a signed decision is an accept or a clearance that the policy denies to its signer.
+func IsAuthorsOwn(s *Snapshot, d *record.Decision) bool { return decision{Decision: d}.isAuthorsOwn(s) }
+
+func (d decision) isAuthorsOwn(s *Snapshot) bool {
+	policy := s.Config.Approval
+	grants := d.accepts() || d.Is(record.KindClearance)
+	return grants && !policy.SelfAccept && s.Subject != WorkItem && policy.IsAmong(d.name(), s.Authors)
 }
 
 // awaitAccepts says who has accepted a PR loop's content, and who else must.
