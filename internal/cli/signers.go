@@ -102,6 +102,10 @@ their accepts of open loops no longer count. What has landed stays accepted.`,
 			if err != nil {
 				return err
 			}
+			unmet, err := policy.UnmetBy(left)
+			if err != nil {
+				return err
+			}
 			pending, err := policy.Pending()
 			a.reply(describeSigners(removed...), func(p *printer) {
 				for _, signer := range removed {
@@ -109,6 +113,11 @@ their accepts of open loops no longer count. What has landed stays accepted.`,
 				}
 				if len(left) == 0 {
 					p.line(warn("!"), plain(" No signer is left, so only an approval on GitHub can accept a change."))
+				} else if len(unmet) > 0 {
+					for _, rule := range unmet {
+						p.line(warn("!"), plain(" The signers who are left cannot meet "+rule+"."))
+					}
+					p.line(plain("  Unless people approve on GitHub, add a signer or edit [approval] in this same change."))
 				}
 				if pending != "" {
 					p.line(warn("!"), plain(" They can still sign until this commit is on "+pending+"."))
