@@ -46,6 +46,7 @@ type search struct {
 	hunks    []Hunk
 	try      Try
 	verdicts []Verdict
+	tried    []Group
 	stopped  bool
 }
 
@@ -91,19 +92,29 @@ func (s *search) sift() {
 // other, or for unnoticed ones: an untested function and its import are both untested. It undoes
 // them with all that is unnoticed: all at once, then file by file, and then one by one.
 func (s *search) untangle() {
-	var tried []Group
+	// inDoubt holds the hunks whose latest group got no answer.
+	inDoubt := map[int]bool{}
 	for _, divide := range []func(Group) []Group{atOnce, s.byFile, oneByOne} {
 		var groups []Group
 		for _, part := range divide(s.with(NeededToBuild)) {
 			group := slices.Concat(part, s.with(Unnoticed))
 			slices.Sort(group)
-			isNew := !slices.ContainsFunc(tried, func(g Group) bool { return slices.Equal(g, group) })
-			if len(part) > 0 && len(group) > 1 && isNew {
-				groups, tried = append(groups, group), append(tried, group)
+			wasTried := slices.ContainsFunc(s.tried, func(g Group) bool { return slices.Equal(g, group) })
+			if len(part) > 0 && !wasTried {
+				groups = append(groups, group)
 			}
 		}
 		for round := range slices.Chunk(groups, RoundSize) {
-			s.run(round)
+			for n, verdict := range s.run(round) {
+				for _, i := range round[n] {
+					inDoubt[i] = verdict == Unreached
+				}
+			}
+		}
+	}
+	for _, i := range s.with(NeededToBuild) {
+		if inDoubt[i] {
+			s.verdicts[i] = Unreached
 		}
 	}
 }
@@ -126,10 +137,10 @@ func (s *search) byFile(g Group) []Group {
 // run tries a round, if there is still time, and clears the hunks of each group that passes.
 func (s *search) run(round []Group) []Verdict {
 	if s.stopped {
-		return nil
+		return make([]Verdict, len(round))
 	}
 	verdicts, more := s.try(round)
-	s.stopped = !more
+	s.tried, s.stopped = append(s.tried, round...), !more
 	for n, verdict := range verdicts {
 		if verdict != Unnoticed {
 			continue

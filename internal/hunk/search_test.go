@@ -68,8 +68,9 @@ func TestSearch(t *testing.T) {
 		{project: "uuuu uuuu", want: "uuuuuuuu", trials: 1},
 		{project: "tttttttttutttttt", want: "tttttttttutttttt", trials: 17},
 		{project: "tpp", want: "tuu", trials: 5},
-		{project: "pp b", want: "uub", trials: 6},
+		{project: "pp b", want: "uub", trials: 5},
 		{project: "iubt", want: "uubt", trials: 8},
+		{project: "tpp", rounds: 2, want: "t??", trials: 4},
 		{project: "thu", want: "t?u", trials: 4},
 		{project: "tutttttttu", rounds: 2, want: "tutttttt??", trials: 9},
 	} {
