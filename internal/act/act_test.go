@@ -92,7 +92,7 @@ func TestAPlantedFaultRanksFirst(t *testing.T) {
 		got = append(got, fmt.Sprintf("%d %.40s", s.Loops, s.Text))
 	}
 	want := []string{
-		"60 C4 Verification FAIL: the error returned",
+		"60 the error returned by Close is ignored …",
 		"40 Gate lint fails",
 		"30 The changelog has no entry",
 	}
@@ -184,25 +184,22 @@ func TestAChangeKeepsItsSignal(t *testing.T) {
 	}
 }
 
-func TestLaterTextsChangeNoSignal(t *testing.T) {
-	text := rapid.Custom(func(t *rapid.T) string {
-		return strings.Join(
-			rapid.SliceOfN(rapid.SampledFrom(strings.Fields("lock race test leak name path 12 a.go")), 0, 5).
-				Draw(t, "words"),
-			" ",
-		)
-	})
+func TestEachTextIsInOneGroupAndLoggedOnesStayApart(t *testing.T) {
+	word := rapid.SampledFrom(strings.Fields("lock race test leak name path 12 a.go"))
+	text := rapid.Map(rapid.SliceOfN(word, 0, 5), func(words []string) string { return strings.Join(words, " ") })
 	property.Check(t, func(t *rapid.T) {
-		var c clusters
 		texts := rapid.SliceOf(text).Draw(t, "texts")
-		name := func() (ids []record.SignalID) {
-			for _, text := range texts {
-				ids = append(ids, c.signalOf(text))
+		apart := rapid.IntRange(0, len(texts)).Draw(t, "apart")
+		groups := cluster(texts, apart)
+		for _, group := range groups {
+			if sorted := slices.Sorted(slices.Values(group)); len(sorted) > 1 && sorted[1] < apart {
+				t.Fatalf("%v holds two of the first %d", group, apart)
 			}
-			return ids
 		}
-		if first, second := name(), name(); !slices.Equal(first, second) {
-			t.Fatalf("%v, then %v", first, second)
+		all := slices.Concat(groups...)
+		slices.Sort(all)
+		if len(all) != len(texts) || len(slices.Compact(all)) != len(texts) {
+			t.Fatalf("%v for %d texts", groups, len(texts))
 		}
 	})
 }

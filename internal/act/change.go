@@ -1,6 +1,7 @@
 package act
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -50,12 +51,13 @@ func (h *History) effects() []Effect {
 			continue
 		}
 		e := Effect{Signal: entry.Signal, Change: entry.Change, By: entry.By, At: entry.At, Result: TooEarly}
+		id := cmp.Or(h.renamed[entry.Signal], entry.Signal)
 		for _, loop := range h.loops {
 			share := &e.Since
 			if loop.Started.Before(entry.At) || slices.Contains(entry.Begun, loop.ID) {
 				share = &e.Before
 			}
-			if slices.ContainsFunc(loop.Sightings, func(s Sighting) bool { return s.Signal == entry.Signal }) {
+			if slices.ContainsFunc(loop.Sightings, func(s Sighting) bool { return s.Signal == id }) {
 				share.Seen, share.Loops = share.Seen+1, share.Loops+1
 			} else if loop.Ending.measured() {
 				share.Loops++
@@ -81,6 +83,7 @@ func (h *History) RecordChange(ctx context.Context, id record.SignalID, change s
 	if err != nil {
 		return err
 	}
+	id = signal.ID
 	if slices.ContainsFunc(h.log, func(e *record.ActEntry) bool { return e.Signal == id && e.Change == change }) {
 		return nil
 	}
@@ -93,7 +96,7 @@ func (h *History) RecordChange(ctx context.Context, id record.SignalID, change s
 		At:      now(),
 		Landed:  landedIn(listing),
 		Signal:  id,
-		Example: signal.Text,
+		Example: cmp.Or(signal.Example, signal.Text),
 		Change:  change,
 	}
 	for _, loop := range h.loops {

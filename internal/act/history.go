@@ -42,7 +42,11 @@ type loopFacts struct {
 	Cost      float64
 	Priced    bool
 	Sightings []Sighting
-	Damaged   []string
+	// Ran names a gate once for each attempt on which it ran.
+	Ran []record.GateID
+	// Candidates are what people left for Act.
+	Candidates []string
+	Damaged    []string
 }
 
 // History is every loop that this clone knows of, and the Act log.
@@ -50,8 +54,10 @@ type History struct {
 	project *load.Project
 	ledger  *ledger.Ledger
 	// loops are in the order that they began.
-	loops      []*loopFacts
-	log        []*record.ActEntry
+	loops []*loopFacts
+	log   []*record.ActEntry
+	// renamed leads from an id in the log to an earlier one there with the same example.
+	renamed    map[record.SignalID]record.SignalID
 	unreadable []string
 	uncovered  []record.ObjectID
 }
@@ -172,11 +178,7 @@ func (h *History) addLedger(known map[record.LoopID]*loopFacts) error {
 
 // finish adds what is known only once every source is read, and names each finding's signal.
 func (h *History) finish(known map[record.LoopID]*loopFacts) {
-	var texts clusters
 	for _, entry := range h.log {
-		if entry.Kind == record.ActChange && kindOf(entry.Signal) == Finding {
-			texts.seed(entry.Signal, entry.Example)
-		}
 		if entry.Kind == record.ActTriage {
 			if known[entry.Loop] == nil {
 				known[entry.Loop] = &loopFacts{ID: entry.Loop, Started: entry.Opened}
@@ -195,10 +197,6 @@ func (h *History) finish(known map[record.LoopID]*loopFacts) {
 		if loop.Forced {
 			loop.addSighting(ForcedMerge, "", "", "")
 		}
-		for i := range loop.Sightings {
-			if s := &loop.Sightings[i]; s.Signal == "" {
-				s.Signal = texts.signalOf(s.Text)
-			}
-		}
 	}
+	h.nameFindings()
 }

@@ -2,13 +2,10 @@ package act
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
 
 // Report is what the history shows. specs/schemas/act.schema.json is the contract.
@@ -20,6 +17,8 @@ type Report struct {
 	// Signals come in the order of how many loops they touched.
 	Signals []Signal `json:"signals"`
 	Changes []Effect `json:"changes"`
+	// Candidates come from the newest loop first.
+	Candidates []Candidate `json:"candidates"`
 	// Uncovered lists the target's commits that needed a loop and have none, newest first.
 	Uncovered []record.ObjectID `json:"uncovered"`
 	// Unreadable names the records that are left out.
@@ -88,16 +87,20 @@ type Period struct {
 	Measures
 }
 
-// Signal is something that recurs, or that should not happen at all.
-type Signal struct {
-	ID   record.SignalID `json:"id"`
-	Kind Kind            `json:"kind"`
-	Text string          `json:"text"`
-	// Loops counts the loops in which it was seen, and Sightings the times.
-	Loops     int `json:"loops"`
-	Sightings int `json:"sightings"`
-	// Latest are the last few sightings, oldest first.
-	Latest []Sighting `json:"latest"`
+// Candidate is something that a person noted for Act while deciding on a loop.
+type Candidate struct {
+	Loop record.LoopID `json:"loop"`
+	Text string        `json:"text"`
+}
+
+func candidatesIn(loops []*loopFacts) []Candidate {
+	candidates := []Candidate{}
+	for _, loop := range slices.Backward(loops) {
+		for _, text := range loop.Candidates {
+			candidates = append(candidates, Candidate{Loop: loop.ID, Text: text})
+		}
+	}
+	return candidates
 }
 
 // Report sums up the loops that began at since or later. Changes are always judged on all of them.
@@ -107,11 +110,11 @@ func (h *History) Report(since time.Time) *Report {
 		return p.Started.Compare(t)
 	})
 	r := &Report{Signals: []Signal{}, Changes: h.effects(), Unreadable: append([]string{}, h.unreadable...)}
-	r.Uncovered = h.uncovered
+	r.Uncovered, r.Candidates = h.uncovered, candidatesIn(h.loops[first:])
 	r.measure(h.loops[first:])
 	for _, s := range signalsIn(h.loops[first:]) {
-		// A finding counts as a signal only once a second loop has it.
-		if s.Loops > 1 || s.Kind != Finding && s.Kind != Policy {
+		// A finding counts as a signal only once a second loop has it, and if it says more than "C1 Spec".
+		if s.Text != "" && (s.Loops > 1 || s.Kind != Finding && s.Kind != Policy) {
 			s.Latest = s.Latest[max(0, len(s.Latest)-examples):]
 			r.Signals = append(r.Signals, *s)
 		}
@@ -146,33 +149,4 @@ func (r *Report) measure(loops []*loopFacts) {
 		}
 		r.Trend[len(r.Trend)-1].add(loop)
 	}
-}
-
-// signalsIn returns every signal with all its sightings as its Latest.
-func signalsIn(loops []*loopFacts) map[record.SignalID]*Signal {
-	signals := map[record.SignalID]*Signal{}
-	for _, loop := range loops {
-		for _, seen := range loop.Sightings {
-			s := signals[seen.Signal]
-			if s == nil {
-				s = &Signal{ID: seen.Signal, Kind: kindOf(seen.Signal), Text: describe(seen.Signal, seen.Text)}
-				signals[s.ID] = s
-			}
-			if s.Sightings == 0 || s.Latest[s.Sightings-1].Loop != loop.ID {
-				s.Loops++
-			}
-			s.Sightings, s.Latest = s.Sightings+1, append(s.Latest, seen)
-		}
-	}
-	return signals
-}
-
-// Signal returns one signal with every sighting of it.
-func (h *History) Signal(id record.SignalID) (*Signal, error) {
-	signals := signalsIn(h.loops)
-	if s := signals[id]; s != nil {
-		return s, nil
-	}
-	hint := cmp.Or(suggest.Hint(id, slices.Sorted(maps.Keys(signals))), "; git pdca act lists them")
-	return nil, fault.Usagef("there is no signal %q%s", id, hint)
 }

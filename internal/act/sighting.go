@@ -19,8 +19,10 @@ const (
 	GateFail      Kind = "gate-fail"
 	GateFlake     Kind = "gate-flake"
 	GateNoVerdict Kind = "gate-no-verdict"
-	Waiver        Kind = "waiver"
-	ForcedMerge   Kind = "forced-merge"
+	// GateFinding is a gate that raised findings of its own, whatever its result.
+	GateFinding Kind = "gate-finding"
+	Waiver      Kind = "waiver"
+	ForcedMerge Kind = "forced-merge"
 	// Policy is any finding of one policy.
 	Policy Kind = "policy"
 	// Outside is a class of comments that triage brought in.
@@ -32,8 +34,8 @@ func kindOf(id record.SignalID) Kind {
 	return Kind(kind)
 }
 
-// describe says what a signal is, given the text of its first sighting.
-func describe(id record.SignalID, first string) string {
+// describe says what a signal is, given what its sightings share.
+func describe(id record.SignalID, shared string) string {
 	kind, name, _ := strings.Cut(string(id), ":")
 	switch Kind(kind) {
 	case GateFail:
@@ -48,8 +50,12 @@ func describe(id record.SignalID, first string) string {
 		return "Changes are merged without being accepted"
 	case Outside:
 		return "Reviewers on GitHub leave comments of the class " + name
+	case GateFinding:
+		return "Gate " + name + " raises findings"
+	case Policy:
+		return strings.TrimSuffix("Policy "+name+": "+shared, ": ")
 	default:
-		return first
+		return shared
 	}
 }
 
@@ -59,7 +65,7 @@ type Sighting struct {
 	Text     string        `json:"text"`
 	Evidence string        `json:"evidence,omitempty"`
 
-	// Signal is empty for a finding, until all of them are grouped.
+	// Signal is empty for a finding, until all of them are grouped, and stays so for one that is like no other.
 	Signal record.SignalID `json:"-"`
 }
 
@@ -132,6 +138,12 @@ func factsOfBundle(id record.LoopID, b *record.Bundle, files record.Files, deriv
 
 func (p *loopFacts) addGates(gates *record.Gates) {
 	for _, row := range gates.Rows {
+		if row.Result != record.Deferred && row.Result != record.Blocked {
+			p.Ran = append(p.Ran, row.ID)
+		}
+		if len(row.Findings) > 0 {
+			p.addSighting(GateFinding, string(row.ID), row.Findings[0].Text, row.Findings[0].Where())
+		}
 		switch {
 		case row.Result == record.Fail:
 			p.addSighting(GateFail, string(row.ID), row.Evidence, "")
@@ -163,7 +175,10 @@ func (p *loopFacts) addFindings(findings []record.Finding) {
 func (p *loopFacts) addCandidates(b *record.Bundle) {
 	if review := b.Review(record.ActCandidates); review != nil {
 		for _, remark := range review.Findings {
-			p.addSighting(Finding, "", remark.Text, record.FileSummaryText)
+			if !slices.Contains(p.Candidates, remark.Text) {
+				p.Candidates = append(p.Candidates, remark.Text)
+				p.addSighting(Finding, "", remark.Text, record.FileSummaryText)
+			}
 		}
 	}
 }

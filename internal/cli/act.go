@@ -124,7 +124,7 @@ func (p *printer) act(r *act.Report, all bool) {
 					bold(string(s.ID)),
 					plain(phrase.Count(s.Loops, "loop")),
 					plain(phrase.Count(s.Sightings, "time")),
-					plain(s.Text),
+					plain(withRateAndCause(s)),
 				},
 			)
 		}
@@ -134,6 +134,7 @@ func (p *printer) act(r *act.Report, all bool) {
 	if more := len(r.Signals) - len(signals); more > 0 {
 		p.line(dim(fmt.Sprintf("%d more; --all lists them.", more)))
 	}
+	p.candidates(r.Candidates, all)
 	p.effects(r.Changes)
 	for _, problem := range r.Unreadable {
 		p.line(warn("!"), plain(" Left out: "+problem))
@@ -193,7 +194,7 @@ func actShowCommand(a *app) *cobra.Command {
 				return err
 			}
 			a.reply(&signalResult{Signal: s}, func(p *printer) {
-				p.line(bold(string(s.ID)), plain("  "+s.Text))
+				p.line(bold(string(s.ID)), plain("  "+withRateAndCause(*s)))
 				for _, seen := range s.Latest {
 					p.line(plain("  "), bold(string(seen.Loop)), plain("  "+seen.Text+"  "), dim(seen.Evidence))
 				}
