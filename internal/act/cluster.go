@@ -1,5 +1,7 @@
 package act
 
+import "math"
+
 // minSimilarity is the least mean cosine between the texts of two groups that are merged.
 const minSimilarity = 0.2
 
@@ -82,7 +84,7 @@ func (g *group) dot(small *group) (dot int) {
 }
 
 // absorb merges small into g. A few texts can be somewhat alike by chance, where many cannot.
-// So n texts are a sound group if their mean cosine is 1/n or more: a half for two, a third for three.
+// So n texts are a sound group if their mean cosine is 1/√(2n) or more: a half for two, a quarter for eight.
 func (g *group) absorb(small *group, dot int) {
 	parts := append(g.sound(), small.sound()...)
 	for term, value := range small.sum {
@@ -92,7 +94,7 @@ func (g *group) absorb(small *group, dot int) {
 	g.within += small.within + dot
 	g.parts = parts
 	n := float64(len(g.texts))
-	if mean := cosine(g.within) / (n * (n - 1) / 2); mean >= 1/n {
+	if mean := cosine(g.within) / (n * (n - 1) / 2); mean >= 1/math.Sqrt(2*n) {
 		g.parts = nil
 	}
 }

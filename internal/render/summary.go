@@ -26,14 +26,15 @@ func (s *summary) write() []byte {
 		s.rows = s.Gates.Rows
 	}
 	s.blockf("# Summary of %s", Code(string(s.Summary.Loop)))
+	s.opening()
 	for i, section := range []struct {
 		title string
 		write func()
 	}{
 		{"Spec", spec},
 		{"Disposition claimed", disposition},
-		{"Correctness", func() { s.gates(correctnessGates, "No correctness gate ran.") }},
-		{"Conformance", func() { s.gates(conformanceGates, "No conformance gate ran.") }},
+		{"Correctness", func() { s.gates(correctnessGates, "The gates that ran are in section 4.") }},
+		{"Conformance", func() { s.gates(conformanceGates, "The gates that ran are in section 3.") }},
 		{"Reviews", s.reviews},
 		{"NEEDS-HUMAN", s.findings},
 		{"Proven and not proven", s.proof},
@@ -90,19 +91,24 @@ func (s *summary) disposition() {
 type gateGroup int
 
 const (
-	// correctnessGates are those of the tiers C1 to C5.
+	// correctnessGates are those of the tiers C1 to C5, and those that run the code, as a gate does by default.
 	correctnessGates gateGroup = iota
 	conformanceGates
 )
 
+const tierRuntime record.Element = "T3"
+
 func groupOf(g record.GateResult) gateGroup {
-	if strings.HasPrefix(string(g.Tier), "C") {
+	if strings.HasPrefix(string(g.Tier), "C") || g.Tier == tierRuntime {
 		return correctnessGates
 	}
 	return conformanceGates
 }
 
 func (s *summary) gates(group gateGroup, otherwise string) {
+	if len(s.rows) == 0 {
+		otherwise = "No gate ran."
+	}
 	var items []string
 	for _, g := range s.rows {
 		if groupOf(g) == group {
@@ -148,6 +154,9 @@ func (s *summary) proof() {
 	for _, g := range s.rows {
 		if g.Result == record.Pass {
 			passed = append(passed, g.ID)
+			if len(g.Findings) > 0 {
+				items = append(items, "Not proven: "+gateFindings(g))
+			}
 			continue
 		}
 		item := fmt.Sprintf("Not proven: %s (%s)", Code(string(g.ID)), Markdown(string(g.Result)))
