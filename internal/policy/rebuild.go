@@ -2,6 +2,7 @@ package policy
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -63,8 +64,12 @@ func (Convergence) Judge(l *Loop) Verdict {
 	}
 	// Reviews wait for green gates, so a gate that is mended is progress whatever they then find.
 	last := l.Iterations[len(l.Iterations)-1]
-	fewerGates := len(l.Failed) < len(last.Gates)
-	fewerFindings := len(l.Failed) == len(last.Gates) && len(l.fixableFindings()) < len(last.Findings)
+	red := len(slices.DeleteFunc(slices.Clone(last.Gates), record.GateResult.IsEvidence))
+	if red == 0 && len(last.Gates) > 0 && len(last.Findings) == 0 {
+		return Proceed // That round only passed on evidence, so it had no faults to compare with.
+	}
+	fewerGates := len(l.Failed) < red
+	fewerFindings := len(l.Failed) == red && len(l.fixableFindings()) < len(last.Findings)
 	if fewerGates || fewerFindings {
 		return Proceed
 	}

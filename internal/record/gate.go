@@ -50,6 +50,9 @@ type GateResult struct {
 	Findings []GateFinding `json:"findings,omitempty"`
 }
 
+// IsEvidence reports whether the row is of a built-in gate whose result holds nothing.
+func (r GateResult) IsEvidence() bool { return r.Builtin != "" && !r.Gating }
+
 // Gates is check-gates.json.
 type Gates struct {
 	Header

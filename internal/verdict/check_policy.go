@@ -87,7 +87,7 @@ func checkRebuild(f *facts, _ Use) answer {
 	}
 	hold := f.ask(policy.AutoIterate{}, policy.SizeSignal{}, policy.Convergence{}).Hold
 	if hold != nil && !hold.Escalates {
-		return pass
+		return f.tellBuilder()
 	}
 	faults, state := phrase.Count(len(impl), "impl finding")+" to fix", record.AwaitingSignoff
 	if len(failed) > 0 {

@@ -60,8 +60,8 @@ func gateFindings(gates *record.Gates) []record.Finding {
 	for _, row := range gates.Rows {
 		source := record.Source("gate:" + row.ID)
 		// Most changes leave red-green nothing to prove, so as mere evidence it asks nothing of a person.
-		isEvidence := !row.Gating && config.Builtin(row.Builtin) == config.RedGreen
-		if row.Result == record.Unverifiable && !isEvidence {
+		isQuiet := row.IsEvidence() && config.Builtin(row.Builtin) == config.RedGreen
+		if row.Result == record.Unverifiable && !isQuiet {
 			text := fmt.Sprintf("Gate %s could not verify the change: %s", row.ID,
 				cmp.Or(row.Evidence, "it gave no reason"))
 			findings = append(findings, record.NewFinding(source, "unverifiable", record.Human, text, record.FileGates))

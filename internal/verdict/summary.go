@@ -66,6 +66,7 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	if s.IsContent(c.Binding) {
 		c.Gates, c.Findings = f.unwaived(record.Fail), f.open(record.Impl)
 		c.HostFault = policy.HostFault(f.policyLoop())
+		f.addEvidence(c)
 	} else if summary := s.Bundle.Summary; summary != nil && summary.Binding == c.Binding {
 		// The fix came first, so only the summary still knows the rejected attempt's findings.
 		c.Findings = slices.DeleteFunc(slices.Clone(summary.Findings), func(finding record.Finding) bool {
