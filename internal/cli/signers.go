@@ -117,7 +117,7 @@ their accepts of open loops no longer count. What has landed stays accepted.`,
 					for _, rule := range unmet {
 						p.line(warn("!"), plain(" The signers who are left cannot meet "+rule+"."))
 					}
-					p.line(plain("  Unless people approve on GitHub, add a signer or edit [approval] in this same change."))
+					p.line(plain("  Unless GitHub supplies them, add a signer or edit [approval] in this change."))
 				}
 				if pending != "" {
 					p.line(warn("!"), plain(" They can still sign until this commit is on "+pending+"."))

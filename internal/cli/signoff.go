@@ -125,7 +125,7 @@ func (a *app) decideIn(
 	case d == nil:
 		a.replyLoop(t.View, dim("That is on record already."))
 	case verdict.IsAuthorsOwn(t.View.Snapshot, d):
-		a.replyLoop(t.View, warn("!"), plain(" Recorded, but it does not count: someone other than an author must sign."))
+		a.replyLoop(t.View, warn("!"), plain(" Recorded, but it does not count: an author cannot sign for this."))
 	default:
 		a.replyLoop(t.View, good("✓"), plain(" "+done+", signed by "+d.By))
 	}
