@@ -36,6 +36,9 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 			if err == nil {
 				err = v.WeighTarget(ctx, "")
 			}
+			if err == nil {
+				v = v.UntilPulled()
+			}
 			return a.replyStop(v, err)
 		}),
 	}

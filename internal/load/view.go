@@ -97,6 +97,13 @@ func (v *View) judged(answer verdict.Verdict) *View {
 	return v
 }
 
+// UntilPulled returns a copy of the view that is held if its loop passes only by fetched decisions.
+func (v *View) UntilPulled() *View {
+	held := *v
+	held.Verdict = v.Verdict.UntilPulled(v.Snapshot)
+	return &held
+}
+
 // restsOnLedger reports whether a work item has approvals that only the ledger vouches for.
 func (v *View) restsOnLedger() bool {
 	s := v.Snapshot

@@ -166,7 +166,11 @@ func advance(ctx context.Context, p *load.Project, at address, a *answer) error 
 	if err != nil {
 		return err
 	}
-	if err := a.setLoop(next.Run(ctx, l, next.Options{})); err != nil {
+	v, err := next.Run(ctx, l, next.Options{})
+	if err == nil {
+		v = v.UntilPulled()
+	}
+	if err := a.setLoop(v, err); err != nil {
 		return err
 	}
 	return a.view.Err()

@@ -32,6 +32,14 @@ func (r Remote) notes() []string {
 	return []string{note}
 }
 
+// UntilPulled returns the verdict on a PR loop, held if it passes only by fetched decisions.
+func (v Verdict) UntilPulled(s *Snapshot) Verdict {
+	if s.Subject != OpenLoop {
+		return v
+	}
+	return v.heldUntilPulled(s, Branch{})
+}
+
 // heldUntilPulled holds a merge that passes only by fetched decisions: they would not land with the change.
 func (v Verdict) heldUntilPulled(s *Snapshot, b Branch) Verdict {
 	if v.Status() != Pass || s.Remote.Decisions == 0 {
