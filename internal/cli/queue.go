@@ -11,6 +11,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 func queueCommand(a *app) *cobra.Command {
@@ -52,7 +53,7 @@ func (p *printer) inbox(inbox *orchestrate.Inbox) {
 		switch w.Kind {
 		case output.WaitSignoff:
 			what = plain(phrase.Count(loops[w.Loop].OpenFindings, "finding"))
-			why = plain(phrase.Count(loops[w.Loop].ChangedFiles, "file"))
+			why = plain(toSignOff(loops[w.Loop]))
 		case output.WaitQuestion:
 			what.tone = toneWarn
 		}
@@ -70,6 +71,17 @@ func (p *printer) inbox(inbox *orchestrate.Inbox) {
 			p.line(plain("  "), command(c))
 		}
 	}
+}
+
+// toSignOff says how much there is to read in a loop that awaits sign-off, or what must happen first.
+func toSignOff(r output.Loop) string {
+	switch {
+	case r.Status == verdict.Held && r.OpenFindings == 0:
+		return render.Line(r.Reason)
+	case r.ChangedFiles == 0 && r.Graph == record.PRLoop:
+		return "nothing was changed"
+	}
+	return phrase.Count(r.ChangedFiles, "file")
 }
 
 // withoutCommand drops the advice at the end of a reason if it has a command of its own, since a row has one command.

@@ -61,7 +61,6 @@ func prerequisitesFirst(lines []output.Loop) []output.Loop {
 // WaitingAt says what a loop needs a person for, if anything.
 func WaitingAt(p *load.Project, r output.Loop) (output.Waiting, bool) {
 	w := output.Waiting{Loop: r.ID, Why: r.Reason}
-	command := r.Next.Command
 	switch {
 	case r.Running != nil:
 		return w, false
@@ -76,13 +75,20 @@ func WaitingAt(p *load.Project, r output.Loop) (output.Waiting, bool) {
 	default:
 		return w, false
 	}
-	command = cmp.Or(command, p.Program+" status")
-	// It may be pasted after a switch to another branch.
-	if !strings.Contains(command, " --loop ") {
-		command += " --loop " + string(r.ID)
-	}
-	w.Commands = []string{command}
+	w.Commands = []string{namingLoop(p.Program, cmp.Or(r.Next.Command, p.Program+" status"), r.ID)}
 	return w, true
+}
+
+// namingLoop makes one of our commands name its loop, since it may be pasted after a switch to another branch.
+// One that has the loop as an argument, such as flow, takes no --loop.
+func namingLoop(program, command string, id record.LoopID) string {
+	rest, ours := strings.CutPrefix(command, program+" ")
+	_, args, _ := strings.Cut(rest, " ")
+	names := func(word string) bool { return word == "--loop" || word == string(id) || word == id.Short() }
+	if !ours || slices.ContainsFunc(strings.Fields(args), names) {
+		return command
+	}
+	return command + " --loop " + string(id)
 }
 
 // withActivity adds what this machine is doing, or failed to do, to the lines of loops that have not landed.
