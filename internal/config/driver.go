@@ -44,7 +44,7 @@ func defaultDriver() Driver {
 	return Driver{
 		Lanes: 2, AutoIterate: true, MaxAutoIters: 3, WaveMode: Stack,
 		MaxRetries: 2, MaxRunUSD: 100, MaxRunSecs: 12 * 60 * 60,
-		Preset: "default", RiskyFiles: 20, ClaimSecs: 300,
+		Preset: defaultPreset, RiskyFiles: 20, ClaimSecs: 300,
 		RiskyPaths:  Globs{"**/{auth,authn,authz,crypto,security,secrets,migrations}{,.*}", ".github"},
 		MergeMethod: "merge", MergeChecks: []string{"pdca/loop"}, MergeWaitSecs: 1800,
 	}

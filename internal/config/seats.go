@@ -11,6 +11,9 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 )
 
+// defaultPreset is the one preset that needs no table: without one, its seats are the roles of any other loop.
+const defaultPreset = "default"
+
 // Seats names a preset's bindings at one tier. A loop that is no plan's task has the zero value.
 type Seats struct {
 	Preset string
@@ -43,10 +46,19 @@ func (c *Config) CheckSeats(s Seats) error {
 		return nil
 	}
 	preset, ok := c.Presets[s.Preset]
+	byRoles := !ok && s.Preset == defaultPreset
+	if byRoles && c.Roles[record.Builder].Runner.Unattended() {
+		return nil
+	}
 	// If there is no other name to suggest, the error below says how to make the preset.
 	hint := suggest.Hint(s.Preset, slices.Sorted(maps.Keys(c.Presets)))
 	if !ok && hint != "" {
 		return fault.Usagef("%s has no preset %q%s", record.FileConfig, s.Preset, hint)
+	}
+	if byRoles {
+		return fault.Usagef("the preset %[1]q has no coder, and no runner is the builder; "+
+			"commit a [roles.builder] or [presets.%[1]s.coder.%[2]s] table to %[3]s on the default branch",
+			s.Preset, s.Tier, record.FileConfig)
 	}
 	for _, seat := range record.Seats {
 		required := seat == record.SeatCoder || len(preset[seat]) > 0
@@ -57,6 +69,11 @@ func (c *Config) CheckSeats(s Seats) error {
 		}
 	}
 	return nil
+}
+
+// HasCoder reports whether run has somebody to build a task that names no preset and no tier.
+func (c *Config) HasCoder() bool {
+	return c.CheckSeats(Seats{Preset: c.Driver.Preset, Tier: record.DefaultModelTier}) == nil
 }
 
 // table returns a role's table, variants and all: its seat's if the brief's preset has one, or else its own.

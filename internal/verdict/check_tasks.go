@@ -77,7 +77,7 @@ func checkTasks(f *facts, _ Use) answer {
 	case taskLanded:
 		return pass
 	case taskAccepted:
-		v.Actor = Human
+		v.Actor, v.Command = Human, f.Program+" land "+string(f.ID)
 		v.Assignment = fmt.Sprintf("Land their loops, which are accepted. To verify them first, tick them in %s.", file)
 	case taskOutdated:
 		v.Assignment = fmt.Sprintf("A task's text has changed since its loop landed. "+
@@ -85,6 +85,9 @@ func checkTasks(f *facts, _ Use) answer {
 	case taskUnbuilt:
 		v.Assignment = fmt.Sprintf("Build them with %[1]s run %[2]s, or one by one with %[1]s start %[2]s/NAME "+
 			"--tasks N. A task is done once its loop has landed, or it is ticked in %[3]s.", f.Program, f.ID, file)
+		if f.Config.HasCoder() {
+			v.Command = f.Program + " run " + string(f.ID)
+		}
 	}
 	return v
 }
