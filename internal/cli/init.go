@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/setup"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/sign"
 )
 
@@ -119,6 +121,7 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 		}
 	}
 	pending, pendingErr := run.Pending()
+	unpushed, workflowErr := run.Lacking(render.FileVerdictWorkflow)
 	result := &initResult{Files: slices.Sorted(maps.Keys(run.Files)), Committed: committed, Untested: run.untested}
 	a.reply(result, func(p *printer) {
 		for _, line := range run.said {
@@ -131,11 +134,13 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 		}
 		if pending != "" {
 			p.line(warn("!"), plain(" The policy takes effect once this commit is on "+pending+"."))
+		} else if unpushed != "" && committed {
+			p.line(warn("!"), plain(" The workflows run once this commit is on "+unpushed+"."))
 		}
 		p.line()
 		p.line(bold("Next:"), plain(" "), command(run.next))
 	})
-	return fault.Worst(err, pendingErr)
+	return fault.Worst(err, errors.Join(pendingErr, workflowErr))
 }
 
 func enrol(ctx context.Context, a *app, run *initRun) error {

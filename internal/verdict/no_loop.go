@@ -35,6 +35,9 @@ func withoutLoop(s *Snapshot) position {
 			phrase.List(DescribedFields()))
 		if s.Pull.NoBrief != "" {
 			p.Notes = []string{s.Pull.NoBrief}
+		} else {
+			// The status shows only the reason, and to people who may never have heard of a loop.
+			p.Reason = "the description must give " + phrase.List(DescribedFields()) + ", as " + p.Reason
 		}
 	}
 	return p

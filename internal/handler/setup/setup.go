@@ -151,6 +151,11 @@ func (s *Setup) Commit(ctx context.Context, message string) (bool, error) {
 
 // Pending names the default branch if it lacks the policy of this one, and is "" otherwise.
 func (s *Setup) Pending() (string, error) {
+	return s.Lacking(record.FileConfig, record.FileSigners)
+}
+
+// Lacking names the default branch if one of the files differs there from this branch, and is "" otherwise.
+func (s *Setup) Lacking(files ...string) (string, error) {
 	def, err := s.Repo.DefaultBranch()
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return "", nil // This branch has just become the default.
@@ -158,7 +163,7 @@ func (s *Setup) Pending() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	for _, file := range []string{record.FileConfig, record.FileSigners} {
+	for _, file := range files {
 		ours, ourErr := s.Repo.Lookup(s.head.Tip.Tree, file)
 		theirs, theirErr := s.Repo.Lookup(def.Tip.Tree, file)
 		if err := errors.Join(ourErr, theirErr); err != nil {
