@@ -62,7 +62,8 @@ func TestAGateHasARateAndACause(t *testing.T) {
 		{Result: record.Blocked},
 	} {
 		row.ID = "test"
-		bundles = append(bundles, map[string]record.Record{record.FileGates: &record.Gates{Rows: []record.GateResult{row}}})
+		gates := &record.Gates{Rows: []record.GateResult{row}}
+		bundles = append(bundles, map[string]record.Record{record.FileGates: gates})
 	}
 	s := historyOf(t, nil, bundles...).Report(time.Time{}).Signals[0]
 	if s.Runs != 4 || s.Rate != 0.75 || *s.Cause != (Cause{"… of 40 tests failed", 2}) {

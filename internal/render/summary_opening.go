@@ -76,7 +76,8 @@ func (s *summary) unchecked() (items []string) {
 		items = append(items, "That a test fails without this change: no red-green gate ran.")
 	}
 	if !slices.ContainsFunc(s.rows, accepts) {
-		items = append(items, "That the success criterion is met: no acceptance command ran, so it is a matter of judgment.")
+		items = append(items,
+			"That the success criterion is met: no acceptance command ran, so it is a matter of judgment.")
 	}
 	return items
 }

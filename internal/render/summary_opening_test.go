@@ -9,7 +9,8 @@ import (
 )
 
 func TestTheSummaryOpensWithWhatIsProven(t *testing.T) {
-	gone := record.NewGateFinding(record.Human, "TestAdd now fails", record.Location{Path: "add_test.go", Line: 7}, "add")
+	at := record.Location{Path: "add_test.go", Line: 7}
+	gone := record.NewGateFinding(record.Human, "TestAdd now fails", at, "add")
 	text := string(render.Summary(&record.Bundle{
 		Summary: &record.Summary{Loop: "add/change", Findings: []record.Finding{gone.Raise("base-tests")}},
 		Gates: &record.Gates{Rows: []record.GateResult{
