@@ -44,9 +44,12 @@ func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
 	}
 	started := time.Now()
 	var o outcome
-	if job.Gate.Builtin == config.RedGreen {
+	switch job.Gate.Builtin {
+	case config.RedGreen:
 		o, err = s.redGreen(ctx, job, dir, out)
-	} else {
+	case config.BaseTests:
+		o, err = s.baseTests(ctx, job, out)
+	default:
 		o, err = s.command(job, dir, out).run(ctx)
 	}
 	row := job.row(o)

@@ -50,7 +50,7 @@ func setUp(ctx context.Context, p *load.Project, tree *workspace.Worktree) error
 		Cmd: tree.Declared.Setup, Dir: tree.Top, Environ: tree.Environ(), Secrets: secrets, StateDir: p.GateDir(),
 	}
 	if err := setup.Run(ctx); err != nil {
-		return fmt.Errorf("[worktree] setup did not succeed in %s: %w", tree.Top, err)
+		return fmt.Errorf("%w in %s: %w", gates.ErrSetup, tree.Top, err)
 	}
 	edits, err := tree.Modified(ctx)
 	if err != nil {
