@@ -34,10 +34,7 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 			}
 			v, err := next.Run(ctx, l, next.Options{})
 			if err == nil {
-				err = v.WeighTarget(ctx, "")
-			}
-			if err == nil {
-				v = v.UntilPulled()
+				v, err = v.AsMergeable(ctx)
 			}
 			return a.replyStop(v, err)
 		}),

@@ -33,6 +33,9 @@ of each open plan or work item have cost.`,
 				return statusOverview(ctx, a, all)
 			}
 			v, err := a.view(ctx, args)
+			if err == nil {
+				v, err = v.AsMergeable(ctx)
+			}
 			if err != nil {
 				return err
 			}
@@ -83,6 +86,9 @@ func statusOverview(ctx context.Context, a *app, all bool) error {
 	l, err := p.Current(ctx)
 	if err == nil && l.ID != "" {
 		current, err = l.Load(ctx)
+	}
+	if err == nil && current != nil {
+		current, err = current.AsMergeable(ctx)
 	}
 	// The listing says why a branch is held.
 	if err != nil && fault.KindOf(err) != fault.Held {

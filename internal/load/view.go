@@ -97,11 +97,15 @@ func (v *View) judged(answer verdict.Verdict) *View {
 	return v
 }
 
-// UntilPulled returns a copy of the view that is held if its loop passes only by fetched decisions.
-func (v *View) UntilPulled() *View {
+// AsMergeable returns a copy of the view that is held where check would hold it: if its loop conflicts
+// with its target, or passes only by fetched decisions. So no command calls such a loop ready to merge.
+func (v *View) AsMergeable(ctx context.Context) (*View, error) {
 	held := *v
-	held.Verdict = v.Verdict.UntilPulled(v.Snapshot)
-	return &held
+	if err := held.WeighTarget(ctx, ""); err != nil {
+		return v, err
+	}
+	held.Verdict = held.UntilPulled(v.Snapshot)
+	return &held, nil
 }
 
 // restsOnLedger reports whether a work item has approvals that only the ledger vouches for.

@@ -132,7 +132,11 @@ func status(ctx context.Context, p *load.Project, at address, a *answer) error {
 	if err != nil {
 		return err
 	}
-	if err := a.setLoop(l.Load(ctx)); err != nil {
+	v, err := l.Load(ctx)
+	if err == nil {
+		v, err = v.AsMergeable(ctx)
+	}
+	if err := a.setLoop(v, err); err != nil {
 		return err
 	}
 	a.Nodes = a.view.Nodes()
@@ -168,7 +172,7 @@ func advance(ctx context.Context, p *load.Project, at address, a *answer) error 
 	}
 	v, err := next.Run(ctx, l, next.Options{})
 	if err == nil {
-		v = v.UntilPulled()
+		v, err = v.AsMergeable(ctx)
 	}
 	if err := a.setLoop(v, err); err != nil {
 		return err
