@@ -42,6 +42,7 @@ linters:
           files:
             - "**/internal/record/**"
             - "**/internal/replay/**"
+            - "**/internal/gatefile/**"
             - "**/internal/agent/**"
             - "**/internal/config/**"
             - "**/internal/roles/**"

@@ -8,6 +8,7 @@ var cases = map[string]func(*bench){
 	"audit":           auditHistory,
 	"deciders":        deciders,
 	"extensions":      extensions,
+	"gate-files":      gateFiles,
 	"growth":          func(b *bench) { b.grow(loopRows, nil) },
 	"growth-act":      func(b *bench) { b.grow(actRows, nil) },
 	"growth-github":   growthOnGitHub,

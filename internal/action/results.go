@@ -82,6 +82,7 @@ func asConfigured(row record.GateResult, g verdict.Gate, recorded *record.GateRe
 	row.Cmd, row.Tier, row.Gating = g.Cmd, g.Tier, g.IsGating()
 	if recorded != nil && !g.AtPublish {
 		row.Flaky = cmp.Or(row.Flaky, recorded.Flaky)
+		row.NoteFailedTests(recorded.FailedTests)
 		if recorded.Result == record.Fail && !row.Result.Red() {
 			row.Flaky = cmp.Or(row.Flaky, recorded.Evidence, "an earlier run failed")
 		}

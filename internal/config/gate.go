@@ -47,6 +47,9 @@ type Gate struct {
 	AtPublish   bool            `toml:"at_publish" doc:"Let the gate defer itself until publish and CI."`
 	Builtin     Builtin         `toml:"builtin" doc:"red-green proves that the change's tests fail without it, and base-tests that the old ones still pass."`
 	Tests       Globs           `toml:"tests" doc:"Which changed files are tests, for a built-in gate. Usual test names by default."`
+	JUnit       string          `toml:"junit" doc:"JUnit XML that cmd writes: a path or a glob. Failing, gone and newly skipped tests are then named."`
+	SARIF       string          `toml:"sarif" doc:"SARIF that cmd writes: a path or a glob. Results that the change brought in are findings."`
+	Coverage    string          `toml:"coverage" doc:"LCOV, Cobertura or Go profile that cmd writes: a path or a glob. Changed lines that no test ran are listed."`
 }
 
 // NewGate returns a gate with every default.
@@ -68,7 +71,7 @@ func (g Gate) Definition() record.Digest {
 		strconv.Itoa(g.TimeoutSecs), strconv.FormatBool(g.AtPublish), string(g.Builtin))
 	f = record.AddList(f, g.Needs)
 	f = record.AddList(f, g.Inputs)
-	return record.AddList(f, g.Tests).Digest()
+	return g.addFiles(record.AddList(f, g.Tests)).Digest()
 }
 
 func (g *Gate) fillDefaults() {
@@ -119,6 +122,7 @@ func (gs *Gates) validate(v *validator) {
 		at.globs("inputs", g.Inputs)
 		at.globs("scripts", g.Scripts)
 		at.globs("tests", g.Tests)
+		gs.validateFiles(g, at)
 		if g.Builtin != "" {
 			oneOf(at, "builtin", g.Builtin, RedGreen)
 		}

@@ -117,7 +117,7 @@ func TestReadResults(t *testing.T) { sarifFiles.check(t, readResults) }
 func FuzzReadResults(f *testing.F) { sarifFiles.fuzz(f, readResults) }
 
 var coverageFiles = table{
-	"mode: set\nm/a.go:3.1,5.2 2 0\nm/a.go:6.1,6.2 0 0\nm/a.go:7.1,7.9 1 4\n": "{m/a.go [] 3 5 false}; {m/a.go [] 7 7 true}",
+	"mode: set\na.go:3.1,5.2 2 0\na.go:6.1,6.2 0 0\na.go:7.1,7.9 1 4\n": "{a.go [] 3 5 false}; {a.go [] 7 7 true}",
 
 	"TN:\r\nSF:a.js\r\nFN:1,f\r\nDA:1,1e3,x\r\nDA:2,0\r\nend_of_record\r\n": "{a.js [] 1 1 true}; {a.js [] 2 2 false}",
 

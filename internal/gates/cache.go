@@ -43,7 +43,7 @@ func (s store) entry(key record.Digest, result record.Result) string {
 func (s *session) contentKey(job Job) record.Digest {
 	f := record.NewFields("gate-run").Add(string(job.Gate.Definition()), string(cmp.Or(job.Inputs, job.Tree)))
 	// Through PDCA_BASE, one tree may hold different changes.
-	if job.Inputs == "" || job.Gate.Builtin != "" {
+	if job.Inputs == "" || job.Gate.Builtin != "" || len(job.Gate.HandsIn()) > 0 {
 		f = f.Add(string(s.change))
 	}
 	if job.Gate.AtPublish {
@@ -119,19 +119,22 @@ type cachedPass struct {
 }
 
 // getPass returns a cached pass. A damaged one is no pass.
-func (s store) getPass(key record.Digest) (pass cachedPass, ok bool) {
+func (s store) getPass(key record.Digest) (cachedPass, bool) { return getJSON[cachedPass](s, key) }
+
+func (s store) putPass(key record.Digest, pass cachedPass) error { return putJSON(s, key, pass) }
+
+// getJSON returns what putJSON cached, unless it is gone or damaged.
+func getJSON[T any](s store, key record.Digest) (value T, ok bool) {
 	data, err := os.ReadFile(s.entry(key, record.Pass))
 	if err != nil {
-		return cachedPass{}, false
+		return value, false
 	}
-	if err := json.Unmarshal(data, &pass); err != nil {
-		return cachedPass{}, false
-	}
-	return pass, true
+	err = json.Unmarshal(data, &value)
+	return value, err == nil
 }
 
-func (s store) putPass(key record.Digest, pass cachedPass) error {
-	data, err := json.Marshal(pass)
+func putJSON[T any](s store, key record.Digest, value T) error {
+	data, err := json.Marshal(value)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
 	case config.BaseTests:
 		o, err = s.baseTests(ctx, job, out)
 	default:
-		o, err = s.command(job, dir, out).run(ctx)
+		o, err = s.runCommand(ctx, job, dir, out)
 	}
 	row := job.row(o)
 	row.Log, row.Duration = log.Name(), time.Since(started)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
@@ -124,5 +125,6 @@ func (j Job) row(o outcome) Row {
 		Builtin:    string(j.Gate.Builtin),
 		Definition: j.Gate.Definition(), Tree: j.Tree, Inputs: j.Inputs,
 		Result: o.result, Evidence: o.evidence, Tail: o.tail, Findings: record.FitFindings(o.findings),
+		FailedTests: slices.Sorted(slices.Values(o.failedTests)),
 	}}
 }

@@ -85,6 +85,9 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 	if err := s.buildFor(ctx, job.Gate, base); err != nil {
 		return outcome{}, err
 	}
+	if err := clearFiles(job.Gate, base); err != nil {
+		return outcome{}, err
+	}
 	red, onBase, err := run("without the change, with its tests", base)
 	if err != nil {
 		return outcome{}, err
@@ -103,7 +106,7 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 			return red.as(record.Unverifiable, "a test of the change was skipped: "+line), nil
 		}
 	}
-	return judgeBase(red, onBase), nil
+	return s.judgeEachTest(job, s.checkoutAt(base, onBase.scrub), present, judgeBase(red, onBase))
 }
 
 // skippedAmong quotes the log on a skipped test whose name is in one of the files, or returns "".

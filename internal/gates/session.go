@@ -30,6 +30,9 @@ type session struct {
 	mu sync.Mutex // Guards Progress and drafts.
 	// drafts are the temporary logs of this run.
 	drafts []string
+
+	// baseInUse gives the one checkout of the base to one parallel gate at a time.
+	baseInUse sync.Mutex
 }
 
 // step finishes at least one gate. It takes those that need no run, if there
@@ -231,6 +234,12 @@ func (s *session) finish(job Job, row Row) error {
 	}
 	if err := s.updateCache(job, &row); err != nil {
 		return fmt.Errorf("gate %s: update the cache: %w", row.ID, err)
+	}
+	if err := s.noteFailedTests(job, &row); err != nil {
+		return fmt.Errorf("gate %s: cache its failed tests: %w", row.ID, err)
+	}
+	if len(row.FailedTests) > 0 && !row.Result.Red() && row.Flaky == "" {
+		row.Flaky = "a test passed only when it was tried again"
 	}
 	if row.Log != "" && !row.Cached {
 		if err := s.keepLog(&row); err != nil {

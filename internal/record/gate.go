@@ -46,6 +46,8 @@ type GateResult struct {
 	Tail string `json:"tail,omitempty"`
 	// Flaky is the evidence of an earlier failure on the same content.
 	Flaky string `json:"flaky,omitempty"`
+	// FailedTests have failed on this content, in this run or an earlier one. In a row that is not red, they are flaky.
+	FailedTests []string `json:"failed_tests,omitempty"`
 	// Findings are what the run found beside its result.
 	Findings []GateFinding `json:"findings,omitempty"`
 }

@@ -66,9 +66,7 @@ func gateFindings(gates *record.Gates) []record.Finding {
 				cmp.Or(row.Evidence, "it gave no reason"))
 			findings = append(findings, record.NewFinding(source, "unverifiable", record.Human, text, record.FileGates))
 		}
-		if row.Flaky != "" && row.Gating && !row.Result.Red() {
-			findings = append(findings, flakyFinding(row))
-		}
+		findings = append(findings, FlakyFindings(row)...)
 		for _, found := range row.Findings {
 			findings = append(findings, found.Raise(row.ID))
 		}
@@ -76,15 +74,26 @@ func gateFindings(gates *record.Gates) []record.Finding {
 	return findings
 }
 
-// FlakyID is the id of the finding that a gate raises by failing and then passing.
-func FlakyID(gate record.GateID) record.FindingID {
-	return flakyFinding(record.GateResult{ID: gate}).ID
-}
-
-func flakyFinding(row record.GateResult) record.Finding {
-	text := fmt.Sprintf("Gate %s is flaky: it failed (%s), then passed on the same content (%s)", row.ID, row.Flaky,
-		row.Evidence)
-	return record.NewFinding(record.Source("gate:"+row.ID), "flaky", record.Human, text, record.FileGates)
+// FlakyFindings returns what a gating gate raises by failing and then passing: a finding
+// for each test that did so, or one for the gate if it names none.
+func FlakyFindings(row record.GateResult) []record.Finding {
+	if row.Flaky == "" || !row.Gating || row.Result.Red() {
+		return nil
+	}
+	var findings []record.Finding
+	add := func(key, text string) {
+		source := record.Source("gate:" + row.ID)
+		findings = append(findings, record.NewFinding(source, key, record.Human, text, record.FileGates))
+	}
+	for _, test := range row.FailedTests {
+		text := fmt.Sprintf("Test %s is flaky: in gate %s it failed, then passed on the same content", test, row.ID)
+		add("flaky "+test, text)
+	}
+	if len(findings) == 0 {
+		add("flaky", fmt.Sprintf("Gate %s is flaky: it failed (%s), then passed on the same content (%s)",
+			row.ID, row.Flaky, row.Evidence))
+	}
+	return findings
 }
 
 func reviewFindings(reviews []*record.Review) []record.Finding {

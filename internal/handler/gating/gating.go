@@ -169,7 +169,8 @@ func onHead(
 }
 
 func saysTheSame(a, b record.GateResult) bool {
-	return a.Result == b.Result && a.Flaky == b.Flaky && record.SameFindings(a.Findings, b.Findings)
+	return a.Result == b.Result && a.Flaky == b.Flaky && slices.Equal(a.FailedTests, b.FailedTests) &&
+		record.SameFindings(a.Findings, b.Findings)
 }
 
 // Record commits rows beside those already on record. A row that says what the

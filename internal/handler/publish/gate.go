@@ -88,8 +88,14 @@ func (p *publisher) runDeferredGates(ctx context.Context, text forge.NewPull) er
 		return err
 	}
 	// Otherwise publishing again would be a retry that lets a failure through.
+	var flaky []record.Finding
+	for _, id := range ids {
+		if row := p.txn.View.Snapshot.Bundle.Gates.Row(id); row != nil {
+			flaky = append(flaky, verdict.FlakyFindings(*row)...)
+		}
+	}
 	for _, f := range p.txn.View.Open() {
-		if slices.ContainsFunc(ids, func(id record.GateID) bool { return f.ID == verdict.FlakyID(id) }) {
+		if slices.ContainsFunc(flaky, func(other record.Finding) bool { return other.ID == f.ID }) {
 			return fault.Heldf("not published: %s; a person can let it through with %s",
 				f.Text, s.Command("clear "+string(f.ID)+" --reason WHY"))
 		}

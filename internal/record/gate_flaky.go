@@ -1,0 +1,12 @@
+package record
+
+import "slices"
+
+// maxFailedTests is how many tests a row names.
+const maxFailedTests = 50
+
+// NoteFailedTests adds to the tests that have failed on the row's content.
+func (r *GateResult) NoteFailedTests(names []string) {
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(r.FailedTests, names))))
+	r.FailedTests = all[:min(len(all), maxFailedTests)]
+}
