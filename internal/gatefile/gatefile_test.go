@@ -27,6 +27,7 @@ func (files table) check(t *testing.T, read func(string) ([]string, error)) {
 
 // fuzz checks that no input crashes a reader, and that a byte order mark changes nothing.
 func (files table) fuzz(f *testing.F, read func(string) ([]string, error)) {
+	f.Helper()
 	for file := range files {
 		f.Add(file)
 	}

@@ -57,7 +57,7 @@ func (s *session) runCommand(ctx context.Context, job Job, dir string, log io.Wr
 	case head.result != record.Pass && head.result != record.Fail:
 		return head.outcome, nil
 	case head.unread != nil:
-		return head.refuse(head.unread), nil
+		return head.refuse(head.unread), nil //nolint:nilerr // A bad file is a verdict on the gate.
 	case job.Gate.JUnit != "":
 		head.outcome = judgeTests(head)
 	}

@@ -41,6 +41,7 @@ func (s *session) baselineOf(ctx context.Context, job Job, log io.Writer) (basel
 	case run.result != record.Pass && run.result != record.Fail:
 		return baseline{unknown: run.evidence}, nil
 	case run.unread != nil:
+		//nolint:nilerr // The base may be too old or too broken to write the file.
 		return baseline{unknown: run.in.scrub.text(run.unread.Error())}, nil
 	}
 	base := baseline{ExitCode: run.exitCode}
