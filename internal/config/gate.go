@@ -124,7 +124,7 @@ func (gs *Gates) validate(v *validator) {
 		at.globs("tests", g.Tests)
 		gs.validateFiles(g, at)
 		if g.Builtin != "" {
-			oneOf(at, "builtin", g.Builtin, RedGreen)
+			oneOf(at, "builtin", g.Builtin, RedGreen, BaseTests)
 		}
 		for _, need := range g.Needs {
 			if !slices.Contains(ids, need) {
