@@ -42,6 +42,7 @@ linters:
           files:
             - "**/internal/record/**"
             - "**/internal/replay/**"
+            - "**/internal/hunk/**"
             - "**/internal/gatefile/**"
             - "**/internal/agent/**"
             - "**/internal/config/**"
@@ -61,6 +62,7 @@ linters:
             - github.com/git-pdca/gh-pdca/internal/record
             - github.com/git-pdca/gh-pdca/internal/agent
             - github.com/git-pdca/gh-pdca/internal/replay
+            - github.com/git-pdca/gh-pdca/internal/hunk
             - github.com/git-pdca/gh-pdca/internal/config
             - github.com/git-pdca/gh-pdca/internal/roles
             - github.com/git-pdca/gh-pdca/internal/render

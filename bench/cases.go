@@ -32,6 +32,7 @@ var cases = map[string]func(*bench){
 	"plan-graph":      planGraph,
 	"report":          reportPage,
 	"runner":          runners,
+	"untested-hunks":  untestedHunks,
 	"workspace":       workspaceInProjects,
 	"workspace-large": workspaceInLargeTree,
 }

@@ -31,6 +31,8 @@ const (
 	RedGreen Builtin = "red-green"
 	// BaseTests runs the command on the head with the base's tests, and raises a finding for each that fails.
 	BaseTests Builtin = "base-tests"
+	// UntestedHunks runs the command with hunks of the change undone, and raises a finding where it still passes.
+	UntestedHunks Builtin = "untested-hunks"
 )
 
 // Gate is one [[gates.checks]] entry.
@@ -45,7 +47,7 @@ type Gate struct {
 	Inputs      Globs           `toml:"inputs" default:"[\"**\"]" doc:"Files that the result depends on. It stands until one changes."`
 	Scripts     Globs           `toml:"scripts" doc:"Files that make up the gate, beyond those that cmd names. Changing one raises a finding."`
 	AtPublish   bool            `toml:"at_publish" doc:"Let the gate defer itself until publish and CI."`
-	Builtin     Builtin         `toml:"builtin" doc:"red-green proves that the change's tests fail without it, and base-tests that the old ones still pass."`
+	Builtin     Builtin         `toml:"builtin" doc:"red-green proves that the change's tests fail without it, base-tests that the old ones still pass, and untested-hunks that they notice each hunk."`
 	Tests       Globs           `toml:"tests" doc:"Which changed files are tests, for a built-in gate. Usual test names by default."`
 	JUnit       string          `toml:"junit" doc:"JUnit XML that cmd writes: a path or a glob. Failing, gone and newly skipped tests are then named."`
 	SARIF       string          `toml:"sarif" doc:"SARIF that cmd writes: a path or a glob. Results that the change brought in are findings."`
@@ -124,7 +126,7 @@ func (gs *Gates) validate(v *validator) {
 		at.globs("tests", g.Tests)
 		gs.validateFiles(g, at)
 		if g.Builtin != "" {
-			oneOf(at, "builtin", g.Builtin, RedGreen, BaseTests)
+			oneOf(at, "builtin", g.Builtin, RedGreen, BaseTests, UntestedHunks)
 		}
 		for _, need := range g.Needs {
 			if !slices.Contains(ids, need) {

@@ -49,6 +49,8 @@ func (s *session) run(ctx context.Context, job Job, dir string) (Row, error) {
 		o, err = s.redGreen(ctx, job, dir, out)
 	case config.BaseTests:
 		o, err = s.baseTests(ctx, job, out)
+	case config.UntestedHunks:
+		o, err = s.untestedHunks(ctx, job, out)
 	default:
 		o, err = s.runCommand(ctx, job, dir, out)
 	}

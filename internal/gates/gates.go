@@ -41,6 +41,8 @@ type Request struct {
 	// Settled holds the results of needed gates that are not among Jobs.
 	Settled   map[record.GateID]record.Result
 	Workspace Workspace
+	// Lab is used only by an untested-hunks gate.
+	Lab Lab
 	// Gates are all that are defined. If one needs another, LeftFiles is asked whether
 	// the last Checkout holds files that gates have added.
 	Gates     []config.Gate

@@ -123,12 +123,12 @@ func onHead(
 	ids []record.GateID,
 	opts Options,
 ) (rows []gates.Row, err error) {
-	space := &gateWorkspace{loop: l, fromNothing: opts.FromNothing}
+	space := &gateWorkspace{loop: l, fromNothing: opts.FromNothing, lab: newLab(l, opts.FromNothing)}
 	defer func() { err = errors.Join(err, space.release()) }()
 	req := gates.Request{
 		Settled: map[record.GateID]record.Result{}, Workspace: space, Base: l.MergeBase.ID, Change: s.Change,
 		StateDir: l.Project.GateDir(), NoCache: opts.NoCache, Publishing: opts.Publishing,
-		Env: opts.Env, Shared: opts.shared, Output: opts.Output, Environ: space.environ,
+		Env: opts.Env, Shared: opts.shared, Output: opts.Output, Environ: space.environ, Lab: space.lab,
 		Declared: l.Project.Config.Worktree, CopiedFrom: l.Repo.Top, LeftFiles: space.leftFiles,
 		ReadBlob: func(id record.ObjectID) ([]byte, error) { return l.Repo.Blob(id, maxManifest) },
 		Progress: func(e gates.Event) {

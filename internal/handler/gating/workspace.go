@@ -16,6 +16,7 @@ const gatePool workspace.Pool = "gates"
 type gateWorkspace struct {
 	loop        *load.Loop
 	fromNothing bool
+	lab         *lab
 
 	// head holds the judged commit, and base what a red-green gate compares it with. Each is nil until it is needed.
 	head, base *workspace.Worktree
@@ -75,8 +76,11 @@ func (w *gateWorkspace) BaseWith(ctx context.Context, files record.Change) (stri
 
 func (w *gateWorkspace) leftFiles(ctx context.Context) (bool, error) { return w.head.HasOutput(ctx) }
 
-// environ returns the environment for a gate in a directory that Checkout or BaseWith gave.
+// environ returns the environment for a gate in a directory that Checkout, BaseWith or the lab gave.
 func (w *gateWorkspace) environ(dir string) []string {
+	if tree := w.lab.worktreeAt(dir); tree != nil {
+		return tree.Environ()
+	}
 	if dir == w.head.Top {
 		return w.head.Environ()
 	}
