@@ -7,6 +7,7 @@ var cases = map[string]func(*bench){
 	"action-bill":     actionBill,
 	"audit":           auditHistory,
 	"deciders":        deciders,
+	"evidence":        evidenceRuns,
 	"extensions":      extensions,
 	"gate-files":      gateFiles,
 	"growth":          func(b *bench) { b.grow(loopRows, nil) },

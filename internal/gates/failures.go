@@ -112,8 +112,8 @@ func (log lines) tap() (tests []failedTest) {
 			return
 		}
 		said := below.first(message)
-		if i := slices.IndexFunc(below, message.MatchString); said == "|-" {
-			said = below[i+1:].paragraph()
+		if said == "|-" {
+			said = below[slices.IndexFunc(below, message.MatchString)+1:].paragraph()
 		}
 		tests = append(tests, failedTest{groups[1], said})
 	})
