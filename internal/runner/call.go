@@ -106,6 +106,7 @@ func (c *call) prepare(prompt string) (*agent.Launch, error) {
 		return nil, fmt.Errorf("make its scratch directory: %w", err)
 	}
 	c.setenv("PDCA_ROLE", string(c.Role.Name))
+	c.setenv("PDCA_LOOP", string(c.Loop))
 	if c.Workspace.throwaway {
 		c.result.confinement = append(c.result.confinement, "throwaway repository")
 		if err := c.writeInputs(); err != nil {

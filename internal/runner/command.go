@@ -21,7 +21,7 @@ func commandLaunch(task agent.Task) *agent.Launch {
 	// A gate gets no other PDCA_ variable, but the user may have set one for this program.
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		if strings.HasPrefix(name, "PDCA_") && name != "PDCA_ROLE" {
+		if strings.HasPrefix(name, "PDCA_") && name != "PDCA_ROLE" && name != "PDCA_LOOP" {
 			env[name] = value
 		}
 	}

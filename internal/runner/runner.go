@@ -27,6 +27,8 @@ var pauses = []time.Duration{2 * time.Second, 8 * time.Second}
 // Request is one step of one role.
 type Request struct {
 	Role *roles.Role
+	// Loop is empty for a question that is about no one loop.
+	Loop record.LoopID
 	// Binding names the runner and holds the budget, which all calls of the step share.
 	Binding config.Role
 	// Inputs are on offer, beside the workspace's diff. The role gets those that its manifest lists.

@@ -41,7 +41,7 @@ func (r *recorder) request(ctx context.Context, role record.Role, last *record.C
 		ending := strings.ReplaceAll(string(c.Ending), "-", " ")
 		return r.record(ctx, fmt.Sprintf("record a call to the %s (%s)", role, ending), nil, c)
 	}
-	return runner.Request{Binding: v.RoleBinding(role), Inputs: offered, Ended: ended}, nil
+	return runner.Request{Loop: v.Loop.ID, Binding: v.RoleBinding(role), Inputs: offered, Ended: ended}, nil
 }
 
 // record commits even after an interrupt, because the calls have been paid for.
