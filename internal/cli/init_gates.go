@@ -40,7 +40,10 @@ func proposeGates(ctx context.Context, a *app, run *initRun) error {
 	}
 	proposal := detect.Propose(projects, offers, ignored)
 	run.sayProposal(proposal)
-	run.Files[record.FileConfig], err = config.Starter(slices.Concat(proposal.Gates, proposal.Evidence), proposal.Worktree)
+	run.Files[record.FileConfig], err = config.Starter(
+		slices.Concat(proposal.Gates, proposal.Evidence),
+		proposal.Worktree,
+	)
 	return err
 }
 
@@ -65,7 +68,11 @@ func (r *initRun) sayProposal(p detect.Proposal) {
 		r.say(good("✓"), plain(" Gate "+string(g.ID)+": "), dim(g.Cmd))
 	}
 	if len(p.Evidence) > 0 {
-		r.say(good("✓"), plain(" Evidence for changes that touch tests: "), dim(phrase.List(config.GateIDs(p.Evidence))))
+		r.say(
+			good("✓"),
+			plain(" Evidence for changes that touch tests: "),
+			dim(phrase.List(config.GateIDs(p.Evidence))),
+		)
 	}
 	if p.Worktree.Setup != "" {
 		r.say(good("✓"), plain(" Setup: "), dim(p.Worktree.Setup))
