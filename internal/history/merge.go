@@ -131,22 +131,6 @@ func (w *walk) overrule(landings []Landing, edited []string) error {
 	return nil
 }
 
-// squashOfMany judges one commit that brings several loops. Nothing in it tells their changes apart.
-func (w *walk) squashOfMany(s gitstate.Step, root string, brought []record.LoopID, in scope) error {
-	for _, id := range brought {
-		l, matched, err := w.judge(candidate{id: id, root: root, base: s.Parent(), head: s.ID, diff: s.Change}, in)
-		if err != nil {
-			return err
-		}
-		if !matched {
-			l.Landing = l.Overruled("one commit brings several loops; land them one at a time")
-		}
-		l.Join = s.ID
-		w.add(l, in, s.ID)
-	}
-	return nil
-}
-
 // replays reports whether landed is exactly what replaying an earlier change on base gives.
 func (w *walk) replays(earlier, landed record.Change, base record.ObjectID) (bool, error) {
 	c, err := w.commit(base)

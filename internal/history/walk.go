@@ -165,14 +165,7 @@ func (w *walk) arrival(s gitstate.Step, in scope) error {
 		return nil
 	}
 	root := own.root()
-	for _, id := range loopsAdded(root, s.Change) {
-		l, _, err := w.judge(candidate{id: id, root: root, base: s.Parent(), head: s.ID, diff: s.Change}, in)
-		if err != nil {
-			return err
-		}
-		w.add(l, in, s.ID)
-	}
-	return nil
+	return w.judgeEach(s, root, loopsAdded(root, s.Change), in, func(l Landing, _ bool) { w.add(l, in, s.ID) })
 }
 
 // loose judges a commit that belongs to no PR loop.

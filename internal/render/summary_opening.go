@@ -27,7 +27,7 @@ func (s *summary) proven() (items []string) {
 		case g.Result != record.Pass, len(g.Findings) > 0:
 		case g.ID == record.AcceptanceGate:
 			items = append(items, "The brief's acceptance command passes.")
-		case g.Builtin == redGreen:
+		case g.Builtin != "":
 			// The gate's own words say whether there was a test to try.
 			items = append(items, with(Code(string(g.ID))+" passed", Clip(g.Evidence, 200)))
 		default:
