@@ -48,6 +48,8 @@ func (w *walk) judgeEach(
 			return err
 		}
 		if !whole {
+			// Its records were read without its change, so where its walk stopped says nothing.
+			l.NeverPassed, l.Next = nil, ""
 			l.Landing, matched = l.Overruled(severalLoops), false
 		}
 		take(l, matched)

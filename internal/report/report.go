@@ -5,6 +5,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -162,7 +163,7 @@ func (r *Report) describe(line output.Loop, v *load.View) *Loop {
 		loop.PR = b.Publish.PR
 	}
 	if totals := b.Telemetry.Totals(); totals != nil {
-		loop.CostUSD = totals.CostUSD
+		loop.CostUSD = inCents(totals.CostUSD)
 	}
 	switch {
 	case len(b.Decisions) > 0:
@@ -207,4 +208,12 @@ func (l *Loop) rank() int {
 		return 2
 	}
 	return 0
+}
+
+// inCents rounds dollars as the page shows them, which keeps it small. An unknown cost stays unknown.
+func inCents(dollars *float64) *float64 {
+	if dollars == nil {
+		return nil
+	}
+	return new(math.Round(*dollars*100) / 100)
 }
