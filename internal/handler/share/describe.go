@@ -11,10 +11,10 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Describe returns what the ledger is told of a view, whose verdict is on merging it.
-func Describe(v *load.View, by record.Reporter) (record.Report, error) {
+// openReport says where a loop stands, which every report begins with.
+func openReport(v *load.View, by record.Reporter) record.Report {
 	l, s := v.Loop, v.Snapshot
-	r := record.Report{
+	return record.Report{
 		Loop:     l.ID,
 		Event:    record.EventOpen,
 		Reporter: by,
@@ -23,13 +23,16 @@ func Describe(v *load.View, by record.Reporter) (record.Report, error) {
 		Head:     l.Branch.Tip.ID,
 		Target:   s.Target,
 		Binding:  s.Binding,
-		Replayed: s.Replayed,
 		State:    v.State(),
 		Node:     v.Node(),
-		Reason:   v.Reason(),
-		Accepted: v.Done(),
-		Attested: l.Outside.Attested,
 	}
+}
+
+// Describe returns what the ledger is told of a view, whose verdict is on merging it.
+func Describe(v *load.View, by record.Reporter) (record.Report, error) {
+	l, s := v.Loop, v.Snapshot
+	r := openReport(v, by)
+	r.Replayed, r.Reason, r.Accepted, r.Attested = s.Replayed, v.Reason(), v.Done(), l.Outside.Attested
 	if p := s.Bundle.Publish; p != nil {
 		r.Repo, r.PR, r.URL = p.Repo, p.PR, p.URL
 	}

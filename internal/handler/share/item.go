@@ -21,19 +21,8 @@ func ReportItem(ctx context.Context, v *load.View, by record.Reporter) error {
 	if err != nil {
 		return err
 	}
-	r := record.Report{
-		Loop:     l.ID,
-		Event:    record.EventOpen,
-		Reporter: by,
-		At:       record.Now(),
-		Branch:   l.Branch.Name,
-		Head:     l.Branch.Tip.ID,
-		Target:   s.Target,
-		Binding:  s.Binding,
-		State:    v.State(),
-		Node:     v.Node(),
-		Attested: s.Attested,
-	}
+	r := openReport(v, by)
+	r.Attested = s.Attested
 	if l.Outside.PR > 0 {
 		r.Repo, r.PR = l.Outside.Repo, l.Outside.PR
 	}
