@@ -43,6 +43,8 @@ linters:
             - "**/internal/record/**"
             - "**/internal/replay/**"
             - "**/internal/hunk/**"
+            - "**/internal/diff/**"
+            - "**/internal/sheet/**"
             - "**/internal/gatefile/**"
             - "**/internal/agent/**"
             - "**/internal/config/**"
@@ -63,6 +65,8 @@ linters:
             - github.com/git-pdca/gh-pdca/internal/agent
             - github.com/git-pdca/gh-pdca/internal/replay
             - github.com/git-pdca/gh-pdca/internal/hunk
+            - github.com/git-pdca/gh-pdca/internal/diff
+            - github.com/git-pdca/gh-pdca/internal/sheet
             - github.com/git-pdca/gh-pdca/internal/config
             - github.com/git-pdca/gh-pdca/internal/roles
             - github.com/git-pdca/gh-pdca/internal/render
