@@ -54,8 +54,12 @@ type browser struct {
 //
 //	page open FILE|URL
 //	page size WIDTH HEIGHT light|dark
-//	page press KEY...     a named key, or text to type
+//	page reload
+//	page press KEY...     a named key, which may follow Ctrl+ or Shift+, or text to type
+//	page click SELECTOR   with the mouse, once the element is there
 //	page is EXPR WANT     waits until a JavaScript expression has a value
+//	page save EXPR FILE   writes the value of an expression to a file
+//	page accessible       axe-core finds no fault in what is shown
 //	page shot NAME
 func scriptPage(ts *testscript.TestScript, _ bool, args []string) {
 	b := ts.Value("browser").(*browser)
@@ -70,7 +74,7 @@ func scriptPage(ts *testscript.TestScript, _ bool, args []string) {
 			b.origin, _, _ = strings.Cut(url, "#")
 		}
 		b.call("Page.navigate", nil, `{"url": %q}`, url)
-		b.await(`document.getElementById('repo')?.textContent > ''`, "true")
+		b.await(`document.readyState == 'complete' && document.querySelector('h1')?.textContent > ''`, "true")
 		ts.Logf("drawn after %s ms", b.eval("Math.round(performance.now())"))
 	case "size":
 		width, err := strconv.Atoi(args[1])
@@ -93,6 +97,16 @@ func scriptPage(ts *testscript.TestScript, _ bool, args []string) {
 		for _, key := range args[1:] {
 			b.press(key)
 		}
+	case "reload":
+		b.eval("window.stale = true")
+		b.call("Page.reload", nil, "{}")
+		b.await(`!window.stale && document.readyState`, "complete")
+	case "click":
+		b.click(args[1])
+	case "save":
+		ts.Check(os.WriteFile(ts.MkAbs(args[2]), []byte(b.eval(args[1])+"\n"), 0o666))
+	case "accessible":
+		b.accessible()
 	case "is":
 		b.await(args[1], args[2])
 	case "shot":
@@ -204,26 +218,5 @@ func (b *browser) await(expr, want string) {
 		} else if len(b.faults) > 0 || time.Now().After(deadline) {
 			b.ts.Fatalf("%s is %s, want %s\n%s", expr, got, want, strings.Join(b.faults, "\n"))
 		}
-	}
-}
-
-func (b *browser) press(key string) {
-	send := func(key string, code int, text string) {
-		b.call(
-			"Input.dispatchKeyEvent",
-			nil,
-			`{"type": "keyDown", "key": %q, "windowsVirtualKeyCode": %d, "text": %q}`,
-			key,
-			code,
-			text,
-		)
-		b.call("Input.dispatchKeyEvent", nil, `{"type": "keyUp", "key": %q, "windowsVirtualKeyCode": %d}`, key, code)
-	}
-	if code, named := map[string]int{"Tab": 9, "Enter": 13, "Escape": 27, "ArrowDown": 40}[key]; named {
-		send(key, code, map[string]string{"Enter": "\r"}[key])
-		return
-	}
-	for _, c := range key {
-		send(string(c), 0, string(c))
 	}
 }
