@@ -20,7 +20,7 @@ func (w *Worktree) Environ() []string {
 		name, value, _ := strings.Cut(entry, "=")
 		env[i] = name + "=" + moved.list(value)
 	}
-	return append(withoutEditableInstalls(env, moved, filepath.Dir(w.Top)), "PWD="+w.Top)
+	return append(w.withoutEditableInstalls(env, moved), "PWD="+w.Top)
 }
 
 // redirect rewrites paths in the user's checkouts as paths in a worktree.

@@ -29,6 +29,9 @@ func (w *Worktree) fill(ctx context.Context, from source) error {
 	if err := w.copyDeclared(); err != nil {
 		return err
 	}
+	if err := w.writeStartUpHook(); err != nil {
+		return err
+	}
 	return w.saveState()
 }
 
