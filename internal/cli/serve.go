@@ -24,10 +24,11 @@ func serveCommand(a *app) *cobra.Command {
 		Use:     "serve",
 		GroupID: groupLearn,
 		Short:   "Serve the report live, and the graph's verbs over HTTP",
-		Long: `Serve the report and the HTTP API on 127.0.0.1, until interrupted. Every request
-needs the token that is printed at the start, and whoever has it can run this
-repository's gates and bound roles. The server holds no key, so it takes a force
-or a skip only as a decision that is already signed.`,
+		Long: `Serve the report and the HTTP API on 127.0.0.1, until interrupted. The report's
+address lets one browser in, which can then only read. The API needs the token
+that is printed at the start, and whoever has it can run this repository's gates
+and bound roles. The server holds no key, so it takes a force or a skip only as a
+decision that is already signed.`,
 		Example: "  git pdca serve\n  git pdca serve --port 7322 --json",
 		Args:    cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
@@ -40,7 +41,7 @@ or a skip only as a decision that is already signed.`,
 				return err
 			}
 			a.reply(&serveResult{URL: s.URL, Token: s.Token}, func(p *printer) {
-				p.line(bold("Report: "), command(s.URL+"/?token="+s.Token))
+				p.line(bold("Report: "), command(s.Address()))
 				p.line(bold("API:    "), plain("curl -H 'Authorization: Bearer "+s.Token+"' "+s.URL+"/api/v1/loops"))
 				p.line(dim("Press Ctrl-C to stop."))
 			})
@@ -48,12 +49,25 @@ or a skip only as a decision that is already signed.`,
 			if err := a.report(nil); err != nil {
 				return err
 			}
+			go a.renewAddress(ctx, s)
 			a.json, a.jq, a.text = false, "", nil
 			return s.Serve(ctx)
 		}),
 	}
 	cmd.Flags().Uint16Var(&port, "port", 0, "listen on this `port` (default: any free one)")
 	return a.address.baseFlag(cmd)
+}
+
+// renewAddress prints a new address each time that a browser has used up the last.
+func (a *app) renewAddress(ctx context.Context, s *server.Server) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-s.AddressUsed():
+			a.prompt().tell(func(p *printer) { p.line(dim("Opened. For another browser: "), command(s.Address())) })
+		}
+	}
 }
 
 func mcpCommand(a *app) *cobra.Command {

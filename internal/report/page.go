@@ -36,9 +36,14 @@ var (
 	pageJS string
 )
 
-// WriteHTML writes the page. Its policy lets only its own script and style
-// run, and lets it reach nothing but the server that it may have come from.
-func (r *Report) WriteHTML(w io.Writer) error {
+// WriteHTML writes the page with the report in it. Its policy lets only its own script and style run.
+func (r *Report) WriteHTML(w io.Writer) error { return writePage(w, r, "") }
+
+// WriteServed writes the page with no report in it. The page asks for one, again and again,
+// through the `server` that entry defines. It can reach nothing else.
+func WriteServed(w io.Writer, entry string) error { return writePage(w, nil, entry) }
+
+func writePage(w io.Writer, r *Report, entry string) error {
 	// encoding/json escapes "<", so the data cannot end its element.
 	data, err := json.Marshal(r)
 	if err != nil {
@@ -46,10 +51,10 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	// A browser hashes the text with its line ends normalised.
 	lf := strings.NewReplacer("\r\n", "\n")
-	style, script := lf.Replace(pageCSS), lf.Replace("'use strict';\n"+domJS+picturesJS+pageJS)
+	style, script := lf.Replace(pageCSS), lf.Replace("'use strict';\n"+entry+domJS+picturesJS+pageJS)
 	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
 		fmt.Sprintf("style-src %s; script-src %s", hashOf(style), hashOf(script))
-	if r.Version != "" {
+	if entry != "" {
 		policy += "; connect-src 'self'"
 	}
 	fill := strings.NewReplacer(

@@ -3,22 +3,17 @@ package server
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/loopback"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 )
@@ -28,61 +23,35 @@ const maxBody = 4 * roles.MaxAnswer
 
 // Server serves the report and the API of specs/openapi.yaml, on loopback only.
 type Server struct {
-	// URL has no path. Token is made for this run.
-	URL, Token string
+	*loopback.Server
 
 	checkout  Checkout
-	listener  net.Listener
 	page      livePage
 	listeners listeners
 }
 
 // Listen takes a port, or any free one for 0.
 func Listen(checkout Checkout, port uint16) (*Server, error) {
-	listener, err := net.Listen("tcp4", "127.0.0.1:"+strconv.Itoa(int(port)))
+	local, err := loopback.Listen(loopback.Options{Port: port, Command: checkout.Program + " serve", Refuse: refuse})
 	if err != nil {
-		return nil, fmt.Errorf("%w; choose another --port", err)
+		return nil, err
 	}
-	return &Server{
-		URL:      "http://" + listener.Addr().String(),
-		Token:    rand.Text(),
-		checkout: checkout,
-		listener: listener,
-	}, nil
+	return &Server{Server: local, checkout: checkout}, nil
 }
 
 // Serve answers until ctx ends, which also interrupts the requests in hand.
 func (s *Server) Serve(ctx context.Context) error {
-	web := &http.Server{
-		Handler:           s.guard(s.routes()),
-		ReadHeaderTimeout: 10 * time.Second,
-		BaseContext:       func(net.Listener) context.Context { return ctx },
-	}
-	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(s.listener) }()
-	select {
-	case err := <-failed:
-		return fmt.Errorf("serve %s: %w", s.URL, err)
-	case <-ctx.Done():
-	}
-	// Give interrupted gates a moment to end, then drop the connections that remain.
-	grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
-	defer cancel()
-	err := web.Shutdown(grace)
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = web.Close()
-	}
-	if err != nil {
-		return fmt.Errorf("stop the server: %w", err)
-	}
-	return nil
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", s.servePage)
+	// A browser can read, and only a program can run anything.
+	mux.Handle("GET /report.json", s.ForPage(http.HandlerFunc(s.serveReport)))
+	mux.Handle("/", s.ForPrograms(s.api()))
+	return s.Server.Serve(ctx, mux)
 }
 
-func (s *Server) routes() http.Handler {
+func (s *Server) api() http.Handler {
 	const api = "/api/v1/"
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", s.serveReport)
-	mux.HandleFunc("GET /report.json", s.serveReport)
 	mux.HandleFunc("GET "+api+"assignments", s.listeners.serve)
 	mux.Handle("GET "+api+"loops", handle(s, listLoops))
 	mux.Handle("GET "+api+"graph", handle(s, show))
@@ -100,41 +69,6 @@ func (s *Server) routes() http.Handler {
 		)
 	})
 	return mux
-}
-
-// guard keeps out other users of this machine, who lack the token, and other
-// sites in the user's browser, whose Origin or rebound Host gives them away.
-func (s *Server) guard(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("X-Frame-Options", "DENY")
-		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		if !strings.EqualFold(scheme, "Bearer") {
-			token = ""
-		}
-		if r.URL.Path == "/" {
-			// A browser cannot add a header, and a cookie would go to every port of the host.
-			token = cmp.Or(r.URL.Query().Get("token"), token)
-		}
-		// Any port will do, so that a tunnel may use its own.
-		host, origin := strings.ToLower((&url.URL{Host: r.Host}).Hostname()), r.Header.Get("Origin")
-		switch {
-		case !slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, host):
-			refuse(w, http.StatusForbidden, fault.Usagef("the Host %q is not loopback", r.Host))
-		case origin != "" && origin != "http://"+r.Host:
-			refuse(w, http.StatusForbidden, fault.Usagef("the Origin %q is not this server", origin))
-		case subtle.ConstantTimeCompare([]byte(token), []byte(s.Token)) != 1:
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			refuse(
-				w,
-				http.StatusUnauthorized,
-				fault.Usagef("this needs the token that git pdca serve printed when it started"),
-			)
-		default:
-			next.ServeHTTP(w, r)
-		}
-	})
 }
 
 func handle[Request any](s *Server, do verb[Request]) http.HandlerFunc {

@@ -7,12 +7,14 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/loopback"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/report"
@@ -49,7 +51,24 @@ func (l *livePage) current(ctx context.Context, p *load.Project, program string)
 	return l.report, nil
 }
 
-// serveReport serves the page, and the data that the open page asks for again and again.
+// servePage gives a browser the empty page, which enters by itself, and a program the whole report.
+func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
+	browser, token := strings.Contains(r.Header.Get("Accept"), "text/html"), s.IsToken(r.URL.Query().Get("token"))
+	switch {
+	case browser && token:
+		// The token must not stay in the address bar.
+		http.Redirect(w, r, s.BriefPath(), http.StatusSeeOther)
+	case token:
+		s.serveReport(w, r)
+	case browser && r.Header.Get("Authorization") == "":
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		_ = report.WriteServed(w, loopback.Script) // It fails only if the client has gone.
+	default:
+		s.ForPrograms(http.HandlerFunc(s.serveReport)).ServeHTTP(w, r)
+	}
+}
+
+// serveReport serves the whole page, or the data that the open page asks for again and again.
 func (s *Server) serveReport(w http.ResponseWriter, r *http.Request) {
 	var current *report.Report
 	err := s.checkout.open(r.Context(), func(p *load.Project) (err error) {

@@ -148,19 +148,19 @@ async function drawDetail() {
 
 // follow keeps a served page current. The server answers 304 until a ref moves.
 async function follow() {
-  const token = new URLSearchParams(location.search).get('token');
   for (;;) {
     try {
-      if (!document.hidden) {
-        const answer = await fetch('report.json', {headers: {'Authorization': 'Bearer ' + token, 'If-None-Match': `"${data.version}"`}});
+      if (!document.hidden || !data) {
+        const answer = await server.ask('report.json', {headers: {'If-None-Match': `"${data?.version}"`}});
         if (answer.status === 200) {
           const focused = document.activeElement.getAttribute('href'), box = document.activeElement.closest('[id]');
           await draw(await answer.json());
           if (focused) box.querySelector(`a[href="${focused}"]`)?.focus({preventScroll: true});
-        } else if (answer.status !== 304) throw new Error((await answer.json()).reason);
+        }
         stamp(h('span.toned.good', '● live'));
       }
     } catch (error) {
+      if (!data) return server.explain(error);
       stamp(h('span.toned.bad', {title: error.message}, `not live, as of ${new Date(data.at).toLocaleTimeString('en')}`));
     }
     await new Promise(resolve => setTimeout(resolve, 2000));
@@ -194,5 +194,7 @@ $('theme').addEventListener('click', () => {
   style.colorScheme = dark ? 'light' : 'dark';
 });
 
-draw(JSON.parse($('data').textContent));
-if (data.version) follow();
+// A served page holds no report, since anyone may ask for the page.
+const included = JSON.parse($('data').textContent);
+if (included) draw(included);
+else follow();
