@@ -80,7 +80,7 @@ var pastLimits = []struct {
 	{"unknown keys", `put main $(seq -f 'k%g=1' 25000 | blob) pdca.toml && pdca check`, 2, `line 1: unknown key "k1"`},
 	{"gates", `put main $(repeat 3000 '[[gates.checks]]' | blob) pdca.toml && pdca check`, 2, "more than 200 gates"},
 	{"the signers", "put main huge .pdca/signers && pdca check", 2, "signers is larger than 1 MiB"},
-	{"a key", "sparse ../big && pdca signoff --discontinue --reason why --key ../big", 2, "is not an SSH key"},
+	{"a key", "sparse ../big && pdca signoff --discontinue --reason no --key ../big", 2, "is not an SSH key"},
 	{
 		"a file that we add to",
 		"git switch -q main && sparse pdca.toml && pdca init --yes --key ../key",

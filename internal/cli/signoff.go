@@ -10,6 +10,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/decide"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/sheet"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
@@ -25,7 +26,7 @@ var signoffTokens = []struct {
 
 func signoffCommand(a *app) *cobra.Command {
 	var (
-		reason string
+		flags  answerFlags
 		chosen = make([]bool, len(signoffTokens))
 	)
 	cmd := &cobra.Command{
@@ -36,9 +37,14 @@ func signoffCommand(a *app) *cobra.Command {
 walks you through the open findings first.
 
 An accept holds for exactly this change and this brief. It survives a rebase
-or a squash, and no edit. It is refused while a gate is red or a finding is open.`,
+or a squash, and no edit. It is refused while a gate is red or a finding is open.
+
+Comments go to the next builder with their code, and are reason enough to send
+a change back. PATH is relative to where you stand. Leave LINE empty to comment
+on a whole file.`,
 		Example: "  git pdca signoff\n  git pdca signoff --accept\n" +
-			"  git pdca signoff --iterate-do --reason \"The empty name still crashes\"",
+			"  git pdca signoff --iterate-do --reason \"The empty name still crashes\"\n" +
+			"  git pdca signoff --iterate-do --comment \"greet.go:12:Trim the name first\"",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			var tokens []record.Token
 			for i, t := range signoffTokens {
@@ -46,7 +52,7 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 					tokens = append(tokens, t.token)
 				}
 			}
-			if len(tokens) > 1 || len(tokens) == 0 && !a.prompt().available() {
+			if len(tokens) > 1 || len(tokens) == 0 && (flags.given() || !a.prompt().available()) {
 				return fault.Usagef("pass one of --accept, --iterate-do, --iterate-plan and --discontinue")
 			}
 			l, err := a.loop(ctx, args)
@@ -61,7 +67,11 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 				if len(tokens) == 0 {
 					return guide(ctx, a, t, person)
 				}
-				return signoff(ctx, a, t, person, tokens[0], reason)
+				answer, err := flags.answer(t.View, tokens[0])
+				if err != nil {
+					return err
+				}
+				return a.answer(ctx, t, person, answer)
 			})
 			return err
 		}),
@@ -69,7 +79,7 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 	for i, t := range signoffTokens {
 		cmd.Flags().BoolVar(&chosen[i], string(t.token), false, t.help)
 	}
-	cmd.Flags().StringVar(&reason, "reason", "", "`text` that says why; every decision but an accept needs it")
+	flags.add(cmd)
 	return a.keyFlag(a.onLoop(cmd))
 }
 
@@ -81,40 +91,35 @@ func signoff(
 	token record.Token,
 	reason string,
 ) error {
-	var done string
+	return a.answer(ctx, t, person, sheet.Answer{Content: t.View.Shown(), Token: token, Reason: reason})
+}
+
+// answer signs and commits a person's answer, and sets the reply.
+func (a *app) answer(ctx context.Context, t *drive.Txn, person *decide.Person, answer sheet.Answer) error {
+	done := "Cleared"
 	for _, choice := range signoffTokens {
-		if choice.token == token {
+		if choice.token == answer.Token {
 			done = choice.done
 		}
 	}
-	return a.decideIn(
-		ctx,
-		t,
-		person,
-		done,
-		func(v *load.View) (*record.Decision, error) { return decide.Signoff(v, token, reason) },
-	)
+	return a.replyDecided(t, done, func() (*record.Decision, error) { return decide.Answer(ctx, t, person, answer) })
 }
 
 // decide signs and commits a decision. The reply says done only after the commit.
 func (a *app) decide(ctx context.Context, l *load.Loop, person *decide.Person, done string, draft decide.Draft) error {
-	_, err := drive.Run(ctx, l, func(t *drive.Txn) error { return a.decideIn(ctx, t, person, done, draft) })
+	_, err := drive.Run(ctx, l, func(t *drive.Txn) error {
+		return a.replyDecided(t, done, func() (*record.Decision, error) { return decide.Make(ctx, t, person, draft) })
+	})
 	return err
 }
 
-// decideIn is like decide, for a caller that has a transaction open.
-func (a *app) decideIn(
-	ctx context.Context,
-	t *drive.Txn,
-	person *decide.Person,
-	done string,
-	draft decide.Draft,
-) error {
+// replyDecided makes a decision in an open transaction, and sets the reply to what came of it.
+func (a *app) replyDecided(t *drive.Txn, done string, makeIt func() (*record.Decision, error)) error {
 	ungated, err := t.View.Ungated()
 	if err != nil {
 		return err
 	}
-	d, err := decide.Make(ctx, t, person, draft)
+	d, err := makeIt()
 	if d != nil && d.Kind == record.KindSignoff && ungated != "" {
 		t.View.Notes = append(t.View.Notes, ungated)
 	}

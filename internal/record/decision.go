@@ -69,6 +69,8 @@ type Decision struct {
 	// Choice is the answer to a node's own question.
 	Choice string `json:"choice,omitempty"`
 	Note
+	// Comments are what the person said about single lines and files. Format 1 has none.
+	Comments []Comment `json:"comments,omitempty"`
 	// After has the Hash of each decision that the signer had, and that no other of them follows.
 	After []Digest `json:"after,omitempty"`
 	// Previous is what format 1 has in place of After: the chain of the files before this one.
@@ -106,6 +108,7 @@ func (d *Decision) Payload() Fields {
 	f = f.Add(d.Choice, d.By, d.At.UTC().Format(time.RFC3339), d.Reason, string(d.Previous))
 	f = addOptional(f, "after", d.After, func(hash Digest) []string { return []string{string(hash)} })
 	f = addOptional(f, "failures", d.Failures, Failure.fields)
+	f = addOptional(f, "comments", d.Comments, Comment.fields)
 	return f
 }
 
@@ -114,7 +117,7 @@ func (d *Decision) Hash() Digest { return d.Payload().Digest() }
 
 // Validate implements Record.
 func (d *Decision) Validate() error {
-	errs := []error{oneOf("kind", d.Kind, decisionKinds...), d.validate()}
+	errs := []error{oneOf("kind", d.Kind, decisionKinds...), d.validate(), CheckComments(d.Comments)}
 	if d.Kind == KindSignoff || d.Kind == KindApproval {
 		errs = append(errs, oneOf("decision", d.Token, TokenAccept, TokenIterateDo, TokenIteratePlan, TokenDiscontinue))
 	} else if d.Token != "" {

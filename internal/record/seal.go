@@ -2,7 +2,7 @@ package record
 
 import "strings"
 
-// Seal names, in a comment on GitHub, exactly what a decision is about.
+// Seal names, in a command or a comment on GitHub, exactly what a decision is about.
 type Seal string
 
 // sealLength is far above Digest.Short, because an author can prepare a good
@@ -16,3 +16,17 @@ func SealOf(id LoopID, target string, b Binding) Seal {
 
 // IsSeal reports whether s has the form of a Seal.
 func IsSeal(s string) bool { return len(s) == sealLength && strings.Trim(s, "0123456789abcdef") == "" }
+
+// ShortestSeal is the fewest digits of a seal that a person may type for it.
+const ShortestSeal = 12
+
+// IsSealPrefix reports whether s has the form of a Seal, or of enough of its first digits.
+func IsSealPrefix(s string) bool {
+	return len(s) >= ShortestSeal && len(s) <= sealLength && strings.Trim(s, "0123456789abcdef") == ""
+}
+
+// With returns the seal of some content together with the evidence on it.
+func (s Seal) With(reviews []Digest, findings []FindingID, failures []Failure) Seal {
+	f := AddList(AddList(NewFields("shown").Add(string(s)), reviews), findings)
+	return Seal(addOptional(f, "failures", failures, Failure.fields).Digest()[:sealLength])
+}

@@ -13,7 +13,8 @@ type Sheet struct {
 	Title  string        `json:"title"`
 	Branch string        `json:"branch"`
 	Target string        `json:"target"`
-	// Content names exactly what is shown. A decision is signed only while the loop still has it.
+	// Content is load.View.Shown, which names exactly what is shown.
+	// A decision is signed only while the loop still has it.
 	Content record.Seal `json:"content"`
 	// Obstacle says why the loop cannot be accepted as it stands. It is empty if it can.
 	Obstacle string `json:"obstacle,omitempty"`

@@ -11,7 +11,10 @@ import (
 func Repeats(s *Snapshot, draft *record.Decision) bool {
 	f := derive(s)
 	own := func(d decision) bool { return !d.attested && d.By == draft.By }
-	same := func(d decision) bool { return own(d) && d.Token == draft.Token }
+	same := func(d decision) bool {
+		saysAsMuch := len(draft.Comments) == 0 || slices.Equal(d.Comments, draft.Comments)
+		return own(d) && d.Token == draft.Token && saysAsMuch
+	}
 	switch {
 	case draft.Token == record.TokenAccept:
 		withReviews := draft.Is(record.KindSignoff) || slices.Contains(draft.Nodes, NodeHumanApproval)

@@ -29,8 +29,9 @@ var errRepeated = fault.Heldf("you have signed that already")
 // Sign makes a draft follow the loop's decisions, and signs it.
 func Sign(v *load.View, person *Person, d *record.Decision) error {
 	l := v.Loop
-	if d.Reason = strings.ToValidUTF8(strings.TrimSpace(d.Reason), "\uFFFD"); len(d.Reason) > record.MaxReason {
-		return fault.Usagef("the reason is longer than %d KiB", record.MaxReason>>10)
+	d.Reason = tidy(d.Reason)
+	if err := CheckReason(d.Reason); err != nil {
+		return err
 	}
 	if person.key == nil {
 		if len(l.Project.Signers) == 0 {
@@ -51,3 +52,17 @@ func Sign(v *load.View, person *Person, d *record.Decision) error {
 	}
 	return sign.Sign(person.key.Private, d)
 }
+
+// CheckReason refuses a text that cannot go on the record as a reason. An empty one passes.
+func CheckReason(reason string) error {
+	if record.IsPlaceholder(reason) {
+		return fault.Usagef("%s only marks the place for your reason; say it in your own words", tidy(reason))
+	}
+	if len(tidy(reason)) > record.MaxReason {
+		return fault.Usagef("the reason is longer than %d KiB", record.MaxReason>>10)
+	}
+	return nil
+}
+
+// tidy returns what a person typed as a record holds it. JSON would change invalid UTF-8 after it was signed.
+func tidy(text string) string { return strings.ToValidUTF8(strings.TrimSpace(text), "\uFFFD") }

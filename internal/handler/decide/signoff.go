@@ -1,20 +1,15 @@
 package decide
 
 import (
-	"strings"
-
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Signoff drafts a sign-off. One is drafted even if someone else has decided alike.
-func Signoff(v *load.View, token record.Token, reason string) (*record.Decision, error) {
+// signoff drafts a sign-off. One is drafted even if someone else has decided alike.
+func signoff(v *load.View, token record.Token, reason string) (*record.Decision, error) {
 	s := v.Snapshot
-	if token != record.TokenAccept && strings.TrimSpace(reason) == "" {
-		return nil, fault.Usagef("--%s needs --reason, which tells the next person why", token)
-	}
 	switch {
 	case v.State() == record.Discontinued && token != record.TokenDiscontinue:
 		return nil, fault.Heldf("%s was %s; begin a new loop", s.ID, v.Reason())

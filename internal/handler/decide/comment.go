@@ -1,0 +1,89 @@
+package decide
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// maxCommentedFile bounds a file whose lines can be commented on.
+const maxCommentedFile = 16 << 20
+
+// quoted returns comments with the code that the loop's commits have at their places.
+// Whatever code they came with is dropped.
+func quoted(l *load.Loop, comments []record.Comment) ([]record.Comment, error) {
+	var all []record.Comment
+	for _, c := range comments {
+		text := strings.ReplaceAll(tidy(c.Text), "\r\n", "\n")
+		all = append(all, record.Comment{Location: c.Location, Side: c.Side, Text: text})
+	}
+	if err := record.CheckComments(all); err != nil {
+		return nil, fault.Usagef("%w", err)
+	}
+	for i := range all {
+		if err := quote(l, &all[i]); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func quote(l *load.Loop, c *record.Comment) error {
+	if !utf8.ValidString(c.Path) {
+		return fault.Usagef("the name %q is not UTF-8, so a record cannot hold it; use the reason instead", c.Path)
+	}
+	file, err := fileAt(l, c.Path, c.Side)
+	if err != nil {
+		return err
+	}
+	if file.ID == "" && c.Line == 0 && c.Side == record.After {
+		// A file that the change deletes can be commented on as a whole.
+		c.Side = record.Before
+		return quote(l, c)
+	}
+	switch {
+	case file.ID == "":
+		return fault.Usagef("cannot comment on %s: %s has no such file", c.Where(), l.ID.Short())
+	case c.Line == 0:
+		return nil
+	case file.Mode == record.ModeSubmodule:
+		return fault.Usagef("cannot comment on %s: a submodule has no lines; comment on all of it", c.Where())
+	}
+	data, err := l.Repo.Blob(file.ID, maxCommentedFile)
+	if err != nil {
+		return fmt.Errorf("read %s for a comment: %w", c.Path, err)
+	}
+	// Git too calls a file binary if its first 8000 bytes hold a NUL.
+	if len(data) > maxCommentedFile || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+		return fault.Usagef("cannot comment on %s: the file is binary or too large; comment on all of it", c.Where())
+	}
+	lines := slices.Collect(strings.Lines(string(data)))
+	if c.Line > len(lines) {
+		return fault.Usagef("cannot comment on %s: as committed, the file ends at line %d", c.Where(), len(lines))
+	}
+	c.Quote(lines, c.Line-1)
+	return nil
+}
+
+// fileAt returns a file on one side of the loop's change, or the zero Entry if that side has none.
+func fileAt(l *load.Loop, path string, side record.Side) (gitstate.Entry, error) {
+	tree := l.Tree()
+	if side == record.Before {
+		tree = l.MergeBase.Tree
+	}
+	entry, err := l.Repo.Lookup(tree, path)
+	if err != nil {
+		return gitstate.Entry{}, fmt.Errorf("look for %s: %w", path, err)
+	}
+	if entry.IsTree() {
+		return gitstate.Entry{}, nil
+	}
+	return entry, nil
+}
