@@ -8,7 +8,17 @@ import (
 // Merge makes both sides' edits of a text. They conflict, and clean is false,
 // where they differ and no unchanged line lies between them.
 func Merge(ancestor, ours, theirs []byte) (merged []byte, clean bool) {
+	merged, clean = MergeMarked(ancestor, ours, theirs, "", "")
+	if !clean {
+		return nil, false
+	}
+	return merged, true
+}
+
+// MergeMarked is Merge that goes on past a conflict, and leaves both sides of it between git's markers.
+func MergeMarked(ancestor, ours, theirs []byte, ourName, theirName string) (merged []byte, clean bool) {
 	old := split(ancestor)
+	clean = true
 	a, b := newEdits(old, split(ours)), newEdits(old, split(theirs))
 	done := 0
 	for len(a.hunks)+len(b.hunks) > 0 {
@@ -26,12 +36,25 @@ func Merge(ancestor, ours, theirs []byte) (merged []byte, clean bool) {
 		if !weEdit {
 			edited = theirText
 		}
-		if theyEdit && !slices.Equal(edited, theirText) {
-			return nil, false
+		merged, done = old[done:start].appendTo(merged), end
+		if !theyEdit || slices.Equal(edited, theirText) {
+			merged = edited.appendTo(merged)
+			continue
 		}
-		merged, done = edited.appendTo(old[done:start].appendTo(merged)), end
+		clean = false
+		merged = edited.appendTo(appendLine(merged, "<<<<<<< "+ourName))
+		merged = theirText.appendTo(appendLine(merged, "======="))
+		merged = appendLine(merged, ">>>>>>> "+theirName)
 	}
-	return old[done:].appendTo(merged), true
+	return old[done:].appendTo(merged), clean
+}
+
+// appendLine adds a line of its own, even after a last line that has no line feed.
+func appendLine(data []byte, line string) []byte {
+	if len(data) > 0 && data[len(data)-1] != '\n' {
+		data = append(data, '\n')
+	}
+	return append(append(data, line...), '\n')
 }
 
 // edits are one side's hunks that a merge has yet to take.
