@@ -12,6 +12,13 @@ type File struct {
 	OldPath string `json:"old_path,omitempty"`
 	Added   int    `json:"added"`
 	Removed int    `json:"removed"`
+	// OldLines and NewLines are the lengths of its two versions, if they are text.
+	OldLines int `json:"old_lines,omitempty"`
+	NewLines int `json:"new_lines,omitempty"`
+	// CRLF says that the file's lines end in CRLF. Only a line that ends otherwise than the file's shows its end.
+	CRLF bool `json:"crlf,omitempty"`
+	// Invisible says that an added line has a character that would be invisible, or would reorder it.
+	Invisible bool `json:"invisible,omitempty"`
 	// Omitted says why there are no hunks although the content differs.
 	Omitted Omission `json:"omitted,omitempty"`
 	Hunks   []Hunk   `json:"hunks,omitempty"`
@@ -28,7 +35,7 @@ const (
 
 // Hunk is a run of changed lines, with some unchanged ones around it.
 type Hunk struct {
-	// Heading is the function or section that the hunk is in, if git knows it.
+	// Heading is the function or section that the hunk is in, if that can be told. It is safe to show.
 	Heading string `json:"heading,omitempty"`
 	Lines   []Line `json:"lines"`
 }
@@ -61,5 +68,6 @@ type Span struct {
 	// Changed marks words that differ from the line that this one replaces, or is replaced by.
 	Changed bool `json:"changed,omitempty"`
 	// Escape marks a stand-in, such as <U+202E>, for a character that would be invisible or would reorder the line.
+	// An unusual line end has one too, and so has the middle of a very long stretch that did not change.
 	Escape bool `json:"escape,omitempty"`
 }

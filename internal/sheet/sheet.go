@@ -67,6 +67,8 @@ type Gate struct {
 	Command  string        `json:"command,omitempty"`
 	Result   record.Result `json:"result"`
 	Evidence string        `json:"evidence,omitempty"`
+	// Advisory says that the result does not stop the loop, so that there is nothing to waive.
+	Advisory bool `json:"advisory,omitempty"`
 	// Output is the end of what a gate printed, if it did not pass.
 	Output string `json:"output,omitempty"`
 	// Waived says who let it through although it is red, and why.
