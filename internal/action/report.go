@@ -80,7 +80,15 @@ func (j *job) writeComment(ctx context.Context, v *answer, read *load.Pull) erro
 	if err != nil {
 		return err
 	}
-	body := render.Clip(render.CommentMarker+"\n"+render.Comment(v.page()), forge.MaxBody)
+	var gated *load.View
+	if v.gated {
+		gated = v.view
+	}
+	head, err := hosted.CommentHead(ours, gated)
+	if err != nil {
+		return err
+	}
+	body := render.Clip(head+render.Comment(v.page()), forge.MaxBody)
 	needsNoLoop := v.state == forge.Success && v.view.Snapshot.ID == ""
 	switch {
 	case ours != nil && ours.Body != body:

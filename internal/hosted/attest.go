@@ -62,7 +62,7 @@ type witness struct {
 func (w witness) examine(ctx context.Context, st verdict.Statement) (seen verdict.Witnessed, err error) {
 	seen.Statement = st
 	if len(st.Names) > 0 {
-		if seen.Rows, err = rowsWhenCounted(w.view.Loop, st); err != nil {
+		if seen.Failures, err = failuresWhenCounted(ctx, w.view.Loop, st); err != nil {
 			return seen, err
 		}
 	}

@@ -20,8 +20,8 @@ type Witnessed struct {
 	Shifts *forge.Shifts
 	// Statuses are those of the reviewed commit.
 	Statuses []forge.Status
-	// Rows are the gates' rows when CI first counted a clearance. They are nil until it has.
-	Rows *record.Gates
+	// Failures say how the gates stood when CI first counted a clearance. They are nil until it has.
+	Failures []record.Failure
 }
 
 // Content is a commit's change against today's base, and its brief.
@@ -72,7 +72,7 @@ func Attest(s *Snapshot, all []Witnessed) (attested []*record.Decision, notes []
 		if w.clears() {
 			d.Kind = record.KindClearance
 			settleNames(s, d, w.Names)
-			d.Failures = failuresOf(d.Waives, w.Rows)
+			d.Failures = failuresOf(d.Waives, w.Failures)
 		}
 		attested = append(attested, d)
 	}

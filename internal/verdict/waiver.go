@@ -21,15 +21,27 @@ func (d decision) saw(row record.GateResult) bool {
 	})
 }
 
-// failuresOf returns what rows say of the gates that a command on a forge waives.
-func failuresOf(waived []record.GateID, rows *record.Gates) []record.Failure {
+// failuresOf picks the failures of the gates that a command on a forge waives.
+func failuresOf(waived []record.GateID, all []record.Failure) []record.Failure {
 	var failures []record.Failure
-	for _, id := range waived {
-		if row := rows.Row(id); row != nil {
-			failures = append(failures, row.Failure())
+	for _, failure := range all {
+		if slices.Contains(waived, failure.Gate) {
+			failures = append(failures, failure)
 		}
 	}
 	return failures
+}
+
+// Waived returns the failures that a command on a forge is for. One that CI has not counted before is for today's.
+func Waived(s *Snapshot, d *record.Decision) []record.Failure {
+	if len(d.Failures) > 0 || len(d.Waives) == 0 {
+		return d.Failures
+	}
+	var today []record.Failure
+	for _, row := range s.Current().Gates.Rows {
+		today = append(today, row.Failure())
+	}
+	return failuresOf(d.Waives, today)
 }
 
 // lapsedWaivers explains each gate that stops the loop although someone has waived it.
