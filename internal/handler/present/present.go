@@ -25,7 +25,7 @@ type Options struct {
 func Sheet(ctx context.Context, v *load.View, opts Options) (*sheet.Sheet, error) {
 	s := &sheet.Sheet{
 		Loop: v.Snapshot.ID, Title: title(v), Branch: v.Loop.Branch.Name, Target: v.Snapshot.Target,
-		Content: v.Seal(), Gates: gates(v), Findings: v.Findings(),
+		Content: v.Shown(), Gates: gates(v), Findings: v.Findings(),
 	}
 	if !v.Acceptable() && !v.Done() {
 		s.Obstacle = v.Reason()
