@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/act"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -21,6 +22,9 @@ func actRecordCommand(a *app) *cobra.Command {
 		Example: "  git pdca act record gate-flake:e2e --change \"Wait for the port, not for two seconds\"",
 		Args:    cobra.ExactArgs(1),
 		RunE: onHistory(a, func(ctx context.Context, h *act.History, args []string) error {
+			if err := decide.CheckReason(change); err != nil {
+				return err
+			}
 			if err := h.RecordChange(ctx, record.SignalID(args[0]), change); err != nil {
 				return err
 			}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
 	"github.com/git-pdca/gh-pdca/internal/handler/revert"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -26,6 +27,9 @@ and name the loops that depend on that one. The new loop needs its gates and a
 sign-off like any other. The old loop's records stay.`,
 		Example: `  git pdca revert fix-login --reason "It locks out admins"`,
 		RunE: a.run(func(ctx context.Context, args []string) error {
+			if err := decide.CheckReason(reason); err != nil {
+				return err
+			}
 			l, err := a.loop(ctx, args)
 			if err != nil {
 				return err

@@ -78,10 +78,12 @@ func Commands(comment string) []Command {
 	}
 	otherText = append(otherText, source[copied:]...)
 	defaultReason := strings.TrimSpace(strings.ReplaceAll(string(otherText), "\r\n", "\n"))
+	if record.IsPlaceholder(defaultReason) {
+		defaultReason = ""
+	}
 	for i := range commands {
 		c := &commands[i]
-		// WHY is the placeholder in the lines that we offer for copying.
-		if c.Reason == "" || c.Reason == "WHY" {
+		if c.Reason == "" || record.IsPlaceholder(c.Reason) {
 			c.Reason = defaultReason
 		}
 		if c.Err == nil {

@@ -102,23 +102,29 @@ func (l *Loop) NeedsRestack() bool { return len(l.Problems) > 0 }
 
 // typedName is the id as a person types it: in full where the short form would name a work item.
 func (l *Loop) typedName() string {
-	taken, err := l.Project.Has(l.Project.Base.Tip.Tree, l.ID.Item())
-	if err != nil {
-		return string(l.ID) // The full id is never wrong.
-	}
-	if taken {
+	if l.ID.Short() == string(l.ID) {
 		return string(l.ID)
+	}
+	for _, tree := range []record.ObjectID{l.Project.Base.Tip.Tree, l.Branch.Tip.Tree} {
+		taken, err := l.Project.Has(tree, l.ID.Item())
+		if err != nil {
+			return string(l.ID) // The full id is never wrong.
+		}
+		if taken {
+			return string(l.ID)
+		}
 	}
 	return l.ID.Short()
 }
 
-// Flags are what a command needs to find this loop again.
+// Flags are what a command needs to find this loop again. They name even the loop that is checked
+// out, since a command may be pasted after a switch to another branch.
 func (l *Loop) Flags() string {
 	if l.Pull != nil && !l.Branch.IsLocal() {
 		return fmt.Sprintf(" --pr %d", l.Pull.Number)
 	}
 	var flags string
-	if l.ID != "" && !l.Landed() && (l.Branch.Ref != l.Project.Head.Ref || l.Visit != nil) {
+	if l.ID != "" {
 		flags += " --loop " + l.typedName()
 	}
 	if l.Onto.Name != l.Project.Default.Name {

@@ -135,7 +135,8 @@ func (s *summary) findings() {
 	}
 	s.list(items, "No findings.")
 	if slices.ContainsFunc(s.Summary.Findings, record.Finding.Blocks) {
-		s.block("Clear a finding with `git pdca clear ID --reason WHY`. Editing this file decides nothing.")
+		s.blockf("Clear a finding with %s. Editing this file decides nothing.",
+			Code("git pdca clear ID --reason WHY --loop "+s.Summary.Loop.Short()))
 	}
 	if len(s.Summary.Dropped) == 0 {
 		return
@@ -198,7 +199,7 @@ func (s *summary) files() {
 func (s *summary) signoff() {
 	if s.Summary.EvidenceOnly {
 		s.block("Each sign-off, clearance and waiver is a signed file in `decisions/`, and this file reports none. " +
-			"`git pdca show` prints the summary with them.")
+			Code("git pdca show "+s.Summary.Loop.Short()) + " prints the summary with them.")
 		return
 	}
 	o := s.Summary.Outcome

@@ -85,8 +85,8 @@ func checkAccept(f *facts, _ Use) answer {
 	}
 	return answer{
 		Status: Waiting, Reason: f.awaitAccepts(),
-		Assignment: "Read the change and its summary (" + f.Command("show") + "), then decide.",
-		Command:    f.Command("signoff --accept"),
+		Assignment: "Review the change with " + f.Command("signoff") + ", or accept it as it is now.",
+		Command:    f.Command(acceptWords),
 	}
 }
 

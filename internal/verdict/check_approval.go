@@ -60,7 +60,7 @@ func checkApproval(f *facts, _ Use) answer {
 		Status:  Waiting,
 		Reason:  "nobody has approved " + phrase.List(files),
 		asks:    true,
-		Command: f.Command("signoff --accept"),
+		Command: f.Command(acceptWords),
 		Assignment: fmt.Sprintf("Read %s in %s, then approve, or send it back with --iterate-do --reason WHAT.",
 			strings.Join(files, " and "), f.Dir()),
 	}

@@ -40,7 +40,7 @@ type Snapshot struct {
 	Config             *config.Config
 	Enforced, Unpushed bool
 	// Program begins a suggested command, and Flags are what it needs to
-	// address this loop, such as " --base v2".
+	// address this loop, such as " --loop fix --base v2".
 	Program, Flags string
 
 	// Bundle is the records at the head, current or not.

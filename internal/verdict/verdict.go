@@ -41,8 +41,16 @@ func Of(s *Snapshot) Verdict {
 	if s.Subject == ReportedLoop {
 		return Verdict{at: p, step: Step{Actor: Human, Command: p.Command}}
 	}
-	return Verdict{at: p, step: nextStep(p, s)}
+	v := Verdict{at: p, step: nextStep(p, s)}
+	if v.step.Command == s.Command(acceptWords) {
+		// Whenever it is pasted, it accepts what there is now or nothing.
+		v.step.Command += " --content " + string(v.Shown(s))
+	}
+	return v
 }
+
+// acceptWords are the command that a check suggests when only a person's accept is missing.
+const acceptWords = "signoff --accept"
 
 // alone is a verdict that belongs to no place in a graph.
 func alone(status Status, reason string) Verdict {

@@ -56,7 +56,7 @@ func Sign(v *load.View, person *Person, d *record.Decision) error {
 // CheckReason refuses a text that cannot go on the record as a reason. An empty one passes.
 func CheckReason(reason string) error {
 	if record.IsPlaceholder(reason) {
-		return fault.Usagef("%s only marks the place for your reason; say it in your own words", tidy(reason))
+		return fault.Usagef("%s only marks the place for your own words; write those instead", tidy(reason))
 	}
 	if len(tidy(reason)) > record.MaxReason {
 		return fault.Usagef("the reason is longer than %d KiB", record.MaxReason>>10)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
@@ -75,20 +74,8 @@ func WaitingAt(p *load.Project, r output.Loop) (output.Waiting, bool) {
 	default:
 		return w, false
 	}
-	w.Commands = []string{namingLoop(p.Program, cmp.Or(r.Next.Command, p.Program+" status"), r.ID)}
+	w.Commands = []string{cmp.Or(r.Next.Command, p.Program+" status "+string(r.ID))}
 	return w, true
-}
-
-// namingLoop makes one of our commands name its loop, since it may be pasted after a switch to another branch.
-// One that has the loop as an argument, such as flow, takes no --loop.
-func namingLoop(program, command string, id record.LoopID) string {
-	rest, ours := strings.CutPrefix(command, program+" ")
-	_, args, _ := strings.Cut(rest, " ")
-	names := func(word string) bool { return word == "--loop" || word == string(id) || word == id.Short() }
-	if !ours || slices.ContainsFunc(strings.Fields(args), names) {
-		return command
-	}
-	return command + " --loop " + string(id)
 }
 
 // withActivity adds what this machine is doing, or failed to do, to the lines of loops that have not landed.

@@ -83,7 +83,7 @@ func takeClaim(ctx context.Context, t *drive.Txn, claim Claim) error {
 	case !v.Passed(verdict.NodeImplementation):
 		return fault.Heldf("%s is not complete: %s", verdict.NodeImplementation, v.Reason())
 	}
-	said, err := decodeAnswer[roles.Build](t.Loop.Project, record.Builder, claim)
+	said, err := decodeAnswer[roles.Build](t.View, record.Builder, claim)
 	if err != nil {
 		return err
 	}
@@ -91,14 +91,14 @@ func takeClaim(ctx context.Context, t *drive.Txn, claim Claim) error {
 }
 
 // decodeAnswer holds a manual role's answer to the same schema as a runner's.
-func decodeAnswer[A any](p *load.Project, name record.Role, claim Claim) (answer A, err error) {
-	role, err := p.Role(name)
+func decodeAnswer[A any](v *load.View, name record.Role, claim Claim) (answer A, err error) {
+	role, err := v.Loop.Project.Role(name)
 	if err != nil {
 		return answer, err
 	}
 	if answer, err = roles.Decode[A](role, claim.Answer); err != nil {
 		return answer, fault.Heldf("%s is not an answer of the %s: %w; %s shows its schema",
-			claim.AnswerName, name, err, p.Program+" next --json")
+			claim.AnswerName, name, err, v.Snapshot.Command("next --json"))
 	}
 	return answer, nil
 }
@@ -139,7 +139,7 @@ func takeBrief(ctx context.Context, t *drive.Txn, claim Claim) error {
 
 func takeReview(ctx context.Context, t *drive.Txn, claim Claim) error {
 	role := t.View.Step().Roles[0]
-	answer, err := decodeAnswer[roles.Review](t.Loop.Project, role, claim)
+	answer, err := decodeAnswer[roles.Review](t.View, role, claim)
 	if err != nil {
 		return err
 	}

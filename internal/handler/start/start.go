@@ -156,8 +156,8 @@ func restart(ctx context.Context, l *load.Loop, req newloop.Request, files recor
 		}
 		hasBrief := !verdict.Blank(s.Brief) || s.BriefErr != nil // One that cannot be parsed counts too.
 		if hasBrief {
-			return fault.Heldf("%s already has a brief; edit %s/%s and run git pdca next",
-				l.ID, l.Dir(), record.FileBriefText)
+			return fault.Heldf("%s already has a brief; edit %s/%s and run %s",
+				l.ID, l.Dir(), record.FileBriefText, s.Command("next"))
 		}
 		delete(files, record.FileGraphState)
 		return t.Record(ctx, "take in the brief", files)
