@@ -138,6 +138,9 @@ func (w *walk) snapshot(
 	if err := w.readSignatures(s, then, c.base); err != nil {
 		return nil, false, err
 	}
+	if err := w.addRefusals(s, c, then, records[record.FileGraphState]); err != nil {
+		return nil, false, err
+	}
 	if err := w.readAuthors(s, c); err != nil {
 		return nil, false, err
 	}

@@ -21,7 +21,7 @@ const (
 // Find returns the landing of one loop, whose records lie below root, or nil if tip's history has none.
 // It starts the walk near that landing, so its cost grows only with the logarithm of the history.
 func (b Branch) Find(ctx context.Context, tip record.ObjectID, root string, id record.LoopID) (*Landing, error) {
-	w := newWalk(ctx, b)
+	w := newWalk(ctx, b, tip)
 	var merged record.ObjectID
 	report, err := w.forgeReport(id)
 	if err != nil {
@@ -159,7 +159,7 @@ func (w *walk) inContext(l *Landing, newer []record.ObjectID) (*Landing, error) 
 	if l.Standing.Passes() || len(last.Parents) < 2 || len(newer) == 1 {
 		return l, nil
 	}
-	again := newWalk(w.ctx, w.Branch)
+	again := newWalk(w.ctx, w.Branch, w.tip)
 	again.merges = w.merges
 	again.enough = func(record.ObjectID) bool { return again.landingOf(l.Loop) != nil }
 	if err := again.all("", newer[max(0, len(newer)-1-recent)]); err != nil {

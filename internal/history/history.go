@@ -61,12 +61,29 @@ var ErrShallow = errors.New("this shallow clone lacks the history to judge; run 
 // Landings judges what tip has and base lacks, newest first. With no base, that
 // is all since the policy arrived. With ErrShallow, it returns those that it could judge.
 func (b Branch) Landings(ctx context.Context, base, tip record.ObjectID) ([]Landing, error) {
-	w := newWalk(ctx, b)
+	w := newWalk(ctx, b, tip)
 	if _, err := w.readMerges(nil); err != nil {
 		return nil, err
 	}
-	err := w.all(base, tip)
-	return w.found, err
+	if err := w.all(base, tip); err != nil {
+		return w.found, err
+	}
+	return w.found, w.excuse(w.found)
+}
+
+// excuse applies the tip's `[exempt] commits` to what has landed. It lets nothing new come in.
+func (w *walk) excuse(landings []Landing) error {
+	if w.Incoming {
+		return nil
+	}
+	today, err := w.policyAt(w.tip)
+	if err != nil {
+		return err
+	}
+	for i, l := range landings {
+		landings[i].Landing = l.Excused(l.Head, today.config)
+	}
+	return nil
 }
 
 // Commit is a commit on the first-parent line, with the verdict on what it brought.

@@ -29,21 +29,30 @@ type Listing struct {
 type kept struct {
 	Landings []Landing
 	Merges   mergeCommits
+	// Refusals identifies those on other branches that the landings were judged with.
+	Refusals record.Digest
 }
 
 // List is Landings with no base, for a listing. A walk from one commit always finds
-// the same, so it stops where the last one has been, unless a report has changed since.
+// the same, so it stops where the last one has been, unless a report or a refusal has changed since.
 func (b Branch) List(ctx context.Context, tip record.ObjectID) (*Listing, error) {
 	const key = "landings"
 	cache := gitstate.OpenCache[kept](b.Repo, "history", b.Name)
-	before, w := cache.Get(key), newWalk(ctx, b)
+	before, w := cache.Get(key), newWalk(ctx, b, tip)
 	merges, err := w.readMerges(before.Merges)
 	if err != nil {
 		return nil, err
 	}
+	refusals, err := w.refusalsDigest(before.Landings)
+	if err != nil {
+		return nil, err
+	}
+	if refusals != before.Refusals {
+		before.Landings = nil
+	}
 	sound := stillSound(before, merges)
 	if len(sound) > 0 && sound[0].From == tip && len(merges) == len(before.Merges) {
-		return w.listing(sound, merges), nil
+		return w.listing(sound, merges)
 	}
 	resumeAt := make(map[record.ObjectID]int, len(sound))
 	for i, l := range slices.Backward(sound) {
@@ -63,10 +72,13 @@ func (b Branch) List(ctx context.Context, tip record.ObjectID) (*Listing, error)
 	}
 	landings := slices.Concat(w.found, older)
 	if !b.Repo.Shallow {
-		cache.Put(key, kept{Landings: landings, Merges: merges})
+		if refusals, err = w.refusalsDigest(landings); err != nil {
+			return nil, err
+		}
+		cache.Put(key, kept{Landings: landings, Merges: merges, Refusals: refusals})
 		cache.Save(key)
 	}
-	return w.listing(landings, merges), nil
+	return w.listing(landings, merges)
 }
 
 // stillSound returns the oldest of the kept landings, which no new or withdrawn report is about.
@@ -95,7 +107,10 @@ func stillSound(before kept, merges mergeCommits) []Landing {
 	return before.Landings
 }
 
-func (w *walk) listing(landings []Landing, reports mergeCommits) *Listing {
+func (w *walk) listing(landings []Landing, reports mergeCommits) (*Listing, error) {
+	if err := w.excuse(landings); err != nil {
+		return nil, err
+	}
 	l := &Listing{
 		Landings: landings,
 		Merges:   w.reported,
@@ -109,7 +124,7 @@ func (w *walk) listing(landings []Landing, reports mergeCommits) *Listing {
 			undone.RevertedBy = landing.Head
 		}
 	}
-	return l
+	return l, nil
 }
 
 // Of returns a loop's newest landing, or nil.

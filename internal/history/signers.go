@@ -31,7 +31,7 @@ func EverListed(ctx context.Context, repo *gitstate.Repo, tip record.ObjectID, d
 	if err != nil {
 		return false, err
 	}
-	w := newWalk(ctx, Branch{Repo: repo})
+	w := newWalk(ctx, Branch{Repo: repo}, tip)
 	for _, id := range slices.Backward(changes) {
 		then, err := w.policyAt(id)
 		if err != nil {
@@ -47,7 +47,7 @@ func EverListed(ctx context.Context, repo *gitstate.Repo, tip record.ObjectID, d
 // SignersBefore returns who was listed just before a file came onto tip's line as tip has it.
 // A work item's decisions land one by one, so each is judged by the signers of its own day.
 func SignersBefore(ctx context.Context, repo *gitstate.Repo, tip record.ObjectID, file string) (sign.Signers, error) {
-	w := newWalk(ctx, Branch{Repo: repo})
+	w := newWalk(ctx, Branch{Repo: repo}, tip)
 	newer, err := w.downToLastChange(tip, file)
 	if len(newer) == 0 {
 		return nil, err

@@ -28,6 +28,9 @@ type walk struct {
 	reported []ledger.Merged
 	// formerNames remembers which of the targets that accepts name no longer exist.
 	formerNames map[string]bool
+	// tip is the newest commit of the branch, and elsewhere holds the decisions that it lacks, by root.
+	tip       record.ObjectID
+	elsewhere map[string]decisionFiles
 
 	// found is the landings so far, newest first.
 	found []Landing
@@ -35,9 +38,9 @@ type walk struct {
 	enough func(next record.ObjectID) bool
 }
 
-func newWalk(ctx context.Context, b Branch) *walk {
+func newWalk(ctx context.Context, b Branch, tip record.ObjectID) *walk {
 	return &walk{
-		Branch: b, ctx: ctx, steps: newSteps(b.Repo),
+		Branch: b, ctx: ctx, steps: newSteps(b.Repo), tip: tip, elsewhere: map[string]decisionFiles{},
 		policies: map[policyFiles]*policy{}, formerNames: map[string]bool{},
 	}
 }

@@ -51,6 +51,8 @@ type Landing struct {
 	Reverts record.LoopID
 	// RevertedBy is the later commit that took the loop out again, records and all.
 	RevertedBy record.ObjectID
+	// Excusable marks an uncovered change that `[exempt] commits` can answer for.
+	Excusable bool
 
 	// State and Node are where the loop stood as it landed. For a forced one,
 	// NeverPassed is what it went past, and Next the command that it was waiting for.
@@ -183,6 +185,7 @@ func OfLoose(c Loose) Landing {
 		return Landing{Standing: Exempt, Reason: reason}
 	}
 	landing := Landing{Standing: Uncovered, Reason: "no loop covers " + phrase.List(needingLoop(s))}
+	landing.Excusable = isExcusable(c.Change)
 	for _, f := range c.Change {
 		if id, ok := record.LoopAt(c.Config.Project.Root, f.Path); ok && f.New == "" && !id.IsItem() {
 			landing.Reverts, landing.Reason = id, "it reverts "+id.Short()+", and has no loop of its own"
@@ -194,14 +197,6 @@ func OfLoose(c Loose) Landing {
 // enrolsOnly reports whether a change adds the list of signers, and nothing that `init` does not write.
 func enrolsOnly(change record.Change) bool {
 	return slices.Contains(change.Paths(), record.FileSigners) && OnlySetsUp(change)
-}
-
-// OnlySetsUp reports whether a change touches nothing that `init` does not write.
-func OnlySetsUp(change record.Change) bool {
-	beyond := func(file string) bool {
-		return !under(file, record.FileConfig, record.DirPolicy, ".gitattributes", ".github/workflows", "AGENTS.md")
-	}
-	return !slices.ContainsFunc(change.Paths(), beyond)
 }
 
 // onlyOfItem reports whether a change holds only a work item's documents and records, and keeps its decisions.

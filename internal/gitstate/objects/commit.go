@@ -25,6 +25,8 @@ type Commit struct {
 	Parents  []record.ObjectID
 	// Author is an e-mail address.
 	Author, Message string
+	// Committed is when its committer says that it was made.
+	Committed time.Time
 }
 
 // Resolve returns the commit that a ref or an id names, or ErrNotFound.
@@ -35,6 +37,7 @@ func (s *Store) Resolve(name string) (Commit, error) {
 	}
 	c := Commit{
 		ID: idOf(decoded.Hash), Tree: idOf(decoded.TreeHash), Author: decoded.Author.Email, Message: decoded.Message,
+		Committed: decoded.Committer.When,
 	}
 	for _, parent := range decoded.ParentHashes {
 		c.Parents = append(c.Parents, idOf(parent))
