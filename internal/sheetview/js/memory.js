@@ -1,4 +1,4 @@
-// What the browser remembers between visits. Cookies would do it across ports, but would be sent to every local server.
+// What is remembered between visits. Cookies would do it across ports, but would be sent to every local server.
 
 function recall(key, otherwise) {
   try {
@@ -13,6 +13,50 @@ function remember(key, value) {
     localStorage.setItem('git-pdca.' + key, JSON.stringify(value));
   } catch {
     // Storage is switched off or full. The choice then lasts as long as the page.
+  }
+}
+
+// Memory is the person's theme, layout and files read, kept by the host if it can, and else by the browser.
+class Memory {
+  static mostRead = 3000;
+
+  constructor(host) {
+    const kept = host.memory ?? {};
+    this.host = host;
+    this.layout = kept.layout ?? recall('layout', 'unified');
+    this.read = new Set(kept.read ?? recall('read', []));
+    if (kept.theme) document.documentElement.style.colorScheme = kept.theme;
+  }
+
+  // A file is read at one blob, so it is unread again once it changes.
+  static nameOf = (loop, file) => [loop, file.new ?? 'removed ' + file.old, file.new_mode, file.path].join(' ');
+
+  hasRead(loop, file) {
+    return this.read.has(Memory.nameOf(loop, file));
+  }
+
+  setRead(loop, file, read) {
+    // Another tab may have added some.
+    if (!this.host.keep) this.read = new Set(recall('read', this.read));
+    this.read[read ? 'add' : 'delete'](Memory.nameOf(loop, file));
+    remember('read', [...this.read].slice(-Memory.mostRead));
+    this.tellHost();
+  }
+
+  setLayout(layout) {
+    this.layout = layout;
+    remember('layout', layout);
+    this.tellHost();
+  }
+
+  toggleTheme() {
+    toggleTheme();
+    this.tellHost();
+  }
+
+  tellHost() {
+    const theme = document.documentElement.style.colorScheme;
+    this.host.keep?.({theme, layout: this.layout, read: [...this.read].slice(-Memory.mostRead)});
   }
 }
 

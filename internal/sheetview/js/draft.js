@@ -1,0 +1,76 @@
+const placeKey = ({path, line, side}) => `${side ?? ''}:${line ?? 0}:${path}`;
+const textOf = line => (line.spans ?? []).map(span => span.text).join('');
+const linesOf = file => (file.hunks ?? []).flatMap(hunk => hunk.lines);
+
+// placeOf says where a comment on a line goes. Only a removed line counts in the file as it was.
+function placeOf(file, line) {
+  if (!line) return {path: file.path};
+  const place = {path: file.path, line: line.new ?? line.old, code: textOf(line)};
+  return line.new ? place : {...place, side: 'before'};
+}
+
+// Draft is the person's answer so far. Each keystroke goes into it, so that nothing typed is lost.
+class Draft {
+  // The answer to resume may be about other content. Then only its words carry over, and moved is set.
+  constructor(data, answer, changed) {
+    this.content = data.content;
+    this.changed = changed;
+    this.reason = answer?.reason ?? '';
+    this.comments = new Map();
+    const same = answer?.content === data.content;
+    this.decision = same ? answer.decision : undefined;
+    this.clears = new Map(same ? answer.clears?.map(clear => [clear.id, clear.reason]) : []);
+    for (const comment of answer?.comments ?? []) {
+      const now = same ? comment : follow(comment, data.files), there = this.comments.get(placeKey(now));
+      this.comments.set(placeKey(now), there ? {...there, text: there.text + '\n\n' + now.text} : now);
+    }
+    this.moved = !same && Boolean(answer?.decision || answer?.comments?.length || answer?.clears?.length);
+  }
+
+  commentAt(place) {
+    return this.comments.get(placeKey(place))?.text ?? '';
+  }
+
+  commentsOn(path) {
+    return [...this.comments.values()].filter(comment => comment.path === path);
+  }
+
+  setComment(place, text) {
+    if (text.trim()) this.comments.set(placeKey(place), {...place, text: text.trim()});
+    else this.comments.delete(placeKey(place));
+    this.changed();
+  }
+
+  setClear(id, reason) {
+    if (reason.trim()) this.clears.set(id, reason.trim());
+    else this.clears.delete(id);
+    this.changed();
+  }
+
+  set(fields) {
+    Object.assign(this, fields).changed();
+  }
+
+  // answer returns a sheet.Answer.
+  answer() {
+    return {
+      content: this.content,
+      decision: this.decision,
+      reason: this.reason.trim(),
+      comments: [...this.comments.values()],
+      clears: [...this.clears].map(([id, reason]) => ({id, reason})),
+    };
+  }
+}
+
+// follow moves a comment to the nearest line that has its code. If none has, it is about the whole file.
+function follow(comment, files) {
+  if (!comment.line) return comment;
+  const file = files.find(file => file.path === comment.path);
+  const distance = place => Math.abs(place.line - comment.line);
+  const [nearest] = (file ? linesOf(file) : []).map(line => placeOf(file, line))
+    .filter(place => place.code === (comment.code ?? '') && place.side === comment.side)
+    .sort((a, b) => distance(a) - distance(b));
+  if (nearest) return {...nearest, text: comment.text};
+  return {path: comment.path, text: `On what was line ${comment.line} (${(comment.code ?? '').trim()}): ${comment.text}`};
+}
