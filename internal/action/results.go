@@ -107,13 +107,14 @@ func (r *results) source(v *load.View) ([]gates.Row, error) {
 	return rows, nil
 }
 
-// notices encodes the results. If they do not fit, their tails go, then their evidence,
+// notices encodes the results. If they do not fit, their uncovered lines go, then their tails, their evidence,
 // and then the words of their findings. No finding is dropped.
 func (r *results) notices() ([]github.Annotation, error) {
 	short := *r
 	short.Rows = slices.Clone(r.Rows)
 	for _, shorten := range []func(*record.GateResult){
 		func(row *record.GateResult) { row.Cmd = "" },
+		func(row *record.GateResult) { row.Uncovered = nil },
 		func(row *record.GateResult) { row.Tail = "" },
 		func(row *record.GateResult) { row.Evidence, row.Flaky = "", row.Flaky[:min(len(row.Flaky), 1)] },
 		func(row *record.GateResult) {

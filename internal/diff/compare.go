@@ -98,16 +98,11 @@ func (f *File) compare(contents Contents, room int) {
 	for _, e := range edits {
 		f.Removed += e.OldEnd - e.OldStart
 		f.Added += e.NewEnd - e.NewStart
-		f.Invisible = f.Invisible || slices.ContainsFunc(c.new.lines[e.NewStart:e.NewEnd], hasHidden)
+		f.Invisible = f.Invisible || c.new.hasHidden(e.NewStart, e.NewEnd)
 	}
 	if f.Added+f.Removed > room {
 		f.Omitted = TooLarge
 		return
 	}
 	f.Hunks = c.hunks(edits)
-}
-
-func hasHidden(line string) bool {
-	body, _ := cutEnd(line)
-	return nextHidden(body, 0, len(body)) < len(body)
 }

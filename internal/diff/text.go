@@ -2,7 +2,6 @@ package diff
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -20,7 +19,7 @@ type text struct {
 
 func newText(content string) text {
 	crlf := 2*strings.Count(content, "\r\n") > strings.Count(content, "\n")
-	return text{lines: slices.Collect(strings.Lines(content)), crlf: crlf}
+	return text{lines: Split(content), crlf: crlf}
 }
 
 // Range returns the lines of a file from first to last, as far as it has them. Each has its number in New.
@@ -33,6 +32,21 @@ func Range(content string, first, last int) []Line {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// hasHidden reports whether any line from start up to end has a character that needs
+// a stand-in. The byte order mark with which some editors open a file does not count.
+func (t text) hasHidden(start, end int) bool {
+	for i := start; i < end; i++ {
+		body, _ := cutEnd(t.lines[i])
+		if i == 0 {
+			body = strings.TrimPrefix(body, "\uFEFF")
+		}
+		if nextHidden(body, 0, len(body)) < len(body) {
+			return true
+		}
+	}
+	return false
 }
 
 // cutEnd splits a line from its line end, which may be empty.

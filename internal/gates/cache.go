@@ -96,7 +96,8 @@ func (s *session) updateCache(job Job, row *Row) error {
 		// The gate did not run, so nothing new is known.
 		return nil
 	case row.Result == record.Pass:
-		return s.store.putPass(s.passKeys[job.Gate.ID], cachedPass{Evidence: row.Evidence, Findings: row.Findings})
+		pass := cachedPass{Evidence: row.Evidence, Findings: row.Findings, Uncovered: row.Uncovered}
+		return s.store.putPass(s.passKeys[job.Gate.ID], pass)
 	default:
 		return remove(s.store.entry(s.passKeys[job.Gate.ID], record.Pass))
 	}
@@ -114,8 +115,9 @@ func firstFailure(rows ...*record.GateResult) *record.GateResult {
 
 // cachedPass is what a pass said.
 type cachedPass struct {
-	Evidence string               `json:"evidence"`
-	Findings []record.GateFinding `json:"findings,omitempty"`
+	Evidence  string               `json:"evidence"`
+	Findings  []record.GateFinding `json:"findings,omitempty"`
+	Uncovered []record.LineRange   `json:"uncovered,omitempty"`
 }
 
 // getPass returns a cached pass. A damaged one is no pass.

@@ -127,6 +127,7 @@ func (j Job) row(o outcome) Row {
 		Builtin:    string(j.Gate.Builtin),
 		Definition: j.Gate.Definition(), Tree: j.Tree, Inputs: j.Inputs,
 		Result: o.result, Evidence: o.evidence, Tail: o.tail, Findings: record.FitFindings(o.findings),
+		Uncovered:   o.uncovered[:min(len(o.uncovered), record.MaxUncovered)],
 		FailedTests: slices.Sorted(slices.Values(o.failedTests)),
 	}}
 }

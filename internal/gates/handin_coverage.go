@@ -90,6 +90,7 @@ func (s *session) judgeCoverage(gate config.Gate, h handIn) (outcome, error) {
 		}
 		for _, gap := range f.gaps() {
 			o.findings = append(o.findings, h.in.gapFinding(name, gap[0], gap[1]))
+			o.uncovered = append(o.uncovered, record.LineRange{Path: name, First: gap[0], Last: gap[1]})
 		}
 		code += len(f.ran)
 		for _, didRun := range f.ran {

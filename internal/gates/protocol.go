@@ -30,6 +30,8 @@ type outcome struct {
 	exitCode int
 	// findings may be any number, with texts that are fit to commit.
 	findings []record.GateFinding
+	// uncovered are the changed lines that a coverage file says no test ran.
+	uncovered []record.LineRange
 	// failedTests are those that a junit file says failed, if only at first.
 	failedTests []string
 }

@@ -112,7 +112,9 @@ func (s *session) rowWithoutRun(job Job, red []string) (Row, bool) {
 	if !ok {
 		return Row{}, false
 	}
-	row := job.row(outcome{result: record.Pass, evidence: pass.Evidence, findings: pass.Findings})
+	row := job.row(outcome{
+		result: record.Pass, evidence: pass.Evidence, findings: pass.Findings, uncovered: pass.Uncovered,
+	})
 	row.Cached = true
 	log := LogPath(s.StateDir, row.GateResult)
 	if _, err := os.Stat(log); err == nil {

@@ -50,6 +50,8 @@ type GateResult struct {
 	FailedTests []string `json:"failed_tests,omitempty"`
 	// Findings are what the run found beside its result.
 	Findings []GateFinding `json:"findings,omitempty"`
+	// Uncovered are changed lines that no test ran, for the margin of a diff. They decide nothing.
+	Uncovered []LineRange `json:"uncovered,omitempty"`
 }
 
 // IsEvidence reports whether the row is of a built-in gate whose result holds nothing.

@@ -13,6 +13,23 @@ import (
 // own judge. No config can turn these off.
 func (f *facts) guardFindings() []record.Finding {
 	var findings []record.Finding
+	f.eachJudge(func(what string, touched record.Change) { findings = append(findings, f.asCleared(what, touched)) })
+	return findings
+}
+
+// JudgeFiles says of each changed file that is part of the change's own judge which part it is, such as "a workflow".
+func JudgeFiles(s *Snapshot) map[string]string {
+	parts := map[string]string{}
+	s.eachJudge(func(what string, touched record.Change) {
+		for _, file := range touched {
+			parts[file.Path] = what
+		}
+	})
+	return parts
+}
+
+// eachJudge visits each part of its own judge that the change touches, with the files by which it does.
+func (s *Snapshot) eachJudge(visit func(what string, touched record.Change)) {
 	raise := func(what string, change record.Change, touches func(record.FileChange) bool) {
 		var touched record.Change
 		for _, file := range change {
@@ -21,38 +38,37 @@ func (f *facts) guardFindings() []record.Finding {
 			}
 		}
 		if len(touched) > 0 {
-			findings = append(findings, f.asCleared(what, touched))
+			visit(what, touched)
 		}
 	}
-	root := f.Config.Project.Root + "/"
-	raise("the records of another loop", f.Change, func(file record.FileChange) bool {
-		own := f.ID != "" && under(file.Path, f.Dir())
+	root := s.Config.Project.Root + "/"
+	raise("the records of another loop", s.Change, func(file record.FileChange) bool {
+		own := s.ID != "" && under(file.Path, s.Dir())
 		return !own && strings.HasPrefix(file.Path, root) && isLoopRecord(strings.TrimPrefix(file.Path, root))
 	})
-	if f.Subject == OpenLoop {
+	if s.Subject == OpenLoop {
 		// The digests leave these out, so nothing else would show the edit.
-		item := f.ID.Item().Dir(f.Config.Project.Root) + "/"
-		raise("its work item's records", f.Diff, func(file record.FileChange) bool {
+		item := s.ID.Item().Dir(s.Config.Project.Root) + "/"
+		raise("its work item's records", s.Diff, func(file record.FileChange) bool {
 			name, ok := strings.CutPrefix(file.Path, item)
 			return ok && record.IsRecordFile(name)
 		})
 	}
-	if !f.Enforced {
-		return findings // The change brings the first judge.
+	if !s.Enforced {
+		return // The change brings the first judge.
 	}
-	raise("the policy", f.Change, func(file record.FileChange) bool {
+	raise("the policy", s.Change, func(file record.FileChange) bool {
 		return under(file.Path, record.FileConfig, record.DirPolicy, record.DirExtensions)
 	})
-	raise("a workflow", f.Change,
+	raise("a workflow", s.Change,
 		func(file record.FileChange) bool { return under(file.Path, ".github/workflows", ".github/actions") })
-	for _, g := range f.Config.Gates.Checks {
+	for _, g := range s.Config.Gates.Checks {
 		named := g.NamedFiles()
-		raise("a script of gate "+string(g.ID), f.Change, func(file record.FileChange) bool {
+		raise("a script of gate "+string(g.ID), s.Change, func(file record.FileChange) bool {
 			return g.Scripts.Match(file.Path) ||
-				slices.Contains(named, file.Path) && !slices.Contains(f.SameScripts, file.Path)
+				slices.Contains(named, file.Path) && !slices.Contains(s.SameScripts, file.Path)
 		})
 	}
-	return findings
 }
 
 func guardFinding(what string, touched record.Change) record.Finding {

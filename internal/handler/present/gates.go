@@ -7,8 +7,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// gates returns the gates that ran on the content at hand.
-func gates(v *load.View) []sheet.Gate {
+// gateRows returns the gates that ran on the content at hand.
+func gateRows(v *load.View) []sheet.Gate {
 	waived := map[record.GateID]*record.Note{}
 	for _, w := range verdict.Summary(v.Snapshot).Waivers {
 		waived[w.Gate] = &w.Note
@@ -17,7 +17,7 @@ func gates(v *load.View) []sheet.Gate {
 	for _, row := range v.Snapshot.Current().Gates.Rows {
 		g := sheet.Gate{
 			ID: row.ID, Command: row.Cmd, Result: row.Result, Evidence: row.Evidence,
-			Advisory: !verdict.Stops(row) && !row.Gating, Waived: waived[row.ID],
+			Advisory: !row.Gating && !verdict.Stops(row), Waived: waived[row.ID],
 		}
 		if row.Result != record.Pass {
 			g.Output = row.Tail

@@ -25,7 +25,7 @@ type Options struct {
 func Sheet(ctx context.Context, v *load.View, opts Options) (*sheet.Sheet, error) {
 	s := &sheet.Sheet{
 		Loop: v.Snapshot.ID, Title: title(v), Branch: v.Loop.Branch.Name, Target: v.Snapshot.Target,
-		Content: v.Shown(), Gates: gates(v), Findings: v.Findings(),
+		Content: v.Shown(), Gates: gateRows(v), Findings: v.Findings(),
 	}
 	if !v.Acceptable() && !v.Done() {
 		s.Obstacle = v.Reason()
@@ -38,7 +38,7 @@ func Sheet(ctx context.Context, v *load.View, opts Options) (*sheet.Sheet, error
 	if s.Asked, err = asked(v); err != nil {
 		return nil, err
 	}
-	if s.Files, err = files(ctx, v); err != nil {
+	if err := addChange(ctx, v, s, opts.Person); err != nil {
 		return nil, err
 	}
 	fit(s, opts)
