@@ -54,7 +54,9 @@ func (s *Server) AddressUsed() <-chan struct{} { return s.tickets.spent }
 
 // BriefPath is like Address without the URL, and is good only for a minute. It is for
 // places where others may see it, such as the arguments of a browser that fails to start.
-func (s *Server) BriefPath() string { return "/?ticket=" + s.tickets.issue(time.Now().Add(time.Minute)) }
+func (s *Server) BriefPath() string {
+	return "/?ticket=" + s.tickets.issue(time.Now().Add(time.Minute))
+}
 
 // enter trades a ticket for the pass. It is a POST, so that a preview of the link does not use the ticket up.
 // A bad ticket gets no pass and no error: the browser may have entered before, and its next request will tell.

@@ -1,0 +1,12 @@
+package handover
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// discardInput drops what has been typed and not read, even half a line.
+func discardInput(terminal *os.File) error {
+	return unix.IoctlSetInt(int(terminal.Fd()), unix.TCFLSH, unix.TCIFLUSH)
+}
