@@ -81,6 +81,17 @@ linters:
           deny:
             - {pkg: github.com/git-pdca/gh-pdca/internal, desc: the data layer calls nothing above it}
             - {pkg: os$, desc: the data layer does no I/O}
+        terminal:
+          list-mode: lax
+          files: ["**/internal/terminal/**", "!$test"]
+          allow:
+            - github.com/git-pdca/gh-pdca/internal/diff
+            - github.com/git-pdca/gh-pdca/internal/phrase
+            - github.com/git-pdca/gh-pdca/internal/record
+            - github.com/git-pdca/gh-pdca/internal/render
+            - github.com/git-pdca/gh-pdca/internal/sheet
+          deny:
+            - {pkg: github.com/git-pdca/gh-pdca/internal, desc: the review on a terminal knows only its sheet}
         decisions:
           list-mode: lax
           files:
@@ -111,6 +122,7 @@ linters:
             - "**/internal/runner/**"
             - "**/internal/salvage/**"
             - "**/internal/activity/**"
+            - "**/internal/draft/**"
             - "**/internal/secret/**"
             - "**/internal/sign/**"
             - "**/internal/proc/**"
@@ -152,6 +164,7 @@ linters:
             - "**/internal/runner/**"
             - "**/internal/salvage/**"
             - "**/internal/activity/**"
+            - "**/internal/draft/**"
             - "**/internal/secret/**"
             - "**/internal/sign/**"
             - "**/internal/proc/**"
@@ -180,6 +193,7 @@ linters:
             - "**/internal/runner/**"
             - "**/internal/salvage/**"
             - "**/internal/activity/**"
+            - "**/internal/draft/**"
             - "**/internal/secret/**"
             - "**/internal/sign/**"
             - "**/internal/proc/**"
@@ -191,6 +205,7 @@ linters:
             - {pkg: github.com/git-pdca/gh-pdca/internal/action, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/server, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/report, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/terminal, desc: calls go down only}
   exclusions:
     presets: [std-error-handling]
 

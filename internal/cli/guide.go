@@ -2,114 +2,193 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"strings"
+	"os"
 
-	"charm.land/huh/v2"
+	"golang.org/x/term"
 
+	"github.com/git-pdca/gh-pdca/internal/diff"
+	"github.com/git-pdca/gh-pdca/internal/draft"
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/handler/present"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/load"
-	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/sheet"
+	"github.com/git-pdca/gh-pdca/internal/terminal"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// guide walks a person through the findings and then asks for the decision.
-// The caller holds the loop's lock, and a commit made meanwhile is a refusal,
-// so what they decide on is what they were shown.
-func guide(ctx context.Context, a *app, t *drive.Txn, person *decide.Person) error {
-	l, v := t.Loop, t.View
+// guide takes a person through the reviews of one run. It holds no lock while they read or
+// type a passphrase: an answer names what was shown, and is refused if the loop has moved on.
+type guide struct {
+	*app
+	person *decide.Person
+	drafts draft.Store
+	// linear asks for the plain version.
+	linear bool
+}
+
+func (a *app) guide(person *decide.Person, linear bool) guide {
+	// A terminal that gives no size has no screen to fill.
+	if out, ok := a.stderr.(*os.File); ok {
+		width, _, _ := term.GetSize(int(out.Fd()))
+		linear = linear || width == 0
+	}
+	return guide{app: a, person: person, drafts: draft.In(a.repo.StateDir()), linear: linear || wantsPlain()}
+}
+
+// reviewOne is signoff with no decision among its flags.
+func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person, linear bool) error {
+	v, err := l.Load(ctx)
+	if err != nil {
+		return err
+	}
 	if v.Status() == verdict.Owed || v.State() == record.Discontinued {
 		a.replyLoop(v)
 		return v.Err()
 	}
-	ungated, err := v.Ungated()
+	g := a.guide(person, linear)
+	answer, exit, err := g.show(ctx, v, "")
 	if err != nil {
+		g.tellKept(l.ID, answer)
 		return err
 	}
-	a.prompt().tell(func(p *printer) {
-		p.toDecide(v)
-		if ungated != "" {
-			p.line(warn("!"), plain(" "+ungated))
-		}
-	})
-	open := v.Open()
-	for i, f := range open {
-		a.prompt().tell(func(p *printer) {
-			p.line()
-			p.findings([]record.Finding{f})
-		})
-		settled, err := choose(a.prompt(), fmt.Sprintf("Finding %d of %d", i+1, len(open)),
-			huh.NewOption("Leave it open", false), huh.NewOption("Clear it", true))
-		if err != nil {
-			return err
-		}
-		if !settled {
-			continue
-		}
-		reason, err := a.prompt().askLine("Why is it fine?")
-		if err != nil {
-			return err
-		}
-		// Each is committed at once, so that stopping half way loses nothing.
-		clearIt := func(v *load.View) (*record.Decision, error) {
-			return decide.Clear(v, []string{string(f.ID)}, reason)
-		}
-		if _, err := decide.Make(ctx, t, person, clearIt); err != nil {
-			return err
-		}
-		v = t.View
-	}
-	options := []huh.Option[record.Token]{huh.NewOption[record.Token]("Decide later", "")}
-	for _, choice := range signoffTokens {
-		if choice.token != record.TokenAccept || v.Acceptable() || v.Done() {
-			options = append(options, huh.NewOption(strings.TrimSuffix(sentence(choice.help), "."), choice.token))
-		}
-	}
-	token, err := choose(a.prompt(), "Your decision on "+l.ID.Short(), options...)
-	if err != nil {
-		return err
-	}
-	if token == "" {
-		a.replyLoop(v)
+	if exit != terminal.Sign {
+		a.replyLoop(v, plain("Nothing was signed."), plain(kept(answer)))
 		return v.Err()
 	}
-	var reason string
-	if token != record.TokenAccept {
-		if reason, err = a.prompt().askLine("Why?"); err != nil {
-			return err
-		}
+	a.prompt().tell(func(p *printer) { p.typed(answer) })
+	if err := person.Unlock(l.Project); err != nil {
+		g.tellKept(l.ID, answer)
+		return err
 	}
-	return signoff(ctx, a, t, person, token, reason)
+	_, _, err = g.sign(ctx, l.ID, answer)
+	if err != nil {
+		g.tellKept(l.ID, answer)
+	}
+	return err
 }
 
-// toDecide prints what was asked, what changed and what the gates said.
-func (p *printer) toDecide(v *load.View) {
-	r, s := v.Result(), v.Snapshot
-	if r.Item != nil {
-		p.loop(v)
-		return
+// show returns what the person made of a loop. turn is its place in a queue, and notes go above the evidence.
+func (g guide) show(
+	ctx context.Context,
+	v *load.View,
+	turn string,
+	notes ...string,
+) (sheet.Answer, terminal.Exit, error) {
+	signer := g.person.Name(v.Loop.Project)
+	shown, err := present.Sheet(ctx, v, present.Options{Person: signer})
+	if err != nil {
+		return sheet.Answer{}, terminal.Stop, err
 	}
-	p.line(bold(string(r.ID)), plain("  "), stateSpan(r))
-	for _, field := range []record.Field{record.FieldDefect, record.FieldSuccess, record.FieldScope} {
-		p.line(dim(string(field)))
-		p.block("  ", plain(s.Brief.Get(field)))
+	if signer == "" {
+		notes = append(notes, "none of your keys is among the signers, so you can read and comment, but not sign")
+	} else if why := v.WhyNotNeeded(v.Snapshot, signer); why != "" {
+		notes = append(notes, "your accept is not what it waits for: "+why)
 	}
-	p.line(dim("Change"))
-	p.line(plain("  " + phrase.List(s.Change.Paths())))
-	p.line(
-		plain("  "),
-		command(fmt.Sprintf("git diff %s %s", v.Loop.MergeBase.ID.Short(), v.Loop.Branch.Tip.ID.Short())),
-	)
-	if len(r.Gates) > 0 {
-		p.line(dim("Gates"))
-		p.gates(v, r.Gates)
+	shown.Notes = append(notes, shown.Notes...)
+	begun, err := g.drafts.Resume(shown)
+	if err != nil {
+		return sheet.Answer{}, terminal.Stop, err
 	}
-	for _, f := range r.Findings {
-		if f.Kind == record.Standing {
-			p.findings([]record.Finding{f})
+	review := terminal.Review{
+		Sheet: shown, Answer: begun, Turn: turn,
+		Lines: func(f sheet.File) ([]diff.Line, error) { return allLines(v, shown, f.New) },
+		Keep:  func(answer sheet.Answer) error { return g.drafts.Save(shown.Loop, answer) },
+		In:    g.stdin, Out: g.stderr, Colour: g.printer(g.stderr).colour,
+	}
+	g.live.stop()
+	if g.linear {
+		return terminal.Plain(ctx, review)
+	}
+	return terminal.Screen(ctx, review)
+}
+
+func allLines(v *load.View, shown *sheet.Sheet, blob record.ObjectID) ([]diff.Line, error) {
+	var all []diff.Line
+	for {
+		lines, err := present.Lines(v, shown, blob, len(all)+1, len(all)+present.MaxRange)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, lines...)
+		if len(lines) < present.MaxRange {
+			return all, nil
 		}
 	}
-	p.line()
+}
+
+// reopen opens the repository afresh. While a person reads, branches move, and another may be checked out.
+func (g guide) reopen(ctx context.Context) (*load.Project, error) {
+	g.repo = nil
+	return g.project(ctx)
+}
+
+// sign signs an answer, sets the reply, and forgets the part of the draft that is now on record.
+// The decision is nil if all was on record already.
+func (g guide) sign(ctx context.Context, id record.LoopID, answer sheet.Answer) (*record.Decision, *load.View, error) {
+	p, err := g.reopen(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	name := string(id)
+	if g.address.byPull() {
+		name = ""
+	}
+	l, err := hosted.Addressed(ctx, p, name, g.address.pull)
+	if err != nil {
+		return nil, nil, err
+	}
+	var made *record.Decision
+	v, err := drive.Run(ctx, l, func(t *drive.Txn) error {
+		return g.replyDecided(t, terminal.Describe(answer.Token).Done, func() (_ *record.Decision, err error) {
+			made, err = decide.Answer(ctx, t, g.person, answer)
+			return made, err
+		})
+	})
+	if err != nil {
+		return nil, v, err
+	}
+	if made != nil && answer.Token != "" {
+		return made, v, g.drafts.Remove(id)
+	}
+	answer.Clears = nil
+	return made, v, g.drafts.Save(id, answer)
+}
+
+// kept returns a sentence on what is kept of an answer that was not signed, after a space, or "".
+func kept(answer sheet.Answer) string {
+	if draft.IsEmpty(answer) {
+		return ""
+	}
+	return " Kept for your next look: " + terminal.Typed(answer) + "."
+}
+
+func (g guide) tellKept(id record.LoopID, answer sheet.Answer) {
+	if !draft.IsEmpty(answer) {
+		g.prompt().tell(func(p *printer) {
+			p.line(plain("What you typed is kept. Go on with "), command("git pdca signoff "+id.Short()))
+		})
+	}
+}
+
+// typed prints the words that are about to be signed, so that they stay in the scrollback.
+func (p *printer) typed(answer sheet.Answer) {
+	entry := func(label, text string) {
+		p.line(dim(label))
+		p.block("  ", plain(text))
+	}
+	for _, c := range answer.Clears {
+		entry("Clears "+c.ID, c.Reason)
+	}
+	if answer.Token == "" {
+		return
+	}
+	for _, c := range answer.Comments {
+		entry(c.Where(), c.Text)
+	}
+	if answer.Reason != "" {
+		entry("Reason", answer.Reason)
+	}
 }

@@ -34,11 +34,15 @@ func (p prompter) available() bool {
 	return ok && isTerminal(in) && isTerminal(p.stderr)
 }
 
+// wantsPlain reports whether the terminal cannot move its cursor, or a screen reader is reading it.
+// ACCESSIBLE is the variable that programs built on Charm's libraries go by.
+func wantsPlain() bool { return os.Getenv("TERM") == "dumb" || os.Getenv("ACCESSIBLE") != "" }
+
 // ask shows fields as one form, and waits for the answers.
 func (p prompter) ask(fields ...huh.Field) error {
 	p.live.stop()
 	form := huh.NewForm(huh.NewGroup(fields...)).WithTheme(huh.ThemeFunc(huh.ThemeBase16))
-	err := form.WithInput(p.stdin).WithOutput(p.stderr).Run()
+	err := form.WithAccessible(wantsPlain()).WithInput(p.stdin).WithOutput(p.stderr).Run()
 	if errors.Is(err, huh.ErrUserAborted) {
 		return fault.Heldf("cancelled")
 	} else if err != nil {

@@ -15,33 +15,40 @@ import (
 )
 
 func queueCommand(a *app) *cobra.Command {
-	return a.address.baseFlag(&cobra.Command{
+	return a.keyFlag(a.address.baseFlag(&cobra.Command{
 		Use:     "queue",
 		GroupID: groupLoop,
 		Short:   "List all that waits for you, prerequisites first",
 		Long: `List the plans' open questions, then the loops that await sign-off, were
 escalated or have failed, each with the command that goes on. A loop comes
-after those that it needs, and otherwise the cheapest to read comes first.`,
+after those that it needs, and otherwise the cheapest to read comes first.
+
+A loop that your accept would not help is left out: one that you have accepted,
+or that the policy leaves to others. signoff --queue reviews the rest in turn.`,
 		Args: cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			p, err := a.project(ctx)
 			if err != nil {
 				return err
 			}
-			inbox, err := orchestrate.ReadInbox(ctx, p)
+			person, err := a.person(p.Repo)
+			if err != nil {
+				return err
+			}
+			inbox, err := orchestrate.ReadInbox(ctx, p, person)
 			if err != nil {
 				return err
 			}
 			a.reply(inbox, func(p *printer) { p.inbox(inbox) })
 			return nil
 		}),
-	})
+	}))
 }
 
 // inbox prints a row for each command to a pipe. A terminal gets no table, which would cut the commands short.
 func (p *printer) inbox(inbox *orchestrate.Inbox) {
 	if len(inbox.Queue) == 0 {
-		p.line(plain("Nothing awaits a decision."))
+		p.nothingWaits(inbox)
 		return
 	}
 	loops := make(map[record.LoopID]output.Loop, len(inbox.Loops))
@@ -70,6 +77,24 @@ func (p *printer) inbox(inbox *orchestrate.Inbox) {
 		for _, c := range w.Commands {
 			p.line(plain("  "), command(c))
 		}
+	}
+	if p.width > 0 {
+		p.forOthers(inbox)
+	}
+}
+
+func (p *printer) nothingWaits(inbox *orchestrate.Inbox) {
+	if len(inbox.ForOthers) == 0 {
+		p.line(plain("Nothing awaits a decision."))
+		return
+	}
+	p.line(plain("Nothing awaits your decision."))
+	p.forOthers(inbox)
+}
+
+func (p *printer) forOthers(inbox *orchestrate.Inbox) {
+	for _, w := range inbox.ForOthers {
+		p.line(dim(string(w.Loop) + "  waits for someone else: " + w.Why))
 	}
 }
 

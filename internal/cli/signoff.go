@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,30 +12,28 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
+	"github.com/git-pdca/gh-pdca/internal/terminal"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-var signoffTokens = []struct {
-	token      record.Token
-	help, done string
-}{
-	{record.TokenAccept, "accept exactly this content", "Accepted"},
-	{record.TokenIterateDo, "send it back for another attempt", "Sent back for another attempt"},
-	{record.TokenIteratePlan, "send it back for a new brief", "Sent back for a new brief"},
-	{record.TokenDiscontinue, "end the loop for good", "Discontinued"},
+var signoffTokens = []record.Token{
+	record.TokenAccept, record.TokenIterateDo, record.TokenIteratePlan, record.TokenDiscontinue,
 }
 
 func signoffCommand(a *app) *cobra.Command {
 	var (
-		flags  answerFlags
-		chosen = make([]bool, len(signoffTokens))
+		flags         answerFlags
+		queue, linear bool
+		chosen        = make([]bool, len(signoffTokens))
 	)
 	cmd := &cobra.Command{
 		Use:     "signoff [ID]",
 		GroupID: groupCore,
 		Short:   "Accept the change, or send it back",
-		Long: `Decide, and sign the decision with your SSH key. With no flag, a terminal
-walks you through the open findings first.
+		Long: `Decide, and sign the decision with your SSH key. With no decision among the
+flags, a terminal shows the whole review: the brief, last time's comments, the
+evidence, and the diff with the findings at their lines. Press ? there for the
+keys. What you type is kept until it is signed.
 
 An accept holds for exactly this change and this brief. It survives a rebase
 or a squash, and no edit. It is refused while a gate is red or a finding is open.
@@ -42,15 +41,21 @@ or a squash, and no edit. It is refused while a gate is red or a finding is open
 Comments go to the next builder with their code, and are reason enough to send
 a change back. PATH is relative to where you stand. Leave LINE empty to comment
 on a whole file.`,
-		Example: "  git pdca signoff\n  git pdca signoff --accept\n" +
+		Example: "  git pdca signoff\n  git pdca signoff --queue\n  git pdca signoff --accept\n" +
 			"  git pdca signoff --iterate-do --reason \"The empty name still crashes\"\n" +
 			"  git pdca signoff --iterate-do --comment \"greet.go:12:Trim the name first\"",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			var tokens []record.Token
 			for i, t := range signoffTokens {
 				if chosen[i] {
-					tokens = append(tokens, t.token)
+					tokens = append(tokens, t)
 				}
+			}
+			if queue {
+				if len(tokens) > 0 || flags.given() || a.address.named(args) {
+					return fault.Usagef("--queue shows you each loop in turn, so it takes no loop and no decision")
+				}
+				return a.reviewQueue(ctx, linear)
 			}
 			if len(tokens) > 1 || len(tokens) == 0 && (flags.given() || !a.prompt().available()) {
 				return fault.Usagef("pass one of --accept, --iterate-do, --iterate-plan and --discontinue")
@@ -63,10 +68,10 @@ on a whole file.`,
 			if err != nil {
 				return err
 			}
+			if len(tokens) == 0 {
+				return a.reviewOne(ctx, l, person, linear)
+			}
 			_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
-				if len(tokens) == 0 {
-					return guide(ctx, a, t, person)
-				}
 				answer, err := flags.answer(t.View, tokens[0])
 				if err != nil {
 					return err
@@ -77,31 +82,17 @@ on a whole file.`,
 		}),
 	}
 	for i, t := range signoffTokens {
-		cmd.Flags().BoolVar(&chosen[i], string(t.token), false, t.help)
+		cmd.Flags().BoolVar(&chosen[i], string(t), false, strings.ToLower(terminal.Describe(t).Ask))
 	}
+	cmd.Flags().BoolVar(&queue, "queue", false, "review all that waits for you, prerequisites first")
+	cmd.Flags().BoolVar(&linear, "plain", false, "print the review from top to bottom, as for a screen reader")
 	flags.add(cmd)
 	return a.keyFlag(a.onLoop(cmd))
 }
 
-func signoff(
-	ctx context.Context,
-	a *app,
-	t *drive.Txn,
-	person *decide.Person,
-	token record.Token,
-	reason string,
-) error {
-	return a.answer(ctx, t, person, sheet.Answer{Content: t.View.Shown(), Token: token, Reason: reason})
-}
-
 // answer signs and commits a person's answer, and sets the reply.
 func (a *app) answer(ctx context.Context, t *drive.Txn, person *decide.Person, answer sheet.Answer) error {
-	done := "Cleared"
-	for _, choice := range signoffTokens {
-		if choice.token == answer.Token {
-			done = choice.done
-		}
-	}
+	done := terminal.Describe(answer.Token).Done
 	return a.replyDecided(t, done, func() (*record.Decision, error) { return decide.Answer(ctx, t, person, answer) })
 }
 

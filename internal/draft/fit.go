@@ -13,7 +13,7 @@ import (
 func fit(kept sheet.Answer, shown *sheet.Sheet) sheet.Answer {
 	fitted := sheet.Answer{Content: shown.Content, Reason: kept.Reason}
 	for _, c := range kept.Clears {
-		if needsClearing(shown, c.ID) {
+		if shown.NeedsClearing(c.ID) {
 			fitted.Clears = append(fitted.Clears, c)
 		}
 	}
@@ -33,13 +33,6 @@ func fit(kept sheet.Answer, shown *sheet.Sheet) sheet.Answer {
 	return fitted
 }
 
-// needsClearing reports whether id names an open finding, or a red gate that nobody has waived.
-func needsClearing(shown *sheet.Sheet, id string) bool {
-	open := func(f record.Finding) bool { return string(f.ID) == id && f.Blocks() }
-	red := func(g sheet.Gate) bool { return string(g.ID) == id && g.Result.Red() && g.Waived == nil }
-	return slices.ContainsFunc(shown.Findings, open) || slices.ContainsFunc(shown.Gates, red)
-}
-
 // follow moves a comment to the nearest line that still reads the same. With none, it is about the whole file.
 func follow(c record.Comment, file diff.File) record.Comment {
 	was, nearest := c.Line, 0
@@ -50,7 +43,8 @@ func follow(c record.Comment, file diff.File) record.Comment {
 			if c.Side == record.Before {
 				n = line.Old
 			}
-			if was != 0 && n != 0 && spell(line) == c.Code && (nearest == 0 || distance(n) < distance(nearest)) {
+			if was != 0 && n != 0 && diff.Text(line.Spans) == c.Code &&
+				(nearest == 0 || distance(n) < distance(nearest)) {
 				nearest = n
 			}
 		}
@@ -63,12 +57,4 @@ func follow(c record.Comment, file diff.File) record.Comment {
 	}
 	c.Path, c.Line = file.Path, nearest
 	return c
-}
-
-func spell(line diff.Line) string {
-	var b strings.Builder
-	for _, span := range line.Spans {
-		b.WriteString(span.Text)
-	}
-	return b.String()
 }

@@ -8,14 +8,17 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
 	"github.com/git-pdca/gh-pdca/internal/handler/list"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Inbox is all that waits for a person. Its Loops are those that await a decision.
@@ -23,10 +26,12 @@ type Inbox struct {
 	output.Result
 	// Queue has the plans' questions, and then the loops, each after its prerequisites.
 	Queue []output.Waiting `json:"queue"`
+	// ForOthers has the loops that the person's accept would not help, each with why not.
+	ForOthers []output.Waiting `json:"-"`
 }
 
 // ReadInbox lists what waits for a person. It changes nothing, and uses no network.
-func ReadInbox(ctx context.Context, p *load.Project) (*Inbox, error) {
+func ReadInbox(ctx context.Context, p *load.Project, person *decide.Person) (*Inbox, error) {
 	lines, err := list.InTurn(ctx, p)
 	if err != nil {
 		return nil, err
@@ -35,6 +40,7 @@ func ReadInbox(ctx context.Context, p *load.Project) (*Inbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	whyNot := whyNotFor(ctx, p, person)
 	inbox := &Inbox{Queue: []output.Waiting{}}
 	stops := map[record.LoopID]output.Waiting{}
 	for _, plan := range plans {
@@ -55,7 +61,9 @@ func ReadInbox(ctx context.Context, p *load.Project) (*Inbox, error) {
 		if !ok && line.Running == nil && line.State != record.Discontinued {
 			waiting, ok = stops[line.ID]
 		}
-		if ok {
+		if why := whyNot(line); ok && why != "" {
+			inbox.ForOthers = append(inbox.ForOthers, output.Waiting{Kind: waiting.Kind, Loop: line.ID, Why: why})
+		} else if ok {
 			inbox.Queue = append(inbox.Queue, waiting)
 		}
 		delete(stops, line.ID)
@@ -69,6 +77,27 @@ func ReadInbox(ctx context.Context, p *load.Project) (*Inbox, error) {
 		}
 	}
 	return inbox, nil
+}
+
+// whyNotFor returns a function that says why a loop does not wait for this person, or returns "".
+func whyNotFor(ctx context.Context, p *load.Project, person *decide.Person) func(output.Loop) string {
+	signer := sync.OnceValue(func() string { return person.Name(p) })
+	return func(line output.Loop) string {
+		waits := line.State == record.AwaitingSignoff && line.Status == verdict.Waiting
+		if !waits || verdict.AnyoneWillDo(p.Config.Approval) || signer() == "" {
+			return ""
+		}
+		// A loop that cannot be read stays in the queue, where its command tells why.
+		l, err := p.Loop(ctx, string(line.ID))
+		if err != nil {
+			return ""
+		}
+		v, err := l.Load(ctx)
+		if err != nil {
+			return ""
+		}
+		return v.WhyNotNeeded(v.Snapshot, signer())
+	}
 }
 
 // knownPlan is a plan with what its runs have said.

@@ -68,13 +68,25 @@ type Unlocked struct {
 
 // Unlock returns the first key that signers list and that can sign here.
 func (k Keyring) Unlock(signers Signers) (Unlocked, error) {
-	inAgents := openAgents(cmp.Or(k.Host, "git-pdca.invalid"))
+	inAgents := k.agents()
 	key, err := k.firstListed(signers, inAgents)
 	if err != nil {
 		return Unlocked{}, errors.Join(err, inAgents.close())
 	}
 	key.Close = inAgents.close
 	return key, nil
+}
+
+func (k Keyring) agents() *agents { return openAgents(cmp.Or(k.Host, "git-pdca.invalid")) }
+
+// Name returns the signer that Unlock would sign as, or "" if there is none. It asks for no passphrase.
+func (k Keyring) Name(signers Signers) string {
+	k.Passphrase = nil
+	inAgents := k.agents()
+	defer func() { _ = inAgents.close() }() // Nothing was written that could be lost.
+	// A key that is listed but stays locked comes with its signer.
+	key, _ := k.firstListed(signers, inAgents)
+	return key.Name
 }
 
 // firstListed signs with an agent if one has the key, else with a program if the key needs one, else from its file.

@@ -16,6 +16,32 @@ type Person struct {
 	key     *sign.Unlocked
 }
 
+// Name returns the person's name among a project's signers, or "" if they are not one. It asks for no passphrase.
+func (p *Person) Name(project *load.Project) string {
+	if p.key != nil {
+		return p.key.Name
+	}
+	return p.Keyring.Name(project.Signers)
+}
+
+// Unlock gets the key ready to sign, unless it is already.
+func (p *Person) Unlock(project *load.Project) error {
+	if p.key != nil {
+		return nil
+	}
+	if len(project.Signers) == 0 {
+		return fault.Heldf(
+			"%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it",
+			project.Default.Label())
+	}
+	key, err := p.Keyring.Unlock(project.Signers)
+	if err != nil {
+		return err
+	}
+	p.key = &key
+	return nil
+}
+
 // Close forgets the key.
 func (p *Person) Close() error {
 	if p.key == nil {
@@ -28,22 +54,12 @@ var errRepeated = fault.Heldf("you have signed that already")
 
 // Sign makes a draft follow the loop's decisions, and signs it.
 func Sign(v *load.View, person *Person, d *record.Decision) error {
-	l := v.Loop
 	d.Reason = tidy(d.Reason)
 	if err := CheckReason(d.Reason); err != nil {
 		return err
 	}
-	if person.key == nil {
-		if len(l.Project.Signers) == 0 {
-			return fault.Heldf(
-				"%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it",
-				l.Project.Default.Label())
-		}
-		key, err := person.Keyring.Unlock(l.Project.Signers)
-		if err != nil {
-			return err
-		}
-		person.key = &key
+	if err := person.Unlock(v.Loop.Project); err != nil {
+		return err
 	}
 	d.After = record.OrderOf(v.Snapshot.Bundle.Decisions).Latest()
 	d.By, d.At = person.key.Name, record.Now()
