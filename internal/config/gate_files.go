@@ -19,10 +19,11 @@ func (g Gate) addFiles(f record.Fields) record.Fields {
 	return f.Add(g.JUnit, g.SARIF, g.Coverage)
 }
 
-// validateFiles also gives a red-green gate the junit of the gate whose command it repeats.
+// validateFiles also gives a red-green or base-tests gate the junit of the gate whose command it repeats.
 func (gs *Gates) validateFiles(g *Gate, v *validator) {
+	namesTests := g.Builtin == RedGreen || g.Builtin == BaseTests
 	for _, need := range gs.Checks {
-		if g.Builtin == RedGreen && g.JUnit == "" && need.Cmd == g.Cmd && slices.Contains(g.Needs, need.ID) {
+		if namesTests && g.JUnit == "" && need.Cmd == g.Cmd && slices.Contains(g.Needs, need.ID) {
 			g.JUnit = need.JUnit
 		}
 	}
@@ -35,7 +36,7 @@ func (gs *Gates) validateFiles(g *Gate, v *validator) {
 		}
 		v.globs(key, []string{pattern})
 	}
-	check("junit", g.JUnit, g.Builtin == "" || g.Builtin == RedGreen)
+	check("junit", g.JUnit, g.Builtin == "" || namesTests)
 	check("sarif", g.SARIF, g.Builtin == "")
 	check("coverage", g.Coverage, g.Builtin == "")
 }

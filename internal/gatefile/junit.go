@@ -114,6 +114,10 @@ func (t *Test) mark(child xml.StartElement) {
 		return
 	}
 	t.Status, t.Message = status, clip(attribute(child, "message"))
+	// For a skip with no reason, Node writes "true", and others the status.
+	if status == Skipped && (t.Message == "true" || strings.EqualFold(t.Message, string(Skipped))) {
+		t.Message = ""
+	}
 }
 
 // explain takes an element's text for the message, if that says nothing: Go's converters write only "Failed".

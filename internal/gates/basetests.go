@@ -41,6 +41,9 @@ func (s *session) baseTests(ctx context.Context, job Job, log io.Writer) (outcom
 	if err := s.buildFor(ctx, job.Gate, dir); err != nil {
 		return outcome{}, err
 	}
+	if err := clearFiles(job.Gate, dir); err != nil {
+		return outcome{}, err
+	}
 	_, err = fmt.Fprintf(log, "[git pdca: with the change, and the base's %s]\n", phrase.List(old.touched))
 	if err != nil {
 		return outcome{}, fmt.Errorf("write its log: %w", err)
@@ -52,11 +55,20 @@ func (s *session) baseTests(ctx context.Context, job Job, log io.Writer) (outcom
 		return outcome{}, err
 	}
 	seen.scrub = c.scrubber()
-	return judgeOldTests(o, seen, failed, old.touched), nil
+	var failures []oldFailure
+	if o.result == record.Fail || o.result == record.Pass && job.Gate.JUnit != "" {
+		if failures, err = s.oldFailures(job, s.checkoutAt(dir, seen.scrub), failed, old.touched); err != nil {
+			return outcome{}, err
+		}
+	}
+	if len(failures) > 0 {
+		o.result = record.Fail // A junit file's failure counts, whatever the exit code.
+	}
+	return judgeOldTests(o, seen, failures, failed.unbuilt, old.touched), nil
 }
 
 // judgeOldTests says what a run of the base's tests on the head's code shows.
-func judgeOldTests(o outcome, seen *testLog, log *failureLog, touched []string) outcome {
+func judgeOldTests(o outcome, seen *testLog, failures []oldFailure, unbuilt bool, touched []string) outcome {
 	switch {
 	case o.result == record.Pass && seen.ranNothing():
 		return o.as(record.Unverifiable, "none of the base's tests ran: "+seen.quote(clueSkipped))
@@ -66,17 +78,17 @@ func judgeOldTests(o outcome, seen *testLog, log *failureLog, touched []string) 
 		return o
 	}
 	var names []string
-	for _, test := range log.tests() {
+	for _, test := range failures {
 		name := seen.scrub.text(test.name)
 		text := fmt.Sprintf("The base's test %s fails on this change", name)
 		if test.message != "" {
 			text += ": " + seen.scrub.text(test.message)
 		}
 		names = append(names, name)
-		o.findings = append(o.findings, record.NewGateFinding(record.Human, text, record.Location{}, "fails", name))
+		o.findings = append(o.findings, record.NewGateFinding(record.Human, text, test.at, "fails", name))
 	}
 	// A test that ran and failed may print a compiler's words, so only the runner's own count beside one.
-	broken := log.unbuilt || len(names) == 0 && seen.has(clueBroken)
+	broken := unbuilt || len(names) == 0 && seen.has(clueBroken)
 	add := func(text, identity string) {
 		o.findings = append(o.findings, record.NewGateFinding(record.Human, text, record.Location{}, identity))
 	}

@@ -12,9 +12,9 @@ import (
 )
 
 // baseTestsRow judges a change, given as the files that it writes over base. A blob's id is its text.
-func baseTestsRow(t *testing.T, cmd string, base, change files) Row {
+func baseTestsRow(t *testing.T, cmd string, base, change files, options ...func(*config.Gate)) Row {
 	t.Helper()
-	req := request(t, job("bt", cmd, func(g *config.Gate) { g.Builtin = config.BaseTests }))
+	req := request(t, job("bt", cmd, append(options, func(g *config.Gate) { g.Builtin = config.BaseTests })...))
 	head := maps.Clone(base)
 	maps.Copy(head, change)
 	req.Workspace = &workspace{t: t, head: head, base: base}

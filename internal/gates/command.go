@@ -1,6 +1,7 @@
 package gates
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,7 +100,8 @@ func (c command) run(ctx context.Context) (outcome, error) {
 		return outcome{}.as(record.Fail, scrub.text("not a valid shell script: "+err.Error())), nil
 	}
 	scan := &scanner{width: scrub.width()}
-	log := &logWriter{out: c.log, scrub: scrub}
+	failures := &failureLog{}
+	log := &logWriter{out: io.MultiWriter(c.log, failures), scrub: scrub}
 	output := io.MultiWriter(scan, log)
 	if c.inherited == nil {
 		c.inherited = proc.UntrustedEnv()
@@ -121,6 +123,9 @@ func (c command) run(ctx context.Context) (outcome, error) {
 		o.evidence = fmt.Sprintf("ran past its limit of %v", c.limit.Round(time.Second))
 	default:
 		o = scan.declarations(scrub, tail).outcome(exit, c.deferral)
+		if o.result == record.Fail && exit.Signal == "" && scan.evidence == nil {
+			o.evidence = cmp.Or(asEvidence(failures.cause(o.evidence, scrub)), o.evidence)
+		}
 	}
 	if o.result.Red() {
 		tail = scrub.tail(slices.Concat(log.end(), []byte(trail.stop(c.script, scrub))))

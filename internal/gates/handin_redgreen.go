@@ -24,7 +24,7 @@ func (s *session) judgeEachTest(job Job, base *checkout, files record.Change, o 
 	if err != nil {
 		return outcome{}, err
 	}
-	var red []string
+	var red, skipped []string
 	for _, t := range tests {
 		at, isNew := sources.find(t)
 		var says string
@@ -35,6 +35,7 @@ func (s *session) judgeEachTest(job Job, base *checkout, files record.Change, o 
 		case isNew && t.Status == gatefile.Passed:
 			says = "passes without the change too, so it does not show that the change is needed."
 		case isNew && t.Status == gatefile.Skipped:
+			skipped = append(skipped, base.scrub.text(t.Name))
 			says = "was skipped without the change, so it shows nothing."
 		default:
 			continue
@@ -46,6 +47,9 @@ func (s *session) judgeEachTest(job Job, base *checkout, files record.Change, o 
 	if len(red) > 0 {
 		slices.Sort(red)
 		return o.as(record.Pass, "green with the change, red without: "+strings.Join(red, ", ")), nil
+	}
+	if len(skipped) > 0 && o.result == record.Fail {
+		return o.as(record.Unverifiable, "a test of the change was skipped: "+slices.Min(skipped)), nil
 	}
 	return o, nil
 }

@@ -1,22 +1,18 @@
 package gates
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
-
-// maxTestSource tells a test from a large fixture.
-const maxTestSource = 1 << 20
 
 // usualTests are the names that tests and their fixtures have in most projects.
 func usualTests() config.Globs {
@@ -42,15 +38,18 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 		}
 	}
 
-	// The two runs share the gate's time limit.
+	// The runs share the gate's time limit.
 	left := job.Gate.Timeout()
-	run := func(title, dir string) (outcome, *testLog, error) {
+	run := func(title, dir string, verbose bool) (outcome, *testLog, error) {
 		if _, err := fmt.Fprintf(log, "[git pdca: %s]\n", title); err != nil {
 			return outcome{}, nil, fmt.Errorf("write its log: %w", err)
 		}
 		seen, started := &testLog{}, time.Now()
 		c := s.command(job, dir, io.MultiWriter(log, seen))
 		c.env = append(c.env, testsVariable(present))
+		if verbose {
+			c.env = append(c.env, verboseGo(os.Environ()))
+		}
 		c.limit = max(left, time.Millisecond)
 		o, err := c.run(ctx)
 		left -= time.Since(started)
@@ -64,7 +63,7 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 		onHead.scrub = s.command(job, dir, log).scrubber()
 	} else {
 		var err error
-		green, onHead, err = run("with the change", dir)
+		green, onHead, err = run("with the change", dir, false)
 		if err != nil {
 			return outcome{}, err
 		}
@@ -88,7 +87,7 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 	if err := clearFiles(job.Gate, base); err != nil {
 		return outcome{}, err
 	}
-	red, onBase, err := run("without the change, with its tests", base)
+	red, onBase, err := run("without the change, with its tests", base, false)
 	if err != nil {
 		return outcome{}, err
 	}
@@ -96,44 +95,19 @@ func (s *session) redGreen(ctx context.Context, job Job, dir string, log io.Writ
 		// A test of a fix for a deadlock hangs without it, and evidence must not stop the loop.
 		red.result = record.Unverifiable
 	}
+	in := s.checkoutAt(base, onBase.scrub)
 	if red.result == record.Pass {
 		// The tests pass without the change. That shows nothing if the new one was skipped.
-		line, err := skippedAmong(onHead, dir, present)
-		if err != nil {
-			return outcome{}, fmt.Errorf("look for skipped tests: %w", err)
+		if onBase.hidesSkips() {
+			if _, onBase, err = run("once more, to see which tests are skipped", base, true); err != nil {
+				return outcome{}, err
+			}
 		}
-		if line != "" {
+		if line := cmp.Or(skippedAmong(onHead, in, present), skippedAmong(onBase, in, present)); line != "" {
 			return red.as(record.Unverifiable, "a test of the change was skipped: "+line), nil
 		}
 	}
-	return s.judgeEachTest(job, s.checkoutAt(base, onBase.scrub), present, judgeBase(red, onBase))
-}
-
-// skippedAmong quotes the log on a skipped test whose name is in one of the files, or returns "".
-func skippedAmong(seen *testLog, dir string, files record.Change) (string, error) {
-	if len(seen.skips) == 0 {
-		return "", nil
-	}
-	for _, f := range files {
-		file := filepath.Join(dir, f.Path)
-		info, err := os.Lstat(file)
-		if err != nil {
-			continue // The run may have removed it.
-		}
-		if !info.Mode().IsRegular() || info.Size() > maxTestSource {
-			continue
-		}
-		source, err := os.ReadFile(file)
-		if err != nil {
-			return "", err
-		}
-		for _, s := range seen.skips {
-			if bytes.Contains(source, []byte(s.name)) {
-				return seen.scrub.text(s.line), nil
-			}
-		}
-	}
-	return "", nil
+	return s.judgeEachTest(job, in, present, judgeBase(red, onBase))
 }
 
 // judgeBase says what a run without the change proves.
@@ -141,11 +115,8 @@ func judgeBase(o outcome, seen *testLog) outcome {
 	switch {
 	case o.result == record.Pass && seen.ranNothing():
 		return o.as(record.Unverifiable, "no test ran without the change: "+seen.quote(clueSkipped))
-	case o.result == record.Pass && seen.has(cluePackagePassed) && !seen.has(clueVerbose):
-		return o.as(
-			record.Fail,
-			"the tests pass without the change too, or they are skipped, which only go test -v shows",
-		)
+	case o.result == record.Pass && seen.hidesSkips():
+		return o.as(record.Unverifiable, "the tests pass without the change, or are skipped, which only go test -v shows")
 	case o.result == record.Pass:
 		return o.as(record.Fail, "the tests pass without the change too, so they do not show that it is needed")
 	case o.result != record.Fail:

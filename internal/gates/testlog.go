@@ -17,6 +17,8 @@ const (
 	clueBroken
 	// clueSkipped is a test that was skipped, or a run that found none.
 	clueSkipped
+	// clueSkipCount is a runner's count of the tests that it skipped.
+	clueSkipCount
 	// cluePassed is a test that ran and passed.
 	cluePassed
 	// cluePackagePassed is Go's line for a package, which skipped tests earn too.
@@ -47,6 +49,7 @@ var wordings = sync.OnceValue(func() (patterns [clueCount][]*regexp.Regexp) {
 			`(?i)^ok \d+\b.*# skip`, `^1\.\.0\b`, `^(#|ℹ) (skipped [1-9]|tests 0)`, `^0 passing`, `^No tests found`,
 			`^running 0 tests`, `^test \S+ \.\.\. ignored`,
 		},
+		clueSkipCount:     {`[1-9]\d* (skipped|ignored|pending)\b`, `\(skipped=`, `^(#|ℹ) skipped [1-9]`, `Skipped: +[1-9]`},
 		cluePassed:        {`^--- PASS: `, `[1-9]\d* (passed|passing)\b`, `^ok \d+\b[^#]*$`, `^(#|ℹ) pass [1-9]`},
 		cluePackagePassed: {`^ok\s+\S+\s+(\(cached\)|[\d.]+s)[^\[]*$`},
 		clueVerbose:       {`^=== RUN `},
@@ -58,10 +61,12 @@ var wordings = sync.OnceValue(func() (patterns [clueCount][]*regexp.Regexp) {
 	return patterns
 })
 
-// skippedName finds the name of a skipped test, from Go, TAP, Rust or pytest -v.
+// skippedName finds the name of a skipped test, from Go, TAP, Rust, pytest -v, unittest -v, Node or Jest.
+// Without -v, pytest names only its file.
 var skippedName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(
-		`^(?:--- SKIP: (\w+)|ok \d+ - (.+) # SKIP|test (?:\w+::)*(\w+) \.\.\. ignored|\S+::(\w+)\S* SKIPPED)`,
+		`^(?:--- SKIP: (\w+)|ok \d+ - (.+) # SKIP|test (?:\w+::)*(\w+) \.\.\. ignored|\S+::(\w+)\S* SKIPPED|` +
+			`(\w+) \([\w.]+\) \.\.\. skipped|﹣ (.+) \([\d.]+ms\)|○ skipped (.+)|(\S+\.py) [.xX]*s[.sxX]*(?: +\[|$))`,
 	)
 })
 

@@ -1,0 +1,52 @@
+package gates
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// cause returns the line of evidence for a failed run: its first failed test or, where the last line only says
+// that the run failed, its first error. It is empty if the log has nothing better than that last line.
+func (l *failureLog) cause(last string, scrub *scrubber) string {
+	text := scrub.text(ends(l.text.String()))
+	clean := &failureLog{}
+	clean.text.WriteString(text)
+	if tests := clean.tests(); len(tests) > 0 {
+		return strings.TrimSuffix(tests[0].name+" failed: "+tests[0].message, ": ")
+	}
+	// These are the closing words of Go, make, npm and its like, Cargo, Maven, Gradle, Python, Node and linters.
+	onlySaysFailed := regexp.MustCompile(`^(FAIL(ED)?(\s.*)?$|exit status \d+$|g?make(\[\d+\])?: |npm (ERR!|error)|` +
+		`ELIFECYCLE|error Command failed|info Visit |error: (could not compile|test failed)|For more information|` +
+		`\[ERROR\] (\[Help|$)|BUILD FAIL|=+ .* =+$|!+ .* !+$|Node\.js v\d|(#|ℹ) duration_ms|Found \d+ errors?|` +
+		`✖ \d+ problems?|\d+ errors? generated|\W*$)`)
+	if !onlySaysFailed.MatchString(last) {
+		return ""
+	}
+	var said lines
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); !onlySaysFailed.MatchString(line) {
+			said = append(said, line)
+		}
+	}
+	isError := regexp.MustCompile(`^(\S+\.go:\d+:\d+: |panic: |fatal( error)?: |E {3}|\[ERROR\] |[\w.]*(Error|Exception)\b)|` +
+		`\berror(\[\w+\]| \w+\d+)?: |^\d+:\d+ +error `)
+	if i := slices.IndexFunc(said, isError.MatchString); i >= 0 {
+		return said[i]
+	}
+	// A count of errors says more than the line of code above it.
+	if len(said) == 0 || !regexp.MustCompile(`^(FAIL$|exit status|g?make)`).MatchString(last) {
+		return ""
+	}
+	return said[len(said)-1]
+}
+
+// ends cuts whole lines from the middle of a long log. Runners name their failures at its start or at its end.
+func ends(log string) string {
+	const each = 128 << 10
+	if len(log) <= 2*each {
+		return log
+	}
+	_, tail, _ := strings.Cut(log[len(log)-each:], "\n")
+	return log[:strings.LastIndexByte(log[:each], '\n')+1] + tail
+}
