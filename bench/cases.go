@@ -7,6 +7,8 @@ var cases = map[string]func(*bench){
 	"action-bill":     actionBill,
 	"audit":           auditHistory,
 	"deciders":        deciders,
+	"diff":            diffs,
+	"diff-large":      func(b *bench) { diffRow(b.large(), "`diff`, large") },
 	"evidence":        evidenceRuns,
 	"extensions":      extensions,
 	"gate-files":      gateFiles,

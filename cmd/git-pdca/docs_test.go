@@ -81,7 +81,10 @@ func TestDocsNameOnlyRealCommandsAndFlags(t *testing.T) {
 			cmd.Flags().VisitAll(note)
 			cmd.InheritedFlags().VisitAll(note)
 			for _, word := range words {
-				if name, ok := strings.CutPrefix(word, "--"); ok && name != "" && !known[strings.Split(name, "=")[0]] {
+				if word == "--" {
+					break // The rest is for another program.
+				}
+				if name, ok := strings.CutPrefix(word, "--"); ok && !known[strings.Split(name, "=")[0]] {
 					t.Errorf("%s: %s has no flag %s", file, cmd.CommandPath(), word)
 				}
 			}

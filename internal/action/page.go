@@ -14,7 +14,7 @@ import (
 
 // page is what the comment and the step's summary say of a verdict.
 func (v *answer) page() render.Verdict {
-	p := render.Verdict{Headline: v.headline(), Reason: v.reason}
+	p := render.Verdict{Headline: v.headline(), Reason: v.reason, Since: v.since}
 	view := v.view
 	if view == nil {
 		return p

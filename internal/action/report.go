@@ -23,6 +23,9 @@ import (
 // request's comment and records. One failure stops none of the rest.
 func (j *job) report(ctx context.Context, answers []*answer) error {
 	j.markReady(ctx, answers[0])
+	for _, v := range answers {
+		j.addSince(ctx, v)
+	}
 	errs := []error{j.conclude(answers[0])}
 	for _, v := range answers {
 		errs = append(errs, j.notify(ctx, v), j.saveRecords(ctx, v, answers))

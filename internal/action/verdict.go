@@ -13,6 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
 	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
@@ -32,6 +33,8 @@ type answer struct {
 	outdated bool
 	// unwatched is set when GitHub would tell us of no edit or retarget.
 	unwatched bool
+	// since is what changed since the last decision, for the comment. It may be nil.
+	since *render.Since
 
 	state  forge.State
 	reason string

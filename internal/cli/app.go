@@ -55,6 +55,8 @@ type app struct {
 
 	// started is set once cobra has accepted the command line.
 	started bool
+	// explained says that a program which we ran has told the user of the error.
+	explained bool
 	// keepResult makes the command's result go into run.json.
 	keepResult bool
 	data       result
@@ -164,7 +166,7 @@ func (a *app) report(err error) error {
 		failure = errors.Join(failure, p.flush())
 	}
 	_, isStop := errors.AsType[*verdict.Stop](err)
-	explained := isStop && a.text != nil // The text has said why the loop stops.
+	explained := a.explained || isStop && a.text != nil // The text has said why the loop stops.
 	if err != nil && !explained {
 		a.printError(err)
 	}

@@ -34,6 +34,7 @@ func (a *app) commands() []*cobra.Command {
 		completeCommand(a),
 		completionCommand(a),
 		demoCommand(a),
+		diffCommand(a),
 		doctorCommand(a),
 		flowCommand(a),
 		gatesCommand(a),

@@ -30,7 +30,27 @@ func (v *View) Sides(ctx context.Context) (Sides, error) {
 	if err != nil {
 		return Sides{}, err
 	}
-	to, err := v.treeWith(ctx, c.base.Tree, c.files)
+	return v.Loop.sidesOf(ctx, c)
+}
+
+// Sides is View.Sides. On a branch it reads no record, so it works even where the loop cannot be loaded.
+func (l *Loop) Sides(ctx context.Context) (Sides, error) {
+	if l.Subject != verdict.NoLoop && l.Subject != verdict.OpenLoop {
+		v, err := l.Load(ctx)
+		if err != nil {
+			return Sides{}, err
+		}
+		return v.Sides(ctx)
+	}
+	files, err := l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree)
+	if err != nil {
+		return Sides{}, err
+	}
+	return l.sidesOf(ctx, ownChange{l.MergeBase, l.Branch.Tip, files.Without(l.Scope())})
+}
+
+func (l *Loop) sidesOf(ctx context.Context, c ownChange) (Sides, error) {
+	to, err := l.treeWith(ctx, c.base.Tree, c.files)
 	return Sides{From: c.base.Tree, To: to, Change: c.files}, err
 }
 
@@ -67,17 +87,18 @@ func (v *View) ownChange(ctx context.Context) (ownChange, error) {
 }
 
 // treeWith stores a tree with a change made to it.
-func (v *View) treeWith(ctx context.Context, tree record.ObjectID, change record.Change) (record.ObjectID, error) {
+func (l *Loop) treeWith(ctx context.Context, tree record.ObjectID, change record.Change) (record.ObjectID, error) {
 	var edit gitstate.Edit
 	edit.Apply(change)
-	return v.writeTree(ctx, tree, &edit)
+	return l.writeTree(ctx, tree, &edit)
 }
 
-func (v *View) writeTree(ctx context.Context, tree record.ObjectID, edit *gitstate.Edit) (record.ObjectID, error) {
+// writeTree stores a tree with an edit.
+func (l *Loop) writeTree(ctx context.Context, tree record.ObjectID, edit *gitstate.Edit) (record.ObjectID, error) {
 	if edit.IsEmpty() {
 		return tree, nil
 	}
-	id, err := v.Loop.Repo.WriteTree(ctx, tree, edit)
+	id, err := l.Repo.WriteTree(ctx, tree, edit)
 	if err != nil {
 		return "", fmt.Errorf("store a tree to compare: %w", err)
 	}
@@ -99,10 +120,10 @@ func (v *View) itemSides(ctx context.Context, earlier record.Change) (sides Side
 		slices.SortFunc(files, func(a, b record.FileChange) int { return strings.Compare(a.Path, b.Path) })
 		return files
 	}
-	if sides.From, err = v.treeWith(ctx, gitstate.EmptyTree, inDir(earlier)); err != nil {
+	if sides.From, err = v.Loop.treeWith(ctx, gitstate.EmptyTree, inDir(earlier)); err != nil {
 		return sides, err
 	}
-	if sides.To, err = v.treeWith(ctx, gitstate.EmptyTree, inDir(now)); err != nil {
+	if sides.To, err = v.Loop.treeWith(ctx, gitstate.EmptyTree, inDir(now)); err != nil {
 		return sides, err
 	}
 	sides.Change, err = v.Loop.Repo.Diff(sides.From, sides.To)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/diff"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -39,8 +40,12 @@ func (s *Since) Caveats() []string {
 		caveats = append(caveats, s.Unknown+", so this is the whole change")
 	}
 	if len(s.Conflicts) > 0 {
-		caveats = append(caveats,
-			"the target has since changed the same part of "+phrase.List(s.Conflicts)+"; this shows how that was resolved")
+		caveats = append(
+			caveats,
+			"the target has since changed the same part of "+phrase.List(
+				s.Conflicts,
+			)+"; this shows how that was resolved",
+		)
 	}
 	if len(s.Lost) > 0 {
 		caveats = append(caveats,
@@ -107,10 +112,10 @@ func (v *View) compareLoop(ctx context.Context, since *Since) error {
 	if err := v.compareBriefs(since, &from, &to); err != nil {
 		return err
 	}
-	if since.From, err = v.writeTree(ctx, now.base.Tree, &from); err != nil {
+	if since.From, err = v.Loop.writeTree(ctx, now.base.Tree, &from); err != nil {
 		return err
 	}
-	if since.To, err = v.writeTree(ctx, now.base.Tree, &to); err != nil {
+	if since.To, err = v.Loop.writeTree(ctx, now.base.Tree, &to); err != nil {
 		return err
 	}
 	since.Change, err = v.Loop.Repo.Diff(since.From, since.To)
@@ -128,6 +133,13 @@ func (v *View) carry(ctx context.Context, since *Since, now ownChange, edit *git
 		return nil
 	}
 	repo := v.Loop.Repo
+	differing := now.files.Since(earlier)
+	needed := slices.DeleteFunc(slices.Concat(earlier, now.files), func(f record.FileChange) bool {
+		_, differs := slices.BinarySearch(differing, f.Path)
+		return !differs
+	})
+	// Origin may have lost one too. Then each read fetches its own file, or finds it lost.
+	_ = repo.FetchBlobs(ctx, diff.Blobs(needed))
 	versions := func(file string) ([]record.ObjectID, error) { return repo.Versions(ctx, now.head.ID, file) }
 	carried, err := replay.Carry(earlier, now.files, repo.ReplayBase(ctx, now.base), versions)
 	if err != nil {
@@ -151,7 +163,10 @@ func (v *View) filesOf(digest record.Digest) (_ record.Change, listed bool, err 
 		}
 	}
 	archived := maps.Clone(v.Records)
-	maps.DeleteFunc(archived, func(name string, _ record.ObjectID) bool { return path.Base(name) != record.FileAttempt })
+	maps.DeleteFunc(
+		archived,
+		func(name string, _ record.ObjectID) bool { return path.Base(name) != record.FileAttempt },
+	)
 	attempts, err := v.Loop.Repo.Read(archived, nil)
 	if err != nil {
 		return nil, false, fmt.Errorf("read the earlier attempts: %w", err)
@@ -223,5 +238,6 @@ func listsTruly(s *verdict.Snapshot, d *record.Decision) bool {
 		}
 	}
 	then.Binding.Change = item.Content(s.ID)
-	return verdict.Approves(&then, d.Nodes[0]) == d.Binding && slices.Equal(verdict.Approved(&then, d.Nodes[0]), d.Files)
+	return verdict.Approves(&then, d.Nodes[0]) == d.Binding &&
+		slices.Equal(verdict.Approved(&then, d.Nodes[0]), d.Files)
 }

@@ -32,6 +32,8 @@ type Verdict struct {
 	Gates    []record.GateResult
 	Findings []record.Finding
 	Notes    []string
+	// Since is nil if nobody has decided on the change.
+	Since *Since
 	// Next is Markdown, and Paste the lines to copy, which follow it.
 	Next  string
 	Paste []string
@@ -64,6 +66,7 @@ func Comment(v Verdict) string {
 	for _, line := range v.Paste[:min(len(v.Paste), maxRows)] {
 		p.blockf("```text\n%s\n```", strings.TrimSpace(line))
 	}
+	writeSince(&p, v.Since)
 	if len(v.Notes) > 0 {
 		p.block("Notes:")
 		p.list(boundedList(v.Notes, func(note string) string { return Markdown(Clip(note, 200)) }), "")

@@ -1,0 +1,93 @@
+// Package compare has git show a change alone, or what changed since a decision on it.
+package compare
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/sign"
+)
+
+// Comparison is two trees for git to compare.
+type Comparison struct {
+	load.Sides
+	// Since is set if From is what a decision was about.
+	Since *load.Since
+	// Notes say where the difference is not just what was asked for.
+	Notes []string
+}
+
+// Output returns the comparison for programs, with what git printed of it.
+func (c *Comparison) Output(patch string) output.Diff {
+	d := output.Diff{From: c.From, To: c.To, Files: append(record.Change{}, c.Change...), Patch: patch, Notes: c.Notes}
+	if s := c.Since; s != nil {
+		d.Since = &output.Since{
+			Note: s.Decision.Note, Token: s.Decision.Token, Same: s.Same, Conflicts: s.Conflicts, Lost: s.Lost,
+		}
+	}
+	return d
+}
+
+// Whole compares a change with what it is built on.
+func Whole(ctx context.Context, l *load.Loop) (*Comparison, error) {
+	sides, err := l.Sides(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Comparison{Sides: sides}, nil
+}
+
+// Since compares a change with what was last decided on under any of some names. With no such decision it is Whole.
+func Since(ctx context.Context, l *load.Loop, names []string) (*Comparison, error) {
+	v, err := l.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	decision := v.LastDecision(func(d *record.Decision) bool {
+		isBy := func(name string) bool { return strings.EqualFold(strings.TrimPrefix(name, "@"), d.By) }
+		return slices.ContainsFunc(names, isBy)
+	})
+	if decision == nil {
+		sides, err := v.Sides(ctx)
+		return &Comparison{Sides: sides, Notes: []string{undecided(v, names)}}, err
+	}
+	since, err := v.SinceDecision(ctx, decision)
+	if err != nil {
+		return nil, err
+	}
+	return &Comparison{Sides: since.Sides, Since: since, Notes: since.Caveats()}, nil
+}
+
+// undecided says that none of the names has decided, and how to compare with someone who has.
+func undecided(v *load.View, names []string) string {
+	who := "you"
+	if len(names) > 0 {
+		who = names[0]
+	}
+	note := "there is no decision by " + who + " on this change, so this is all of it"
+	if other := v.LastDecision(func(*record.Decision) bool { return true }); other != nil {
+		note += "; for what is new since the last one, pass --by " + phrase.ShellWord(other.By)
+	}
+	return note
+}
+
+// OwnNames lists the names under which the person at the keyboard decides: those of their
+// keys among the signers, and their address in git. It asks for no passphrase.
+func OwnNames(ctx context.Context, p *load.Project, ring sign.Keyring) []string {
+	var names []string
+	for _, signer := range p.Signers {
+		if ring.Owns(sign.Key{Public: signer.Key}) {
+			names = append(names, signer.Name)
+		}
+	}
+	// Someone who only reads need not have told git who they are.
+	if email, err := p.Repo.Identity(ctx); err == nil {
+		names = append(names, email)
+	}
+	return names
+}
