@@ -121,6 +121,9 @@ func factsOfBundle(id record.LoopID, b *record.Bundle, files record.Files, deriv
 		p.addGates(cmp.Or(old.Gates, &record.Gates{Rows: c.Gates}))
 		if !c.Automatic() {
 			p.addReason(c.Token, c.Reason)
+			for _, comment := range c.Comments {
+				p.addReason(c.Token, comment.Text)
+			}
 		}
 	}
 	p.addGates(cmp.Or(b.Gates, &record.Gates{}))

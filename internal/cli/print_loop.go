@@ -51,6 +51,7 @@ func (p *printer) loopAs(v *load.View, r output.Loop) {
 			p.gates(v, r.Gates)
 		}
 		p.findings(r.Findings)
+		p.comments(r.Comments)
 		if r.Telemetry != nil {
 			p.line(dim("  runners: " + r.Telemetry.String()))
 		}

@@ -117,4 +117,18 @@ type ReviewComment struct {
 	Line int
 	// InReplyTo is the ID of the comment that began the thread, or 0 if this one did.
 	InReplyTo int64
+	// Review is the ID of the review that it came with.
+	Review int64
+	// Made is where it was put, which no later push changes.
+	Made DiffPlace
+}
+
+// DiffPlace is a line in the diff of one commit of a pull request.
+type DiffPlace struct {
+	Commit record.ObjectID
+	// Line is the last of the lines that were picked, or 0 for the whole file.
+	Line int
+	Side record.Side
+	// Hunk is a unified diff's hunk, from its header as far as that line.
+	Hunk string
 }

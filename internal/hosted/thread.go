@@ -43,7 +43,10 @@ func readThread(
 			return t, err
 		}
 	}
-	return t, nil
+	if t.NeedsLineComments(rules) {
+		t.LineComments, err = hub.ReviewComments(ctx, number)
+	}
+	return t, err
 }
 
 // forgetFalseEdits puts back the time of each command that only seems to have been edited.

@@ -69,7 +69,7 @@ func (v *View) Attempt() Attempt {
 func whyRebuilt(last *record.CarryForward) string {
 	switch {
 	case !last.Automatic():
-		return "sent back: " + render.Line(last.Reason)
+		return "sent back: " + render.Line(record.Gist(last.Reason, last.Comments))
 	case len(last.Gates) > 0:
 		var ids []record.GateID
 		for _, row := range last.Gates {

@@ -47,6 +47,7 @@ func (v *View) Result() output.Loop {
 		Notes:       append([]string{}, v.Notes...),
 		Gates:       gateResults(v),
 		Findings:    append([]record.Finding{}, v.Findings()...),
+		Comments:    verdict.Comments(s),
 		Brief: output.Brief{
 			Slug:             s.Brief.Get(record.FieldSlug),
 			Defect:           s.Brief.Get(record.FieldDefect),

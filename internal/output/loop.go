@@ -47,6 +47,8 @@ type LoopDetail struct {
 	Gates       []Gate           `json:"gates"`
 	Findings    []record.Finding `json:"findings"`
 	NeverPassed []record.NodeID  `json:"never_passed,omitempty"`
+	// Comments are those of the decisions that stand, until an archive carries them into Next.Assignment.
+	Comments []verdict.Comment `json:"comments,omitempty"`
 	// Item is absent for a PR loop.
 	Item *Item `json:"item,omitempty"`
 }

@@ -51,6 +51,7 @@ type CarryForward struct {
 	Others   []Digest     `json:"other_decisions,omitempty"`
 	By       string       `json:"by,omitempty"`
 	Reason   string       `json:"reason,omitempty"`
+	Comments []Comment    `json:"comments,omitempty"`
 	Gates    []GateResult `json:"failed_gates,omitempty"`
 	Findings []Finding    `json:"findings,omitempty"`
 	// HostFault marks a round that the machine spoilt, which is not charged to the change.

@@ -84,3 +84,14 @@ func CheckComments(comments []Comment) error {
 	}
 	return nil
 }
+
+// Gist says in few words why a change was sent back: the reason, or else where the comments are.
+func Gist(reason string, comments []Comment) string {
+	switch {
+	case reason != "" || len(comments) == 0:
+		return reason
+	case len(comments) == 1:
+		return "a comment on " + comments[0].Where()
+	}
+	return fmt.Sprintf("comments on %s and %d more", comments[0].Where(), len(comments)-1)
+}

@@ -24,6 +24,8 @@ type Outcome struct {
 	Note
 	// Others are the earlier accepts, by other people, that stand beside an accept.
 	Others []Note `json:"others,omitempty"`
+	// Comments are those of all these decisions.
+	Comments []Comment `json:"comments,omitempty"`
 }
 
 // Names lists who decided, the earliest first.

@@ -43,6 +43,7 @@ func CarryForward(iterations []*record.CarryForward) []byte {
 		p.blockf("## Iteration %d — carry-forward", it.Iteration)
 		p.blockf("%s. The attempt's records are in `%s/`.", turnedDown(it), record.IterationDir(it.Iteration))
 		p.quote("Reason", it.Reason)
+		p.comments(it.Comments)
 		for _, g := range it.Gates {
 			p.block(with(fmt.Sprintf("**Gate %s:** %s", Code(string(g.ID)), gateResult(g)), g.Evidence))
 			p.block(commandLine(g))

@@ -218,14 +218,14 @@ func (s *summary) signoff() {
 	for _, other := range o.Others {
 		items = append(items, with("Also accepted by "+whoAndWhen(other), other.Reason))
 	}
-	s.list(items, "")
+	s.list(append(items, commentItems(o.Comments)...), "")
 }
 
 // candidates lists what Act may learn from: rejected attempts, flaky and waived gates, and cost.
 func (s *summary) candidates() {
 	var items []string
 	for _, it := range s.Iterations {
-		why := []string{strings.TrimSuffix(Line(it.Reason), ".")}
+		why := []string{strings.TrimSuffix(Line(record.Gist(it.Reason, it.Comments)), ".")}
 		for _, g := range it.Gates {
 			why = append(why, fmt.Sprintf("gate %s: %s", g.ID, g.Result))
 		}

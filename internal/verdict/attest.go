@@ -84,6 +84,7 @@ func (st Statement) decision(s *Snapshot, kind record.DecisionKind) *record.Deci
 	return &record.Decision{
 		Header: record.Header{Format: record.Format}, Kind: kind, Token: st.Token,
 		Loop: s.ID, Target: s.Target, Binding: s.Binding, Files: s.UnlistedFiles(), Note: st.Note, URL: st.URL,
+		Comments: st.Comments,
 	}
 }
 

@@ -42,7 +42,7 @@ func checkApproval(f *facts, _ Use) answer {
 	if d := f.objection(f.node.ID); d != nil {
 		return answer{
 			Status:     Held,
-			Reason:     "nothing has changed since changes were requested by " + said(d.Note),
+			Reason:     "nothing has changed since changes were requested by " + asked(d),
 			Actor:      Agent,
 			Assignment: "Make the changes.",
 		}

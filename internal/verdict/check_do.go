@@ -47,7 +47,7 @@ func checkAttempt(f *facts, _ Use) answer {
 // whyNoAttempt returns "" when the change in hand is an attempt at today's brief.
 func (f *facts) whyNoAttempt(unattended bool) string {
 	if d := f.rejection(); d != nil {
-		return "nothing has changed since changes were requested by " + said(d.Note)
+		return "nothing has changed since changes were requested by " + asked(d)
 	}
 	if len(f.Change) == 0 && !f.needsNoChange() && !f.builtNoChange() {
 		return "the branch has no change yet"

@@ -185,7 +185,7 @@ func checkRevised(f *facts, use Use) answer {
 	if d == nil {
 		return pass
 	}
-	reason := "nothing has changed since changes were requested by " + said(d.Note)
+	reason := "nothing has changed since changes were requested by " + asked(d)
 	if f.node.Produces == "" {
 		return answer{
 			Status:     Held,

@@ -118,7 +118,7 @@ const GateTogether record.GateID = "pr-loops"
 func ItemOutcome(s *Snapshot) *record.Outcome {
 	f := derive(s)
 	if d := cmp.Or(f.discontinued(), f.objection(NodeHumanApproval), f.approval(NodeHumanApproval)); d != nil {
-		return &record.Outcome{Token: d.Token, Note: d.Note}
+		return &record.Outcome{Token: d.Token, Note: d.Note, Comments: d.Comments}
 	}
 	return nil
 }

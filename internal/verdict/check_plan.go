@@ -90,7 +90,7 @@ func checkRejection(f *facts, _ Use) answer {
 		return pass
 	}
 	v := answer{
-		Status: Owed, Reason: "changes were requested by " + said(d.Note), outcome: onRejected,
+		Status: Owed, Reason: "changes were requested by " + asked(d), outcome: onRejected,
 		Action: Archive, Assignment: "Archive the attempt and carry the reasons forward.",
 	}
 	if d.Token == record.TokenIteratePlan {
@@ -105,7 +105,7 @@ func checkReplan(f *facts, _ Use) answer {
 		return pass
 	}
 	return answer{
-		Status: Waiting, Reason: "this brief was sent back by " + said(d.Note),
+		Status: Waiting, Reason: "this brief was sent back by " + asked(d),
 		Assignment: fmt.Sprintf("Revise %s/%s.", f.Dir(), record.FileBriefText),
 	}
 }

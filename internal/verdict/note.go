@@ -89,3 +89,8 @@ func (f *facts) since(judged record.Binding, files record.Change) string {
 
 // said quotes who decided, and why.
 func said(n record.Note) string { return strings.TrimSuffix(n.By+": "+n.Reason, ": ") }
+
+// asked is said for a request for changes, which may have comments in place of a reason.
+func asked(d *record.Decision) string {
+	return said(record.Note{By: d.By, Reason: record.Gist(d.Reason, d.Comments)})
+}

@@ -27,12 +27,13 @@ func Summary(s *Snapshot) *record.Summary {
 		}
 	}
 	if d := cmp.Or(f.discontinued(), f.rejection(), f.accept()); d != nil {
-		summary.Outcome = &record.Outcome{Token: d.Token, Note: d.Note}
+		summary.Outcome = &record.Outcome{Token: d.Token, Note: d.Note, Comments: slices.Clone(d.Comments)}
 	}
 	if summary.Outcome != nil && summary.Outcome.Token == record.TokenAccept {
 		accepts := f.accepts()
 		for _, d := range accepts[:len(accepts)-1] {
 			summary.Outcome.Others = append(summary.Outcome.Others, d.Note)
+			summary.Outcome.Comments = append(summary.Outcome.Comments, d.Comments...)
 		}
 	}
 	return summary
@@ -61,6 +62,7 @@ func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	d := f.pendingRejection()
 	if d != nil {
 		c.Binding, c.Token, c.Decision, c.By, c.Reason = d.Binding, d.Token, d.Hash(), d.By, d.Reason
+		c.Comments = slices.Clone(d.Comments)
 		f.addOtherRejections(c, f.pendingRejections()[1:])
 	}
 	if s.IsContent(c.Binding) {
@@ -93,7 +95,8 @@ func (f *facts) addOtherRejections(c *record.CarryForward, pending decisions) {
 			continue
 		}
 		c.Others = append(c.Others, d.Hash())
-		c.Reason += "\n\n" + said(d.Note)
+		c.Reason = strings.TrimSpace(c.Reason + "\n\n" + asked(d.Decision))
+		c.Comments = append(c.Comments, d.Comments...)
 		if d.Token == record.TokenIteratePlan {
 			c.Token = d.Token
 		}

@@ -22,6 +22,8 @@ type Thread struct {
 	// Reviews and Comments are oldest first, and Comments has none of our own.
 	Reviews  []forge.Review
 	Comments []forge.Comment
+	// LineComments are those on the diff, oldest first. They are read only if NeedsLineComments says so.
+	LineComments []forge.ReviewComment
 	// Permissions answers for each of Speakers.
 	Permissions map[string]Permission
 }
@@ -43,7 +45,9 @@ type Statement struct {
 	Token record.Token
 	Names []string
 	record.Note
-	URL string
+	// Comments are those of a review that requests changes.
+	Comments []record.Comment
+	URL      string
 	// Commit is what a review was of, and Seal what a command named. A refusal may have neither.
 	Commit record.ObjectID
 	Seal   record.Seal
@@ -114,7 +118,7 @@ func (t Thread) candidates() []candidate {
 		note := record.Note{By: r.User.Login, At: r.SubmittedAt, Reason: r.Body}
 		st := Statement{Token: record.TokenAccept, Note: note, URL: r.URL, Commit: r.Commit}
 		if r.State == forge.ChangesRequested {
-			st.Token = record.TokenIterateDo
+			st.Token, st.Comments = record.TokenIterateDo, t.commentsOf(r)
 		}
 		all = append(all, candidate{Statement: st, form: "review"})
 	}

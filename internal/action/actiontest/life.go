@@ -29,6 +29,9 @@ func (r Runner) Life(pull *githubtest.Pull) ([]Cost, error) {
 	r.Repo.Grant("second", githubtest.Write)
 	review := func(login string, state forge.ReviewState) func() (githubtest.Event, error) {
 		return func() (githubtest.Event, error) {
+			if state == forge.ChangesRequested {
+				pull.CommentOnDiff(login, "README.md", 0, "Say so here too")
+			}
 			pull.Review(login, state, "See above")
 			return pull.Event("pull_request_review"), nil
 		}

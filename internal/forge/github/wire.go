@@ -163,10 +163,27 @@ type reviewCommentJSON struct {
 	Path      string `json:"path"`
 	Line      int    `json:"line"`
 	InReplyTo int64  `json:"in_reply_to_id"`
+	Review    int64  `json:"pull_request_review_id"`
+
+	OriginalCommit record.ObjectID `json:"original_commit_id"`
+	OriginalLine   int             `json:"original_line"`
+	Side           string          `json:"side"`
+	SubjectType    string          `json:"subject_type"`
+	DiffHunk       string          `json:"diff_hunk"`
 }
 
 func (c reviewCommentJSON) plain() forge.ReviewComment {
-	return forge.ReviewComment{Comment: c.commentJSON.plain(), Path: c.Path, Line: c.Line, InReplyTo: c.InReplyTo}
+	made := forge.DiffPlace{Commit: c.OriginalCommit}
+	// A comment on a whole file may still come with a line.
+	if c.SubjectType != "file" {
+		made.Line, made.Hunk = c.OriginalLine, c.DiffHunk
+		if c.Side == "LEFT" {
+			made.Side = record.Before
+		}
+	}
+	return forge.ReviewComment{
+		Comment: c.commentJSON.plain(), Path: c.Path, Line: c.Line, InReplyTo: c.InReplyTo, Review: c.Review, Made: made,
+	}
 }
 
 type statusJSON struct {

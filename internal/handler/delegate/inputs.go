@@ -30,7 +30,10 @@ func writerInputs(v *load.View) roles.Inputs {
 	var feedback []string
 	for i, d := range slices.Concat(v.Snapshot.Bundle.Decisions, v.Snapshot.Attested) {
 		if d.Token.Iterates() && (d.URL != "" || v.Snapshot.Signed(i)) {
-			feedback = append(feedback, d.By+" asked for changes: "+d.Reason)
+			feedback = append(feedback, d.By+" asked for changes: "+record.Gist(d.Reason, d.Comments))
+			if len(d.Comments) > 0 {
+				feedback = append(feedback, string(render.Comments(d.Comments)))
+			}
 		}
 	}
 	if len(feedback) > 0 {

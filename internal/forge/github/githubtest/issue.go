@@ -25,9 +25,6 @@ type comment struct {
 	// edited is its updated_at, and rewritten says that its text did change then.
 	edited    time.Time
 	rewritten bool
-	// path and line place a comment on a diff.
-	path string
-	line int
 }
 
 // OpenIssue files an issue.

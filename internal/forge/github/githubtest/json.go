@@ -145,12 +145,6 @@ func (p *Pull) reviewJSON(r *review) object {
 	return o
 }
 
-func (p *Pull) diffCommentJSON(c *comment) object {
-	o := p.commentJSON(c).with(p.head, "commit_id original_commit_id").with(nil, "pull_request_review_id")
-	o["path"], o["line"], o["diff_hunk"], o["_links"] = c.path, c.line, "", links(p.url(), "self html pull_request")
-	return o
-}
-
 func (r *Repo) statusJSON(s status) object {
 	return object{
 		"context": s.Context, "state": s.State, "description": orNull(s.Description), "target_url": orNull(s.TargetURL),

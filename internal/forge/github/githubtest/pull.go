@@ -25,7 +25,7 @@ type Pull struct {
 	baseTip  record.ObjectID
 	draft    bool
 	reviews  []*review
-	onDiff   []*comment
+	onDiff   []*diffComment
 	shifts   forge.Shifts
 	mergedBy string
 	// group is its latest place in the merge queue.
@@ -191,6 +191,7 @@ func (p *Pull) Review(login string, state forge.ReviewState, body string) {
 			state:   state,
 			commit:  p.head,
 		})
+		p.submitComments(login, now.id)
 		return
 	}
 	for _, r := range p.reviews {
@@ -207,12 +208,4 @@ func (p *Pull) MoveReviews() {
 	for _, r := range p.reviews {
 		r.commit = p.head
 	}
-}
-
-// CommentOnDiff comments on a line of the diff.
-func (p *Pull) CommentOnDiff(login, path string, line int, body string) {
-	defer p.repo.hub.lock()()
-	c := &comment{stamp: p.repo.hub.stamp(), author: login, body: body, path: path, line: line}
-	c.edited = c.at
-	p.onDiff = append(p.onDiff, c)
 }

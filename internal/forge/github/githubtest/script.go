@@ -24,7 +24,8 @@ import (
 //	github issue TITLE TEXT           file an issue
 //	github pull HEAD BASE TEXT        open a pull request; HEAD may be OWNER:BRANCH
 //	github edit N TEXT | retarget N BASE | close N [REASON]
-//	github comment N TEXT | edit-comment N TEXT | diff-comment N PATH LINE TEXT
+//	github comment N TEXT | edit-comment N TEXT
+//	github diff-comment N PATH LINE TEXT  add to the next review; LINE is 0 for a file, and -3 for old line 3
 //	github review N APPROVED|CHANGES_REQUESTED|COMMENTED|DISMISSED [TEXT]
 //	[!] github merge N METHOD         merge, squash or rebase; with "!", GitHub must refuse
 //	[!] github bypass N METHOD        merge as an admin who overrides the rules
