@@ -9,5 +9,6 @@ import (
 // that we print, in any case, and in any brackets or quotes.
 func IsPlaceholder(text string) bool {
 	word := strings.ToUpper(strings.Trim(text, " \t\r\n<>[]{}()\"'`“”‘’*_$.…"))
-	return slices.Contains([]string{"", "WHY", "WHAT", "TEXT", "REASON", "ANSWER"}, word) && strings.TrimSpace(text) != ""
+	return slices.Contains([]string{"", "WHY", "WHAT", "TEXT", "REASON", "ANSWER"}, word) &&
+		strings.TrimSpace(text) != ""
 }

@@ -182,7 +182,12 @@ func (c reviewCommentJSON) plain() forge.ReviewComment {
 		}
 	}
 	return forge.ReviewComment{
-		Comment: c.commentJSON.plain(), Path: c.Path, Line: c.Line, InReplyTo: c.InReplyTo, Review: c.Review, Made: made,
+		Comment:   c.commentJSON.plain(),
+		Path:      c.Path,
+		Line:      c.Line,
+		InReplyTo: c.InReplyTo,
+		Review:    c.Review,
+		Made:      made,
 	}
 }
 

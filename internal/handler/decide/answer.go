@@ -17,6 +17,9 @@ import (
 // A fault in the answer itself stops it before anything is signed. If the decision is then
 // refused, as an accept is while a finding stays open, the clearances stand.
 func Answer(ctx context.Context, t *drive.Txn, person *Person, answer sheet.Answer) (*record.Decision, error) {
+	if err := t.View.RequireLatest(ctx); err != nil {
+		return nil, err
+	}
 	answer, err := Checked(t.View, answer)
 	if err != nil {
 		return nil, err

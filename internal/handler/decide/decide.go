@@ -35,6 +35,13 @@ func Make(ctx context.Context, t *drive.Txn, person *Person, draft Draft) (*reco
 	if err := commit(ctx, t, d); err != nil {
 		return nil, err
 	}
+	push, err := t.Loop.PushCommand()
+	if err != nil {
+		return d, err
+	}
+	if push != "" {
+		t.View.Notes = append(t.View.Notes, "only this clone has the decision; share it with "+push)
+	}
 	if d.Token == record.TokenAccept {
 		return d, warnOfUncommitted(ctx, t.View)
 	}
