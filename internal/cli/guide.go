@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"os"
+	"slices"
 
 	"golang.org/x/term"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/handler/decide"
 	"github.com/git-pdca/gh-pdca/internal/handler/present"
+	"github.com/git-pdca/gh-pdca/internal/handover"
 	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -27,19 +29,28 @@ type guide struct {
 	drafts draft.Store
 	// linear asks for the plain version.
 	linear bool
+	// browser is nil if the reviews are shown in the terminal.
+	browser *handover.Browser
 }
 
-func (a *app) guide(person *decide.Person, linear bool) guide {
+// medium holds the flags that say where reviews are shown.
+type medium struct{ linear, web bool }
+
+func (a *app) guide(person *decide.Person, in medium) guide {
+	g := guide{app: a, person: person, drafts: draft.In(a.repo.StateDir()), linear: in.linear || wantsPlain()}
 	// A terminal that gives no size has no screen to fill.
 	if out, ok := a.stderr.(*os.File); ok {
 		width, _, _ := term.GetSize(int(out.Fd()))
-		linear = linear || width == 0
+		g.linear = g.linear || width == 0
 	}
-	return guide{app: a, person: person, drafts: draft.In(a.repo.StateDir()), linear: linear || wantsPlain()}
+	if keys, ok := a.stdin.(*os.File); ok && in.web {
+		g.browser = &handover.Browser{Terminal: handover.Terminal{In: keys, Out: a.stderr}}
+	}
+	return g
 }
 
 // reviewOne is signoff with no decision among its flags.
-func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person, linear bool) error {
+func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person, in medium) error {
 	v, err := l.Load(ctx)
 	if err != nil {
 		return err
@@ -48,7 +59,10 @@ func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person
 		a.replyLoop(v)
 		return v.Err()
 	}
-	g := a.guide(person, linear)
+	g := a.guide(person, in)
+	if g.browser != nil {
+		return g.finish(ctx, g.oneInBrowser(ctx, v))
+	}
 	answer, exit, err := g.show(ctx, v, "")
 	if err != nil {
 		g.tellKept(l.ID, answer)
@@ -77,17 +91,10 @@ func (g guide) show(
 	turn string,
 	notes ...string,
 ) (sheet.Answer, terminal.Exit, error) {
-	signer := g.person.Name(v.Loop.Project)
-	shown, err := present.Sheet(ctx, v, present.Options{Person: signer})
+	shown, err := g.sheet(ctx, v, notes)
 	if err != nil {
 		return sheet.Answer{}, terminal.Stop, err
 	}
-	if signer == "" {
-		notes = append(notes, "none of your keys is among the signers, so you can read and comment, but not sign")
-	} else if why := v.WhyNotNeeded(v.Snapshot, signer); why != "" {
-		notes = append(notes, "your accept is not what it waits for: "+why)
-	}
-	shown.Notes = append(notes, shown.Notes...)
 	begun, err := g.drafts.Resume(shown)
 	if err != nil {
 		return sheet.Answer{}, terminal.Stop, err
@@ -103,6 +110,22 @@ func (g guide) show(
 		return terminal.Plain(ctx, review)
 	}
 	return terminal.Screen(ctx, review)
+}
+
+// sheet returns a loop's sheet for this person, with notes before its own.
+func (g guide) sheet(ctx context.Context, v *load.View, notes []string) (*sheet.Sheet, error) {
+	signer := g.person.Name(v.Loop.Project)
+	shown, err := present.Sheet(ctx, v, present.Options{Person: signer})
+	if err != nil {
+		return nil, err
+	}
+	if signer == "" {
+		notes = append(notes, "none of your keys is among the signers, so you can read and comment, but not sign")
+	} else if why := v.WhyNotNeeded(v.Snapshot, signer); why != "" {
+		notes = append(notes, "your accept is not what it waits for: "+why)
+	}
+	shown.Notes = slices.Concat(notes, shown.Notes)
+	return shown, nil
 }
 
 func allLines(v *load.View, shown *sheet.Sheet, blob record.ObjectID) ([]diff.Line, error) {
@@ -125,18 +148,23 @@ func (g guide) reopen(ctx context.Context) (*load.Project, error) {
 	return g.project(ctx)
 }
 
-// sign signs an answer, sets the reply, and forgets the part of the draft that is now on record.
-// The decision is nil if all was on record already.
-func (g guide) sign(ctx context.Context, id record.LoopID, answer sheet.Answer) (*record.Decision, *load.View, error) {
+// refind finds a loop that was shown, as it stands now.
+func (g guide) refind(ctx context.Context, id record.LoopID) (*load.Loop, error) {
 	p, err := g.reopen(ctx)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	name := string(id)
 	if g.address.byPull() {
 		name = ""
 	}
-	l, err := hosted.Addressed(ctx, p, name, g.address.pull)
+	return hosted.Addressed(ctx, p, name, g.address.pull)
+}
+
+// sign signs an answer, sets the reply, and forgets the part of the draft that is now on record.
+// The decision is nil if all was on record already.
+func (g guide) sign(ctx context.Context, id record.LoopID, answer sheet.Answer) (*record.Decision, *load.View, error) {
+	l, err := g.refind(ctx, id)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -43,7 +43,7 @@ var (
 )
 
 // reviewQueue is signoff --queue.
-func (a *app) reviewQueue(ctx context.Context, linear bool) error {
+func (a *app) reviewQueue(ctx context.Context, in medium) error {
 	if !a.prompt().available() {
 		return fault.Usagef("--queue needs a terminal; git pdca queue lists what waits, with a command for each")
 	}
@@ -71,7 +71,8 @@ func (a *app) reviewQueue(ctx context.Context, linear bool) error {
 			return err
 		}
 	}
-	err = a.guide(person, linear).walk(ctx, all)
+	g := a.guide(person, in)
+	err = g.finish(ctx, g.walk(ctx, all))
 	a.reply(all, func(p *printer) { p.tally(all, inbox) })
 	return err
 }
@@ -113,7 +114,11 @@ func (g guide) take(ctx context.Context, all *round, i int) (terminal.Exit, erro
 	if err != nil {
 		return terminal.Skip, err
 	}
-	answer, exit, err := g.show(ctx, v, fmt.Sprintf("%d of %d", i+1, len(all.turns)), all.warnings(t)...)
+	place := fmt.Sprintf("%d of %d", i+1, len(all.turns))
+	if g.browser != nil {
+		return g.takeInBrowser(ctx, all, t, v, place)
+	}
+	answer, exit, err := g.show(ctx, v, place, all.warnings(t)...)
 	t.outcome, t.detail = skipped, kept(answer)
 	if err != nil {
 		return terminal.Stop, err
@@ -128,13 +133,25 @@ func (g guide) take(ctx context.Context, all *round, i int) (terminal.Exit, erro
 	if err != nil {
 		return terminal.Skip, err
 	}
-	t.outcome, t.detail = signedAs[answer.Token], afterwards(v, made)
+	return terminal.Sign, all.noteSigned(ctx, t, answer.Token, made, v)
+}
+
+// noteSigned enters a signed answer in the tally.
+func (all *round) noteSigned(
+	ctx context.Context,
+	t *turn,
+	token record.Token,
+	made *record.Decision,
+	v *load.View,
+) error {
+	t.outcome, t.detail = signedAs[token], afterwards(v, made)
 	all.Loops = append(all.Loops, v.Line())
-	if made != nil {
-		t.branch = v.Loop.Branch.Name
-		t.remote, err = pushRemote(ctx, v.Loop)
+	if made == nil {
+		return nil
 	}
-	return terminal.Sign, err
+	remote, err := pushRemote(ctx, v.Loop)
+	t.remote, t.branch = remote, v.Loop.Branch.Name
+	return err
 }
 
 // pushRemote returns the remote that a loop's branch is pushed to, or "" if the repository has none.

@@ -22,9 +22,10 @@ var signoffTokens = []record.Token{
 
 func signoffCommand(a *app) *cobra.Command {
 	var (
-		flags         answerFlags
-		queue, linear bool
-		chosen        = make([]bool, len(signoffTokens))
+		flags  answerFlags
+		queue  bool
+		in     medium
+		chosen = make([]bool, len(signoffTokens))
 	)
 	cmd := &cobra.Command{
 		Use:     "signoff [ID]",
@@ -35,13 +36,16 @@ flags, a terminal shows the whole review: the brief, last time's comments, the
 evidence, and the diff with the findings at their lines. Press ? there for the
 keys. What you type is kept until it is signed.
 
+--web shows the same in a browser. The page holds no key: it hands your answer
+to the terminal, which shows it, and signs it if you say yes.
+
 An accept holds for exactly this change and this brief. It survives a rebase
 or a squash, and no edit. It is refused while a gate is red or a finding is open.
 
 Comments go to the next builder with their code, and are reason enough to send
 a change back. PATH is relative to where you stand. Leave LINE empty to comment
 on a whole file.`,
-		Example: "  git pdca signoff\n  git pdca signoff --queue\n  git pdca signoff --accept\n" +
+		Example: "  git pdca signoff\n  git pdca signoff --web --queue\n  git pdca signoff --accept\n" +
 			"  git pdca signoff --iterate-do --reason \"The empty name still crashes\"\n" +
 			"  git pdca signoff --iterate-do --comment \"greet.go:12:Trim the name first\"",
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -51,11 +55,17 @@ on a whole file.`,
 					tokens = append(tokens, t)
 				}
 			}
+			if in.web && (len(tokens) > 0 || flags.given()) {
+				return fault.Usagef("--web takes no decision among its flags: you make that in the browser")
+			}
+			if in.web && !a.prompt().available() {
+				return fault.Usagef("--web needs a terminal, where you confirm what is signed; over SSH, use ssh -t")
+			}
 			if queue {
 				if len(tokens) > 0 || flags.given() || a.address.named(args) {
 					return fault.Usagef("--queue shows you each loop in turn, so it takes no loop and no decision")
 				}
-				return a.reviewQueue(ctx, linear)
+				return a.reviewQueue(ctx, in)
 			}
 			if len(tokens) > 1 || len(tokens) == 0 && (flags.given() || !a.prompt().available()) {
 				return fault.Usagef("pass one of --accept, --iterate-do, --iterate-plan and --discontinue")
@@ -69,7 +79,7 @@ on a whole file.`,
 				return err
 			}
 			if len(tokens) == 0 {
-				return a.reviewOne(ctx, l, person, linear)
+				return a.reviewOne(ctx, l, person, in)
 			}
 			_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
 				answer, err := flags.answer(t.View, tokens[0])
@@ -85,7 +95,9 @@ on a whole file.`,
 		cmd.Flags().BoolVar(&chosen[i], string(t), false, strings.ToLower(terminal.Describe(t).Ask))
 	}
 	cmd.Flags().BoolVar(&queue, "queue", false, "review all that waits for you, prerequisites first")
-	cmd.Flags().BoolVar(&linear, "plain", false, "print the review from top to bottom, as for a screen reader")
+	cmd.Flags().BoolVar(&in.linear, "plain", false, "print the review from top to bottom, as for a screen reader")
+	cmd.Flags().BoolVar(&in.web, "web", false, "review in a browser, and confirm the decision here")
+	cmd.MarkFlagsMutuallyExclusive("plain", "web")
 	flags.add(cmd)
 	return a.keyFlag(a.onLoop(cmd))
 }
