@@ -73,6 +73,10 @@ func TestHunks(t *testing.T) {
 			"a counterpart further down", "total += price\n", "// New.\ntotal += price * n\n",
 			"@@\n-total += price\n+// New.\n+total += price« * n»\n",
 		},
+		{
+			"lines in order", "get $KEY\nx = 1\n", "get credential.helper\nx = 2\n",
+			"@@\n-get «$KEY»\n-x = «1»\n+get «credential.helper»\n+x = «2»\n",
+		},
 		{"inside a character", "a b ★ c\n", "a b ☆ c\n", "@@\n-a b «★» c\n+a b «☆» c\n"},
 		{"a CRLF file", "a\r\nx = 1\r\n", "a\r\nx = 2\r\n", "@@\n a\n-x = «1»\n+x = «2»\n"},
 		{"to CRLF", "a\n", "a\r\n", "@@\n-a\n+a<CRLF>\n"},

@@ -47,7 +47,7 @@ func (t Trail) Follow(p Place) (now Place, changed bool) {
 // replacement returns the counterpart of a line that an edit removes, or else all that the edit adds.
 func (t Trail) replacement(e lines.Edit, line int) Place {
 	removed, added := t.from[e.OldStart:e.OldEnd], t.to[e.NewStart:e.NewEnd]
-	pairs := counterparts(wordBags(removed), wordBags(added))
+	pairs := counterparts(removed, added)
 	i := slices.IndexFunc(pairs, func(p pair) bool { return p.removed == line-e.OldStart })
 	if i < 0 {
 		return Place{e.NewStart, e.NewEnd}

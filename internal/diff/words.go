@@ -12,20 +12,18 @@ import (
 const (
 	// minLikeness is the share of their text that two lines must have in common to be one line, edited.
 	minLikeness = 0.5
-	// maxPairs bounds the search for counterparts in one edit. In a larger one, lines pair off in order.
+	// maxPairs bounds the search for lines that are alike in one edit.
 	maxPairs = 10_000
-	// maxWordsSize bounds the part of a line that is compared word by word.
+	// maxWordsSize bounds the part of a line that is compared word by word, and maxWords its words and spaces.
 	maxWordsSize = 4096
+	maxWords     = 500
 )
 
 // changedWords finds the counterparts among removed and added lines, and returns
 // for each line the stretches in which it differs from its own. One that has none gets nil.
 func changedWords(removed, added []string) (inRemoved, inAdded [][]stretch) {
 	inRemoved, inAdded = make([][]stretch, len(removed)), make([][]stretch, len(added))
-	if len(removed) == 0 || len(added) == 0 {
-		return inRemoved, inAdded
-	}
-	for _, p := range counterparts(wordBags(removed), wordBags(added)) {
+	for _, p := range counterparts(removed, added) {
 		before, _ := cutEnd(removed[p.removed])
 		after, _ := cutEnd(added[p.added])
 		inRemoved[p.removed], inAdded[p.added] = compareWords(before, after)
@@ -54,19 +52,26 @@ func likeness(a, b bag) float64 {
 	return 0
 }
 
-// counterparts pairs lines, keeping their order, so that the pairs are as alike as can be.
-func counterparts(removed, added []bag) (pairs []pair) {
-	if len(removed) == 1 && len(added) == 1 {
-		return []pair{{0, 0}}
+// counterparts pairs the lines that are alike. Where equally many are left between two pairs, they pair off in order.
+func counterparts(removed, added []string) (pairs []pair) {
+	var alike []pair
+	if n := len(removed) * len(added); n > 1 && n <= maxPairs {
+		alike = mostAlike(wordBags(removed), wordBags(added))
 	}
-	if len(removed)*len(added) > maxPairs {
-		for i := range min(len(removed), len(added)) {
-			if likeness(removed[i], added[i]) > 0 {
-				pairs = append(pairs, pair{i, i})
+	next := pair{}
+	for _, p := range append(alike, pair{len(removed), len(added)}) {
+		if p.removed-next.removed == p.added-next.added {
+			for ; next.removed < p.removed; next.removed, next.added = next.removed+1, next.added+1 {
+				pairs = append(pairs, next)
 			}
 		}
-		return pairs
+		pairs, next = append(pairs, p), pair{p.removed + 1, p.added + 1}
 	}
+	return pairs[:len(pairs)-1] // The last is only the end of both sides.
+}
+
+// mostAlike pairs lines, keeping their order, so that the pairs are as alike as can be.
+func mostAlike(removed, added []bag) (pairs []pair) {
 	// best[i][j] is the most likeness that removed[i:] and added[j:] can have in sum.
 	best := make([][]float64, len(removed)+1)
 	for i := range best {
@@ -174,11 +179,14 @@ func splitWords(line string) (words []string) {
 	return words
 }
 
+// splitMiddle takes the part in which two lines differ as one word if it is long, since the work grows with its square.
 func splitMiddle(middle string) []string {
-	if len(middle) > maxWordsSize {
-		return []string{middle}
+	if len(middle) <= maxWordsSize {
+		if words := splitWords(middle); len(words) <= maxWords {
+			return words
+		}
 	}
-	return splitWords(middle)
+	return []string{middle}
 }
 
 // offsets returns where each word begins, and where the last one ends.
