@@ -30,6 +30,12 @@ func openTasks(
 	if err := f.findItem(ctx, p); err != nil {
 		return nil, err
 	}
+	return f.withItemsTasks(p, noPlan)
+}
+
+// withItemsTasks takes the tasks from the item's tasks.md, if that is where they are. noPlan is openPlan's error.
+func (f *planFile) withItemsTasks(p *load.Project, noPlan error) (*planFile, error) {
+	slug := f.slug
 	document := record.LoopID(slug).Dir(p.Root()) + "/" + record.FileTasks
 	elsewhere := func(t record.PlanTask) bool { return t.Document != document }
 	if noPlan == nil && (f.schema() != "" || f.item == nil || slices.ContainsFunc(f.Tasks, elsewhere)) {

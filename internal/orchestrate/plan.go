@@ -30,7 +30,7 @@ import (
 type planFile struct {
 	*record.Plan
 	repo *gitstate.Repo
-	// checkout is the directory that files are read from first.
+	// checkout is the directory that files are read from first. It is empty if only commits count.
 	checkout string
 	// A file that the checkout lacks is looked for in tree, and then among the journaled files.
 	tree      record.ObjectID
@@ -78,6 +78,12 @@ func openPlan(p *load.Project, checkout, slug string, journaled map[string]strin
 		slug:      slug,
 		path:      record.PlanFile(slug),
 	}
+	return f.open()
+}
+
+// open reads the plan's file. If there is none it returns an empty plan, and ErrNoPlan.
+func (f *planFile) open() (*planFile, error) {
+	checkout, slug := f.checkout, f.slug
 	var err error
 	if f.text, err = f.read(f.path, record.MaxPlanSize); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -101,13 +107,20 @@ func openPlan(p *load.Project, checkout, slug string, journaled map[string]strin
 	return f, nil
 }
 
+func (f *planFile) openInCheckout(file string) (*os.File, error) {
+	if f.checkout == "" {
+		return nil, fs.ErrNotExist
+	}
+	return os.OpenInRoot(f.checkout, file)
+}
+
 // read returns a file as its work item or the checkout has it, or else the base or the journal.
 // It never follows a link out of the checkout, since agents get what it reads.
 func (f *planFile) read(file string, limit int) ([]byte, error) {
 	if data, ok := f.committed[file]; ok && f.itemAway {
 		return data, nil
 	}
-	opened, err := os.OpenInRoot(f.checkout, file)
+	opened, err := f.openInCheckout(file)
 	if err == nil {
 		defer opened.Close()
 		data, err := io.ReadAll(io.LimitReader(opened, int64(limit)+1))

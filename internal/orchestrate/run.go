@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -235,12 +234,8 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 			return nil, fault.Usagef("%s has no task %q%s", r.path, id, suggest.Hint(id, ids))
 		}
 	}
-	type place struct {
-		wave int
-		file string
-	}
 	var jobs []*job
-	writer := map[place]*job{}
+	needs := r.needs()
 	for i := range r.Tasks {
 		t := &r.Tasks[i]
 		j := &job{id: r.Loop(t.ID), task: t, asked: len(r.only) == 0 || slices.Contains(r.only, t.ID)}
@@ -249,18 +244,7 @@ func (r *planRun) jobs(ctx context.Context, b *batch) ([]*job, error) {
 			return nil, err
 		}
 		j.absent = !landed && !begun[j.id.Branch()]
-		for _, id := range t.DependsOn {
-			j.needs = append(j.needs, r.Loop(id))
-		}
-		// Two tasks of a wave that name the same file would conflict, so they take turns.
-		for _, file := range t.CommitOnly {
-			if other := writer[place{t.Wave, file}]; other != nil && !slices.Contains(j.needs, other.id) {
-				j.needs = append(j.needs, other.id)
-			}
-			if path.Ext(file) != "" && !strings.ContainsAny(file, "*?[{") {
-				writer[place{t.Wave, file}] = j
-			}
-		}
+		j.needs = needs[i]
 		jobs = append(jobs, j)
 	}
 	jobs, err = r.withoutSettled(ctx, b, jobs)
