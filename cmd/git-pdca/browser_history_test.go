@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +23,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// history N makes the branch history: main with N made-up loops that landed over twelve weeks.
+// history N [at-once] makes the branch history: main with N made-up loops that landed over twelve weeks.
+// With at-once they come in one commit, which is quick, and makes each of them forced.
 func scriptHistory(ts *testscript.TestScript, _ bool, args []string) {
 	n, err := strconv.Atoi(args[0])
 	ts.Check(err)
@@ -30,22 +32,31 @@ func scriptHistory(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(err)
 	const span = 12 * 7 * 24 * time.Hour
 	random, start := rand.New(rand.NewPCG(1, 2)), time.Now().UTC().Truncate(time.Hour).Add(-span)
-	stream := bytes.NewBufferString(
-		"commit refs/heads/history\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 8\nHistory\nfrom refs/heads/main\n",
-	)
+	const commit = "commit refs/heads/history\ncommitter Dev <dev@example.com> 1700000000 +0000\ndata 8\nHistory\n"
+	stream := bytes.NewBufferString(commit + "from refs/heads/main\n")
 	for i := range n {
 		progress := float64(i) / float64(n)
 		id, files, err := madeUpLoop(key, random, i,
 			start.Add(time.Duration(progress*float64(span))).Truncate(time.Second), 0.55-0.35*progress)
 		ts.Check(err)
+		put := func(path string, data []byte) {
+			fmt.Fprintf(stream, "M 100644 inline %s\ndata %d\n%s\n", path, len(data), data)
+		}
+		if len(args) == 1 {
+			stream.WriteString(commit)
+			put(changedFile(id), files[record.FileBriefText])
+		}
 		for name, data := range files {
-			fmt.Fprintf(stream, "M 100644 inline %s/%s\ndata %d\n%s\n", id.Dir("docs/specs"), name, len(data), data)
+			put(id.Dir("docs/specs")+"/"+name, data)
 		}
 	}
 	git := pdcaProcess(ts)
 	git.Path, git.Args, git.Stdin = "/bin/sh", []string{"sh", "-c", "git fast-import --quiet"}, stream
 	ts.Check(git.Run())
 }
+
+// changedFile is the one file that a made-up loop adds. Its content is that of the loop's brief.
+func changedFile(id record.LoopID) string { return "fixes/" + id.Short() + ".txt" }
 
 // madeUpLoop returns an accepted loop, each of whose attempts was sent back with some chance.
 func madeUpLoop(
@@ -71,7 +82,7 @@ func madeUpLoop(
 	if err != nil {
 		return id, nil, err
 	}
-	change := record.Change{{Path: area + "/fix.go", NewMode: record.ModeFile, New: brief.Blob}}
+	change := record.Change{{Path: changedFile(id), NewMode: record.ModeFile, New: brief.Blob}}
 	binding := record.Binding{Change: change.Digest(), Brief: brief.Blob}
 	b := &record.Bundle{
 		Attempt: &record.Attempt{Binding: binding, Author: record.Author{Runner: record.Command}, Files: change},
@@ -126,4 +137,17 @@ func madeUpLoop(
 		err = errors.Join(err, files.Put(name, r))
 	}
 	return id, files, err
+}
+
+// noise FILE N writes N bytes of text that hardly compresses.
+func scriptNoise(ts *testscript.TestScript, _ bool, args []string) {
+	n, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	random, text := rand.New(rand.NewPCG(3, 4)), make([]byte, n)
+	for i := range text {
+		if text[i] = byte('0' + random.IntN(64)); i%200 == 199 {
+			text[i] = '\n'
+		}
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), text, 0o666))
 }

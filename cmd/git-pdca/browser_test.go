@@ -28,6 +28,7 @@ func TestBrowser(t *testing.T) {
 	path := scratchPath(t)
 	scriptCommands["page"] = scriptPage
 	scriptCommands["history"] = scriptHistory
+	scriptCommands["noise"] = scriptNoise
 	testscript.Run(t, testscript.Params{
 		Dir: filepath.Join("testdata", "browser"), Cmds: scriptCommands, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {

@@ -1,12 +1,12 @@
 package report
 
 import (
-	"errors"
+	"cmp"
 	"slices"
 
-	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/orchestrate"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate/schedule"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -27,7 +27,9 @@ type Part struct {
 	// Standing is shown for a part that this clone has no loop for.
 	Standing string `json:"standing,omitempty"`
 
-	wave int
+	// wave and onlyNeeds are those of schedule.Loop.
+	wave      int
+	onlyNeeds bool
 }
 
 // items groups loops by item, in the order of their first loop.
@@ -44,18 +46,22 @@ func items(p *load.Project, loops []*Loop) ([]Item, error) {
 	all := []Item{}
 	for _, id := range order {
 		group := groups[id]
-		if len(group) > 1 || group[0].ID == id || group[0].ID != id.PRLoop() && !group[0].Landed {
-			parts, err := partsOf(p, id, group)
-			if err != nil {
-				return nil, err
-			}
+		if len(group) == 1 && group[0].ID == id.PRLoop() {
+			continue
+		}
+		parts, err := partsOf(p, id, group)
+		if err != nil {
+			return nil, err
+		}
+		if len(parts) > 1 || len(group) > 1 || group[0].ID == id || !group[0].Landed {
 			all = append(all, Item{ID: id, Waves: inWaves(parts)})
 		}
 	}
 	return all, nil
 }
 
-func partsOf(p *load.Project, item record.LoopID, loops []*Loop) (map[record.LoopID]*Part, error) {
+// partsOf returns an item's PR loops, and its tasks that have none.
+func partsOf(p *load.Project, id record.LoopID, loops []*Loop) (map[record.LoopID]*Part, error) {
 	parts := map[record.LoopID]*Part{}
 	part := func(id record.LoopID) *Part {
 		if parts[id] == nil {
@@ -63,42 +69,80 @@ func partsOf(p *load.Project, item record.LoopID, loops []*Loop) (map[record.Loo
 		}
 		return parts[id]
 	}
+	var item *load.Loop
 	for _, loop := range loops {
-		if loop.ID != item {
-			part(loop.ID).Needs = slices.Clone(loop.Needs)
+		if loop.ID != id {
+			part(loop.ID).Needs = slices.Concat(loop.Needs, loop.Under)
 			part(loop.ID).PR = max(loop.PR, part(loop.ID).PR)
+		} else if loop.view != nil {
+			item = loop.view.Loop
 		}
 		for _, inner := range loop.Inner {
-			part(inner.ID).Standing, part(inner.ID).PR = string(inner.Standing), max(inner.PR, part(inner.ID).PR)
+			part(inner.ID).Standing, part(inner.ID).PR = standings[inner.Standing], max(inner.PR, part(inner.ID).PR)
 		}
 	}
-	plan, err := planOf(p, item)
-	if plan != nil {
-		for _, task := range plan.Tasks {
-			t := part(item + "/" + record.LoopID(task.ID))
-			t.Title, t.wave = render.Line(task.Name), task.Wave
+	tasks, err := orchestrate.CommittedTasks(p, string(id), item)
+	if err != nil {
+		return nil, err
+	}
+	doers, err := doersOf(item, loops)
+	if err != nil {
+		return nil, err
+	}
+	doer := map[record.LoopID]record.LoopID{}
+	for _, task := range tasks {
+		doer[task.ID] = task.ID
+		if parts[task.ID] == nil {
+			doer[task.ID] = cmp.Or(doers[task.Number], task.ID)
 		}
 	}
-	return parts, err
-}
-
-// planOf returns the item's committed plan, or nil. `plan check` is what reports a faulty one.
-func planOf(p *load.Project, item record.LoopID) (*record.Plan, error) {
-	for _, tree := range []record.ObjectID{p.Head.Tip.Tree, p.Base.Tip.Tree} {
-		data, err := p.Repo.ReadFile(tree, record.PlanFile(string(item)), record.MaxPlanSize)
-		if errors.Is(err, gitstate.ErrNotFound) {
-			continue
+	for _, task := range tasks {
+		begun := parts[doer[task.ID]] != nil
+		t := part(doer[task.ID])
+		if task.Ticked && !begun {
+			t.Standing = "Ticked off"
 		}
-		if err != nil {
-			return nil, err
+		if t.Title == "" {
+			t.Title, t.wave, t.onlyNeeds = render.Line(task.Name), task.Wave, task.OnlyNeeds
 		}
-		if lines, faulty := intake.PlanLines(data); faulty == nil {
-			if plan, faults := intake.Plan(lines); len(faults) == 0 {
-				return plan, nil
+		t.wave = max(t.wave, task.Wave)
+		for _, need := range task.Needs {
+			if doer[need] != t.ID {
+				t.Needs = append(t.Needs, doer[need])
 			}
 		}
 	}
-	return nil, nil
+	return parts, nil
+}
+
+// standings has the words for a loop that only the item knows of.
+var standings = map[record.LoopStanding]string{
+	record.LoopOpen: "Open elsewhere", record.LoopAccepted: "Accepted", record.LoopMerged: "Landed",
+	record.LoopForced: "Forced", record.LoopAbandoned: "Discontinued", record.LoopReleased: "Left out",
+}
+
+// doersOf says which loop was begun for each task, going by the briefs. item may be nil.
+func doersOf(item *load.Loop, loops []*Loop) (map[record.TaskID]record.LoopID, error) {
+	doers := map[record.TaskID]record.LoopID{}
+	loops = slices.DeleteFunc(slices.Clone(loops), func(l *Loop) bool {
+		return l.Tasks == "" || l.State == record.Discontinued
+	})
+	if item == nil || len(loops) == 0 {
+		return doers, nil
+	}
+	documents, err := item.Documents()
+	if err != nil {
+		return nil, err
+	}
+	// A document that cannot be parsed names no task, and the item says so itself.
+	outline, _ := intake.Outline(documents[item.Dir()+"/"+record.FileTasks])
+	for _, loop := range loops {
+		brief := &record.Brief{Parts: []record.BriefPart{{Field: record.FieldTasks, Value: loop.Tasks}}}
+		for _, task := range intake.TaskWork(outline, brief).Tasks {
+			doers[task] = cmp.Or(doers[task], loop.ID)
+		}
+	}
+	return doers, nil
 }
 
 // inWaves orders parts as the scheduler would, and keeps only the needs that are worth a line.
@@ -106,7 +150,7 @@ func inWaves(parts map[record.LoopID]*Part) [][]*Part {
 	var loops, unordered []schedule.Loop
 	for id, part := range parts {
 		part.Needs = slices.DeleteFunc(part.Needs, func(need record.LoopID) bool { return parts[need] == nil })
-		loops = append(loops, schedule.Loop{ID: id, Needs: part.Needs, Wave: part.wave})
+		loops = append(loops, schedule.Loop{ID: id, Needs: part.Needs, Wave: part.wave, OnlyNeeds: part.onlyNeeds})
 		unordered = append(unordered, schedule.Loop{ID: id})
 	}
 	g, cycle := schedule.New(loops)

@@ -1,7 +1,7 @@
 // Everything on the page is built from text nodes, so no field can become markup.
 const $ = id => document.getElementById(id);
 
-// make(null) builds HTML and make(namespace) SVG: build('a.row.good', {href}, child, ...).
+// make(null) builds HTML and make(namespace) SVG: build('a.row.good', {href, onclick}, child, ...).
 const make = namespace => (selector, ...parts) => {
   const [tag, ...classes] = selector.split('.');
   const node = namespace ? document.createElementNS(namespace, tag) : document.createElement(tag);
@@ -9,7 +9,7 @@ const make = namespace => (selector, ...parts) => {
   for (const part of parts.flat(Infinity)) {
     if (part instanceof Node || typeof part === 'string') node.append(part);
     else for (const [key, value] of Object.entries(part || {})) {
-      if (typeof value === 'function') node.addEventListener(key, value);
+      if (key === 'onclick') node.onclick = value;
       else node.setAttribute(key, value);
     }
   }
@@ -17,11 +17,44 @@ const make = namespace => (selector, ...parts) => {
 };
 const h = make(null), svg = make('http://www.w3.org/2000/svg');
 
-const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
-const short = id => id.replace(/^([^/]+)\/change$/, '$1');
-const linkTo = id => '#' + id;
-const dayFormat = new Intl.DateTimeFormat('en', {month: 'short', day: 'numeric', year: 'numeric', timeZone: 'UTC'});
-const day = time => dayFormat.format(new Date(time));
+// patch makes a box hold the given nodes, by editing the ones that it has. So what has the focus, is
+// selected, was opened or was scrolled stays so. A node is known by its tag, and its href or data-key.
+function patch(box, ...parts) {
+  const keyOf = node => `${node.nodeName} ${node.getAttribute?.('data-key') ?? node.getAttribute?.('href') ?? node.classList?.[0]}`;
+  const old = Map.groupBy(box.childNodes, keyOf);
+  const wanted = [...h('div', parts).childNodes].map(fresh => {
+    const known = old.get(keyOf(fresh))?.shift();
+    return known ? patchNode(known, fresh) : fresh;
+  });
+  for (const gone of [...old.values()].flat()) gone.remove();
+  wanted.forEach((node, i) => box.childNodes[i] === node || box.insertBefore(node, box.childNodes[i] ?? null));
+}
+
+function patchNode(node, fresh) {
+  if (node instanceof Text) {
+    if (node.data !== fresh.data) node.data = fresh.data;
+    return node;
+  }
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === 'open' || value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  node.onclick = fresh.onclick;
+  patch(node, ...fresh.childNodes);
+  return node;
+}
+
+// keepingFocus redraws. A link that had the focus and has moved, even to another list, gets it back.
+function keepingFocus(redraw) {
+  const focused = document.activeElement, href = focused.getAttribute('href');
+  redraw();
+  if (document.activeElement === focused) return;
+  const links = [...($('detail').open ? $('detail') : document).querySelectorAll('a[href]')];
+  const twin = links.find(link => link.getAttribute('href') === href && link.checkVisibility());
+  (focused.isConnected ? focused : twin)?.focus({preventScroll: true});
+}
 
 // paged fills a box with the first of many things, and a button for more.
 const pageSizes = new Map();
@@ -33,32 +66,30 @@ function paged(box, things, size, draw, otherwise) {
     const first = box.children[shown];
     (first.querySelector('a') ?? first).focus();
   };
-  box.replaceChildren(...things.slice(0, shown).map(draw));
-  if (things.length > shown) box.append(h('button.more', {click: more}, `Show more of the other ${(things.length - shown).toLocaleString('en')}`));
-  if (!things.length) box.append(h('p.empty', otherwise));
+  patch(box, things.slice(0, shown).map(draw),
+    things.length > shown && h('button.more', {onclick: more}, `Show more (${number(things.length - shown)} left)`),
+    !things.length && h('p.empty', otherwise));
 }
 
-// dress gives a rendered summary the tables and boxes that plain CommonMark lacks.
-function dress(prose) {
-  for (const p of prose.querySelectorAll('p')) {
-    if (!/^\|.*\n\|[-|: ]+(\n|$)/.test(p.textContent)) continue;
-    const rows = [[]];
-    for (const node of [...p.childNodes]) {
-      for (const piece of node instanceof Text ? node.data.split(/([|\n])/) : [node]) {
-        if (piece === '\n') rows.push([]);
-        else if (piece === '|') rows.at(-1).push([]);
-        else if (piece) (rows.at(-1).at(-1) ?? (rows.at(-1)[0] = [])).push(piece);
-      }
-    }
-    rows.splice(1, 1);
-    p.replaceWith(h('table', rows.map((cells, i) => h('tr', cells.filter(cell => cell.length).map(cell => h(i ? 'td' : 'th', cell))))));
+// labelCells gives each cell the name of its column, which a phone shows in place of the head of the table.
+function labelCells(root) {
+  for (const table of root.querySelectorAll('table')) {
+    const [head, ...rows] = table.rows;
+    for (const row of rows) [...row.cells].forEach((cell, i) => { cell.dataset.label = head.cells[i]?.textContent.trim() ?? ''; });
+    for (const th of head.cells) if (!th.textContent.trim()) th.replaceWith(h('td'));
+    table.classList.add('stacks');
   }
-  for (const li of prose.querySelectorAll('li')) {
-    const text = (li.querySelector(':scope > p') ?? li).firstChild, box = text instanceof Text && /^\[([ x])\] /.exec(text.data);
-    if (!box) continue;
-    text.data = text.data.slice(4);
-    text.before(Object.assign(h('input', {type: 'checkbox', 'aria-label': 'Cleared'}), {checked: box[1] === 'x', disabled: true}));
-    li.classList.add('task');
-  }
-  return prose;
+  return root;
+}
+
+function command(text) {
+  const copy = ({target}) => navigator.clipboard.writeText(text).then(
+    () => { target.textContent = 'Copied'; }, () => getSelection().selectAllChildren(target.previousSibling));
+  return h('div.command', h('code', text), h('button', {onclick: copy}, 'Copy'));
+}
+
+// unpack reads what Go's pack wrote.
+function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), c => c.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).json();
 }

@@ -1,5 +1,5 @@
 const measures = [
-  {name: 'accepted first time', top: 1, of: m => m.first_pass_rate, show: n => Math.round(100 * n) + '%'},
+  {name: 'accepted first time', top: 1, of: m => m.first_pass_rate, show: n => percent(n)},
   {name: 'rounds per loop', of: m => m.mean_rounds, show: n => n.toFixed(1)},
   {name: 'per loop with a known cost', of: m => m.priced ? m.cost_usd / m.priced : null, show: n => '$' + n.toFixed(2)},
 ];
@@ -31,9 +31,9 @@ function chart(measure, {totals, trend, interval}) {
 function trends(act) {
   if (!act.totals.loops) return [h('p.card.empty', 'Trends begin when a loop has ended.')];
   const cell = (measure, p) => h('td', measure.of(p) === null ? 'unknown' : measure.show(measure.of(p)));
-  return [h('div.charts', measures.map(m => chart(m, act))), h('details', h('summary.dim', 'As a table'), h('table',
+  return [h('div.charts', measures.map(m => chart(m, act))), labelCells(h('details', h('summary.dim', 'As a table'), h('table',
     h('tr', [`${act.interval} from`, 'loops', ...measures.map(m => m.name)].map(name => h('th', name))),
-    act.trend.map(p => h('tr', h('td', day(p.start)), h('td', String(p.loops)), measures.map(m => cell(m, p))))))];
+    act.trend.map(p => h('tr', h('td', day(p.start)), h('td', String(p.loops)), measures.map(m => cell(m, p)))))))];
 }
 
 // waves draws a work item's loops in columns, each after those that it needs.
@@ -54,7 +54,7 @@ function waves(item) {
       svg('text.state', {x: x + 11, y: y + 34}, label + (part.pr ? ` · #${part.pr}` : '')));
   };
   const parts = item.waves.flat(), tallest = Math.max(...item.waves.map(wave => wave.length));
-  return h('div.waves', svg('svg', {width: item.waves.length * (width + across) - across + 2, height: head + tallest * (height + down) - down + 1},
+  return h('div.waves', {'data-key': item.id, tabindex: 0, role: 'group', 'aria-label': `The waves of ${item.id}`}, svg('svg', {width: item.waves.length * (width + across) - across + 2, height: head + tallest * (height + down) - down + 1},
     item.waves.map((wave, i) => svg('text.wave', {x: at.get(wave[0].id).x, y: 13}, `Wave ${i + 1}`)),
     parts.map(part => (part.needs ?? []).map(need => edge(at.get(need), at.get(part.id)))),
     parts.map(box)));
