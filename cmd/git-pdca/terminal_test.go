@@ -65,11 +65,7 @@ func scriptTerminal(ts *testscript.TestScript, _ bool, args []string) {
 				ts.Check(ts.Exec("sh", "-c", script))
 				continue
 			}
-			keys, ok := strings.CutPrefix(answer, "<")
-			if keys = strings.TrimSuffix(keys, ">"); !ok {
-				keys = strings.ReplaceAll(answer, "down", "\x1b[B") + "\r"
-			}
-			_, err = tty.WriteString(keys)
+			_, err = tty.WriteString(keysOf(answer))
 			answered = len(shown)
 			break
 		}
@@ -78,4 +74,11 @@ func scriptTerminal(ts *testscript.TestScript, _ bool, args []string) {
 	if err := cmd.Wait(); len(turns) > 0 || strconv.Itoa(cmd.ProcessState.ExitCode()) != args[0] {
 		ts.Fatalf("want exit code %s, got %v, with these prompts unseen: %q\n%s", args[0], err, turns, screen)
 	}
+}
+
+func keysOf(answer string) string {
+	if keys, ok := strings.CutPrefix(answer, "<"); ok {
+		return strings.ReplaceAll(strings.TrimSuffix(keys, ">"), "^C", "\x03")
+	}
+	return strings.ReplaceAll(answer, "down", "\x1b[B") + "\r"
 }

@@ -41,7 +41,11 @@ func wantsPlain() bool { return os.Getenv("TERM") == "dumb" || os.Getenv("ACCESS
 // ask shows fields as one form, and waits for the answers.
 func (p prompter) ask(fields ...huh.Field) error {
 	p.live.stop()
-	form := huh.NewForm(huh.NewGroup(fields...)).WithTheme(huh.ThemeFunc(huh.ThemeBase16))
+	theme := huh.ThemeBase16
+	if wantsPlain() {
+		theme = huh.ThemeBase
+	}
+	form := huh.NewForm(huh.NewGroup(fields...)).WithTheme(huh.ThemeFunc(theme))
 	err := form.WithAccessible(wantsPlain()).WithInput(p.stdin).WithOutput(p.stderr).Run()
 	if errors.Is(err, huh.ErrUserAborted) {
 		return fault.Heldf("cancelled")

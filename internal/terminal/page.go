@@ -130,7 +130,11 @@ func (p *page) nextText() spot {
 
 // line adds a line of prose. Its first row begins with lead, and the others with as many spaces.
 func (p *page) line(at spot, lead part, parts ...part) {
-	for _, line := range wrap(parts, min(p.width, proseWidth)-widthOf(lead), atSpaces) {
+	width := p.width
+	if width != unbounded {
+		width = min(width, proseWidth)
+	}
+	for _, line := range wrap(parts, width-widthOf(lead), atSpaces) {
 		p.rows = append(p.rows, row{spot: at, parts: append([]part{lead}, line...)})
 		lead = spaces(widthOf(lead))
 	}

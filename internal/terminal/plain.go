@@ -13,7 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/sheet"
 )
 
-// unbounded is the width of a page whose code the terminal wraps by itself.
+// unbounded is the width of a page whose lines the terminal wraps by itself.
 const unbounded = math.MaxInt32
 
 const plainHelp = `Type one of these:
@@ -21,12 +21,13 @@ const plainHelp = `Type one of these:
   back [REASON]           send it back for another attempt
   replan [REASON]         send it back for a new brief
   discontinue REASON      end the loop for good
-  comment PATH:LINE TEXT  comment on a line; -LINE is a removed one, and no TEXT removes your comment
-  clear ID REASON         clear a finding or waive a gate; no REASON takes that back
+  comment PATH:LINE TEXT  comment on a line; -LINE is a removed one
+  clear ID REASON         clear a finding or waive a gate
   sign                    sign your clearances, and decide later
-  show PATH               read a whole file with its changes, even a folded one
+  show PATH               read a whole file, even a folded one
   all                     read the whole change
-  skip, quit              decide later; what you typed is kept`
+  skip, quit              decide later; what you typed is kept
+With no TEXT or REASON, comment and clear take yours back.`
 
 // Plain prints a review from top to bottom, and reads commands line by line. It never moves the
 // cursor and uses no colour, which suits a screen reader and a terminal that can do no more.
