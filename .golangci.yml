@@ -81,6 +81,18 @@ linters:
           deny:
             - {pkg: github.com/git-pdca/gh-pdca/internal, desc: the data layer calls nothing above it}
             - {pkg: os$, desc: the data layer does no I/O}
+        loopback:
+          list-mode: lax
+          files: ["**/internal/loopback/**", "!$test"]
+          allow:
+            - github.com/git-pdca/gh-pdca/internal/fault
+          deny:
+            - {pkg: github.com/git-pdca/gh-pdca/internal, desc: the listener knows nothing of what it serves}
+        handover:
+          files: ["**/internal/handover/**", "!$test"]
+          deny:
+            - {pkg: github.com/git-pdca/gh-pdca/internal/sign, desc: the page's server holds no key}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/drive, desc: the page's server commits nothing}
         terminal:
           list-mode: lax
           files: ["**/internal/terminal/**", "!$test"]
@@ -206,6 +218,8 @@ linters:
             - {pkg: github.com/git-pdca/gh-pdca/internal/server, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/report, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/terminal, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/handover, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/loopback, desc: calls go down only}
   exclusions:
     presets: [std-error-handling]
 

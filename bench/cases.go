@@ -36,6 +36,7 @@ var cases = map[string]func(*bench){
 	"report":          reportPage,
 	"runner":          runners,
 	"untested-hunks":  untestedHunks,
+	"web":             webSignoff,
 	"workspace":       workspaceInProjects,
 	"workspace-large": workspaceInLargeTree,
 }

@@ -95,7 +95,10 @@ async function react(first) {
   $('heading').textContent = `Sign-off of ${state.loop.replace(/\/change$/, '')}${state.place ? ` · ${state.place}` : ''}`;
   $('news').textContent = '';
   if (phase === 'confirming') {
-    notice({title: 'Confirm in your terminal', text: 'It shows this answer, and signs it only if you say yes there.', hint: 'Say no there to go on reviewing.'});
+    notice({
+      title: 'Confirm in your terminal', hint: 'Say no there to go on reviewing.',
+      text: `It shows your answer for the content ${state.content.slice(0, 12)}, and signs it only if you say yes.`,
+    });
   } else if (phase === 'finished') {
     settle('resolve', message);
     notice({...told, hint: 'You can close this tab.'});
