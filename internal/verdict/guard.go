@@ -62,12 +62,23 @@ func (s *Snapshot) eachJudge(visit func(what string, touched record.Change)) {
 	})
 	raise("a workflow", s.Change,
 		func(file record.FileChange) bool { return under(file.Path, ".github/workflows", ".github/actions") })
+	// Gates often share a command, so one whose touched scripts have all been named raises nothing more.
+	told := map[string]bool{}
 	for _, g := range s.Config.Gates.Checks {
 		named := g.NamedFiles()
-		raise("a script of gate "+string(g.ID), s.Change, func(file record.FileChange) bool {
+		isScript := func(file record.FileChange) bool {
 			return g.Scripts.Match(file.Path) ||
 				slices.Contains(named, file.Path) && !slices.Contains(s.SameScripts, file.Path)
-		})
+		}
+		before := len(told)
+		for _, file := range s.Change {
+			if isScript(file) {
+				told[file.Path] = true
+			}
+		}
+		if len(told) > before {
+			raise("a script of gate "+string(g.ID), s.Change, isScript)
+		}
 	}
 }
 
