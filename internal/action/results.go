@@ -80,7 +80,7 @@ func (r *results) rows(v *load.View) (rows []gates.Row, missing []record.GateID)
 // the branch has recorded since the run makes a pass flaky, as a new run would find.
 func asConfigured(row record.GateResult, g verdict.Gate, recorded *record.GateResult) record.GateResult {
 	row.Cmd, row.Tier, row.Gating = g.Cmd, g.Tier, g.IsGating()
-	if recorded != nil && !g.AtPublish {
+	if recorded != nil && !g.AtPublish && !recorded.FailedWithLess(row.Lacked) {
 		row.Flaky = cmp.Or(row.Flaky, recorded.Flaky)
 		row.NoteFailedTests(recorded.FailedTests)
 		if recorded.Result == record.Fail && !row.Result.Red() {

@@ -49,7 +49,8 @@ func (s *session) contentKey(job Job) record.Digest {
 	if job.Gate.AtPublish {
 		f = record.AddList(f.Add(fmt.Sprint(s.Publishing)), s.Env)
 	}
-	return f.Digest()
+	// A run without a file that the policy declares is no run on the same content.
+	return f.Add(s.lacked...).Digest()
 }
 
 // readPassKeys names, for each job, all that its pass may depend on: the content, the workspace and this machine.

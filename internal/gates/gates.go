@@ -105,10 +105,12 @@ func Run(ctx context.Context, req Request) (_ []Row, err error) {
 		change:  req.Change.Digest(),
 		rows:    map[record.GateID]Row{},
 		ranHere: map[record.GateID]bool{},
+		lacked:  lackedCopies(req.Declared, req.CopiedFrom),
 	}
+	s.forgetFailuresForLack()
 	s.readPassKeys()
 	defer func() { err = errors.Join(err, s.tidy()) }()
-	for len(s.rows) < len(req.Jobs) {
+	for len(s.rows) < len(s.Jobs) {
 		if err := s.step(ctx); err != nil {
 			return nil, err
 		}

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/proc"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -133,10 +131,7 @@ func namedPrograms(script string) []string {
 func declaredDigest(declared config.Worktree, dir string) record.Digest {
 	fields := record.NewFields("declared").Add(declared.Setup)
 	for _, pattern := range declared.Copy {
-		pattern = strings.TrimSuffix(pattern, "/")
-		// It fails only for a bad pattern, which the config has refused.
-		files, _ := doublestar.Glob(os.DirFS(dir), "{"+pattern+","+pattern+"/**}", doublestar.WithNoFollow())
-		for _, file := range files {
+		for _, file := range copiedBy(pattern, dir) {
 			fields = fields.Add(file, stamp(filepath.Join(dir, file)))
 		}
 	}

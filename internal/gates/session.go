@@ -18,6 +18,8 @@ import (
 // session is the state of one Run.
 type session struct {
 	Request
+	// lacked lists the entries of `[worktree] copy` that have nothing to copy.
+	lacked []string
 	store  store
 	change record.Digest
 	// passKeys are read before any gate runs, since the machine may change meanwhile.
@@ -231,6 +233,7 @@ func (r *Row) failForEdits(cause string, files []string) {
 
 // finish makes a row final: it is cached, its log is kept and it is announced.
 func (s *session) finish(job Job, row Row) error {
+	row.Lacked = s.lacked
 	if !row.Result.Red() {
 		row.Tail = ""
 	}

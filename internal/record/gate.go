@@ -48,6 +48,8 @@ type GateResult struct {
 	Flaky string `json:"flaky,omitempty"`
 	// FailedTests have failed on this content, in this run or an earlier one. In a row that is not red, they are flaky.
 	FailedTests []string `json:"failed_tests,omitempty"`
+	// Lacked lists the entries of `[worktree] copy` for which the run had no file.
+	Lacked []string `json:"lacked,omitempty"`
 	// Findings are what the run found beside its result.
 	Findings []GateFinding `json:"findings,omitempty"`
 	// Uncovered are changed lines that no test ran, for the margin of a diff. They decide nothing.

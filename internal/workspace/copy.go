@@ -71,3 +71,22 @@ func (w *Worktree) copyDeclared() error {
 	}
 	return nil
 }
+
+// removeCopies takes away what copyDeclared brought.
+func (w *Worktree) removeCopies() error {
+	copied := w.copied
+	w.copied = nil // After a release, the files there are another owner's.
+	if len(copied) == 0 || !isDir(w.Top) {
+		return nil
+	}
+	root, err := os.OpenRoot(w.Top)
+	if err != nil {
+		return fmt.Errorf("remove the files of [worktree] copy: %w", err)
+	}
+	defer root.Close()
+	for _, file := range copied {
+		// A gate may have put anything in its way. The next use sweeps that, and it must not cost this one's result.
+		_ = root.Remove(filepath.FromSlash(file))
+	}
+	return nil
+}

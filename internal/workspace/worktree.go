@@ -58,10 +58,13 @@ func Take(ctx context.Context, r *gitstate.Repo, req Request) (*Worktree, error)
 	}
 	w := &Worktree{Request: req, Top: s.dir, slot: s, repo: r}
 	if err := w.prepare(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("prepare the workspace %s: %w", w.Top, err), s.Release())
+		return nil, errors.Join(fmt.Errorf("prepare the workspace %s: %w", w.Top, err), w.Release())
 	}
 	return w, nil
 }
+
+// Release removes the copied files, which may be secrets, and returns the worktree to its pool.
+func (w *Worktree) Release() error { return errors.Join(w.removeCopies(), w.slot.Release()) }
 
 // Path returns where a file of the tree lies in the worktree.
 func (w *Worktree) Path(file string) string { return filepath.Join(w.Top, filepath.FromSlash(file)) }

@@ -53,16 +53,22 @@ func advise(ctx context.Context, l *load.Loop, rows []gates.Row) error {
 	return nil
 }
 
-// adviseOfAbsentCopies tells each row that failed which files `[worktree] copy` names and
-// the checkout lacks, as a new clone does. A pattern may well match nothing, so it is left out.
-func adviseOfAbsentCopies(l *load.Loop, rows []gates.Row) {
+// AbsentCopies lists the files that `[worktree] copy` names and the checkout
+// lacks, as a new clone does. A pattern may well match nothing, so it is left out.
+func AbsentCopies(p *load.Project) []string {
 	var absent []string
-	for _, file := range l.Project.Config.Worktree.Copy {
-		_, err := os.Stat(l.Repo.Path(file))
+	for _, file := range p.Config.Worktree.Copy {
+		_, err := os.Stat(p.Repo.Path(file))
 		if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(file, `*?[{\!`) {
 			absent = append(absent, file)
 		}
 	}
+	return absent
+}
+
+// adviseOfAbsentCopies tells each row that failed of the AbsentCopies.
+func adviseOfAbsentCopies(l *load.Loop, rows []gates.Row) {
+	absent := AbsentCopies(l.Project)
 	for i, row := range rows {
 		if row.Result == record.Fail && len(absent) > 0 {
 			rows[i].Advice = fmt.Sprintf("This checkout lacks %s, which [worktree] copy names.\n", phrase.List(absent))

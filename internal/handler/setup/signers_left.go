@@ -12,15 +12,19 @@ func (s *Setup) UnmetBy(signers sign.Signers) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(signers))
-	for i, signer := range signers {
-		names[i] = signer.Name
-	}
 	// A flawed policy must not stand in the way of removing a key. Other commands report it.
 	var unmet []string
 	policy, flaw := config.Parse(data)
 	if flaw == nil {
-		unmet = policy.Approval.Unmet(names)
+		unmet = policy.Approval.Unmet(namesOf(signers))
 	}
 	return unmet, nil
+}
+
+func namesOf(signers sign.Signers) []string {
+	names := make([]string, len(signers))
+	for i, signer := range signers {
+		names[i] = signer.Name
+	}
+	return names
 }
