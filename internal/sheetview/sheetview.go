@@ -13,6 +13,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
 )
 
@@ -47,6 +48,8 @@ type Data struct {
 	*sheet.Sheet
 	// Asked stands in for the sheet's own, which is Markdown.
 	Asked []Section `json:"asked"`
+	// Gates stands in for the sheet's own, whose output may have a terminal's colours.
+	Gates []sheet.Gate `json:"gates,omitempty"`
 }
 
 // Section is a field of the brief, or a document, rendered.
@@ -60,6 +63,10 @@ func DataOf(s *sheet.Sheet) *Data {
 	data := &Data{Sheet: s, Asked: make([]Section, len(s.Asked))}
 	for i, section := range s.Asked {
 		data.Asked[i] = Section{Title: section.Title, HTML: Markdown(section.Text)}
+	}
+	for _, gate := range s.Gates {
+		gate.Output = render.Terminal(gate.Output)
+		data.Gates = append(data.Gates, gate)
 	}
 	return data
 }

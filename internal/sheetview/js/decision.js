@@ -1,7 +1,7 @@
 // Decision is the end of the sheet. It signs nothing: it hands the answer to the host, or spells it as a command.
 class Decision {
   static options = [
-    ['accept', 'good', 'Accept', 'Exactly this content may land.'],
+    ['accept', 'good', 'Accept', 'This exact content may land.'],
     ['iterate-do', 'warn', 'Send back', 'Another attempt, with your comments.'],
     ['iterate-plan', 'warn', 'Plan again', 'The brief itself has to change.'],
     ['discontinue', 'bad', 'Discontinue', 'End this work for good.'],
@@ -14,7 +14,7 @@ class Decision {
       h('input', {type: 'radio', name: 'decision', value: token, 'data-key': token, change: () => draft.set({decision: token})},
         draft.decision === token && {checked: ''}),
       h('b', name), h('span.aside', meaning));
-    const reason = editor('reason', 'Your reason. Every decision but an accept needs one.', draft.reason,
+    const reason = editor('reason', 'Your reason. An accept needs none.', draft.reason,
       text => draft.set({reason: text}), () => this.finish(), () => goToPart(view, 'part decision'));
     const questions = data.findings.filter(finding => finding.open && !clearable(finding));
     this.fields = h('fieldset', {'aria-label': 'Your decision'},
@@ -32,8 +32,13 @@ class Decision {
   // lack says what the answer still needs. The terminal has the last word on an accept.
   lack() {
     const {data, draft} = this.view;
+    // These are the bounds of a decision's record.
+    const long = [...draft.comments.values()].find(comment => new Blob([comment.text]).size > 4096);
+    if (long) return `Shorten the comment on ${long.path}. One holds 4 KiB at most.`;
+    if (draft.comments.size > 100) return 'Delete some comments. A decision holds 100 at most.';
     if (!draft.decision) return draft.clears.size || this.view.host.submit ? '' : 'Choose a decision to get its command.';
-    if (draft.decision !== 'accept') return draft.reason.trim() ? '' : 'Give your reason first.';
+    if (draft.decision === 'discontinue') return draft.reason.trim() ? '' : 'Give your reason first.';
+    if (draft.decision !== 'accept') return draft.reason.trim() || draft.comments.size ? '' : 'Give a reason or a comment first.';
     if (!data.obstacle) return '';
     if (this.unsettled().length) return 'To accept, first clear each open finding and waive each red gate.';
     return draft.clears.size ? '' : 'It cannot be accepted as it stands: ' + data.obstacle;
@@ -75,11 +80,11 @@ class Decision {
 
   drawCommand() {
     const {host, data, draft} = this.view, lack = this.lack();
-    this.command = lack ? null : h('pre.shell', commandsFor(host.program, data.loop, draft.answer()));
+    this.command = lack ? null : h('pre.shell', commandsFor(host.program, data, draft.answer()));
     return [
       this.command,
-      h('p.aside', lack && h('b.lack', lack, ' '),
-        'This page signs nothing. Run the command in your terminal, which refuses it if the content has changed.'),
+      h('p.aside', lack && h('b.lack', lack, ' '), 'This page signs nothing. Run the command ',
+        draft.comments.size ? 'at the top of your checkout' : 'in your checkout', '. It is refused if the content has changed.'),
       button('strong', 'finish', () => this.finish(), {'aria-disabled': Boolean(lack)}, 'Copy the command'),
     ];
   }

@@ -41,7 +41,7 @@ const hiddenInProse = /((?![\n\t\u200c\u200d]|\r\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}])/u
 const hiddenInName = /([\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}])/u;
 
 const standIn = char => `<U+${char.codePointAt(0).toString(16).toUpperCase().padStart(4, '0')}>`;
-const escaped = text => h('span.escape', {title: 'A character that is invisible, or that would reorder the text'}, text);
+const escaped = text => h('span.escape', {title: 'A stand-in for what cannot be shown as it is'}, text);
 
 // visible returns text as parts, with a stand-in for each character that cannot be seen or that reorders others.
 function visible(text, hidden = hiddenInProse) {

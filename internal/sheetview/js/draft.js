@@ -6,8 +6,10 @@ const linesOf = file => (file.hunks ?? []).flatMap(hunk => hunk.lines);
 function placeOf(file, line) {
   if (!line) return {path: file.path};
   const place = {path: file.path, line: line.new ?? line.old, code: textOf(line)};
-  return line.new ? place : {...place, side: 'before'};
+  return line.new ? place : {...place, path: file.old_path ?? file.path, side: 'before'};
 }
+
+const isIn = (file, place) => place.path === (place.side === 'before' && file.old_path || file.path);
 
 // Draft is the person's answer so far. Each keystroke goes into it, so that nothing typed is lost.
 class Draft {
@@ -31,8 +33,8 @@ class Draft {
     return this.comments.get(placeKey(place))?.text ?? '';
   }
 
-  commentsOn(path) {
-    return [...this.comments.values()].filter(comment => comment.path === path);
+  commentsOn(file) {
+    return [...this.comments.values()].filter(comment => isIn(file, comment));
   }
 
   setComment(place, text) {
@@ -66,11 +68,15 @@ class Draft {
 // follow moves a comment to the nearest line that has its code. If none has, it is about the whole file.
 function follow(comment, files) {
   if (!comment.line) return comment;
-  const file = files.find(file => file.path === comment.path);
+  const file = files.find(file => isIn(file, comment));
   const distance = place => Math.abs(place.line - comment.line);
   const [nearest] = (file ? linesOf(file) : []).map(line => placeOf(file, line))
     .filter(place => place.code === (comment.code ?? '') && place.side === comment.side)
     .sort((a, b) => distance(a) - distance(b));
-  if (nearest) return {...nearest, text: comment.text};
-  return {path: comment.path, text: `On what was line ${comment.line} (${(comment.code ?? '').trim()}): ${comment.text}`};
+  return nearest ? {...nearest, text: comment.text} : onWholeFile(comment, file);
+}
+
+// onWholeFile turns a comment on a line that is gone into one on its file, which quotes the line.
+function onWholeFile({path, line, code = '', text}, file) {
+  return {path: file?.path ?? path, text: `On what was line ${line} (${code.trim().slice(0, 120)}): ${text}`};
 }

@@ -3,13 +3,11 @@ class Excerpt {
   constructor(file) {
     this.lines = linesOf(file);
     this.headings = new Map((file.hunks ?? []).map(hunk => [hunk.lines[0], hunk.heading]));
-    // A hunk has three lines of context after it, unless the file ends first.
-    const tail = this.lines.slice(-3);
-    this.ended = tail.length < 3 || tail.some(line => line.op || line.unterminated);
+    this.length = this.lines.length && (file.new_lines ?? 0);
   }
 
   // parts returns, in order, each unbroken run as {run} and each gap as {first, last, shift, index, heading}.
-  // A gap's lines count in the new file, and shift gives their old numbers. The gap at the end has no last line.
+  // A gap's lines count in the new file, and shift gives their old numbers.
   parts() {
     const parts = [];
     let nextOld = 1, nextNew = 1;
@@ -27,7 +25,7 @@ class Excerpt {
       if (line.old) nextOld = line.old + 1;
       if (line.new) nextNew = line.new + 1;
     }
-    if (!this.ended) gap(this.lines.length, Infinity);
+    if (nextNew <= this.length) gap(this.lines.length, this.length - nextNew + 1);
     return parts;
   }
 
@@ -43,7 +41,6 @@ class Excerpt {
     const lines = given.slice(0, last - first + 1).map((line, i) =>
       ({...typeof line === 'string' ? {spans: [{text: line}]} : line, old: first + i + gap.shift, new: first + i}));
     this.lines = this.lines.slice(0, gap.index).concat(lines, this.lines.slice(gap.index));
-    if (gap.last === Infinity && lines.length <= last - first) this.ended = true;
   }
 }
 

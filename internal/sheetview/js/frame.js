@@ -30,9 +30,11 @@ class FileList {
     this.view = view;
     this.entries = new Map(view.panes.map(pane => [pane, this.entry(pane)]));
     const list = h('ol', {keydown: event => this.arrow(event)}, [...this.entries.values()].map(entry => h('li', entry)));
-    const title = [view.since ? 'Changed since' : 'Files', ' ', h('span.aside', `${view.panes.length}, in reading order`)];
+    const title = [count(view.panes.length, 'file'), ' ', h('span.aside', view.since ? 'changed since' : 'in reading order')];
     const details = disclosure(view, view.narrow ? 'short list' : 'list', !view.narrow, title, list);
-    this.node = h('nav.file-list', {'aria-label': 'Files of the change'}, details);
+    const hints = [['n', 'next change'], ['c', 'comment'], ['r', 'read, and next file'], ['?', 'all keys']];
+    this.node = h('nav.file-list', {'aria-label': 'Files of the change'}, details,
+      h('p.aside.hints', hints.map(([key, meaning]) => h('span', h('kbd', key), meaning))));
     this.point(view.panes[0]);
   }
 
@@ -45,7 +47,7 @@ class FileList {
 
   refresh() {
     for (const [pane, entry] of this.entries) {
-      const comments = this.view.draft.commentsOn(pane.file.path).length, slot = entry.querySelector('.entry-comments');
+      const comments = this.view.draft.commentsOn(pane.file).length, slot = entry.querySelector('.entry-comments');
       const text = comments ? count(comments, 'comment') : '';
       entry.classList.toggle('is-read', pane.read);
       if (slot.textContent !== text) slot.textContent = text;

@@ -1,7 +1,7 @@
 // What comes before the code: where the loop stands, last time, what was asked, and the evidence.
 
 const isRed = gate => ['fail', 'no-verdict', 'blocked'].includes(gate.result);
-const waivable = gate => isRed(gate) && !gate.waived;
+const waivable = gate => isRed(gate) && !gate.advisory && !gate.waived;
 const clearable = finding => finding.open && finding.kind !== 'standing';
 
 const part = (name, title, aside, ...body) => h('div.part.part-' + name,
@@ -24,8 +24,7 @@ function drawOverview(view) {
     data.earlier && drawEarlier(view, data.earlier),
     data.asked.length > 0 && drawAsked(view),
     drawProof(data),
-    data.gates.length > 0 && part('gates', 'Gates', `${data.gates.filter(gate => gate.result === 'pass').length} of ` +
-      `${data.gates.length} passed`, h('ul.panel.rows', data.gates.map(gate => drawGate(view, gate)))),
+    data.gates.length > 0 && drawGates(view),
     data.findings.length > 0 && drawFindings(view),
   ];
 }
@@ -60,7 +59,7 @@ function earlierCard(comment, heading, withCode) {
 function drawAsked(view) {
   const {asked, files} = view.data;
   const fields = asked.map(section =>
-    h(section.html.length > 1500 ? 'div.field.long' : 'div.field', h('h4', section.title), showProse(section.html)));
+    h('div.field', h('h4', section.title), showProse(section.html)));
   const shown = files.length && asked.length > 4 ? 3 : asked.length;
   const rest = asked.slice(shown).map(section => section.title).join(', ');
   return part('asked', 'What was asked', null, h('div.panel', fields.slice(0, shown),
@@ -76,6 +75,16 @@ function drawProof({proven = [], unproven = []}) {
     list('unproven', 'Not proven', 'warn', '?', unproven, 'Nothing is listed.'));
 }
 
+// drawGates puts the gates that passed last, and folds them if they are many.
+function drawGates(view) {
+  const {gates} = view.data, passed = gates.filter(gate => gate.result === 'pass'), fold = passed.length > 3;
+  const shown = [...gates.filter(gate => gate.result !== 'pass'), ...fold ? [] : passed];
+  const rows = some => h('ul.rows', some.map(gate => drawGate(view, gate)));
+  const names = h('span.aside', passed.map(gate => gate.id).join(', '));
+  return part('gates', 'Gates', `${passed.length} of ${gates.length} passed`, h('div.panel',
+    shown.length > 0 && rows(shown), fold && disclosure(view, 'passed', false, ['Passed ', names], rows(passed))));
+}
+
 function drawGate(view, gate) {
   const results = {
     'pass': ['good', '✓', 'passed'], 'fail': ['bad', '✕', 'failed'], 'no-verdict': ['bad', '!', 'gave no verdict'],
@@ -84,9 +93,9 @@ function drawGate(view, gate) {
   const [tone, sign, words] = results[gate.result] ?? ['quiet', '–', gate.result];
   const output = gate.output && h('pre.output', {tabindex: 0, role: 'group', 'aria-label': 'Output of ' + spelled(gate.id)}, gate.output);
   return h('li.gate',
-    h('div.gate-head', glyph(tone, sign), h('b', gate.id), h('code', gate.command), pill(tone, words, gate.waived && ', waived')),
+    h('div.gate-head', glyph(tone, sign), h('b', gate.id), h('code', gate.command), pill(tone, words, gate.waived && ', waived', gate.advisory && isRed(gate) && ', advisory')),
     gate.evidence && gate.result !== 'pass' && h('p.aside', sentence(gate.evidence)),
-    output && disclosure(view, 'output ' + gate.id, !gate.waived, 'Output', output),
+    output && disclosure(view, 'output ' + gate.id, waivable(gate), 'Output', output),
     gate.waived && settled('Waived', gate.waived),
     waivable(gate) && !view.sent && clearanceBox(view, gate.id, 'Waive', 'list'));
 }

@@ -69,13 +69,13 @@ class Pane {
     const widest = this.excerpt.lines.reduce((most, line) => Math.max(most, line.old ?? 0, line.new ?? 0), 99);
     this.body.style.setProperty('--digits', String(widest).length);
     this.body.classList.add('drawn');
-    fill(this.body, h('div.pane-notes', this.strayNotes()), rows.length ? rows : h('p.nothing', whyNoLines(this.file)));
+    fill(this.body, h('div.pane-notes', this.strayNotes()), rows.length ? rows : h('p.nothing', whyNoLines(this.view, this.file)));
   }
 
   // strayNotes returns what is said about the whole file, or about lines that are not shown.
   strayNotes() {
     const {view, file} = this;
-    const comments = view.draft.commentsOn(file.path).filter(comment => comment.line && !this.lineAt(comment));
+    const comments = view.draft.commentsOn(file).filter(comment => comment.line && !this.lineAt(comment));
     return [
       this.marks.filter(mark => !mark.first && mark.kind !== 'finding').map(mark =>
         h('p.aside', `${markWords[mark.kind].sign} ${capital(markWords[mark.kind].one)} file.`)),
@@ -176,13 +176,14 @@ function fileFacts(file) {
     !file.new && pill('bad', 'deleted'),
     file.old_path && h('span.aside', 'was ', pathName(file.old_path)),
     file.new && is !== was && pill('warn', is ? (file.old ? 'now ' : '') + is : 'no longer ' + was),
+    file.invisible && !file.why && pill('bad', 'invisible characters'),
     is && is === was && file.new_mode !== '100755' && pill('quiet', is),
   ];
 }
 
-function whyNoLines(file) {
+function whyNoLines({host, data}, file) {
   if (file.omitted === 'binary') return 'This is a binary file, so its content is not shown.';
-  if (file.omitted) return 'This change is too large to show here.';
+  if (file.omitted) return ['This is too large to show here. See ', h('code', `${host.program} diff --loop ${quote(data.loop)}`), '.'];
   return file.old && file.new ? 'Its content is the same.' : 'The file is empty.';
 }
 

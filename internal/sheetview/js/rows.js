@@ -38,9 +38,17 @@ function drawLine(pane, line, tokens, column) {
   if (line.op) cell.classList.add(line.op === '+' ? 'added' : 'removed');
   if (marks.length) cell.classList.add('marked', marks[0].kind);
   if (pane.canComment(line)) cell.classList.add('placeable');
+  hang(cell.lastChild, textOf(line));
   cell.line = line;
   pane.cells.set(line, cell);
   return cell;
+}
+
+// hang indents what wraps of a long line past its first word, by whole tab stops so that its tabs stay true.
+function hang(source, text) {
+  if (text.length < 30) return;
+  const indent = /^[ \t]*/.exec(text)[0].replaceAll('\t', '    ').length;
+  source.style.setProperty('--stops', Math.floor(indent / 4) + 1);
 }
 
 // markLabel says in words, at the first line of a mark, what the margin shows.
@@ -63,9 +71,9 @@ function notesAt(pane, line) {
 const underLine = (line, note) => h(line.new ? 'div.under' : 'div.under.of-old', note);
 
 function drawGap(pane, gap) {
-  const size = gap.last - gap.first + 1, atEnd = size === Infinity, key = `gap ${pane.file.path} `;
+  const size = gap.last - gap.first + 1, atEnd = gap.last === pane.excerpt.length, key = `gap ${pane.file.path} `;
   const heading = gap.heading && h('span.gap-heading', gap.heading);
-  if (!pane.canExpand) return !atEnd && h('div.gap', h('span.gap-size', count(size, 'unchanged line')), heading);
+  if (!pane.canExpand) return h('div.gap', h('span.gap-size', count(size, 'unchanged line')), heading);
   const offer = (name, first, last, label, ...text) =>
     button('plain', key + name, () => pane.expand([[first, last]]), {'aria-label': label}, text);
   const long = size > contextStep + 5;
@@ -74,6 +82,6 @@ function drawGap(pane, gap) {
       `Show the next ${contextStep} lines`, `↓ ${contextStep}`),
     long && !atEnd && offer('up ' + gap.first, gap.last - contextStep + 1, gap.last,
       `Show the ${contextStep} lines before the next change`, `↑ ${contextStep}`),
-    !atEnd && offer('all ' + gap.first, gap.first, gap.last, undefined, `Show ${count(size, 'unchanged line')}`),
+    offer('all ' + gap.first, gap.first, gap.last, undefined, `Show ${count(size, 'unchanged line')}`),
     heading);
 }

@@ -124,6 +124,8 @@ class View {
   drawInSight() {
     const first = paneInSight(this), from = this.panes.indexOf(first);
     const near = this.panes.slice(from, from + 40).filter(pane => pane.node.getBoundingClientRect().top < 2 * innerHeight);
+    const titleInSight = inSight(this, this.body.querySelector('h2'));
+    this.bar.classList.toggle('at-top', titleInSight || !this.root.checkVisibility());
     this.list.point(first);
     for (const pane of near) pane.ensure();
   }
@@ -154,10 +156,14 @@ class View {
 
   // reveal goes to a place, in the whole change if what is shown does not have it.
   reveal(place) {
-    const find = () => this.panes.find(pane => pane.file.path === place.path);
-    const shown = find() && (!place.line || find().lineAt(place) || find().canExpand && !place.side);
-    if (this.since && !shown && this.wholeFiles.has(place.path)) this.setSince(false);
-    if (find()) find().reveal(place);
+    const find = () => this.panes.find(pane => isIn(pane.file, place));
+    let pane = find();
+    const shown = pane && (!place.line || pane.lineAt(place) || pane.canExpand && !place.side);
+    if (this.since && !shown && this.data.files.some(file => isIn(file, place))) {
+      this.setSince(false);
+      pane = find();
+    }
+    if (pane) pane.reveal(place);
     else this.say(`The change does not touch ${place.path}.`);
   }
 
