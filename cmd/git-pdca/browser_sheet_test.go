@@ -66,7 +66,8 @@ func scriptSheet(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	known := fixture.Files
 	compare := func(before, after tree) (files []sheet.File) {
-		both := maps.Clone(before)
+		both := tree{}
+		maps.Copy(both, before)
 		maps.Copy(both, after)
 		var change record.Change
 		for _, path := range slices.Sorted(maps.Keys(both)) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,10 +15,12 @@ import (
 
 func clearCommand(a *app) *cobra.Command {
 	var (
-		all    bool
-		reason string
+		all     bool
+		reason  string
+		content string
 	)
-	cmd := &cobra.Command{
+	var cmd *cobra.Command
+	cmd = &cobra.Command{
 		Use:     "clear FINDING... --reason TEXT",
 		GroupID: groupLoop,
 		Short:   "Clear findings, or waive a red gate",
@@ -41,6 +44,12 @@ signed, and holds for exactly this change and this brief.
 				return err
 			}
 			return a.decide(ctx, l, person, "Cleared", func(v *load.View) (*record.Decision, error) {
+				// An empty seal, as from an unset variable, must not turn the guard off.
+				if cmd.Flags().Changed("content") {
+					if err := decide.RequireShown(v, record.Seal(strings.ToLower(content))); err != nil {
+						return nil, err
+					}
+				}
 				if all {
 					return decide.ClearAll(v, reason), nil
 				}
@@ -50,6 +59,7 @@ signed, and holds for exactly this change and this brief.
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "clear every open finding")
 	cmd.Flags().StringVar(&reason, "reason", "", "`text` that says why it is fine")
+	cmd.Flags().StringVar(&content, "content", "", "clear only if the loop is still what this `seal` names")
 	return a.keyFlag(a.loopFlags(cmd))
 }
 
