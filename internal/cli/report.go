@@ -28,7 +28,8 @@ func reportCommand(a *app) *cobra.Command {
 		GroupID: groupLearn,
 		Short:   "Write one HTML page: the queue, every loop, work items and trends",
 		Long: `Write one HTML page with the sign-off queue, each loop's place and summary, the
-waves of each work item, and Act's trends. The page needs no other file and
+code of the open loops, the waves of each work item, and Act's trends. Share it
+only with people who may read the repository. The page needs no other file and
 makes no request. By default it goes under the git directory, out of your commits.`,
 		Example: "  git pdca report\n  git pdca report -o site/index.html",
 		Args:    cobra.NoArgs,
