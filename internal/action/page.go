@@ -117,6 +117,6 @@ func (v *answer) next() (text string, paste []string) {
 	if view.Status() == verdict.Held || view.Step().Command == "" {
 		return text, nil
 	}
-	const inClone = " In a clone, run `git pdca start --pr %d`, then `git pdca next` and `git pdca publish`."
-	return text + fmt.Sprintf(inClone, v.pull.Number), nil
+	const inClone = " In a clone, run `git pdca start --pr %d`, then `git pdca next %s` and `git pdca publish %[2]s`."
+	return text + fmt.Sprintf(inClone, v.pull.Number, view.Loop.ID.Short()), nil
 }

@@ -328,7 +328,8 @@ func Decide(ctx context.Context, p *load.Project, slug, id, option string, share
 		return nil, fault.Usagef("%s has no gated record %q%s", f.path, id, suggest.Hint(id, ids))
 	}
 	option = strings.TrimSpace(option)
-	if option == "" || len(q.Options) > 0 && !slices.Contains(q.Options, option) {
+	unsaid := option == "" || len(q.Options) == 0 && record.IsPlaceholder(option)
+	if unsaid || len(q.Options) > 0 && !slices.Contains(q.Options, option) {
 		return nil, fault.Usagef("%q is not an answer to %q%s", option, q.Text, suggest.Hint(option, q.Options))
 	}
 	by, err := p.Repo.Identity(ctx)

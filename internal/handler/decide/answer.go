@@ -67,7 +67,7 @@ func Checked(v *load.View, answer sheet.Answer) (sheet.Answer, error) {
 		return answer, err
 	}
 	var err error
-	answer.Comments, err = quoted(v.Loop, answer.Comments)
+	answer.Comments, err = quoted(v, answer.Comments)
 	return answer, err
 }
 

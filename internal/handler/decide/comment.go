@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/git-pdca/gh-pdca/internal/diff"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -18,7 +19,7 @@ const maxCommentedFile = 16 << 20
 
 // quoted returns comments with the code that the loop's commits have at their places.
 // Whatever code they came with is dropped.
-func quoted(l *load.Loop, comments []record.Comment) ([]record.Comment, error) {
+func quoted(v *load.View, comments []record.Comment) ([]record.Comment, error) {
 	var all []record.Comment
 	for _, c := range comments {
 		text := strings.ReplaceAll(tidy(c.Text), "\r\n", "\n")
@@ -28,14 +29,15 @@ func quoted(l *load.Loop, comments []record.Comment) ([]record.Comment, error) {
 		return nil, fault.Usagef("%w", err)
 	}
 	for i := range all {
-		if err := quote(l, &all[i]); err != nil {
+		if err := quote(v, &all[i]); err != nil {
 			return nil, err
 		}
 	}
 	return all, nil
 }
 
-func quote(l *load.Loop, c *record.Comment) error {
+func quote(v *load.View, c *record.Comment) error {
+	l := v.Loop
 	if !utf8.ValidString(c.Path) {
 		return fault.Usagef("the name %q is not UTF-8, so a record cannot hold it; use the reason instead", c.Path)
 	}
@@ -46,9 +48,16 @@ func quote(l *load.Loop, c *record.Comment) error {
 	if file.ID == "" && c.Line == 0 && c.Side == record.After {
 		// A file that the change deletes can be commented on as a whole.
 		c.Side = record.Before
-		return quote(l, c)
+		return quote(v, c)
+	}
+	if file.ID == "" && c.Side == record.Before {
+		if file, err = beforeRename(v, c.Path); err != nil {
+			return err
+		}
 	}
 	switch {
+	case file.ID == "" && c.Line > 0 && c.Side == record.Before:
+		return fault.Usagef("cannot comment on %s as it was: there was no such file before the change", c.Where())
 	case file.ID == "":
 		return fault.Usagef("cannot comment on %s: %s has no such file", c.Where(), l.ID.Short())
 	case c.Line == 0:
@@ -86,4 +95,24 @@ func fileAt(l *load.Loop, path string, side record.Side) (gitstate.Entry, error)
 		return gitstate.Entry{}, nil
 	}
 	return entry, nil
+}
+
+// beforeRename returns the file that the change renamed to a path, or the zero Entry.
+// A comment on one of its removed lines has today's path, as the diff shows it.
+func beforeRename(v *load.View, path string) (gitstate.Entry, error) {
+	// A rename is a file that goes and one that comes.
+	ends := slices.DeleteFunc(slices.Clone(v.Snapshot.Change), func(f record.FileChange) bool {
+		return f.Old != "" && f.New != ""
+	})
+	ids, contents := diff.Blobs(ends), diff.Contents{}
+	err := v.Loop.Repo.Blobs(ids, diff.MaxFileSize, func(i int, data []byte) { contents[ids[i]] = string(data) })
+	if err != nil {
+		return gitstate.Entry{}, fmt.Errorf("look for the old name of %s: %w", path, err)
+	}
+	for _, f := range diff.Compare(ends, contents) {
+		if f.Path == path && f.OldPath != "" {
+			return fileAt(v.Loop, f.OldPath, record.Before)
+		}
+	}
+	return gitstate.Entry{}, nil
 }

@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"strconv"
@@ -13,8 +15,8 @@ import (
 )
 
 // ParseComment reads PATH:LINE:TEXT, as typed in the directory dir. Both the path and the text may
-// hold colons, so it takes the first reading that names one of the loop's files. A line of a file
-// that the change deletes counts in the file as it was.
+// hold colons, so it takes the first reading that names one of the loop's files. A negative line
+// counts in the file as it was, and so does any line of a file that the change deletes.
 func ParseComment(v *load.View, dir, typed string) (record.Comment, error) {
 	candidates := readings(typed)
 	if len(candidates) == 0 {
@@ -27,14 +29,17 @@ func ParseComment(v *load.View, dir, typed string) (record.Comment, error) {
 		if err != nil {
 			return c, err
 		}
-		for _, c.Side = range []record.Side{record.After, record.Before} {
-			file, err := fileAt(v.Loop, c.Path, c.Side)
-			if err != nil {
-				return c, err
-			}
-			if file.ID != "" {
-				return c, nil
-			}
+		now, nowErr := fileAt(v.Loop, c.Path, record.After)
+		before, beforeErr := fileAt(v.Loop, c.Path, record.Before)
+		if err := errors.Join(nowErr, beforeErr); err != nil {
+			return c, err
+		}
+		if now.ID != "" {
+			return c, nil
+		}
+		if before.ID != "" {
+			c.Side = record.Before
+			return c, nil
 		}
 	}
 	return record.Comment{}, noSuchFile(v, dir, candidates[0].Path)
@@ -48,11 +53,15 @@ func readings(typed string) []record.Comment {
 			continue
 		}
 		digits, text, closed := strings.Cut(typed[i+1:], ":")
-		line, err := strconv.ParseUint(digits, 10, 31)
-		isLine := err == nil && line > 0
-		if closed && (isLine || digits == "") {
-			all = append(all, record.Comment{Location: record.Location{Path: typed[:i], Line: int(line)}, Text: text})
+		line, err := strconv.ParseInt(cmp.Or(digits, "0"), 10, 32)
+		if !closed || err != nil {
+			continue
 		}
+		c := record.Comment{Location: record.Location{Path: typed[:i], Line: int(max(line, -line))}, Text: text}
+		if strings.HasPrefix(digits, "-") {
+			c.Side = record.Before
+		}
+		all = append(all, c)
 	}
 	return all
 }
