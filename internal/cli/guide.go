@@ -100,7 +100,7 @@ func (g guide) show(
 		return sheet.Answer{}, terminal.Stop, err
 	}
 	review := terminal.Review{
-		Sheet: shown, Answer: begun, Turn: turn,
+		Sheet: shown, Answer: begun, Turn: turn, DiffCommand: v.Snapshot.Program + " diff " + shown.Loop.Short(),
 		Lines: func(f sheet.File) ([]diff.Line, error) { return allLines(v, shown, f.New) },
 		Keep:  func(answer sheet.Answer) error { return g.drafts.Save(shown.Loop, answer) },
 		In:    g.stdin, Out: g.stderr, Colour: g.printer(g.stderr).colour,

@@ -76,6 +76,10 @@ func (p *page) diffOf(f sheet.File) {
 	if p.isFolded(f) {
 		return
 	}
+	if f.Omitted == diff.TooLarge {
+		p.line(spot{path: f.Path, index: -1}, spaces(2), part{text: "Read it with "},
+			part{p.DiffCommand + " -- -- " + name(phrase.ShellWord(":(top,literal)"+f.Path)), toneKey})
+	}
 	pieces, digits, shown := p.pieces(f), 1, map[place]bool{}
 	for _, each := range pieces {
 		digits = max(digits, len(strconv.Itoa(max(each.Old, each.New))))

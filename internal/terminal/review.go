@@ -18,6 +18,8 @@ type Review struct {
 	Answer sheet.Answer
 	// Turn is the loop's place in a queue, such as "2 of 5". It is empty outside one.
 	Turn string
+	// DiffCommand shows the same change in the person's own pager.
+	DiffCommand string
 	// Lines returns every line of a file as the change leaves it.
 	Lines func(sheet.File) ([]diff.Line, error)
 	// Keep stores the unsigned answer. It is called after each edit, so that not even a kill loses one.

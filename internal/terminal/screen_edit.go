@@ -3,7 +3,6 @@ package terminal
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/textarea"
@@ -109,9 +108,12 @@ func (s *screen) placeAtCursor() place {
 	for i > 0 && s.rows[i].path != "" && s.rows[i].kind != kindCode && s.rows[i].kind != kindFile {
 		i--
 	}
-	if at := s.rows[i]; at.kind != kindCode || at.new != 0 {
+	switch at := s.rows[i]; {
+	case at.kind != kindCode:
+		return place{}
+	case at.new != 0:
 		return place{line: at.new}
-	} else if !s.sinceOnly {
+	case !s.sinceOnly:
 		return place{record.Before, at.old}
 	}
 	for ; i < len(s.rows) && s.rows[i].path == path; i++ {
@@ -168,7 +170,7 @@ func (s *screen) remove() {
 		s.undo = func() error { return s.setComment(len(s.Answer.Comments), c) }
 		s.tell("Removed your comment. u brings it back.")
 		s.changed(s.setComment(index, record.Comment{}))
-	case slices.Contains([]kind{kindFinding, kindGate}, at.kind) && reason != "":
+	case (at.kind == kindFinding || at.kind == kindGate) && reason != "":
 		s.undo = func() error { return s.setClearance(at.id, reason) }
 		s.tell("Removed your clearance. u brings it back.")
 		s.changed(s.setClearance(at.id, ""))

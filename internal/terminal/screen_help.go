@@ -86,7 +86,9 @@ func (s *screen) helpLines() []string {
 		lines = append(lines, s.palette.paint(clip(parts, s.columns)...))
 	}
 	note := part{"  Nothing is signed until you press y. What you type is kept until then.", toneDim}
-	return append(lines, "", s.palette.paint(clip([]part{note}, s.columns)...))
+	pager := []part{{"  For your own pager or diff tool: ", toneDim}, {s.DiffCommand, toneKey}}
+	return append(lines, "", s.palette.paint(clip([]part{note}, s.columns)...),
+		s.palette.paint(clip(pager, s.columns)...))
 }
 
 func (s *screen) pressInHelp(key string) {
