@@ -62,11 +62,6 @@ func required(answer string) error {
 	return nil
 }
 
-func (p prompter) askLine(question string) (answer string, err error) {
-	err = p.ask(huh.NewInput().Title(render.Line(question)).Validate(required).Value(&answer))
-	return answer, err
-}
-
 func (p prompter) askSecret(question string) (answer string, err error) {
 	err = p.ask(
 		huh.NewInput().Title(render.Line(question)).EchoMode(huh.EchoModePassword).Validate(required).Value(&answer),

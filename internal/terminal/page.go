@@ -125,7 +125,7 @@ func (p *page) find(match func(spot) bool) int {
 // nextText returns the spot for another plain line.
 func (p *page) nextText() spot {
 	p.texts++
-	return spot{index: p.texts}
+	return spot{kind: kindText, index: p.texts}
 }
 
 // line adds a line of prose. Its first row begins with lead, and the others with as many spaces.
