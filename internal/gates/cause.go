@@ -29,8 +29,8 @@ func (l *failureLog) cause(last string, scrub *scrubber) string {
 			said = append(said, line)
 		}
 	}
-	isError := regexp.MustCompile(`^(\S+\.go:\d+:\d+: |panic: |fatal( error)?: |E {3}|\[ERROR\] |[\w.]*(Error|Exception)\b)|` +
-		`\berror(\[\w+\]| \w+\d+)?: |^\d+:\d+ +error `)
+	isError := regexp.MustCompile(`^(\S+\.go:\d+:\d+: |panic: |fatal( error)?: |E {3}|\[ERROR\] |` +
+		`[\w.]*(Error|Exception)\b)|\berror(\[\w+\]| \w+\d+)?: |^\d+:\d+ +error `)
 	if i := slices.IndexFunc(said, isError.MatchString); i >= 0 {
 		return said[i]
 	}

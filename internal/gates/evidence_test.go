@@ -64,13 +64,14 @@ func TestRedGreenFindsASkipThatGoHides(t *testing.T) {
 func TestBaseTestsGiveThePlaceOfATest(t *testing.T) {
 	const old = "import m\n\ndef test_a():\n  pass\n\ndef test_b():\n  assert m.b\n"
 	const report = `<testsuite><testcase classname="t" name="test_b[1]"><failure message="no b"/></testcase></testsuite>`
+	handsIn := func(g *config.Gate) { g.JUnit = "report.xml" }
 	for head, line := range map[string]int{
 		"# New.\n" + strings.Replace(old, "m.b", "1", 1):  7,
 		"import m\n\ndef test_a():\n  pass\n\nprint(1)\n": 5, // It is gone, so this is where it stood.
 	} {
 		base, change := files{"test_t.py": old, "given.xml": report}, files{"test_t.py": head}
 		byLog := baseTestsRow(t, "echo 'FAILED test_t.py::test_b - no b'; exit 1", base, change)
-		byFile := baseTestsRow(t, "cp given.xml report.xml", base, change, func(g *config.Gate) { g.JUnit = "report.xml" })
+		byFile := baseTestsRow(t, "cp given.xml report.xml", base, change, handsIn)
 		for _, row := range []Row{byLog, byFile} {
 			want := record.Location{Path: "test_t.py", Line: line}
 			if len(row.Findings) != 1 || row.Findings[0].Location != want || row.Result != record.Fail {

@@ -116,7 +116,7 @@ func judgeBase(o outcome, seen *testLog) outcome {
 	case o.result == record.Pass && seen.ranNothing():
 		return o.as(record.Unverifiable, "no test ran without the change: "+seen.quote(clueSkipped))
 	case o.result == record.Pass && seen.hidesSkips():
-		return o.as(record.Unverifiable, "the tests pass without the change, or are skipped, which only go test -v shows")
+		return o.as(record.Unverifiable, "without the change the tests pass or are skipped; go test -v shows which")
 	case o.result == record.Pass:
 		return o.as(record.Fail, "the tests pass without the change too, so they do not show that it is needed")
 	case o.result != record.Fail:
