@@ -53,9 +53,12 @@ func readings(typed string) []record.Comment {
 			continue
 		}
 		digits, text, closed := strings.Cut(typed[i+1:], ":")
-		line, err := strconv.ParseInt(cmp.Or(digits, "0"), 10, 32)
-		if !closed || err != nil {
+		if !closed {
 			continue
+		}
+		line, err := strconv.ParseInt(cmp.Or(digits, "0"), 10, 32)
+		if err != nil {
+			continue // The colon is part of the path or the text.
 		}
 		c := record.Comment{Location: record.Location{Path: typed[:i], Line: int(max(line, -line))}, Text: text}
 		if strings.HasPrefix(digits, "-") {

@@ -42,14 +42,15 @@ func (p *Pull) submitComments(login string, review int64) {
 
 // hunkUpTo returns the hunk of a patch that has a line, as far as that line, or "" if none has.
 func hunkUpTo(patch string, line int) string {
-	otherSide, header := "-", "+%d"
+	side, otherSide := "+", "-"
 	if line < 0 {
-		otherSide, header, line = "+", "-%d", -line
+		side, otherSide, line = "-", "+", -line
 	}
 	for _, hunk := range strings.Split(patch, "\n@@ ")[1:] {
 		rows := strings.Split("@@ "+hunk, "\n")
 		var at int
-		_, _ = fmt.Sscanf(rows[0][strings.Index(rows[0], header[:1]):], header, &at) // Git wrote the header.
+		_, span, _ := strings.Cut(rows[0], side)
+		_, _ = fmt.Sscanf(span, "%d", &at) // Git wrote the header.
 		for i, row := range rows[1:] {
 			if strings.HasPrefix(row, otherSide) || strings.HasPrefix(row, `\`) {
 				continue
