@@ -156,7 +156,7 @@ func (s *summary) proof() {
 		if g.Result == record.Pass {
 			passed = append(passed, g.ID)
 			if len(g.Findings) > 0 {
-				items = append(items, "Not proven: "+gateFindings(g))
+				items = append(items, "Not proven: "+markdownStyle().gateFindings(g))
 			}
 			continue
 		}

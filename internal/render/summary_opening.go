@@ -153,5 +153,3 @@ func (s style) gateFindings(g record.GateResult) string {
 	}
 	return s.with(lead, Clip(first.Text, 200))
 }
-
-func gateFindings(g record.GateResult) string { return markdownStyle().gateFindings(g) }

@@ -54,6 +54,9 @@ func title(v *load.View) string {
 }
 
 func notes(v *load.View) ([]string, error) {
+	if v.Loop.Landed() {
+		return slices.Clone(v.Notes), nil // Today's gates did not judge it.
+	}
 	var notes []string
 	for _, id := range v.Loop.Under {
 		notes = append(notes, "it builds on "+id.Short()+", which has not landed and must land first")
