@@ -101,7 +101,7 @@ func TestReadingOrder(t *testing.T) {
 	}
 	edits := texts{
 		"gone_test.go": "", "tests/test_weak.py": "a\n", "z.test.js": "it.skip('works')\n", "a_test.go": "t.Error(2)\n",
-		"vendor/bidi.go": "// \u202e\n",
+		"vendor/bidi.go": "// \u202e\n", "build.js": "/*\x00\xff\xff*/", "logo.png": "\x00\x01",
 	}
 	for _, path := range []string{
 		"README.md", "a.go", "a_b.go", "auth/key.go", "bug.go", "cleared.go", "e2e/all_test.go", "go.sum", "pdca.toml",
@@ -155,10 +155,11 @@ func TestReadingOrder(t *testing.T) {
 		"tests/test_weak.py: fewer assertions",
 		"z.test.js: skips a test",
 		"auth/key.go: under an approval rule",
+		"build.js: binary, so not shown",
 		"uncovered.go: 2 uncovered lines [uncovered 1-2]",
 		"untested.go: 1 untested hunk [untested 1-3]",
-		"a.go", "a_test.go", "a_b.go", "cleared.go [finding 1-1]", "src/parse.py", "tests/test_parse.py",
-		"e2e/all_test.go", "README.md",
+		"a.go", "a_test.go", "a_b.go", "cleared.go [finding 1-1]", "logo.png",
+		"src/parse.py", "tests/test_parse.py", "e2e/all_test.go", "README.md",
 		"go.sum (lock file) [uncovered 1-1]",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
@@ -45,9 +46,16 @@ func (g guide) risks(f sheet.File) (risks []risk) {
 	add(underRule, slices.ContainsFunc(g.rules, isRuled), "under an approval rule")
 	add(unusual, f.New != "" && f.Kind() != "", f.Kind())
 	add(unproven, f.New != "" && f.Omitted == diff.TooLarge, "too large to show")
+	add(unproven, f.New != "" && f.Omitted == diff.Binary && !isMedia(f.Path), "binary, so not shown")
 	add(unproven, untested > 0, phrase.Count(untested, "untested hunk"))
 	add(unproven, uncovered > 0, phrase.Count(uncovered, "uncovered line"))
 	return risks
+}
+
+// isMedia reports whether a file is named as a picture or a font, which nobody expects to read.
+func isMedia(file string) bool {
+	media := []string{".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".woff", ".woff2", ".ttf"}
+	return slices.Contains(media, strings.ToLower(path.Ext(file)))
 }
 
 // countMarks counts the findings that a person must settle, the untested hunks and the uncovered lines.
