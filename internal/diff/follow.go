@@ -29,7 +29,8 @@ func (t Trail) Follow(p Place) (now Place, changed bool) {
 	for _, e := range t.edits {
 		meets := e.OldStart < p.End && p.Start < e.OldEnd ||
 			p.Start == p.End && e.OldStart <= p.Start && p.Start <= e.OldEnd
-		switch shift := e.NewEnd - e.OldEnd; {
+		shift := e.NewEnd - e.OldEnd
+		switch {
 		case meets && p.End == p.Start+1:
 			return t.replacement(e, p.Start), true
 		case meets:

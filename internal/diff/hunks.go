@@ -72,7 +72,8 @@ func (c comparison) settle(edits []lines.Edit) []lines.Edit {
 	floor := 0
 	for i, e := range edits {
 		rise := 0
-		switch room := e.OldStart - floor; {
+		room := e.OldStart - floor
+		switch {
 		case e.OldStart == e.OldEnd:
 			rise = bestRise(c.new.lines, e.NewStart, e.NewEnd, room)
 		case e.NewStart == e.NewEnd:

@@ -57,7 +57,8 @@ func (r renames) joinEqual(removed, added []*File, name func(path string) string
 	}
 	sources := map[key][]*File{}
 	for _, f := range removed {
-		if k := (key{f.Old, name(f.Path)}); !r.moved[f.Path] {
+		if !r.moved[f.Path] {
+			k := key{f.Old, name(f.Path)}
 			sources[k] = append(sources[k], f)
 		}
 	}

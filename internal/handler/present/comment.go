@@ -6,51 +6,68 @@ import (
 )
 
 // versions are the texts of one file: without the change, as a person decided on it, and now.
+// One that this clone lacks is empty.
 type versions struct{ base, decided, today string }
 
 // follow returns today's number of a comment's line, or of what replaced it, and whether it changed after
 // the decision. A removed line counts as changed if it is back, or if what took its place has changed.
 func (v versions) follow(c record.Comment) (line int, changed, found bool) {
-	var place diff.Place
+	commentedOn := v.decided
 	if c.Side == record.Before {
-		place, found = locate(c, v.base)
-		place, _ = diff.NewTrail(v.base, v.decided).Follow(place)
-	} else {
-		place, found = locate(c, v.decided)
+		commentedOn = v.base
 	}
-	if !found {
-		return 0, false, false
+	then := locate(c, commentedOn)
+	if !then.sameLine || v.decided == "" {
+		// Only the quote is left to go by. A line such as "}" is the same one only beside the same neighbours.
+		now := locate(c, v.today)
+		return now.index + 1, !now.sameLine, c.Side == record.After && now.neighbours > 0
+	}
+	place := diff.Place{Start: then.index, End: then.index + 1}
+	if c.Side == record.Before {
+		place, _ = diff.NewTrail(v.base, v.decided).Follow(place)
 	}
 	trail := diff.NewTrail(v.decided, v.today)
 	place, changed = trail.Follow(place)
 	return trail.Line(place), changed, true
 }
 
-// locate finds a comment's line in a text by its quote, since a rebase moves lines. Among equal
-// lines it takes the one with the most of the same neighbours, and then the nearest.
-func locate(c record.Comment, text string) (_ diff.Place, found bool) {
+// A match is a line of a text, and how much of a comment's quote fits there.
+type match struct {
+	index    int
+	sameLine bool
+	// neighbours counts the sides, above and below, on which the lines are as quoted.
+	neighbours int
+}
+
+// score trusts a side's neighbours more than the line itself, which may have twins.
+func (m match) score() int {
+	if m.sameLine {
+		return 2*m.neighbours + 1
+	}
+	return 2 * m.neighbours
+}
+
+// locate finds a comment's line in a text by its quote, since a rebase moves lines.
+// Among equal matches it takes the nearest. A comment that quotes nothing has only its number.
+func locate(c record.Comment, text string) (best match) {
 	lines := diff.Split(text)
 	if c.Code+c.Above+c.Below == "" {
-		return diff.Place{Start: c.Line - 1, End: c.Line}, c.Line <= len(lines)
+		return match{index: c.Line - 1, sameLine: c.Line <= len(lines)}
 	}
-	distance := func(i int) int { return max(i+1-c.Line, c.Line-i-1) }
-	best, bestScore := 0, -1
-	for i, line := range lines {
-		if record.QuotedLine(line) != c.Code {
-			continue
-		}
+	distance := func(m match) int { return max(m.index+1-c.Line, c.Line-m.index-1) }
+	for i := range lines {
 		var here record.Comment
 		here.Quote(lines, i)
-		score := 0
+		m := match{index: i, sameLine: here.Code == c.Code}
 		if here.Above == c.Above {
-			score++
+			m.neighbours++
 		}
 		if here.Below == c.Below {
-			score++
+			m.neighbours++
 		}
-		if score > bestScore || score == bestScore && distance(i) < distance(best) {
-			best, bestScore = i, score
+		if m.score() > best.score() || m.score() == best.score() && distance(m) < distance(best) {
+			best = m
 		}
 	}
-	return diff.Place{Start: best, End: best + 1}, bestScore >= 0
+	return best
 }

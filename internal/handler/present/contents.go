@@ -24,7 +24,7 @@ const (
 // readContents reads both sides of a change's files in one exchange with git.
 func readContents(ctx context.Context, repo *gitstate.Repo, change record.Change) (diff.Contents, error) {
 	ids := diff.Blobs(change)
-	if err := repo.Remotes.FetchBlobs(ctx, ids); err != nil {
+	if err := repo.FetchBlobs(ctx, ids); err != nil {
 		return nil, fmt.Errorf("fetch the changed files: %w", err)
 	}
 	contents, held := diff.Contents{}, 0

@@ -75,6 +75,9 @@ func (t tracker) follow(c record.Comment) (sheet.EarlierComment, error) {
 	if err != nil {
 		return followed, err
 	}
+	if slices.Contains(t.since.Lost, c.Path) || t.since.Unknown != "" {
+		replayed.ID = ""
+	}
 	var v versions
 	if v.decided, err = t.firstText(decided.New, replayed.ID); err != nil {
 		return followed, err

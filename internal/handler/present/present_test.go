@@ -180,6 +180,7 @@ func TestACommentFollowsItsLine(t *testing.T) {
 		return c
 	}
 	second, removed := on(decided, 5, record.After), on(base, 2, record.Before)
+	renamed := strings.Replace(decided, "b()", "c()", 1)
 	fixed := strings.Replace(decided, "b() {\n\treturn nil", "b() {\n\treturn err", 1)
 	for _, c := range []struct {
 		name    string
@@ -195,9 +196,16 @@ func TestACommentFollowsItsLine(t *testing.T) {
 		{"still removed", removed, versions{base, decided, target + fixed}, "5 false true"},
 		{"put back", removed, versions{base, decided, base}, "2 true true"},
 		{"no quote", record.Comment{Location: second.Location}, versions{base, decided, fixed}, "5 true true"},
-		{"lost", second, versions{base, "", fixed}, "0 false false"},
+		{"lost, and as it was", second, versions{base, "", target + decided}, "8 false true"},
+		{"lost, and fixed beside its twin", second, versions{base, "", fixed}, "5 true true"},
+		{"lost, and edited", on(decided, 4, record.After), versions{base, "", target + renamed}, "7 true true"},
+		{"lost, and rewritten", second, versions{base, "", target + target}, "0 false false"},
 	} {
-		if got := fmt.Sprint(c.follow(c.comment)); got != c.want {
+		line, changed, found := c.follow(c.comment)
+		if !found {
+			line, changed = 0, false
+		}
+		if got := fmt.Sprint(line, changed, found); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
 		}
 	}
