@@ -11,8 +11,10 @@ package sheetview
 import (
 	"embed"
 	"io/fs"
+	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
 )
@@ -56,13 +58,29 @@ type Data struct {
 type Section struct {
 	Title string `json:"title"`
 	HTML  string `json:"html"`
+	// Folded is set for a field that only tells the tool how to work. It is shown on request.
+	Folded bool `json:"folded,omitempty"`
+}
+
+func isBookkeeping(title string) bool {
+	fields := []record.Field{
+		record.FieldSlug, record.FieldTarget, record.FieldDisposition, record.FieldKind, record.FieldDifficulty,
+		record.FieldModel, record.FieldTestFile, record.FieldArtifact, record.FieldConflictsWith, record.FieldTicket,
+		record.FieldWorkItem, record.FieldTasks, record.FieldPreset, record.FieldTier, record.FieldContract,
+		record.FieldPlanEntry,
+	}
+	return slices.ContainsFunc(fields, func(f record.Field) bool { return strings.EqualFold(string(f), title) })
 }
 
 // DataOf returns what showSheet needs to draw s.
 func DataOf(s *sheet.Sheet) *Data {
 	data := &Data{Sheet: s, Asked: make([]Section, len(s.Asked))}
 	for i, section := range s.Asked {
-		data.Asked[i] = Section{Title: section.Title, HTML: Markdown(section.Text)}
+		data.Asked[i] = Section{
+			Title:  section.Title,
+			HTML:   Markdown(section.Text),
+			Folded: isBookkeeping(section.Title),
+		}
 	}
 	for _, gate := range s.Gates {
 		gate.Output = render.Terminal(gate.Output)

@@ -108,7 +108,7 @@ function goToPart(view, key) {
 }
 
 function goToFiles(view) {
-  if (!view.panes.length) return goToPart(view, 'part files');
+  if (!view.panes.length) return view.say('There is no file to show.');
   view.list.node.firstChild.open = true;
   view.list.current.focus();
 }

@@ -1,7 +1,7 @@
 // Decision is the end of the sheet. It signs nothing: it hands the answer to the host, or spells it as a command.
 class Decision {
   static options = [
-    ['accept', 'good', 'Accept', 'This exact content may land.'],
+    ['accept', 'good', 'Accept', 'Sign for exactly this content.'],
     ['iterate-do', 'warn', 'Send back', 'Another attempt, with your comments.'],
     ['iterate-plan', 'warn', 'Plan again', 'The brief itself has to change.'],
     ['discontinue', 'bad', 'Discontinue', 'End this work for good.'],

@@ -63,7 +63,6 @@ const placeName = ({path, line, side}) => [pathName(path), line && `:${line}`, s
 
 // sentence shows plain text in which `this` is code.
 const sentence = (text = '') => text.split(/`([^`\n]+)`/).map((piece, i) => i % 2 ? h('code', piece) : piece);
-const capital = text => text.replace(/^[a-z]+(?= )/, word => word[0].toUpperCase() + word.slice(1));
 const count = (n, noun) => `${n.toLocaleString('en')} ${noun}${n === 1 ? '' : 's'}`;
 const when = time => new Date(time).toLocaleString('en', {dateStyle: 'medium', timeStyle: 'short'});
 

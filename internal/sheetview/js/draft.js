@@ -80,3 +80,13 @@ function follow(comment, files) {
 function onWholeFile({path, line, code = '', text}, file) {
   return {path: file?.path ?? path, text: `On what was line ${line} (${code.trim().slice(0, 120)}): ${text}`};
 }
+
+// withoutSigned drops what has been signed since an answer was typed. A page that offers commands is never told.
+function withoutSigned(answer, {gates, findings, earlier, content}) {
+  const open = [...gates.filter(waivable), ...findings.filter(clearable)].map(({id}) => id);
+  const rest = {...answer, clears: answer.clears?.filter(({id}) => open.includes(id))};
+  if (answer.content === content || !earlier || answer.decision !== earlier.decision) return rest;
+  const signed = ({text}) => earlier.comments?.some(comment => comment.text.endsWith(text));
+  const reason = answer.reason === earlier.reason ? '' : answer.reason;
+  return {...rest, decision: undefined, reason, comments: answer.comments?.filter(comment => !signed(comment))};
+}

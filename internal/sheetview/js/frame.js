@@ -79,9 +79,9 @@ function drawFiles(view) {
   const {data, panes} = view, whole = button('link', 'whole', () => view.setSince(false), 'Show the whole change');
   const aside = [count(panes.length, 'file'), ' ', tally(sumOf(panes.map(pane => pane.file)))];
   if (!view.since) {
-    return part('files', 'The change', panes.length > 0 && aside,
+    return panes.length > 0 && part('files', 'The change', aside,
       data.earlier?.unknown && notice('warn', 'What changed since the last decision is not known: ', data.earlier.unknown),
-      panes.length ? panes.map(pane => pane.node) : h('p.panel.nothing', 'No file is changed.'));
+      panes.map(pane => pane.node));
   }
   const same = data.files.filter(file => !panes.some(pane => pane.file.path === file.path)).length;
   return part('files', 'Since the last decision', panes.length > 0 && aside, panes.map(pane => pane.node),

@@ -15,12 +15,12 @@ function drawOverview(view) {
   return [
     h('div.lead',
       h('h2', {tabindex: -1, 'data-key': 'title'}, data.title || data.loop),
-      h('p.aside', h('code', data.branch || data.loop), ' into ', h('code', data.target), ' · ',
-        count(data.files.length, 'file'), ' ', tally(sumOf(data.files))),
+      h('p.aside', h('code', data.branch || data.loop), ' into ', h('code', data.target),
+        data.files.length > 0 && [' · ', count(data.files.length, 'file'), ' ', tally(sumOf(data.files))]),
       view.draft.moved && notice('warn', 'The change is not the one that you began to answer. Your comments have ' +
         'followed their lines. Your decision and clearances were for the old content, and are gone.'),
       data.obstacle && notice('warn', h('b', 'It cannot be accepted as it stands: '), sentence(data.obstacle)),
-      data.notes?.map(note => notice('busy', sentence(capital(note))))),
+      data.notes?.map(note => notice('busy', sentence(note)))),
     data.earlier && drawEarlier(view, data.earlier),
     data.asked.length > 0 && drawAsked(view),
     drawProof(data),
@@ -55,20 +55,17 @@ function earlierCard(comment, heading, withCode) {
   h('p.words', sentence(comment.text)));
 }
 
-// drawAsked shows the first fields of a brief, so that the code is not far down. With no code it shows everything.
 function drawAsked(view) {
-  const {asked, files} = view.data;
-  const fields = asked.map(section =>
-    h('div.field', h('h4', section.title), showProse(section.html)));
-  const shown = files.length && asked.length > 4 ? 3 : asked.length;
-  const rest = asked.slice(shown).map(section => section.title).join(', ');
-  return part('asked', 'What was asked', null, h('div.panel', fields.slice(0, shown),
-    rest && disclosure(view, 'brief', false, ['The rest ', h('span.aside', rest)], fields.slice(shown))));
+  const {asked} = view.data, rest = asked.filter(section => section.folded);
+  const field = section => h('div.field', h('h4', section.title), showProse(section.html));
+  const names = h('span.aside', rest.map(section => section.title).join(', '));
+  return part('asked', 'What was asked', null, h('div.panel', asked.filter(section => !section.folded).map(field),
+    rest.length > 0 && disclosure(view, 'brief', false, ['The rest ', names], rest.map(field))));
 }
 
 function drawProof({proven = [], unproven = []}) {
   const list = (name, title, tone, sign, items, otherwise) => part(name, title, null, h('ul.panel.claims',
-    items.map(item => h('li', glyph(tone, sign), h('span', sentence(capital(item))))),
+    items.map(item => h('li', glyph(tone, sign), h('span', sentence(item)))),
     !items.length && h('li.aside', otherwise)));
   return proven.length + unproven.length > 0 && h('div.proof',
     list('proven', 'Proven', 'good', '✓', proven, 'Nothing is proven.'),
@@ -94,7 +91,7 @@ function drawGate(view, gate) {
   const output = gate.output && h('pre.output', {tabindex: 0, role: 'group', 'aria-label': 'Output of ' + spelled(gate.id)}, gate.output);
   return h('li.gate',
     h('div.gate-head', glyph(tone, sign), h('b', gate.id), h('code', gate.command), pill(tone, words, gate.waived && ', waived', gate.advisory && isRed(gate) && ', advisory')),
-    gate.evidence && gate.result !== 'pass' && h('p.aside', sentence(gate.evidence)),
+    gate.evidence && gate.result !== 'pass' && !gate.output?.includes(gate.evidence) && h('p.aside', sentence(gate.evidence)),
     output && disclosure(view, 'output ' + gate.id, waivable(gate), 'Output', output),
     gate.waived && settled('Waived', gate.waived),
     waivable(gate) && !view.sent && clearanceBox(view, gate.id, 'Waive', 'list'));

@@ -78,7 +78,7 @@ class Pane {
     const comments = view.draft.commentsOn(file).filter(comment => comment.line && !this.lineAt(comment));
     return [
       this.marks.filter(mark => !mark.first && mark.kind !== 'finding').map(mark =>
-        h('p.aside', `${markWords[mark.kind].sign} ${capital(markWords[mark.kind].one)} file.`)),
+        h('p.aside', `${markWords[mark.kind].sign} ${markWords[mark.kind].one} file`)),
       this.notes.filter(note => !this.lineAt(note)).map(note => note.draw(true)),
       comments.map(comment => commentBox(view, comment, () => this.toggle)),
       this.commentBox(),
@@ -106,9 +106,12 @@ class Pane {
 
   // comment starts or edits the comment on a line, or with no line the one on the file.
   comment(line) {
+    if (this.view.sent) return this.view.say('Your answer has been sent.');
+    if (!this.inChange) return this.view.say('This file is no longer part of the change. Speak of it in your reason.');
     if (!this.canComment(line)) {
-      return this.view.say(this.view.sent ? 'Your answer has been sent.' :
-        'That is no longer part of the change. Comment on a line near it, or give it in your reason.');
+      const {lines} = this.excerpt;
+      line = lines.slice(lines.indexOf(line)).find(later => later.new) ?? lines.findLast(earlier => earlier.new);
+      this.view.say(`That line is no longer in the change, so the comment goes on ${line ? 'line ' + line.new : 'the file'}.`);
     }
     this.setOpen(true);
     const key = CSS.escape('comment ' + placeKey(placeOf(this.file, line)));
@@ -192,7 +195,9 @@ function notesOn(view, path) {
   const at = (line, stray) => stray && line && h('span.aside', `at line ${line}`);
   const findings = view.data.findings.filter(finding => finding.path === path).map(finding =>
     ({line: finding.line, draw: stray => findingCard(view, finding, 'line', at(finding.line, stray))}));
-  const comments = (view.data.earlier?.comments ?? []).filter(comment => comment.now?.path === path).map(comment =>
-    ({line: comment.now.line, draw: stray => earlierCard(comment, ['Last time', at(comment.now.line, stray)], comment.changed)}));
+  const comments = (view.data.earlier?.comments ?? []).filter(comment => comment.now?.path === path).map(comment => ({
+    line: comment.now.line,
+    draw: stray => earlierCard(comment, ['Last time', at(comment.now.line, stray)], comment.changed || stray),
+  }));
   return [...findings, ...comments];
 }
