@@ -40,11 +40,12 @@ func CommittedTasks(p *load.Project, slug string, item *load.Loop) ([]Planned, e
 	if _, err = f.open(); err == nil || errors.Is(err, ErrNoPlan) {
 		_, err = f.withItemsTasks(p, err)
 	}
-	switch {
-	case err != nil && fault.KindOf(err) == fault.Infra:
+	if err != nil && fault.KindOf(err) == fault.Infra {
 		return nil, err
-	case err != nil, len(f.faults) > 0:
-		return nil, nil
+	}
+	faulty := err != nil || len(f.faults) > 0
+	if faulty {
+		return nil, nil //nolint:nilerr // A faulty plan has no tasks, and hides no loop.
 	}
 	f.readContracts(f.committed)
 	planned := make([]Planned, len(f.Tasks))

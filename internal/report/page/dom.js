@@ -73,7 +73,7 @@ function paged(box, things, size, draw, otherwise) {
 
 // labelCells gives each cell the name of its column, which a phone shows in place of the head of the table.
 function labelCells(root) {
-  for (const table of root.querySelectorAll('table')) {
+  for (const table of root.querySelectorAll('table:not(.stacks)')) {
     const [head, ...rows] = table.rows;
     for (const row of rows) [...row.cells].forEach((cell, i) => { cell.dataset.label = head.cells[i]?.textContent.trim() ?? ''; });
     for (const th of head.cells) if (!th.textContent.trim()) th.replaceWith(h('td'));

@@ -62,6 +62,8 @@ function begin() {
     if (data) drawLoops();
     scrollTo(0, 0);
   });
+  // A sheet draws its documents again whenever it needs to.
+  new MutationObserver(() => $('detail-sheet').querySelectorAll('.prose').forEach(labelCells)).observe($('detail-sheet'), {childList: true, subtree: true});
   $('theme').addEventListener('click', toggleTheme);
   $('close').addEventListener('click', () => dialog.close());
   dialog.addEventListener('click', event => event.target === dialog && dialog.close());
