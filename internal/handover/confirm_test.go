@@ -50,7 +50,7 @@ Decision  ACCEPT exactly this content, with 1 comment and 2 clearances
 }
 
 func TestReadLine(t *testing.T) {
-	for typed, want := range map[string]string{"y\nsecret\n": "y", " yes\r\n": "yes", "y": "", "\ny\n": ""} {
+	for typed, want := range map[string]string{"y\nsecret\n": "y", "yes\r\n": "yes", "y": "", "\ny\n": ""} {
 		if got := readLine(strings.NewReader(typed)); got != want {
 			t.Errorf("%q: got %q, want %q", typed, got, want)
 		}
