@@ -1,9 +1,7 @@
 package report
 
 import (
-	"crypto/sha256"
 	"embed"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -33,12 +31,9 @@ func writePage(w io.Writer, r *Report, entry string) error {
 	if err != nil {
 		return fmt.Errorf("encode the page's data: %w", err)
 	}
-	// A browser hashes the text with its line ends normalised.
-	lf := strings.NewReplacer("\r\n", "\n")
-	style := lf.Replace(joinAssets("page/*.css") + sheetview.Style())
-	script := lf.Replace("'use strict';\n" + entry + sheetview.Script() + joinAssets("page/*.js") + "begin();\n")
-	policy := "default-src 'none'; base-uri 'none'; form-action 'none'; img-src data:; " +
-		fmt.Sprintf("style-src %s; script-src %s", hashOf(style), hashOf(script))
+	style := joinAssets("page/*.css") + sheetview.Style()
+	script := "'use strict';\n" + entry + sheetview.Script() + joinAssets("page/*.js") + "begin();\n"
+	policy := sheetview.Policy(style, script)
 	if entry != "" {
 		policy += "; connect-src 'self'"
 	}
@@ -60,9 +55,4 @@ func joinAssets(pattern string) string {
 		all.Write(text)
 	}
 	return all.String()
-}
-
-func hashOf(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
