@@ -215,6 +215,16 @@ func (v *View) compareItem(ctx context.Context, since *Since) (err error) {
 			since.Lost = append(since.Lost, v.Loop.Dir()+"/"+f.Path)
 		}
 	}
+	s, node := v.Snapshot, since.Decision.Nodes[0]
+	if v.Graph().Before(verdict.NodeImplementation, node) {
+		// Such an approval is also bound to the documents that it does not list, so they are as they were.
+		listed := slices.Concat(since.Decision.Files, verdict.Approved(s, node)).Paths()
+		for name, doc := range s.Item.Documents {
+			if !slices.Contains(listed, name) {
+				earlier = append(earlier, record.FileChange{Path: name, NewMode: record.ModeFile, New: doc.Blob})
+			}
+		}
+	}
 	since.Sides, err = v.itemSides(ctx, earlier)
 	return err
 }
