@@ -4,7 +4,8 @@
 // hides or obeys others, so printf spells those.
 function quote(text) {
   if (/^[\w@%+:,./-]+$/.test(text)) return text;
-  const octal = char => [...new TextEncoder().encode(char)].map(byte => '\\' + byte.toString(8).padStart(3, '0')).join('');
+  const octal = char =>
+    [...new TextEncoder().encode(char)].map(byte => '\\' + byte.toString(8).padStart(3, '0')).join('');
   const spell = char => `'"$(printf '${octal(char)}')"'`;
   return `'${text.replaceAll("'", "'\\''").replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spell)}'`;
 }

@@ -69,7 +69,7 @@ function goToSide(way) {
 function goToChange(view, way) {
   const stop = step(view, way, '.first-changed');
   if (stop) moveTo(lineIn(stop), 'center');
-  else view.say(way > 0 ? 'That was the last change in an open file. Press d to decide.' : 'That was the first change.');
+  else view.say(way > 0 ? 'No open file has a later change. Press d to decide.' : 'That was the first change.');
 }
 
 function goToNote(view, way) {

@@ -20,7 +20,8 @@ function drawBar(view) {
     button('plain.round', 'theme', () => view.memory.toggleTheme(),
       {'aria-label': 'Switch between light and dark', title: 'Light or dark (t)'}, h('span.half-moon')),
     button('plain.round.for-keys', 'help', () => showHelp(view), {'aria-label': 'Keys', title: 'Keys (?)'}, '?'),
-    button('strong', 'decide', () => goToDecision(view), 'Decide', comments > 0 && h('span.bubble', count(comments, 'comment'))),
+    button('strong', 'decide', () => goToDecision(view), 'Decide',
+      comments > 0 && h('span.bubble', count(comments, 'comment'))),
   ];
 }
 
@@ -29,8 +30,10 @@ class FileList {
   constructor(view) {
     this.view = view;
     this.entries = new Map(view.panes.map(pane => [pane, this.entry(pane)]));
-    const list = h('ol', {keydown: event => this.arrow(event)}, [...this.entries.values()].map(entry => h('li', entry)));
-    const title = [count(view.panes.length, 'file'), ' ', h('span.aside', view.since ? 'changed since' : 'in reading order')];
+    const list = h('ol', {keydown: event => this.arrow(event)},
+      [...this.entries.values()].map(entry => h('li', entry)));
+    const title = [count(view.panes.length, 'file'), ' ',
+      h('span.aside', view.since ? 'changed since' : 'in reading order')];
     const details = disclosure(view, view.narrow ? 'short list' : 'list', !view.narrow, title, list);
     const hints = [['n', 'next change'], ['c', 'comment'], ['r', 'read, and next file'], ['?', 'all keys']];
     this.node = h('nav.file-list', {'aria-label': 'Files of the change'}, details,
@@ -80,7 +83,8 @@ function drawFiles(view) {
   const aside = [count(panes.length, 'file'), ' ', tally(sumOf(panes.map(pane => pane.file)))];
   if (!view.since) {
     return panes.length > 0 && part('files', 'The change', aside,
-      data.earlier?.unknown && notice('warn', 'What changed since the last decision is not known: ', data.earlier.unknown),
+      data.earlier?.unknown &&
+        notice('warn', 'What changed since the last decision is not known: ', data.earlier.unknown),
       panes.map(pane => pane.node));
   }
   const same = data.files.filter(file => !panes.some(pane => pane.file.path === file.path)).length;

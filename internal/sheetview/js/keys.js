@@ -46,7 +46,8 @@ function pressKey(view, event) {
   const {target, key} = event;
   if (event.defaultPrevented || !takesKeys(view, target)) return;
   // AltGr, which some keyboards need for [ and ], comes with Ctrl and Alt.
-  const chord = (event.ctrlKey || event.metaKey || event.altKey && /^\w+$/.test(key)) && !event.getModifierState('AltGraph');
+  const chord = (event.ctrlKey || event.metaKey || event.altKey && /^\w+$/.test(key)) &&
+    !event.getModifierState('AltGraph');
   if (chord) {
     if (key === 'Enter' && view.decision.node.contains(target)) view.decision.finish();
     return;

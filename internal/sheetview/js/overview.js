@@ -38,7 +38,8 @@ const sumOf = files => ({
 
 function drawEarlier(view, earlier) {
   const did = {
-    'accept': 'Accepted', 'iterate-do': 'Sent back', 'iterate-plan': 'Sent back for a new brief', 'discontinue': 'Discontinued',
+    'accept': 'Accepted', 'iterate-do': 'Sent back',
+    'iterate-plan': 'Sent back for a new brief', 'discontinue': 'Discontinued',
   };
   const place = (comment, i) => comment.now?.path ? placeLink(view, 'earlier ' + i, comment.now) : placeName(comment);
   return part('earlier', 'Last time', null, h('ul.panel.rows',
@@ -88,22 +89,27 @@ function drawGate(view, gate) {
     'blocked': ['bad', '–', 'did not run'], 'unverifiable': ['warn', '?', 'could not verify'],
   };
   const [tone, sign, words] = results[gate.result] ?? ['quiet', '–', gate.result];
-  const output = gate.output && h('pre.output', {tabindex: 0, role: 'group', 'aria-label': 'Output of ' + spelled(gate.id)}, gate.output);
+  const output = gate.output &&
+    h('pre.output', {tabindex: 0, role: 'group', 'aria-label': 'Output of ' + spelled(gate.id)}, gate.output);
   return h('li.gate',
-    h('div.gate-head', glyph(tone, sign), h('b', gate.id), h('code', gate.command), pill(tone, words, gate.waived && ', waived', gate.advisory && isRed(gate) && ', advisory')),
-    gate.evidence && gate.result !== 'pass' && !gate.output?.includes(gate.evidence) && h('p.aside', sentence(gate.evidence)),
+    h('div.gate-head', glyph(tone, sign), h('b', gate.id), h('code', gate.command),
+      pill(tone, words, gate.waived && ', waived', gate.advisory && isRed(gate) && ', advisory')),
+    gate.evidence && gate.result !== 'pass' && !gate.output?.includes(gate.evidence) &&
+      h('p.aside', sentence(gate.evidence)),
     output && disclosure(view, 'output ' + gate.id, waivable(gate), 'Output', output),
     gate.waived && settled('Waived', gate.waived),
     waivable(gate) && !view.sent && clearanceBox(view, gate.id, 'Waive', 'list'));
 }
 
-const settled = (verb, note) => h('p.aside', h('b', verb), ' by ', signature(note), note.reason && [': ', h('bdi', note.reason)]);
+const settled = (verb, note) =>
+  h('p.aside', h('b', verb), ' by ', signature(note), note.reason && [': ', h('bdi', note.reason)]);
 
 function drawFindings(view) {
   const {findings} = view.data, open = findings.filter(clearable), closed = findings.filter(finding => !finding.open);
   const row = finding =>
     h('li', findingCard(view, finding, 'list', finding.path && placeLink(view, 'finding ' + finding.id, finding)));
-  return open.length + closed.length > 0 && part('findings', 'Findings', open.length ? `${open.length} open` : 'none open',
+  if (!open.length && !closed.length) return null;
+  return part('findings', 'Findings', open.length ? `${open.length} open` : 'none open',
     h('div.panel', open.length > 0 && h('ul.rows', open.map(row)), closed.length > 0 &&
       disclosure(view, 'settled', false, count(closed.length, 'settled finding'), h('ul.rows', closed.map(row)))));
 }

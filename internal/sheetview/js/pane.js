@@ -33,7 +33,8 @@ class Pane {
     const {file} = this, name = spelled(file.path);
     this.box.setAttribute('aria-label', 'Read: ' + name);
     return h('div.pane-head', h('h4', this.toggle),
-      h('span.pane-facts', fileFacts(file), file.why && pill('warn', file.why), file.folded && pill('quiet', file.folded)),
+      h('span.pane-facts', fileFacts(file), file.why && pill('warn', file.why),
+        file.folded && pill('quiet', file.folded)),
       tally(file),
       this.canComment() && button('plain', 'comment on ' + file.path, () => this.comment(),
         {'aria-label': 'Comment on ' + name}, 'Comment'),
@@ -69,7 +70,8 @@ class Pane {
     const widest = this.excerpt.lines.reduce((most, line) => Math.max(most, line.old ?? 0, line.new ?? 0), 99);
     this.body.style.setProperty('--digits', String(widest).length);
     this.body.classList.add('drawn');
-    fill(this.body, h('div.pane-notes', this.strayNotes()), rows.length ? rows : h('p.nothing', whyNoLines(this.view, this.file)));
+    fill(this.body, h('div.pane-notes', this.strayNotes()),
+      rows.length ? rows : h('p.nothing', whyNoLines(this.view, this.file)));
   }
 
   // strayNotes returns what is said about the whole file, or about lines that are not shown.
@@ -111,12 +113,17 @@ class Pane {
     if (!this.canComment(line)) {
       const {lines} = this.excerpt;
       line = lines.slice(lines.indexOf(line)).find(later => later.new) ?? lines.findLast(earlier => earlier.new);
-      this.view.say(`That line is no longer in the change, so the comment goes on ${line ? 'line ' + line.new : 'the file'}.`);
+      this.view.say(`That line is gone, so the comment goes on ${line ? 'line ' + line.new : 'the file'}.`);
     }
     this.setOpen(true);
     const key = CSS.escape('comment ' + placeKey(placeOf(this.file, line)));
     let box = this.body.querySelector(`[data-remark="${key}"]`);
-    if (!box) this.cells.get(line).parentNode.after(underLine(line, box = this.commentBox(line)));
+    if (!box) {
+      let last = this.cells.get(line).parentNode;
+      while (last.nextSibling?.matches('.under')) last = last.nextSibling;
+      box = this.commentBox(line);
+      last.after(underLine(line, box));
+    }
     box.edit();
   }
 
@@ -158,7 +165,9 @@ class Pane {
   async reveal(place = {}) {
     this.setOpen(true);
     const gap = !place.side && this.excerpt.gaps().find(gap => gap.first <= place.line && place.line <= gap.last);
-    if (gap && this.canExpand) await this.expand([[Math.max(gap.first, place.line - 3), Math.min(gap.last, place.line + 3)]]);
+    if (gap && this.canExpand) {
+      await this.expand([[Math.max(gap.first, place.line - 3), Math.min(gap.last, place.line + 3)]]);
+    }
     const cell = this.cells.get(this.lineAt(place));
     if (cell) moveTo(cell, 'center');
     else this.enter();
@@ -186,7 +195,8 @@ function fileFacts(file) {
 
 function whyNoLines({host, data}, file) {
   if (file.omitted === 'binary') return 'This is a binary file, so its content is not shown.';
-  if (file.omitted) return ['This is too large to show here. See ', h('code', `${host.program} diff --loop ${quote(data.loop)}`), '.'];
+  const command = h('code', `${host.program} diff --loop ${quote(data.loop)}`);
+  if (file.omitted) return ['This is too large to show here. See ', command, '.'];
   return file.old && file.new ? 'Its content is the same.' : 'The file is empty.';
 }
 

@@ -3,7 +3,8 @@ function showProse(html) {
   const copy = node => {
     if (node instanceof Text) return node.data;
     const known = /^(p|h[1-6]|ul|ol|li|em|strong|code|pre|blockquote|hr|br)$/.test(node.localName);
-    return h(known ? node.localName : 'span', {start: node.getAttribute?.('start') ?? undefined}, [...node.childNodes].map(copy));
+    return h(known ? node.localName : 'span', {start: node.getAttribute?.('start') ?? undefined},
+      [...node.childNodes].map(copy));
   };
   const prose = h('div.prose', [...new DOMParser().parseFromString(html, 'text/html').body.childNodes].map(copy));
   prose.querySelectorAll('p').forEach(makeTable);

@@ -54,7 +54,8 @@ function editor(name, prompt, words, write, finish, leave = finish) {
     (finished ? finish : leave)();
   };
   const input = () => write(area.value);
-  const area = h('textarea', {rows: 2, 'aria-label': prompt, placeholder: prompt, 'data-key': 'type ' + name, keydown, input});
+  const area = h('textarea',
+    {rows: 2, 'aria-label': prompt, placeholder: prompt, 'data-key': 'type ' + name, keydown, input});
   area.value = words;
   return area;
 }

@@ -55,15 +55,18 @@ function hang(source, text) {
 function markLabel(mark, line) {
   const words = markWords[mark.kind];
   if (!words.one || line.new !== mark.first) return null;
-  return h('span.mark-label', {'data-words': mark.last > mark.first ? `${words.many} ${mark.first}–${mark.last}` : words.one});
+  const label = mark.last > mark.first ? `${words.many} ${mark.first}–${mark.last}` : words.one;
+  return h('span.mark-label', {'data-words': label});
 }
 
 // notesAt returns the findings and comments that belong under a line.
 function notesAt(pane, line) {
-  const {view} = pane, notes = line.new ? pane.notes.filter(note => note.line === line.new).map(note => note.draw()) : [];
+  const {view} = pane;
+  const notes = line.new ? pane.notes.filter(note => note.line === line.new).map(note => note.draw()) : [];
   if (pane.canComment(line) && (view.draft.comments.size || view.editing.size)) {
     const place = placeOf(pane.file, line);
-    if (view.draft.commentAt(place) || view.editing.has('comment ' + placeKey(place))) notes.push(pane.commentBox(line));
+    const typing = view.editing.has('comment ' + placeKey(place));
+    if (typing || view.draft.commentAt(place)) notes.push(pane.commentBox(line));
   }
   return notes.map(note => underLine(line, note));
 }

@@ -37,7 +37,8 @@ function tokenize(language, text, open) {
     const [, opener, comment, string, number, word] = match;
     [start, at] = [match.index, pattern.lastIndex];
     open = opener && language.long.find(long => long[0] === opener);
-    const kind = comment ? 'comment' : string ? 'string' : number ? 'number' : word && wordKind(language, word, text[at]);
+    const kind = comment ? 'comment' : string ? 'string' : number ? 'number' :
+      word && wordKind(language, word, text[at]);
     if (kind) tokens.push({start, end: at, kind});
   }
 }
@@ -54,7 +55,8 @@ function openAbove(language, texts) {
       const [opener, closer] = long, opens = text.indexOf(opener), closes = text.indexOf(closer);
       if (opens < 0 && closes < 0) continue;
       if (opener !== closer) return opens < 0 && text.trimEnd().endsWith(closer) ? long : undefined;
-      const before = text.slice(0, opens).trim() || (texts[i - 1] ?? '').trim(), after = text.slice(opens + opener.length);
+      const before = text.slice(0, opens).trim() || (texts[i - 1] ?? '').trim();
+      const after = text.slice(opens + opener.length);
       return /^[\s,;)]*$/.test(after) && !/[=(,:+[]\s*\w?$|return$/.test(before) ? long : undefined;
     }
   }

@@ -18,7 +18,8 @@ class View {
     const {signal} = this.listening;
     document.addEventListener('keydown', event => pressKey(this, event), {signal});
     document.addEventListener('scroll', event => this.scrolled(event), {signal, capture: true, passive: true});
-    this.resizing = new ResizeObserver(() => this.narrow === this.isNarrow() || requestAnimationFrame(() => this.draw()));
+    this.resizing = new ResizeObserver(() =>
+      this.narrow === this.isNarrow() || requestAnimationFrame(() => this.draw()));
     this.resizing.observe(this.root);
   }
 
@@ -35,7 +36,8 @@ class View {
     this.json = json;
     this.data = {...data, files: data.files ?? [], gates: data.gates ?? [], findings: data.findings ?? []};
     this.wholeFiles = new Map(this.data.files.map(file => [file.path, file]));
-    this.hasSince = Boolean(data.earlier && !data.earlier.unknown && (data.files?.length || data.earlier.since?.length));
+    this.hasSince = Boolean(data.earlier && !data.earlier.unknown &&
+      (data.files?.length || data.earlier.since?.length));
     this.since = this.hasSince && (before?.earlier ? this.since : true);
     // A host that keeps no draft leaves that to the browser.
     const resumed = before?.loop === data.loop ? this.draft.answer() :
@@ -77,7 +79,9 @@ class View {
     pane?.ensure();
     if (focused) refocus(this.body, focused);
     const twin = focused?.line && pane?.cells.get(pane.lineAt({line: focused.line.new}) ?? focused.line);
-    if (pane && focused && !this.body.contains(document.activeElement)) (twin || pane.toggle).focus({preventScroll: true});
+    if (pane && focused && !this.body.contains(document.activeElement)) {
+      (twin || pane.toggle).focus({preventScroll: true});
+    }
     if (mark === focused && this.body.contains(document.activeElement)) holdAt(document.activeElement, top);
     else if (pane) pane.node.scrollIntoView({block: 'start'});
     this.drawInSight();
@@ -102,7 +106,8 @@ class View {
 
   drawInSight() {
     const first = paneInSight(this), from = this.panes.indexOf(first);
-    const near = this.panes.slice(from, from + 40).filter(pane => pane.node.getBoundingClientRect().top < 2 * innerHeight);
+    const near = this.panes.slice(from, from + 40).filter(pane =>
+      pane.node.getBoundingClientRect().top < 2 * innerHeight);
     const titleInSight = inSight(this, this.body.querySelector('h2'));
     this.bar.classList.toggle('at-top', titleInSight || !this.root.checkVisibility());
     this.list.point(first);
