@@ -71,7 +71,8 @@ class Decision {
     const items = [
       unsettled.map(({id, text}) =>
         item('bad', '!',
-          button('link', 'settle ' + id, settle(id), text ? 'Clear the finding ' : 'Waive the gate ', id), ' ', sentence(text))),
+          button('link', 'settle ' + id, settle(id), text ? 'Clear the finding ' : 'Waive the gate ', id),
+          text && ': ', sentence(text))),
       [...draft.clears].map(([id, reason]) => item('good', '✓', h('code', id), ' is fine: ', h('bdi', reason))),
       [...draft.comments].map(([key, comment]) =>
         item('busy', '“', placeLink(view, 'mine ' + key, comment), ' ', h('bdi', sentence(comment.text)))),
