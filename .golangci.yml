@@ -219,6 +219,7 @@ linters:
             - {pkg: github.com/git-pdca/gh-pdca/internal/report, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/terminal, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/handover, desc: calls go down only}
+            - {pkg: github.com/git-pdca/gh-pdca/internal/sheetview, desc: calls go down only}
             - {pkg: github.com/git-pdca/gh-pdca/internal/loopback, desc: calls go down only}
   exclusions:
     presets: [std-error-handling]
