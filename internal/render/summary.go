@@ -154,9 +154,13 @@ func (s *summary) proof() {
 	var items []string
 	for _, g := range s.rows {
 		if g.Result == record.Pass {
-			passed = append(passed, g.ID)
 			if len(g.Findings) > 0 {
 				items = append(items, "Not proven: "+markdownStyle().gateFindings(g))
+			} else {
+				passed = append(passed, g.ID)
+			}
+			if g.Flaky != "" {
+				items = append(items, "Not proven: "+Code(string(g.ID))+" also failed once on the same content.")
 			}
 			continue
 		}
@@ -169,6 +173,11 @@ func (s *summary) proof() {
 	}
 	if len(passed) > 0 {
 		items = slices.Insert(items, 0, "Proven by gates: "+codes(passed))
+	}
+	if s.item == nil && len(items) > 0 {
+		for _, question := range s.claims(markdownStyle()).unchecked() {
+			items = append(items, "Not proven: "+question)
+		}
 	}
 	s.list(items, "No gate ran, so nothing is proven by one.")
 }
