@@ -24,9 +24,8 @@ const (
 // readContents reads both sides of a change's files in one exchange with git.
 func readContents(ctx context.Context, repo *gitstate.Repo, change record.Change) (diff.Contents, error) {
 	ids := diff.Blobs(change)
-	if err := repo.FetchBlobs(ctx, ids); err != nil {
-		return nil, fmt.Errorf("fetch the changed files: %w", err)
-	}
+	// This fails if a replay made one of them here. Then the read fetches what it lacks, or says why it cannot.
+	_ = repo.FetchBlobs(ctx, ids)
 	contents, held := diff.Contents{}, 0
 	err := repo.Blobs(ids, diff.MaxFileSize, func(i int, data []byte) {
 		if len(data) <= smallFile || held+len(data) <= maxHeld {
