@@ -45,7 +45,7 @@ func CommittedTasks(p *load.Project, slug string, item *load.Loop) ([]Planned, e
 	}
 	faulty := err != nil || len(f.faults) > 0
 	if faulty {
-		return nil, nil //nolint:nilerr // A faulty plan has no tasks, and hides no loop.
+		return nil, nil
 	}
 	f.readContracts(f.committed)
 	planned := make([]Planned, len(f.Tasks))
