@@ -43,8 +43,41 @@ type Report struct {
 	Sheets map[record.LoopID]Sheet `json:"sheets"`
 }
 
-// Gather reads every loop and work item of a project. It uses no network.
+// Gather reads every loop and work item of a project, and as much of the open loops' sheets as a page has room for.
 func Gather(ctx context.Context, p *load.Project, program string) (*Report, error) {
+	r, err := gather(ctx, p, program)
+	if err != nil {
+		return nil, err
+	}
+	sheets, err := readSheets(ctx, p, r.Loops)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.packLoops(); err != nil {
+		return nil, err
+	}
+	room, err := r.roomForSheets()
+	if err != nil {
+		return nil, err
+	}
+	r.Sheets = allot(sheets, r.Queue, room)
+	return r, nil
+}
+
+// GatherServed is Gather for a page that asks its server for the SheetOf a loop when that is opened.
+func GatherServed(ctx context.Context, p *load.Project, program string) (*Report, error) {
+	r, err := gather(ctx, p, program)
+	if err != nil {
+		return nil, err
+	}
+	r.Sheets = map[record.LoopID]Sheet{}
+	for _, loop := range withSheets(r.Loops) {
+		r.Sheets[loop.ID] = Sheet{OnRequest: true}
+	}
+	return r, r.packLoops()
+}
+
+func gather(ctx context.Context, p *load.Project, program string) (*Report, error) {
 	r := &Report{
 		Repo:    repoName(p),
 		Base:    p.Base.Name,
@@ -70,18 +103,6 @@ func Gather(ctx context.Context, p *load.Project, program string) (*Report, erro
 	if r.Act, err = study(ctx, p, r.Loops); err != nil {
 		return nil, err
 	}
-	sheets, err := readSheets(ctx, p, r.Loops)
-	if err != nil {
-		return nil, err
-	}
-	if err := r.packLoops(); err != nil {
-		return nil, err
-	}
-	room, err := r.roomForSheets()
-	if err != nil {
-		return nil, err
-	}
-	r.Sheets = allot(sheets, r.Queue, room)
 	return r, nil
 }
 

@@ -19,12 +19,14 @@ import (
 // maxSheetBytes bounds one sheet's diffs before they are packed, so that no loop takes the room of all the others.
 const maxSheetBytes = 4 << 20
 
-// Sheet is what the page has of an open loop's sheet. With neither Data nor Failure, there was no room for it.
+// Sheet is what the page has of an open loop's sheet. If it is empty, there was no room for it.
 type Sheet struct {
 	// Data is a sheetview.Data.
 	Data packed `json:"data,omitempty"`
 	// LeftOut counts the text files whose lines Data lacks.
 	LeftOut int `json:"left_out,omitempty"`
+	// OnRequest says that the page's server has it.
+	OnRequest bool `json:"on_request,omitempty"`
 	// Failure says why the sheet could not be made.
 	Failure string `json:"failure,omitempty"`
 }
@@ -36,9 +38,23 @@ type sizes struct {
 	Whole, Bare Sheet
 }
 
+// SheetOf returns one loop's sheet for a served page.
+func SheetOf(ctx context.Context, v *load.View) (Sheet, error) {
+	s, err := present.Sheet(ctx, v, present.Options{MaxBytes: maxSheetBytes})
+	if err != nil {
+		return Sheet{}, err
+	}
+	return packSheet(s)
+}
+
+// withSheets returns the loops that are open and can be read.
+func withSheets(loops []*Loop) []*Loop {
+	return slices.DeleteFunc(slices.Clone(loops), func(l *Loop) bool { return l.view == nil || l.rank() != 0 })
+}
+
 // readSheets makes the sheet of each open loop, in the order of the loops.
 func readSheets(ctx context.Context, p *load.Project, loops []*Loop) ([]sizes, error) {
-	open := slices.DeleteFunc(slices.Clone(loops), func(l *Loop) bool { return l.view == nil || l.rank() != 0 })
+	open := withSheets(loops)
 	cache, err := openSheetCache(ctx, p)
 	if err != nil {
 		return nil, err

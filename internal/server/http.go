@@ -45,6 +45,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	mux.HandleFunc("GET /{$}", s.servePage)
 	// A browser can read, and only a program can run anything.
 	mux.Handle("GET /report.json", s.ForPage(http.HandlerFunc(s.serveReport)))
+	mux.Handle("GET /sheet.json", s.ForPage(http.HandlerFunc(s.serveSheet)))
 	mux.Handle("GET /lines.json", s.ForPage(http.HandlerFunc(s.serveLines)))
 	mux.Handle("/", s.ForPrograms(s.api()))
 	return s.Server.Serve(ctx, mux)

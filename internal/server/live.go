@@ -42,7 +42,7 @@ func (l *livePage) current(ctx context.Context, p *load.Project, program string)
 	l.Lock()
 	defer l.Unlock()
 	if l.report == nil || l.report.Version != tips.Digest() {
-		fresh, err := report.Gather(ctx, p, program)
+		fresh, err := report.GatherServed(ctx, p, program)
 		if err != nil {
 			return nil, err
 		}
@@ -72,6 +72,11 @@ func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 func (s *Server) serveReport(w http.ResponseWriter, r *http.Request) {
 	var current *report.Report
 	err := s.checkout.open(r.Context(), func(p *load.Project) (err error) {
+		if r.URL.Path == "/" {
+			// A program may save this page, so it has the sheets in it.
+			current, err = report.Gather(r.Context(), p, s.checkout.Program)
+			return err
+		}
 		current, err = s.page.current(r.Context(), p, s.checkout.Program)
 		return err
 	})

@@ -4,7 +4,7 @@
 let shownSheet;
 
 const sheetOf = loop => loop && Object.hasOwn(data.sheets, loop.id) ? data.sheets[loop.id] : undefined;
-const hasSheet = loop => Boolean(sheetOf(loop)?.data);
+const hasSheet = loop => Boolean(sheetOf(loop)?.data || sheetOf(loop)?.on_request);
 
 // gap says what the page lacks of a loop's sheet, and how to see it.
 function gap(loop, sheet) {
@@ -21,9 +21,27 @@ function moreLines(loop) {
   return async (file, first, last) => (await server.ask('lines.json?' + new URLSearchParams({loop: loop.id, blob: file.new, first, last}))).json();
 }
 
+async function askForSheet(loop) {
+  try {
+    return await (await server.ask('sheet.json?' + new URLSearchParams({loop: loop.id}))).json();
+  } catch (error) {
+    return {failure: error.message.replace(/\.$/, '')};
+  }
+}
+
 // drawSheet shows a loop's sheet, or with no loop removes the one that is shown.
 async function drawSheet(loop) {
-  const sheet = sheetOf(loop), packed = sheet?.data;
+  let sheet = sheetOf(loop);
+  if (sheet?.on_request) {
+    // Another loop's sheet must not stay in sight meanwhile.
+    if (shownSheet?.id !== loop.id) drawSheet();
+    $('detail').classList.add('wide');
+    $('detail-sheet').ariaBusy = true;
+    sheet = await askForSheet(loop);
+    if (loopNamed(opened) !== loop) return;
+  }
+  $('detail-sheet').ariaBusy = false;
+  const packed = sheet?.data;
   patch($('detail-gap'), sheet && gap(loop, sheet));
   $('detail').classList.toggle('wide', Boolean(packed));
   if (shownSheet && (shownSheet.id !== loop?.id || !packed)) {
