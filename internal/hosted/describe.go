@@ -74,7 +74,7 @@ func describedLoop(l *load.Loop) newloop.Request {
 	isAuthor := func(login string) bool { return strings.EqualFold(login, pr.User.Login) }
 	if slices.ContainsFunc(l.Project.Config.Exempt.Authors, isAuthor) {
 		brief, _ := intake.Brief([]byte(pr.Body), "") // What is no brief has no field.
-		if brief.Get(record.FieldSuccess) == "" {
+		if slices.ContainsFunc(verdict.DescribedFields(), func(f record.Field) bool { return brief.Get(f) == "" }) {
 			pr.Body = botBrief
 		}
 	}

@@ -3,6 +3,7 @@ package intake
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -11,13 +12,23 @@ import (
 // Brief reads brief.md, whose git blob is given. The parts of the result join
 // to data. An error is a fault.Held that the caller prefixes with the file's name.
 func Brief(data []byte, blob record.ObjectID) (*record.Brief, error) {
+	return readBrief(data, blob, briefSpans)
+}
+
+// BriefWithoutHeadings is Brief as bundle format 1 has it, where no heading is a field.
+func BriefWithoutHeadings(data []byte, blob record.ObjectID) (*record.Brief, error) {
+	return readBrief(data, blob, spans)
+}
+
+func readBrief(data []byte, blob record.ObjectID, find func([]line) []span) (*record.Brief, error) {
 	src, err := decode(data, record.MaxBriefSize)
 	if err != nil {
 		return nil, err
 	}
 	lines := scan(src)
 	b := &record.Brief{Blob: blob, Parts: []record.BriefPart{}}
-	if i := titleLine(lines); i >= 0 {
+	found := find(lines)
+	if i := briefTitle(lines, found); i >= 0 {
 		b.Title = lines[i].title
 	}
 
@@ -28,7 +39,7 @@ func Brief(data []byte, blob record.ObjectID) (*record.Brief, error) {
 		}
 	}
 	isSet := map[record.Field]bool{}
-	for _, s := range spans(lines) {
+	for _, s := range found {
 		start, end := lines[s.from].start, lines[s.to-1].end
 		addProseUpTo(start)
 		s.Text, copied = src[start:end], end
@@ -45,6 +56,15 @@ func Brief(data []byte, blob record.ObjectID) (*record.Brief, error) {
 	b.DependsOn, b.StacksOn, b.ConflictsWith = unique(b.DependsOn), unique(b.StacksOn), unique(b.ConflictsWith)
 	b.CommitOnly, b.TestFiles, b.Tools = unique(b.CommitOnly), unique(b.TestFiles), unique(b.Tools)
 	return b, nil
+}
+
+// briefTitle is titleLine for a brief, where that heading may be a field instead.
+func briefTitle(lines []line, found []span) int {
+	i := titleLine(lines)
+	if slices.ContainsFunc(found, func(s span) bool { return s.headed && s.from == i }) {
+		return -1
+	}
+	return i
 }
 
 // applyField fills in what the product acts on. Lists add up over repeated fields,

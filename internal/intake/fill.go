@@ -45,11 +45,14 @@ func Fill(data []byte, values ...Value) ([]byte, error) {
 func Replace(data []byte, v Value) ([]byte, error) {
 	src := string(data)
 	lines := scan(src)
-	found := slices.DeleteFunc(spans(lines), func(s span) bool { return !s.isFor(v.Field) })
+	found := slices.DeleteFunc(briefSpans(lines), func(s span) bool { return !s.isFor(v.Field) })
 	if len(found) == 0 || v.Text == "" {
 		return Fill(data, v)
 	}
-	for _, repeat := range slices.Backward(found[1:]) {
+	if !found[0].headed {
+		found = found[1:] // fill writes over it.
+	}
+	for _, repeat := range slices.Backward(found) {
 		src = src[:lines[repeat.from].start] + src[lines[repeat.to-1].end:]
 	}
 	return []byte(fill(src, v)), nil
@@ -62,7 +65,10 @@ func fill(src string, v Value) string {
 		d.eol = cmp.Or(src[d.lines[0].textEnd():d.lines[0].end], d.eol)
 	}
 	var known []span
-	for _, s := range spans(d.lines) {
+	for _, s := range briefSpans(d.lines) {
+		if s.headed {
+			continue
+		}
 		if s.isFor(v.Field) {
 			return d.overwrite(s, v)
 		}
@@ -112,7 +118,7 @@ func (d draft) addBeside(fields []span, v Value) string {
 // title and is at the margin: an indented one would become part of its value.
 func (d draft) addFirst(v Value) string {
 	field := fieldText("- ", boldLabel(string(v.Field)), v.Text, d.eol) + d.eol
-	for _, l := range d.lines[titleLine(d.lines)+1:] {
+	for _, l := range d.lines[briefTitle(d.lines, briefSpans(d.lines))+1:] {
 		if l.opens && l.depth == 0 && !l.isIndented() {
 			return d.src[:l.start] + field + d.eol + d.src[l.start:]
 		}

@@ -8,6 +8,7 @@ package intake
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,8 +28,14 @@ func decode(data []byte, limit int) (string, error) {
 			limit>>10,
 		)
 	}
-	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+	// UTF-16 with no byte order mark can be valid UTF-8, in which every other byte is a NUL.
+	nuls := bytes.Count(data, []byte{0})
+	if !utf8.Valid(data) || nuls > 1 && nuls >= len(data)/3 {
 		return "", fault.Heldf("it is not UTF-8 text; save it as UTF-8")
+	}
+	if before, _, found := bytes.Cut(data, []byte{0}); found {
+		i := strings.Count(withLF(string(before)), "\n")
+		return "", atLine(i, errors.New("it has a NUL character, which an editor may show as ^@; delete it"))
 	}
 	return string(data), nil
 }

@@ -19,7 +19,7 @@ func Outline(data []byte) (*record.Outline, error) {
 		return nil, err
 	}
 	lines := scan(body)
-	o := &record.Outline{Repos: repos, Sections: sections(lines), Topics: topics(body)}
+	o := &record.Outline{Repos: repos, Sections: sections(lines)}
 	o.Tasks = withContracts(tasks(lines), lines)
 	if i := titleLine(lines); i >= 0 {
 		o.Title = lines[i].title
@@ -30,31 +30,6 @@ func Outline(data []byte) (*record.Outline, error) {
 	}
 	o.Filled = hasContent(preamble)
 	return o, nil
-}
-
-// topics finds each of record.SecurityTopics, singular or plural, across a line end or a hyphen.
-func topics(text string) []string {
-	var found []string
-	text = withoutComments(text)
-	for _, topic := range record.SecurityTopics {
-		stem := strings.TrimSuffix(strings.TrimSuffix(topic, "ies"), "s")
-		first, second, _ := strings.Cut(stem, " ")
-		// Leaving out the first letter finds "trust" and "Trust" in one pass.
-		if hasPhrase(text, first[1:], second) || hasPhrase(text, strings.ToUpper(first), second) {
-			found = append(found, topic)
-		}
-	}
-	return found
-}
-
-// hasPhrase reports whether text has first and then, in any letter case, second.
-func hasPhrase(text, first, second string) bool {
-	for _, rest := range strings.Split(text, first)[1:] {
-		if hasPrefixFold(strings.TrimLeft(rest, " \t\n->"), second) {
-			return true
-		}
-	}
-	return false
 }
 
 // sections lists a document's headings. Content fills its own section and each one around that.

@@ -12,6 +12,16 @@ type span struct {
 	from, to int
 	// bullet precedes the label, and written is the value even when it is a placeholder.
 	bullet, written string
+	// headed says that the label is a heading.
+	headed bool
+}
+
+// setValue makes what is written the field's value, unless it only stands in for one.
+func (s *span) setValue() {
+	isUnfilled := isPlaceholder(s.written) || hasChoices(s.Field) && isMenu(s.written)
+	if !isUnfilled {
+		s.Value = s.written
+	}
 }
 
 // isFor reports whether the span is a field, by any spelling of its label.
@@ -19,7 +29,7 @@ func (s span) isFor(field record.Field) bool {
 	return s.Field == field || strings.EqualFold(s.Label, string(field))
 }
 
-// spans finds a brief's fields and carry-forward blocks. What lies between them is prose.
+// spans finds the fields that open with a label, and the carry-forward blocks.
 func spans(lines []line) []span {
 	var found []span
 	for i := 0; i < len(lines); {
@@ -96,10 +106,7 @@ func fieldAt(lines []line, i int) (span, bool) {
 		s.to = j + 1
 	}
 	s.written = joinValue(first, lines[i+1:s.to], len(bullet))
-	isUnfilled := isPlaceholder(s.written) || hasChoices(s.Field) && isMenu(s.written)
-	if !isUnfilled {
-		s.Value = s.written
-	}
+	s.setValue()
 	return s, true
 }
 

@@ -95,10 +95,22 @@ func parse(v *View, files record.Files) {
 	switch {
 	case s.Binding.Brief == "":
 	case DecidesState(s.Subject, v.Records, record.FileBriefText):
-		s.Brief, s.BriefErr = intake.Brief(files[record.FileBriefText], s.Binding.Brief)
+		parseBrief(s, files[record.FileBriefText])
 	default:
 		s.Brief = s.Bundle.Brief
 	}
+}
+
+// parseBrief reads brief.md. A work item needs no described fields, so one can have been approved with
+// a brief whose headings were taken in as prose. They stay prose until the brief is edited.
+func parseBrief(s *verdict.Snapshot, text []byte) {
+	if s.Item != nil {
+		s.Brief, s.BriefErr = intake.BriefWithoutHeadings(text, s.Binding.Brief)
+		if s.BriefErr == nil && s.BriefTakenIn() {
+			return
+		}
+	}
+	s.Brief, s.BriefErr = intake.Brief(text, s.Binding.Brief)
 }
 
 // readChange reads what the branch changes.

@@ -54,7 +54,11 @@ func (r *Request) FromIssue(issue *forge.Issue) {
 	brief, _ := intake.Brief([]byte(issue.Body), "")
 	if issue.ClosedAt.IsZero() {
 		for _, field := range verdict.DescribedFields() {
-			r.Values = append(r.Values, intake.Value{Field: field, Text: brief.Get(field)})
+			// An answer that a field cannot hold is left to the quotation.
+			value := intake.Value{Field: field, Text: brief.Get(field)}
+			if _, err := intake.Fill(r.Brief, value); err == nil {
+				r.Values = append(r.Values, value)
+			}
 		}
 	}
 }

@@ -27,32 +27,36 @@ const (
 var Documents = []Document{
 	{Names: []string{FileBrainstorm}, Title: "Brainstorm", Headings: []Heading{
 		{
-			"Problem / opportunity",
-			[]string{"problem", "opportunity", "problem statement", "the problem"},
-			"What is wrong or possible today, and for whom?",
+			Title:     "Problem / opportunity",
+			Spellings: []string{"problem", "opportunity", "problem statement", "the problem"},
+			Hint:      "What is wrong or possible today, and for whom?",
 		},
 		{
-			"Open questions",
-			[]string{"open questions", "open question", "questions", "unknowns", "open issues"},
-			"What must be settled before the requirements? Write None if nothing.",
+			Title:     "Open questions",
+			Spellings: []string{"open questions", "open question", "questions", "unknowns", "open issues"},
+			Hint:      "What must be settled before the requirements? Write None if nothing.",
 		},
 	}},
 	{Names: []string{FileRequirements, FileBugfix}, Title: "Requirements", Headings: []Heading{
 		{
-			"Requirements",
-			[]string{"requirements", "requirement", "functional requirements", "acceptance criteria"},
-			"Number each requirement, and say how anyone could tell that it is met.",
+			Title:     "Requirements",
+			Spellings: []string{"requirements", "requirement", "functional requirements", "acceptance criteria"},
+			StandIns: []string{
+				"expected behavior", "expected behaviour", "expected vs actual", "expected vs actual behavior",
+				"expected vs actual behaviour", "user stories", "success criteria",
+			},
+			Hint: "Number each requirement, and say how anyone could tell that it is met.",
 		},
 		{
-			"Security considerations",
-			securitySpellings,
-			"Name what must be protected, from whom, and where untrusted input comes in. If nothing changes, say why.",
+			Title:     "Security considerations",
+			Spellings: securitySpellings,
+			Hint:      "Name what must be protected, from whom, and where untrusted input comes in. If nothing changes, say why.",
 		},
 	}},
 	{Names: []string{FileDesign}, Title: "Design", Headings: []Heading{
 		{
-			"Architecture",
-			[]string{
+			Title: "Architecture",
+			Spellings: []string{
 				"architecture",
 				"architecture overview",
 				"system architecture",
@@ -61,42 +65,57 @@ var Documents = []Document{
 				"proposed design",
 				"solution",
 			},
-			"The parts, how they fit together, and what you chose not to do.",
+			StandIns: []string{
+				"overview", "shape of the change", "the shape of the change", "decisions", "design decisions",
+				"technical approach", "fix implementation",
+			},
+			Hint: "The parts, how they fit together, and what you chose not to do.",
 		},
-		{"Security design", securitySpellings, "Answer each of the security considerations in the requirements."},
 		{
-			"Testing strategy",
-			[]string{"testing strategy", "test strategy", "testing", "tests", "testing approach", "test plan"},
-			"Which kinds of test will show that it works?",
+			Title:     "Security design",
+			Spellings: securitySpellings,
+			Hint:      "Answer each of the security considerations in the requirements.",
+		},
+		{
+			Title: "Testing strategy",
+			Spellings: []string{
+				"testing strategy",
+				"test strategy",
+				"testing",
+				"tests",
+				"testing approach",
+				"test plan",
+			},
+			Hint: "Which kinds of test will show that it works?",
 		},
 	}},
 	{Names: []string{FileTestingPlan}, Title: "Testing plan", Headings: []Heading{
 		{
-			"Test matrix",
-			[]string{"test matrix", "test type matrix", "testing matrix", "test cases"},
-			"For each requirement, the test that covers it.",
+			Title:     "Test matrix",
+			Spellings: []string{"test matrix", "test type matrix", "testing matrix", "test cases"},
+			Hint:      "For each requirement, the test that covers it.",
 		},
 		{
-			"Verification environment",
-			[]string{"verification environment", "test environment", "environment"},
-			"What must be installed or running for those tests?",
+			Title:     "Verification environment",
+			Spellings: []string{"verification environment", "test environment", "environment"},
+			Hint:      "What must be installed or running for those tests?",
 		},
 		EvidencePlan,
 	}},
 	{Names: []string{FileTasks}, Title: "Tasks", Headings: []Heading{
 		{
-			"Task list",
-			[]string{"task list", "tasks", "tasklist", "task breakdown", "implementation tasks"},
-			"One box for each task, ticked when it is done.",
+			Title:     "Task list",
+			Spellings: []string{"task list", "tasks", "tasklist", "task breakdown", "implementation tasks"},
+			Hint:      "One box for each task, ticked when it is done.",
 		},
 	}},
 }
 
 // EvidencePlan is the testing plan's promise of evidence.
 var EvidencePlan = Heading{
-	"Evidence plan",
-	[]string{"evidence plan", "evidence to capture", "evidence"},
-	"What will be kept in evidence/ beside the results of the gates? Write None if nothing.",
+	Title:     "Evidence plan",
+	Spellings: []string{"evidence plan", "evidence to capture", "evidence"},
+	Hint:      "What will be kept in evidence/ beside the results of the gates? Write None if nothing.",
 }
 
 var securitySpellings = []string{

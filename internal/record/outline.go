@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -16,8 +17,6 @@ type Outline struct {
 	Tasks []Task
 	// Repos are the "<owner>/<repo>" names that the front matter declares.
 	Repos []string
-	// Topics are the SecurityTopics that the text names.
-	Topics []string
 	// Filled says that there is content above the first heading.
 	Filled bool
 }
@@ -33,9 +32,6 @@ type Section struct {
 	// None says that it opens with a word such as "None".
 	None bool
 }
-
-// SecurityTopics are those that a design must answer if its requirements name them.
-var SecurityTopics = []string{"trust boundaries", "abuse cases"}
 
 // TaskID is a task's number, such as "3" or "2.1".
 type TaskID string
@@ -66,10 +62,14 @@ type Task struct {
 // Find returns the section that has a required heading, preferring one that
 // is filled, or nil.
 func (o *Outline) Find(h Heading) *Section {
+	return cmp.Or(o.find(h.Spellings), o.find(h.StandIns))
+}
+
+func (o *Outline) find(spellings []string) *Section {
 	var found, title *Section
 	for i := range o.Sections {
 		s := &o.Sections[i]
-		if !h.matches(s.Words) {
+		if !isSpelled(s.Words, spellings) {
 			continue
 		}
 		switch {
@@ -94,14 +94,16 @@ type Heading struct {
 	Title string
 	// Spellings are the Section.Words that mean it.
 	Spellings []string
+	// StandIns are the Section.Words that serve in a document with no such heading.
+	StandIns []string
 	// Hint tells the author what belongs in the section.
 	Hint string
 }
 
-func (h Heading) matches(words string) bool {
+func isSpelled(words string, spellings []string) bool {
 	for part := range strings.SplitSeq(words, "/") {
 		// "Requirement 3" is one of the requirements.
-		if slices.Contains(h.Spellings, strings.TrimRight(part, " 0123456789")) {
+		if slices.Contains(spellings, strings.TrimRight(part, " 0123456789")) {
 			return true
 		}
 	}

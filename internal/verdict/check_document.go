@@ -149,33 +149,6 @@ func (f *facts) drafts() (n int) {
 	return n
 }
 
-// checkBoundaries holds a design that is silent on a security topic which the requirements raise.
-func checkBoundaries(f *facts, _ Use) answer {
-	upstream, design := f.Item.outline(record.FileRequirements), f.Item.outline(record.FileDesign)
-	name := f.Item.FileOf(record.FileRequirements)
-	switch {
-	case f.Item.Settled, upstream == nil && f.skipped(record.FileRequirements):
-		return pass
-	case upstream == nil || design == nil:
-		return answer{
-			Status:     Held,
-			Reason:     "there is no " + name + " to hold the design to",
-			Actor:      Agent,
-			Assignment: "Write " + f.Dir() + "/" + name + ".",
-		}
-	}
-	silent := slices.DeleteFunc(
-		slices.Clone(upstream.Topics),
-		func(topic string) bool { return slices.Contains(design.Topics, topic) },
-	)
-	if len(silent) == 0 {
-		return pass
-	}
-	return f.toWrite(Held,
-		fmt.Sprintf("%s names %s, and %s does not", name, strings.Join(silent, " and "), record.FileDesign),
-		fmt.Sprintf("Say in %s/%s how the design answers them.", f.Dir(), record.FileDesign))
-}
-
 // checkRevised holds work that a person sent back until it has changed.
 func checkRevised(f *facts, use Use) answer {
 	if f.skip(GraphOf(f.Graph).Node(use.Approval)) != nil {

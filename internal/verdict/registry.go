@@ -51,8 +51,6 @@ func lookup(name CheckName) check {
 		return checkSelection
 	case "document":
 		return checkDocument
-	case "boundaries":
-		return checkBoundaries
 	case "revised":
 		return checkRevised
 	case "approval":

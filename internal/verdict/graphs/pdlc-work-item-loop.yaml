@@ -34,7 +34,7 @@ nodes:
     state: UNPLANNED
     produces: design.md
     skippable: true
-    checks: [{check: document}, {check: boundaries}, {check: revised, approval: design-approval}]
+    checks: [{check: document}, {check: revised, approval: design-approval}]
   - id: test-planning
     state: UNPLANNED
     produces: testing-plan.md
