@@ -103,6 +103,12 @@ func (v *answer) next() (text string, paste []string) {
 		}
 		text = "Push a fix. A maintainer can instead waive a gate by a comment, with the reason in place of WHY:"
 		return text, paste
+	case view.Step().Action == verdict.Review:
+		for _, role := range view.Step().Roles {
+			paste = append(paste, command("clear", role.ReviewName()+" WHY"))
+		}
+		const waive = " A maintainer can instead waive a review by a comment, with the reason in place of WHY:"
+		return render.Markdown(view.Step().Assignment) + v.inClone() + waive, paste
 	case view.Status() == verdict.Waiting && len(view.Open()) > 0 && view.State() == record.AwaitingSignoff:
 		for _, f := range view.Open() {
 			paste = append(paste, command("clear", string(f.ID)+" WHY"))
@@ -117,6 +123,11 @@ func (v *answer) next() (text string, paste []string) {
 	if view.Status() == verdict.Held || view.Step().Command == "" {
 		return text, nil
 	}
-	const inClone = " In a clone, run `git pdca start --pr %d`, then `git pdca next %s` and `git pdca publish %[2]s`."
-	return text + fmt.Sprintf(inClone, v.pull.Number, view.Loop.ID.Short()), nil
+	return text + v.inClone(), nil
+}
+
+// inClone says, after a space, how to take the steps that CI does not.
+func (v *answer) inClone() string {
+	const steps = " In a clone, run `git pdca start --pr %d`, then `git pdca next %s` and `git pdca publish %[2]s`."
+	return fmt.Sprintf(steps, v.pull.Number, v.view.Loop.ID.Short())
 }

@@ -43,6 +43,8 @@ type Vendor struct {
 	InstructionFiles, ConfigDirs []string
 	// SkillDir is where it looks for a repository's skills.
 	SkillDir string
+	// SessionVariable is set in the environment of the commands that it runs.
+	SessionVariable string
 
 	// Prepare says how to start it on a task.
 	Prepare func(Host, Task) (*Launch, error)

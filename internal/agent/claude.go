@@ -23,6 +23,7 @@ var claude = Vendor{
 	Transcripts:      []string{"projects", "history.jsonl", "file-history", "plans", "todos", "debug"},
 	InstructionFiles: []string{"CLAUDE.md", "CLAUDE.local.md", ".mcp.json"},
 	ConfigDirs:       []string{".claude"},
+	SessionVariable:  "CLAUDECODE",
 	SkillDir:         ".claude/skills",
 	Prepare:          prepareClaude,
 }

@@ -25,6 +25,7 @@ var codex = Vendor{
 	Transcripts:      []string{"*sessions", "history.jsonl", "log", "memories", "*.sqlite*"},
 	InstructionFiles: []string{"AGENTS.md", "AGENTS.override.md"},
 	ConfigDirs:       []string{".codex", ".agents"},
+	SessionVariable:  "CODEX_THREAD_ID",
 	SkillDir:         ".agents/skills",
 	Prepare:          prepareCodex,
 }

@@ -25,6 +25,7 @@ var gemini = Vendor{
 	Transcripts:      []string{"tmp", "history"},
 	InstructionFiles: []string{"GEMINI.md", ".geminiignore"},
 	ConfigDirs:       []string{".gemini", ".agents"},
+	SessionVariable:  "GEMINI_CLI",
 	SkillDir:         ".agents/skills",
 	Prepare:          prepareGemini,
 }

@@ -133,6 +133,9 @@ func aboutCommit(c output.Commit) string {
 	about := c.Reason
 	if len(c.By) > 0 {
 		about = "by " + strings.Join(c.By, ", ")
+		for _, waiver := range c.WaivedReviews {
+			about += fmt.Sprintf("; %s waived the %s's review", waiver.By, waiver.Role)
+		}
 		if c.Reverts != "" {
 			about += "; it reverts " + c.Reverts.Short()
 		}

@@ -23,13 +23,17 @@ func clearCommand(a *app) *cobra.Command {
 	cmd = &cobra.Command{
 		Use:     "clear FINDING... --reason TEXT",
 		GroupID: groupLoop,
-		Short:   "Clear findings, or waive a red gate",
+		Short:   "Clear findings, or waive a red gate or a review",
 		Long: `Clear findings by their ids, or waive a red gate by its id. The clearance is
 signed, and holds for exactly this change and this brief.
 
---all clears every open finding and never waives a gate.`,
+review:ROLE waives the review of an agent that you cannot run. What that
+reviewer found earlier stays open until it is cleared.
+
+--all clears every open finding and waives nothing.`,
 		Example: "  git pdca clear f-3fa9c1d2 --reason \"Checked by hand on staging\"\n" +
-			"  git pdca clear lint --reason \"Fails on main too\"",
+			"  git pdca clear lint --reason \"Fails on main too\"\n" +
+			"  git pdca clear review:reviewer --reason \"I have no Codex, and read it myself\"",
 		ValidArgsFunction: a.completeFindings,
 		RunE: a.run(func(ctx context.Context, names []string) error {
 			if all == (len(names) > 0) {
@@ -76,6 +80,9 @@ func (a *app) completeFindings(
 			}
 			for _, row := range verdict.Waivable(v.Snapshot) {
 				names = append(names, string(row.ID))
+			}
+			for _, role := range verdict.OwedReviews(v.Snapshot) {
+				names = append(names, role.ReviewName())
 			}
 		}
 	}

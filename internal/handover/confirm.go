@@ -114,6 +114,9 @@ func cleared(shown *sheet.Sheet, id string) (verb, what string) {
 			return "Clear", id + ": " + f.Text
 		}
 	}
+	if role, isReview := record.ReviewNamed(id); isReview {
+		return "Waive", "the review by " + string(role) + ", which did not run"
+	}
 	for _, g := range shown.Gates {
 		if string(g.ID) == id {
 			return "Waive", "the red gate " + id

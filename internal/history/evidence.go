@@ -3,10 +3,8 @@ package history
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load/replays"
@@ -115,8 +113,7 @@ func (w *walk) snapshot(
 	c candidate, then *policy, records gitstate.Listing, report *record.Report,
 ) (s *verdict.Snapshot, matched bool, _ error) {
 	// Only a rule about what an agent built needs the calls to runners.
-	asksWhoBuilt := func(rule config.ApprovalRule) bool { return rule.BuiltByAgent }
-	withCalls := slices.ContainsFunc(then.config.Approval.Rules, asksWhoBuilt)
+	withCalls := then.config.Approval.AsksWhoBuilt()
 	files, err := w.Repo.Read(records, func(name string) bool {
 		return name != record.FileGraphState && (withCalls || name != record.FileTelemetry) && Decides(records, name)
 	})
@@ -142,6 +139,9 @@ func (w *walk) snapshot(
 		return nil, false, err
 	}
 	if err := w.readAuthors(s, c); err != nil {
+		return nil, false, err
+	}
+	if err := w.readAssistants(s, c); err != nil {
 		return nil, false, err
 	}
 	if report != nil {

@@ -15,6 +15,12 @@ func readDeciders(ctx context.Context, v *View) error {
 	if err := markFormerSigners(ctx, v); err != nil {
 		return err
 	}
+	if s := v.Snapshot; s.Config.Approval.AsksWhoBuilt() {
+		var err error
+		if s.Assistants, err = v.Loop.Assistants(); err != nil {
+			return err
+		}
+	}
 	return readAuthors(v.Loop, v.Snapshot)
 }
 

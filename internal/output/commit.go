@@ -12,6 +12,8 @@ type Commit struct {
 	// Loop is empty for a commit that belongs to none. By lists who accepted it.
 	Loop record.LoopID `json:"loop"`
 	By   []string      `json:"by"`
+	// WaivedReviews lists the reviews that it was accepted without.
+	WaivedReviews []record.ReviewWaiver `json:"waived_reviews,omitempty"`
 	// Reason says why it is exempt, forced or uncovered.
 	Reason string `json:"reason,omitempty"`
 	// Reverts is the loop that it undoes.

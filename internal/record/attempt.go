@@ -3,6 +3,7 @@ package record
 import (
 	"errors"
 	"slices"
+	"strings"
 )
 
 // Role names a job that a person or an agent does in a loop.
@@ -22,11 +23,24 @@ const (
 	Act          Role = "act"
 )
 
+// ReviewName is "review:ROLE": the source of a review's findings, and the name by which a person waives it.
+func (r Role) ReviewName() string { return reviewPrefix + string(r) }
+
+// ReviewNamed is the reverse of ReviewName.
+func ReviewNamed(name string) (Role, bool) {
+	role, ok := strings.CutPrefix(name, reviewPrefix)
+	return Role(role), ok
+}
+
+const reviewPrefix = "review:"
+
 // Attempt records who built which change.
 type Attempt struct {
 	Header
 	Binding
 	Author
+	// AssistedBy lists the agents that worked on this attempt or an earlier one, beside Runner. It only grows.
+	AssistedBy []Assistant `json:"assisted_by,omitempty"`
 	// Notes are the builder's self-review. No reviewer sees them.
 	Notes               string   `json:"notes,omitempty"`
 	MissingDependencies []string `json:"missing_dependencies,omitempty"`
@@ -54,6 +68,8 @@ type CarryForward struct {
 	Comments []Comment    `json:"comments,omitempty"`
 	Gates    []GateResult `json:"failed_gates,omitempty"`
 	Findings []Finding    `json:"findings,omitempty"`
+	// AssistedBy keeps the attempt's.
+	AssistedBy []Assistant `json:"assisted_by,omitempty"`
 	// HostFault marks a round that the machine spoilt, which is not charged to the change.
 	HostFault bool `json:"host_fault,omitempty"`
 }

@@ -12,7 +12,7 @@ type DecisionKind string
 const (
 	// KindSignoff ends Check with a Token.
 	KindSignoff DecisionKind = "signoff-decision"
-	// KindClearance clears findings and waives gates.
+	// KindClearance clears findings, and waives gates and reviews.
 	KindClearance DecisionKind = "clearance"
 	// KindApproval answers a work item's human node with a Token.
 	KindApproval DecisionKind = "approval"
@@ -64,6 +64,8 @@ type Decision struct {
 	Waives   []GateID    `json:"waives,omitempty"`
 	// Failures has what the person saw of each gate in Waives. Format 1 has none.
 	Failures []Failure `json:"failures,omitempty"`
+	// WaivesReviews has the roles whose runner need not review this content. Format 1 has none.
+	WaivesReviews []Role `json:"waives_reviews,omitempty"`
 	// Nodes are those approved, skipped or forced to.
 	Nodes []NodeID `json:"nodes,omitempty"`
 	// Choice is the answer to a node's own question.
@@ -109,6 +111,7 @@ func (d *Decision) Payload() Fields {
 	f = addOptional(f, "after", d.After, func(hash Digest) []string { return []string{string(hash)} })
 	f = addOptional(f, "failures", d.Failures, Failure.fields)
 	f = addOptional(f, "comments", d.Comments, Comment.fields)
+	f = addOptional(f, "waives_reviews", d.WaivesReviews, func(role Role) []string { return []string{string(role)} })
 	return f
 }
 

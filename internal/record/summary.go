@@ -18,6 +18,12 @@ type Waiver struct {
 	Note
 }
 
+// ReviewWaiver reports that a person let a change go without a role's review.
+type ReviewWaiver struct {
+	Role Role `json:"role"`
+	Note
+}
+
 // Outcome reports the sign-off decision that stands.
 type Outcome struct {
 	Token Token `json:"decision"`
@@ -52,16 +58,17 @@ type Summary struct {
 	AtSignoff []Role    `json:"reviews_at_signoff,omitempty"`
 	Findings  []Finding `json:"findings,omitempty"`
 	// Dropped has the findings of earlier content that their sources do not raise on this.
-	Dropped []Finding `json:"dropped,omitempty"`
-	Waivers []Waiver  `json:"waivers,omitempty"`
-	Outcome *Outcome  `json:"outcome,omitempty"`
+	Dropped       []Finding      `json:"dropped,omitempty"`
+	Waivers       []Waiver       `json:"waivers,omitempty"`
+	WaivedReviews []ReviewWaiver `json:"waived_reviews,omitempty"`
+	Outcome       *Outcome       `json:"outcome,omitempty"`
 	// EvidenceOnly marks a summary that reports no outcome, waiver or clearance, whatever was decided.
 	EvidenceOnly bool `json:"evidence_only,omitempty"`
 }
 
 // LeaveOutDecisions makes the summary EvidenceOnly.
 func (s *Summary) LeaveOutDecisions() {
-	s.EvidenceOnly, s.Waivers, s.Outcome = true, nil, nil
+	s.EvidenceOnly, s.Waivers, s.WaivedReviews, s.Outcome = true, nil, nil, nil
 	for i := range s.Findings {
 		s.Findings[i].Open, s.Findings[i].Cleared = true, nil
 	}

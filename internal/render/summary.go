@@ -81,6 +81,9 @@ func (s *summary) disposition() {
 	default:
 		s.blockf("Attempt %d, built by %s.", s.AttemptNumber(), author(a.Author))
 	}
+	if agents := s.Assistants(); len(agents) > 0 {
+		s.blockf("An agent worked on this change: %s.", codes(agents))
+	}
 	s.quote("The brief says", s.Brief.Get(record.FieldDisposition))
 	if s.Attempt != nil {
 		s.quote("Builder's notes", s.Attempt.Notes)
@@ -170,6 +173,9 @@ func (s *summary) proof() {
 			item = with(item+", waived by "+whoAndWhen(w.Note), w.Reason)
 		}
 		items = append(items, item)
+	}
+	for _, w := range s.Summary.WaivedReviews {
+		items = append(items, "Not proven: "+waivedReview(w))
 	}
 	if len(passed) > 0 {
 		items = slices.Insert(items, 0, "Proven by gates: "+codes(passed))

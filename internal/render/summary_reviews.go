@@ -12,6 +12,9 @@ func (s *summary) reviews() {
 	} else if len(s.Reviews) == 0 {
 		s.block("No review is recorded.")
 	}
+	for _, w := range s.Summary.WaivedReviews {
+		s.block("**Waived:** " + waivedReview(w))
+	}
 	for _, r := range s.Reviews {
 		text := fmt.Sprintf("**Review %s** by %s: %s.", Code(string(r.Role)), author(r.Author),
 			count(countObjections(r), "finding"))
@@ -35,6 +38,10 @@ func (s *summary) reviews() {
 		}
 		s.list(items, "")
 	}
+}
+
+func waivedReview(w record.ReviewWaiver) string {
+	return with(fmt.Sprintf("review %s did not run, waived by %s", Code(string(w.Role)), whoAndWhen(w.Note)), w.Reason)
 }
 
 func objects(v record.VerdictRow) bool {

@@ -88,12 +88,15 @@ func (req Request) writeStubChange(prompt string) error {
 	return os.WriteFile(filepath.Join(req.Workspace.Dir, name), []byte("A rehearsal's stub wrote this.\n"), 0o666)
 }
 
+// ErrNotInstalled is wrapped by the error for a vendor's program that this machine lacks.
+var ErrNotInstalled = errors.New("not on PATH")
+
 // findProgram sets argv to the runner's program, and fails if that cannot start.
 func (c *call) findProgram() (err error) {
 	argv := Program(c.Binding.Runner, c.Binding.Argv)
 	if c.vendor != nil && len(c.Binding.Argv) == 0 {
 		if _, err := proc.LookPath(argv[0]); err != nil {
-			return fmt.Errorf("%s is not on PATH; install it with %s", c.vendor.Name, InstallHint(c.vendor.Name))
+			return fmt.Errorf("%s is %w; install it with %s", c.vendor.Name, ErrNotInstalled, InstallHint(c.vendor.Name))
 		}
 	}
 	c.argv, err = c.Workspace.locate(argv)

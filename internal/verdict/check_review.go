@@ -39,7 +39,7 @@ func (f *facts) missingReviews(selected func(record.Role) bool) []record.Role {
 	return slices.DeleteFunc(f.Config.Reviewers(f.Brief, f.Change), func(role record.Role) bool {
 		runner, review := f.Runner(role), f.current.Review(role)
 		// A review written by hand does not stand in for a runner's.
-		return !selected(role) || runner == record.Signoff ||
+		return !selected(role) || runner == record.Signoff || runner.Unattended() && f.reviewWaiver(role) != nil ||
 			review != nil && (review.Runner != record.Manual || !runner.Unattended())
 	})
 }

@@ -177,12 +177,16 @@ func Draft(kind record.DecisionKind, s *Snapshot) *record.Decision {
 	return d
 }
 
-// settleNames makes a clearance waive those of names that are gates, and clear the rest as findings.
+// settleNames makes a clearance waive those of names that are gates or reviews, and clear the rest as findings.
 func settleNames(s *Snapshot, d *record.Decision, names []string) {
 	for _, name := range names {
-		if slices.ContainsFunc(s.Gates, func(g Gate) bool { return string(g.ID) == name }) {
+		role, isReview := record.ReviewNamed(name)
+		switch {
+		case isReview:
+			d.WaivesReviews = append(d.WaivesReviews, role)
+		case slices.ContainsFunc(s.Gates, func(g Gate) bool { return string(g.ID) == name }):
 			d.Waives = append(d.Waives, record.GateID(name))
-		} else {
+		default:
 			d.Clears = append(d.Clears, record.FindingID(name))
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // deriveFindings applies the clearances to every finding that today's records
 // raise, and puts those that block first.
 func (f *facts) deriveFindings() []record.Finding {
-	raised := slices.Concat(gateFindings(f.current.Gates), reviewFindings(f.current.Reviews))
+	raised := slices.Concat(gateFindings(f.current.Gates), reviewFindings(f.current.Reviews), f.findingsBehindWaivers())
 	if f.Bundle.Deferred != nil {
 		raised = append(raised, f.Bundle.Deferred.Findings...)
 	}
@@ -102,7 +102,7 @@ func reviewFindings(reviews []*record.Review) []record.Finding {
 		keys := remarkKeys{format: r.Format, given: map[string]int{}}
 		add := func(kind record.FindingKind, text, evidence string) {
 			key := keys.next(kind, text, evidence)
-			finding := record.NewFinding(record.Source("review:"+r.Role), key, kind, text,
+			finding := record.NewFinding(record.Source(r.Role.ReviewName()), key, kind, text,
 				cmp.Or(evidence, record.ReviewFile(r.Role)))
 			finding.Location = record.LocationIn(evidence)
 			finding.AboutPlan = r.Role == record.PlanReviewer

@@ -20,6 +20,7 @@ func (f *facts) notes(p position) []string {
 			"not enforced: the default branch has no "+record.FileConfig+" yet, so this branch's own policy is used",
 		)
 	}
+	notes = append(notes, f.reviewWaiverNotes()...)
 	if p.Status == Pass || p.State == record.Discontinued {
 		return notes
 	}

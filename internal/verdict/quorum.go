@@ -107,7 +107,7 @@ func morePeople(lacking, have int) string {
 func (f *facts) whyApplies(rule config.ApprovalRule) string {
 	touched := slices.DeleteFunc(f.Change.Paths(), func(file string) bool { return !rule.Paths.Match(file) })
 	switch {
-	case rule.BuiltByAgent && !builtByAgent(f.Bundle), len(rule.Paths) > 0 && len(touched) == 0:
+	case rule.BuiltByAgent && !builtByAgent(f.Snapshot), len(rule.Paths) > 0 && len(touched) == 0:
 		return ""
 	case len(touched) > 0:
 		return "it touches " + phrase.List(touched)
@@ -115,9 +115,11 @@ func (f *facts) whyApplies(rule config.ApprovalRule) string {
 	return "an agent built it"
 }
 
-// builtByAgent reports whether a runner built any attempt. A person's edit on top does not undo that.
-func builtByAgent(b *record.Bundle) bool {
-	if b.Attempt != nil && b.Attempt.Runner.Unattended() {
+// builtByAgent reports whether an agent worked on any attempt. Neither a person's edit
+// on top undoes that, nor a squash or a rewording once the attempt is on record.
+func builtByAgent(s *Snapshot) bool {
+	b := s.Bundle
+	if len(s.Assistants)+len(b.Assistants()) > 0 || b.Attempt != nil && b.Attempt.Runner.Unattended() {
 		return true
 	}
 	built := func(call record.Call) bool { return call.Role == record.Builder && call.Runner.Unattended() }

@@ -39,5 +39,7 @@ func (f *facts) settled(clearance *record.Decision) bool {
 	unwaived := func(row record.GateResult) bool {
 		return slices.Contains(clearance.Waives, row.ID) && f.waiver(row) == nil
 	}
-	return !slices.ContainsFunc(f.findings, open) && !slices.ContainsFunc(f.current.Gates.Rows, unwaived)
+	owed := func(role record.Role) bool { return len(f.waiversOf(role)) == 0 }
+	return !slices.ContainsFunc(f.findings, open) && !slices.ContainsFunc(f.current.Gates.Rows, unwaived) &&
+		!slices.ContainsFunc(clearance.WaivesReviews, owed)
 }

@@ -57,6 +57,8 @@ type Snapshot struct {
 	// Authors made the change: the e-mail addresses of its commits, and as "@login"
 	// whoever opened its pull request. They are read only if the policy asks.
 	Authors []string
+	// Assistants are the agents that the change's commits name. They too are read only if the policy asks.
+	Assistants []record.Assistant
 	// Attested are decisions given on the forge, oldest first.
 	Attested []*record.Decision
 	// Resolved is set when the tracker has settled the loop's ticket.

@@ -14,7 +14,7 @@ func Summary(s *Snapshot) *record.Summary {
 	f := derive(s)
 	summary := &record.Summary{
 		Binding: s.Binding, Replayed: s.Replayed, Basis: f.basis(s.Binding.Change),
-		Loop: s.ID, Target: s.Target, Findings: f.findings, Dropped: f.dropped(),
+		Loop: s.ID, Target: s.Target, Findings: f.findings, Dropped: f.dropped(), WaivedReviews: f.waivedReviews(),
 	}
 	for _, role := range s.Config.Reviewers(s.Brief, s.Change) {
 		if s.Runner(role) == record.Signoff && f.current.Review(role) == nil && !f.needsNoChange() {
@@ -59,6 +59,7 @@ func (f *facts) basis(change record.Digest) record.Digest {
 func CarryForward(s *Snapshot) (*record.CarryForward, []record.Finding) {
 	f := derive(s)
 	c := &record.CarryForward{Binding: s.Binding, Iteration: s.Bundle.AttemptNumber(), Token: record.TokenIterateDo}
+	c.AssistedBy = record.Assistants(s.Bundle.Assistants(), s.Assistants)
 	d := f.pendingRejection()
 	if d != nil {
 		c.Binding, c.Token, c.Decision, c.By, c.Reason = d.Binding, d.Token, d.Hash(), d.By, d.Reason

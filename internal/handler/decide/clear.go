@@ -13,7 +13,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Clear drafts the clearance of findings and the waiver of gates, each named
+// Clear drafts the clearance of findings and the waiver of gates and reviews, each named
 // by its id. It returns nil if none of them needs a person's word.
 func Clear(v *load.View, names []string, reason string) (*record.Decision, error) {
 	if strings.TrimSpace(reason) == "" {
@@ -37,25 +37,38 @@ func Clear(v *load.View, names []string, reason string) (*record.Decision, error
 			d.Waives, d.Failures = append(d.Waives, row.ID), append(d.Failures, row.Failure())
 		}
 	}
+	for _, role := range verdict.WaivableReviews(v.Snapshot) {
+		known = append(known, role.ReviewName())
+		if slices.Contains(names, role.ReviewName()) {
+			d.WaivesReviews = append(d.WaivesReviews, role)
+		}
+	}
 	var errs []error
 	for _, name := range names {
 		if !slices.Contains(known, name) {
-			errs = append(
-				errs,
-				fmt.Errorf("%q is neither a finding nor a red gate of this content%s", name, suggest.Hint(name, known)),
-			)
+			errs = append(errs, unknownName(name, known))
 		}
 	}
 	if err := errors.Join(errs...); err != nil {
 		return nil, fault.Usagef("%w", err)
 	}
-	if len(d.Clears)+len(d.Waives) == 0 {
+	if len(d.Clears)+len(d.Waives)+len(d.WaivesReviews) == 0 {
 		return nil, nil
 	}
 	return d, nil
 }
 
-// ClearAll drafts the clearance of every open finding. It waives no gate.
+func unknownName(name string, known []string) error {
+	if slices.Contains(known, record.Role(name).ReviewName()) {
+		return fmt.Errorf("%q is a role; to waive its review, name it %s", name, record.Role(name).ReviewName())
+	}
+	if _, isReview := record.ReviewNamed(name); isReview {
+		return fmt.Errorf("%q is no review that a runner owes this content%s", name, suggest.Hint(name, known))
+	}
+	return fmt.Errorf("%q is neither a finding nor a red gate of this content%s", name, suggest.Hint(name, known))
+}
+
+// ClearAll drafts the clearance of every open finding. It waives nothing.
 func ClearAll(v *load.View, reason string) *record.Decision {
 	d := verdict.Draft(record.KindClearance, v.Snapshot)
 	for _, f := range v.Open() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -34,6 +35,12 @@ func Make(ctx context.Context, t *drive.Txn, person *Person, draft Draft) (*reco
 	}
 	if err := commit(ctx, t, d); err != nil {
 		return nil, err
+	}
+	if len(d.WaivesReviews) > 0 {
+		// The summary waited for the review, and an accept waits for the summary.
+		if err := t.TakeSteps(ctx, next.Steps(next.Options{NoRunners: true, NoGates: true})); err != nil {
+			return d, err
+		}
 	}
 	push, err := t.Loop.PushCommand()
 	if err != nil {

@@ -86,7 +86,8 @@ func Ask[A any](ctx context.Context, t *drive.Txn, q Question[A]) (answer A, err
 	if err != nil {
 		return answer, err
 	}
-	return ask(ctx, &recorder{txn: t}, shown, q)
+	answer, err = ask(ctx, &recorder{txn: t}, shown, q)
+	return answer, orWithoutAgent(err, t.View, q.Role)
 }
 
 func ask[A any](ctx context.Context, rec *recorder, shown *runner.Exhibit, q Question[A]) (answer A, err error) {

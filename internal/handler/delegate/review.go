@@ -64,6 +64,9 @@ func Review(ctx context.Context, t *drive.Txn) error {
 		all.Go(func() { _, errs[i] = ask(ctx, rec, exhibits[i], Question[roles.Review]{Role: role, Keep: keep}) })
 	}
 	all.Wait()
+	for i, role := range reviewers {
+		errs[i] = orWithoutAgent(errs[i], v, role)
+	}
 	// The worst comes first, because it decides the exit code.
 	worst := fault.Worst(errs...)
 	others := slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, worst) })
@@ -94,10 +97,14 @@ func oneFile(name string, r record.Record) (record.Files, error) {
 	return files, files.Put(name, r)
 }
 
-// leadReviewer is the first that is a runner. What holds for all reviews is said once, in its own.
+// leadReviewer is the first that is a runner, and is not waived. What holds for all reviews is said once, in its own.
 func leadReviewer(s *verdict.Snapshot) record.Role {
 	reviewers := s.Config.Reviewers(s.Brief, s.Change)
-	return reviewers[slices.IndexFunc(reviewers, func(role record.Role) bool { return s.Runner(role).Unattended() })]
+	waived := verdict.Summary(s).WaivedReviews
+	return reviewers[slices.IndexFunc(reviewers, func(role record.Role) bool {
+		isWaived := slices.ContainsFunc(waived, func(w record.ReviewWaiver) bool { return w.Role == role })
+		return s.Runner(role).Unattended() && !isWaived
+	})]
 }
 
 // archivedReviews returns the owed reviews that an earlier attempt got for this very

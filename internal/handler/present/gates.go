@@ -1,6 +1,8 @@
 package present
 
 import (
+	"fmt"
+
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
@@ -24,5 +26,25 @@ func gateRows(v *load.View) []sheet.Gate {
 		}
 		gates = append(gates, g)
 	}
-	return gates
+	return append(gates, reviewRows(v)...)
+}
+
+// reviewRows shows each review that no runner gave as a check that did not run, so that it is waived in the same way.
+func reviewRows(v *load.View) []sheet.Gate {
+	var rows []sheet.Gate
+	add := func(role record.Role, waived *record.Note) {
+		rows = append(rows, sheet.Gate{
+			ID: record.GateID(role.ReviewName()), Result: record.Blocked, Waived: waived,
+			Evidence: fmt.Sprintf("the %s (%s) has not reviewed this content", role, v.Snapshot.Runner(role)),
+		})
+	}
+	for _, waiver := range verdict.Summary(v.Snapshot).WaivedReviews {
+		add(waiver.Role, &waiver.Note)
+	}
+	if v.Step().Action == verdict.Review {
+		for _, role := range v.Step().Roles {
+			add(role, nil)
+		}
+	}
+	return rows
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
 )
@@ -58,6 +59,9 @@ func notes(v *load.View) ([]string, error) {
 		return slices.Clone(v.Notes), nil // Today's gates did not judge it.
 	}
 	var notes []string
+	if agents := v.Agents(); len(agents) > 0 {
+		notes = append(notes, "an agent worked on this change: "+phrase.List(agents))
+	}
 	for _, id := range v.Loop.Under {
 		notes = append(notes, "it builds on "+id.Short()+", which has not landed and must land first")
 	}
