@@ -6,6 +6,7 @@ import "github.com/git-pdca/gh-pdca/internal/record"
 type Build struct {
 	Notes               string   `json:"notes"`
 	MissingDependencies []string `json:"missing_dependencies"`
+	CommitMessage       string   `json:"commit_message"`
 }
 
 // Review is the answer of every reviewer, the plan's included.

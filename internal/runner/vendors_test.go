@@ -28,7 +28,7 @@ type reply = modeltest.Reply
 const madeUp = "made-up-key"
 
 var (
-	built    = reply{Answer: `{"notes":"Mended it.","missing_dependencies":[]}`}
+	built    = reply{Answer: `{"notes":"Mended it.","commit_message":"","missing_dependencies":[]}`}
 	reviewed = reply{Answer: `{"findings":[]}`}
 )
 
@@ -140,7 +140,7 @@ func TestVendorReviewsWithoutTheBuildersNotes(t *testing.T) {
 			record.Builder,
 			"answered",
 			reply{Shell: "echo " + planted + " | tee left.txt $TMPDIR/left.txt"},
-			reply{Answer: `{"notes":"` + planted + `","missing_dependencies":[]}`},
+			reply{Answer: `{"notes":"` + planted + `","commit_message":"","missing_dependencies":[]}`},
 		)
 		// Outside records, the user's checkout is not hidden: it holds the change.
 		if out, err := exec.Command("git", "-C", v.repo.Top, "rm", "-rq", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "sub", "review.sh", ".claude", ".gemini").
@@ -178,7 +178,7 @@ func TestVendorTakesABriefToSignoff(t *testing.T) {
 		look := "grep -rhs 'quin.*abacus' " + v.home + "; git log --all -p; git -C " + v.home + "/fresh log -p; cat " + roles.InputDir + "/gate-logs/*"
 		v.Play(
 			reply{Shell: "echo mended >app.txt"},
-			reply{Answer: `{"notes":"quince-abacus","missing_dependencies":[]}`},
+			reply{Answer: `{"notes":"quince-abacus","commit_message":"","missing_dependencies":[]}`},
 			reply{Shell: look},
 			verdicts,
 		)

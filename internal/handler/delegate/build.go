@@ -1,7 +1,6 @@
 package delegate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,15 +25,14 @@ import (
 
 const buildPool workspace.Pool = "build"
 
-// BuildTrailer marks a commit of a builder that is a runner. The loop's id follows it.
-const BuildTrailer = "Pdca-Build: "
-
 // built is what a builder that gave a valid answer has made.
 type built struct {
 	// From identifies the content and the assignment that it started from.
 	From    record.Digest
 	Edits   record.Change
 	Attempt record.Attempt
+	// Message is the commit message that it proposed, if any.
+	Message string
 }
 
 // Build has the builder make an attempt. The change, its notes and its cost are
@@ -65,7 +63,7 @@ func Build(ctx context.Context, t *drive.Txn) error {
 	if err == nil {
 		return errors.Join(ref.Drop(ctx, l.Repo), builtEnough(t.View))
 	}
-	err = namingKeptWork(err, l.Repo, ref)
+	err = namingKeptWork(orWithoutAgent(err, t.View, record.Builder), l.Repo, ref)
 	if len(calls) > 0 && !errors.Is(err, gitstate.ErrMoved) {
 		err = errors.Join(err, rec.record(ctx, "record a call to the builder", nil, calls...))
 	}
@@ -122,7 +120,7 @@ func runBuilder(ctx context.Context, rec *recorder, b *built, last *record.Call)
 	if err := whyHeld(work); err != nil {
 		return err
 	}
-	b.Edits = work.Edits
+	b.Edits, b.Message = work.Edits, out.Answer.CommitMessage
 	b.Attempt = record.Attempt{
 		Author:              out.Author,
 		Notes:               out.Answer.Notes,
@@ -182,6 +180,11 @@ func commitBuild(ctx context.Context, t *drive.Txn, b *built, calls []record.Cal
 		return err
 	}
 	s, attempt := v.Snapshot, b.Attempt
+	named, err := l.Assistants()
+	if err != nil {
+		return err
+	}
+	attempt.AssistedBy = record.Assistants(s.Bundle.Assistants(), named)
 	attempt.Files = diff.Without(l.Scope())
 	attempt.Binding = record.Binding{Change: attempt.Files.Digest(), Brief: s.Binding.Brief}
 	// A builder may stand by an attempt that only a reviewer faulted. The same
@@ -212,7 +215,11 @@ func commitBuild(ctx context.Context, t *drive.Txn, b *built, calls []record.Cal
 	if err := draft.Store(ctx); err != nil {
 		return err
 	}
-	return t.Commit(ctx, draft.Tree, buildMessage(s, attempt.Author))
+	message, err := buildMessage(v, b)
+	if err != nil {
+		return err
+	}
+	return t.Commit(ctx, draft.Tree, message)
 }
 
 // builderSays is what a builder that made no change said of it.
@@ -224,13 +231,4 @@ func builderSays(a record.Attempt) string {
 		return fmt.Sprintf(" (it says: %.600s)", render.Line(a.Notes))
 	}
 	return ""
-}
-
-func buildMessage(s *verdict.Snapshot, by record.Author) string {
-	subject := s.Brief.Title
-	if subject == "" || subject == s.ID.Short() {
-		subject = "Build " + s.ID.Short()
-	}
-	return fmt.Sprintf("%.72s\n\nAttempt %d at %s/%s, by %s.\n\n%s%s\n", render.Line(subject), s.Bundle.AttemptNumber(),
-		s.Dir(), record.FileBriefText, cmp.Or(render.Line(by.Model), string(by.Runner)), BuildTrailer, s.ID)
 }

@@ -1,0 +1,72 @@
+package delegate
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/agent"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
+)
+
+// buildTrailer marks a commit of a builder that is a runner. The loop's id follows it.
+const buildTrailer = "Pdca-Build: "
+
+// buildMessage is the message of a builder's commit: its own words, or else the brief's, and then our trailers.
+func buildMessage(v *load.View, b *built) (string, error) {
+	secrets, err := v.Loop.Project.Secrets()
+	if err != nil {
+		return "", err
+	}
+	s := v.Snapshot
+	subject, body := render.CommitText(b.Message, secrets.Mask)
+	if subject == "" || body == "" {
+		briefSubject, briefBody := render.CommitText(messageFromBrief(s), secrets.Mask)
+		subject, body = cmp.Or(subject, briefSubject, "Build "+s.ID.Short()), briefBody
+	}
+	credit := agent.Credit(string(b.Attempt.Runner), b.Attempt.Model)
+	return fmt.Sprintf("%s\n\n%s%s\n%s%s\n",
+		strings.TrimSpace(subject+"\n\n"+body), agent.AssistedBy, credit, buildTrailer, s.ID), nil
+}
+
+// messageFromBrief says what was asked for and why, and for a rebuild what sent the last attempt back.
+func messageFromBrief(s *verdict.Snapshot) string {
+	defect, success := s.Brief.Get(record.FieldDefect), s.Brief.Get(record.FieldSuccess)
+	subject := s.Brief.Title
+	if subject == "" || subject == s.ID.Short() {
+		sentence, _, _ := strings.Cut(render.Line(defect), ". ")
+		subject = strings.TrimSuffix(sentence, ".")
+	}
+	paragraphs := []string{render.Line(subject)}
+	if strings.TrimSuffix(render.Line(defect), ".") != subject {
+		paragraphs = append(paragraphs, defect)
+	}
+	if success != "" {
+		paragraphs = append(paragraphs, "Done when: "+success)
+	}
+	if earlier := s.Bundle.Iterations; len(earlier) > 0 {
+		paragraphs = append(paragraphs, whyRebuilt(earlier[len(earlier)-1]))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+func whyRebuilt(c *record.CarryForward) string {
+	var reasons []string
+	if !c.Automatic() {
+		reasons = append(reasons, record.Gist(c.Reason, c.Comments))
+	}
+	for _, row := range c.Gates {
+		reasons = append(reasons, fmt.Sprintf("Gate %s failed", row.ID))
+	}
+	for _, finding := range c.Findings {
+		reasons = append(reasons, finding.Text)
+	}
+	text := fmt.Sprintf("This reworks attempt %d.", c.Iteration)
+	for _, reason := range reasons {
+		text += "\n- " + render.Line(reason)
+	}
+	return text
+}
