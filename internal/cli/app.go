@@ -57,6 +57,8 @@ type app struct {
 	started bool
 	// explained says that a program which we ran has told the user of the error.
 	explained bool
+	// leftReview says that a person left a review undecided. To do so with Ctrl-C is no failure.
+	leftReview bool
 	// keepResult makes the command's result go into run.json.
 	keepResult bool
 	data       result
@@ -95,7 +97,7 @@ func (a *app) main(ctx context.Context, args []string) int {
 		}
 		err = fault.Usagef("%s; see %s -h", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
 	}
-	if err != nil && ctx.Err() != nil {
+	if err != nil && ctx.Err() != nil && !a.leftReview {
 		err = errors.New("interrupted; finished steps are kept, so run the command again to go on")
 	}
 	if exitCode(err) == exitInfra && a.repo != nil && a.repo.DiskFull() {

@@ -61,7 +61,7 @@ func whatWasSigned(v *load.View, made *record.Decision) string {
 	}
 	said := terminal.Describe(made.Token).Done + ", signed by " + made.By + "."
 	if made.Token == record.TokenAccept && !v.Done() {
-		said += " " + sentence(v.Reason())
+		said += " There is more to do: " + v.Reason() + "."
 	}
 	return said
 }
@@ -69,12 +69,13 @@ func whatWasSigned(v *load.View, made *record.Decision) string {
 // oneInBrowser is reviewOne with --web.
 func (g guide) oneInBrowser(ctx context.Context, v *load.View) error {
 	b, err := g.inBrowser(ctx, v, "", nil)
-	if err != nil {
+	if err != nil && !errors.Is(err, context.Canceled) {
 		return err
 	}
 	if b.signed {
 		return nil
 	}
+	g.leftReview = true
 	g.replyLoop(b.view, plain("Nothing was signed."), plain(kept(b.answer)))
 	return b.view.Err()
 }

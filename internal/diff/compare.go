@@ -76,8 +76,7 @@ func (f *File) compare(contents Contents, room int) {
 		return
 	case before == "" && after == "":
 		return
-	case (before == "" || isBinary(before)) && (after == "" || isBinary(after)):
-		// A file that was text is shown whatever it has become.
+	case IsBinary(before, after):
 		f.Omitted = Binary
 		return
 	case max(len(before), len(after)) > MaxFileSize:

@@ -107,6 +107,12 @@ func runeStart(s string, at int) int {
 	return at
 }
 
+// IsBinary reports whether a file has no lines to show, given its two versions. One that it lacks is empty.
+// A file that was text is shown whatever it has become.
+func IsBinary(before, after string) bool {
+	return (before == "" || isBinary(before)) && (after == "" || isBinary(after))
+}
+
 // isBinary reports whether content is no text. Git's rule is one NUL near the start,
 // but by that rule a script could hide behind a NUL in a comment.
 func isBinary(content string) bool {

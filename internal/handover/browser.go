@@ -87,6 +87,9 @@ func (b *Browser) show(ctx context.Context, next offer, place string) (err error
 	name := next.sheet.Loop.Short()
 	if b.session != nil {
 		b.session.show(next, place, b.last)
+		if b.last.Outcome == signed {
+			b.say(b.last.Message)
+		}
 		b.say("Go on with " + name + " in your browser.")
 		b.last = result{}
 		return nil

@@ -1,7 +1,9 @@
 package terminal
 
 import (
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,7 +31,7 @@ func (p *page) asked() {
 	}
 	for i, s := range asked {
 		if !short(s) {
-			p.document(spot{kind: kindSection, index: i}, s)
+			p.document(spot{kind: kindSection, index: slices.Index(p.Sheet.Asked, s)}, s)
 			continue
 		}
 		if i > 0 && !short(asked[i-1]) {
@@ -45,9 +47,9 @@ func (p *page) document(at spot, s sheet.Section) {
 	p.blank()
 	lines, title := paragraphs(s.Text), part{name(s.Title), toneBold}
 	p.stopAt(stopFile, func() {
-		p.line(at, foldSign(p.toggled[at]), title, part{"  " + phrase.Count(len(lines), "line"), toneDim})
+		p.line(at, foldSign(p.isDocumentFolded(at)), title, part{"  " + phrase.Count(len(lines), "line"), toneDim})
 	})
-	if p.toggled[at] {
+	if p.isDocumentFolded(at) {
 		return
 	}
 	for _, line := range lines {
@@ -57,6 +59,14 @@ func (p *page) document(at spot, s sheet.Section) {
 		}
 		p.line(p.nextText(), spaces(2+min(len(line)-len(text.text), p.width/3)), text)
 	}
+}
+
+// isDocumentFolded reports whether a document shows only its title. One that the diff has whole begins so.
+func (p *page) isDocumentFolded(at spot) bool {
+	inDiff := slices.ContainsFunc(p.files(), func(f sheet.File) bool {
+		return f.Old == "" && len(f.Hunks) > 0 && f.Folded == "" && path.Base(f.Path) == p.Sheet.Asked[at.index].Title
+	})
+	return inDiff != p.toggled[at]
 }
 
 // earlier adds the last decision, and what became of its comments.
@@ -74,12 +84,23 @@ func (p *page) earlier() {
 	}
 	for i, c := range e.Comments {
 		at := spot{kind: kindEarlier, index: i}
-		p.line(at, spaces(2), part{text: name(c.Where()) + "  "}, fate(c))
+		p.line(at, spaces(2), part{text: name(c.Where())}, movedTo(c), spaces(2), fate(c))
 		if code := strings.TrimSpace(c.Code); code != "" {
 			p.rows = append(p.rows, row{spot: at, parts: clip([]part{{"    > " + name(code), toneDim}}, p.width)})
 		}
 		p.block(at, spaces(4), c.Text, tonePlain)
 	}
+}
+
+// movedTo says where a comment's line is today, if that is elsewhere.
+func movedTo(c sheet.EarlierComment) part {
+	switch {
+	case c.Now.Path != "" && c.Now.Path != c.Path:
+		return part{", now in " + name(c.Now.Path), toneDim}
+	case c.Now.Line != 0 && c.Now.Line != c.Line:
+		return part{", now line " + strconv.Itoa(c.Now.Line), toneDim}
+	}
+	return part{}
 }
 
 func fate(c sheet.EarlierComment) part {

@@ -23,15 +23,7 @@ func (p *page) evidence() {
 	p.labelled(label("Note", toneWarn), s.Notes)
 	p.labelled(label("Proven", toneGood), s.Proven)
 	p.labelled(label("Not proven", toneWarn), s.Unproven)
-	var passed []part
-	for _, g := range s.Gates {
-		if g.Result == record.Pass {
-			passed = append(passed, part{"✓ ", toneGood}, part{text: name(string(g.ID))}, ran(g), spaces(2))
-		}
-	}
-	if len(passed) > 0 {
-		p.line(p.nextText(), label("Gates", toneBold), passed[:len(passed)-1]...)
-	}
+	p.passedGates()
 	for _, g := range s.Gates {
 		if g.Result != record.Pass {
 			p.gate(g)
@@ -46,6 +38,24 @@ func (p *page) evidence() {
 		sign, _ := p.standing(f)
 		summary := []part{spaces(2), sign, {name(f.Where()) + "  ", toneDim}, {text: paragraphs(f.Text)[0]}}
 		p.rows = append(p.rows, row{spot: at, parts: clip(summary, p.width)})
+	}
+}
+
+// passedGates adds the gates that passed: on one line if they fit, and else one below the other.
+func (p *page) passedGates() {
+	var each [][]part
+	for _, g := range p.Sheet.Gates {
+		if g.Result == record.Pass {
+			each = append(each, []part{{"✓ ", toneGood}, {text: name(string(g.ID))}, ran(g), spaces(2)})
+		}
+	}
+	lead, together := label("Gates", toneBold), slices.Concat(each...)
+	if len(each) > 1 && p.width != unbounded && widthOf(lead)+widthOf(together...) <= p.width {
+		each = [][]part{together}
+	}
+	for _, parts := range each {
+		p.line(p.nextText(), lead, parts[:len(parts)-1]...)
+		lead = label("", tonePlain)
 	}
 }
 
@@ -83,12 +93,7 @@ func (p *page) gate(g sheet.Gate) {
 	}
 	first := len(p.rows)
 	p.line(at, sign, part{"Gate " + name(string(g.ID)), toneBold}, part{text: result + " "}, ran(g))
-	if g.Evidence != "" && !strings.Contains(g.Output, g.Evidence) {
-		p.block(at, spaces(6), g.Evidence, toneDim)
-	}
-	if g.Output != "" {
-		p.block(at, spaces(6), render.Terminal(g.Output), toneDim)
-	}
+	// The waiver comes first, since the output can fill the screen.
 	switch {
 	case g.Waived != nil:
 		p.block(at, spaces(4), "Waived by "+g.Waived.By+": "+g.Waived.Reason, toneWarn)
@@ -96,6 +101,12 @@ func (p *page) gate(g sheet.Gate) {
 		p.block(at, spaces(4), "You waive it: "+reason, toneOwn)
 	case p.Sheet.NeedsClearing(string(g.ID)):
 		p.rows[first].stops = stopRemark
+	}
+	if g.Evidence != "" && !strings.Contains(g.Output, g.Evidence) {
+		p.block(at, spaces(6), g.Evidence, toneDim)
+	}
+	if g.Output != "" {
+		p.block(at, spaces(6), render.Terminal(g.Output), toneDim)
 	}
 }
 

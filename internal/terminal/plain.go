@@ -40,7 +40,7 @@ func Plain(ctx context.Context, r Review) (sheet.Answer, Exit, error) {
 	}
 	d.say(plainHelp)
 	exit, err := d.converse(ctx)
-	if errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
 		err = nil
 	}
 	return d.Answer, exit, err

@@ -46,7 +46,7 @@ func (s *screen) hintsAtCursor() []hint {
 		return []hint{{"c", "edit"}, {"d", "remove"}}
 	case at.kind == kindListed, at.kind == kindEarlier && at.path == "" && at.index >= 0:
 		return []hint{{"enter", "go there"}}
-	case at.kind == kindFile && s.isFolded(*s.file(at.path)), at.kind == kindSection && s.toggled[at]:
+	case at.kind == kindFile && s.isFolded(*s.file(at.path)), at.kind == kindSection && s.isDocumentFolded(at):
 		return []hint{{"enter", "unfold"}}
 	case at.kind == kindFile, at.kind == kindSection:
 		return []hint{{"enter", "fold"}}

@@ -5,9 +5,11 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // Answer signs and commits what a person made of a sheet: the clearances, and then the decision
@@ -39,6 +41,11 @@ func Answer(ctx context.Context, t *drive.Txn, person *Person, answer sheet.Answ
 	if answer.Token == "" {
 		return last, nil
 	}
+	if answer.Token == record.TokenAccept {
+		if err := finishRecords(ctx, t); err != nil {
+			return nil, err
+		}
+	}
 	return Make(ctx, t, person, func(v *load.View) (*record.Decision, error) {
 		d, err := signoff(v, answer.Token, answer.Reason)
 		if err != nil {
@@ -47,6 +54,14 @@ func Answer(ctx context.Context, t *drive.Txn, person *Person, answer sheet.Answ
 		d.Comments = answer.Comments
 		return d, nil
 	})
+}
+
+// finishRecords writes the records that a waived gate held up. They say nothing that was not shown.
+// It runs no gate and no review, since the person would accept what those find without having seen it.
+func finishRecords(ctx context.Context, t *drive.Txn) error {
+	steps := next.Steps(next.Options{NoGates: true, NoRunners: true})
+	delete(steps.Actions, verdict.Archive)
+	return t.TakeSteps(ctx, steps)
 }
 
 // Checked returns an answer as Answer would sign it, with each comment's code read from the

@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,8 +68,11 @@ func quote(v *load.View, c *record.Comment) error {
 	if err != nil {
 		return fmt.Errorf("read %s for a comment: %w", c.Path, err)
 	}
-	// Git too calls a file binary if its first 8000 bytes hold a NUL.
-	if len(data) > maxCommentedFile || bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+	binary, err := isBinary(l, *c, string(data))
+	if err != nil {
+		return err
+	}
+	if len(data) > maxCommentedFile || binary {
 		return fault.Usagef("cannot comment on %s: the file is binary or too large; comment on all of it", c.Where())
 	}
 	lines := slices.Collect(strings.Lines(string(data)))
@@ -79,6 +81,29 @@ func quote(v *load.View, c *record.Comment) error {
 	}
 	c.Quote(lines, c.Line-1)
 	return nil
+}
+
+// isBinary reports whether a sheet has no lines for a comment's file, whose content is given for the comment's side.
+func isBinary(l *load.Loop, c record.Comment, content string) (bool, error) {
+	if content == "" || !diff.IsBinary("", content) {
+		return false, nil
+	}
+	side := record.Before
+	if c.Side == record.Before {
+		side = record.After
+	}
+	file, err := fileAt(l, c.Path, side)
+	if err != nil {
+		return false, err
+	}
+	if file.ID == "" || file.Mode == record.ModeSubmodule {
+		return true, nil
+	}
+	other, err := l.Repo.Blob(file.ID, maxCommentedFile)
+	if err != nil {
+		return false, fmt.Errorf("read the other version of %s: %w", c.Path, err)
+	}
+	return diff.IsBinary(string(other), content), nil
 }
 
 // fileAt returns a file on one side of the loop's change, or the zero Entry if that side has none.

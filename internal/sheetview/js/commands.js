@@ -10,21 +10,19 @@ function quote(text) {
   return `'${text.replaceAll("'", "'\\''").replace(/(?!\n)[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, spell)}'`;
 }
 
-// commentFlag spells a comment. The flag can name a removed line only in a file that is deleted.
-function commentFlag(comment, files) {
-  const file = files.find(file => isIn(file, comment));
-  const {path, line, text} = comment.side === 'before' && file?.new ? onWholeFile(comment, file) : comment;
-  return '--comment ' + quote(`${path}:${line ?? ''}:${text}`);
+// commentFlag spells a comment. A removed line has its old number, after a minus.
+function commentFlag({path, line, side, text}) {
+  return '--comment ' + quote(`${path}:${line && side === 'before' ? -line : line ?? ''}:${text}`);
 }
 
 // commandsFor returns one shell command that stops at the first step to be refused.
-function commandsFor(program, {loop, files}, answer) {
+function commandsFor(program, {loop}, answer) {
   const which = `--loop ${quote(loop)} --content ${quote(answer.content)}`;
   const steps = answer.clears.map(({id, reason}) => `${program} clear ${quote(id)} ${which} --reason ${quote(reason)}`);
   if (answer.decision) {
     const reason = answer.reason ? ['--reason ' + quote(answer.reason)] : [];
     const decide = `${program} signoff ${which} --${answer.decision}`;
-    steps.push([decide, ...reason, ...answer.comments.map(comment => commentFlag(comment, files))].join(' \\\n  '));
+    steps.push([decide, ...reason, ...answer.comments.map(commentFlag)].join(' \\\n  '));
   }
   return steps.join(' &&\n');
 }
