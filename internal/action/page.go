@@ -113,7 +113,8 @@ func (v *answer) next() (text string, paste []string) {
 		for _, f := range view.Open() {
 			paste = append(paste, command("clear", string(f.ID)+" WHY"))
 		}
-		text = "A maintainer clears each finding by a comment, with the reason in place of WHY."
+		text = "Push a fix for what is a fault. A maintainer clears any other finding by a comment, " +
+			"with the reason in place of WHY."
 		return text + orSendBack, paste
 	case view.Acceptable():
 		text = "A maintainer accepts by an approving review, or by this comment, which names exactly this content."

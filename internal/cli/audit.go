@@ -134,7 +134,7 @@ func aboutCommit(c output.Commit) string {
 	if len(c.By) > 0 {
 		about = "by " + strings.Join(c.By, ", ")
 		for _, waiver := range c.WaivedReviews {
-			about += fmt.Sprintf("; %s waived the %s's review", waiver.By, waiver.Role)
+			about += fmt.Sprintf("; %s waived the review by %s", waiver.By, waiver.Role)
 		}
 		if c.Reverts != "" {
 			about += "; it reverts " + c.Reverts.Short()

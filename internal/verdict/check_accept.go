@@ -58,11 +58,25 @@ func checkFindings(f *facts, _ Use) answer {
 	if len(open) == 0 {
 		return pass
 	}
-	return answer{
+	clearing := func(i int) string { return f.Command("clear " + string(open[i].ID) + " --reason WHY") }
+	v := answer{
 		Status: Waiting, Reason: phrase.Count(len(open), "open finding"),
-		Assignment: "Clear each finding with a reason, or send the change back.",
-		Command:    f.Command("clear " + string(open[0].ID) + " --reason WHY"),
+		Assignment: "Clear each finding with a reason, or send the change back.", Command: clearing(0),
 	}
+	if i := slices.IndexFunc(open, f.fromFailedGate); i >= 0 {
+		v.Assignment = "A gate failed, so the change may have broken something. If it has, commit a fix.\n" +
+			"Only if that failure is meant, clear it: " + clearing(i)
+		v.Command = f.Command("next")
+	}
+	return v
+}
+
+// fromFailedGate reports whether a finding is the word of a gate that failed and was not waived, as
+// base-tests does on a regression without stopping the loop.
+func (f *facts) fromFailedGate(finding record.Finding) bool {
+	return slices.ContainsFunc(f.current.Gates.Rows, func(row record.GateResult) bool {
+		return row.Result == record.Fail && f.waiver(row) == nil && finding.Source == record.Source("gate:"+row.ID)
+	})
 }
 
 func checkAccept(f *facts, _ Use) answer {

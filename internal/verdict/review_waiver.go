@@ -110,7 +110,7 @@ func (f *facts) lastFindingsOf(role record.Role) []record.Finding {
 func (f *facts) reviewWaiverNotes() []string {
 	var notes []string
 	for _, waiver := range f.waivedReviews() {
-		notes = append(notes, fmt.Sprintf("the %s's review did not run, and was waived by %s",
+		notes = append(notes, fmt.Sprintf("the review by %s did not run, and was waived by %s",
 			waiver.Role, said(waiver.Note)))
 	}
 	for _, role := range f.unreviewed() {
@@ -119,7 +119,7 @@ func (f *facts) reviewWaiverNotes() []string {
 			continue
 		}
 		if rule := f.unmetRule(waivers); rule != nil {
-			notes = append(notes, fmt.Sprintf("the waiver of the %s's review must come from one of %s (%s)",
+			notes = append(notes, fmt.Sprintf("the waiver of the review by %s must come from one of %s (%s)",
 				role, phrase.List(rule.From), f.whyApplies(*rule)))
 		}
 	}
