@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -43,10 +44,10 @@ func TakeInBrief(ctx context.Context, t *Txn) error {
 func TakeInDocuments(ctx context.Context, t *Txn) error {
 	files := record.Files{}
 	var names []string
-	for i := range record.Documents {
-		kind := &record.Documents[i]
-		for _, name := range kind.Names {
-			text, err := editedDocument(ctx, t.View, kind, name)
+	s := t.View.Snapshot
+	for _, kind := range s.Item.Folder.Kinds() {
+		for _, name := range namesInCheckout(t.Loop.Repo.Path(s.DocumentsDir()), &kind) {
+			text, err := editedDocument(ctx, t.View, &kind, name)
 			if err != nil {
 				return err
 			}
@@ -58,13 +59,25 @@ func TakeInDocuments(ctx context.Context, t *Txn) error {
 	if len(files) == 0 {
 		return nil
 	}
-	return t.Record(ctx, "take in "+phrase.List(names), files)
+	var edit gitstate.Edit
+	edit.Put(s.DocumentsDir(), files)
+	return t.RecordEdit(ctx, "take in "+phrase.List(names), &edit)
+}
+
+// namesInCheckout lists the names that a kind of document may have, and the files in dir that support it.
+func namesInCheckout(dir string, kind *record.Document) []string {
+	names := slices.Clone(kind.Names)
+	for _, pattern := range kind.Supporting {
+		matches, _ := fs.Glob(os.DirFS(dir), pattern) // It fails only for a malformed pattern.
+		names = append(names, matches...)
+	}
+	return names
 }
 
 // editedDocument is editedFile for a document. It removes one that is still our template.
 func editedDocument(ctx context.Context, v *load.View, kind *record.Document, name string) ([]byte, error) {
 	l := v.Loop
-	file, committed := l.Dir()+"/"+name, v.Snapshot.Item.Documents[name].Blob
+	file, committed := v.Snapshot.PathOf(name), v.Snapshot.Item.Documents[name].Blob
 	text, err := editedFile(ctx, l, file, committed, record.MaxDocumentSize)
 	switch {
 	case err != nil:

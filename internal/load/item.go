@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/history"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -69,39 +70,29 @@ func (p *Project) ItemOn(ctx context.Context, id record.LoopID, branches ...gits
 // nothing but that item's documents and records.
 func (l *Loop) adoptItem() error {
 	root := l.Project.Root()
-	diff, err := l.Repo.DiffIn(l.MergeBase.Tree, l.Branch.Tip.Tree, root)
-	if err != nil {
-		return err
-	}
+	diff, err := l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree)
 	if len(diff) == 0 {
-		return nil
-	}
-	name, _, _ := strings.Cut(strings.TrimPrefix(diff[0].Path, root+"/"), "/")
-	id := record.LoopID(name)
-	started, err := l.Project.Has(l.Branch.Tip.Tree, id)
-	if err != nil {
 		return err
 	}
-	if !started || !record.IsName(name) {
-		return nil
-	}
-	diff, err = l.Repo.Diff(l.MergeBase.Tree, l.Branch.Tip.Tree)
-	if err != nil {
+	item, err := history.ItemAt(l.Repo, l.Branch.Tip.Tree, root, diff[0].Path)
+	if item.ID == "" {
 		return err
 	}
-	for _, f := range diff.Without(record.ScopeOf(root, id)) {
-		if !isItemFile(id.Dir(root), f.Path) || f.New != "" && f.NewMode != record.ModeFile {
+	for _, f := range diff.Without(record.ScopeOf(root, item.ID)) {
+		name, inside := strings.CutPrefix(f.Path, item.ID.Dir(root)+"/")
+		own := inside && record.IsItemFile(name) || item.Folder.Has(f.Path)
+		if !own || f.New != "" && f.NewMode != record.ModeFile {
 			return nil
 		}
 	}
-	l.Subject, l.ID = verdict.WorkItem, id
+	l.Subject, l.ID = verdict.WorkItem, item.ID
 	return l.auditItem()
 }
 
-// isItemFile reports whether a path is a document, or evidence, of the work item in dir.
+// isItemFile reports whether a path is a document, or evidence, of the work item in dir, or another tool's document.
 func isItemFile(dir, file string) bool {
 	name, ok := strings.CutPrefix(file, dir+"/")
-	return ok && record.IsItemFile(name)
+	return ok && record.IsItemFile(name) || !record.FolderAround(file).IsOwn()
 }
 
 // auditItem is AuditDecisions for a work item, which must also keep the decisions that the target has.

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,19 +15,24 @@ import (
 
 // Documents returns a work item's documents as its branch has them, by their paths.
 func (l *Loop) Documents() (record.Files, error) {
-	listing := gitstate.Listing{}
-	err := l.Repo.Walk(l.Tree(), l.Dir(), func(name string, e gitstate.Entry) bool {
-		if path.Ext(name) == ".md" && e.Mode == record.ModeFile && !record.IsRecordFile(name) {
+	folder, err := l.Project.Folder(l.Tree(), l.ID)
+	if err != nil {
+		return nil, err
+	}
+	dir, listing := cmp.Or(folder.Dir, l.Dir()), gitstate.Listing{}
+	err = l.Repo.Walk(l.Tree(), dir, func(name string, e gitstate.Entry) bool {
+		belongs := folder.IsOwn() && !record.IsRecordFile(name) || folder.KindOf(name) != nil
+		if belongs && path.Ext(name) == ".md" && e.Mode == record.ModeFile {
 			listing[name] = e.ID
 		}
-		return false
+		return !folder.IsOwn()
 	})
 	if err != nil {
 		return nil, err
 	}
 	files := record.Files{}
 	for name, blob := range listing {
-		files[l.Dir()+"/"+name], err = l.Repo.Blob(blob, record.MaxDocumentSize)
+		files[dir+"/"+name], err = l.Repo.Blob(blob, record.MaxDocumentSize)
 		if err != nil {
 			return nil, fmt.Errorf("read %s of %s: %w", name, l.ID, err)
 		}

@@ -2,7 +2,6 @@ package load
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -91,10 +90,8 @@ func readItemFiles(l *Loop, v *View) error {
 		switch {
 		case e.Mode == record.ModeFile && record.IsRecordFile(name):
 			v.Records[name] = e.ID
-		case record.DocumentNamed(name) != nil && strings.HasPrefix(string(e.Mode), "100"):
-			item.Documents[name] = verdict.Document{Blob: e.ID}
 		case record.DocumentNamed(name) != nil:
-			item.Documents[name] = verdict.Document{Blob: e.ID, Err: errors.New("it is not a regular file")}
+			item.Documents[name] = documentOf(e)
 		case inEvidence && !e.IsTree() && e.ID != gitstate.BlobID(nil):
 			item.Evidence = append(item.Evidence, record.FileChange{Path: name, NewMode: e.Mode, New: e.ID})
 		}
@@ -108,14 +105,14 @@ func readItemFiles(l *Loop, v *View) error {
 		return err
 	}
 	parse(v, files)
-	return nil
+	return readFolder(l, v.Snapshot)
 }
 
 // ReadOutlines parses a work item's documents. Load leaves that out for one that is settled.
 func (l *Loop) ReadOutlines(item *verdict.Item) error {
 	listing := gitstate.Listing{}
 	for name, doc := range item.Documents {
-		if doc.Err != nil {
+		if doc.Err != nil || item.Folder.KindOf(name).IsSupportedBy(name) {
 			continue
 		}
 		doc.Outline = l.outlines.get(doc.Blob)

@@ -79,10 +79,8 @@ func itemResult(v *View) *output.Item {
 		Loops:     append([]record.InnerLoop{}, verdict.InnerLoops(s)...),
 		Ledger:    append([]record.ObjectID{}, s.Item.Ledger...),
 	}
-	for i := range record.Documents {
-		for _, name := range s.Item.Present(&record.Documents[i]) {
-			r.Documents = append(r.Documents, s.Dir()+"/"+name)
-		}
+	for _, name := range s.Item.Names() {
+		r.Documents = append(r.Documents, s.PathOf(name))
 	}
 	if kind := v.AwaitedDocument(); kind != nil {
 		r.Template = string(render.DocumentTemplate(kind, s.ID))

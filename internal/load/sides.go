@@ -115,7 +115,7 @@ func (v *View) itemSides(ctx context.Context, earlier record.Change) (sides Side
 	inDir := func(files record.Change) record.Change {
 		files = slices.Clone(files)
 		for i := range files {
-			files[i].Path = v.Loop.Dir() + "/" + files[i].Path
+			files[i].Path = v.Snapshot.PathOf(files[i].Path)
 		}
 		slices.SortFunc(files, func(a, b record.FileChange) int { return strings.Compare(a.Path, b.Path) })
 		return files

@@ -212,7 +212,7 @@ func (v *View) compareItem(ctx context.Context, since *Since) (err error) {
 		if found {
 			earlier = append(earlier, f)
 		} else {
-			since.Lost = append(since.Lost, v.Loop.Dir()+"/"+f.Path)
+			since.Lost = append(since.Lost, v.Snapshot.PathOf(f.Path))
 		}
 	}
 	s, node := v.Snapshot, since.Decision.Nodes[0]
@@ -241,7 +241,7 @@ func listsTruly(s *verdict.Snapshot, d *record.Decision) bool {
 		delete(item.Documents, f.Path)
 	}
 	for _, f := range d.Files {
-		if record.DocumentNamed(f.Path) != nil {
+		if item.Folder.KindOf(f.Path) != nil {
 			item.Documents[f.Path] = verdict.Document{Blob: f.New}
 		} else {
 			item.Evidence = append(item.Evidence, f)

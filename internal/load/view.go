@@ -157,8 +157,9 @@ func hasOnlyTicket(brief *record.Brief) bool {
 }
 
 // AwaitedDocument returns the kind of document that the item waits for and does not have, or nil.
+// So it is for another tool's document: that tool would take our template for its finished work.
 func (v *View) AwaitedDocument() *record.Document {
-	if v == nil || v.Snapshot.Item == nil || v.Status() != verdict.Waiting {
+	if v == nil || v.Snapshot.Item == nil || !v.Snapshot.Item.Folder.IsOwn() || v.Status() != verdict.Waiting {
 		return nil
 	}
 	kind := record.DocumentNamed(verdict.GraphOf(v.Snapshot.Graph).Node(v.Node()).Produces)

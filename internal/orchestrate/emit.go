@@ -41,13 +41,18 @@ type Emitted struct {
 func Emit(p *load.Project, req EmitRequest) (*Emitted, error) {
 	document, slug := req.Source, strings.TrimSuffix(path.Base(req.Source), path.Ext(req.Source))
 	if record.IsName(document) && !isDocument(document) {
-		document = record.LoopID(document).Dir(p.Root())
-	}
-	if !isDocument(document) {
-		document = path.Join(document, "tasks.md")
-	}
-	if path.Base(document) == "tasks.md" && path.Dir(document) != "." {
-		slug = path.Base(path.Dir(document))
+		file, err := p.TasksFile(p.Head.Tip.Tree, record.LoopID(document))
+		if err != nil {
+			return nil, err
+		}
+		document, slug = file, req.Source
+	} else {
+		if !isDocument(document) {
+			document = path.Join(document, record.FileTasks)
+		}
+		if path.Base(document) == record.FileTasks && path.Dir(document) != "." {
+			slug = path.Base(path.Dir(document))
+		}
 	}
 	slug, err := Slug(cmp.Or(req.Slug, slug))
 	if err != nil {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -35,8 +34,14 @@ func openTasks(
 
 // withItemsTasks takes the tasks from the item's tasks.md, if that is where they are. noPlan is openPlan's error.
 func (f *planFile) withItemsTasks(p *load.Project, noPlan error) (*planFile, error) {
-	slug := f.slug
-	document := record.LoopID(slug).Dir(p.Root()) + "/" + record.FileTasks
+	slug, tree := f.slug, f.tree
+	if f.item != nil {
+		tree = f.item.Tree()
+	}
+	document, err := p.TasksFile(tree, record.LoopID(slug))
+	if err != nil {
+		return nil, err
+	}
 	elsewhere := func(t record.PlanTask) bool { return t.Document != document }
 	if noPlan == nil && (f.schema() != "" || f.item == nil || slices.ContainsFunc(f.Tasks, elsewhere)) {
 		return f, nil
@@ -145,9 +150,8 @@ func (r *planRun) requireApproved() error {
 			"go on with git pdca next %[1]s", r.slug, v.Node(), v.Reason())
 		return &fault.Error{Kind: kind, Err: err}
 	}
-	for _, file := range slices.Sorted(maps.Keys(r.committed)) {
-		approved := record.DocumentNamed(file[len(r.item.Dir())+1:]) != nil && file != r.item.Dir()+"/"+record.FileTasks
-		if approved && !sameWords(r.committed[file], r.documents[file]) {
+	for _, name := range verdict.Approved(v.Snapshot, nodeTasks).Paths() {
+		if file := v.Snapshot.PathOf(name); !sameWords(r.committed[file], r.documents[file]) {
 			return fault.Heldf("no task was started, because %s has edits that nobody has approved; "+
 				"take them in with git pdca next %s, or undo them", file, r.slug)
 		}

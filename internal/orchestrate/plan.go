@@ -219,7 +219,8 @@ func (f *planFile) itemDocuments(root string, files record.Files) error {
 	}
 	names = slices.AppendSeq(names, maps.Keys(f.committed))
 	for _, file := range names {
-		if _, has := files[file]; has || path.Dir(file) != dir || !isDocument(file) || record.IsAnyRecord(root, file) {
+		ofItem := path.Dir(file) == dir || f.committed[file] != nil
+		if _, has := files[file]; has || !ofItem || !isDocument(file) || record.IsAnyRecord(root, file) {
 			continue
 		}
 		data, err := f.read(file, record.MaxDocumentSize)

@@ -1,6 +1,9 @@
 package record
 
-import "slices"
+import (
+	"path"
+	"slices"
+)
 
 // Document is a kind of file in a work item's directory.
 type Document struct {
@@ -9,6 +12,18 @@ type Document struct {
 	Title string
 	// Headings must be filled when the document is written.
 	Headings []Heading
+	// Supporting has patterns for the files that are approved with it, and need no section.
+	Supporting []string
+	// Optional says that the tool whose document it is may write none.
+	Optional bool
+}
+
+// IsSupportedBy reports whether a file is one of those that are approved with the document.
+func (d *Document) IsSupportedBy(name string) bool {
+	return slices.ContainsFunc(d.Supporting, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name) // The patterns are ours, and well formed.
+		return matches
+	})
 }
 
 // The documents of a work item.
@@ -19,6 +34,9 @@ const (
 	FileDesign       = "design.md"
 	FileTestingPlan  = "testing-plan.md"
 	FileTasks        = "tasks.md"
+
+	// FileExecutionLog is kept beside the documents by the-loop. Nothing is bound to it.
+	FileExecutionLog = "execution-log.md"
 
 	DirEvidence = "evidence"
 )
@@ -38,15 +56,7 @@ var Documents = []Document{
 		},
 	}},
 	{Names: []string{FileRequirements, FileBugfix}, Title: "Requirements", Headings: []Heading{
-		{
-			Title:     "Requirements",
-			Spellings: []string{"requirements", "requirement", "functional requirements", "acceptance criteria"},
-			StandIns: []string{
-				"expected behavior", "expected behaviour", "expected vs actual", "expected vs actual behavior",
-				"expected vs actual behaviour", "user stories", "success criteria",
-			},
-			Hint: "Number each requirement, and say how anyone could tell that it is met.",
-		},
+		requirementsHeading,
 		{
 			Title:     "Security considerations",
 			Spellings: securitySpellings,
@@ -54,23 +64,7 @@ var Documents = []Document{
 		},
 	}},
 	{Names: []string{FileDesign}, Title: "Design", Headings: []Heading{
-		{
-			Title: "Architecture",
-			Spellings: []string{
-				"architecture",
-				"architecture overview",
-				"system architecture",
-				"approach",
-				"components",
-				"proposed design",
-				"solution",
-			},
-			StandIns: []string{
-				"overview", "shape of the change", "the shape of the change", "decisions", "design decisions",
-				"technical approach", "fix implementation",
-			},
-			Hint: "The parts, how they fit together, and what you chose not to do.",
-		},
+		architectureHeading,
 		{
 			Title:     "Security design",
 			Spellings: securitySpellings,
@@ -116,6 +110,34 @@ var EvidencePlan = Heading{
 	Title:     "Evidence plan",
 	Spellings: []string{"evidence plan", "evidence to capture", "evidence"},
 	Hint:      "What will be kept in evidence/ beside the results of the gates? Write None if nothing.",
+}
+
+var requirementsHeading = Heading{
+	Title:     "Requirements",
+	Spellings: []string{"requirements", "requirement", "functional requirements", "acceptance criteria"},
+	StandIns: []string{
+		"expected behavior", "expected behaviour", "expected vs actual", "expected vs actual behavior",
+		"expected vs actual behaviour", "user stories", "success criteria",
+	},
+	Hint: "Number each requirement, and say how anyone could tell that it is met.",
+}
+
+var architectureHeading = Heading{
+	Title: "Architecture",
+	Spellings: []string{
+		"architecture",
+		"architecture overview",
+		"system architecture",
+		"approach",
+		"components",
+		"proposed design",
+		"solution",
+	},
+	StandIns: []string{
+		"overview", "shape of the change", "the shape of the change", "decisions", "design decisions",
+		"technical approach", "fix implementation",
+	},
+	Hint: "The parts, how they fit together, and what you chose not to do.",
 }
 
 var securitySpellings = []string{

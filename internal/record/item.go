@@ -51,6 +51,6 @@ func (l InnerLoop) Dropped() bool { return l.Standing == LoopAbandoned || l.Stan
 // are only kinds of file that no build or test runner picks up.
 func IsItemFile(name string) bool {
 	inert := []string{".md", ".txt", ".log", ".csv", ".png", ".jpg", ".jpeg", ".gif", ".webp", ".pdf", ".mp4", ".webm"}
-	return DocumentNamed(name) != nil ||
+	return DocumentNamed(name) != nil || name == FileExecutionLog ||
 		strings.HasPrefix(name, DirEvidence+"/") && slices.Contains(inert, strings.ToLower(path.Ext(name)))
 }

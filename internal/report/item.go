@@ -134,8 +134,12 @@ func doersOf(item *load.Loop, loops []*Loop) (map[record.TaskID]record.LoopID, e
 	if err != nil {
 		return nil, err
 	}
+	file, err := item.Project.TasksFile(item.Tree(), item.ID)
+	if err != nil {
+		return nil, err
+	}
 	// A document that cannot be parsed names no task, and the item says so itself.
-	outline, _ := intake.Outline(documents[item.Dir()+"/"+record.FileTasks])
+	outline, _ := intake.Outline(documents[file])
 	for _, loop := range loops {
 		brief := &record.Brief{Parts: []record.BriefPart{{Field: record.FieldTasks, Value: loop.Tasks}}}
 		for _, task := range intake.TaskWork(outline, brief).Tasks {

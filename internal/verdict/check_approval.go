@@ -62,7 +62,7 @@ func checkApproval(f *facts, _ Use) answer {
 		asks:    true,
 		Command: f.Command(acceptWords),
 		Assignment: fmt.Sprintf("Read %s in %s, then approve, or send it back with --iterate-do --reason WHAT.",
-			strings.Join(files, " and "), f.Dir()),
+			strings.Join(files, " and "), f.DocumentsDir()),
 	}
 	if f.node.ID == NodeHumanApproval {
 		v.Reason = "nobody has approved the finished work"
@@ -77,7 +77,7 @@ func checkApproval(f *facts, _ Use) answer {
 }
 
 // toApprove lists the documents that were written since the last node that asks
-// a person. It is nil only if a person skipped them all.
+// a person. It is nil only if each was skipped by a person, or omitted.
 func (f *facts) toApprove(node record.NodeID) []string {
 	var files []string
 	g := GraphOf(f.Graph)
@@ -86,7 +86,9 @@ func (f *facts) toApprove(node record.NodeID) []string {
 		case n.Asks():
 			files = nil
 		case n.Produces != "" && !n.Optional && f.skip(&n) == nil:
-			files = append(files, f.Item.FileOf(n.Produces))
+			if kind := f.Item.Folder.Kind(n.Produces); !f.omitted(kind) {
+				files = slices.Concat(files, []string{f.Item.FileOf(n.Produces)}, f.Item.supporting(kind))
+			}
 		case n.ID == NodeImplementation:
 			files = append(files, record.FileSummaryText)
 		}
@@ -114,10 +116,8 @@ func shown(s *Snapshot) []record.NodeID {
 		case n.ID == NodeHumanApproval:
 			continue
 		}
-		if slices.ContainsFunc(s.Diff, func(c record.FileChange) bool {
-			name, ok := strings.CutPrefix(c.Path, s.Dir()+"/")
-			return ok && slices.Contains(files, name)
-		}) {
+		changed := s.Diff.Paths()
+		if slices.ContainsFunc(files, func(name string) bool { return slices.Contains(changed, s.PathOf(name)) }) {
 			nodes = append(nodes, n.ID)
 		}
 	}
@@ -141,7 +141,8 @@ func Approved(s *Snapshot, node record.NodeID) record.Change {
 	g := GraphOf(s.Graph)
 	for _, n := range g.Nodes[:g.index(node)] {
 		if n.Produces != "" && !n.Optional {
-			for _, name := range s.Item.Present(record.DocumentNamed(n.Produces)) {
+			kind := s.Item.Folder.Kind(n.Produces)
+			for _, name := range slices.Concat(s.Item.Present(kind), s.Item.supporting(kind)) {
 				files = append(
 					files,
 					record.FileChange{Path: name, NewMode: record.ModeFile, New: s.Item.Documents[name].Blob},

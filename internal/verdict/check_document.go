@@ -11,19 +11,21 @@ import (
 )
 
 func checkDocument(f *facts, _ Use) answer {
-	kind := record.DocumentNamed(f.node.Produces)
+	kind := f.Item.Folder.Kind(f.node.Produces)
 	names, name := f.Item.Present(kind), f.Item.FileOf(f.node.Produces)
-	file, doc := f.Dir()+"/"+name, f.Item.Documents[name]
+	file, doc := f.PathOf(name), f.Item.Documents[name]
 	switch {
 	case len(names) > 1:
 		return answer{
 			Status:     Held,
 			Reason:     "there are both " + strings.Join(names, " and "),
 			Actor:      Agent,
-			Assignment: "Keep one of them in " + f.Dir() + ".",
+			Assignment: "Keep one of them in " + f.DocumentsDir() + ".",
 		}
 	case len(names) == 0 && f.node.Optional && !f.chose(string(f.node.ID)):
 		return answer{Status: Pass, Reason: "optional, and not chosen", Skipped: true}
+	case f.omitted(kind):
+		return answer{Status: Pass, Reason: f.Item.Folder.Layout.Tool + " needs no " + name, Skipped: true}
 	case f.Item.Settled && len(names) == 1:
 		return pass
 	case doc.Err != nil:
@@ -42,7 +44,10 @@ func checkDocument(f *facts, _ Use) answer {
 	for i, h := range kind.Headings {
 		titles[i] = h.Title
 	}
-	assignment += ", with the sections: " + strings.Join(titles, "; ") + "."
+	if len(titles) > 0 {
+		assignment += ", with the sections: " + strings.Join(titles, "; ")
+	}
+	assignment += "."
 	lacks, untouched := shortcomings(kind, doc.Outline)
 	switch {
 	case untouched && f.wasWritten(kind):
@@ -93,6 +98,16 @@ func nearestHeading(h record.Heading, o *record.Outline) string {
 	return ""
 }
 
+// omitted reports whether a document that its tool need not write is absent, and was not taken away.
+func (f *facts) omitted(kind *record.Document) bool {
+	if !kind.Optional || len(f.Item.Present(kind)) > 0 || f.rewrites(kind) {
+		return false
+	}
+	return f.decisions.last(func(d decision) bool {
+		return d.Token == record.TokenAccept && slices.Contains(d.Files.Paths(), kind.Names[0])
+	}) == nil
+}
+
 // wasWritten reports whether the target has a document, or a person has
 // approved something that came after it.
 func (f *facts) wasWritten(kind *record.Document) bool {
@@ -106,7 +121,7 @@ func (f *facts) wasWritten(kind *record.Document) bool {
 // rewrites reports whether the branch edits or deletes a document that its base has.
 func (f *facts) rewrites(kind *record.Document) bool {
 	return slices.ContainsFunc(f.Diff, func(c record.FileChange) bool {
-		name, ok := strings.CutPrefix(c.Path, f.Dir()+"/")
+		name, ok := strings.CutPrefix(c.Path, f.DocumentsDir()+"/")
 		return ok && c.Old != "" && slices.Contains(kind.Names, name)
 	})
 }
@@ -167,5 +182,5 @@ func checkRevised(f *facts, use Use) answer {
 			Assignment: "Make the changes, in a new PR loop or in the item's documents.",
 		}
 	}
-	return f.toWrite(Held, reason, fmt.Sprintf("Revise %s/%s.", f.Dir(), f.Item.FileOf(f.node.Produces)))
+	return f.toWrite(Held, reason, "Revise "+f.PathOf(f.Item.FileOf(f.node.Produces))+".")
 }

@@ -48,7 +48,7 @@ func (it *Item) HasLanded(task record.TaskID, contract record.Digest) bool {
 
 // checkTasks waits for each task that is neither ticked nor landed. A box inside a task lands with it.
 func checkTasks(f *facts, _ Use) answer {
-	o, file := f.Item.outline(record.FileTasks), f.Dir()+"/"+record.FileTasks
+	o, file := f.Item.outline(record.FileTasks), f.PathOf(record.FileTasks)
 	switch {
 	case f.Item.Settled, f.skipped(record.FileTasks):
 		return pass

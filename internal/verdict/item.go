@@ -3,6 +3,7 @@ package verdict
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -11,7 +12,8 @@ import (
 
 // Item is the part of a Snapshot that the work-item graph's checks read.
 type Item struct {
-	// Documents are those that exist, by file name.
+	Folder record.Folder
+	// Documents are those that exist, by their names within the folder.
 	Documents map[string]Document
 	// Evidence lists the files below evidence/ that are not empty, in path order.
 	Evidence record.Change
@@ -62,12 +64,36 @@ func (it *Item) Code(id record.LoopID) record.Digest {
 // Content digests the item's documents and code. Its reviews are bound to this.
 func (it *Item) Content(id record.LoopID) record.Digest {
 	f := record.NewFields("item-content").Add(string(it.Code(id)))
-	for i := range record.Documents {
-		for _, name := range it.Present(&record.Documents[i]) {
-			f = f.Add(name, string(it.Documents[name].Blob))
-		}
+	for _, name := range it.Names() {
+		f = f.Add(name, string(it.Documents[name].Blob))
 	}
 	return f.Digest()
+}
+
+// Names lists the documents that exist, in the order in which they are written.
+func (it *Item) Names() []string {
+	var names []string
+	for _, kind := range it.Folder.Kinds() {
+		names = slices.Concat(names, it.Present(&kind), it.supporting(&kind))
+	}
+	return names
+}
+
+// supporting lists the files that are approved with a kind of document.
+func (it *Item) supporting(kind *record.Document) []string {
+	names := slices.Sorted(maps.Keys(it.Documents))
+	return slices.DeleteFunc(names, func(name string) bool { return !kind.IsSupportedBy(name) })
+}
+
+// DocumentsDir is the directory that has a work item's documents.
+func (s *Snapshot) DocumentsDir() string { return cmp.Or(s.Item.Folder.Dir, s.Dir()) }
+
+// PathOf returns the path of a work item's document, record or evidence, given its name.
+func (s *Snapshot) PathOf(name string) string {
+	if s.Item.Folder.KindOf(name) != nil {
+		return s.DocumentsDir() + "/" + name
+	}
+	return s.Dir() + "/" + name
 }
 
 // Present lists the names under which a kind of document exists.
@@ -77,7 +103,8 @@ func (it *Item) Present(kind *record.Document) []string {
 
 // FileOf returns the name that a kind of document has, or would usually get.
 func (it *Item) FileOf(usual string) string {
-	return append(it.Present(record.DocumentNamed(usual)), usual)[0]
+	kind := it.Folder.Kind(usual)
+	return append(it.Present(kind), kind.Names[0])[0]
 }
 
 // outline returns a kind of document as it reads, or nil.

@@ -93,7 +93,7 @@ func mergeable(p position, s *Snapshot) answer {
 	// A node that waits must not hide the loss of a later document, or of the evidence.
 	f := derive(s)
 	for _, n := range GraphOf(s.Graph).Nodes {
-		kind := record.DocumentNamed(n.Produces)
+		kind := s.Item.Folder.Kind(n.Produces)
 		if kind == nil || !f.rewrites(kind) {
 			continue
 		}

@@ -14,13 +14,12 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/roles"
-	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // writerInputs tells the writer, bound or manual, what the item's node asks for.
 func writerInputs(v *load.View) roles.Inputs {
 	assignment := fmt.Sprintf("%s\n\nWhy: %s.", v.Step().Assignment, v.Reason())
-	if kind := record.DocumentNamed(verdict.GraphOf(v.Snapshot.Graph).Node(v.Node()).Produces); kind != nil {
+	if kind := v.Snapshot.Item.Folder.Kind(v.Graph().Node(v.Node()).Produces); kind != nil {
 		assignment += "\n\nThe template:\n\n" + string(render.DocumentTemplate(kind, v.Loop.ID))
 	}
 	inputs := roles.Inputs{roles.Assignment: {Text: assignment}}
@@ -75,12 +74,18 @@ func documentsInput(v *load.View, lent record.Files) (roles.Input, error) {
 		}
 		return false
 	})
+	if s := v.Snapshot; s.Item != nil {
+		for _, name := range s.Item.Names() {
+			files = append(files, s.PathOf(name))
+		}
+	}
 	for file := range lent {
-		if path.Dir(file) == dir && !slices.Contains(files, file) {
+		if path.Dir(file) == dir || slices.Contains(record.FolderAround(file).Items(), v.Snapshot.ID.Item()) {
 			files = append(files, file)
 		}
 	}
 	slices.Sort(files)
+	files = slices.Compact(files)
 	if len(files) == 0 {
 		return roles.Input{}, err
 	}

@@ -3,6 +3,7 @@ package delegate
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
@@ -38,10 +39,12 @@ func CheckWriting(text []byte) error {
 }
 
 // WritingFiles returns the files that keep a node's text: its document, or the self-review.
+// They are named from the item's directory, which a document in another tool's folder lies outside.
 func WritingFiles(v *load.View, node record.NodeID, text []byte, by record.Author) (record.Files, error) {
 	s := v.Snapshot
 	if usual := v.Graph().Node(node).Produces; usual != "" {
-		return record.Files{s.Item.FileOf(usual): text}, nil
+		name, err := filepath.Rel(s.Dir(), s.PathOf(s.Item.FileOf(usual)))
+		return record.Files{filepath.ToSlash(name): text}, err
 	}
 	return oneFile(
 		record.FileAttempt,

@@ -3,13 +3,13 @@ package present
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 // asked returns a loop's brief, or a work item's documents.
@@ -21,7 +21,7 @@ func asked(v *load.View) ([]sheet.Section, error) {
 	if err != nil {
 		return nil, err
 	}
-	return documentSections(documents), nil
+	return documentSections(v.Snapshot, documents), nil
 }
 
 // briefSections has each field that is filled in, and the prose between them, in the brief's order.
@@ -55,13 +55,13 @@ func withoutTitle(prose, title string) string {
 }
 
 // documentSections puts documents in the order in which they are written, and any others after them.
-func documentSections(documents record.Files) []sheet.Section {
+func documentSections(s *verdict.Snapshot, documents record.Files) []sheet.Section {
+	known := s.Item.Names()
+	nameOf := func(file string) string { return strings.TrimPrefix(file, s.DocumentsDir()+"/") }
 	place := func(file string) int {
-		i := slices.IndexFunc(record.Documents, func(d record.Document) bool {
-			return slices.Contains(d.Names, path.Base(file))
-		})
+		i := slices.Index(known, nameOf(file))
 		if i < 0 {
-			return len(record.Documents)
+			return len(known)
 		}
 		return i
 	}
@@ -69,7 +69,7 @@ func documentSections(documents record.Files) []sheet.Section {
 	sections := []sheet.Section{}
 	for _, file := range slices.SortedFunc(maps.Keys(documents), byPlace) {
 		text := strings.ReplaceAll(string(documents[file]), "\r\n", "\n")
-		sections = append(sections, sheet.Section{Title: path.Base(file), Text: text})
+		sections = append(sections, sheet.Section{Title: nameOf(file), Text: text})
 	}
 	return sections
 }

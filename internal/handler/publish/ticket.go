@@ -67,7 +67,7 @@ func approvalRequest(v *load.View) (_ string, err error) {
 	}
 	l, files := v.Loop, record.Files{}
 	for _, name := range verdict.ToApprove(v.Snapshot, v.Node()) {
-		if files[name], err = l.Repo.ReadFile(l.Tree(), l.Dir()+"/"+name, record.MaxDocumentSize); err != nil {
+		if files[name], err = l.Repo.ReadFile(l.Tree(), v.Snapshot.PathOf(name), record.MaxDocumentSize); err != nil {
 			return "", err
 		}
 	}

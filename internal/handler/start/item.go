@@ -3,6 +3,8 @@ package start
 import (
 	"context"
 	"errors"
+	"fmt"
+	"path"
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
@@ -50,19 +52,24 @@ func Item(ctx context.Context, p *load.Project, req newloop.Request, ticket int)
 			return nil, err
 		}
 	}
-	if len(v.Snapshot.Item.Ledger) > 0 {
-		return v, nil
+	if len(v.Snapshot.Item.Ledger) == 0 {
+		if err := share.ReportItem(ctx, v, record.ByCLI); err != nil {
+			return nil, err
+		}
+		if v, err = l.Load(ctx); err != nil {
+			return nil, err
+		}
 	}
-	if err := share.ReportItem(ctx, v, record.ByCLI); err != nil {
-		return nil, err
+	if f := v.Snapshot.Item.Folder; !f.IsOwn() {
+		v.Notes = append(v.Notes, fmt.Sprintf("its documents are %s's, in %s", f.Layout.Tool, f.Dir))
 	}
-	return l.Load(ctx)
+	return v, nil
 }
 
 // beginItem commits a new work item's first records, on a new branch if this one is the target or is not local.
 func beginItem(ctx context.Context, p *load.Project, req newloop.Request) (*load.Loop, error) {
 	// A brief that cannot be read must fail before a branch is made.
-	if _, err := req.ItemFiles(p.Base.Name); err != nil {
+	if err := pointAtFolder(ctx, p, &req); err != nil {
 		return nil, err
 	}
 	current, err := p.Current(ctx)
@@ -101,6 +108,10 @@ func pointAtItem(ctx context.Context, p *load.Project, req *newloop.Request) err
 	if item == nil {
 		return nil
 	}
+	tasks, err := p.TasksFile(item.Tree(), item.ID)
+	if err != nil {
+		return err
+	}
 	i := slices.IndexFunc(req.Values, func(v intake.Value) bool { return v.Field == record.FieldTasks })
 	if i >= 0 {
 		v, err := item.Load(ctx)
@@ -114,13 +125,13 @@ func pointAtItem(ctx context.Context, p *load.Project, req *newloop.Request) err
 			v.Snapshot.Item.Documents[record.FileTasks].Outline,
 			req.Values[i].Text,
 		); err != nil {
-			return fault.Usagef("--tasks: %w of %s/%s", err, item.Dir(), record.FileTasks)
+			return fault.Usagef("--tasks: %w of %s", err, tasks)
 		}
 	}
 	req.Values = append(
 		req.Values,
 		intake.Value{Field: record.FieldWorkItem, Text: string(item.ID)},
-		intake.Value{Field: record.FieldArtifact, Text: item.Dir() + "/"},
+		intake.Value{Field: record.FieldArtifact, Text: path.Dir(tasks) + "/"},
 	)
 	return nil
 }

@@ -1,0 +1,86 @@
+package start
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/git-pdca/gh-pdca/internal/fault"
+	"github.com/git-pdca/gh-pdca/internal/intake"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/newloop"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// pointAtFolder makes a new work item's brief name the folder in which another tool keeps its documents:
+// the one that was asked for, or else the one that the checkout has under the item's name.
+func pointAtFolder(ctx context.Context, p *load.Project, req *newloop.Request) error {
+	_, brief, err := req.Bundle(p.Base.Name)
+	if err != nil {
+		return err
+	}
+	folder, err := record.FolderOf(req.ID, brief)
+	if err != nil {
+		return fault.Usagef("%w", err)
+	}
+	if folder.IsOwn() {
+		if folder, err = findFolder(p, req.ID); folder.IsOwn() {
+			return err
+		}
+		req.Values = append(req.Values, intake.Value{Field: record.FieldFolder, Text: folder.Dir})
+	}
+	for _, id := range folder.Items() {
+		other, err := p.Folder(p.Head.Tip.Tree, id)
+		if err != nil {
+			return err
+		}
+		if other == folder && id != req.ID {
+			return fault.Heldf("%s has the documents of the work item %s already", folder.Dir, id)
+		}
+	}
+	ignored, err := p.Repo.IgnoredAmong(ctx, documentsInCheckout(p, folder.Dir, folder))
+	if len(ignored) > 0 {
+		return fault.Heldf("git ignores %s, and a work item commits its documents; "+
+			"add them with git add -f %s, or give the item another name", ignored[0], folder.Dir)
+	}
+	return err
+}
+
+// findFolder looks at the top of the checkout for a folder of the item's name.
+// Documents in the item's own directory come first.
+func findFolder(p *load.Project, id record.LoopID) (record.Folder, error) {
+	var found []string
+	for _, layout := range record.Layouts {
+		dirs, _ := fs.Glob(os.DirFS(p.Repo.Top), layout.Parent+"/*"+string(id)) // An id is no malformed pattern.
+		for _, dir := range dirs {
+			f := record.FolderAt(dir)
+			if slices.Contains(f.Items(), id) && len(documentsInCheckout(p, dir, f)) > 0 {
+				found = append(found, dir)
+			}
+		}
+	}
+	own := id.Dir(p.Root())
+	switch {
+	case len(found) == 0, !slices.Contains(found, own) && len(documentsInCheckout(p, own, record.Folder{})) > 0:
+		return record.Folder{}, nil
+	case len(found) == 1:
+		return record.FolderAt(found[0]), nil
+	}
+	return record.Folder{}, fault.Usagef("%s each have documents for %s; choose one with --documents",
+		phrase.List(found), id)
+}
+
+// documentsInCheckout lists the paths of the documents that dir holds, by the names that a folder gives them.
+func documentsInCheckout(p *load.Project, dir string, folder record.Folder) []string {
+	var files []string
+	for _, kind := range folder.Kinds() {
+		for _, name := range kind.Names {
+			if _, err := os.Stat(p.Repo.Path(dir + "/" + name)); err == nil {
+				files = append(files, dir+"/"+name)
+			}
+		}
+	}
+	return files
+}
