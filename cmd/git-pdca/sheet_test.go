@@ -5,10 +5,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strconv"
 
 	"github.com/git-pdca/gh-pdca/internal/diff"
+	"github.com/git-pdca/gh-pdca/internal/forge/github"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/present"
+	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
 )
@@ -23,17 +26,22 @@ func init() {
 }
 
 // printSheet prints as JSON what every front end draws of a loop for a person, and under "more" its first file's top.
+// A number names a pull request.
 func printSheet(ctx context.Context, loop, person string) error {
 	repo, err := gitstate.Open(ctx)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	p, err := load.Open(repo, load.Options{})
+	p, err := load.Open(repo, load.Options{Connector: github.Connector{}})
 	if err != nil {
 		return err
 	}
-	l, err := p.Loop(ctx, loop)
+	var pull hosted.Address
+	if number, err := strconv.Atoi(loop); err == nil {
+		loop, pull.Number = "", number
+	}
+	l, err := hosted.Addressed(ctx, p, loop, pull)
 	if err != nil {
 		return err
 	}

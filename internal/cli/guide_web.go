@@ -19,6 +19,8 @@ type browsed struct {
 	// made is as guide.sign returns it, and view is the loop as it was last read.
 	made *record.Decision
 	view *load.View
+	// shown is the sheet on the page, until its answer is being signed.
+	shown *sheet.Sheet
 }
 
 // inBrowser shows a loop until an answer is signed, or the person leaves it for later.
@@ -26,8 +28,9 @@ func (g guide) inBrowser(ctx context.Context, v *load.View, place string, notes 
 	id, b := v.Loop.ID, browsed{view: v}
 	review := handover.Review{View: v, Place: place}
 	review.Present = func(ctx context.Context, v *load.View) (*sheet.Sheet, error) {
-		b.view = v
-		return g.sheet(ctx, v, notes)
+		shown, err := g.sheet(ctx, v, notes)
+		b.view, b.shown = v, shown
+		return shown, err
 	}
 	review.Reload = func(ctx context.Context) (*load.View, error) {
 		l, err := g.refind(ctx, id)
@@ -40,6 +43,7 @@ func (g guide) inBrowser(ctx context.Context, v *load.View, place string, notes 
 		if err := g.person.Unlock(b.view.Loop.Project); err != nil {
 			return "", err
 		}
+		b.shown = nil // An interrupt from here on may leave part of the answer signed.
 		made, after, err := g.sign(ctx, id, answer)
 		if err != nil {
 			return "", err
@@ -49,6 +53,10 @@ func (g guide) inBrowser(ctx context.Context, v *load.View, place string, notes 
 	}
 	var err error
 	b.answer, b.signed, err = g.browser.Review(ctx, review)
+	if errors.Is(err, context.Canceled) && b.shown != nil {
+		// Ctrl-C is one way to leave it for later. The page has saved what was typed.
+		b.answer, err = g.drafts.Resume(b.shown)
+	}
 	return b, err
 }
 
@@ -69,7 +77,7 @@ func whatWasSigned(v *load.View, made *record.Decision) string {
 // oneInBrowser is reviewOne with --web.
 func (g guide) oneInBrowser(ctx context.Context, v *load.View) error {
 	b, err := g.inBrowser(ctx, v, "", nil)
-	if err != nil && !errors.Is(err, context.Canceled) {
+	if err != nil {
 		return err
 	}
 	if b.signed {

@@ -99,7 +99,11 @@ func describe(shown *sheet.Sheet, a sheet.Answer) string {
 	for _, note := range shown.Notes {
 		field("Note", note)
 	}
-	field("Loop", fmt.Sprintf("%s, on %s for %s: %s", shown.Loop.Short(), shown.Branch, shown.Target, shown.Title))
+	loop := fmt.Sprintf("%s, on %s for %s", shown.Loop.Short(), shown.Branch, shown.Target)
+	if shown.Title != shown.Loop.Short() {
+		loop += ": " + shown.Title
+	}
+	field("Loop", loop)
 	files := phrase.Count(len(shown.Files), "file")
 	field("Content", fmt.Sprintf("%.12s, %s, +%d -%d", shown.Content, files, added, removed))
 	field("Decision", fmt.Sprintf("%s, with %s and %s", decisions[a.Token],

@@ -2,6 +2,7 @@ package decide
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -48,6 +49,9 @@ func Answer(ctx context.Context, t *drive.Txn, person *Person, answer sheet.Answ
 	}
 	return Make(ctx, t, person, func(v *load.View) (*record.Decision, error) {
 		d, err := signoff(v, answer.Token, answer.Reason)
+		if err != nil && last != nil {
+			return nil, fmt.Errorf("%w; what you cleared or waived is signed", err)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -42,6 +42,9 @@ func Sheet(ctx context.Context, v *load.View, opts Options) (*sheet.Sheet, error
 	if err := addChange(ctx, v, s, opts.Person); err != nil {
 		return nil, err
 	}
+	if err := addLinesOfFindings(v, s); err != nil {
+		return nil, err
+	}
 	fit(s, opts)
 	return s, nil
 }
@@ -59,6 +62,10 @@ func notes(v *load.View) ([]string, error) {
 		return slices.Clone(v.Notes), nil // Today's gates did not judge it.
 	}
 	var notes []string
+	// A work item is approved several times, and each time its documents look much the same.
+	if v.Snapshot.Item != nil && v.Acceptable() && !v.Done() {
+		notes = append(notes, "an accept passes the step "+string(v.Node())+": "+v.Reason())
+	}
 	if agents := v.Agents(); len(agents) > 0 {
 		notes = append(notes, "an agent worked on this change: "+phrase.List(agents))
 	}
