@@ -55,8 +55,7 @@ type status struct {
 
 const bareConfig = `[core]
 	bare = true
-[http]
-	receivepack = true
+	fsync = none
 [receive]
 	hideRefs = refs/pull
 	autogc = false
@@ -188,6 +187,12 @@ func (r *Repo) Git(args ...string) string {
 
 // tip returns the commit that a ref names, or "".
 func (r *Repo) tip(ref string) record.ObjectID {
+	// Most questions are about a branch, which has a file of its own unless a test has packed the refs.
+	if strings.HasPrefix(ref, "refs/heads/") {
+		if id, err := os.ReadFile(filepath.Join(r.Dir, ref)); err == nil {
+			return record.ObjectID(strings.TrimSpace(string(id)))
+		}
+	}
 	out, _ := git(r.Dir, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
 	return record.ObjectID(out)
 }

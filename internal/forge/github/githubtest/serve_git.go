@@ -2,12 +2,12 @@ package githubtest
 
 import (
 	"bytes"
-	"errors"
+	"compress/gzip"
+	"context"
+	"fmt"
 	"io"
 	"net/http"
-	"net/http/cgi"
 	"strings"
-	"sync/atomic"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
@@ -26,9 +26,9 @@ func (h *Hub) serveFiles(w http.ResponseWriter, r *http.Request) {
 
 // serveGit speaks git's HTTP protocol. Fetching needs a token too, as in a private repository.
 func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request, parts []string) {
-	role, scope := Read, "contents:read"
-	if strings.Contains(r.URL.RequestURI(), "git-receive-pack") {
-		role, scope = Write, "contents:write"
+	service, role, scope := fetchService, Read, "contents:read"
+	if strings.Contains(r.URL.RequestURI(), pushService) {
+		service, role, scope = pushService, Write, "contents:write"
 	}
 	_, token, _ := r.BasicAuth()
 	unlock := h.lock()
@@ -45,35 +45,87 @@ func (h *Hub) serveGit(w http.ResponseWriter, r *http.Request, parts []string) {
 		http.Error(w, "Permission denied", http.StatusForbidden)
 		return
 	}
-	program, err := proc.LookPath("git")
-	body, readErr := io.ReadAll(r.Body)
-	if err = errors.Join(err, readErr); err != nil {
+	switch {
+	case r.Method == http.MethodGet && parts[3] == "info/refs" && r.URL.Query().Get("service") == service:
+		h.advertise(w, r, repo, service)
+	case r.Method == http.MethodPost && parts[3] == service:
+		h.exchange(w, r, repo, service)
+	default:
+		http.NotFound(w, r)
+	}
+}
+
+// The services of gitprotocol-http(5). They are started here, since git http-backend
+// would put two more processes in front of each, and tests make thousands of requests.
+const (
+	fetchService = "git-upload-pack"
+	pushService  = "git-receive-pack"
+)
+
+// advertise answers a client's first request, with the repository's refs or capabilities.
+func (h *Hub) advertise(w http.ResponseWriter, r *http.Request, repo *Repo, service string) {
+	refs, err := proc.Output(r.Context(), serviceCmd(r, service, "--advertise-refs", repo.Dir))
+	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
-	// CGI takes no chunked body.
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
-	r.URL.Path = "/" + repo.Name + ".git/" + parts[3]
-	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Dir: h.dir, Stderr: io.Discard,
-		Env: append(gitEnv(), "GIT_PROJECT_ROOT="+h.dir, "GIT_HTTP_EXPORT_ALL=1")}
-	if role != Write || r.Method != http.MethodPost {
-		backend.ServeHTTP(countingWriter{ResponseWriter: w, count: &h.sent}, r)
+	// A packet's length counts its own four digits, and "0000" ends a section.
+	title := "# service=" + service + "\n"
+	w.Header().Set("Content-Type", "application/x-"+service+"-advertisement")
+	h.send(w, service, fmt.Appendf(nil, "%04x%s0000%s", len(title)+4, title, refs))
+}
+
+// exchange gives a request's body to a service, and sends back its answer.
+func (h *Hub) exchange(w http.ResponseWriter, r *http.Request, repo *Repo, service string) {
+	body, err := plainBody(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	// Whoever sees the push end sees the pull requests follow it.
-	defer h.lock()()
-	backend.ServeHTTP(w, r)
-	if err := h.pushed(); err != nil {
-		h.t.Errorf("fake GitHub: %v", err)
+	cmd := serviceCmd(r, service, repo.Dir)
+	cmd.Stdin = bytes.NewReader(body)
+	if service == pushService {
+		// Whoever sees the push end sees the pull requests follow it.
+		defer h.lock()()
+	}
+	// The service finishes even if the client has gone. If it refuses, its answer says why.
+	answer, err := proc.Output(context.WithoutCancel(r.Context()), cmd)
+	if err != nil && proc.ExitCode(err) < 0 {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	if service == pushService {
+		if err := h.pushed(); err != nil {
+			h.t.Errorf("fake GitHub: %v", err)
+		}
+	}
+	w.Header().Set("Content-Type", "application/x-"+service+"-result")
+	h.send(w, service, answer)
+}
+
+func serviceCmd(r *http.Request, service string, args ...string) proc.Cmd {
+	return proc.Cmd{
+		Argv: append([]string{"git", strings.TrimPrefix(service, "git-"), "--stateless-rpc"}, args...),
+		Env:  append(gitEnv(), "GIT_PROTOCOL="+r.Header.Get("Git-Protocol")),
 	}
 }
 
-type countingWriter struct {
-	http.ResponseWriter
-	count *atomic.Int64
+// plainBody reads a request's body, which git compresses when it is long.
+func plainBody(r *http.Request) ([]byte, error) {
+	if r.Header.Get("Content-Encoding") != "gzip" {
+		return io.ReadAll(r.Body)
+	}
+	plain, err := gzip.NewReader(r.Body)
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(plain)
 }
 
-func (w countingWriter) Write(data []byte) (int, error) {
-	w.count.Add(int64(len(data)))
-	return w.ResponseWriter.Write(data)
+// send writes an answer, and counts its bytes if it is to a fetch.
+func (h *Hub) send(w http.ResponseWriter, service string, answer []byte) {
+	if service == fetchService {
+		h.sent.Add(int64(len(answer)))
+	}
+	_, _ = w.Write(answer) // The client may have gone.
 }
