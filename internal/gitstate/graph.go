@@ -42,9 +42,12 @@ func (g *Graph) Between(ctx context.Context, base, head record.ObjectID) (Range,
 	return h.Range(ctx, head)
 }
 
-// Since reads the history of any number of heads with one git process.
+// Since reads the history of any number of heads with one git process at most.
 func (g *Graph) Since(ctx context.Context, base record.ObjectID, heads ...record.ObjectID) (*History, error) {
 	h := &History{graph: g, base: base, parents: map[record.ObjectID][]record.ObjectID{}}
+	if len(heads) == 1 && h.readLine(heads[0]) {
+		return h, nil
+	}
 	var revisions strings.Builder
 	for _, head := range heads {
 		if head != base {
@@ -131,6 +134,34 @@ type History struct {
 	graph   *Graph
 	base    record.ObjectID
 	parents map[record.ObjectID][]record.ObjectID
+}
+
+// longestLine is about how many commits can be read one by one in the time that it takes to start git.
+const longestLine = 24
+
+// readLine reads the history of a head that stands on the base in a short, straight line, as most
+// changes do, and reports whether it does. That takes no process. Every other shape is left to git.
+//
+//	A---B  base
+//	     \
+//	      P---Q  head
+func (h *History) readLine(head record.ObjectID) bool {
+	if h.graph.Shallow {
+		return false // A commit names parents that git does not follow.
+	}
+	line := map[record.ObjectID][]record.ObjectID{}
+	for id := head; id != h.base; id = line[id][0] {
+		c, err := h.graph.store.Commit(id)
+		if err != nil {
+			return false // Git will say what is wrong.
+		}
+		if len(c.Parents) != 1 || len(line) == longestLine {
+			return false
+		}
+		line[id] = c.Parents
+	}
+	h.parents = line
+	return true
 }
 
 // Range returns the range of one of the heads. In a shallow clone that is cut

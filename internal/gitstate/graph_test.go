@@ -1,6 +1,7 @@
 package gitstate
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -10,6 +11,22 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/testenv/property"
 )
+
+func TestAShortStraightLineIsReadWithoutAProcess(t *testing.T) {
+	r := emptyRepo(t)
+	line := []record.ObjectID{ok(r.WriteCommit(t.Context(), EmptyTree, nil, "root")).ID}
+	for i := range longestLine + 1 {
+		line = append(line, ok(r.WriteCommit(t.Context(), EmptyTree, line[i:], fmt.Sprint(i))).ID)
+	}
+	ended, cancel := context.WithCancel(t.Context())
+	cancel() // No process can start under it.
+	if got := ok(r.Between(ended, line[0], line[longestLine])); len(got.Commits) != longestLine {
+		t.Errorf("the short line has %d commits", len(got.Commits))
+	}
+	if got := ok(r.Between(t.Context(), line[0], line[longestLine+1])); len(got.Commits) != longestLine+1 {
+		t.Errorf("the long line has %d commits", len(got.Commits))
+	}
+}
 
 func TestHistoryAgreesWithGit(t *testing.T) {
 	r := emptyRepo(t)
