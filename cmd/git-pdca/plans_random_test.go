@@ -34,7 +34,11 @@ func newPlanWorld(t *testing.T, seed uint64) *planWorld {
 	t.Helper()
 	path := scratchPath(t)
 	w := &planWorld{T: t, Rand: rand.New(rand.NewPCG(seed, 0)), work: t.TempDir(), programs: path[0]}
-	w.env = append(testenv.Vars(filepath.Join(w.work, "home"), path...), "WORK="+w.work)
+	home := filepath.Join(w.work, "home")
+	if err := testenv.MakeHome(home); err != nil {
+		t.Fatal(err)
+	}
+	w.env = append(testenv.Vars(home, path...), "WORK="+w.work)
 	binding := "runner = \"command\"\nargv = [\"task-builder\"]\n"
 	w.write(
 		"repo/pdca.toml",

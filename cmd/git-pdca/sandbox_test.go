@@ -32,6 +32,7 @@ func newSandbox(t *testing.T, config string) *sandbox {
 	_, err := sign.Generate(filepath.Join(s.dir, "key"), "", "")
 	if err = errors.Join(
 		err,
+		testenv.MakeHome(filepath.Join(s.dir, "home")),
 		os.Mkdir(s.repo(), 0o777),
 		os.WriteFile(filepath.Join(s.repo(), "pdca.toml"), []byte(config), 0o666),
 	); err != nil {

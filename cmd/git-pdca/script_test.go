@@ -7,6 +7,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -27,6 +29,11 @@ var (
 
 func TestMain(m *testing.M) {
 	proc.RunIfHelper()
+	// A script often waits for a timeout or for the disk, so one for each core would leave cores idle.
+	// This is only the default: the command line is parsed later.
+	if err := flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)); err != nil {
+		panic(err)
+	}
 	testscript.Main(m, scriptPrograms)
 }
 
@@ -54,7 +61,7 @@ func TestScript(t *testing.T) {
 					env.Setenv("PDCA_CORPUS", os.Getenv("PDCA_CORPUS"))
 					// The bundle of the loop that `start` begins.
 					env.Setenv("B", "docs/specs/fix/pr-loops/change")
-					return os.MkdirAll(home, 0o777)
+					return testenv.MakeHome(home)
 				},
 			})
 		})

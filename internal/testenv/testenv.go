@@ -49,12 +49,31 @@ func Vars(home string, path ...string) []string {
 	}
 }
 
+// thriftyConfig spares git work that no throwaway repository needs: a process after
+// each commit, fetch and push that looks for upkeep to do, and waiting for the disk.
+const thriftyConfig = `[maintenance]
+	auto = false
+[receive]
+	autogc = false
+[core]
+	fsync = none
+`
+
+// MakeHome makes the directory that Vars names as HOME. It leaves ~/.gitconfig to the test.
+func MakeHome(home string) error {
+	dir := filepath.Join(home, ".config", "git")
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "config"), []byte(thriftyConfig), 0o666)
+}
+
 // Run runs a package's tests in a scratch environment, and returns their exit code.
 func Run(m interface{ Run() int }) (code int) {
 	proc.RunIfHelper()
 	home, err := os.MkdirTemp("", "pdca-test-")
 	bin := filepath.Join(home, "bin")
-	if err = errors.Join(err, LinkTools(bin)); err != nil {
+	if err = errors.Join(err, LinkTools(bin), MakeHome(home)); err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
