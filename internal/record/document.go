@@ -68,7 +68,11 @@ var Documents = []Document{
 		{
 			Title:     "Security design",
 			Spellings: securitySpellings,
-			Hint:      "Answer each of the security considerations in the requirements.",
+			StandIns: []string{
+				"trust boundaries", "trust boundary", "abuse cases", "access control", "authorization",
+				"authorization guard", "security notes", "security review",
+			},
+			Hint: "Answer each of the security considerations in the requirements.",
 		},
 		{
 			Title: "Testing strategy",
