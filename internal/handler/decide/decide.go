@@ -10,7 +10,6 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -38,7 +37,7 @@ func Make(ctx context.Context, t *drive.Txn, person *Person, draft Draft) (*reco
 	}
 	if len(d.WaivesReviews) > 0 {
 		// The summary waited for the review, and an accept waits for the summary.
-		if err := t.TakeSteps(ctx, next.Steps(next.Options{NoRunners: true, NoGates: true})); err != nil {
+		if err := finishRecords(ctx, t); err != nil {
 			return d, err
 		}
 	}
