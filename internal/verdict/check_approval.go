@@ -56,13 +56,17 @@ func checkApproval(f *facts, _ Use) answer {
 	if files == nil {
 		return answer{Status: Pass, Reason: "its documents were skipped", Skipped: true}
 	}
+	toRead := strings.Join(files, " and ")
+	if len(files) > 2 {
+		toRead = phrase.List(files)
+	}
 	v := answer{
 		Status:  Waiting,
 		Reason:  "nobody has approved " + phrase.List(files),
 		asks:    true,
 		Command: f.Command(acceptWords),
 		Assignment: fmt.Sprintf("Read %s in %s, then approve, or send it back with --iterate-do --reason WHAT.",
-			strings.Join(files, " and "), f.DocumentsDir()),
+			toRead, f.DocumentsDir()),
 	}
 	if f.node.ID == NodeHumanApproval {
 		v.Reason = "nobody has approved the finished work"

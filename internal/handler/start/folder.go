@@ -2,6 +2,7 @@ package start
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"slices"
@@ -83,4 +84,21 @@ func documentsInCheckout(p *load.Project, dir string, folder record.Folder) []st
 		}
 	}
 	return files
+}
+
+// describeFolder says where the item's documents are, and which files there are not among them.
+func describeFolder(p *load.Project, folder record.Folder) []string {
+	notes := []string{fmt.Sprintf("its documents are %s's, in %s", folder.Layout.Tool, folder.Dir)}
+	var others []string
+	// These are only remarks, so what cannot be listed is left out.
+	_ = fs.WalkDir(os.DirFS(p.Repo.Top), folder.Dir, func(file string, e fs.DirEntry, _ error) error {
+		if e != nil && !e.IsDir() && !folder.Has(file) && !record.IsAnyRecord(p.Root(), file) {
+			others = append(others, file)
+		}
+		return nil
+	})
+	if len(others) > 0 {
+		notes = append(notes, "not among them, and so to be changed in a PR loop: "+phrase.List(others))
+	}
+	return notes
 }

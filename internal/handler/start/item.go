@@ -3,7 +3,6 @@ package start
 import (
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 
@@ -61,7 +60,7 @@ func Item(ctx context.Context, p *load.Project, req newloop.Request, ticket int)
 		}
 	}
 	if f := v.Snapshot.Item.Folder; !f.IsOwn() {
-		v.Notes = append(v.Notes, fmt.Sprintf("its documents are %s's, in %s", f.Layout.Tool, f.Dir))
+		v.Notes = append(v.Notes, describeFolder(p, f)...)
 	}
 	return v, nil
 }
