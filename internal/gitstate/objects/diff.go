@@ -72,12 +72,26 @@ func (d *differ) compare(from, to record.ObjectID, prefix string) error {
 	if err != nil {
 		return err
 	}
+	if err := d.preload(before, after); err != nil {
+		return err
+	}
 	for old, now := range differingPairs(before, after) {
 		if err := d.add(prefix+cmp.Or(now, old).Name, entryOf(old), entryOf(now)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// preload reads the subdirectories that compare will open in one exchange with git, where each would take its own.
+func (d *differ) preload(before, after tree) error {
+	var ids []record.ObjectID
+	for old, now := range differingPairs(before, after) {
+		if now != nil || !d.addedOnly {
+			ids = append(ids, entryOf(old).treeID(), entryOf(now).treeID())
+		}
+	}
+	return d.store.Preload(ids)
 }
 
 // add takes in one path that differs. A file is never paired with a directory, since they sort apart.
