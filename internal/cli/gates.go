@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -28,10 +30,17 @@ func gatesCommand(a *app) *cobra.Command {
 		Long: `Run the gates on the branch's last commit, or only those named and the ones
 that they need. The rows are committed if the branch has an open loop.
 
+With no pdca.toml, it tries the gates that init would propose on a copy of your
+files, uncommitted edits included, and changes no file, branch or setting.
+
 A gate that has passed on this content is not run again. Exits 0 when no gating gate failed.`,
 		ValidArgsFunction: a.completeGates,
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			l, err := a.loopOrBranch(ctx, nil)
+			trial := errors.Is(err, load.ErrNotSetUp) && !a.address.named(nil)
+			if trial {
+				l, err = a.trialLoop(ctx)
+			}
 			if err != nil {
 				return err
 			}
@@ -51,11 +60,14 @@ A gate that has passed on this content is not run again. Exits 0 when no gating 
 			if r.ID != "" {
 				data.Loops = []output.Loop{r}
 			}
-			a.keepResult = true
+			a.keepResult = !trial
 			a.reply(data, func(p *printer) {
 				p.gates(v, data.Gates)
 				if result.Status() == verdict.Pass && result.Reason() != "" {
 					p.line(plain(sentence(result.Reason())))
+				}
+				if trial {
+					p.afterTrial()
 				}
 			})
 			return result.Err()

@@ -51,8 +51,9 @@ func (a *app) guide(person *decide.Person, in medium) guide {
 
 // reviewOne is signoff with no decision among its flags.
 func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person, in medium) error {
-	v, err := l.Load(ctx)
+	v, err := readyToReview(ctx, l)
 	if err != nil {
+		a.replyLoop(v)
 		return err
 	}
 	if v.Status() == verdict.Owed || v.State() == record.Discontinued {

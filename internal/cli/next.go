@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/handler/start"
 	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
@@ -19,18 +20,22 @@ func nextCommand(a *app) *cobra.Command {
 summary, committing the records as it goes. It stops where a person is needed,
 and prints the exact command to go on with.
 
+On a branch with commits and no loop it begins one, named after the branch,
+with a brief drafted from the commits. Unpushed commits on the default branch
+move to a new branch first.
+
 It judges commits, so commit your change first. An edit of brief.md is the one
 thing that it commits for you. Running it again repeats nothing.
 
 Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is held.`,
 		Example: "  git pdca next\n  git pdca next --rehearse",
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			l, err := a.loop(ctx, args)
+			if rehearse {
+				return rehearseNext(ctx, a, args)
+			}
+			l, err := a.loopOrBegin(ctx, args)
 			if err != nil {
 				return err
-			}
-			if rehearse {
-				return rehearseNext(ctx, a, l)
 			}
 			v, err := next.Run(ctx, l, next.Options{})
 			if err == nil {
@@ -44,9 +49,30 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 	return a.onLoop(cmd)
 }
 
-func rehearseNext(ctx context.Context, a *app, l *load.Loop) error {
-	return next.Rehearse(ctx, l.Project, func(scratch *load.Project) error {
-		copied, err := scratch.Find(ctx, l.ID)
+// loopOrBegin is like loop, but on a current branch that has commits and no loop it begins one.
+func (a *app) loopOrBegin(ctx context.Context, args []string) (*load.Loop, error) {
+	if a.address.named(args) {
+		return a.loop(ctx, args)
+	}
+	p, err := a.project(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return start.Here(ctx, p)
+}
+
+func rehearseNext(ctx context.Context, a *app, args []string) error {
+	l, err := a.loopOrBranch(ctx, args)
+	if err != nil {
+		return err
+	}
+	return next.Rehearse(ctx, l.Project, func(scratch *load.Project) (err error) {
+		var copied *load.Loop
+		if l.ID == "" {
+			copied, err = start.Here(ctx, scratch)
+		} else {
+			copied, err = scratch.Find(ctx, l.ID)
+		}
 		if err != nil {
 			return err
 		}

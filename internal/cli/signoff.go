@@ -9,6 +9,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/sheet"
@@ -35,6 +36,10 @@ func signoffCommand(a *app) *cobra.Command {
 flags, a terminal shows the whole review: the brief, last time's comments, the
 evidence, and the diff with the findings at their lines. Press ? there for the
 keys. What you type is kept until it is signed.
+
+On a branch with commits and no loop it begins one, as next does. Before a review
+or an accept it runs the gates and reviews that are owed, if you made all of the
+commits in this clone. It never has a builder write anything.
 
 --web shows the same in a browser. The page holds no key: it hands your answer
 to the terminal, which shows it, and signs it if you say yes.
@@ -70,7 +75,11 @@ on a whole file.`,
 			if len(tokens) > 1 || len(tokens) == 0 && (flags.given() || !a.prompt().available()) {
 				return fault.Usagef("pass one of --accept, --iterate-do, --iterate-plan and --discontinue")
 			}
-			l, err := a.loop(ctx, args)
+			find := a.loopOrBegin
+			if flags.cmd.Flags().Changed("content") {
+				find = a.loop // A seal names a loop that exists.
+			}
+			l, err := find(ctx, args)
 			if err != nil {
 				return err
 			}
@@ -82,6 +91,12 @@ on a whole file.`,
 				return a.reviewOne(ctx, l, person, in)
 			}
 			_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
+				if tokens[0] == record.TokenAccept {
+					if err := next.BeforeSignoff(ctx, t); err != nil {
+						a.replyLoop(t.View)
+						return err
+					}
+				}
 				answer, err := flags.answer(t.View, tokens[0])
 				if err != nil {
 					return err
@@ -138,4 +153,18 @@ func (a *app) replyDecided(t *drive.Txn, done string, makeIt func() (*record.Dec
 		a.replyLoop(t.View, good("✓"), plain(" "+done+", signed by "+d.By))
 	}
 	return err
+}
+
+// readyToReview loads a loop for a person to read, after taking the steps that are owed. It takes
+// the lock only if there may be one, and makes no local branch for a loop that is only on origin.
+func readyToReview(ctx context.Context, l *load.Loop) (*load.View, error) {
+	v, err := l.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
+	mayOwe := l.CheckedOut() || v.Step().Action != ""
+	if !mayOwe || l.Landed() || !l.Branch.IsLocal() {
+		return v, nil
+	}
+	return drive.Run(ctx, l, func(t *drive.Txn) error { return next.BeforeSignoff(ctx, t) })
 }

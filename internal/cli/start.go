@@ -34,7 +34,9 @@ func startCommand(a *app) *cobra.Command {
 		GroupID: groupCore,
 		Short:   "Begin a loop with a brief: what is wrong, and what done means",
 		Long: `Begin a loop and commit its brief. On the target branch this makes a new
-branch first; on any other it uses the one that you are on.
+branch first, and moves there the commits that you made and have not pushed.
+On any other it uses the one that you are on. A name can be used again once its
+loop has landed or was discontinued.
 
 A brief says what is wrong (Defect), how to tell that it is fixed (Success
 criterion) and what may change (Scope). Give it as a file or as flags. With
@@ -96,10 +98,12 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 // askBrief asks a person for the values that no flag gave.
 func askBrief(ctx context.Context, a *app, p *load.Project, id record.LoopID, values []intake.Value) error {
 	// Nobody should type a brief for a loop that has one, or that a planner will draft.
-	wanted := a.prompt().available() && start.Unused(ctx, p, id) == nil &&
-		!p.Config.Binding(record.Planner, nil, 1).Runner.Unattended()
-	if !wanted {
+	if !a.prompt().available() || p.Config.Binding(record.Planner, nil, 1).Runner.Unattended() {
 		return nil
+	}
+	_, taken := start.FreeID(ctx, p, id)
+	if taken != nil {
+		return nil //nolint:nilerr // Starting the loop says why not.
 	}
 	questions := []string{
 		"What is wrong, or wanted?",

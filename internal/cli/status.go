@@ -112,8 +112,9 @@ func statusOverview(ctx context.Context, a *app, all bool) error {
 		data.Loops = append(data.Loops, resultWithActivity(current))
 	}
 	data.Loops = append(data.Loops, others...)
+	unbegun := l != nil && l.ID == "" && len(l.Commits) > 0
 	a.reply(data, func(p *printer) {
-		p.overview(current, others, all)
+		p.overview(current, unbegun, others, all)
 		p.spends(data.Spends)
 		p.uncovered(data.Uncovered)
 		p.actDue(data.Unreviewed)
@@ -130,7 +131,8 @@ type overviewResult struct {
 	Spends    []output.Spend    `json:"spends"`
 }
 
-func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
+// overview lists loops. unbegun says that the checked-out branch has commits and no loop.
+func (p *printer) overview(current *load.View, unbegun bool, others []output.Loop, all bool) {
 	var open []output.Loop
 	landed, forced, imported := 0, 0, 0
 	for _, r := range others {
@@ -148,12 +150,15 @@ func (p *printer) overview(current *load.View, others []output.Loop, all bool) {
 			forced++
 		}
 	}
-	if current != nil {
+	switch {
+	case current != nil:
 		p.loopAs(current, resultWithActivity(current))
 		if len(others) > 0 {
 			p.line()
 		}
-	} else if len(open) == 0 {
+	case unbegun:
+		p.line(plain("This branch has commits and no loop. Begin one: "), command("git pdca next"))
+	case len(open) == 0:
 		p.line(plain("No open loops. Begin one: "), command("git pdca start NAME"))
 	}
 	if len(open) > 0 {

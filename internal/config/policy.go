@@ -38,6 +38,7 @@ type Sizing struct {
 // PlanPolicy is the [policy.plan] table.
 type PlanPolicy struct {
 	RequiredFields []record.Field `toml:"required_fields" doc:"Fields that every brief must set, beside the five that are always required."`
+	WrittenBrief   bool           `toml:"written_brief" doc:"Hold a loop whose brief was drafted from its commits, until a person has written it."`
 	Tools          Strictness     `toml:"tools" doc:"What a brief gets when a tool that it declares is absent: off, warn (a note) or hold."`
 }
 

@@ -22,9 +22,12 @@ func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
 			return nil, err
 		}
 		if l.ID == "" {
-			return nil, fault.Usagef(
-				"this branch has %w; begin one with git pdca start NAME, or name one from git pdca status",
-				ErrNoLoop)
+			begin := "git pdca start NAME"
+			if len(l.Commits) > 0 {
+				begin = "git pdca next"
+			}
+			return nil, fault.Usagef("this branch has %w; begin one with %s, or name one from git pdca status",
+				ErrNoLoop, begin)
 		}
 		return l, nil
 	}
@@ -56,7 +59,7 @@ func findNamed(ctx context.Context, p *Project, id record.LoopID) (*Loop, error)
 	if item != nil {
 		return item, nil
 	}
-	l, err := p.Find(ctx, id.PRLoop())
+	l, err := findLatest(ctx, p, id)
 	if !errors.Is(err, ErrNoLoop) || !id.IsItem() {
 		return l, err
 	}
@@ -74,10 +77,15 @@ func (p *Project) Current(ctx context.Context) (*Loop, error) {
 		return nil, err
 	}
 	mergedWhole := l.Subject == verdict.NoLoop && len(l.Commits) == 0 && p.Head.Name != p.Base.Name
-	if !mergedWhole || !record.IsName(p.Head.Name) {
+	if !mergedWhole || p.Head.Name == "" {
 		return l, nil
 	}
-	id := record.LoopID(p.Head.Name).PRLoop()
+	first := record.NameFor(p.Head.Name).PRLoop()
+	n, err := latestIn(p, first, p.Head.Tip.Tree)
+	if err != nil {
+		return nil, err
+	}
+	id := first.Use(n)
 	landed, err := p.Has(p.Head.Tip.Tree, id)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,9 @@ func PullBody(description string, b *record.Brief, dir, ticket string) string {
 	}
 	var p page
 	p.block(bodyStart)
+	if b.Drafted() {
+		p.block("Nobody wrote this brief. It was drafted from the commits.")
+	}
 	for _, f := range []record.Field{record.FieldDefect, record.FieldSuccess, record.FieldScope} {
 		p.quote(string(f), Clip(b.Get(f), maxQuote))
 	}

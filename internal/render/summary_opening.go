@@ -109,6 +109,9 @@ func (c claims) unchecked() (items []string) {
 	// A project's own gate for reproduction or verification may do what red-green does.
 	reproduces := func(g record.GateResult) bool { return g.Builtin == redGreen || g.Tier == "C2" || g.Tier == "C4" }
 	accepts := func(g record.GateResult) bool { return g.ID == record.AcceptanceGate }
+	if c.Brief.Drafted() {
+		items = append(items, "That this is what was wanted: nobody wrote the brief. It was drafted from the commits.")
+	}
 	changed := c.Attempt != nil && len(c.Attempt.Files) > 0
 	if changed && !slices.ContainsFunc(c.rows, func(g record.GateResult) bool { return reproduces(g) && !accepts(g) }) {
 		items = append(items, "That a test fails without this change: no red-green gate ran.")

@@ -28,9 +28,11 @@ func withoutLoop(s *Snapshot) position {
 	}
 	p := position{answer: answer{
 		Status: Held, Reason: "this change has no loop of its own: " + phrase.List(needingLoop(s)),
-		Actor: Human, Assignment: "Begin a loop for the change.", Command: s.Command("start NAME"),
+		Actor: Human, Command: s.Command("next"),
+		Assignment: "Begin a loop on the change's branch. The next command drafts its brief from the commits.",
 	}}
 	if s.Pull != nil {
+		p.Command = s.Command("start NAME")
 		p.Assignment = fmt.Sprintf("Give %s in the pull request's description, or begin a loop on its branch.",
 			phrase.List(DescribedFields()))
 		if s.Pull.NoBrief != "" {

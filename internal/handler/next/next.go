@@ -38,7 +38,7 @@ func Run(ctx context.Context, l *load.Loop, opts Options) (*load.View, error) {
 // Advance is Run inside a transaction. It first takes in what has happened
 // outside the records, and ends by preparing whatever is to be done by hand.
 func Advance(ctx context.Context, t *drive.Txn, opts Options) error {
-	takeIn := []drive.Step{drive.TakeInBrief, askTracker, opts.liftHalt}
+	takeIn := []drive.Step{takeInBrief, askTracker, opts.liftHalt}
 	if t.Loop.Subject == verdict.WorkItem {
 		takeIn = []drive.Step{drive.TakeInBrief, drive.TakeInDocuments, share.CatchUp}
 	}

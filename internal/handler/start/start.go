@@ -10,119 +10,102 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/newloop"
-	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Loop begins a loop on the current branch, or on a new one when that is the
-// target or has the loop that this one sits on. Starting it again changes nothing.
+// Loop begins a loop on the current branch, or on a new one when that is the target or has the loop
+// that this one sits on or follows. Starting it again changes nothing, until it has ended.
 func Loop(ctx context.Context, p *load.Project, req newloop.Request) (*load.View, error) {
 	if err := pointAtItem(ctx, p, &req); err != nil {
-		return nil, err
-	}
-	files, brief, err := req.Bundle(p.Base.Name)
-	if err != nil {
 		return nil, err
 	}
 	current, err := p.Current(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if current.ID == req.ID && !current.Landed() {
+	first := req.ID
+	req.ID, err = FreeID(ctx, p, first)
+	again := current.ID == req.ID && !current.Landed()
+	if errors.Is(err, load.ErrUnfinished) {
+		req, err = resume(ctx, p, req)
+	}
+	if err != nil && !again {
+		return nil, err
+	}
+	files, brief, err := req.Bundle(p.Base.Name)
+	if err != nil {
+		return nil, err
+	}
+	if again {
 		return restart(ctx, current, req, files)
 	}
-	if err = Unused(ctx, p, req.ID); errors.Is(err, load.ErrUnfinished) {
-		if req, err = resume(ctx, p, req); err == nil {
-			files, brief, err = req.Bundle(p.Base.Name)
-		}
+	if p, err = switchFor(ctx, current, first, req.ID, brief); err != nil {
+		return nil, err
 	}
+	l, err := begin(ctx, p, req.ID, files)
 	if err != nil {
 		return nil, err
 	}
-	branch, err := branchFor(ctx, p, current, req.ID, brief)
-	if err != nil {
-		return nil, err
-	}
-	return begin(ctx, p, req.ID, branch, files)
-}
-
-// branchFor returns the branch that a new loop belongs on: the current one, or a new one that it switches to.
-func branchFor(
-	ctx context.Context,
-	p *load.Project,
-	current *load.Loop,
-	id record.LoopID,
-	brief *record.Brief,
-) (none gitstate.Branch, _ error) {
-	branch, at := p.Head, p.Head.Tip
-	onLoop := current.Subject == verdict.OpenLoop || current.Landed()
-	switch {
-	case onLoop && branch.Name == p.Base.Name:
-		return none, fault.Heldf("%s has %s, which is not on %s yet; push it first",
-			branch.Name, current.ID, p.Base.Label())
-	case onLoop && (current.Landed() || !slices.Contains(verdict.Prerequisites(brief), current.ID)):
-		return none, fault.Heldf(
-			"this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
-			current.ID, p.Base.Name, current.ID.Short())
-	case current.Subject == verdict.WorkItem, branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
-		// What is checked out is no part of the change: a work item's documents, or another target.
-		target, err := p.Repo.FindBranch(p.Base.Name, gitstate.Heads, gitstate.Origin)
-		if err != nil {
-			return none, err
-		}
-		at = target.Tip
-		fallthrough
-	case current.ID != "", branch.Name == p.Base.Name, !branch.IsLocal():
-		if n := len(current.Commits); n > 0 && branch.Name == p.Base.Name {
-			p.Tell(
-				load.Event{
-					Text: fmt.Sprintf(
-						"%s has %s that %s lacks; push before you sign off, unless that is part of this change",
-						branch.Name, phrase.Count(n, "commit"), p.Base.Label()),
-				},
-			)
-		}
-		return newBranch(ctx, p, id.Branch(), at)
-	}
-	return branch, nil
-}
-
-// begin commits a new PR loop's first records on a local branch.
-func begin(
-	ctx context.Context,
-	p *load.Project,
-	id record.LoopID,
-	branch gitstate.Branch,
-	files record.Files,
-) (*load.View, error) {
-	branch, err := drive.Begin(ctx, p.Handle(verdict.OpenLoop, id, branch, p.Base, branch.Tip), files)
-	if err != nil {
-		return nil, err
-	}
-	l, err := p.LoopOn(ctx, branch, p.Base)
-	if err != nil {
-		return nil, err
+	if req.ID != first {
+		p.Tell(load.Event{Text: fmt.Sprintf("the name %s was used before, so this loop is %s", first.Short(), req.ID)})
 	}
 	return l.Load(ctx)
 }
 
-// Unused returns nil if no loop, landed or open, has the id.
-func Unused(ctx context.Context, p *load.Project, id record.LoopID) error {
-	l, err := p.Find(ctx, id)
+// switchFor checks out the branch that a new loop belongs on, which may be the current one, and
+// returns the project as it then stands. first is the id that was asked for, and id the one that is free.
+func switchFor(
+	ctx context.Context,
+	current *load.Loop,
+	first, id record.LoopID,
+	brief *record.Brief,
+) (*load.Project, error) {
+	p := current.Project
+	branch, at, name := p.Head, p.Head.Tip, branchName(p, first, id)
+	onLoop := current.Subject == verdict.OpenLoop || current.Landed()
+	follows := id != first && current.ID.UseOf(first) > 0
 	switch {
-	case errors.Is(err, load.ErrNoLoop):
-		return nil
-	case err != nil:
-		return err
-	case l.Subject == verdict.ImportedLoop:
-		return l.WhyTaken(ctx)
-	case l.Landed():
-		return fault.Heldf("%s has landed, and its id is spent; choose another", id)
+	case onLoop && branch.Name == p.Base.Name:
+		return nil, fault.Heldf("%s has %s, which is not on %s yet; push it first",
+			branch.Name, current.ID, p.Base.Label())
+	case onLoop && !follows && (current.Landed() || !slices.Contains(verdict.Prerequisites(brief), current.ID)):
+		return nil, fault.Heldf(
+			"this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
+			current.ID, p.Base.Name, current.ID.Short())
+	case follows:
+		at = p.Base.Tip // The loop that ended keeps its branch, and its change.
+	case current.Subject == verdict.WorkItem, branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
+		// What is checked out is no part of the change: a work item's documents, or another target.
+		target, err := p.Repo.FindBranch(p.Base.Name, gitstate.Heads, gitstate.Origin)
+		if err != nil {
+			return nil, err
+		}
+		at = target.Tip
+	case branch.Name == p.Base.Name:
+		found, err := findStrays(ctx, current)
+		if err != nil {
+			return nil, err
+		}
+		return leaveTarget(ctx, current, found, name)
+	case current.ID == "" && branch.IsLocal():
+		return p, nil
 	}
-	return fault.Heldf("%s has already begun; run git switch %s", id, l.Branch.Name)
+	_, err := newBranch(ctx, p, name, at)
+	return p, err
+}
+
+// begin commits a new PR loop's first records on the branch that is checked out.
+func begin(ctx context.Context, p *load.Project, id record.LoopID, files record.Files) (*load.Loop, error) {
+	branch, err := drive.Begin(ctx, p.Handle(verdict.OpenLoop, id, p.Head, p.Base, p.Head.Tip), files)
+	if err != nil {
+		return nil, err
+	}
+	return p.LoopOn(ctx, branch, p.Base)
 }
 
 // newBranch makes a branch at a commit and switches to it.
@@ -143,7 +126,7 @@ func newBranch(ctx context.Context, p *load.Project, name string, at gitstate.Co
 	return branch, err
 }
 
-// restart gives a brief to a loop that has none, and never replaces one.
+// restart gives a brief to a loop that has none, and never replaces one that somebody wrote.
 func restart(ctx context.Context, l *load.Loop, req newloop.Request, files record.Files) (*load.View, error) {
 	return drive.Run(ctx, l, func(t *drive.Txn) error {
 		if err := drive.TakeInBrief(ctx, t); err != nil {
@@ -154,12 +137,29 @@ func restart(ctx context.Context, l *load.Loop, req newloop.Request, files recor
 		if givesNone || gitstate.BlobID(files[record.FileBriefText]) == s.Binding.Brief {
 			return nil
 		}
+		if s.Brief.Drafted() && req.Brief == nil {
+			return writeOverDraft(ctx, t, req.Values)
+		}
 		hasBrief := !verdict.Blank(s.Brief) || s.BriefErr != nil // One that cannot be parsed counts too.
-		if hasBrief {
+		if hasBrief && !s.Brief.Drafted() {
 			return fault.Heldf("%s already has a brief; edit %s/%s and run %s",
 				l.ID, l.Dir(), record.FileBriefText, s.Command("next"))
 		}
 		delete(files, record.FileGraphState)
 		return t.Record(ctx, "take in the brief", files)
 	})
+}
+
+// writeOverDraft puts a person's values in the place of drafted ones, and keeps the rest of the brief.
+func writeOverDraft(ctx context.Context, t *drive.Txn, values []intake.Value) (err error) {
+	text := render.Brief(t.View.Snapshot.Brief)
+	for _, v := range values {
+		if text, err = intake.Replace(text, v); err != nil {
+			return err
+		}
+	}
+	if err := drive.RecordBrief(ctx, t, "take in the brief", text); err != nil {
+		return err
+	}
+	return drive.KeepDraftTrue(ctx, t)
 }

@@ -1,0 +1,130 @@
+package start
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
+	"github.com/git-pdca/gh-pdca/internal/record"
+)
+
+// strays are commits that were made on the target's own branch, and belong on a loop's.
+type strays struct {
+	// commits are those of the first-parent line, oldest first.
+	commits []gitstate.Commit
+	// home is where the branch stands without them.
+	home gitstate.Commit
+}
+
+// findStrays returns the strays of the checked-out target, which has no loop.
+//
+//	O---P---S---A---B    main
+//	|   |   |
+//	|   |   the set-up that `init` committed stays, as does all below it
+//	|   a commit that any remote or tag has stays
+//	origin/main
+//
+// The strays are A and B, and home is S. A repository with no remote has none: there, the local branch is the
+// target itself, and what it has is history.
+func findStrays(ctx context.Context, current *load.Loop) (strays, error) {
+	repo, found := current.Repo, strays{home: current.Branch.Tip}
+	if len(current.Commits) == 0 {
+		return found, nil
+	}
+	unshared, err := repo.Unshared(ctx, found.home.ID)
+	if err != nil {
+		return found, err
+	}
+	for slices.Contains(unshared, found.home.ID) && len(found.home.Parents) > 0 {
+		parent, err := repo.Commit(found.home.Parents[0])
+		if err != nil {
+			return found, err
+		}
+		fromInit, err := bringsSetUp(repo, parent, found.home)
+		if err != nil {
+			return found, err
+		}
+		if fromInit {
+			break
+		}
+		found.commits, found.home = append(found.commits, found.home), parent
+	}
+	slices.Reverse(found.commits)
+	// Those that only go on with the set-up, as `signers add` does, stay with it.
+	for len(found.commits) > 0 {
+		setUp, err := load.IsSetUp(repo, found.commits[0].ID)
+		if err != nil {
+			return found, err
+		}
+		if !setUp {
+			break
+		}
+		found.home, found.commits = found.commits[0], found.commits[1:]
+	}
+	if !slices.Contains(current.Commits, found.home.ID) {
+		found.home = current.MergeBase // It is further on, if a pull has merged the target.
+	}
+	return found, nil
+}
+
+// bringsSetUp reports whether a commit is one of `init`: it says so, or adds the policy or the first signer.
+func bringsSetUp(repo *gitstate.Repo, parent, c gitstate.Commit) (bool, error) {
+	if len(c.Parents) > 1 {
+		return false, nil
+	}
+	change, err := repo.Diff(parent.Tree, c.Tree)
+	if err != nil {
+		return false, err
+	}
+	adds := func(f record.FileChange) bool {
+		return f.Old == "" && (f.Path == record.FileConfig || f.Path == record.FileSigners)
+	}
+	trailer := load.SetUpTrailer(change)
+	return slices.ContainsFunc(change, adds) || trailer != "" && strings.Contains(c.Message, trailer), nil
+}
+
+// leaveTarget switches from the target's own branch to a new one, and takes the strays along. The new branch
+// has them before the old one lets go, and no file changes. It returns the project as it then stands.
+func leaveTarget(ctx context.Context, current *load.Loop, found strays, name string) (*load.Project, error) {
+	p, target := current.Project, current.Branch
+	if err := p.Repo.RequireIdle(ctx, target.Name); err != nil {
+		return nil, err
+	}
+	if _, err := newBranch(ctx, p, name, target.Tip); err != nil {
+		return nil, err
+	}
+	if len(found.commits) > 0 {
+		err := p.Repo.UpdateRef(ctx, target.Ref, target.Tip.ID, found.home.ID, "pdca: move commits to "+name)
+		if err != nil {
+			return nil, fmt.Errorf("take the commits that %s now has off %s: %w", name, target.Name, err)
+		}
+		p.Tell(load.Event{Text: fmt.Sprintf("moved %s that you had not pushed from %s to the new branch %s; "+
+			"%[2]s is back at %[4]s", phrase.Count(len(found.commits), "commit"), target.Name, name,
+			found.home.ID.Short())})
+		// What is left on the target may be an unpushed set-up, which changes are judged against.
+		if p, err = reopen(p); err != nil {
+			return nil, err
+		}
+	}
+	if slices.Contains(current.Commits, found.home.ID) && !p.Unpushed {
+		p.Tell(load.Event{Text: fmt.Sprintf("%s has commits that %s lacks; push it before you sign off, "+
+			"unless they are part of this change", target.Name, p.Base.Label())})
+	}
+	return p, nil
+}
+
+func reopen(p *load.Project) (*load.Project, error) {
+	opts := load.Options{Program: p.Program, Progress: p.Progress, Connector: p.Connector}
+	if p.Base.Name != p.Default.Name {
+		opts.Base = p.Base.Label()
+	}
+	opened, err := load.Open(p.Repo, opts)
+	if err == nil && p.Rehearsing() {
+		opened.Config = opened.Config.Rehearsed()
+	}
+	return opened, err
+}
