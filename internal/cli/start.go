@@ -27,6 +27,7 @@ func startCommand(a *app) *cobra.Command {
 			{Field: record.FieldScope},
 			{Field: record.FieldStacksOn},
 			{Field: record.FieldTasks},
+			{Field: record.FieldFolder},
 		}
 	)
 	cmd := &cobra.Command{
@@ -53,6 +54,9 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 			id, err := record.ParseLoopID(from.id(args))
 			if err != nil {
 				return fault.Usagef("%w", err)
+			}
+			if values[5].Text != "" && !item {
+				return fault.Usagef("--documents is for a work item; add --item")
 			}
 			p, err := a.project(ctx)
 			if err != nil {
@@ -90,6 +94,8 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 	cmd.Flags().StringVar(&values[3].Text, "stacks-on", "", "build on the unmerged loop `id`, from its branch")
 	cmd.Flags().StringVar(&values[4].Text, "tasks", "", "the `numbers` of the work item's tasks that this loop builds")
 	cmd.Flags().BoolVar(&item, "item", false, "begin a work item: a feature with documents and any number of loops")
+	cmd.Flags().StringVar(&values[5].Text, "documents", "",
+		"with --item, the Spec Kit, Kiro or OpenSpec `folder` of its documents, from the repository's top")
 	from.flags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("item", "pr")
 	return a.address.baseFlag(cmd)

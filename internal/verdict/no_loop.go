@@ -80,7 +80,7 @@ func needingLoop(s *Snapshot) []string {
 	others := slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		below, ok := strings.CutPrefix(file, s.Config.Project.Root+"/")
 		_, name, _ := strings.Cut(below, "/")
-		return ok && (record.IsItemFile(name) || record.IsRecordFile(name))
+		return ok && (record.IsItemFile(name) || record.IsRecordFile(name)) || !record.FolderAround(file).IsOwn()
 	})
 	if len(others) > 0 {
 		return others

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -14,6 +16,21 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
+
+// askedFolder returns the directory that a request gives for the documents, or "", and tidies it there.
+// The item's own directory is taken out of the request, since it needs no field.
+func askedFolder(p *load.Project, req *newloop.Request) string {
+	i := slices.IndexFunc(req.Values, func(v intake.Value) bool { return v.Field == record.FieldFolder })
+	if i < 0 {
+		return ""
+	}
+	dir := path.Clean(filepath.ToSlash(req.Values[i].Text))
+	req.Values[i].Text = dir
+	if dir == req.ID.Dir(p.Root()) && record.FolderAt(dir).IsOwn() {
+		req.Values = slices.Delete(req.Values, i, i+1)
+	}
+	return dir
+}
 
 // pointAtFolder makes a new work item's brief name the folder in which another tool keeps its documents:
 // the one that was asked for, or else the one that the checkout has under the item's name.

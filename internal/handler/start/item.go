@@ -31,6 +31,7 @@ func Item(ctx context.Context, p *load.Project, req newloop.Request, ticket int)
 	if !req.ID.IsItem() {
 		return nil, fault.Usagef("%q names a PR loop; a work item's id has no /", req.ID)
 	}
+	asked := askedFolder(p, &req)
 	l, err := p.Find(ctx, req.ID)
 	if errors.Is(err, load.ErrNoLoop) {
 		l, err = beginItem(ctx, p, req)
@@ -50,6 +51,10 @@ func Item(ctx context.Context, p *load.Project, req newloop.Request, ticket int)
 		if v, err = l.Load(ctx); err != nil {
 			return nil, err
 		}
+	}
+	if dir := v.Snapshot.DocumentsDir(); asked != "" && asked != dir {
+		return nil, fault.Heldf("%s has started already, with its documents in %s; to move them, set %q in %s",
+			l.ID, dir, record.FieldFolder, v.Snapshot.PathOf(record.FileBriefText))
 	}
 	if len(v.Snapshot.Item.Ledger) == 0 {
 		if err := share.ReportItem(ctx, v, record.ByCLI); err != nil {
