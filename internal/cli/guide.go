@@ -70,6 +70,7 @@ func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person
 		return err
 	}
 	if exit != terminal.Sign {
+		a.leftReview = true
 		a.replyLoop(v, plain("Nothing was signed."), plain(kept(answer)))
 		return v.Err()
 	}

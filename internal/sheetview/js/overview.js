@@ -116,10 +116,11 @@ function drawFindings(view) {
 
 function findingCard(view, finding, where, place) {
   const kinds = {impl: 'Fault', human: 'Needs your judgment', standing: 'For you to answer'};
+  const kind = finding.cleared ? 'Settled' : kinds[finding.kind] ?? finding.kind;
   const tone = !clearable(finding) ? 'quiet' : finding.kind === 'impl' ? 'bad' : 'warn';
   const repeats = finding.path && [finding.path, `${finding.path}:${finding.line}`].includes(finding.evidence);
   return h('div.said.finding-card.is-' + tone, {tabindex: -1, 'data-key': `card ${where} ${finding.id}`},
-    h('div.said-head', h('b.finding-kind', kinds[finding.kind] ?? finding.kind), place,
+    h('div.said-head', h('b.finding-kind', kind), place,
       h('span.aside.origin', finding.source, ' · ', finding.id)),
     h('p.words', sentence(finding.text)),
     finding.evidence && !repeats && h('p.aside', 'Evidence: ', h('bdi', finding.evidence)),
