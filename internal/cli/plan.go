@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -50,9 +51,9 @@ func planEmitCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "emit {ITEM | FILE}",
 		Short: "Write a plan from a work item's tasks or a plan document",
-		Long: `Write docs/plans/SLUG.jsonl from a work item's tasks.md, or from a document with
-"### Task N: Name" sections and a Wave Plan table. Each task points at the
-document. Emitting again keeps what you have added to the plan.`,
+		Long: `Write docs/plans/SLUG.jsonl from a work item's tasks.md, from a task file of Spec Kit,
+Kiro or OpenSpec, or from a document with "### Task N: Name" sections. Each task
+points at the document. Emitting again keeps what you have added to the plan.`,
 		Example: "  git pdca plan emit login\n  git pdca plan emit docs/plans/login.md",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.run(func(ctx context.Context, args []string) error {
@@ -68,6 +69,7 @@ document. Emitting again keeps what you have added to the plan.`,
 				return err
 			}
 			a.reply(plan, func(p *printer) {
+				printPlanWarnings(p, plan.Checked)
 				p.line(good("✓"), plain(" Wrote "+plan.File+": "+planSize(plan.Checked)))
 				if plan.Schema != "" {
 					p.line(
@@ -107,6 +109,12 @@ func fromTop(top, name string) (string, error) {
 	return "", fault.Usagef("%s is outside the repository, where no task could read it; move it in", name)
 }
 
+func printPlanWarnings(p *printer, c *orchestrate.Checked) {
+	for _, w := range c.Warnings {
+		p.line(bold(fmt.Sprintf("%s:%d: ", cmp.Or(w.File, c.File), w.Line)), warn("warning: "), plain(w.Text))
+	}
+}
+
 func planSize(c *orchestrate.Checked) string {
 	return phrase.Count(c.TaskCount, "task") + " in " + phrase.Count(c.WaveCount, "wave")
 }
@@ -127,9 +135,7 @@ func planCheckCommand(a *app) *cobra.Command {
 				for _, f := range checked.Faults {
 					p.line(bold(fmt.Sprintf("%s:%d: ", checked.File, f.Line)), plain(f.Text))
 				}
-				for _, f := range checked.Warnings {
-					p.line(bold(fmt.Sprintf("%s:%d: ", checked.File, f.Line)), warn("warning: "), plain(f.Text))
-				}
+				printPlanWarnings(p, checked)
 				if len(checked.Faults) == 0 {
 					p.line(good("✓"), plain(" "+checked.File+": "+planSize(checked)))
 				}

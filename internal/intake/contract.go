@@ -10,70 +10,27 @@ import (
 // Contracts returns the contract of each task of a document by its number, and the whole document's under "".
 // An error is a fault.Held that the caller prefixes with the file's name.
 func Contracts(data []byte) (map[record.TaskID]record.Contract, error) {
-	src, err := decode(data, record.MaxDocumentSize)
+	lines, err := documentLines(data)
 	if err != nil {
 		return nil, err
 	}
-	_, body := cutFrontMatter(withLF(src))
-	lines := scan(body)
 	all := map[record.TaskID]record.Contract{"": contractOf(lines)}
-	for _, t := range taskExtents(lines) {
-		if _, repeated := all[t.number]; repeated {
+	f := findTasks(lines)
+	for _, t := range f.entries {
+		if t.ID == "" {
 			continue
 		}
 		c := contractOf(lines[t.from:t.to])
-		c.Ticked = t.ticked
+		// In a document with a Wave Plan, the boxes of a section are the builder's steps, and settle nothing.
+		c.Ticked = t.Done && (t.hasBox || !f.hasWavePlan)
 		for i := t.from + 1; i < t.to; i++ {
 			if err := readPlacement(&c, &lines[i]); err != nil {
 				return nil, atLine(i, err)
 			}
 		}
-		all[t.number] = c
+		all[t.ID] = c
 	}
 	return all, nil
-}
-
-// taskExtent says that a task stands on lines[from:to].
-type taskExtent struct {
-	number   record.TaskID
-	from, to int
-	ticked   bool
-}
-
-// taskExtents finds the "Task N" sections, or else the outermost boxes.
-func taskExtents(lines []line) []taskExtent {
-	var found []taskExtent
-	for i := 0; i < len(lines); i++ {
-		l := &lines[i]
-		if l.kind != lineHeading || !strings.HasPrefix(words(l.title), "task ") {
-			continue
-		}
-		if number, _ := cutTaskID(l.title); number != "" {
-			found = append(found, taskExtent{number: number, from: i, to: sectionEnd(lines, i)})
-			i = found[len(found)-1].to - 1
-		}
-	}
-	if len(found) > 0 {
-		return found
-	}
-	boxes, _ := findBoxes(lines)
-	numberIfUnnumbered(boxes)
-	for _, box := range boxes {
-		if !box.Nested {
-			from := box.Line - 1
-			found = append(found, taskExtent{number: box.ID, from: from, to: boxEnd(lines, from), ticked: box.Done})
-		}
-	}
-	return found
-}
-
-// boxEnd returns the index of the first line past the list item that lines[at] opens.
-func boxEnd(lines []line, at int) int {
-	end := at + 1
-	for end < len(lines) && (!lines[end].opens || lines[end].depth > lines[at].depth) {
-		end++
-	}
-	return end
 }
 
 func contractOf(lines []line) record.Contract {
@@ -98,11 +55,17 @@ func meaningOf(l *line) []string {
 		return nil
 	case l.kind == lineCode:
 		return []string{strings.TrimRight(l.text, " \t")}
-	case l.kind != lineItem:
-		return strings.Fields(l.text)
+	case l.kind == lineHeading:
+		if _, title, isBox := cutLineBox(l.title); isBox {
+			return strings.Fields(strings.Replace(l.text, l.title, title, 1))
+		}
 	}
-	_, text := cutBullet(l.text)
-	if _, title, isBox := cutBox(text); isBox {
+	text := l.text
+	if l.kind == lineItem {
+		_, text = cutBullet(text)
+	}
+	bullet, _ := cutBullet(l.text)
+	if _, title, isBox := cutLineBox(l.text); isBox && (l.kind == lineItem || bullet == "") {
 		text = title
 	}
 	return strings.Fields(text)
@@ -140,15 +103,4 @@ func TaskWork(o *record.Outline, brief *record.Brief) record.TaskWork {
 	// A number that the document no longer has ends the list, and the tasks after it stay open.
 	named, _ := orderOf(o.Tasks).expand(strings.ToLower(brief.Get(record.FieldTasks)))
 	return record.TaskWork{Tasks: named, Contract: brief.Get(record.FieldContract)}
-}
-
-// withContracts gives each outermost box the digest of its contract.
-func withContracts(boxes []record.Task, lines []line) []record.Task {
-	for i := range boxes {
-		if !boxes[i].Nested {
-			from := boxes[i].Line - 1
-			boxes[i].Contract = contractOf(lines[from:boxEnd(lines, from)]).Digest
-		}
-	}
-	return boxes
 }

@@ -47,7 +47,7 @@ func TestAContractEndsWithItsTask(t *testing.T) {
 	if page.Repo != "acme/web" || page.Tier != "high" || page.Ticked || strings.Contains(page.Text, "Notes") {
 		t.Errorf("the box reads as %+v", page)
 	}
-	section := contractsOf(t, "### Task 1: A\n\nOne.\n\n#### Steps\n\n- [x] Do\n\n### Task 2: B\n")["1"]
+	section := contractsOf(t, "### Task 1: A\n\nOne.\n\n#### Steps\n\n- [x] Do\n\n### Task 2: B\n## Waves\n| Wave | Tasks |\n|-|-|\n| 1 | 1, 2 |\n")["1"]
 	if section.Ticked || !strings.HasSuffix(section.Text, "Do") {
 		t.Errorf("the section reads as %+v", section)
 	}

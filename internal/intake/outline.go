@@ -20,7 +20,7 @@ func Outline(data []byte) (*record.Outline, error) {
 	}
 	lines := scan(body)
 	o := &record.Outline{Repos: repos, Sections: sections(lines)}
-	o.Tasks = withContracts(tasks(lines), lines)
+	o.Tasks = tasks(lines)
 	if i := titleLine(lines); i >= 0 {
 		o.Title = lines[i].title
 	}

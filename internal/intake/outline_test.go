@@ -117,9 +117,12 @@ status: approved
 			Files:      []string{"a.go", "b.go"},
 		},
 		{ID: "2", Title: "Page", Line: 8},
-		{ID: "2.1", Title: "Form — depends", Line: 9, Done: true, Nested: true, Ordered: true, DependsOn: ids{"1"}},
+		{
+			ID: "2.1", Title: "Form — depends on T1.", Line: 9, Done: true, Role: record.TaskStep, Parent: 8,
+			Ordered: true, DependsOn: ids{"1"},
+		},
 		{ID: "3", Title: "Both", Line: 11, Ordered: true, DependsOn: ids{"1", "2", "2.1"}},
-		{Title: "404 page", Line: 14, Ordered: true, DependsOn: ids{"1", "3", "2"}},
+		{ID: "3b", Title: "404 page", Line: 14, Ordered: true, DependsOn: ids{"1", "3", "2"}},
 		{
 			ID:      "5",
 			Title:   "Unknown",
@@ -130,7 +133,7 @@ status: approved
 			ID:      "6",
 			Title:   "Unreadable",
 			Line:    18,
-			Problem: `cannot read "the store" as tasks; write Depends on: none, or numbers such as 1, 3–5`,
+			Problem: `cannot read "the store" as tasks; write Depends on: none, all, or numbers such as 1, 3–5`,
 		},
 	}
 	if diff := cmp.Diff(want, o.Tasks, cmpopts.IgnoreFields(record.Task{}, "Contract")); diff != "" {

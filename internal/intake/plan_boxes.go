@@ -3,83 +3,102 @@ package intake
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// boxedTasks makes a task of each outermost box, in the first wave after all
-// that it depends on. A box that does not say comes after every box above it.
-func boxedTasks(boxes []record.Task) ([]record.PlanTask, error) {
-	w := &waveFinder{owner: map[record.TaskID]int{}, waves: map[int]int{}, visiting: map[int]bool{}}
-	for _, box := range boxes {
-		if err := w.add(box); err != nil {
-			return nil, atLine(box.Line-1, err)
-		}
+// listedTasks puts each planned task in the first wave after all that it depends on. One that
+// does not say comes after every task above it, but for its neighbours that are marked as parallel too.
+func listedTasks(f *taskFile) ([]record.PlanTask, error) {
+	w, err := newWaveFinder(f)
+	if err != nil {
+		return nil, err
 	}
+	planned := f.planned()
 	var found []record.PlanTask
-	for i, box := range w.boxes {
-		wave, err := w.waveOf(i)
+	highest := 0
+	for i, e := range planned {
+		if i == 0 || !f.startsWith(planned[i-1], e) {
+			w.floor = highest
+		}
+		t, err := f.planTask(e)
 		if err != nil {
 			return nil, err
 		}
-		w.highest = max(w.highest, wave)
-		found = append(found, record.PlanTask{Line: box.Line, Wave: wave, Pointer: record.Pointer{
-			Number: box.ID, Name: box.Title, Acceptance: box.Acceptance, CommitOnly: box.Files,
-		}})
+		t.Wave, err = w.waveOf(i)
+		if err != nil {
+			return nil, err
+		}
+		highest = max(highest, t.Wave)
+		found = append(found, t)
 	}
 	w.keepDependencies(found)
 	return found, nil
 }
 
-// waveFinder works out waves by a depth-first walk of the dependencies. It knows a box by its index in boxes.
+// waveFinder works out waves by a depth-first walk of the dependencies. It knows a task by its index in tasks.
 type waveFinder struct {
-	// boxes are the outermost ones. Each also has the dependencies of the boxes inside it, which are its steps.
-	boxes []record.Task
-	// owner gives the box that has an id, or that has a step with it.
-	owner map[record.TaskID]int
+	// tasks are the planned ones, and needs has what each depends on, with the needs of its steps and its group.
+	tasks []*entry
+	needs [][]int
 	waves map[int]int
-	// visiting holds the boxes on the walk's path. Meeting one again is a cycle.
+	// visiting holds the tasks on the walk's path. Meeting one again is a cycle.
 	visiting map[int]bool
-	// highest is the last wave of the boxes above the one at which the walk began.
-	highest int
+	// floor is the last wave that the task at which the walk began must follow, if it is not Ordered.
+	floor int
 }
 
-func (w *waveFinder) add(box record.Task) error {
-	switch {
-	case box.Problem != "":
-		return errors.New(box.Problem)
-	case box.Nested && len(w.boxes) > 0:
-		outer := &w.boxes[len(w.boxes)-1]
-		outer.DependsOn = append(outer.DependsOn, box.DependsOn...)
-	case box.ID == "":
-		return errors.New("this task has no number, and others have")
-	default:
-		w.boxes = append(w.boxes, box)
+func newWaveFinder(f *taskFile) (*waveFinder, error) {
+	w := &waveFinder{tasks: f.planned(), waves: map[int]int{}, visiting: map[int]bool{}}
+	// doers has the tasks that do an entry's work: itself, the task that it is a step of, or a group's tasks.
+	doers, byID := map[*entry][]int{}, map[record.TaskID]*entry{}
+	for i, e := range w.tasks {
+		for ; e != nil; e = e.parent {
+			doers[e] = append(doers[e], i)
+		}
 	}
-	w.owner[box.ID] = len(w.boxes) - 1
-	return nil
+	for _, e := range f.entries {
+		byID[e.ID] = e
+		if e.Role == record.TaskStep {
+			doers[e] = doers[e.parent]
+		}
+	}
+	w.needs = make([][]int, len(w.tasks))
+	for _, e := range f.entries {
+		if e.Problem != "" && len(doers[e]) > 0 {
+			return nil, atLine(e.from, errors.New(e.Problem))
+		}
+		for _, id := range e.DependsOn {
+			for _, i := range doers[e] {
+				// A step may follow another of its task, or name its group.
+				isInside := id != e.ID && slices.Contains(doers[byID[id]], i)
+				if !isInside {
+					w.needs[i] = append(w.needs[i], doers[byID[id]]...)
+				}
+			}
+		}
+	}
+	return w, nil
 }
 
 func (w *waveFinder) waveOf(i int) (int, error) {
-	box := &w.boxes[i]
+	t := w.tasks[i]
 	if wave, known := w.waves[i]; known {
 		return wave, nil
 	}
 	if w.visiting[i] {
-		return 0, atLine(box.Line-1, fmt.Errorf("task %s depends on itself, through others", box.ID))
+		return 0, atLine(t.from, fmt.Errorf("task %s depends on itself, through others", t.ID))
 	}
 	w.visiting[i] = true
 	defer delete(w.visiting, i)
 
 	after := 0
-	if !box.Ordered {
-		after = w.highest
+	if !t.Ordered {
+		after = w.floor
 	}
-	for _, id := range box.DependsOn {
-		if w.owner[id] == i && id != box.ID {
-			continue // One of its steps follows another.
-		}
-		wave, err := w.waveOf(w.owner[id])
+	for _, need := range w.needs[i] {
+		wave, err := w.waveOf(need)
 		if err != nil {
 			return 0, err
 		}

@@ -31,18 +31,13 @@ func (r *planReader) checkDependencies() {
 // depends on all above it. It names only those that no other of them needs, so a task that is added below it,
 // in whatever wave, is not among them.
 func (w *waveFinder) keepDependencies(found []record.PlanTask) {
-	if !slices.ContainsFunc(w.boxes, func(box record.Task) bool { return box.Ordered }) {
+	if !slices.ContainsFunc(w.tasks, func(box *entry) bool { return box.Ordered }) {
 		return
 	}
 	// tops are the boxes so far that none of the others needs.
 	var tops []int
-	for i, box := range w.boxes {
-		var needs []int
-		for _, id := range box.DependsOn {
-			if w.owner[id] != i {
-				needs = append(needs, w.owner[id])
-			}
-		}
+	for i, box := range w.tasks {
+		needs := w.needs[i]
 		switch {
 		case box.Ordered:
 		case slices.ContainsFunc(tops, func(top int) bool { return found[top].Wave >= found[i].Wave }):
@@ -59,7 +54,7 @@ func (w *waveFinder) keepDependencies(found []record.PlanTask) {
 		needs = slices.Compact(needs)
 		found[i].DependsOn = []string{}
 		for _, need := range needs {
-			found[i].DependsOn = append(found[i].DependsOn, record.TaskName(w.boxes[need].ID))
+			found[i].DependsOn = append(found[i].DependsOn, record.TaskName(w.tasks[need].ID))
 		}
 		tops = slices.DeleteFunc(tops, func(top int) bool {
 			_, needed := slices.BinarySearch(needs, top)
@@ -80,11 +75,11 @@ func readSectionDependencies(lines []line, found []record.PlanTask) error {
 	for i := range found {
 		t := &found[i]
 		declared := declaredDependencies(lines[:sectionEnd(lines, t.Line-1)], t.Line, order)
-		if !declared.Ordered {
+		if !declared.whole || declared.afterAll {
 			continue
 		}
 		t.DependsOn = []string{}
-		for _, id := range declared.DependsOn {
+		for _, id := range declared.tasks {
 			if wave := found[order.place[id]].Wave; wave >= t.Wave {
 				return atLine(t.Line-1, fmt.Errorf(
 					"task %s depends on task %s, so the Wave Plan must put it after wave %d", t.Number, id, wave))
@@ -95,8 +90,8 @@ func readSectionDependencies(lines []line, found []record.PlanTask) error {
 	return nil
 }
 
-// declaredDependencies reads the labelled dependencies in lines[from:]. It returns the zero Task if one is unreadable.
-func declaredDependencies(lines []line, from int, order *taskOrder) (declared record.Task) {
+// declaredDependencies reads the labelled dependencies in lines[from:]. It returns none if one is unreadable.
+func declaredDependencies(lines []line, from int, order *taskOrder) (declared dependencies) {
 	for i := from; i < len(lines); i++ {
 		_, text := cutBullet(lines[i].text)
 		label, first, _ := cutLabel(text)
@@ -112,9 +107,12 @@ func declaredDependencies(lines []line, from int, order *taskOrder) (declared re
 		if list == "" {
 			continue
 		}
-		if err := order.readDependencies(&declared, "depends on: "+list); err != nil {
-			return record.Task{}
+		said, err := order.readDependencies("depends on: " + list)
+		if err != nil {
+			return dependencies{}
 		}
+		declared.tasks = unique(append(declared.tasks, said.tasks...))
+		declared.whole, declared.afterAll = declared.whole || said.whole, declared.afterAll || said.afterAll
 	}
 	return declared
 }

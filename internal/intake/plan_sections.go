@@ -9,27 +9,16 @@ import (
 // maxSummary keeps a desc a pointer: a longer first sentence is left out.
 const maxSummary = 160
 
-// taskSections reads each "### Task N: Name" section.
-func taskSections(lines []line) ([]record.PlanTask, error) {
-	var found []record.PlanTask
-	for i := 0; i < len(lines); i++ {
-		l := &lines[i]
-		if l.kind != lineHeading || !strings.HasPrefix(words(l.title), "task ") {
-			continue
-		}
-		number, name := cutTaskID(l.title)
-		if number == "" {
-			continue
-		}
-		t := record.PlanTask{Line: i + 1, Pointer: record.Pointer{Number: number, Name: withoutBold(name)}}
-		end := sectionEnd(lines, i)
-		if err := readSection(&t, lines[:end], i+1); err != nil {
-			return nil, err
-		}
-		found = append(found, t)
-		i = end - 1
+// planTask returns an entry as a plan's task, with no wave yet.
+func (f *taskFile) planTask(e *entry) (record.PlanTask, error) {
+	t := record.PlanTask{Line: e.Line, Pointer: record.Pointer{
+		Number: e.ID, Name: e.Title, Acceptance: e.Acceptance, CommitOnly: e.Files,
+	}}
+	if !e.isHeading {
+		return t, nil
 	}
-	return found, nil
+	err := readSection(&t, f.lines[:e.to], e.from+1)
+	return t, err
 }
 
 // sectionEnd returns the index of the first line after the section whose heading is lines[at].
@@ -149,8 +138,7 @@ func looksWhole(first string) bool {
 
 func startsLabelOrBox(l *line) bool {
 	label, _ := taskLabelAt(l)
-	_, text := cutBullet(l.text)
-	_, _, isBox := cutBox(text)
+	_, _, isBox := cutLineBox(l.text)
 	return label != noLabel || isBox
 }
 

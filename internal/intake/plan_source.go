@@ -10,16 +10,15 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// PlanTasks reads the tasks of the document at file: its "### Task N" sections
-// and Wave Plan table, or else its task boxes. Tier is set only where the
+// PlanTasks reads the tasks of the document at file: its boxes, and
+// its headings that are tasks. Tier is set only where the
 // document names one. An error is a fault.Held that the caller prefixes with file.
 func PlanTasks(file string, data []byte) ([]record.PlanTask, error) {
-	src, err := decode(data, record.MaxDocumentSize)
+	lines, err := documentLines(data)
 	if err != nil {
 		return nil, err
 	}
-	_, body := cutFrontMatter(withLF(src))
-	found, err := tasksInWaves(scan(body))
+	found, err := tasksInWaves(readTasks(lines))
 	if err != nil {
 		return nil, err
 	}
@@ -30,13 +29,8 @@ func PlanTasks(file string, data []byte) ([]record.PlanTask, error) {
 	if err != nil {
 		return nil, err
 	}
-	seen := map[record.TaskID]bool{}
 	for i := range found {
 		t := &found[i]
-		if seen[t.Number] {
-			return nil, atLine(t.Line-1, fmt.Errorf("there is already a task %s", t.Number))
-		}
-		seen[t.Number] = true
 		t.ID, t.Seat, t.Document = record.TaskName(t.Number), record.SeatCoder, file
 		t.Desc, t.Tier = t.String(), cmp.Or(t.Tier, contracts[t.Number].Tier)
 		if !readsBack(t) {
@@ -47,18 +41,36 @@ func PlanTasks(file string, data []byte) ([]record.PlanTask, error) {
 	return found, nil
 }
 
-func tasksInWaves(lines []line) ([]record.PlanTask, error) {
-	found, err := taskSections(lines)
+// documentLines returns the lines of a document, with blank ones in place of its front matter.
+func documentLines(data []byte) ([]line, error) {
+	src, err := decode(data, record.MaxDocumentSize)
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 {
-		return boxedTasks(tasks(lines))
+	_, body := cutFrontMatter(withLF(src))
+	return scan(body), nil
+}
+
+func tasksInWaves(f *taskFile) ([]record.PlanTask, error) {
+	if !f.hasWavePlan {
+		return listedTasks(f)
 	}
-	if err := copyWaves(lines, found); err != nil {
+	var found []record.PlanTask
+	for _, e := range f.planned() {
+		if e.written != "" && e.written != e.ID {
+			// The table could mean either.
+			return nil, atLine(e.from, fmt.Errorf("there is already a task %s", e.written))
+		}
+		t, err := f.planTask(e)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, t)
+	}
+	if err := copyWaves(f.lines, found); err != nil {
 		return nil, err
 	}
-	return found, readSectionDependencies(lines, found)
+	return found, readSectionDependencies(f.lines, found)
 }
 
 // readsBack reports whether a run, which has only the desc, will get the task's file, command and paths from it.

@@ -108,13 +108,13 @@ func TestPlanTasks(t *testing.T) {
 		table("1 | 1-3\n2 | 3\n"):     "line 8: task 3 is already in wave 1",
 		table("1 | 1-4\n"):            "line 7: wave 1 has",
 		table("first | 1-3\n"):        "line 7: cannot read",
-		"### Task 1: A\n":             "it has no Wave Plan",
+		"### Task 1: A\n":             "t1@1 A|||",
 		"# Nothing\n":                 "it has no task",
 		"- [ ] A\n- [x] B\n- [ ] C\n": "t1@1 A|||; t2@2 B|||; t3@3 C|||",
 		"- [ ] 1. A (depends on 3)\n- [ ] 2. B\n  - Depends on: none\n  - [ ] 2.1 Step\n- [ ] 3. C\n  - Depends on: 2.1\n- [ ] 4. D\n": "t1@3 A (depends on 3)|||; t2@1 B|||; t3@2 C|||; t4@4 D|||",
 		"- [ ] 1. A\n  - Depends on: 2\n- [ ] 2. B\n  - Depends on: 1\n":                                                               "line 1: task 1 depends on itself",
 		"- [ ] 1. A\n  - Depends on: 5\n": "line 1: it depends on",
-		"- [ ] 1. A\n- [ ] 1. B\n":        "line 2: there is already a task 1",
+		"- [ ] 1. A\n- [ ] 1. B\n":        "t1@1 A|||; t1b@2 B|||",
 	} {
 		if got := outlineOf(text); !strings.HasPrefix(got, want) {
 			t.Errorf("%q:\n got %s\nwant %s", text, got, want)

@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -15,12 +14,9 @@ const (
 	tasksColumn = "task"
 )
 
-// copyWaves gives each task the wave that the Wave Plan table gives it.
+// copyWaves gives each task the wave that the Wave Plan table, which must be there, gives it.
 func copyWaves(lines []line, found []record.PlanTask) error {
-	plan, ok := wavePlan(lines)
-	if !ok {
-		return fault.Heldf("it has no Wave Plan; add a table with the columns Wave and Tasks")
-	}
+	plan, _ := wavePlan(lines)
 	order := &taskOrder{place: map[record.TaskID]int{}}
 	for i, t := range found {
 		order.place[t.Number] = i

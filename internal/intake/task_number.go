@@ -40,8 +40,7 @@ func cutNumber(s string) (id record.TaskID, rest string) {
 func cutTaskID(s string) (record.TaskID, string) {
 	id, rest := cutNumber(s)
 	title := strings.TrimLeft(rest, " *_`.):—–-")
-	isBareNumber := strings.HasPrefix(s, string(id)+" ") && !strings.Contains(string(id), ".")
-	if id == "" || isBareNumber && strings.TrimSpace(rest) == title {
+	if id == "" || isQuantity(s[:len(s)-len(rest)], rest, title) {
 		return "", s
 	}
 	// Give back the backtick of a title that opens with a code span.
@@ -54,6 +53,18 @@ func cutTaskID(s string) (record.TaskID, string) {
 		title = strings.TrimRight(lead, " .:")
 	}
 	return id, title
+}
+
+// isQuantity reports whether a number is part of a title, as in "404 page", "3D view", "10% less" and "2-way sync".
+func isQuantity(number, rest, title string) bool {
+	if !isNumber(number[:1]) {
+		return false // It has a "T", or is set off in bold.
+	}
+	between := rest[:len(rest)-len(title)]
+	if between == "" {
+		return title != ""
+	}
+	return !strings.Contains(number, ".") && (strings.TrimSpace(between) == "" || between == "-")
 }
 
 // cutRange splits "3–5" or "3 to 5" off the front of s. For a single number, from and to are the same.

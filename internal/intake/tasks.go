@@ -1,93 +1,151 @@
 package intake
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// cutBox splits "[x] title". Any mark but x leaves the box open. goldmark's
-// task lists know only "[ ]" and "[x]", and would drop an unfinished task that
-// was typed as "[]" or "[~]".
-func cutBox(s string) (done bool, title string, ok bool) {
-	if !strings.HasPrefix(s, "[") {
-		return false, "", false
-	}
-	mark, title, ok := strings.Cut(s[1:], "]")
-	mark = strings.TrimSpace(mark)
-	if !ok || len(mark) > 1 || strings.Trim(mark, "xX-~/?") != "" || strings.HasPrefix(title, "(") {
-		return false, "", false
-	}
-	return strings.EqualFold(mark, "x"), strings.TrimSpace(title), true
+// entry is a box, or a heading that is a task, with its place in the document.
+type entry struct {
+	record.Task
+	// It stands on lines[from:to], with its steps.
+	from, to int
+	// parent is the entry that it is a step of, or nil.
+	parent *entry
+	// section is the heading above it, or nil.
+	section *line
+	// written is the number that the author gave it. ID differs if an earlier task has that number.
+	written record.TaskID
+
+	isHeading, hasBox bool
+	// parallel says that it is marked "[P]" or "(P)".
+	parallel bool
+	// afterAll says that it depends on "all", or on a phase.
+	afterAll bool
 }
 
-// tasks reads every task box of a document. A task whose details cannot be read has a Problem.
-func tasks(lines []line) []record.Task {
-	all, bodies := findBoxes(lines)
-	numberIfUnnumbered(all)
-	order := orderOf(all)
-	for i := range all {
-		if err := readTaskDetails(&all[i], bodies[i], order); err != nil {
-			all[i].Problem = err.Error()
+// taskFile is a document's tasks.
+type taskFile struct {
+	lines   []line
+	entries []*entry
+	// hidden are the boxes in a fence, a quotation or a comment.
+	hidden []*entry
+	// hasWavePlan says that the tasks are headings, and that a table gives their order.
+	hasWavePlan bool
+	// notes name each place where a plan differs from what the author may expect.
+	notes []record.PlanFault
+}
+
+// findTasks finds a document's tasks, and gives each its role and its id.
+func findTasks(lines []line) *taskFile {
+	f := &taskFile{lines: lines}
+	f.findBoxes()
+	f.findHeadings()
+	f.nest()
+	f.findChecklists()
+	f.number()
+	return f
+}
+
+// readTasks is findTasks, and reads each task's details too. One whose details cannot be read has a Problem.
+func readTasks(lines []line) *taskFile {
+	f := findTasks(lines)
+	f.readOrder()
+	for i, e := range f.entries {
+		if e.isHeading || e.Problem != "" {
+			continue
 		}
+		if err := readTaskDetails(&e.Task, f.ownLines(i)); err != nil {
+			e.Problem = err.Error()
+		}
+	}
+	return f
+}
+
+// tasks reads every task of a document.
+func tasks(lines []line) []record.Task {
+	var all []record.Task
+	for _, e := range readTasks(lines).entries {
+		if e.ID != "" {
+			e.Contract = contractOf(lines[e.from:e.to]).Digest
+		}
+		all = append(all, e.Task)
 	}
 	return all
 }
 
-// findBoxes returns each task with its body: its own line, and those of its list item up to the next box.
-func findBoxes(lines []line) (all []record.Task, bodies [][]line) {
-	// outer holds the depths of the boxes that the current line is inside.
-	var outer []int
-	for i := range lines {
-		l := &lines[i]
-		for l.opens && len(outer) > 0 && outer[len(outer)-1] >= l.depth {
-			outer = outer[:len(outer)-1]
-		}
-		bullet, rest := cutBullet(l.text)
-		done, title, isBox := cutBox(rest)
-		switch {
-		case isBox && bullet != "" && l.isProse():
-			id, title := cutTaskID(title)
-			all = append(
-				all,
-				record.Task{ID: id, Title: withoutBold(title), Line: i + 1, Done: done, Nested: len(outer) > 0},
-			)
-			bodies = append(bodies, lines[i:i+1])
-			// A box indented too far to open an item is still a task to its author, but holds nothing.
-			if l.opens {
-				outer = append(outer, l.depth)
-			}
-		case len(outer) > 0:
-			last := len(all) - 1
-			if start := all[last].Line - 1; start+len(bodies[last]) == i {
-				bodies[last] = lines[start : i+1]
-			}
-		}
-	}
-	return all, bodies
+func (f *taskFile) notef(line int, format string, args ...any) {
+	f.notes = append(f.notes, record.PlanFault{Line: line, Text: fmt.Sprintf(format, args...)})
 }
 
-// numberIfUnnumbered counts the outermost tasks, if the author numbered none.
-func numberIfUnnumbered(all []record.Task) {
-	if slices.ContainsFunc(all, func(t record.Task) bool { return t.ID != "" }) {
-		return
+// planned returns the entries that become tasks of a plan.
+func (f *taskFile) planned() []*entry {
+	return slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return e.Role != record.TaskPlanned })
+}
+
+// ownLines returns the lines of entries[i] up to its first step.
+func (f *taskFile) ownLines(i int) []line {
+	e := f.entries[i]
+	if i+1 < len(f.entries) {
+		return f.lines[e.from:min(e.to, f.entries[i+1].from)]
 	}
-	n := 0
-	for i := range all {
-		if !all[i].Nested {
-			n++
-			all[i].ID = record.TaskID(strconv.Itoa(n))
+	return f.lines[e.from:e.to]
+}
+
+// findBoxes finds each box. Markdown takes a list that is indented too far for code, and one right below
+// a tag for HTML, but to its author it is still a list of tasks.
+func (f *taskFile) findBoxes() {
+	var section *line
+	hides := false
+	for i := range f.lines {
+		l := &f.lines[i]
+		if l.opens {
+			_, opening := cutBullet(l.text)
+			opening = strings.TrimSpace(opening)
+			hides = l.kind == lineQuote || opensFence(opening) || l.kind == lineCode && l.depth > 0 ||
+				strings.HasPrefix(opening, "<!--") || strings.HasPrefix(opening, "<pre")
 		}
+		if l.isSectionHeading() {
+			section = l
+			continue
+		}
+		done, text, isBox := cutLineBox(strings.TrimLeft(l.text, " \t>"))
+		if !isBox {
+			continue
+		}
+		e := &entry{from: i, section: section, hasBox: true}
+		e.Task, e.parallel = readHead(withWrappedLines(text, f.lines[i+1:]))
+		e.Line, e.Done = i+1, done
+		if hides && l.kind.isOpaque() {
+			f.hidden = append(f.hidden, e)
+			continue
+		}
+		e.to = boxEnd(f.lines, i)
+		f.entries = append(f.entries, e)
 	}
 }
 
-// readTaskDetails reads a task's Depends on, Acceptance and Files from its body.
-func readTaskDetails(t *record.Task, body []line, order *taskOrder) error {
-	if err := order.readDependencies(t, strings.ToLower(withoutComments(unwrapped(body)))); err != nil {
-		return err
+// boxEnd returns the index of the first line past the list item that lines[at] opens.
+// A box that opens no item holds no other box.
+func boxEnd(lines []line, at int) int {
+	isItem := lines[at].kind == lineItem
+	for end := at + 1; end < len(lines); end++ {
+		l := &lines[end]
+		if l.opens && (!isItem || l.depth <= lines[at].depth) {
+			return end
+		}
+		if _, _, isBox := cutLineBox(l.text); isBox && !isItem {
+			return end
+		}
 	}
+	return len(lines)
+}
+
+// readTaskDetails reads a task's Acceptance and Files from its body.
+func readTaskDetails(t *record.Task, body []line) error {
 	for i := 1; i < len(body); i++ {
 		if body[i].kind != lineItem {
 			continue
@@ -109,21 +167,4 @@ func readTaskDetails(t *record.Task, body []line, order *taskOrder) error {
 		i = s.to - 1
 	}
 	return nil
-}
-
-// unwrapped puts the prose of lines on one line, with a full stop in place of
-// each bullet. So a list of tasks may wrap, but it ends at the next bullet.
-func unwrapped(lines []line) string {
-	var text strings.Builder
-	for i := range lines {
-		if !lines[i].isProse() {
-			continue
-		}
-		bullet, rest := cutBullet(lines[i].text)
-		if bullet != "" {
-			text.WriteString(" .")
-		}
-		text.WriteString(" " + strings.TrimSpace(rest))
-	}
-	return text.String()
 }

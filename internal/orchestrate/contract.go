@@ -37,6 +37,7 @@ func (f *planFile) readContracts(documents record.Files) {
 				f.faultf(t.Line, "%s: %v", t.Document, err)
 			}
 			parsed[t.Document] = all
+			f.warnings = append(f.warnings, intake.TaskNotes(t.Document, text)...)
 		}
 		contract, found := all[t.Number]
 		if !found {

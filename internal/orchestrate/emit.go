@@ -97,6 +97,7 @@ func Emit(p *load.Project, req EmitRequest) (*Emitted, error) {
 	if f.Plan, f.faults = intake.Plan(f.lines); len(f.faults) > 0 {
 		return nil, fault.Heldf("nothing was written, since the plan would have faults:\n%w", f.requireNoFaults())
 	}
+	f.warnings = intake.TaskNotes(document, text)
 	emitted := &Emitted{Checked: f.checked(), Slug: slug}
 	if f.foreign() {
 		emitted.Schema = record.ForeignSchema

@@ -71,7 +71,7 @@ func Run(ctx context.Context, p *load.Project, req RunRequest) (result *Result, 
 		return nil, err
 	}
 	for _, w := range r.warnings {
-		p.Tell(load.Event{Text: fmt.Sprintf("%s:%d: %s", r.name(), w.Line, w.Text)})
+		p.Tell(load.Event{Text: fmt.Sprintf("%s:%d: %s", cmp.Or(w.File, r.name()), w.Line, w.Text)})
 	}
 	if err := r.gateBase(ctx, p); err != nil {
 		return nil, err

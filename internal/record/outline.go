@@ -13,7 +13,7 @@ const MaxDocumentSize = 1 << 20
 type Outline struct {
 	Title    string
 	Sections []Section
-	// Tasks are all the task boxes, nested ones too, in order.
+	// Tasks are all the boxes, and the headings that are tasks, in order.
 	Tasks []Task
 	// Repos are the "<owner>/<repo>" names that the front matter declares.
 	Repos []string
@@ -36,17 +36,36 @@ type Section struct {
 // TaskID is a task's number, such as "3" or "2.1".
 type TaskID string
 
-// Task is a list item with a checkbox.
+// TaskRole says what a plan makes of a Task.
+type TaskRole int
+
+const (
+	// TaskPlanned gets a loop of its own.
+	TaskPlanned TaskRole = iota
+	// TaskStep is built with its Parent.
+	TaskStep
+	// TaskGroup is only a title over tasks, which are planned in its place.
+	TaskGroup
+	// TaskChecklist is something to confirm. No loop builds it.
+	TaskChecklist
+)
+
+// Task is a list item with a checkbox, or a heading that stands for one.
 type Task struct {
-	// ID is the number that the author wrote. When no task has one, the
-	// outermost tasks are counted from 1; other tasks have none.
+	// ID is the number that the author wrote, and no other Task has it. A planned
+	// task that has none of its own is given one; any other may have none.
 	ID    TaskID
 	Title string
 	Line  int
 	Done  bool
-	// Nested marks a box inside another task.
-	Nested bool
-	// Ordered says that the task states what it depends on, if only "none".
+	Role  TaskRole
+	// Parent is the Line of the task or group above that it belongs to, or 0.
+	Parent int
+	// Optional says that the work item need not wait for it.
+	Optional bool
+	// Placeholder says that its title is still a template's.
+	Placeholder bool
+	// Ordered says that DependsOn is all that it waits for. Otherwise it waits for the tasks above it too.
 	Ordered bool
 	// DependsOn has its ranges written out.
 	DependsOn []TaskID
@@ -55,7 +74,7 @@ type Task struct {
 	Files      []string
 	// Problem says why one of the three fields above could not be read.
 	Problem string
-	// Contract is the digest of an outermost box's Contract.
+	// Contract is the digest of its Contract, if it has an ID.
 	Contract Digest
 }
 

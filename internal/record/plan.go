@@ -172,6 +172,8 @@ func (p *Plan) Loop(task string) LoopID { return LoopID(p.Slug + "/" + task) }
 
 // PlanFault is what is wrong with one line of a plan.
 type PlanFault struct {
+	// File is set if the line is in a document, and not in the plan.
+	File string `json:"file,omitempty"`
 	Line int    `json:"line"`
 	Text string `json:"text"`
 }

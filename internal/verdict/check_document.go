@@ -44,7 +44,9 @@ func checkDocument(f *facts, _ Use) answer {
 	for i, h := range kind.Headings {
 		titles[i] = h.Title
 	}
-	if len(titles) > 0 {
+	if kind.Names[0] == record.FileTasks {
+		assignment += ", with a box for each task"
+	} else if len(titles) > 0 {
 		assignment += ", with the sections: " + strings.Join(titles, "; ")
 	}
 	assignment += "."
@@ -68,14 +70,19 @@ func shortcomings(kind *record.Document, o *record.Outline) (lacks []string, unt
 			!o.Filled {
 		return nil, true
 	}
+	isTasks := kind.Names[0] == record.FileTasks
+	if isTasks && slices.ContainsFunc(o.Tasks, func(t record.Task) bool { return !t.Placeholder }) {
+		return nil, false
+	}
+	if isTasks {
+		return []string{`has no task; write each as "- [ ] 1. What to do"`}, false
+	}
 	for _, h := range kind.Headings {
 		switch s := o.Find(h); {
 		case s == nil:
 			lacks = append(lacks, fmt.Sprintf("has no section %q%s", h.Title, nearestHeading(h, o)))
 		case !s.Filled:
 			lacks = append(lacks, fmt.Sprintf("has only placeholders under %q (line %d)", s.Title, s.Line))
-		case kind.Names[0] == record.FileTasks && len(o.Tasks) == 0:
-			lacks = append(lacks, `has no task; write each as "- [ ] 1. What to do"`)
 		}
 	}
 	return lacks, false

@@ -46,7 +46,8 @@ func (it *Item) HasLanded(task record.TaskID, contract record.Digest) bool {
 	return it.progressOf(record.Task{ID: task, Contract: contract}) == taskLanded
 }
 
-// checkTasks waits for each task that is neither ticked nor landed. A box inside a task lands with it.
+// checkTasks waits for each task that is neither ticked nor landed. A step lands with its task.
+// It does not wait for an optional task, nor for the box over a group, whose tasks count in its place.
 func checkTasks(f *facts, _ Use) answer {
 	o, file := f.Item.outline(record.FileTasks), f.PathOf(record.FileTasks)
 	switch {
@@ -61,21 +62,30 @@ func checkTasks(f *facts, _ Use) answer {
 		}
 	}
 	var open []string
-	least, outer := taskLanded, taskUnbuilt
+	least := taskLanded
+	// reached and inChecklist know a task by its line.
+	reached, inChecklist := map[int]progress{}, map[int]bool{}
 	for _, t := range o.Tasks {
 		own := f.Item.progressOf(t)
-		if !t.Nested {
-			outer = own
+		if t.Parent != 0 {
+			own = max(own, reached[t.Parent])
 		}
-		if reached := max(own, outer); !t.Done && reached != taskLanded {
-			open = append(open, cmp.Or(string(t.ID), fmt.Sprintf("line %d", t.Line)))
-			least = min(least, reached)
+		reached[t.Line], inChecklist[t.Line] = own, t.Role == record.TaskChecklist || inChecklist[t.Parent]
+		if t.Done || t.Optional || t.Role == record.TaskGroup || own == taskLanded {
+			continue
+		}
+		open = append(open, cmp.Or(string(t.ID), fmt.Sprintf("line %d", t.Line)))
+		if !inChecklist[t.Line] {
+			least = min(least, own)
 		}
 	}
 	v := answer{Status: Waiting, Reason: phrase.Count(len(open), "open task") + ": " + phrase.List(open), Actor: Agent}
 	switch least {
 	case taskLanded:
-		return pass
+		if len(open) == 0 {
+			return pass
+		}
+		v.Assignment = "These boxes are a checklist, which no loop builds. Tick each in " + file + " once it holds."
 	case taskAccepted:
 		v.Actor, v.Command = Human, f.Program+" land "+string(f.ID)
 		v.Assignment = fmt.Sprintf("Land their loops, which are accepted. To verify them first, tick them in %s.", file)
