@@ -57,8 +57,8 @@ an incomplete loop off the default branch, and note local merges.
 With --server, in a bare repository, install a pre-receive hook instead. It
 refuses a push to the default branch that git pdca audit would fail.
 
-No other hook is moved, replaced or disabled. Where one is in the way, this
-prints the lines to add to it and exits 1.`,
+They run beside husky, lefthook and pre-commit, and no tracked file changes.
+Where another hook is in the way, this prints the lines to add to it and exits 1.`,
 		Args: cobra.NoArgs,
 		RunE: a.run(func(ctx context.Context, _ []string) error {
 			if server {

@@ -23,6 +23,7 @@ type Config struct {
 	Exempt   Exempt               `toml:"exempt"`
 	Approval Approval             `toml:"approval"`
 	GitHub   GitHub               `toml:"github"`
+	Commits  Commits              `toml:"commits"`
 	Items    Items                `toml:"items"`
 	Policy   Policy               `toml:"policy"`
 	Presets  Presets              `toml:"presets"`
@@ -62,6 +63,7 @@ func (c *Config) validate(v *validator) {
 	c.Exempt.validate(v.at("exempt"))
 	c.Approval.validate(v.at("approval"))
 	c.GitHub.validate(v.at("github"))
+	c.Commits.validate(v.at("commits"))
 	c.Items.validate(v.at("items"))
 	c.Policy.validate(v.at("policy"))
 	c.Presets.validate(v.at("presets"))

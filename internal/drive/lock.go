@@ -11,7 +11,7 @@ import (
 )
 
 // lock makes the caller the loop's only writer. It first finishes any commit
-// that a killed process left half made, and brings l up to the branch's tip.
+// that a killed process left half made, and brings l up to the branch's tip and tidies it.
 func lock(ctx context.Context, l *load.Loop) (unlock func() error, err error) {
 	if l.Detached {
 		return func() error { return nil }, nil
@@ -28,7 +28,21 @@ func lock(ctx context.Context, l *load.Loop) (unlock func() error, err error) {
 	if err := catchUp(ctx, l); err != nil {
 		return nil, errors.Join(err, unlock())
 	}
+	if err := tidy(ctx, l); err != nil {
+		return nil, errors.Join(err, unlock())
+	}
 	return unlock, nil
+}
+
+// tidy mends what everyday git does to a loop's branch.
+func tidy(ctx context.Context, l *load.Loop) error {
+	if l.ID == "" || l.Visit != nil || l.Branch.Name == l.Target.Name {
+		return nil
+	}
+	if err := freeCode(ctx, l); err != nil {
+		return err
+	}
+	return dropCarried(ctx, l)
 }
 
 func catchUp(ctx context.Context, l *load.Loop) error {

@@ -100,6 +100,10 @@ func (r *Repo) likelyDefault(ctx context.Context) (Branch, error) {
 		}
 		found = append(found, b)
 	}
+	if len(found) == 0 && r.Narrow() {
+		return Branch{}, fault.Usagef("the default branch is %w in this clone, which fetches only some branches; run "+
+			"git remote set-branches origin '*' && git fetch origin && git remote set-head origin --auto", ErrNotFound)
+	}
 	if len(found) != 1 {
 		return Branch{}, fault.Usagef("the default branch is %w in this clone; fetch it and run "+
 			"git remote set-head origin --auto, or name it with git config %s NAME", ErrNotFound, KeyDefaultBranch)

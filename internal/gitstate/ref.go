@@ -127,11 +127,3 @@ func (r *Repo) Branches(ctx context.Context) ([]Branch, error) {
 func (r *Repo) UpdateRef(ctx context.Context, ref string, from, to record.ObjectID, why string) error {
 	return r.Git.Write(ctx, nil, "update-ref", "-m", why, "--", ref, string(to), string(from))
 }
-
-// IsPrivate reports whether no ref but the local branch holds its tip, so that
-// replacing the tip rewrites nothing that was pushed, tagged or built on.
-func (r *Repo) IsPrivate(ctx context.Context, b Branch) (bool, error) {
-	unshared, err := r.Git.Output(ctx,
-		"rev-list", "-1", string(b.Tip.ID), "--not", "--exclude="+b.Name, "--branches", "--remotes", "--tags")
-	return unshared != "", err
-}

@@ -21,6 +21,7 @@ type Rewriter struct {
 }
 
 // WriteCommit stores a commit by the user's identity, signed if commit.gpgsign says so.
+// With format.signOff, its message gets the committer's Signed-off-by, as from `git commit --signoff`.
 func (w Rewriter) WriteCommit(
 	ctx context.Context, tree record.ObjectID, parents []record.ObjectID, message string,
 ) (Commit, error) {
@@ -36,6 +37,9 @@ func (w Rewriter) WriteCommit(
 	for _, parent := range parents {
 		args = append(args, "-p", string(parent))
 	}
+	if message, err = w.signOff(ctx, message); err != nil {
+		return Commit{}, err
+	}
 	id, err := w.git.Feed(ctx, message, args...)
 	if err != nil {
 		return Commit{}, err
@@ -43,8 +47,24 @@ func (w Rewriter) WriteCommit(
 	return Commit{ID: record.ObjectID(strings.TrimSpace(id)), Tree: tree, Parents: parents, Message: message}, nil
 }
 
+// signOff adds the trailer of whoever runs the tool, if format.signOff asks for it.
+func (w Rewriter) signOff(ctx context.Context, message string) (string, error) {
+	wanted, err := w.settings.ConfigBool("format.signOff")
+	if !wanted {
+		return message, err
+	}
+	ident, err := w.git.Line(ctx, "var", "GIT_COMMITTER_IDENT")
+	if err != nil {
+		return "", fmt.Errorf("find who signs off: %w", err)
+	}
+	who := ident[:strings.LastIndex(ident, ">")+1] // The time follows.
+	return objects.WithTrailer(message, "Signed-off-by: "+who), nil
+}
+
 // Recommit stores a commit with another's message and author.
-func (w Rewriter) Recommit(ctx context.Context, like Commit, tree, parent record.ObjectID) (Commit, error) {
+func (w Rewriter) Recommit(
+	ctx context.Context, like Commit, tree record.ObjectID, parents ...record.ObjectID,
+) (Commit, error) {
 	author, err := w.store.AuthorOf(like.ID)
 	if err != nil {
 		return Commit{}, err
@@ -55,7 +75,7 @@ func (w Rewriter) Recommit(ctx context.Context, like Commit, tree, parent record
 		"GIT_AUTHOR_EMAIL="+author.Email,
 		fmt.Sprintf("GIT_AUTHOR_DATE=@%d %s", author.When.Unix(), author.When.Format("-0700")),
 	)
-	return asAuthor.WriteCommit(ctx, tree, []record.ObjectID{parent}, like.Message)
+	return asAuthor.WriteCommit(ctx, tree, parents, like.Message)
 }
 
 // Combine returns a scratch commit that merges theirs into ours, and the files that it holds in conflict.

@@ -16,26 +16,26 @@ import (
 // Settings is git's config, as it was when it was first asked for.
 type Settings struct {
 	git    gitcmd.Git
-	values func() (map[string]string, error)
+	values func() (map[string][]string, error)
 }
 
 func newSettings(ctx context.Context, git gitcmd.Git) Settings {
-	read := func() (map[string]string, error) { return readConfig(ctx, git) }
+	read := func() (map[string][]string, error) { return readConfig(ctx, git) }
 	return Settings{git: git, values: sync.OnceValues(read)}
 }
 
-func readConfig(ctx context.Context, git gitcmd.Git) (map[string]string, error) {
+func readConfig(ctx context.Context, git gitcmd.Git) (map[string][]string, error) {
 	entries, err := git.Fields(ctx, "config", "--list", "-z")
 	if err != nil {
 		return nil, err
 	}
-	values := map[string]string{}
+	values := map[string][]string{}
 	for _, entry := range entries {
 		key, value, hasValue := strings.Cut(entry, "\n")
 		if !hasValue {
 			value = "true"
 		}
-		values[key] = value
+		values[key] = append(values[key], value)
 	}
 	return values, nil
 }
@@ -48,7 +48,11 @@ func (s Settings) Config(key string) (string, error) {
 	}
 	// Git lower-cases all of a key but its subsection.
 	first, last := strings.Index(key, "."), strings.LastIndex(key, ".")
-	return values[strings.ToLower(key[:first])+key[first:last]+strings.ToLower(key[last:])], nil
+	all := values[strings.ToLower(key[:first])+key[first:last]+strings.ToLower(key[last:])]
+	if len(all) == 0 {
+		return "", nil
+	}
+	return all[len(all)-1], nil
 }
 
 // ConfigBool reads a key by git's rules for booleans. Unset is false.

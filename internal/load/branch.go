@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"golang.org/x/sync/errgroup"
@@ -56,6 +57,10 @@ func loopIn(ctx context.Context, p *Project, history *gitstate.History, branch, 
 	if err != nil {
 		return nil, err
 	}
+	if len(span.MergeBases) == 0 && p.Repo.Shallow {
+		return nil, fault.Heldf("this shallow clone lacks the commit where %s left %s; run git fetch --unshallow",
+			describe(branch), onto.Name)
+	}
 	if len(span.MergeBases) == 0 {
 		return nil, fault.Heldf("%s shares no history with %s; name its target with --base",
 			describe(branch), onto.Name)
@@ -80,10 +85,11 @@ func loopIn(ctx context.Context, p *Project, history *gitstate.History, branch, 
 
 // identify sets the handle's subject and id from the loops that its branch adds.
 func (l *Loop) identify(ctx context.Context) error {
-	own, landed, err := l.added()
+	added, err := l.addedLoops()
 	if err != nil {
 		return err
 	}
+	own, landed := added.own, added.landed
 	switch {
 	case len(own) == 0 && len(landed) > 0:
 		l.Subject, l.ID = verdict.LandedLoop, landed[0]
@@ -103,24 +109,30 @@ func (l *Loop) identify(ctx context.Context) error {
 	return l.AuditDecisions()
 }
 
-// added lists the PR loops that the branch adds: those that its target lacks, and those that have landed there.
-func (l *Loop) added() (own, landed []record.LoopID, err error) {
+// addedLoops are the PR loops that a branch adds. Its target has those that have landed, and another branch the carried.
+type addedLoops struct{ own, landed, carried []record.LoopID }
+
+func (l *Loop) addedLoops() (added addedLoops, _ error) {
 	diff, err := l.Repo.DiffIn(l.MergeBase.Tree, l.Branch.Tip.Tree, l.Project.Root())
 	if err != nil {
-		return nil, nil, err
+		return added, err
 	}
 	for _, id := range l.Project.LoopsAdded(diff) {
-		spent, err := l.Project.Has(l.Onto.Tip.Tree, id)
-		if err != nil {
-			return nil, nil, err
+		landed, landedErr := l.Project.Has(l.Onto.Tip.Tree, id)
+		carried, carriedErr := l.isCarried(id)
+		if err := errors.Join(landedErr, carriedErr); err != nil {
+			return added, err
 		}
-		if spent {
-			landed = append(landed, id)
-		} else {
-			own = append(own, id)
+		switch {
+		case landed:
+			added.landed = append(added.landed, id)
+		case carried:
+			added.carried = append(added.carried, id)
+		default:
+			added.own = append(added.own, id)
 		}
 	}
-	return own, landed, nil
+	return added, nil
 }
 
 // LoopsAdded lists the PR loops that a change brings.

@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -23,7 +24,15 @@ func (v *View) ForMerge(ctx context.Context) (*View, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.checked(ctx, func(s *verdict.Snapshot) verdict.Verdict { return verdict.Merge(s, branch) })
+	checked, err := v.checked(ctx, func(s *verdict.Snapshot) verdict.Verdict { return verdict.Merge(s, branch) })
+	if err != nil {
+		return nil, err
+	}
+	if p := v.Loop.Project; p.choice == baseOfBrief && checked.Status() == verdict.Pass {
+		const format = "this is the verdict for %s, which its brief names, and not for %s"
+		checked.Notes = append(slices.Clip(checked.Notes), fmt.Sprintf(format, p.Base.Name, p.Default.Name))
+	}
+	return checked, nil
 }
 
 // ForListing returns the view of a work item that is checked among all the others, with no branch to merge.
@@ -64,7 +73,12 @@ func readBranch(ctx context.Context, v *View) (verdict.Branch, error) {
 		b.OwnItem = l.Visit == nil
 		b.Beyond = len(v.Snapshot.Diff) > 0 || l.Branch.Tip.ID != head.Tip.ID
 	case verdict.LandedLoop:
-		span, err := l.Repo.Between(ctx, l.Target.Tip.ID, head.Tip.ID)
+		target := l.Target
+		if l.Project.choice == baseOfBrief {
+			// Anyone can make a branch that holds their commits, and name it in a brief.
+			target = l.Project.Default
+		}
+		span, err := l.Repo.Between(ctx, target.Tip.ID, head.Tip.ID)
 		if err != nil {
 			return b, err
 		}

@@ -35,7 +35,7 @@ func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
 	if err != nil {
 		return nil, fault.Usagef("%w", err)
 	}
-	l, err := findNamed(ctx, p, id)
+	l, err := p.named(ctx, id)
 	if !errors.Is(err, ErrNoLoop) {
 		return l, err
 	}
@@ -72,7 +72,7 @@ func findNamed(ctx context.Context, p *Project, id record.LoopID) (*Loop, error)
 // Current returns the handle on what is checked out, which may have no loop.
 // A branch that was merged whole still answers for the loop it was made for.
 func (p *Project) Current(ctx context.Context) (*Loop, error) {
-	l, err := p.LoopOn(ctx, p.Head, p.Base)
+	l, err := p.LoopAt(ctx, p.Head)
 	if err != nil {
 		return nil, err
 	}

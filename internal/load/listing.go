@@ -76,6 +76,9 @@ func LoadOpen[V any](
 		if err != nil {
 			return nil, err
 		}
+		if loops, err = p.withoutLandedElsewhere(b, loops); err != nil {
+			return nil, err
+		}
 		if len(loops) == 0 {
 			return nil, nil
 		}
@@ -96,6 +99,7 @@ func LoadOpen[V any](
 // loadUnlanded loads a branch's loop. It returns nil if there is none, or it has landed.
 func loadUnlanded(ctx context.Context, p *Project, history *gitstate.History, b gitstate.Branch) (*View, error) {
 	l, err := loopIn(ctx, p, history, b, p.Base)
+	l, err = p.followBrief(ctx, b, l, err)
 	if err != nil {
 		return nil, err
 	}

@@ -127,7 +127,7 @@ func (l *Loop) Flags() string {
 	if l.ID != "" {
 		flags += " --loop " + l.typedName()
 	}
-	if l.Onto.Name != l.Project.Default.Name {
+	if l.Onto.Name != l.Project.Default.Name && l.Project.choice != baseOfBrief {
 		flags += " --base " + phrase.ShellWord(l.Onto.Name)
 	}
 	return flags

@@ -29,6 +29,7 @@ type Project struct {
 	// Head is what is checked out, Default holds the policy, and Base is what
 	// changes are judged against.
 	Head, Default, Base gitstate.Branch
+	choice              baseChoice
 	Policy
 	// Documents are files, by their paths, that roles can read though no commit holds them.
 	Documents record.Files
@@ -47,7 +48,8 @@ type Project struct {
 
 // Options are what a front end tells the loader.
 type Options struct {
-	// Base names the branch that changes are judged against. Empty is the default branch.
+	// Base names the branch that changes are judged against. Empty is the default branch,
+	// or for a loop the target that its brief names.
 	Base string
 	// Head stands in for what is checked out, and Default for the default branch.
 	Head, Default *gitstate.Branch
@@ -90,6 +92,9 @@ func Open(repo *gitstate.Repo, opts Options) (*Project, error) {
 	}
 	if p.Base, err = p.Branch(opts.Base); err != nil {
 		return nil, err
+	}
+	if opts.Base == "" && opts.Default == nil {
+		p.choice = baseOpen
 	}
 	err = p.readPolicy()
 	if opts.Rehearsal && errors.Is(err, ErrNotSetUp) {
@@ -140,6 +145,10 @@ func (p *Project) Branch(name string) (gitstate.Branch, error) {
 	b, err := p.Repo.FindBranch(name, gitstate.Heads, gitstate.Origin)
 	if errors.Is(err, gitstate.ErrNotFound) {
 		b, err = p.Repo.FindRemoteBranch(name)
+	}
+	if errors.Is(err, gitstate.ErrNotFound) && p.Repo.Narrow() {
+		return b, fault.Usagef("branch %q: %w; this clone fetches only some branches, so run %s",
+			name, gitstate.ErrNotFound, gitstate.HowToTrack(name))
 	}
 	if errors.Is(err, gitstate.ErrNotFound) {
 		return b, fault.Usagef("branch %q: %w; fetch it, or check the name", name, gitstate.ErrNotFound)

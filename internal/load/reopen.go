@@ -20,10 +20,17 @@ func OpenOn(repo *gitstate.Repo, opts Options, head, base, policy gitstate.Branc
 
 // Reopen returns the project as it stands now that its branches may have moved.
 func (p *Project) Reopen() (*Project, error) {
-	return Open(p.Repo, Options{Base: p.Base.Label(), Program: p.Program, Progress: p.Progress, Connector: p.Connector})
+	opts := Options{Base: p.Base.Label(), Program: p.Program, Progress: p.Progress, Connector: p.Connector}
+	now, err := Open(p.Repo, opts)
+	if err != nil {
+		return nil, err
+	}
+	now.choice = p.choice
+	return now, nil
 }
 
 // Fork returns a project at the same commits, whose Config the caller may replace.
+// It judges every loop against its Base, whatever the brief names.
 func (p *Project) Fork() *Project {
 	return &Project{
 		Repo:      p.Repo,

@@ -9,7 +9,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
-	"github.com/git-pdca/gh-pdca/internal/handler/restack"
 	"github.com/git-pdca/gh-pdca/internal/intake"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/newloop"
@@ -27,8 +26,9 @@ func Flow(ctx context.Context, p *load.Project, names []string, opts Options) (_
 		return nil, err
 	}
 	if len(names) > 0 {
-		p = restack.OnOwnTarget(ctx, p, record.LoopID(names[0]).PRLoop())
+		p = p.OnTargetOf(ctx, record.LoopID(names[0]).PRLoop())
 	}
+	p = p.Fork() // A run has one base, so no brief may choose another.
 	if opts.Fetch {
 		var everything []string
 		if opts.Share {

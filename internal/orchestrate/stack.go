@@ -1,10 +1,10 @@
 package orchestrate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -43,7 +43,7 @@ type stack struct {
 	red map[record.ObjectID]func() ([]record.GateResult, error)
 }
 
-const lineTrailer = "\nPdca-Line: "
+const lineTrailer = "Pdca-Line: "
 
 func newStack(b *batch) *stack {
 	return &stack{
@@ -106,7 +106,7 @@ func (s *stack) join(ctx context.Context, p *load.Project, id record.LoopID) (gi
 	if err != nil {
 		return gitstate.Commit{}, err
 	}
-	return p.Repo.WriteCommit(ctx, tree, parents, "pdca: join "+names(below)+"\n")
+	return p.Repo.WriteCommit(ctx, tree, parents, subject(p, "join "+names(below))+"\n")
 }
 
 // overlay lays each loop's own work over the target. It returns the first that
@@ -240,7 +240,7 @@ func (s *stack) fold(ctx context.Context, p *load.Project, tree record.ObjectID,
 		line = gitstate.Branch{Name: name, Ref: gitstate.Heads + name}
 	case err != nil:
 		return "", err
-	case !strings.HasSuffix(line.Tip.Message, lineTrailer+s.name+"\n"):
+	case !line.Tip.HasTrailer(lineTrailer + s.name):
 		return "", fault.Heldf(
 			"%s ends in a commit that no run made; move that to a loop of its own, and delete the branch", name)
 	case line.Tip.Tree == tree:
@@ -253,11 +253,16 @@ func (s *stack) fold(ctx context.Context, p *load.Project, tree record.ObjectID,
 	if line.Tip.ID != "" {
 		parents = append([]record.ObjectID{line.Tip.ID}, parents...)
 	}
-	message := fmt.Sprintf("pdca: fold %s onto %s\n\n%s\n%s%s\n",
-		phrase.Count(len(passed), "loop"), p.Base.Name, names(passed), lineTrailer, s.name)
+	what := fmt.Sprintf("fold %s onto %s", phrase.Count(len(passed), "loop"), p.Base.Name)
+	message := fmt.Sprintf("%s\n\n%s\n\n%s%s\n", subject(p, what), names(passed), lineTrailer, s.name)
 	c, err := p.Repo.WriteCommit(ctx, tree, parents, message)
 	if err != nil {
 		return "", err
 	}
 	return name, p.Repo.Advance(ctx, line, c, func(string) bool { return false })
+}
+
+// subject words a commit that belongs to no one loop.
+func subject(p *load.Project, what string) string {
+	return cmp.Or(p.Config.Commits.Prefix, "pdca:") + " " + what
 }

@@ -25,7 +25,8 @@ func buildMessage(v *load.View, b *built) (string, error) {
 	subject, body := render.CommitText(b.Message, secrets.Mask)
 	if subject == "" || body == "" {
 		briefSubject, briefBody := render.CommitText(messageFromBrief(s), secrets.Mask)
-		subject, body = cmp.Or(subject, briefSubject, "Build "+s.ID.Short()), briefBody
+		briefSubject = s.Config.Commits.Subject(cmp.Or(briefSubject, "Build "+s.ID.Short()))
+		subject, body = cmp.Or(subject, briefSubject), briefBody
 	}
 	credit := agent.Credit(string(b.Attempt.Runner), b.Attempt.Model)
 	return fmt.Sprintf("%s\n\n%s%s\n%s%s\n",

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/landing"
@@ -146,7 +147,7 @@ func postCommit(ctx context.Context, p *load.Project, onDefault bool) (Advice, e
 	if onDefault {
 		return reportConcluded(ctx, p)
 	}
-	l, err := p.LoopOn(ctx, p.Head, p.Base)
+	l, err := p.LoopAt(ctx, p.Head)
 	if fault.KindOf(err) == fault.Held {
 		return Advice{}, nil // Such as an orphan branch, where every commit would get the same message.
 	}
@@ -156,8 +157,17 @@ func postCommit(ctx context.Context, p *load.Project, onDefault bool) (Advice, e
 	if l.ID == "" {
 		return Advice{}, nil
 	}
-	v, err := l.Check(ctx)
-	return Advice{View: v}, err
+	var advice Advice
+	hidden, err := drive.HiddenCode(l, l.Branch.Tip)
+	if err != nil {
+		return advice, err
+	}
+	if len(hidden) > 0 {
+		advice.Notes = []string{fmt.Sprintf("you amended a commit of records, not your own; "+
+			"before you push, run %s next%s, which moves the code to yours", p.Program, l.Flags())}
+	}
+	advice.View, err = l.Check(ctx)
+	return advice, err
 }
 
 // reportConcluded reports a merge or a squash that `git commit` concluded, for which git runs no post-merge.

@@ -85,14 +85,21 @@ func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 	if _, err := s.Uninstall(ctx); err != nil {
 		return nil, err
 	}
+	if err := s.relayIfNeeded(ctx, self); err != nil {
+		return nil, fmt.Errorf("install the hooks beside those in %s: %w", s.active, err)
+	}
+	var byLefthook []Hook
 	states := make([]State, len(All))
 	for i, h := range All {
 		state, slot := s.state(h), filepath.Join(s.active, string(h))
+		if strings.Contains(hookText(slot), "pre-commit.com") {
+			slot += ".legacy" // The pre-commit framework runs this first, with git's input.
+		}
 		_, statErr := os.Lstat(slot)
 		free := errors.Is(statErr, fs.ErrNotExist) && s.active == s.own
 		var err error
 		switch {
-		case state.Route == ByOtherTool:
+		case state.Route != Unrouted:
 		case s.hasConfig:
 			state.Route, err = ByConfig, s.repo.AddConfigHook(
 				ctx,
@@ -103,6 +110,9 @@ func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 		case free:
 			state.Route, state.File = ByFile, slot
 			err = atomicfile.Write(slot, []byte(hookHeader+h.command(self, s.program)+" \"$@\"\n"), 0o777)
+		case isLefthook(hookText(slot)) && s.canUseLefthook():
+			state.Route, state.File = ByFile, s.repo.Path(lefthookLocal)
+			byLefthook = append(byLefthook, h)
 		default:
 			state.File, state.Add = s.advise(h)
 		}
@@ -111,12 +121,43 @@ func (s *Site) Install(ctx context.Context, self string) ([]State, error) {
 		}
 		states[i] = state
 	}
-	return states, nil
+	return states, s.addToLefthook(byLefthook, self)
+}
+
+// relayIfNeeded installs a relay where core.hooksPath names a directory whose hooks do not call all of ours.
+func (s *Site) relayIfNeeded(ctx context.Context, self string) error {
+	called := map[Hook]bool{}
+	for _, state := range s.states() {
+		if state.Route == ByOtherTool {
+			called[state.Hook] = true
+		}
+	}
+	// Naming the null device is how people turn all hooks off.
+	if s.hasConfig || s.active == s.own || s.active == os.DevNull || len(called) == len(All) {
+		return nil
+	}
+	err := relay{s.repo}.install(ctx, s.active, func(h Hook) string {
+		if called[h] {
+			return ": pdca " + h.call() + " is called by the next hook"
+		}
+		return h.command(self, s.program)
+	})
+	if err != nil {
+		return err
+	}
+	s.active, err = s.repo.HooksDir(ctx)
+	return err
 }
 
 // Uninstall removes what Install wrote, also where another tool has since
 // renamed it. It returns the calls that the user added by hand.
 func (s *Site) Uninstall(ctx context.Context) (left []State, err error) {
+	if err := errors.Join(relay{s.repo}.uninstall(ctx), s.removeFromLefthook()); err != nil {
+		return nil, err
+	}
+	if s.active, err = s.repo.HooksDir(ctx); err != nil {
+		return nil, err
+	}
 	for _, h := range All {
 		if slices.Contains(s.configured, h.configName()) {
 			err = errors.Join(err, s.repo.RemoveConfigHook(ctx, h.configName()))
@@ -149,13 +190,16 @@ func (s *Site) state(h Hook) State {
 	switch {
 	case slices.Contains(s.configured, h.configName()):
 		return State{Hook: h, Route: ByConfig}
-	case isOurHook(slot):
+	case isOurHook(slot), s.active == relay{s.repo}.dir() && strings.Contains(hookText(slot), hookStart):
 		return State{Hook: h, Route: ByFile, File: slot}
 	}
 	callers := []string{slot}
 	if hookText(slot) != "" {
 		file, _ := s.advise(h)
 		callers = append(callers, file, slot+".legacy")
+		if isLefthook(hookText(slot)) {
+			callers = append(callers, s.repo.Path(lefthookLocal))
+		}
 	}
 	for _, file := range callers {
 		for line := range strings.Lines(hookText(file)) {
@@ -171,7 +215,7 @@ func (s *Site) state(h Hook) State {
 func (s *Site) advise(h Hook) (file, add string) {
 	slot, call := filepath.Join(s.active, string(h)), s.program+" "+h.call()
 	switch script := hookText(slot); {
-	case strings.Contains(script, "call_lefthook"):
+	case isLefthook(script):
 		file = s.repo.Path("lefthook.yml")
 		for _, name := range []string{".lefthook.yml", "lefthook.yaml", ".lefthook.yaml"} {
 			if hookText(s.repo.Path(name)) != "" {

@@ -99,7 +99,7 @@ func Run(ctx context.Context, p *load.Project, dir string, policy bool) (_ *Repo
 			ctx,
 			tree,
 			[]record.ObjectID{p.Head.Tip.ID},
-			"Import the history of "+im.Instance+" from pdca-harness\n",
+			p.Config.Commits.Subject("Import the history of "+im.Instance+" from pdca-harness\n"),
 		)
 		if err == nil {
 			err = p.Repo.Advance(ctx, p.Head, c, keepNone)

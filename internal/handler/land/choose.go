@@ -31,7 +31,8 @@ type openLoops map[record.LoopID]openLoop
 
 func readOpen(ctx context.Context, p *load.Project) (openLoops, error) {
 	open := openLoops{}
-	err := p.EachOpen(ctx, func(b load.OpenBranch, v *load.View, err error) {
+	// Only loops for the base can land on it, so no brief may choose another.
+	err := p.Fork().EachOpen(ctx, func(b load.OpenBranch, v *load.View, err error) {
 		if err == nil {
 			open[v.Loop.ID] = openLoop{id: v.Loop.ID, branch: b.Name, view: v}
 			return

@@ -57,7 +57,7 @@ func (c *candidate) newTip(ctx context.Context) (gitstate.Commit, error) {
 	}
 	commits = slices.DeleteFunc(commits, func(own gitstate.Commit) bool { return drive.IsRecordCommit(own, l.ID) })
 	if len(commits) == 0 {
-		return l.Repo.WriteCommit(ctx, head.Tree, []record.ObjectID{parent}, title(c.view)+"\n")
+		return l.Repo.WriteCommit(ctx, head.Tree, []record.ObjectID{parent}, squashSubject(c.view, nil)+"\n")
 	}
 	squashed := commits[0]
 	if len(commits) > 1 {
@@ -76,9 +76,22 @@ func title(v *load.View) string {
 	return cmp.Or(render.Line(v.Snapshot.Brief.Title), name)
 }
 
+// squashSubject is the loop's title. That follows no convention, so where the project has one
+// the first commit's subject serves: it says whether the change is a fix or a feature, which we cannot.
+func squashSubject(v *load.View, commits []gitstate.Commit) string {
+	convention := v.Loop.Project.Config.Commits
+	switch {
+	case convention.Prefix == "":
+		return title(v)
+	case len(commits) > 0:
+		return commits[0].Subject()
+	}
+	return convention.Subject("Add the records of " + v.Loop.ID.Short())
+}
+
 // squashMessage keeps the commits' messages and their further authors, since the branch is about to go.
 func squashMessage(v *load.View, commits []gitstate.Commit) (string, error) {
-	message := title(v) + "\n"
+	message := squashSubject(v, commits) + "\n"
 	var authors []string
 	for _, c := range commits {
 		message += "\n* " + strings.TrimSpace(c.Message) + "\n"

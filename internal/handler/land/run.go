@@ -10,7 +10,6 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
-	"github.com/git-pdca/gh-pdca/internal/handler/restack"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -65,14 +64,17 @@ func begin(ctx context.Context, p *load.Project, asked []record.LoopID, opts Opt
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(asked) == 0 {
+	// The target is that of the first loop that was named, or else of the one that is checked out.
+	first := record.LoopID(p.Head.Name).PRLoop()
+	if len(asked) > 0 {
+		first = asked[0].PRLoop()
+		if ids := open.named(asked[0]); len(ids) > 0 {
+			first = ids[0]
+		}
+	} else if _, isOpen := open[first]; !isOpen {
 		return d, open, nil
 	}
-	first := asked[0].PRLoop()
-	if ids := open.named(asked[0]); len(ids) > 0 {
-		first = ids[0]
-	}
-	if own := restack.OnOwnTarget(ctx, d.Project, first); own != d.Project {
+	if own := d.Project.OnTargetOf(ctx, first); own != d.Project {
 		return begin(ctx, own, asked, opts)
 	}
 	return d, open, nil

@@ -29,7 +29,7 @@ func PushRecords(ctx context.Context, l *load.Loop) (record.ObjectID, error) {
 	if head.Tree == l.Branch.Tip.Tree {
 		return "", nil
 	}
-	message := fmt.Sprintf("pdca(%s): record what CI saw\n\n%s%s\n", l.ID.Short(), drive.Trailer, l.ID)
+	message := drive.Message(l.Project, l.ID, "record what CI saw")
 	c, err := l.Repo.WriteCommit(ctx, l.Branch.Tip.Tree, []record.ObjectID{head.ID}, message)
 	if err != nil {
 		return "", err

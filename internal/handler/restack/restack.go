@@ -117,7 +117,15 @@ func (m move) write(ctx context.Context, v *load.View) (gitstate.Commit, error) 
 	if tip.Tree == tree {
 		return tip, nil
 	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, drive.RecordMessage(l.ID, "restack"))
+	code, err := drive.CodeBetween(l, tip.Tree, tree)
+	if err != nil {
+		return tip, err
+	}
+	message := drive.Message(l.Project, l.ID, "restack")
+	if len(code) > 0 {
+		message = l.Project.Config.Commits.Subject("Restack the change of "+l.ID.Short()) + "\n"
+	}
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{tip.ID}, message)
 }
 
 // applyChange returns footing's tree with the whole loop merged in, and the loop's change as measured from footing.
@@ -175,7 +183,8 @@ func withoutChange(
 	if err != nil {
 		return gitstate.Commit{}, err
 	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{footing.ID}, drive.RecordMessage(l.ID, "start again"))
+	message := drive.Message(l.Project, l.ID, "start again")
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{footing.ID}, message)
 }
 
 // replay copies commits onto footing, up to one that does not apply alone. The

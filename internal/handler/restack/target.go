@@ -1,8 +1,6 @@
 package restack
 
 import (
-	"context"
-
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
@@ -27,31 +25,4 @@ func RequireOwnTarget(v *load.View) error {
 	}
 	return fault.Heldf("the brief's target is %s, so it stays off %s; pass --base %s, or correct the brief's %q",
 		own, v.Loop.Target.Name, phrase.ShellWord(own), record.FieldTarget)
-}
-
-// OnOwnTarget returns the project whose base is a loop's own target. It returns p if a
-// base was chosen, or if the loop or its target cannot be read, which whoever goes on with it reports.
-func OnOwnTarget(ctx context.Context, p *load.Project, id record.LoopID) *load.Project {
-	if p.Base.Name != p.Default.Name {
-		return p
-	}
-	l, err := p.Find(ctx, id)
-	if err != nil {
-		return p
-	}
-	v, err := l.Load(ctx)
-	if err != nil {
-		return p
-	}
-	own := otherTarget(v)
-	if own == "" {
-		return p
-	}
-	target, err := p.Branch(own)
-	if err != nil {
-		return p
-	}
-	p = p.Fork()
-	p.Base = target
-	return p
 }

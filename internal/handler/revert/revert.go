@@ -2,6 +2,8 @@
 package revert
 
 import (
+	"github.com/charmbracelet/x/ansi"
+
 	"cmp"
 	"context"
 	"errors"
@@ -112,12 +114,16 @@ func create(ctx context.Context, v *load.View, reason string, dependents []recor
 	if err != nil {
 		return nil, err
 	}
+	subject := l.Project.Config.Commits.Subject("Revert " + l.ID.Short())
 	first := drive.FirstChange{
 		Layer:   layer,
-		Message: fmt.Sprintf("Revert %s\n\n%s\n", l.ID.Short(), req.Values[0].Text),
+		Message: fmt.Sprintf("%s\n\n%s\n", subject, ansi.Wrap(req.Values[0].Text, messageWidth, "")),
 	}
 	return drive.CreateBranch(ctx, l.Project, id, l.Target.Tip, files, first)
 }
+
+// messageWidth is where the body of a commit message wraps.
+const messageWidth = 72
 
 // reverse returns the reverse of a landed loop's change, and the target's tree with that applied.
 func reverse(ctx context.Context, v *load.View) (layer gitstate.Layer, tree record.ObjectID, err error) {

@@ -129,6 +129,7 @@ func (s *Setup) Commit(ctx context.Context, message string) (bool, error) {
 	if tree == s.head.Tip.Tree {
 		return false, nil
 	}
+	message = s.convention().Subject(message)
 	var parents []record.ObjectID
 	if s.head.Tip.ID != "" {
 		parents = append(parents, s.head.Tip.ID)

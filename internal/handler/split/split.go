@@ -228,5 +228,5 @@ func lineageCommit(
 	if err != nil {
 		return gitstate.Commit{}, err
 	}
-	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, drive.RecordMessage(id, what))
+	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, drive.Message(l.Project, id, what))
 }

@@ -24,10 +24,11 @@ func Loop(ctx context.Context, p *load.Project, req newloop.Request) (*load.View
 	if err := pointAtItem(ctx, p, &req); err != nil {
 		return nil, err
 	}
-	current, err := p.Current(ctx)
+	current, err := currentFor(ctx, p, req)
 	if err != nil {
 		return nil, err
 	}
+	p = current.Project
 	first := req.ID
 	req.ID, err = FreeID(ctx, p, first)
 	again := current.ID == req.ID && !current.Landed()
@@ -55,6 +56,18 @@ func Loop(ctx context.Context, p *load.Project, req newloop.Request) (*load.View
 		p.Tell(load.Event{Text: fmt.Sprintf("the name %s was used before, so this loop is %s", first.Short(), req.ID)})
 	}
 	return l.Load(ctx)
+}
+
+// currentFor returns what is checked out, as it is seen from the target that the new brief names.
+func currentFor(ctx context.Context, p *load.Project, req newloop.Request) (*load.Loop, error) {
+	_, brief, err := req.Bundle(p.Base.Name)
+	if err != nil {
+		return nil, err
+	}
+	if p, err = p.ForTarget(brief); err != nil {
+		return nil, err
+	}
+	return p.Current(ctx)
 }
 
 // switchFor checks out the branch that a new loop belongs on, which may be the current one, and
