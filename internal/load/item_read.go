@@ -112,7 +112,10 @@ func readItemFiles(l *Loop, v *View) error {
 func (l *Loop) ReadOutlines(item *verdict.Item) error {
 	listing := gitstate.Listing{}
 	for name, doc := range item.Documents {
-		if doc.Err != nil || item.Folder.KindOf(name).IsSupportedBy(name) {
+		if doc.Err != nil {
+			continue
+		}
+		if item.Folder.KindOf(name).IsSupportedBy(name) {
 			continue
 		}
 		doc.Outline = l.outlines.get(doc.Blob)

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// FieldFolder, in a work item's brief, names the folder in which another tool keeps its documents.
+// FieldFolder names, in a work item's brief, the folder in which another tool keeps its documents.
 const FieldFolder Field = "Documents folder"
 
 // Folder is where a work item's documents are. The zero Folder is the item's own directory.
