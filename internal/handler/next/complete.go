@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -13,7 +12,6 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/newloop"
 	"github.com/git-pdca/gh-pdca/internal/record"
-	"github.com/git-pdca/gh-pdca/internal/render"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 	"github.com/git-pdca/gh-pdca/internal/suggest"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -112,15 +110,7 @@ func confirmDraft(ctx context.Context, t *drive.Txn) error {
 	if brief.Get(verdict.FieldUnconfirmed) == "" {
 		return nil
 	}
-	confirmed := *brief
-	confirmed.Parts = slices.DeleteFunc(slices.Clone(brief.Parts), func(p record.BriefPart) bool {
-		return strings.EqualFold(p.Label, string(verdict.FieldUnconfirmed))
-	})
-	files, _, err := newloop.BriefFiles(record.FileBriefText, render.Brief(&confirmed))
-	if err != nil {
-		return err
-	}
-	return t.Record(ctx, "confirm the brief", files)
+	return drive.RecordBrief(ctx, t, "confirm the brief", newloop.Without(brief, verdict.FieldUnconfirmed))
 }
 
 func takeBrief(ctx context.Context, t *drive.Txn, claim Claim) error {

@@ -25,52 +25,51 @@ func Here(ctx context.Context, p *load.Project) (*load.Loop, error) {
 	if current.ID != "" {
 		return current, nil
 	}
-	v, err := changeToBegin(ctx, current)
-	if err != nil {
+	if err := requireChange(ctx, current); err != nil {
 		return nil, err
 	}
-	var id record.LoopID
+	prepare := onOwnBranch
 	if p.Head.Name == p.Base.Name {
-		v, id, err = moveToNewBranch(ctx, current)
-	} else {
-		id, err = idForBranch(ctx, p)
+		prepare = moveToNewBranch
 	}
+	p, id, err := prepare(ctx, current)
 	if err != nil {
 		return nil, err
 	}
-	return beginDrafted(ctx, v, id)
+	return beginDrafted(ctx, p, id)
 }
 
-// changeToBegin loads a branch with no loop, or says why none can begin there unasked.
-func changeToBegin(ctx context.Context, current *load.Loop) (*load.View, error) {
+// requireChange says why no loop can begin unasked on a branch that has none, or returns nil.
+func requireChange(ctx context.Context, current *load.Loop) error {
 	p := current.Project
 	switch {
 	case p.Repo.Rebasing() != "":
-		return nil, p.Repo.RequireIdle(ctx, p.Repo.Rebasing())
+		return p.Repo.RequireIdle(ctx, p.Repo.Rebasing())
 	case p.Head.Name == "":
-		return nil, fault.Usagef("HEAD is detached and has %w; make a branch for one with git switch -c NAME",
+		return fault.Usagef("HEAD is detached and has %w; make a branch for one with git switch -c NAME",
 			load.ErrNoLoop)
 	case p.Head.Name == p.Default.Name && p.Base.Name != p.Default.Name:
-		return nil, fault.Usagef("%s has %w, and is no change for %s; begin one with git pdca start NAME --base %s",
+		return fault.Usagef("%s has %w, and is no change for %s; begin one with git pdca start NAME --base %s",
 			p.Head.Name, load.ErrNoLoop, p.Base.Name, phrase.ShellWord(p.Base.Name))
 	case p.Head.Ref == p.Base.Ref && !p.Unpushed:
-		return nil, fault.Usagef("this branch has %w, and no remote has a copy of it, so its commits count as merged; "+
+		return fault.Usagef("this branch has %w, and no remote has a copy of it, so its commits count as merged; "+
 			"begin one with git pdca start NAME\nif your last commit here was meant as a change, run: "+
 			"git switch -c NAME && git branch -f %s HEAD~1", load.ErrNoLoop, phrase.ShellWord(p.Head.Name))
 	}
 	v, err := current.Load(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(v.Snapshot.Change) == 0 {
-		return nil, fault.Usagef("this branch has %w, and no change to begin one with; commit your change first, "+
+		return fault.Usagef("this branch has %w, and no change to begin one with; commit your change first, "+
 			"write a brief with git pdca start NAME, or name a loop from git pdca status", load.ErrNoLoop)
 	}
-	return v, nil
+	return nil
 }
 
-// moveToNewBranch moves the target's strays to a branch that is named after the first, and loads that.
-func moveToNewBranch(ctx context.Context, current *load.Loop) (*load.View, record.LoopID, error) {
+// moveToNewBranch moves the target's strays to a branch that is named after the first,
+// and returns the project as it then stands, with an id for the loop.
+func moveToNewBranch(ctx context.Context, current *load.Loop) (*load.Project, record.LoopID, error) {
 	p := current.Project
 	found, err := findStrays(ctx, current)
 	if err != nil {
@@ -92,15 +91,18 @@ func moveToNewBranch(ctx context.Context, current *load.Loop) (*load.View, recor
 	if err != nil {
 		return nil, "", err
 	}
-	if p, err = leaveTarget(ctx, current, found, string(name)); err != nil {
-		return nil, "", err
-	}
-	moved, err := p.Current(ctx)
+	p, err = leaveTarget(ctx, current, found, string(name))
+	return p, id, err
+}
+
+// onOwnBranch is moveToNewBranch for a branch that the user has made.
+func onOwnBranch(ctx context.Context, current *load.Loop) (*load.Project, record.LoopID, error) {
+	id, err := idForBranch(ctx, current.Project)
 	if err != nil {
 		return nil, "", err
 	}
-	v, err := moved.Load(ctx)
-	return v, id, err
+	p, err := claimStrays(ctx, current)
+	return p, id, err
 }
 
 // idForBranch returns a free id that is named after the checked-out branch.
@@ -163,9 +165,16 @@ func endedOnOrigin(ctx context.Context, p *load.Project) (record.LoopID, error) 
 	return l.ID, nil
 }
 
-// beginDrafted begins a loop on the branch of a view that has none.
-func beginDrafted(ctx context.Context, v *load.View, id record.LoopID) (*load.Loop, error) {
-	p := v.Loop.Project
+// beginDrafted begins a loop on the checked-out branch, which has none.
+func beginDrafted(ctx context.Context, p *load.Project, id record.LoopID) (*load.Loop, error) {
+	current, err := p.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v, err := current.Load(ctx)
+	if err != nil {
+		return nil, err
+	}
 	work, err := drive.WorkOf(ctx, v)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package start
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ type strays struct {
 	home gitstate.Commit
 }
 
-// findStrays returns the strays of the checked-out target, which has no loop.
+// findStrays returns the strays of the local target, which has no loop.
 //
 //	O---P---S---A---B    main
 //	|   |   |
@@ -97,24 +98,66 @@ func leaveTarget(ctx context.Context, current *load.Loop, found strays, name str
 	if _, err := newBranch(ctx, p, name, target.Tip); err != nil {
 		return nil, err
 	}
-	if len(found.commits) > 0 {
-		err := p.Repo.UpdateRef(ctx, target.Ref, target.Tip.ID, found.home.ID, "pdca: move commits to "+name)
-		if err != nil {
-			return nil, fmt.Errorf("take the commits that %s now has off %s: %w", name, target.Name, err)
-		}
-		p.Tell(load.Event{Text: fmt.Sprintf("moved %s that you had not pushed from %s to the new branch %s; "+
-			"%[2]s is back at %[4]s", phrase.Count(len(found.commits), "commit"), target.Name, name,
-			found.home.ID.Short())})
-		// What is left on the target may be an unpushed set-up, which changes are judged against.
-		if p, err = reopen(p); err != nil {
-			return nil, err
-		}
+	p, err := found.takeOff(ctx, p, target)
+	if err != nil {
+		return nil, err
 	}
 	if slices.Contains(current.Commits, found.home.ID) && !p.Unpushed {
 		p.Tell(load.Event{Text: fmt.Sprintf("%s has commits that %s lacks; push it before you sign off, "+
 			"unless they are part of this change", target.Name, p.Base.Label())})
 	}
 	return p, nil
+}
+
+// claimStrays is leaveTarget for a branch that the user has made from the target, and that so has its strays
+// already. It leaves the target alone if that has a loop, or another worktree is using it.
+func claimStrays(ctx context.Context, current *load.Loop) (*load.Project, error) {
+	p := current.Project
+	target, err := p.Repo.FindBranch(p.Base.Name, gitstate.Heads)
+	if errors.Is(err, gitstate.ErrNotFound) {
+		return p, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(current.Commits, target.Tip.ID) {
+		return p, nil
+	}
+	checkout, err := p.Repo.CheckoutOf(ctx, target.Name)
+	if err != nil {
+		return nil, err
+	}
+	onTarget, err := p.LoopOn(ctx, target, p.Base)
+	if err != nil {
+		return nil, err
+	}
+	if checkout != nil || onTarget.ID != "" {
+		return p, nil
+	}
+	if err := p.Repo.RequireIdle(ctx, target.Name); err != nil {
+		return nil, err
+	}
+	found, err := findStrays(ctx, onTarget)
+	if err != nil {
+		return nil, err
+	}
+	return found.takeOff(ctx, p, target)
+}
+
+// takeOff moves the target back home, now that the checked-out branch has the strays, and says so.
+func (s strays) takeOff(ctx context.Context, p *load.Project, target gitstate.Branch) (*load.Project, error) {
+	if len(s.commits) == 0 {
+		return p, nil
+	}
+	err := p.Repo.UpdateRef(ctx, target.Ref, target.Tip.ID, s.home.ID, "reset: the commits moved to "+p.Head.Name)
+	if err != nil {
+		return nil, fmt.Errorf("take the commits that %s has off %s: %w", p.Head.Name, target.Name, err)
+	}
+	const format = "moved %s that you had not pushed from %s to the new branch %s; %[2]s is back at %[4]s"
+	moved := phrase.Count(len(s.commits), "commit")
+	p.Tell(load.Event{Text: fmt.Sprintf(format, moved, target.Name, p.Head.Name, s.home.ID.Short())})
+	// What is left on the target may be an unpushed set-up, which changes are judged against.
+	return reopen(p)
 }
 
 func reopen(p *load.Project) (*load.Project, error) {

@@ -106,7 +106,7 @@ func switchFor(
 		}
 		return leaveTarget(ctx, current, found, name)
 	case current.ID == "" && branch.IsLocal():
-		return p, nil
+		return claimStrays(ctx, current)
 	}
 	_, err := newBranch(ctx, p, name, at)
 	return p, err
