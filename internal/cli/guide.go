@@ -50,13 +50,14 @@ func (a *app) guide(person *decide.Person, in medium) guide {
 }
 
 // reviewOne is signoff with no decision among its flags.
-func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person, in medium) error {
-	v, err := readyToReview(ctx, l)
+func (a *app) reviewOne(ctx context.Context, l *load.Loop, person *decide.Person, in medium, noAgents bool) error {
+	v, err := readyToReview(ctx, l, noAgents)
 	if err != nil {
 		a.replyLoop(v)
 		return err
 	}
-	if v.Status() == verdict.Owed || v.State() == record.Discontinued {
+	mayWaive := noAgents && v.OwesReview()
+	if v.Status() == verdict.Owed && !mayWaive || v.State() == record.Discontinued {
 		a.replyLoop(v)
 		return v.Err()
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func nextCommand(a *app) *cobra.Command {
-	var rehearse bool
+	var rehearse, noAgents bool
 	cmd := &cobra.Command{
 		Use:     "next [ID]",
 		GroupID: groupCore,
@@ -37,6 +37,9 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 			if err != nil {
 				return err
 			}
+			if noAgents {
+				return a.replyStop(next.RunWithoutAgents(ctx, l))
+			}
 			v, err := next.Run(ctx, l, next.Options{})
 			if err == nil {
 				v, err = v.AsMergeable(ctx)
@@ -46,6 +49,8 @@ Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is 
 	}
 	cmd.Flags().BoolVar(&rehearse, "rehearse", false,
 		"try it on a scratch copy, with stubs for the roles, and keep nothing")
+	cmd.Flags().BoolVar(&noAgents, "no-agents", false, "call no role's runner, and say what remains")
+	cmd.MarkFlagsMutuallyExclusive("rehearse", "no-agents")
 	return a.onLoop(cmd)
 }
 

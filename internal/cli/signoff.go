@@ -23,10 +23,11 @@ var signoffTokens = []record.Token{
 
 func signoffCommand(a *app) *cobra.Command {
 	var (
-		flags  answerFlags
-		queue  bool
-		in     medium
-		chosen = make([]bool, len(signoffTokens))
+		noAgents bool
+		flags    answerFlags
+		queue    bool
+		in       medium
+		chosen   = make([]bool, len(signoffTokens))
 	)
 	cmd := &cobra.Command{
 		Use:     "signoff [ID]",
@@ -88,11 +89,11 @@ on a whole file.`,
 				return err
 			}
 			if len(tokens) == 0 {
-				return a.reviewOne(ctx, l, person, in)
+				return a.reviewOne(ctx, l, person, in, noAgents)
 			}
 			_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
 				if tokens[0] == record.TokenAccept {
-					if err := next.BeforeSignoff(ctx, t); err != nil {
+					if err := next.BeforeSignoff(ctx, t, noAgents); err != nil {
 						a.replyLoop(t.View)
 						return err
 					}
@@ -112,6 +113,7 @@ on a whole file.`,
 	cmd.Flags().BoolVar(&queue, "queue", false, "review all that waits for you, prerequisites first")
 	cmd.Flags().BoolVar(&in.linear, "plain", false, "print the review from top to bottom, as for a screen reader")
 	cmd.Flags().BoolVar(&in.web, "web", false, "review in a browser, and confirm the decision here")
+	cmd.Flags().BoolVar(&noAgents, "no-agents", false, "call no role's runner; a review that is owed can be waived")
 	cmd.MarkFlagsMutuallyExclusive("plain", "web")
 	flags.add(cmd)
 	return a.keyFlag(a.onLoop(cmd))
@@ -157,7 +159,7 @@ func (a *app) replyDecided(t *drive.Txn, done string, makeIt func() (*record.Dec
 
 // readyToReview loads a loop for a person to read, after taking the steps that are owed. It takes
 // the lock only if there may be one, and makes no local branch for a loop that is only on origin.
-func readyToReview(ctx context.Context, l *load.Loop) (*load.View, error) {
+func readyToReview(ctx context.Context, l *load.Loop, noAgents bool) (*load.View, error) {
 	v, err := l.Load(ctx)
 	if err != nil {
 		return nil, err
@@ -166,5 +168,5 @@ func readyToReview(ctx context.Context, l *load.Loop) (*load.View, error) {
 	if !mayOwe || l.Landed() || !l.Branch.IsLocal() {
 		return v, nil
 	}
-	return drive.Run(ctx, l, func(t *drive.Txn) error { return next.BeforeSignoff(ctx, t) })
+	return drive.Run(ctx, l, func(t *drive.Txn) error { return next.BeforeSignoff(ctx, t, noAgents) })
 }

@@ -89,6 +89,9 @@ func (c claims) unproven() (items []string) {
 			items = append(items, c.gateFindings(g))
 		}
 	}
+	for _, w := range c.Summary.WaivedReviews {
+		items = append(items, "The review by "+c.code(string(w.Role))+" did not run, and was waived.")
+	}
 	if !c.isItem {
 		items = append(items, c.unchecked()...)
 	}

@@ -126,7 +126,10 @@ func (f *facts) reviewWaiverNotes() []string {
 	return notes
 }
 
-// WithoutAgents returns the same verdict, with the next step of someone who runs no agent.
+// OwesReview reports whether a runner's review is what the loop waits for.
+func (v Verdict) OwesReview() bool { return v.at.Action == Review }
+
+// WithoutAgents returns the verdict at the same place, as someone who runs no agent must read it.
 func (v Verdict) WithoutAgents(s *Snapshot) Verdict {
 	step := Step{Actor: Human, Command: s.Command("next --no-agents")}
 	switch v.step.Action {
@@ -143,7 +146,10 @@ func (v Verdict) WithoutAgents(s *Snapshot) Verdict {
 	default:
 		return v
 	}
-	v.step = step
+	v.at.Status, v.step = Waiting, step
+	if v.at.Action == Archive {
+		v.at.Status = Held // A gate or a review has found a fault.
+	}
 	return v
 }
 

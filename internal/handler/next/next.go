@@ -24,6 +24,9 @@ type Options struct {
 	Gates   gating.Options
 	// AroundRunners, if set, wraps each step that calls a role's runner.
 	AroundRunners func(drive.Step) drive.Step
+
+	// noRebuilds keeps a faulted attempt in place, where a person can mend it or waive the fault.
+	noRebuilds bool
 }
 
 // Run takes every step that needs nobody, and returns where the loop stops.
@@ -47,7 +50,7 @@ func Advance(ctx context.Context, t *drive.Txn, opts Options) error {
 			return err
 		}
 	}
-	if err := t.TakeSteps(ctx, Steps(opts)); err != nil {
+	if err := t.TakeSteps(ctx, opts.steps(t.View)); err != nil {
 		return err
 	}
 	return errors.Join(layOutTemplate(t.View), delegate.Assign(t.View))

@@ -18,7 +18,8 @@ var judging = []verdict.Action{verdict.RunGates, verdict.Review, verdict.Size, v
 // BeforeSignoff takes the steps that are owed before a person can accept: gates, reviews and the summary.
 // It takes none that writes content or prepares a rebuild, so what they accept is what they had.
 // It runs nothing on commits that came from elsewhere, which only `next` and `gates` are asked to do.
-func BeforeSignoff(ctx context.Context, t *drive.Txn) error {
+// With noAgents it calls no runner either.
+func BeforeSignoff(ctx context.Context, t *drive.Txn, noAgents bool) error {
 	if t.Loop.Subject == verdict.OpenLoop {
 		if err := takeInBrief(ctx, t); err != nil {
 			return err
@@ -36,12 +37,15 @@ func BeforeSignoff(ctx context.Context, t *drive.Txn) error {
 	if err != nil {
 		return err
 	}
-	steps := Steps(Options{NoGates: foreign != "", NoRunners: foreign != ""})
+	steps := Steps(Options{NoGates: foreign != "", NoRunners: noAgents || foreign != ""})
 	for _, writes := range []verdict.Action{verdict.Plan, verdict.Build, verdict.Write, verdict.Archive} {
 		delete(steps.Actions, writes)
 	}
 	if err := t.TakeSteps(ctx, steps); err != nil {
 		return err
+	}
+	if noAgents && t.View.Step().Action == verdict.Review {
+		t.View.Verdict = t.View.WithoutAgents(t.View.Snapshot)
 	}
 	if foreign != "" && slices.Contains(judging, t.View.Step().Action) {
 		t.View.Notes = append(t.View.Notes, fmt.Sprintf(

@@ -41,8 +41,8 @@ func reviewRows(v *load.View) []sheet.Gate {
 	for _, waiver := range verdict.Summary(v.Snapshot).WaivedReviews {
 		add(waiver.Role, &waiver.Note)
 	}
-	if v.Step().Action == verdict.Review {
-		for _, role := range v.Step().Roles {
+	if v.OwesReview() {
+		for _, role := range verdict.OwedReviews(v.Snapshot) {
 			add(role, nil)
 		}
 	}
