@@ -5,13 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/roles"
 )
 
 func completeCommand(a *app) *cobra.Command {
-	var node, from string
+	var node, from, caller string
 	cmd := &cobra.Command{
 		Use:     "complete [ID]",
 		GroupID: groupLoop,
@@ -27,6 +28,9 @@ Exits 0 when the loop got past the node, and 1 when it did not.`,
 			if err != nil {
 				return err
 			}
+			if caller != "" {
+				l.Project.Caller = agent.ParseCredit(caller)
+			}
 			claim := next.Claim{Node: record.NodeID(node), AnswerName: from}
 			if from != "" {
 				if claim.Answer, err = a.readInput(from, roles.MaxAnswer); err != nil {
@@ -41,5 +45,7 @@ Exits 0 when the loop got past the node, and 1 when it did not.`,
 	}
 	cmd.Flags().StringVar(&node, "node", "", "the `node` to claim (default: the current one)")
 	cmd.Flags().StringVar(&from, "from", "", "read the role's answer from `file` (- for standard input)")
+	cmd.Flags().StringVar(&caller, "agent", "", "record the change as an agent's; name it with --agent=`AGENT:MODEL`")
+	cmd.Flags().Lookup("agent").NoOptDefVal = string(agent.Unnamed)
 	return a.onLoop(cmd)
 }

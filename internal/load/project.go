@@ -34,6 +34,9 @@ type Project struct {
 	// Documents are files, by their paths, that roles can read though no commit holds them.
 	Documents record.Files
 
+	// Caller is the agent that gave the command, if a front end knows of one.
+	Caller record.Assistant
+
 	// Program, Progress and Connector are as in Options.
 	Program   string
 	Progress  func(Event)

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// commitWidth is the usual bound on the lines of a commit's message.
-	commitWidth = 72
+	// CommitWidth is the usual bound on the lines of a commit's message.
+	CommitWidth = 72
 	// maxCommitBody bounds a body, in characters.
 	maxCommitBody = 8000
 )
@@ -44,7 +44,7 @@ func CommitText(text string, mask func(string) string) (subject, body string) {
 	lines = slices.DeleteFunc(lines, claimLine().MatchString)
 	subject, body, _ = strings.Cut(strings.TrimSpace(strings.Join(lines, "\n")), "\n")
 	subject = Line(subject)
-	if short := Clip(subject, commitWidth); short != subject {
+	if short := Clip(subject, CommitWidth); short != subject {
 		subject, body = short, subject+"\n\n"+strings.TrimSpace(body)
 	}
 	return subject, commitBody(body)
@@ -68,12 +68,12 @@ func commitBody(text string) string {
 
 // wrapLine breaks a long line between words. An indented one may be code, and stays whole.
 func wrapLine(line string) []string {
-	if len(line) <= commitWidth || line[0] == ' ' || line[0] == '\t' {
+	if len(line) <= CommitWidth || line[0] == ' ' || line[0] == '\t' {
 		return []string{line}
 	}
 	var lines []string
 	for _, word := range strings.Fields(line) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < commitWidth {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(word) < CommitWidth {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)

@@ -10,9 +10,11 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
@@ -81,6 +83,14 @@ func MCP(ctx context.Context, c Checkout, version string) error {
 	return nil
 }
 
+// clientOf names the agent at the other end of a session.
+func clientOf(session *mcp.ServerSession) record.Assistant {
+	if params := session.InitializeParams(); params != nil && params.ClientInfo != nil {
+		return agent.Credit(params.ClientInfo.Name, "")
+	}
+	return agent.Unnamed
+}
+
 func addTool[Request any](
 	s *mcp.Server,
 	c Checkout,
@@ -109,8 +119,10 @@ func addTool[Request any](
 	mcp.AddTool(
 		s,
 		tool,
-		func(ctx context.Context, _ *mcp.CallToolRequest, req Request) (*mcp.CallToolResult, any, error) {
-			a, err := do.run(ctx, c, req)
+		func(ctx context.Context, call *mcp.CallToolRequest, req Request) (*mcp.CallToolResult, any, error) {
+			asked := c
+			asked.caller = clientOf(call.Session)
+			a, err := do.run(ctx, asked, req)
 			// A loop that waits or is held is an answer. A refusal, or no verdict, is an error.
 			_, isStop := errors.AsType[*verdict.Stop](err)
 			return &mcp.CallToolResult{IsError: err != nil && (!isStop || fault.KindOf(err) == fault.Infra)}, a, nil

@@ -28,6 +28,9 @@ type Checkout struct {
 	Dir string
 	// Base and Program are as in load.Options.
 	Base, Program string
+
+	// caller is the agent that asks, if the protocol says that one does.
+	caller record.Assistant
 }
 
 // open reads the repository afresh, as each run of a command does.
@@ -41,6 +44,7 @@ func (c Checkout) open(ctx context.Context, use func(*load.Project) error) (err 
 	if err != nil {
 		return err
 	}
+	p.Caller = c.caller
 	return use(p)
 }
 

@@ -35,6 +35,9 @@ func Assign(v *load.View) error {
 		return err
 	}
 	claim := v.Snapshot.Command(fmt.Sprintf("complete --node %s --from FILE", v.Node()))
+	if name == record.Builder {
+		claim += " --agent"
+	}
 	v.Assignment = &output.Assignment{Role: name, Prompt: prompt, Schema: role.Schema(), Claim: claim}
 	return nil
 }

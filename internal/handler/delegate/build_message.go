@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/git-pdca/gh-pdca/internal/agent"
+	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/render"
@@ -25,12 +28,22 @@ func buildMessage(v *load.View, b *built) (string, error) {
 	subject, body := render.CommitText(b.Message, secrets.Mask)
 	if subject == "" || body == "" {
 		briefSubject, briefBody := render.CommitText(messageFromBrief(s), secrets.Mask)
-		briefSubject = s.Config.Commits.Subject(cmp.Or(briefSubject, "Build "+s.ID.Short()))
-		subject, body = cmp.Or(subject, briefSubject), briefBody
+		subject, body = cmp.Or(subject, briefSubject, "Build "+s.ID.Short()), briefBody
 	}
+	subject = byConvention(s.Config.Commits, subject)
 	credit := agent.Credit(string(b.Attempt.Runner), b.Attempt.Model)
 	return fmt.Sprintf("%s\n\n%s%s\n%s%s\n",
 		strings.TrimSpace(subject+"\n\n"+body), agent.AssistedBy, credit, buildTrailer, s.ID), nil
+}
+
+// byConvention gives a subject the project's prefix, unless it begins with one such as "fix(auth):" already.
+func byConvention(convention config.Commits, subject string) string {
+	first, _, _ := strings.Cut(subject, " ")
+	if convention.Prefix == "" || strings.HasSuffix(first, ":") || strings.HasPrefix(subject, convention.Prefix) {
+		return subject
+	}
+	initial, size := utf8.DecodeRuneInString(subject)
+	return render.Clip(convention.Prefix+" "+string(unicode.ToLower(initial))+subject[size:], render.CommitWidth)
 }
 
 // messageFromBrief says what was asked for and why, and for a rebuild what sent the last attempt back.

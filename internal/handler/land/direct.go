@@ -65,6 +65,11 @@ func (c *candidate) newTip(ctx context.Context) (gitstate.Commit, error) {
 			return head, err
 		}
 	}
+	named, err := l.Assistants()
+	if err != nil {
+		return head, err
+	}
+	squashed.Message = withCredit(squashed.Message, record.Assistants(named, c.view.Snapshot.Bundle.Assistants()))
 	return l.Repo.Recommit(ctx, squashed, head.Tree, parent)
 }
 
