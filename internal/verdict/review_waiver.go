@@ -71,16 +71,11 @@ func (f *facts) waivedReviews() []record.ReviewWaiver {
 }
 
 // findingsBehindWaivers returns what each waived reviewer found when it last ran. No new
-// review will say whether those faults are gone, so a person must, and no rebuild can.
+// review will say whether those faults are gone, so a person must.
 func (f *facts) findingsBehindWaivers() []record.Finding {
 	var findings []record.Finding
 	for _, waiver := range f.waivedReviews() {
-		for _, finding := range f.lastFindingsOf(waiver.Role) {
-			if finding.Kind == record.Impl {
-				finding.Kind = record.Human
-			}
-			findings = append(findings, finding)
-		}
+		findings = append(findings, f.lastFindingsOf(waiver.Role)...)
 	}
 	return findings
 }
@@ -137,7 +132,10 @@ func (v Verdict) WithoutAgents(s *Snapshot) Verdict {
 		step.Assignment = fmt.Sprintf("No agent was run. Someone who has it can run %s, or a person can waive "+
 			"the review.", s.Command("next"))
 		step.Command = s.Command(WaiveWords(v.step.Roles))
-	case Build, Archive:
+	case Archive:
+		step.Assignment = "The builder was not run. Commit a fix yourself. If there is no fault, a person can run " +
+			s.Command("clear ID --reason WHY")
+	case Build:
 		step.Assignment = "The builder was not run. Make the change yourself, and commit it."
 	case Plan:
 		step.Assignment = fmt.Sprintf("The planner was not run. Fill in %s/%s yourself.", s.Dir(), record.FileBriefText)
