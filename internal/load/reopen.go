@@ -37,6 +37,7 @@ func (p *Project) Fork() *Project {
 		Head:      p.Head,
 		Default:   p.Default,
 		Base:      p.Base,
+		choice:    baseGiven,
 		Policy:    p.Policy,
 		Documents: p.Documents,
 		Program:   p.Program,
