@@ -56,6 +56,7 @@ linters:
             - "**/internal/shell/**"
             - "**/internal/suggest/**"
             - "**/internal/detect/**"
+            - "**/internal/exclude/**"
             - "**/internal/workflow/**"
             - "**/internal/buildinfo/**"
             - "**/internal/forge/*.go"

@@ -25,6 +25,8 @@ type initRun struct {
 	*setup.Setup
 	// yes forbids questions.
 	yes bool
+	// newConfig says that the repository had no pdca.toml.
+	newConfig bool
 	// said is the reply, a line for each thing that was set up.
 	said [][]span
 	// untested names the projects that no proposed gate tests.
@@ -45,7 +47,7 @@ type initPart func(*app, *cobra.Command) func(context.Context, *initRun) error
 
 // initParts lists the parts in the order that they run.
 func initParts() []initPart {
-	return []initPart{designPart, initGitHub, bindPart(record.Builder), bindPart(record.Reviewer), skillPart}
+	return []initPart{designPart, initGitHub, bindPart(record.Builder), bindPart(record.Reviewer), skillPart, excludePart}
 }
 
 type initResult struct {
@@ -66,7 +68,8 @@ func initCommand(a *app) *cobra.Command {
 		GroupID: groupCore,
 		Short:   "Set up this repository: its gates, and your key",
 		Long: `Commit pdca.toml with gates for the tools that the repository uses, and list
-your SSH key in .pdca/signers. An existing pdca.toml is kept.
+your SSH key in .pdca/signers. An existing pdca.toml is kept. The same commit
+keeps the records out of diffs, packages and sites, and away from formatters.
 
 The key is the one that --key names, else git's SSH signing key. On a terminal
 you can also pick one from ~/.ssh, or make a new one with a passphrase.`,

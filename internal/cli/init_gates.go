@@ -23,6 +23,7 @@ func proposeGates(ctx context.Context, a *app, run *initRun) error {
 		run.say(good("✓"), plain(" Kept "+record.FileConfig))
 		return nil
 	}
+	run.newConfig = true
 	projects, err := run.Detect(ctx)
 	if err != nil {
 		return err

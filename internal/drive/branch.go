@@ -31,6 +31,9 @@ func CreateBranch(
 	if err != nil {
 		return nil, err
 	}
+	if err := admit(ctx, p, at.Tree, tree, false); err != nil {
+		return nil, err
+	}
 	tip, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{at.ID}, RecordMessage(id, "start"))
 	if err != nil {
 		return nil, err

@@ -125,6 +125,11 @@ func (t *Txn) flush(ctx context.Context, what string) error {
 	if err := draft.Store(ctx); err != nil {
 		return err
 	}
+	if !l.Detached {
+		if err := admit(ctx, l.Project, l.Branch.Tip.Tree, draft.Tree, l.CheckedOut()); err != nil {
+			return err
+		}
+	}
 	parent := l.Branch.Tip.ID
 	fold, err := canFold(ctx, l)
 	if err != nil {
@@ -188,5 +193,5 @@ func (t *Txn) moveTo(ctx context.Context, tree, parent record.ObjectID, message 
 		return err
 	}
 	l.Branch.Tip = c
-	return nil
+	return showInCheckout(ctx, l)
 }

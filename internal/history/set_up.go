@@ -14,8 +14,8 @@ import (
 //	o---P---s---s---x---s   P brought the policy. The first two s finish it, and the last does not.
 //
 // An author is only what a commit says. So this never holds for a push, a merge or a range on top of a policy.
-func (w *walk) finishesSetUp(s gitstate.Step, in scope) (bool, error) {
-	if !setsUp(s.Change) || in.judge != nil && !in.judge.absent {
+func (w *walk) finishesSetUp(s gitstate.Step, besideExclusions record.Change, in scope) (bool, error) {
+	if !setsUp(besideExclusions) || in.judge != nil && !in.judge.absent {
 		return false, nil
 	}
 	c, err := w.Repo.Commit(s.ID)
@@ -46,7 +46,11 @@ func (w *walk) finishesSetUp(s gitstate.Step, in scope) (bool, error) {
 		if err != nil {
 			return false, err
 		}
-		if len(c.Parents) > 1 || !setsUp(change) {
+		earlier := verdict.Loose{Change: change}
+		if earlier.Exclusions, err = w.exclusions(change, before.root()); err != nil {
+			return false, err
+		}
+		if len(c.Parents) > 1 || !setsUp(earlier.BesideExclusions()) {
 			return false, nil
 		}
 		c = parent

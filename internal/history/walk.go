@@ -181,7 +181,10 @@ func (w *walk) loose(s gitstate.Step, in scope) error {
 	if change.Item, err = w.itemOf(s, then.root()); err != nil {
 		return err
 	}
-	if change.FinishesSetUp, err = w.finishesSetUp(s, in); err != nil {
+	if change.Exclusions, err = w.exclusions(s.Change, then.root()); err != nil {
+		return err
+	}
+	if change.FinishesSetUp, err = w.finishesSetUp(s, change.BesideExclusions(), in); err != nil {
 		return err
 	}
 	if len(then.signers) == 0 && !then.absent && then.flaw == nil {
@@ -189,11 +192,11 @@ func (w *walk) loose(s gitstate.Step, in scope) error {
 		if err != nil {
 			return err
 		}
-		records, err := w.Repo.Lookup(parent.Tree, then.root())
+		inUse, err := w.hasRecords(parent.Tree, then.root())
 		if err != nil {
 			return err
 		}
-		change.Unfinished = records.ID == ""
+		change.Unfinished = !inUse
 	}
 	w.add(Landing{Landing: verdict.OfLoose(change), Base: s.Parent(), Head: s.ID, Policy: then.tree}, in, s.ID)
 	return nil

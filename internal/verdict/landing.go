@@ -160,6 +160,8 @@ type Loose struct {
 	// Config is the policy that the target had just before.
 	Config *config.Config
 	Change record.Change
+	// Exclusions are the files that gain only what `init` adds to keep the records from the project's tools.
+	Exclusions []string
 	// Item is the started work item in whose directory the change begins, if there is one.
 	Item record.LoopID
 	// Unfinished says that the target had no signers and no records yet, so that its set-up was still under way.
@@ -168,13 +170,20 @@ type Loose struct {
 	FinishesSetUp bool
 }
 
+// BesideExclusions returns the change without its Exclusions.
+func (c Loose) BesideExclusions() record.Change {
+	return slices.DeleteFunc(slices.Clone(c.Change), func(f record.FileChange) bool {
+		return slices.Contains(c.Exclusions, f.Path)
+	})
+}
+
 // OfLoose judges a change that landed with no PR loop. It is Exempt or Uncovered.
 func OfLoose(c Loose) Landing {
 	s := &Snapshot{Subject: NoLoop, Config: c.Config, Enforced: true, Bundle: &record.Bundle{}, Change: c.Change}
 	switch {
 	case len(c.Change) == 0:
 		return Landing{Standing: Exempt, Reason: "it changes no file"}
-	case c.Unfinished && enrolsOnly(c.Change):
+	case c.Unfinished && enrolsOnly(c.BesideExclusions()):
 		return Landing{Standing: Exempt, Reason: "it sets up the first signers"}
 	case c.FinishesSetUp:
 		return Landing{Standing: Exempt, Reason: "it finishes the set-up"}
@@ -185,7 +194,7 @@ func OfLoose(c Loose) Landing {
 		return Landing{Standing: Exempt, Reason: reason}
 	}
 	landing := Landing{Standing: Uncovered, Reason: "no loop covers " + phrase.List(needingLoop(s))}
-	landing.Excusable = isExcusable(c.Change)
+	landing.Excusable = isExcusable(c.BesideExclusions())
 	for _, f := range c.Change {
 		if id, ok := record.LoopAt(c.Config.Project.Root, f.Path); ok && f.New == "" && !id.IsItem() {
 			landing.Reverts, landing.Reason = id, "it reverts "+id.Short()+", and has no loop of its own"

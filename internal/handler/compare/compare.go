@@ -20,6 +20,8 @@ type Comparison struct {
 	Since *load.Since
 	// Notes say where the difference is not just what was asked for.
 	Notes []string
+	// asText has git show every file as text, whatever its attributes.
+	asText bool
 }
 
 // Output returns the comparison for programs, with what git printed of it.
@@ -39,7 +41,8 @@ func Whole(ctx context.Context, l *load.Loop) (*Comparison, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Comparison{Sides: sides}, nil
+	c := &Comparison{Sides: sides}
+	return c, c.showRecords(l.Project)
 }
 
 // Since compares a change with what was last decided on under any of some names. With no such decision it is Whole.
@@ -54,13 +57,18 @@ func Since(ctx context.Context, l *load.Loop, names []string) (*Comparison, erro
 	})
 	if decision == nil {
 		sides, err := v.Sides(ctx)
-		return &Comparison{Sides: sides, Notes: []string{undecided(v, names)}}, err
+		if err != nil {
+			return nil, err
+		}
+		c := &Comparison{Sides: sides, Notes: []string{undecided(v, names)}}
+		return c, c.showRecords(l.Project)
 	}
 	since, err := v.SinceDecision(ctx, decision)
 	if err != nil {
 		return nil, err
 	}
-	return &Comparison{Sides: since.Sides, Since: since, Notes: since.Caveats()}, nil
+	c := &Comparison{Sides: since.Sides, Since: since, Notes: since.Caveats()}
+	return c, c.showRecords(l.Project)
 }
 
 // undecided says that none of the names has decided, and how to compare with someone who has.

@@ -75,6 +75,9 @@ func (g Git) argv(c *Comparison) []string {
 	if g.Plain {
 		argv = append(argv, "--no-color", "--no-ext-diff")
 	}
+	if c.asText && !g.Tool {
+		argv = append(argv, "--text", "--no-ext-diff")
+	}
 	// Bare words are paths, even where the checkout has no such file, or has a branch of that name.
 	if !slices.ContainsFunc(g.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") }) {
 		argv = append(argv, "--")

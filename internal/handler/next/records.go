@@ -3,6 +3,7 @@ package next
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -63,6 +64,18 @@ func summarize(ctx context.Context, t *drive.Txn) error {
 	return t.Record(ctx, "ready for sign-off", files)
 }
 
+// canBeRenderedAgain reports whether one of an attempt's records says nothing that the others in its archive do not.
+// A summary may: what a policy found then cannot be found again.
+func canBeRenderedAgain(name string, summary *record.Summary, carried *record.CarryForward) bool {
+	if name != record.FileSummary || summary == nil {
+		return name == record.FileSummaryText
+	}
+	return !slices.ContainsFunc(summary.Findings, func(f record.Finding) bool {
+		isCarried := slices.ContainsFunc(carried.Findings, func(c record.Finding) bool { return c.ID == f.ID })
+		return f.Kind != record.Standing && !isCarried
+	})
+}
+
 // archive moves the rejected attempt's records into iteration-v<N>, beside the
 // brief that it was built from and the reasons to carry forward.
 func archive(ctx context.Context, t *drive.Txn) error {
@@ -87,7 +100,9 @@ func archive(ctx context.Context, t *drive.Txn) error {
 		if !record.IsAttemptFile(name) {
 			continue
 		}
-		set(dir+name, blob)
+		if !canBeRenderedAgain(name, v.Snapshot.Bundle.Summary, carried) {
+			set(dir+name, blob)
+		}
 		// The plan's review lasts as long as the brief.
 		if name != record.ReviewFile(record.PlanReviewer) {
 			set(name, "")

@@ -1,6 +1,7 @@
 package next
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -15,7 +16,16 @@ func layOutTemplate(v *load.View) error {
 	if kind == nil || !l.CheckedOut() {
 		return nil
 	}
-	f, err := os.OpenFile(l.Repo.Path(l.Dir()+"/"+kind.Names[0]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file := l.Dir() + "/" + kind.Names[0]
+	if _, err := os.Lstat(l.Repo.Path(file)); err == nil {
+		return nil
+	}
+	// The attributes may want it in another encoding. No context is needed for two short commands.
+	text, err := l.Repo.AsCheckedOut(context.Background(), file, render.DocumentTemplate(kind, l.ID))
+	if err != nil {
+		return err
+	}
+	f, err := os.OpenFile(l.Repo.Path(file), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	// A sparse checkout may lack the directory.
 	if errors.Is(err, fs.ErrExist) || errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -23,10 +33,10 @@ func layOutTemplate(v *load.View) error {
 	if err != nil {
 		return err
 	}
-	_, err = f.Write(render.DocumentTemplate(kind, l.ID))
+	_, err = f.Write(text)
 	if err = errors.Join(err, f.Close()); err != nil {
 		return errors.Join(err, os.Remove(f.Name())) // Half of it would pass for the user's draft.
 	}
-	v.Notes = append(v.Notes, "a template is in "+l.Dir()+"/"+kind.Names[0])
+	v.Notes = append(v.Notes, "a template is in "+file)
 	return nil
 }

@@ -2,6 +2,7 @@ package present
 
 import (
 	"context"
+	"maps"
 
 	"github.com/git-pdca/gh-pdca/internal/diff"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -33,6 +34,8 @@ func addChange(ctx context.Context, v *load.View, s *sheet.Sheet, person string)
 	if g.folds, err = folds(v.Loop.Repo, base, files, contents); err != nil {
 		return err
 	}
+	// The attributes fold records, but a file of that name that is part of the change is there to be read.
+	maps.DeleteFunc(g.folds, func(file, _ string) bool { return record.IsAnyRecord(v.Loop.Project.Root(), file) })
 	g.marks = marks(files, s.Findings, v.Snapshot.Current().Gates.Rows)
 	s.Files = g.arrange(files)
 	return addEarlier(ctx, v, s, person, g)

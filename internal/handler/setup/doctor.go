@@ -38,6 +38,7 @@ type Diagnosis struct {
 // Diagnose examines what every loop needs.
 func Diagnose(ctx context.Context, p *load.Project) []Diagnosis {
 	all := []Diagnosis{diagnoseGit(ctx, p), diagnosePolicy(p), diagnoseKey(p), diagnoseGates(ctx, p)}
+	all = append(all, diagnoseRecords(ctx, p))
 	all = append(all, diagnoseNeeds(p)...)
 	for _, probe := range p.Config.Doctor.Checks {
 		all = append(all, diagnoseProbe(ctx, p, probe))
