@@ -124,7 +124,7 @@ func (t tool) apply(root, file, text string) (string, bool) {
 	dir := below(path.Dir(file), root)
 	switch {
 	case t.own != "":
-	case strings.Contains(text, path.Base(root)+"/*"):
+	case strings.Contains(text, dir+"/*"):
 		return text, true
 	case strings.ContainsFunc(dir, needsQuoting):
 		return "", false

@@ -38,6 +38,8 @@ func Attributes(text string, inLFS bool) string {
 			lines = append(lines, "/"+t.own+" "+verbatim+" export-ignore")
 		}
 	}
+	// Otherwise an archive would have each bundle's empty directories.
+	lines = append(lines, "*/"+record.LoopsDir+" export-ignore")
 	match, except := record.Patterns()
 	lines = append(lines, each("", match, " "+hidden+" "+verbatim)...)
 	lines = append(lines, each("", except, " "+shown)...)

@@ -16,7 +16,7 @@ func packagers() []tool {
 		{
 			name: "npm pack", own: ".npmignore", used: has("package.json"),
 			edit: func(text, _ string) (string, bool) {
-				ours := []string{"/.*", "/go.mod", "/" + fileBiome, "/" + fileDprint}
+				ours := []string{"/.*", "/go.mod", "/" + fileBiome}
 				return withBlock(text, append(each("/*/**/", record.Names(), ""), ours...)), true
 			},
 		},

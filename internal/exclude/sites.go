@@ -18,10 +18,10 @@ func generators() []tool {
 			name: "MkDocs", configs: []string{"mkdocs.yml", "mkdocs.yaml"}, setting: "exclude_docs", used: always,
 			edit: func(text, dir string) (string, bool) {
 				inSite, ok := strings.CutPrefix(dir, mkDocsDir(text)+"/")
-				if !ok {
+				if !ok || strings.Contains(text, inSite+"/*") {
 					return text, true
 				}
-				names := append(record.Names(), "go.mod", fileBiome, fileDprint)
+				names := append(record.Names(), "go.mod", fileBiome)
 				return addToYAMLBlock(text, "exclude_docs: |", nil, each("/"+inSite+"/**/", names, ""))
 			},
 		},
@@ -101,7 +101,7 @@ func PublishedBy(p Project) string {
 func forSites(p Project) []Change {
 	s, found := siteOver(p)
 	config, _ := p.Read(s.config)
-	if !found || strings.Contains(config, path.Base(p.Root)+"/*") {
+	if !found || strings.Contains(config, below(s.source, p.Root)+"/*") {
 		return nil
 	}
 	byHand := "add " + below(s.source, p.Root) + "/** to " + s.setting + " in " + s.config

@@ -11,7 +11,6 @@ import (
 // The files of ours that a formatter would otherwise have an opinion on.
 const (
 	fileBiome        = "biome.json"
-	fileDprint       = "dprint.json"
 	fileMarkdownlint = ".markdownlint-cli2.jsonc"
 )
 
@@ -34,8 +33,8 @@ func checkers() []tool {
 			used: func(p Project, config string) bool { return !usesBiome2(p, config) },
 		},
 		{
-			name: "dprint", own: fileDprint, edit: wholeFile(dprintConfig),
-			used: has("dprint.json", "dprint.jsonc", ".dprint.json", ".dprint.jsonc"),
+			name: "dprint", configs: []string{"dprint.json", "dprint.jsonc", ".dprint.json", ".dprint.jsonc"},
+			used: always, edit: dprint, setting: "excludes",
 		},
 		{
 			name: "markdownlint-cli2", own: fileMarkdownlint, edit: wholeFile(markdownlintConfig),
@@ -107,14 +106,33 @@ func ownIgnoreFile(text, _ string) (string, bool) {
 
 // ignoreFile adds to a file in the form of .gitignore.
 func ignoreFile(text, dir string) (string, bool) {
-	ours := each(dir+"/", []string{fileBiome, fileDprint, fileMarkdownlint}, "")
-	return appended(text, append(each(dir+"/**/", record.Names(), ""), ours...)...), true
+	return appended(text, formattable(dir)...), true
 }
 
-// Biome and dprint take a directory that has a config as a project of its own.
+// formattable returns globs for the records, and for our own files that a formatter would read.
+func formattable(dir string) []string {
+	return append(each(dir+"/**/", record.Names(), ""), dir+"/"+fileBiome, dir+"/"+fileMarkdownlint)
+}
+
+// dprint adds to excludes, in the layout that dprint itself gives its config.
+func dprint(text, dir string) (string, bool) {
+	d := split(text)
+	list := slices.IndexFunc(d, func(line string) bool { return strings.Contains(line, `"excludes"`) })
+	switch opening := slices.Index(d, "{"); {
+	case list >= 0 && list+1 < len(d) && strings.HasSuffix(d[list], "["):
+		hasItems := !strings.HasPrefix(strings.TrimSpace(d[list+1]), "]")
+		return d.after(list, each(d.indentAfter(list)+`"`, formattable(dir), `",`)...), hasItems
+	case list < 0 && opening >= 0 && strings.Contains(text, `":`):
+		indent := d.indentAfter(opening)
+		items := strings.Join(each(indent+indent+`"`, formattable(dir), `"`), ",\n")
+		return d.after(opening, indent+`"excludes": [`, items, indent+"],"), true
+	}
+	return "", false
+}
+
+// The configs of ours. Biome takes a directory that has one as a project of its own.
 const (
 	biomeConfig        = "{\n  \"root\": false,\n  \"files\": { \"includes\": [\"!**\"] }\n}\n"
-	dprintConfig       = "{\n  \"includes\": []\n}\n"
 	markdownlintConfig = "{\n  \"ignores\": [\"*/**/brief.md\", \"*/**/SUMMARY.md\"]\n}\n"
 )
 
@@ -130,12 +148,12 @@ func usesBiome2(p Project, _ string) bool {
 }
 
 func editorConfig(text, _ string) (string, bool) {
-	names := append(record.Names(), ".*", "go.mod", fileBiome, fileDprint)
+	names := slices.Concat(each("**/", record.Names(), ""), []string{".*", "go.mod", fileBiome})
 	properties := []string{
 		"charset", "end_of_line", "indent_size", "indent_style", "insert_final_newline", "max_line_length",
 		"trim_trailing_whitespace",
 	}
-	section := []string{"[{" + strings.Join(slices.Concat(names, each("**/", names[:len(record.Names())], "")), ",") + "}]"}
+	section := []string{"[{" + strings.Join(names, ",") + "}]"}
 	return withBlock(text, append(section, each("", properties, " = unset")...)), true
 }
 
