@@ -10,8 +10,8 @@ const (
 	// hidden keeps a record out of git diff, git grep and git archive, and has GitHub fold it.
 	hidden = "-diff linguist-generated export-ignore"
 	shown  = "!diff !linguist-generated !export-ignore"
-	// verbatim has every clone store and check out the same bytes. With text=auto, a blob that has CRLF keeps it.
-	verbatim = "text=auto eol=lf -filter -ident !working-tree-encoding !merge"
+	// verbatim has every clone store the same bytes. With text=auto, a blob that has CRLF keeps it.
+	verbatim = "text=auto -filter -ident !working-tree-encoding !merge"
 
 	// DiffDriver is the name under which a clone's git config has DiffCommand.
 	DiffDriver = "pdca"
@@ -32,10 +32,10 @@ func AttributesFile(root string) string { return root + "/.gitattributes" }
 // Attributes returns the text of AttributesFile with our lines. Being the deepest, they overrule the project's.
 // People add a work item's documents themselves, so those keep any filter but LFS: it may be what encrypts them.
 func Attributes(text string, inLFS bool) string {
-	lines := []string{"/.gitattributes " + verbatim + " export-ignore"}
+	lines := []string{"/.gitattributes " + verbatim + " eol=lf export-ignore"}
 	for _, t := range tools() {
 		if t.own != "" {
-			lines = append(lines, "/"+t.own+" "+verbatim+" export-ignore")
+			lines = append(lines, "/"+t.own+" "+verbatim+" eol=lf export-ignore")
 		}
 	}
 	// Otherwise an archive would have each bundle's empty directories.
