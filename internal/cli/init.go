@@ -47,7 +47,9 @@ type initPart func(*app, *cobra.Command) func(context.Context, *initRun) error
 
 // initParts lists the parts in the order that they run.
 func initParts() []initPart {
-	return []initPart{designPart, initGitHub, bindPart(record.Builder), bindPart(record.Reviewer), skillPart, excludePart}
+	return []initPart{
+		designPart, initGitHub, bindPart(record.Builder), bindPart(record.Reviewer), skillPart, excludePart,
+	}
 }
 
 type initResult struct {

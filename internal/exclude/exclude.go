@@ -81,7 +81,8 @@ func MayWrite(root, file string) bool {
 	if !strings.HasPrefix(root+"/", path.Dir(file)+"/") && path.Dir(file) != "." {
 		return false
 	}
-	return file == AttributesFile(root) || slices.ContainsFunc(tools(), func(t tool) bool { return t.reads(root, file) })
+	return file == AttributesFile(root) ||
+		slices.ContainsFunc(tools(), func(t tool) bool { return t.reads(root, file) })
 }
 
 // Wrote reports whether the step from one text of a file to another is exactly what Changes would make it.

@@ -41,7 +41,8 @@ func packagers() []tool {
 			used: builtBy("hatchling.build"),
 			edit: func(text, dir string) (string, bool) {
 				// An exclude for the sdist would hide one that is for every target.
-				if d := split(text); d.find("[tool.hatch.build]") >= 0 && d.find("[tool.hatch.build.targets.sdist]") < 0 {
+				d := split(text)
+				if d.find("[tool.hatch.build]") >= 0 && d.find("[tool.hatch.build.targets.sdist]") < 0 {
 					return tomlExclude("tool.hatch.build", "/")(text, dir)
 				}
 				return tomlExclude("tool.hatch.build.targets.sdist", "/")(text, dir)

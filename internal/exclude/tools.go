@@ -22,7 +22,8 @@ func checkers() []tool {
 	return []tool{
 		{name: "ripgrep and typos", own: ".ignore", used: always, edit: ownIgnoreFile},
 		{
-			name: "Prettier", configs: []string{".prettierignore"}, creates: true, edit: ignoreFile, setting: "the list",
+			name: "Prettier", configs: []string{".prettierignore"}, creates: true,
+			edit: ignoreFile, setting: "the list",
 			used: runs("prettier", ".prettierignore", ".prettierrc", ".prettierrc.json", ".prettierrc.yml",
 				".prettierrc.yaml", ".prettierrc.toml", ".prettierrc.js", ".prettierrc.cjs", ".prettierrc.mjs",
 				"prettier.config.js", "prettier.config.cjs", "prettier.config.mjs", "prettier.config.ts"),
@@ -55,7 +56,8 @@ func checkers() []tool {
 			name: "codespell", configs: []string{".codespellrc"}, creates: true, edit: codespell, setting: "skip",
 			used: func(p Project, config string) bool {
 				// Its files overrule each other key by key, so a new one must not hide a skip elsewhere.
-				return runs("codespell", ".codespellrc")(p, config) && !skipsIn(p, "pyproject.toml", "[tool.codespell]") &&
+				return runs("codespell", ".codespellrc")(p, config) &&
+					!skipsIn(p, "pyproject.toml", "[tool.codespell]") &&
 					!skipsIn(p, "setup.cfg", "[codespell]")
 			},
 		},
@@ -67,7 +69,10 @@ func checkers() []tool {
 			name: "codespell", configs: []string{"pyproject.toml"}, edit: byHand, setting: "skip of [tool.codespell]",
 			used: func(p Project, _ string) bool { return skipsIn(p, "pyproject.toml", "[tool.codespell]") },
 		},
-		{name: "pre-commit", configs: []string{".pre-commit-config.yaml"}, used: always, edit: preCommit},
+		{
+			name: "pre-commit", configs: []string{".pre-commit-config.yaml"}, used: always, edit: preCommit,
+			setting: "exclude, as a regular expression,",
+		},
 	}
 }
 
@@ -179,13 +184,13 @@ func codespell(text, dir string) (string, bool) {
 	}
 }
 
-// preCommit keeps the records from every hook. A project that has an exclude of its own is left alone:
-// the hooks for line ends and JSON pass on records, and most other tools are told through their own files.
+// preCommit keeps the records from every hook. An exclude of the project's own cannot take a line, which matters
+// only to the hooks that fail on records and are not told through a file of their own.
 func preCommit(text, dir string) (string, bool) {
 	d := split(text)
-	repos := d.find("repos:")
-	if repos < 0 || d.find("exclude:") >= 0 {
-		return text, true
+	if d.find("repos:") < 0 || d.find("exclude:") >= 0 {
+		mayFail := strings.Contains(text, "pretty-format-json") || strings.Contains(text, "id: typos")
+		return text, !mayFail || strings.Contains(text, dir)
 	}
 	names := strings.NewReplacer(".", `\.`, "*", "[^/]*").Replace(strings.Join(record.Names(), "\n  |"))
 	pattern := "  (?x)^" + strings.ReplaceAll(dir, ".", `\.`) + "/.+/(\n  " + names + "\n  )$"

@@ -38,7 +38,8 @@ func (r *Repo) Conversions(
 	}
 	git := r.Git.WithEnv("GIT_DIR="+r.GitDir, "GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+filepath.Join(dir, ".no-index"))
 	git.Dir = dir
-	out, err := git.Feed(ctx, strings.Join(files, "\x00"), "check-attr", "-z", "--stdin", "filter", "text", "eol", "ident")
+	input := strings.Join(files, "\x00")
+	out, err := git.Feed(ctx, input, "check-attr", "-z", "--stdin", "filter", "text", "eol", "ident")
 	if err != nil {
 		return nil, fmt.Errorf("read the attributes of the records: %w", err)
 	}

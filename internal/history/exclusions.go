@@ -25,7 +25,8 @@ func (w *walk) exclusions(change record.Change, root string) ([]string, error) {
 }
 
 func (w *walk) onlyExcludes(f record.FileChange, root string) (bool, error) {
-	keepsMode := f.NewMode == f.OldMode && f.NewMode != record.ModeSubmodule || f.Old == "" && f.NewMode == record.ModeFile
+	keepsMode := f.NewMode == f.OldMode && f.NewMode != record.ModeSubmodule ||
+		f.Old == "" && f.NewMode == record.ModeFile
 	if !keepsMode || !exclude.MayWrite(root, f.Path) {
 		return false, nil
 	}
