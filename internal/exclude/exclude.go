@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // Project is a repository, as far as this package looks at it.
@@ -68,12 +70,23 @@ func Changes(p Project) []Change {
 		case ok && text == old:
 		case ok && !(t.wholeRoot && p.Shared):
 			changes = append(changes, Change{Tool: t.name, File: file, Text: text})
-		case t.setting != "":
-			byHand := "add " + below(path.Dir(file), p.Root) + "/** to " + t.setting + " in " + file
-			changes = append(changes, Change{Tool: t.name, File: file, ByHand: byHand})
+		default:
+			changes = append(changes, Change{Tool: t.name, File: file, ByHand: t.advice(p, file)})
 		}
 	}
 	return append(changes, forSites(p)...)
+}
+
+// advice says what a person can do for a tool that no added line will tell.
+func (t tool) advice(p Project, file string) string {
+	if t.setting == "" {
+		return "move your own files out of " + p.Root + ", and run git pdca init again"
+	}
+	pattern := below(path.Dir(file), p.Root) + "/**"
+	if p.Shared {
+		pattern += "/" + record.LoopsDir + "/**"
+	}
+	return "add " + pattern + " to " + t.setting + " in " + file
 }
 
 // MayWrite reports whether Changes can name a file.

@@ -110,10 +110,11 @@ func (s *Setup) exclusions(ctx context.Context, root string) (_ []exclude.Change
 	return exclude.Changes(p), nil
 }
 
-// mayShip reports whether a file of the records directory is neither ours nor a work item's.
+// mayShip reports whether a file of the records directory is not ours, a work item's or its README.
 func mayShip(root, name string) bool {
 	_, inItem, _ := strings.Cut(name, "/")
-	return !exclude.MayWrite(root, root+"/"+name) && !record.IsBundleFile(inItem) && !record.IsItemFile(inItem)
+	return name != "README.md" && !exclude.MayWrite(root, root+"/"+name) &&
+		!record.IsBundleFile(inItem) && !record.IsItemFile(inItem)
 }
 
 // readText is Read for a search: a file that cannot be read is no tool's config.
