@@ -31,7 +31,7 @@ func CreateBranch(
 	if err != nil {
 		return nil, err
 	}
-	if err := admit(ctx, p, at.Tree, tree, false); err != nil {
+	if err := Admit(ctx, p, at.Tree, tree, false); err != nil {
 		return nil, err
 	}
 	tip, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{at.ID}, RecordMessage(id, "start"))

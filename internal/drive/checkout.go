@@ -8,8 +8,8 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
-// admit refuses new records that the attributes would leak or garble. from and to are the trees without and with them.
-func admit(ctx context.Context, p *load.Project, from, to record.ObjectID, checkedOut bool) error {
+// Admit refuses new records that the attributes would leak or garble. from and to are the trees without and with them.
+func Admit(ctx context.Context, p *load.Project, from, to record.ObjectID, checkedOut bool) error {
 	change, err := p.Repo.Diff(from, to)
 	if err != nil {
 		return err

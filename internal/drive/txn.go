@@ -126,7 +126,7 @@ func (t *Txn) flush(ctx context.Context, what string) error {
 		return err
 	}
 	if !l.Detached {
-		if err := admit(ctx, l.Project, l.Branch.Tip.Tree, draft.Tree, l.CheckedOut()); err != nil {
+		if err := Admit(ctx, l.Project, l.Branch.Tip.Tree, draft.Tree, l.CheckedOut()); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/exclude"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -30,7 +31,9 @@ type Attributes struct {
 // Admit refuses a change to records or documents that git would not store as it stands. Records must read the same
 // everywhere, so they go through no filter: under a rule that encrypts them, committing them would be a leak.
 func (a Attributes) Admit(ctx context.Context, change record.Change) error {
-	change = slices.DeleteFunc(slices.Clone(change), func(f record.FileChange) bool { return f.New == "" })
+	change = slices.DeleteFunc(slices.Clone(change), func(f record.FileChange) bool {
+		return f.New == "" || !strings.HasPrefix(f.Path, a.Root+"/")
+	})
 	files := change.Paths()
 	attributes, err := a.read(files)
 	if err != nil {

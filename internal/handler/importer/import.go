@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
+	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/intake"
@@ -92,6 +93,9 @@ func Run(ctx context.Context, p *load.Project, dir string, policy bool) (_ *Repo
 	}
 	tree, err := p.Repo.WriteTree(ctx, p.Head.Tip.Tree, &im.edit)
 	if err != nil {
+		return nil, err
+	}
+	if err := drive.Admit(ctx, p, p.Head.Tip.Tree, tree, true); err != nil {
 		return nil, err
 	}
 	if tree != p.Head.Tip.Tree {

@@ -228,5 +228,8 @@ func lineageCommit(
 	if err != nil {
 		return gitstate.Commit{}, err
 	}
+	if err := drive.Admit(ctx, l.Project, parent.Tree, tree, false); err != nil {
+		return gitstate.Commit{}, err
+	}
 	return l.Repo.WriteCommit(ctx, tree, []record.ObjectID{parent.ID}, drive.Message(l.Project, id, what))
 }
