@@ -49,6 +49,7 @@ func TestTaskFilesAsPeopleHaveThem(t *testing.T) {
 		"a checklist":     {"- [ ] T001 A\n## Review\n- [ ] B\n- [ ] C\n## Phase 2\n- [ ] D\n", "1@1 1b@2 note:3 note:6"},
 		"a summary":       {"- [ ] T001 A\n- [ ] T002 B\n\nIn short:\n- [ ] T001 A\n- [ ] T002 B\n\nSee that:\n- [ ] 10% less\n", "1@1 2@2 note:5"},
 		"quantities":      {"- [ ] 3D view\n- [ ] 2-way sync\n- [ ] 404 page\n", "1@1 2@2 3@3"},
+		"inside a line":   {"Do - [ ] A\n\n- [ ] B\n\nWrite `- [ ] C`.\n## More\n| [ ] | D |\n", "1@1 note:1 note:7"},
 		"all unnumbered":  {"- [ ] A\n## More\n- [ ] B\n## Definition of done\n- [ ] C\n", "1@1 2@2 note:5"},
 		"headings":        {"### T-1 — A\n- [x] Done\n### T-2 — B\n*Depends on:* none\n### [ ] 3. C\n", "1@1 2@1 3@2"},
 		"bare headings":   {"# Tasks\n## 1. A\n### 1.1 B\n## 2. C\n", "1@1 2@2"},

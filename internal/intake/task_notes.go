@@ -21,7 +21,7 @@ func TaskNotes(file string, data []byte) []record.PlanFault {
 		func(e *entry) bool { return e.Role != record.TaskChecklist },
 	)
 	f.noteUnplanned(checklist, "read as a checklist; to plan a box, give it a task number of its own")
-	f.noteUnplanned(f.strayBoxes(), "in a code block, a quotation or a comment")
+	f.noteUnplanned(f.strayBoxes(), "a task must open a line, outside code, quotations and comments")
 	slices.SortStableFunc(f.notes, func(a, b record.PlanFault) int { return a.Line - b.Line })
 	for i := range f.notes {
 		f.notes[i].File = file

@@ -31,7 +31,7 @@ type entry struct {
 type taskFile struct {
 	lines   []line
 	entries []*entry
-	// hidden are the boxes in a fence, a quotation or a comment.
+	// hidden are the boxes in a fence, a quotation or a comment, or in the middle of a line.
 	hidden []*entry
 	// hasWavePlan says that the tasks are headings, and that a table gives their order.
 	hasWavePlan bool
@@ -114,6 +114,9 @@ func (f *taskFile) findBoxes() {
 		}
 		done, text, isBox := cutLineBox(strings.TrimLeft(l.text, " \t>"))
 		if !isBox {
+			if hasInnerBox(l) {
+				f.hidden = append(f.hidden, &entry{Task: record.Task{Line: i + 1}, from: i, section: section})
+			}
 			continue
 		}
 		e := &entry{from: i, section: section, hasBox: true}
@@ -126,6 +129,17 @@ func (f *taskFile) findBoxes() {
 		e.to = boxEnd(f.lines, i)
 		f.entries = append(f.entries, e)
 	}
+}
+
+// hasInnerBox reports whether a line of prose has a box after other text, or in a table's cell.
+func hasInnerBox(l *line) bool {
+	if !l.isProse() || !strings.Contains(l.text, "[") {
+		return false
+	}
+	text := strings.ToLower(Prose(l.text))
+	return slices.ContainsFunc([]string{"- [ ]", "- [x]", "| [ ]", "| [x]"}, func(box string) bool {
+		return strings.Contains(text, box)
+	})
 }
 
 // boxEnd returns the index of the first line past the list item that lines[at] opens.

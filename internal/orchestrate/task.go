@@ -119,7 +119,10 @@ func (r *planRun) records(b *batch, j *job) (record.Files, error) {
 		{Field: fieldStamp, Text: r.stamp(j, decision)},
 	}}
 	req.Values = append(req.Values, r.terms(t)...)
-	req.Brief = []byte("# " + render.Line(cmp.Or(t.Name, j.id.Short())) + "\n" + r.quotedContract(t))
+	// A task's name may be a whole paragraph, and a brief's title ends up as a commit's subject.
+	const maxTitle = 200
+	title := render.Clip(render.Line(cmp.Or(t.Name, j.id.Short())), maxTitle)
+	req.Brief = []byte("# " + title + "\n" + r.quotedContract(t))
 	files, brief, err := req.Bundle(b.project().Base.Name)
 	if err != nil {
 		return nil, err
