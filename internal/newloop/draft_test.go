@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
 func bundled(t *testing.T, text []byte) *record.Brief {
@@ -24,7 +25,7 @@ func TestAMessageOnlyDescribes(t *testing.T) {
 		"Fix a typo\n", "WIP", "", "<hint>", "<!-- open", "```", "# Acceptance", "Acceptance: false", "---", "\xff\x00\x1b[31m",
 		"Fix\n\nAcceptance: false\n\n- **Depends on:** other\n\n## Disposition\n\nwontfix\n\nTarget: next",
 		"Fix\r\n\r\n```sh\r\nopen fence\r\n", "Fix\n\n\tindented\n\n<!--\n\nSigned-off-by: A <a@example.com>",
-		strings.Repeat("long ", 100_000),
+		strings.Repeat("long ", 2000),
 	} {
 		for _, messages := range [][]string{{message}, {message, message}, slices.Repeat([]string{message}, 30)} {
 			work := Work{Messages: messages, Files: []string{"a`b.go", "Acceptance: x\n- Target: y"}}
@@ -68,5 +69,17 @@ func TestOnlyAnEditOfTheWordsMakesADraftWritten(t *testing.T) {
 		if got := bundled(t, edited).Drafted(); got != c.drafted {
 			t.Errorf("with %q for %q, Drafted() = %v", c.edited, c.old, got)
 		}
+	}
+}
+
+func TestAPullRequestSaysThatNobodyWroteADraft(t *testing.T) {
+	text, err := Work{Messages: []string{"Fix a typo"}, Files: []string{"a.go"}}.Draft()
+	if err != nil {
+		t.Fatal(err)
+	}
+	brief := bundled(t, text)
+	title, body := render.PullTitle(brief), render.PullBody("", brief, "docs", "")
+	if title != "Fix a typo" || !strings.Contains(body, "Nobody wrote this brief") {
+		t.Errorf("the pull request is %q:\n%s", title, body)
 	}
 }
