@@ -57,8 +57,8 @@ func BeforeSignoff(ctx context.Context, t *drive.Txn, noAgents bool) error {
 
 // answersRejection reports whether new content waits behind an attempt that a person sent back.
 func answersRejection(v *load.View) bool {
-	fromRejection := slices.ContainsFunc(v.Path(), func(e verdict.Edge) bool { return e.From == verdict.NodePlanning }) &&
-		!v.Passed(verdict.NodePlanning)
+	// A rebuild leads to the archive too, but from a later node.
+	fromRejection := !v.Passed(verdict.NodePlanning)
 	return v.Step().Action == verdict.Archive && fromRejection && !v.SentBack()
 }
 
