@@ -1,10 +1,13 @@
 package next
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 
+	"github.com/git-pdca/gh-pdca/internal/agent"
 	"github.com/git-pdca/gh-pdca/internal/drive"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
@@ -14,7 +17,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// recordAttempt records the change in hand as a person's attempt, with what they said of it.
+// recordAttempt records the change in hand as an attempt that no runner made, with what was said of it.
 func recordAttempt(ctx context.Context, t *drive.Txn, said roles.Build) (err error) {
 	s := t.View.Snapshot
 	attempt := record.Attempt{
@@ -22,6 +25,9 @@ func recordAttempt(ctx context.Context, t *drive.Txn, said roles.Build) (err err
 		Notes: said.Notes, MissingDependencies: said.MissingDependencies,
 	}
 	if attempt.By, err = author(t.Loop); err != nil {
+		return err
+	}
+	if attempt.AssistedBy, err = assistants(t); err != nil {
 		return err
 	}
 	if attempt.ConfirmedMissing, err = gating.ConfirmMissing(
@@ -32,6 +38,27 @@ func recordAttempt(ctx context.Context, t *drive.Txn, said roles.Build) (err err
 		return err
 	}
 	return t.RecordOne(ctx, "record the attempt", record.FileAttempt, &attempt)
+}
+
+// assistants lists the agents that the records or the commits name, and the one that is handing the attempt in.
+func assistants(t *drive.Txn) ([]record.Assistant, error) {
+	l := t.Loop
+	inCommits, err := l.Assistants()
+	if err != nil {
+		return nil, err
+	}
+	all := record.Assistants(t.View.Snapshot.Bundle.Assistants(), inCommits)
+	if l.Detached {
+		return all, nil // Who asks for a verdict must not change it.
+	}
+	caller := l.Project.Caller
+	if caller == "" || caller == agent.Unnamed {
+		caller = cmp.Or(agent.InSession(os.Getenv), caller)
+	}
+	if caller == agent.Unnamed && len(all) > 0 {
+		return all, nil
+	}
+	return record.Assistants(all, []record.Assistant{caller}), nil
 }
 
 // author returns who wrote the branch's last commit that is not ours.
