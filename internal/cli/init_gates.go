@@ -45,7 +45,10 @@ func proposeGates(ctx context.Context, a *app, run *initRun) error {
 		slices.Concat(proposal.Gates, proposal.Evidence),
 		proposal.Worktree,
 	)
-	return err
+	if err != nil {
+		return err
+	}
+	return proposeCommits(ctx, run)
 }
 
 func chooseGates(a *app, offers []detect.Offer) ([]detect.Offer, error) {

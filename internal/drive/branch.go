@@ -34,7 +34,7 @@ func CreateBranch(
 	if err := Admit(ctx, p, at.Tree, tree, false); err != nil {
 		return nil, err
 	}
-	tip, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{at.ID}, RecordMessage(id, "start"))
+	tip, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{at.ID}, Message(p, id, "start"))
 	if err != nil {
 		return nil, err
 	}

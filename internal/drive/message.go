@@ -41,8 +41,3 @@ func isRecordSubject(subject string, id record.LoopID) bool {
 	return strings.HasPrefix(subject, "pdca("+id.Short()+"): ") ||
 		strings.HasSuffix(subject, " ("+id.Short()+")") || strings.HasSuffix(subject, " "+shortSubject)
 }
-
-// RecordMessage is Message where the project has no convention.
-func RecordMessage(id record.LoopID, what string) string {
-	return fmt.Sprintf("pdca(%s): %s\n\n%s\n", id.Short(), what, recordTrailer(id))
-}

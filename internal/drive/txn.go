@@ -138,7 +138,7 @@ func (t *Txn) flush(ctx context.Context, what string) error {
 	if fold {
 		parent = l.Branch.Tip.Parents[0]
 	}
-	return t.moveTo(ctx, draft.Tree, parent, RecordMessage(l.ID, what))
+	return t.moveTo(ctx, draft.Tree, parent, Message(l.Project, l.ID, what))
 }
 
 // canFold reports whether new records may replace the tip, and so keep the
