@@ -70,3 +70,15 @@ func ItemIn(repo *gitstate.Repo, tree record.ObjectID, root string, id record.Lo
 	folder, _ := record.FolderOf(id, brief)
 	return Item{ID: id, Folder: folder}, nil
 }
+
+// itemOf returns the work item among whose files a step's change begins.
+func (w *walk) itemOf(s gitstate.Step, root string) (Item, error) {
+	if len(s.Change) == 0 {
+		return Item{}, nil
+	}
+	c, err := w.commit(s.ID)
+	if err != nil {
+		return Item{}, err
+	}
+	return ItemAt(w.Repo, c.Tree, root, s.Change[0].Path)
+}

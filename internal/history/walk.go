@@ -3,7 +3,6 @@ package history
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/ledger"
@@ -178,9 +177,11 @@ func (w *walk) loose(s gitstate.Step, in scope) error {
 		return err
 	}
 	change := verdict.Loose{Config: then.config, Change: s.Change}
-	if change.Item, err = w.itemOf(s, then.root()); err != nil {
+	item, err := w.itemOf(s, then.root())
+	if err != nil {
 		return err
 	}
+	change.Item, change.Folder = item.ID, item.Folder
 	if change.Exclusions, err = w.exclusions(s.Change, then.root()); err != nil {
 		return err
 	}
@@ -200,23 +201,6 @@ func (w *walk) loose(s gitstate.Step, in scope) error {
 	}
 	w.add(Landing{Landing: verdict.OfLoose(change), Base: s.Parent(), Head: s.ID, Policy: then.tree}, in, s.ID)
 	return nil
-}
-
-// itemOf returns the started work item in whose directory a step's change begins, or "".
-func (w *walk) itemOf(s gitstate.Step, root string) (record.LoopID, error) {
-	if len(s.Change) == 0 {
-		return "", nil
-	}
-	below, inRoot := strings.CutPrefix(s.Change[0].Path, root+"/")
-	name, _, _ := strings.Cut(below, "/")
-	if !inRoot || !record.IsName(name) {
-		return "", nil
-	}
-	started, err := w.has(s.ID, root, record.LoopID(name))
-	if !started {
-		return "", err
-	}
-	return record.LoopID(name), nil
 }
 
 // add notes a landing that is made of some commits. One of them that an earlier landing has is not listed twice.

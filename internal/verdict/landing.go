@@ -162,8 +162,10 @@ type Loose struct {
 	Change record.Change
 	// Exclusions are the files that gain only what `init` adds to keep the records from the project's tools.
 	Exclusions []string
-	// Item is the started work item in whose directory the change begins, if there is one.
+	// Item is the started work item among whose files the change begins, if there is one.
 	Item record.LoopID
+	// Folder is where that item's documents are.
+	Folder record.Folder
 	// Unfinished says that the target had no signers and no records yet, so that its set-up was still under way.
 	Unfinished bool
 	// FinishesSetUp says that whoever brought the policy has done nothing but set it up, up to and with this change.
@@ -213,7 +215,7 @@ func onlyOfItem(c Loose) bool {
 	dir := c.Item.Dir(c.Config.Project.Root) + "/"
 	return !slices.ContainsFunc(c.Change, func(f record.FileChange) bool {
 		name, inside := strings.CutPrefix(f.Path, dir)
-		own := inside && (record.IsItemFile(name) || record.IsRecordFile(name))
+		own := inside && (record.IsItemFile(name) || record.IsRecordFile(name)) || c.Folder.Has(f.Path)
 		losesDecision := f.Old != "" && under(name, record.DirDecisions)
 		return !own || losesDecision || f.New != "" && f.NewMode != record.ModeFile
 	})
