@@ -53,7 +53,7 @@ func Advance(ctx context.Context, t *drive.Txn, opts Options) error {
 	if err := t.TakeSteps(ctx, opts.steps(t.View)); err != nil {
 		return err
 	}
-	return errors.Join(layOutTemplate(t.View), delegate.Assign(t.View))
+	return errors.Join(layOutTemplate(ctx, t.View), delegate.Assign(t.View))
 }
 
 // Steps lists how each action that the options allow is taken, on either graph.

@@ -11,7 +11,7 @@ import (
 )
 
 // layOutTemplate puts the awaited document's template in the checkout, uncommitted. It replaces no file.
-func layOutTemplate(v *load.View) error {
+func layOutTemplate(ctx context.Context, v *load.View) error {
 	l, kind := v.Loop, v.AwaitedDocument()
 	if kind == nil || !l.CheckedOut() {
 		return nil
@@ -20,8 +20,8 @@ func layOutTemplate(v *load.View) error {
 	if _, err := os.Lstat(l.Repo.Path(file)); err == nil {
 		return nil
 	}
-	// The attributes may want it in another encoding. No context is needed for two short commands.
-	text, err := l.Repo.AsCheckedOut(context.Background(), file, render.DocumentTemplate(kind, l.ID))
+	// The attributes may want it in another encoding.
+	text, err := l.Repo.AsCheckedOut(ctx, file, render.DocumentTemplate(kind, l.ID))
 	if err != nil {
 		return err
 	}
