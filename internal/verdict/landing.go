@@ -45,6 +45,8 @@ type Landing struct {
 	Loop record.LoopID
 	// By lists who accepted it.
 	By []string
+	// WaivedReviews lists the reviews that it was accepted without.
+	WaivedReviews []record.ReviewWaiver
 	// Reason says why it is exempt, uncovered or forced.
 	Reason string
 	// Reverts is the loop that the change undoes.
@@ -73,6 +75,7 @@ func OfLanding(s *Snapshot) Landing {
 		landing.Reverts = lineage.Reverts
 	}
 	if p.Status == Pass {
+		landing.WaivedReviews = f.waivedReviews()
 		for _, d := range f.accepts() {
 			landing.By = append(landing.By, d.By)
 		}

@@ -75,7 +75,7 @@ func Run(ctx context.Context, b history.Branch, r Range) ([]output.Commit, error
 func result(c history.Commit) output.Commit {
 	r := output.Commit{
 		Commit: c.ID, Standing: c.Standing, Loop: c.Loop, By: append([]string{}, c.By...),
-		Reason: c.Reason, Reverts: c.Reverts,
+		Reason: c.Reason, Reverts: c.Reverts, WaivedReviews: c.WaivedReviews,
 	}
 	if c.Source != c.ID && !c.Standing.Passes() {
 		r.Reason = fmt.Sprintf("it merges %s: %s", c.Source.Short(), c.Reason)
