@@ -68,7 +68,7 @@ func Changes(p Project) []Change {
 		text, ok := t.apply(p.Root, file, old)
 		switch {
 		case ok && text == old:
-		case ok && !(t.wholeRoot && p.Shared):
+		case ok && (!t.wholeRoot || !p.Shared):
 			changes = append(changes, Change{Tool: t.name, File: file, Text: text})
 		default:
 			changes = append(changes, Change{Tool: t.name, File: file, ByHand: t.advice(p, file)})
