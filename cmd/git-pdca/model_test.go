@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/git-pdca/gh-pdca/internal/sign"
@@ -45,15 +46,19 @@ func TestCheckAgreesWithAModelOverRandomHistories(t *testing.T) {
 		template.sh(`printf 'ours 0\n\ntheirs 0\n' >shared && git add -A && git commit -qm shared`)
 		template.sh("git pdca start fix --defect a --success b --scope c && echo 1 >a")
 		template.sh(`printf 'ours 1\n\ntheirs 0\n' >shared && git commit -qam edit`)
-		passes := 0
+		var passes atomic.Int64
 		for seed := range uint64(2 * *soak) {
 			t.Run(fmt.Sprintf("%d signers, seed %d", len(signers), seed), func(t *testing.T) {
-				passes += walkAtRandom(template.fork(t), signers, rand.New(rand.NewPCG(seed, uint64(len(signers)))))
+				t.Parallel()
+				r := rand.New(rand.NewPCG(seed, uint64(len(signers))))
+				passes.Add(int64(walkAtRandom(template.fork(t), signers, r)))
 			})
 		}
-		if !t.Failed() && passes == 0 {
-			t.Errorf("check never passed with %d signers, so the histories prove little", len(signers))
-		}
+		t.Cleanup(func() {
+			if !t.Failed() && passes.Load() == 0 {
+				t.Errorf("check never passed with %d signers, so the histories prove little", len(signers))
+			}
+		})
 	}
 }
 
