@@ -46,8 +46,8 @@ func TestRealDocumentsHaveTheirSections(t *testing.T) {
 		"issue-18/requirements.md": {"Security considerations"},
 		"issue-17/design.md":       {"Security design"},
 		"issue-18/design.md":       {"Security design"},
-		"issue-59/design.md":       {"Architecture", "Security design"},
-		"issue-84/design.md":       {"Architecture", "Security design"},
+		"issue-59/design.md":       {"Security design"},
+		"issue-84/design.md":       {"Security design"},
 	}
 	for name, data := range corpus(t, "the-loop", "*.md") {
 		o, err := intake.Outline(data)

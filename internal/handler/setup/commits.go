@@ -12,12 +12,9 @@ import (
 
 // CommitPrefix returns the commits.prefix that fits the project's convention, or "" if it has none that we know.
 func (s *Setup) CommitPrefix(ctx context.Context) (string, error) {
-	rules, err := s.commitlintRules()
-	if err != nil {
-		return "", err
-	}
 	var subjects []string
 	if s.head.Tip.ID != "" {
+		var err error
 		// A first commit seldom follows a convention, and a merge has git's own words.
 		subjects, err = s.Repo.Git.Lines(ctx, "rev-list", "--max-count=50", "--min-parents=1", "--max-parents=1",
 			"--no-commit-header", "--format=%s", string(s.head.Tip.ID), "--")
@@ -25,24 +22,20 @@ func (s *Setup) CommitPrefix(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("read recent subjects: %w", err)
 		}
 	}
-	return detect.CommitPrefix(rules, subjects), nil
+	return detect.CommitPrefix(s.commitlintRules(), subjects), nil
 }
 
 // commitlintRules returns the text of commitlint's config, or "".
-func (s *Setup) commitlintRules() (string, error) {
+func (s *Setup) commitlintRules() string {
 	for _, file := range detect.CommitlintFiles() {
-		rules, err := s.Read(file)
-		if err != nil {
-			return "", err
-		}
-		if rules != nil {
-			return string(rules), nil
+		if rules, exists := s.readText(file); exists {
+			return rules
 		}
 	}
-	data, err := s.Read("package.json")
+	text, _ := s.readText("package.json")
 	var manifest struct{ Commitlint json.RawMessage }
-	_ = json.Unmarshal(data, &manifest) // One that is absent or broken has no rules.
-	return string(manifest.Commitlint), err
+	_ = json.Unmarshal([]byte(text), &manifest) // One that is absent or broken has no rules.
+	return string(manifest.Commitlint)
 }
 
 // convention returns how the user's pdca.toml words our commits.
