@@ -15,9 +15,15 @@ import (
 
 // addEarlier tells a person what they last decided, and what has happened since.
 func addEarlier(ctx context.Context, v *load.View, s *sheet.Sheet, person string, g guide) error {
-	d := v.LastDecision(func(d *record.Decision) bool {
+	isOwn := func(d *record.Decision) bool {
 		return person == "" || v.Snapshot.Config.Approval.SamePerson(d.By, person)
-	})
+	}
+	colleagues := v.LastDecision(func(d *record.Decision) bool { return d.Token.Iterates() && !isOwn(d) })
+	if colleagues != nil {
+		s.Notes = append(s.Notes,
+			colleagues.By+" asked for changes: "+record.Gist(colleagues.Reason, colleagues.Comments))
+	}
+	d := v.LastDecision(isOwn)
 	if d == nil {
 		return nil
 	}

@@ -38,7 +38,9 @@ class View {
     this.wholeFiles = new Map(this.data.files.map(file => [file.path, file]));
     this.hasSince = Boolean(data.earlier && !data.earlier.unknown &&
       (data.files?.length || data.earlier.since?.length));
-    this.since = this.hasSince && (before?.earlier ? this.since : true);
+    // Whoever opens what is accepted as it stands has come for the code.
+    const acceptedAsItIs = data.earlier?.decision === 'accept' && !data.earlier.since?.length;
+    this.since = this.hasSince && (before?.earlier ? this.since : !acceptedAsItIs);
     // A host that keeps no draft leaves that to the browser.
     const resumed = before?.loop === data.loop ? this.draft.answer() :
       this.host.draft ?? (this.host.save ? null : recall('draft.' + data.loop));
