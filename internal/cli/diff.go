@@ -95,14 +95,16 @@ func runDiff(ctx context.Context, a *app, opts diffOptions, args, gitArgs []stri
 	if err != nil {
 		return err
 	}
-	c, err := comparison(ctx, l, opts)
+	git := compare.Git{
+		Tool: opts.tool, Plain: asJSON, Args: gitArgs, Dir: a.dir, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
+	}
+	c, err := comparison(ctx, l, opts, git)
 	if err != nil {
 		return err
 	}
-	git := compare.Git{Tool: opts.tool, Args: gitArgs, Dir: a.dir, Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr}
 	if asJSON {
 		var patch strings.Builder
-		git.Stdout, git.Plain = &patch, true
+		git.Stdout = &patch
 		err := git.Show(ctx, c)
 		a.reply(&diffResult{Diff: c.Output(patch.String())}, nil)
 		return err
@@ -127,12 +129,12 @@ func runDiff(ctx context.Context, a *app, opts diffOptions, args, gitArgs []stri
 	return errors.Join(err, p.flush())
 }
 
-func comparison(ctx context.Context, l *load.Loop, opts diffOptions) (*compare.Comparison, error) {
+func comparison(ctx context.Context, l *load.Loop, opts diffOptions, git compare.Git) (*compare.Comparison, error) {
 	switch {
 	case opts.by != "":
 		return compare.Since(ctx, l, []string{opts.by})
 	case !opts.since:
-		return compare.Whole(ctx, l)
+		return compare.Whole(ctx, l, git)
 	}
 	ring, err := setup.OwnKeyring(l.Repo)
 	if err != nil {

@@ -22,6 +22,8 @@ type Comparison struct {
 	Notes []string
 	// asText has git show every file as text, whatever its attributes.
 	asText bool
+	// skipped are records that To still has, and that git is told to leave out.
+	skipped []string
 }
 
 // Output returns the comparison for programs, with what git printed of it.
@@ -35,8 +37,15 @@ func (c *Comparison) Output(patch string) output.Diff {
 	return d
 }
 
-// Whole compares a change with what it is built on.
-func Whole(ctx context.Context, l *load.Loop) (*Comparison, error) {
+// Whole compares a change with what it is built on, for one run of git.
+func Whole(ctx context.Context, l *load.Loop, git Git) (*Comparison, error) {
+	direct, err := bySkipping(l, git)
+	if err != nil {
+		return nil, err
+	}
+	if direct != nil {
+		return direct, direct.showRecords(l.Project)
+	}
 	sides, err := l.Sides(ctx)
 	if err != nil {
 		return nil, err

@@ -82,5 +82,8 @@ func (g Git) argv(c *Comparison) []string {
 	if !slices.ContainsFunc(g.Args, func(arg string) bool { return strings.HasPrefix(arg, "-") }) {
 		argv = append(argv, "--")
 	}
+	for _, file := range c.skipped {
+		argv = append(argv, ":(top,literal,exclude)"+file)
+	}
 	return append(argv, g.Args...)
 }
