@@ -45,8 +45,14 @@ func (g *Graph) Between(ctx context.Context, base, head record.ObjectID) (Range,
 // Since reads the history of any number of heads with one git process at most.
 func (g *Graph) Since(ctx context.Context, base record.ObjectID, heads ...record.ObjectID) (*History, error) {
 	h := &History{graph: g, base: base, parents: map[record.ObjectID][]record.ObjectID{}}
-	if len(heads) == 1 && h.readLine(heads[0]) {
-		return h, nil
+	if len(heads) == 1 {
+		line, short := g.shortLine(base, heads[0])
+		for _, c := range line {
+			h.parents[c.ID] = c.Parents
+		}
+		if short {
+			return h, nil
+		}
 	}
 	var revisions strings.Builder
 	for _, head := range heads {
@@ -71,14 +77,17 @@ func (g *Graph) Since(ctx context.Context, base record.ObjectID, heads ...record
 // OwnCommits lists the commits that head has and base lacks, parents first and without merges.
 // In the picture of Range, those are P, Q and R.
 func (g *Graph) OwnCommits(ctx context.Context, base, head record.ObjectID) ([]Commit, error) {
-	ids, err := g.git.Lines(ctx,
-		"rev-list", "--reverse", "--topo-order", "--no-merges", string(head), "^"+string(base), "--")
-	if err != nil {
-		return nil, err
-	}
-	commits, err := g.store.Commits(objectIDs(ids))
-	if err != nil {
-		return nil, err
+	commits, short := g.shortLine(base, head)
+	slices.Reverse(commits)
+	if !short {
+		ids, err := g.git.Lines(ctx,
+			"rev-list", "--reverse", "--topo-order", "--no-merges", string(head), "^"+string(base), "--")
+		if err != nil {
+			return nil, err
+		}
+		if commits, err = g.store.Commits(objectIDs(ids)); err != nil {
+			return nil, err
+		}
 	}
 	trees := make([]record.ObjectID, len(commits))
 	for i, c := range commits {
@@ -134,34 +143,6 @@ type History struct {
 	graph   *Graph
 	base    record.ObjectID
 	parents map[record.ObjectID][]record.ObjectID
-}
-
-// longestLine is about how many commits can be read one by one in the time that it takes to start git.
-const longestLine = 24
-
-// readLine reads the history of a head that stands on the base in a short, straight line, as most
-// changes do, and reports whether it does. That takes no process. Every other shape is left to git.
-//
-//	A---B  base
-//	     \
-//	      P---Q  head
-func (h *History) readLine(head record.ObjectID) bool {
-	if h.graph.Shallow {
-		return false // A commit names parents that git does not follow.
-	}
-	line := map[record.ObjectID][]record.ObjectID{}
-	for id := head; id != h.base; id = line[id][0] {
-		c, err := h.graph.store.Commit(id)
-		if err != nil {
-			return false // Git will say what is wrong.
-		}
-		if len(c.Parents) != 1 || len(line) == longestLine {
-			return false
-		}
-		line[id] = c.Parents
-	}
-	h.parents = line
-	return true
 }
 
 // Range returns the range of one of the heads. In a shallow clone that is cut

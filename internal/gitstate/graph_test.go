@@ -54,5 +54,21 @@ func TestHistoryAgreesWithGit(t *testing.T) {
 		if !slices.Equal(got.Commits, want.Commits) || !slices.Equal(got.MergeBases, want.MergeBases) {
 			rt.Fatalf("got %v, git says %v", got, want)
 		}
+
+		revList := func(options ...string) []record.ObjectID {
+			args := slices.Concat([]string{"rev-list"}, options, revisions(base, head))
+			return objectIDs(ok(r.Git.Lines(t.Context(), args...)))
+		}
+		line := ok(r.Line(t.Context(), base, head, 3))
+		if want := revList("--first-parent", "--max-count=3"); !slices.Equal(line, want) {
+			rt.Fatalf("the line is %v, git says %v", line, want)
+		}
+		var own []record.ObjectID
+		for _, c := range ok(r.OwnCommits(t.Context(), base, head)) {
+			own = append(own, c.ID)
+		}
+		if want := revList("--reverse", "--topo-order", "--no-merges"); !slices.Equal(own, want) {
+			rt.Fatalf("the own commits are %v, git says %v", own, want)
+		}
 	})
 }

@@ -16,12 +16,50 @@ import (
 // Line lists tip's first-parent line, newest first, less the commits that base has.
 // base may be empty. A limit above 0 keeps only so many.
 func (g *Graph) Line(ctx context.Context, base, tip record.ObjectID, limit int) ([]record.ObjectID, error) {
+	if line, short := g.shortLine(base, tip); short {
+		if limit > 0 {
+			line = line[:min(limit, len(line))]
+		}
+		ids := make([]record.ObjectID, len(line))
+		for i, c := range line {
+			ids[i] = c.ID
+		}
+		return ids, nil
+	}
 	args := append([]string{"rev-list", "--first-parent"}, revisions(base, tip)...)
 	if limit > 0 {
 		args = append(args, "--max-count="+strconv.Itoa(limit))
 	}
 	ids, err := g.git.Lines(ctx, append(args, "--")...)
 	return objectIDs(ids), err
+}
+
+// longestLine is about how many commits can be read one by one in the time that it takes to start git.
+const longestLine = 24
+
+// shortLine returns the commits of a head, newest first, if it stands on the base in a short, straight line, as most
+// changes do. That takes no process. For every other shape it reports false, and the caller asks git.
+//
+//	A---B  base
+//	     \
+//	      P---Q  head
+func (g *Graph) shortLine(base, head record.ObjectID) ([]Commit, bool) {
+	// In a shallow clone, a commit names parents that git does not follow.
+	if base == "" || g.Shallow {
+		return nil, false
+	}
+	var line []Commit
+	for id := head; id != base; {
+		c, err := g.store.Commit(id)
+		if err != nil {
+			return nil, false // Git will say what is wrong.
+		}
+		if len(c.Parents) != 1 || len(line) == longestLine {
+			return nil, false
+		}
+		line, id = append(line, c), c.Parents[0]
+	}
+	return line, true
 }
 
 // LastTouching returns the newest commit of Line that changed a path, or "".
