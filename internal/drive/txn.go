@@ -4,8 +4,10 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
@@ -122,19 +124,21 @@ func (t *Txn) flush(ctx context.Context, what string) error {
 	}
 	l, draft := t.Loop, t.batch.draft
 	l.Branch.Tip, t.batch = t.batch.parent, nil
-	if err := draft.Store(ctx); err != nil {
-		return err
-	}
+	// Each of the three waits for a git process, and none needs another's result.
+	var (
+		wg                 sync.WaitGroup
+		storeErr, admitErr error
+	)
+	wg.Go(func() { storeErr = draft.Store(ctx) })
 	if !l.Detached {
-		if err := Admit(ctx, l.Project, l.Branch.Tip.Tree, draft.Tree, l.CheckedOut()); err != nil {
-			return err
-		}
+		wg.Go(func() { admitErr = Admit(ctx, l.Project, l.Branch.Tip.Tree, draft.Tree, l.CheckedOut()) })
+	}
+	fold, foldErr := canFold(ctx, l)
+	wg.Wait()
+	if err := cmp.Or(storeErr, admitErr, foldErr); err != nil {
+		return err
 	}
 	parent := l.Branch.Tip.ID
-	fold, err := canFold(ctx, l)
-	if err != nil {
-		return err
-	}
 	if fold {
 		parent = l.Branch.Tip.Parents[0]
 	}

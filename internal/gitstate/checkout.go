@@ -31,7 +31,10 @@ func (r *Repo) Checkouts(ctx context.Context) ([]string, error) {
 
 // CheckoutOf returns the checkout that has a local branch, or nil if none has. It is not to be closed.
 func (r *Repo) CheckoutOf(ctx context.Context, branch string) (*Repo, error) {
-	// Git is asked, since the user may have switched since the Repo was opened.
+	// The user may have switched since the Repo was opened. With reftable, this file names no branch.
+	if branch == r.Branch && gitDir(r.GitDir).read("HEAD") == "ref: "+Heads+branch {
+		return r, nil
+	}
 	out, err := r.Git.Line(ctx, "for-each-ref", "--format=%(HEAD)%(worktreepath)", Heads+branch)
 	if err != nil {
 		return nil, err
