@@ -62,8 +62,11 @@ func identityAgent(host string) string {
 	if err != nil {
 		return ""
 	}
+	if _, err := os.Stat(file); err != nil {
+		return ""
+	}
 	argv := []string{"ssh", "-G", "-F", file, "-o", "CanonicalizeHostname=no", "--", host}
-	// With no ssh or no such file, there is no setting.
+	// With no ssh, there is no setting.
 	out, _ := proc.Output(context.Background(), proc.Cmd{Argv: argv})
 	for line := range strings.Lines(string(out)) {
 		address, found := strings.CutPrefix(strings.TrimSpace(line), "identityagent ")
