@@ -134,7 +134,7 @@ func factsOfBundle(id record.LoopID, b *record.Bundle, files record.Files, deriv
 	}
 	p.addFindings(append(findings, derived...))
 	for _, damage := range damaged {
-		p.Damaged = append(p.Damaged, fmt.Sprintf("%s: %v", id, damage))
+		p.Damaged = append(p.Damaged, fmt.Sprintf("%s: %v", id.Short(), damage))
 	}
 	return p
 }

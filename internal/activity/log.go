@@ -108,7 +108,7 @@ func (r *Reader) Next(ids []record.LoopID) ([]Line, error) {
 		for _, n := range r.store.segments(id) {
 			data, err := r.unread(id, n)
 			if err != nil {
-				return nil, fmt.Errorf("read the log of %s: %w", id, err)
+				return nil, fmt.Errorf("read the log of %s: %w", id.Short(), err)
 			}
 			for text := range strings.Lines(string(data)) {
 				lines = append(lines, parseLine(id, text))

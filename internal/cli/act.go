@@ -62,14 +62,8 @@ it costs, and whether the changes made against it worked. It writes nothing.`,
 	}
 	cmd.Flags().StringVar(&since, "since", "", "count only loops that began on or after `date` (YYYY-MM-DD)")
 	cmd.Flags().BoolVar(&all, "all", false, "print every signal and period, as the JSON does")
-	cmd.AddCommand(
-		actShowCommand(a),
-		actRecordCommand(a),
-		actReviewedCommand(a),
-		actSuggestCommand(a),
-		actProposeCommand(a),
-		actAcceptCommand(a),
-	)
+	cmd.AddCommand(actShowCommand(a), actRecordCommand(a), actReviewedCommand(a), actSuggestCommand(a),
+		actProposeCommand(a), actAcceptCommand(a))
 	return cmd
 }
 
@@ -143,13 +137,9 @@ func (p *printer) act(r *act.Report, all bool) {
 	if len(signals) == 0 {
 		p.line(plain("Nothing recurs. To say that you have looked: "), command("git pdca act reviewed"))
 	} else {
-		p.line(
-			bold("Next:"),
-			plain(" "),
-			command("git pdca act record "+phrase.ShellWord(string(signals[0].ID))+" --change WHAT"),
-			plain(", or "),
-			command("git pdca act reviewed"),
-		)
+		p.line(bold("Next:"), plain(" "),
+			command("git pdca act record "+phrase.ShellWord(string(signals[0].ID))+" --change WHAT"), plain(", or "),
+			command("git pdca act reviewed"))
 	}
 }
 
@@ -167,13 +157,8 @@ func (p *printer) effects(effects []act.Effect) {
 			result = good("not seen in " + phrase.Count(e.Since.Loops, "loop") + " since")
 		default:
 		}
-		p.line(
-			plain("  "+e.At.Format(time.DateOnly)+"  "),
-			bold(string(e.Signal)),
-			plain("  "),
-			result,
-			dim(fmt.Sprintf(" (before: %d of %d)", e.Before.Seen, e.Before.Loops)),
-		)
+		p.line(plain("  "+e.At.Format(time.DateOnly)+"  "), bold(string(e.Signal)), plain("  "), result,
+			dim(fmt.Sprintf(" (before: %d of %d)", e.Before.Seen, e.Before.Loops)))
 		p.block("      ", plain(e.Change))
 	}
 }
@@ -186,7 +171,7 @@ type signalResult struct {
 func actShowCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "show SIGNAL",
-		Short: "List every sighting of a signal",
+		Short: "List each time that a recurring problem (a signal) was seen",
 		Args:  cobra.ExactArgs(1),
 		RunE: onHistory(a, func(_ context.Context, h *act.History, args []string) error {
 			s, err := h.Signal(record.SignalID(args[0]))
@@ -196,7 +181,7 @@ func actShowCommand(a *app) *cobra.Command {
 			a.reply(&signalResult{Signal: s}, func(p *printer) {
 				p.line(bold(string(s.ID)), plain("  "+withRateAndCause(*s)))
 				for _, seen := range s.Latest {
-					p.line(plain("  "), bold(string(seen.Loop)), plain("  "+seen.Text+"  "), dim(seen.Evidence))
+					p.line(plain("  "), bold(seen.Loop.Short()), plain("  "+seen.Text+"  "), dim(seen.Evidence))
 				}
 			})
 			return nil
@@ -213,7 +198,7 @@ func triageCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "triage PR",
 		GroupID: groupLearn,
-		Short:   "Bring a pull request's review comments into Act",
+		Short:   "Learn from a pull request's review comments",
 		Long: `Read what others said on a pull request, sort it into bug, test-gap, convention,
 other and noise, and add it to the Act log. A rerun takes only new comments.`,
 		Example: "  git pdca triage 128",

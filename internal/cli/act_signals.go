@@ -31,7 +31,7 @@ func (p *printer) candidates(candidates []act.Candidate, all bool) {
 	p.line()
 	p.line(bold("Candidates that people noted"))
 	for _, c := range shown {
-		p.line(plain("  "), bold(string(c.Loop)), plain("  "+c.Text))
+		p.line(plain("  "), bold(c.Loop.Short()), plain("  "+c.Text))
 	}
 	if more := len(candidates) - len(shown); more > 0 {
 		p.line(dim(fmt.Sprintf("%d more; --all lists them.", more)))

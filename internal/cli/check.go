@@ -22,7 +22,7 @@ func checkCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "check [ID]",
 		GroupID: groupCore,
-		Short:   "Give the merge verdict: has a person accepted exactly this?",
+		Short:   "Say whether it may merge: has a person accepted exactly this?",
 		Long: `Give the merge verdict. It reads commits, and changes no branch or file. If the
 branch has a pull request, it asks GitHub for the decisions given there.
 
@@ -90,10 +90,7 @@ func replyViews(a *app, views []*load.View) {
 			p.loop(v)
 			p.line()
 		}
-		p.line(
-			plain(phrase.Count(len(views), "loop")+" checked, "),
-			bold(phrase.Count(len(stopped), "loop")),
-			plain(" not passing."),
-		)
+		p.line(plain(phrase.Count(len(views), "loop")+" checked, "), bold(phrase.Count(len(stopped), "loop")),
+			plain(" not passing."))
 	})
 }

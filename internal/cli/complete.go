@@ -15,13 +15,13 @@ func completeCommand(a *app) *cobra.Command {
 	var node, from, caller string
 	cmd := &cobra.Command{
 		Use:     "complete [ID]",
-		GroupID: groupLoop,
-		Short:   "Claim that a node's work is done, and get the next assignment",
-		Long: `Claim a node for a manual role. The claim decides nothing: the graph checks the
-work, takes every step that needs nobody, and answers with the next assignment.
+		GroupID: groupTools,
+		Short:   "Hand in the work of a step, and get the next assignment",
+		Long: `Say that a step which you or your agent did is done. Saying so decides nothing:
+it checks the work, does what next does, and prints the next assignment.
 
 --from hands in what is not a commit: a brief, a builder's notes or a review.
-Exits 0 when the loop got past the node, and 1 when it did not.`,
+Exits 0 when the loop got past the step, and 1 when it did not.`,
 		Example: "  git pdca complete\n  git pdca complete --node critic-review --from review.json",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			l, err := a.loop(ctx, args)
@@ -43,7 +43,8 @@ Exits 0 when the loop got past the node, and 1 when it did not.`,
 			return err
 		}),
 	}
-	cmd.Flags().StringVar(&node, "node", "", "the `node` to claim (default: the current one)")
+	cmd.Flags().
+		StringVar(&node, "node", "", "the step that is done, as a `node` of git pdca graph show (default: the current one)")
 	cmd.Flags().StringVar(&from, "from", "", "read the role's answer from `file` (- for standard input)")
 	cmd.Flags().StringVar(&caller, "agent", "", "record the change as an agent's; name it with --agent=`AGENT:MODEL`")
 	cmd.Flags().Lookup("agent").NoOptDefVal = string(agent.Unnamed)

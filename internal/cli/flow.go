@@ -41,9 +41,7 @@ func (f *batchFlags) add(cmd *cobra.Command) {
 
 // runBatch runs many loops, really or as a rehearsal, and replies with where each stopped.
 func runBatch(
-	ctx context.Context,
-	a *app,
-	f *batchFlags,
+	ctx context.Context, a *app, f *batchFlags,
 	work func(*load.Project, orchestrate.Options) (*orchestrate.Result, error),
 ) error {
 	if f.Lanes < 0 || f.Lanes > config.MaxLanes {
@@ -126,7 +124,7 @@ func runCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "run SLUG",
 		GroupID: groupMany,
-		Short:   "Run a plan's tasks in waves, unattended",
+		Short:   "Build a plan's tasks unattended, each after those that it needs",
 		Long: `Run the open tasks of the work item SLUG, once its documents are approved, or
 the plan docs/plans/SLUG.jsonl. Each task becomes a loop on a branch of its own,
 built by the preset's coder on top of those that it waits for. The run ends with
@@ -321,10 +319,7 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		p.line(plain("The branch "), bold(r.Line), plain(" has all that is done."))
 	}
 	if queued > 0 {
-		p.line(
-			bold("Next:"),
-			plain(" sign off "+phrase.Count(queued, "loop")+", from the first wave up: "),
-			command("git pdca queue"),
-		)
+		p.line(bold("Next:"), plain(" sign off "+phrase.Count(queued, "loop")+", from the first wave up: "),
+			command("git pdca queue"))
 	}
 }

@@ -20,18 +20,11 @@ import (
 
 func graphCommand(a *app) *cobra.Command {
 	complete := completeCommand(a)
-	complete.GroupID = ""
+	complete.GroupID, complete.Hidden = "", true
 	return parent(
-		&cobra.Command{Use: "graph", GroupID: groupMany, Short: "See and steer a loop or a work item, node by node"},
-		graphShowCommand(a),
-		graphStatusCommand(a),
-		graphAdvanceCommand(a),
-		complete,
-		graphSelectCommand(a),
-		graphSkipCommand(a),
-		graphReleaseCommand(a),
-		graphForceCommand(a),
-	)
+		&cobra.Command{Use: "graph", GroupID: groupMany, Short: "See and steer a loop or a work item, step by step"},
+		graphShowCommand(a), graphStatusCommand(a), graphAdvanceCommand(a), complete, graphSelectCommand(a),
+		graphSkipCommand(a), graphReleaseCommand(a), graphForceCommand(a))
 }
 
 type graphResult struct {
@@ -47,7 +40,7 @@ func graphShowCommand(a *app) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "show [ID]",
-		Short: "Print a graph: its nodes, checks and edges",
+		Short: "Print the steps (nodes) of a loop, their checks and where each leads",
 		Long: "Print the graph of a loop or a work item. With no loop in hand, print the PR loop's, " +
 			"or with --item the work item's.",
 		Example: "  git pdca graph show --item\n  git pdca graph show login --format mermaid",
@@ -104,12 +97,8 @@ func (p *printer) graph(g *verdict.Graph) {
 		case n.Skippable:
 			kind = "skippable"
 		}
-		p.line(
-			plain(fmt.Sprintf("  %-24s", n.ID)),
-			dim(fmt.Sprintf("%-10s", kind)),
-			plain(strings.TrimPrefix(n.Produces+": ", ": ")+strings.Join(about, ", ")),
-			dim(strings.Join(edges, "")),
-		)
+		p.line(plain(fmt.Sprintf("  %-24s", n.ID)), dim(fmt.Sprintf("%-10s", kind)),
+			plain(strings.TrimPrefix(n.Produces+": ", ": ")+strings.Join(about, ", ")), dim(strings.Join(edges, "")))
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.SkipSets)) {
 		p.line(bold(name), plain(" skips "+phrase.List(g.SkipSets[name])))
@@ -124,7 +113,7 @@ type nodesResult struct {
 func graphStatusCommand(a *app) *cobra.Command {
 	return a.onLoop(&cobra.Command{
 		Use:     "status [ID]",
-		Short:   "Show every node's verdict, and where the pointer is",
+		Short:   "Show which steps have passed, and which is the current one",
 		Example: "  git pdca graph status login\n  git pdca graph status --pr 7 --pr-repo acme/web",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			v, err := a.view(ctx, args)
@@ -169,8 +158,9 @@ type advanceResult struct {
 func graphAdvanceCommand(a *app) *cobra.Command {
 	var deliver bool
 	cmd := &cobra.Command{
-		Use:   "advance [ID]",
-		Short: "Take every edge that needs nobody, and give the next assignment",
+		Use:    "advance [ID]",
+		Hidden: true,
+		Short:  "Do what next does, and hand the assignment to an agent",
 		Long: `Do what next does. With --deliver, an assignment for an agent is also handed to
 the command in items.assign, once: for a scheduler or a hook, where nobody reads
 the answer. A delivery that fails is recorded, and holds nothing.`,
@@ -181,11 +171,8 @@ the answer. A delivery that fails is recorded, and holds nothing.`,
 				return err
 			}
 			if deliver && l.Project.Config.Items.Assign == "" {
-				return fault.Usagef(
-					"--deliver needs a command; set assign under [items] in %s on %s",
-					record.FileConfig,
-					l.Project.Default.Name,
-				)
+				return fault.Usagef("--deliver needs a command; set assign under [items] in %s on %s",
+					record.FileConfig, l.Project.Default.Name)
 			}
 			v, err := next.Run(ctx, l, next.Options{})
 			if err != nil {

@@ -16,10 +16,7 @@ import (
 
 // deciding makes cmd sign what draft returns, on the loop that it names, with --reason and --key.
 func deciding(
-	a *app,
-	cmd *cobra.Command,
-	done string,
-	draft func(v *load.View, reason string) (*record.Decision, error),
+	a *app, cmd *cobra.Command, done string, draft func(v *load.View, reason string) (*record.Decision, error),
 ) *cobra.Command {
 	reason := cmd.Flags().String("reason", "", "`text` that says why")
 	cmd.RunE = a.run(func(ctx context.Context, args []string) error {
@@ -51,11 +48,8 @@ its skips. The skip sets are spec-chain and review-chain; graph show lists their
 	return deciding(a, cmd, "Chosen", func(v *load.View, reason string) (*record.Decision, error) {
 		choice := verdict.Selection{Surface: record.Surface(*on)}
 		if choice.Surface != record.OnPullRequest && choice.Surface != record.OnTicket {
-			return nil, fault.Usagef(
-				"--on cannot be %q%s",
-				*on,
-				suggest.Hint(choice.Surface, []record.Surface{record.OnPullRequest, record.OnTicket}),
-			)
+			return nil, fault.Usagef("--on cannot be %q%s", *on,
+				suggest.Hint(choice.Surface, []record.Surface{record.OnPullRequest, record.OnTicket}))
 		}
 		if *brainstorm {
 			choice.Optional = []record.NodeID{verdict.NodeBrainstorming}
@@ -67,27 +61,23 @@ its skips. The skip sets are spec-chain and review-chain; graph show lists their
 func graphSkipCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "skip [ID] --node NODE --reason TEXT",
-		Short: "Declare nodes away",
-		Long: "Declare nodes or skip sets away, and sign that. A required node cannot be skipped, " +
-			"and every node of a PR loop is required.",
+		Short: "Skip steps of a work item, with a reason",
+		Long: "Skip steps (nodes) of a work item, or a named set of them, and sign that.\n" +
+			"A required step cannot be skipped, and every step of a PR loop is required.",
 		Example: "  git pdca graph skip login --node evidence --reason \"The gates show it all\"",
 	}
 	nodes := cmd.Flags().StringSlice("node", nil, "`nodes` or skip sets")
 	_ = cmd.MarkFlagRequired("node") // The flag exists.
-	return decidingOrSigning(
-		a,
-		cmd,
-		"Skipped",
-		func(v *load.View, reason string) (*record.Decision, error) { return decide.Skip(v, *nodes, reason) },
-	)
+	return decidingOrSigning(a, cmd, "Skipped",
+		func(v *load.View, reason string) (*record.Decision, error) { return decide.Skip(v, *nodes, reason) })
 }
 
 func graphForceCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "force [ID] --to NODE --reason TEXT",
-		Short: "Move the pointer past a node that does not pass",
-		Long: `Move the pointer ahead, and sign that. The work after it can then go on, but no
-verdict changes: check fails until the nodes that were passed over really pass.
+		Short: "Go on past a step that does not pass, on the record",
+		Long: `Go on to a later step (node), and sign that. The work can then go on, but no
+verdict changes: check fails until the steps that were passed over really pass.
 Forcing back to the first of them undoes it.`,
 		Example: "  git pdca graph force login --to implementation --reason \"The design review is on Monday\"",
 	}
@@ -106,14 +96,18 @@ func graphReleaseCommand(a *app) *cobra.Command {
 		Example: "  git pdca graph release login/old-api --reason \"Replaced by login/api\"",
 	}, "Released", func(v *load.View, reason string) (*record.Decision, error) {
 		if v.Loop.Subject != verdict.WorkItem {
-			return nil, fault.Usagef("there is no work item %s", id.Item())
+			return nil, fault.Usagef("there is no work item %s", id.Item().Short())
 		}
 		return decide.Release(v, id, reason)
 	})
 	// The decision is the work item's, so that is the loop to open.
 	decide := cmd.RunE
 	cmd.Args, cmd.RunE = cobra.ExactArgs(1), func(cmd *cobra.Command, args []string) error {
-		id = record.LoopID(args[0]).PRLoop()
+		typed, err := record.ParseTypedID(args[0])
+		if err != nil {
+			return fault.Usagef("%w", err)
+		}
+		id = typed.PRLoop()
 		return decide(cmd, []string{string(id.Item())})
 	}
 	return cmd
@@ -129,6 +123,6 @@ func (p *printer) innerLoops(item *output.Item) {
 		record.LoopForced: warn("!"), record.LoopAbandoned: bad("✗"), record.LoopReleased: dim("-"),
 	}
 	for _, l := range item.Loops {
-		p.line(plain("  "), marks[l.Standing], plain(" "+string(l.ID)+"  "+string(l.Standing)+"  "), dim(l.Reason))
+		p.line(plain("  "), marks[l.Standing], plain(" "+l.ID.Short()+"  "+string(l.Standing)+"  "), dim(l.Reason))
 	}
 }

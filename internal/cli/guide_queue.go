@@ -94,7 +94,7 @@ func (g guide) walk(ctx context.Context, all *round) error {
 		}
 	}
 	if len(unsigned) > 0 {
-		return fault.Heldf("nothing was decided on %s", phrase.List(unsigned))
+		return fault.Heldf("nothing was decided on %s", phrase.List(record.ShortNames(unsigned)))
 	}
 	return nil
 }
@@ -138,11 +138,7 @@ func (g guide) take(ctx context.Context, all *round, i int) (terminal.Exit, erro
 
 // noteSigned enters a signed answer in the tally.
 func (all *round) noteSigned(
-	ctx context.Context,
-	t *turn,
-	token record.Token,
-	made *record.Decision,
-	v *load.View,
+	ctx context.Context, t *turn, token record.Token, made *record.Decision, v *load.View,
 ) error {
 	t.outcome, t.detail = signedAs[token], afterwards(v, made)
 	all.Loops = append(all.Loops, v.Line())

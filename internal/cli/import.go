@@ -65,11 +65,11 @@ Exits 1 if a bundle could not be read whole. The others are still imported.`,
 }
 
 func (p *printer) imported(report *importer.Report, branch string) {
-	actions, states := map[importer.Action]int{}, map[record.State]int{}
+	actions, states := map[importer.Action]int{}, map[string]int{}
 	for _, b := range report.Bundles {
 		actions[b.Action]++
 		if b.Action != importer.Refused {
-			states[b.State]++
+			states[b.State.Words()]++
 		}
 		for _, problem := range b.Problems {
 			p.line(bad("✗ "), bold(b.Bundle), plain(": "+problem))
@@ -81,12 +81,8 @@ func (p *printer) imported(report *importer.Report, branch string) {
 	if report.Commit == "" {
 		p.line(plain("Nothing new in "), bold(report.Instance), plain("; nothing was committed."))
 	} else {
-		p.line(
-			good("✓"),
-			plain(" Imported "),
-			bold(report.Instance),
-			plain(" as commit "+report.Commit.Short()+" on "+branch),
-		)
+		p.line(good("✓"), plain(" Imported "), bold(report.Instance),
+			plain(" as commit "+report.Commit.Short()+" on "+branch))
 	}
 	if len(report.Bundles) > 0 {
 		p.line(plain("  " + phrase.Count(len(report.Bundles), "bundle") + ": " + tally(actions)))

@@ -128,7 +128,7 @@ func (p *printer) log(asked record.LoopID, lines []activity.Line) {
 	for _, line := range lines {
 		prefix := line.At.Local().Format(time.Stamp) + " "
 		if line.Loop != asked.PRLoop() && line.Loop != asked {
-			prefix += string(line.Loop) + " "
+			prefix += line.Loop.Short() + " "
 		}
 		if line.Source == "" {
 			p.line(dim(prefix), bold("== "+line.Text))

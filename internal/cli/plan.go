@@ -21,11 +21,7 @@ import (
 func planCommand(a *app) *cobra.Command {
 	return parent(
 		&cobra.Command{Use: "plan", GroupID: groupMany, Short: "Write a plan, check it, and answer its questions"},
-		planEmitCommand(a),
-		planCheckCommand(a),
-		planDecideCommand(a),
-		planWorkflowCommand(a),
-	)
+		planEmitCommand(a), planCheckCommand(a), planDecideCommand(a), planWorkflowCommand(a))
 }
 
 // onPlan adapts the body of a command whose first argument is a plan.
@@ -152,7 +148,7 @@ func planDecideCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "decide SLUG ID OPTION",
 		Short: "Answer a question that some tasks wait for",
-		Long: "Answer a gated record, in the plan's journal. " +
+		Long: "Answer one of a plan's open questions, and note that in its journal.\n" +
 			"The answer goes into the brief of each task that requires it.",
 		Example: "  git pdca plan decide login g1 argon2",
 		Args:    cobra.ExactArgs(3),
@@ -204,6 +200,7 @@ func handoffCommand(a *app) *cobra.Command {
 	var execMode string
 	cmd := &cobra.Command{
 		Use:     "handoff SLUG",
+		Hidden:  true,
 		GroupID: groupMany,
 		Short:   "Ready a plan for whoever runs it next",
 		Long: `For a plan of ours, change nothing. Print where each task stands, what its

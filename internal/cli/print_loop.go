@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/record"
@@ -43,15 +44,15 @@ func (p *printer) loop(v *load.View) { p.loopAs(v, resultAlone(v)) }
 
 func (p *printer) loopAs(v *load.View, r output.Loop) {
 	if r.ID != "" {
-		p.line(bold(string(r.ID)), plain("  "), stateSpan(r), dim(nodeSuffix(r)))
+		p.line(bold(r.ID.Short()), plain("  "), stateSpan(r))
 		p.innerLoops(r.Item)
 		// An item that was sent back keeps its rows, which say nothing until it is built again.
 		if r.Item == nil || len(v.Ran) > 0 ||
 			slices.ContainsFunc(v.Path(), func(e verdict.Edge) bool { return e.From == verdict.NodeImplementation }) {
-			p.gates(v, r.Gates)
+			p.gates(v, slices.DeleteFunc(slices.Clone(r.Gates), saysNothing))
 		}
 		p.findings(r.Findings)
-		p.comments(r.Comments)
+		r = p.feedback(v, r)
 		if r.Telemetry != nil {
 			p.line(dim("  runners: " + r.Telemetry.String()))
 		}
@@ -67,25 +68,41 @@ func (p *printer) loopAs(v *load.View, r output.Loop) {
 	}
 }
 
-func nodeSuffix(r output.Loop) string {
-	if strings.EqualFold(string(r.Node), string(r.State)) {
-		return ""
+// standingWords says in a few words how a loop stands.
+func standingWords(r output.Loop) string {
+	isItem := r.Graph == record.WorkItemLoop
+	switch {
+	case r.Imported || r.State == record.Discontinued || r.State == record.Resolved:
+		return r.State.Words()
+	case r.Landed && r.State == record.Complete:
+		return "landed"
+	case r.Node == verdict.NodeEscalated:
+		return "escalated"
+	case r.State == record.Complete || r.Node == verdict.NodeHumanApproval:
+		return r.State.Words()
+	case isItem && r.State == record.AwaitingSignoff:
+		return r.State.Words() + " (" + r.Node.Words() + ")"
+	case isItem:
+		return "in progress (" + r.Node.Words() + ")"
+	case r.State == record.Built && r.Status == verdict.Held:
+		return "needs work"
 	}
-	return " at " + string(r.Node)
+	return r.State.Words()
 }
 
 func stateSpan(r output.Loop) span {
+	words := standingWords(r)
 	switch {
 	case r.Imported:
-		return dim(string(r.State) + " (imported)")
+		return dim(words + " (imported)")
 	case r.Forced:
-		return warn(string(r.State) + " (forced)")
+		return warn(words + " (forced)")
 	case r.Status == verdict.Pass:
-		return good(string(r.State))
+		return good(words)
 	case r.Status == verdict.Held || r.Status == verdict.Failed:
-		return bad(string(r.State))
+		return bad(words)
 	}
-	return warn(string(r.State))
+	return warn(words)
 }
 
 func (p *printer) verdict(r output.Loop) {
@@ -132,6 +149,11 @@ func resultSpan(result record.Result, gating bool) span {
 	return warn("✗")
 }
 
+// saysNothing reports whether a row is that of a gate which had nothing to do, and holds nothing up.
+func saysNothing(row output.Gate) bool {
+	return gates.HadNothingToDo(row.Evidence) && (!row.Gating || row.Result == record.Pass)
+}
+
 func (p *printer) gates(v *load.View, rows []output.Gate) {
 	width := 0
 	for _, row := range rows {
@@ -145,12 +167,11 @@ func (p *printer) gates(v *load.View, rows []output.Gate) {
 		if row.Cached && v.RanGate(row.ID) {
 			result += " (cached)"
 		}
-		p.line(
-			plain("  "),
-			resultSpan(row.Result, row.Gating),
-			plain(fmt.Sprintf(" %-*s  %s  ", width, row.ID, result)),
-			dim(row.Evidence),
-		)
+		if row.Evidence == gates.NoOutput(0) {
+			row.Evidence = ""
+		}
+		p.line(plain("  "), resultSpan(row.Result, row.Gating),
+			plain(fmt.Sprintf(" %-*s  %s  ", width, row.ID, result)), dim(row.Evidence))
 		if !row.Result.Red() {
 			continue
 		}
@@ -174,7 +195,7 @@ func (p *printer) findings(findings []record.Finding) {
 		if !f.Open {
 			label = "cleared"
 		}
-		first, rest, _ := strings.Cut(f.Text, "\n")
+		first, rest, _ := strings.Cut(f.Words(), "\n")
 		p.line(plain("  "), mark, plain(" "), bold(string(f.ID)), dim("  "+label+"  "), plain(first))
 		p.block("      ", plain(rest))
 		if f.Blocks() && f.Evidence != record.FileGates && !strings.Contains(f.Text, f.Evidence) {
@@ -186,8 +207,17 @@ func (p *printer) findings(findings []record.Finding) {
 // loops prints a listing.
 func (p *printer) loops(lines []output.Loop) {
 	rows := make([][]span, len(lines))
+	listed := make(map[record.LoopID]bool, len(lines))
+	for _, r := range lines {
+		listed[r.ID] = true
+	}
 	for i, r := range lines {
-		rows[i] = []span{bold(string(r.ID)), stateSpan(r), plain(r.Branch), whySpan(r)}
+		name := r.ID.Short()
+		// The bare name would mean a work item, or a later loop.
+		if !r.ID.IsItem() && name == string(r.ID.Item()) && (listed[r.ID.Item()] || listed[r.ID.Use(2)]) {
+			name += "@1"
+		}
+		rows[i] = []span{bold(name), stateSpan(r), plain(r.Branch), whySpan(r)}
 	}
 	p.table([]string{"LOOP", "STATE", "BRANCH", "WHY"}, rows)
 }

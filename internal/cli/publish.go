@@ -25,7 +25,7 @@ func publishCommand(a *app) *cobra.Command {
 		GroupID: groupLoop,
 		Short:   "Push a loop and open its pull request",
 		Long: `Run the gates that are owed or deferred, push the branch, and open a pull
-request that tells of the brief. A red gate stops the push.
+request that is described by the brief. A red gate stops the push.
 
 The pull request is a draft until the loop is accepted. Run this again after
 more commits, or after the accept to mark it ready. It repeats nothing.`,
@@ -63,9 +63,9 @@ func syncCommand(a *app) *cobra.Command {
 	return a.onLoop(&cobra.Command{
 		Use:     "sync [ID]",
 		GroupID: groupLoop,
-		Short:   "Report this loop, and exchange the ledger with origin",
-		Long: `Add a report of the loop, if there is one, to the ledger, and make this clone's
-ledger and origin's their union. The ledger is the branch pdca/ledger. It holds
+		Short:   "Tell other clones how this loop stands, and fetch their news",
+		Long: `Note in the ledger how the loop stands, if there is one, then fetch what origin's
+ledger has and push what it lacks. The ledger is the branch pdca/ledger. It holds
 what CI saw, merges and closes, and plans' journals. It never grants a merge.`,
 		Example: "  git pdca sync",
 		RunE: a.run(func(ctx context.Context, args []string) error {

@@ -17,7 +17,7 @@ import (
 func queueCommand(a *app) *cobra.Command {
 	return a.keyFlag(a.address.baseFlag(&cobra.Command{
 		Use:     "queue",
-		GroupID: groupLoop,
+		GroupID: groupMany,
 		Short:   "List all that waits for you, prerequisites first",
 		Long: `List the plans' open questions, then the loops that await sign-off, were
 escalated or have failed, each with the command that goes on. A loop comes
@@ -56,7 +56,7 @@ func (p *printer) inbox(inbox *orchestrate.Inbox) {
 		loops[r.ID] = r
 	}
 	for _, w := range inbox.Queue {
-		name, what, why := bold(string(w.Loop)), bad(string(w.Kind)), plain(render.Line(w.Why))
+		name, what, why := bold(w.Loop.Short()), bad(string(w.Kind)), plain(render.Line(w.Why))
 		switch w.Kind {
 		case output.WaitSignoff:
 			what = plain(phrase.Count(loops[w.Loop].OpenFindings, "finding"))
@@ -72,7 +72,7 @@ func (p *printer) inbox(inbox *orchestrate.Inbox) {
 		}
 		p.line(name, plain("  "), what, plain("  "), why)
 		if w.Kind == output.WaitFailed {
-			p.line(plain("  "), command("git pdca log "+string(w.Loop)))
+			p.line(plain("  "), command("git pdca log "+w.Loop.Short()))
 		}
 		for _, c := range w.Commands {
 			p.line(plain("  "), command(c))
@@ -94,7 +94,7 @@ func (p *printer) nothingWaits(inbox *orchestrate.Inbox) {
 
 func (p *printer) forOthers(inbox *orchestrate.Inbox) {
 	for _, w := range inbox.ForOthers {
-		p.line(dim(string(w.Loop) + "  waits for someone else: " + w.Why))
+		p.line(dim(w.Loop.Short() + "  waits for someone else: " + w.Why))
 	}
 }
 
@@ -103,7 +103,9 @@ func toSignOff(r output.Loop) string {
 	switch {
 	case r.Status == verdict.Held && r.OpenFindings == 0:
 		return render.Line(r.Reason)
-	case r.ChangedFiles == 0 && r.Graph == record.PRLoop:
+	case r.Graph == record.WorkItemLoop:
+		return "a work item, at its " + r.Node.Words()
+	case r.ChangedFiles == 0:
 		return "nothing was changed"
 	}
 	return phrase.Count(r.ChangedFiles, "file")

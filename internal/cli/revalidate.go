@@ -37,18 +37,14 @@ Exits 1 if a gating gate fails that did not then.`,
 			}
 			result := verdict.Regressions(gates.Results(v.Ran), v.Snapshot.Bundle.Gates)
 			a.reply(&revalidateResult{output.Result{Loops: []output.Loop{v.Line()}}, compared}, func(p *printer) {
-				p.line(bold(string(l.ID)), dim(fmt.Sprintf("  on %s at %s", l.Target.Name, l.Target.Tip.ID.Short())))
+				p.line(bold(l.ID.Short()), dim(fmt.Sprintf("  on %s at %s", l.Target.Name, l.Target.Tip.ID.Short())))
 				for _, c := range compared {
 					then := "was " + string(c.Recorded)
 					if c.Recorded == "" {
 						then = "new since"
 					}
-					p.line(
-						plain("  "),
-						resultSpan(c.Result, c.Gating),
-						plain(fmt.Sprintf(" %s  %s (%s)  ", c.ID, c.Result, then)),
-						dim(c.Evidence),
-					)
+					p.line(plain("  "), resultSpan(c.Result, c.Gating),
+						plain(fmt.Sprintf(" %s  %s (%s)  ", c.ID, c.Result, then)), dim(c.Evidence))
 					if c.Regression && c.Tail != c.Evidence+"\n" && c.Tail != c.Evidence {
 						p.block("      ", dim(c.Tail))
 					}

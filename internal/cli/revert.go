@@ -41,9 +41,9 @@ sign-off like any other. The old loop's records stay.`,
 			data := &revertResult{Dependents: dependents}
 			data.Loops = []output.Loop{v.Result()}
 			a.reply(data, func(p *printer) {
-				p.line(good("✓"), plain(" The branch "), bold(v.Loop.Branch.Name), plain(" undoes "+string(l.ID)+"."))
+				p.line(good("✓"), plain(" The branch "), bold(v.Loop.Branch.Name), plain(" undoes "+l.ID.Short()+"."))
 				for _, id := range dependents {
-					p.line(warn("!"), plain(" "+string(id)+" depends on it."))
+					p.line(warn("!"), plain(" "+id.Short()+" depends on it."))
 				}
 				p.line()
 				p.loop(v)

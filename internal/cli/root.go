@@ -14,6 +14,7 @@ const (
 	groupLoop  = "loop"
 	groupMany  = "many"
 	groupLearn = "learn"
+	groupTools = "tools"
 	groupSetup = "setup"
 )
 
@@ -26,6 +27,7 @@ func (a *app) commands() []*cobra.Command {
 		nextCommand(a),
 		signoffCommand(a),
 		checkCommand(a),
+		statusCommand(a),
 
 		// The rest, by name.
 		actCommand(a),
@@ -57,7 +59,6 @@ func (a *app) commands() []*cobra.Command {
 		signersCommand(a),
 		sizeCommand(a),
 		splitCommand(a),
-		statusCommand(a),
 		syncCommand(a),
 		triageCommand(a),
 		versionCommand(a),
@@ -90,24 +91,26 @@ Exit codes: 0 ok, 1 held, 2 usage or config, 3 infrastructure failed, 8 waiting.
 	root.SetErr(a.stderr)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print one JSON object")
 	root.PersistentFlags().StringVar(&a.jq, "jq", "", "filter the JSON with a jq `expression`")
-	root.AddGroup(
-		&cobra.Group{ID: groupCore, Title: "Most changes need only:"},
-		&cobra.Group{ID: groupLoop, Title: "One loop:"},
-		&cobra.Group{ID: groupMany, Title: "Features and plans:"},
-		&cobra.Group{ID: groupLearn, Title: "History and learning:"},
-		&cobra.Group{ID: groupSetup, Title: "Set-up:"},
-	)
+	root.AddGroup(&cobra.Group{ID: groupCore, Title: "Most changes need only:"},
+		&cobra.Group{ID: groupLoop, Title: "One loop:"}, &cobra.Group{ID: groupMany, Title: "Many loops:"},
+		&cobra.Group{ID: groupLearn, Title: "History:"}, &cobra.Group{ID: groupTools, Title: "For tools:"},
+		&cobra.Group{ID: groupSetup, Title: "Set-up:"})
 	root.SetHelpCommandGroupID(groupSetup)
 	root.SetCompletionCommandGroupID(groupSetup)
 	cobra.EnableCommandSorting = false
 	root.AddCommand(a.commands()...)
+	useShortHelp(root)
 	return root
 }
+
+// AnnotationOnlyGroups marks a command that does nothing but list those below it.
+const AnnotationOnlyGroups = "only-groups"
 
 // parent returns a command that only groups others. Unlike cobra's own, it
 // refuses a subcommand that it does not know.
 func parent(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
 	cmd.Args = cobra.NoArgs
+	cmd.Annotations = map[string]string{AnnotationOnlyGroups: ""}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	cmd.AddCommand(children...)
 	return cmd

@@ -22,8 +22,8 @@ func serveCommand(a *app) *cobra.Command {
 	var port uint16
 	cmd := &cobra.Command{
 		Use:     "serve",
-		GroupID: groupLearn,
-		Short:   "Serve the report live, and the graph's verbs over HTTP",
+		GroupID: groupTools,
+		Short:   "Serve the live report, and an HTTP API for other programs",
 		Long: `Serve the report and the HTTP API on 127.0.0.1, until interrupted. The report's
 address lets one browser in, which can then only read. The API needs the token
 that is printed at the start, and whoever has it can run this repository's gates
@@ -73,8 +73,8 @@ func (a *app) renewAddress(ctx context.Context, s *server.Server) {
 func mcpCommand(a *app) *cobra.Command {
 	return a.address.baseFlag(&cobra.Command{
 		Use:     "mcp",
-		GroupID: groupLearn,
-		Short:   "Offer status, assignments, claims and gates to an agent over MCP",
+		GroupID: groupTools,
+		Short:   "Let an agent see and do its work on a loop, over MCP",
 		Long: `Speak the Model Context Protocol on standard input and output, for the
 repository of the current directory. The tools are status, assignment, claim and
 gates. None of them makes a decision: a loop gets no further than sign-off.`,
@@ -85,11 +85,8 @@ gates. None of them makes a decision: a loop gets no further than sign-off.`,
 				return fault.Usagef("mcp uses standard output for the protocol, so it takes neither --json nor --jq")
 			}
 			// Each call opens the repository, so a client is told what is wrong with it.
-			return server.MCP(
-				ctx,
-				server.Checkout{Dir: ".", Base: a.address.base, Program: a.program},
-				cmp.Or(buildinfo.Version, "source"),
-			)
+			return server.MCP(ctx, server.Checkout{Dir: ".", Base: a.address.base, Program: a.program},
+				cmp.Or(buildinfo.Version, "source"))
 		}),
 	})
 }

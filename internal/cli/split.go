@@ -34,7 +34,7 @@ func bandSpan(band record.Band) span {
 func sizeCommand(a *app) *cobra.Command {
 	return a.onLoop(&cobra.Command{
 		Use:     "size [ID]",
-		GroupID: groupLoop,
+		GroupID: groupMany,
 		Short:   "Say whether a brief fits one loop",
 		Long: `Put a brief in a band: ok, watch or oversized. If a sizer is bound, it is asked
 once for each version of the brief, and can raise the band.`,
@@ -49,7 +49,7 @@ once for each version of the brief, and can raise the band.`,
 				return err
 			}
 			a.reply(&sizeResult{output.Result{Loops: []output.Loop{v.Result()}}, size}, func(p *printer) {
-				p.line(bold(string(l.ID)), plain("  "), bandSpan(size.Band), dim(fmt.Sprintf("  score %d", size.Score)))
+				p.line(bold(l.ID.Short()), plain("  "), bandSpan(size.Band), dim(fmt.Sprintf("  score %d", size.Score)))
 				for _, reason := range size.Reasons {
 					p.line(plain("  " + reason))
 				}
@@ -72,7 +72,7 @@ func splitCommand(a *app) *cobra.Command {
 	var req split.Request
 	cmd := &cobra.Command{
 		Use:     "split [ID]",
-		GroupID: groupLoop,
+		GroupID: groupMany,
 		Short:   "Replace a loop by smaller ones",
 		Long: `Show a proposal to split a loop, and with --accept carry it out: each child gets
 a branch and a brief, the parent ends, and its dependents name the children.
@@ -115,30 +115,30 @@ A proposal is Markdown, with a heading and a brief for each child. Without
 func (p *printer) split(v *load.View, s *split.Outcome, req split.Request) {
 	children := v.Snapshot.Bundle.Lineage.SplitInto()
 	if len(children) > 0 {
-		p.line(good("✓"), plain(" "), bold(string(v.Loop.ID)), plain(" is "+v.Reason()))
+		p.line(good("✓"), plain(" "), bold(v.Loop.ID.Short()), plain(" is "+v.Reason()))
 	} else {
-		p.line(plain("The proposal in "+relative(s.Proposal)+" would split "), bold(string(v.Loop.ID)), plain(" into:"))
+		p.line(plain("The proposal in "+relative(s.Proposal)+" would split "), bold(v.Loop.ID.Short()), plain(" into:"))
 	}
 	for _, c := range s.Children {
 		after := ""
 		if len(c.DependsOn) > 0 {
-			after = "  after " + phrase.List(c.DependsOn)
+			after = "  after " + phrase.List(record.ShortNames(c.DependsOn))
 		}
-		p.line(plain("  "), bold(string(c.ID)), plain("  "), bandSpan(c.Size.Band), dim(after+"  "+c.Ticket))
+		p.line(plain("  "), bold(c.ID.Short()), plain("  "), bandSpan(c.Size.Band), dim(after+"  "+c.Ticket))
 		p.block("      ", plain(c.Defect))
 	}
 	for _, id := range s.Repointed {
 		if req.Accept {
-			p.line(good("✓"), plain(" The brief of "+string(id)+" now names the children."))
+			p.line(good("✓"), plain(" The brief of "+id.Short()+" now names the children."))
 		} else {
-			p.line(plain("The brief of " + string(id) + " would name the children."))
+			p.line(plain("The brief of " + id.Short() + " would name the children."))
 		}
 	}
 	for _, id := range s.Stranded {
 		p.line(
 			warn("!"),
 			plain(
-				" "+string(id)+" is not a local branch, or is built on the parent's commits; "+
+				" "+id.Short()+" is not a local branch, or is built on the parent's commits; "+
 					"name the children in its brief yourself.",
 			),
 		)

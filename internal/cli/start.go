@@ -51,7 +51,7 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 		Args:              from.args,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: a.run(func(ctx context.Context, args []string) error {
-			id, err := record.ParseLoopID(from.id(args))
+			id, err := record.ParseTypedID(from.id(args))
 			if err != nil {
 				return fault.Usagef("%w", err)
 			}

@@ -21,7 +21,7 @@ func statusCommand(a *app) *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:     "status [ID]",
-		GroupID: groupLoop,
+		GroupID: groupCore,
 		Short:   "Show where loops stand",
 		Long: `Show where a loop stands. With no ID, show this branch's loop and list the
 other open ones. The JSON lists landed loops too, after them.
@@ -69,7 +69,7 @@ func statusOfLoop(ctx context.Context, a *app, v *load.View) error {
 		p.loopAs(v, r)
 		for _, line := range lines {
 			if line.ID != r.ID && (line.Running != nil || line.Failure != "") {
-				p.line(bold(string(line.ID)), plain("  "), whySpan(line))
+				p.line(bold(line.ID.Short()), plain("  "), whySpan(line))
 			}
 		}
 		p.spends(spends)

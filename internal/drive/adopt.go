@@ -19,7 +19,7 @@ func adopt(ctx context.Context, l *load.Loop) error {
 	}
 	name := l.Branch.Name
 	if err := l.Repo.Git.Write(ctx, nil, "branch", "--quiet", "--", name, l.Branch.Ref); err != nil {
-		return fmt.Errorf("make a local branch for %s: %w", l.ID, err)
+		return fmt.Errorf("make a local branch for %s: %w", l.ID.Short(), err)
 	}
 	l.Branch.Ref = gitstate.Heads + name
 	text := fmt.Sprintf("%s now has a local branch; share what is recorded there with git push origin %s",

@@ -18,11 +18,7 @@ import (
 //	         \
 //	          start---change     the new branch; start holds the files
 func CreateBranch(
-	ctx context.Context,
-	p *load.Project,
-	id record.LoopID,
-	at gitstate.Commit,
-	files record.Files,
+	ctx context.Context, p *load.Project, id record.LoopID, at gitstate.Commit, files record.Files,
 	change ...FirstChange,
 ) (*load.Loop, error) {
 	var edit gitstate.Edit
@@ -50,7 +46,7 @@ func CreateBranch(
 	}
 	branch := gitstate.Branch{Name: id.Branch(), Ref: gitstate.Heads + id.Branch(), Tip: tip}
 	if _, err := p.Repo.FindBranch(branch.Name, gitstate.Heads); err == nil {
-		return nil, fault.Heldf("the branch %s exists and is not %s's; rename or delete it", branch.Name, id)
+		return nil, fault.Heldf("the branch %s exists and is not %s's; rename or delete it", branch.Name, id.Short())
 	}
 	if err := p.Repo.UpdateRef(ctx, branch.Ref, "", tip.ID, "start "+string(id)); err != nil {
 		return nil, err

@@ -47,6 +47,6 @@ func dropCarried(ctx context.Context, l *load.Loop) error {
 		return err
 	}
 	const format = "left out the records of %s, which landed on another branch; this change needs its own sign-off"
-	l.Project.Tell(load.Event{Loop: l.ID, Text: fmt.Sprintf(format, phrase.List(carried))})
+	l.Project.Tell(load.Event{Loop: l.ID, Text: fmt.Sprintf(format, phrase.List(record.ShortNames(carried)))})
 	return catchUp(ctx, l)
 }

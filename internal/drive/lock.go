@@ -72,10 +72,13 @@ func refuseWrite(ctx context.Context, l *load.Loop) error {
 	case l.Subject == verdict.ImportedLoop:
 		return l.WhyTaken(ctx)
 	case l.Subject == verdict.LandedLoop:
-		return fault.Heldf("%s has landed, so its records are history; begin a new loop with git pdca start NAME", l.ID)
+		return fault.Heldf(
+			"%s has landed, so its records are history; begin a new loop with git pdca start NAME",
+			l.ID.Short(),
+		)
 	case l.Visit != nil && l.Visit.Host != "":
 		return fault.Heldf("this branch belongs to %s, and a PR loop never moves a work item; run git switch %s first",
-			l.Visit.Host, l.Target.Name)
+			l.Visit.Host.Short(), l.Target.Name)
 	case rebasing != "" && l.Branch.Name == "":
 		return l.Repo.RequireIdle(ctx, rebasing)
 	case l.Branch.IsLocal():
@@ -83,13 +86,13 @@ func refuseWrite(ctx context.Context, l *load.Loop) error {
 	case l.Pull != nil:
 		return fault.Heldf(
 			"pull request %d has no branch with %s in this clone; decide on GitHub, or run git pdca start --pr %[1]d",
-			l.Pull.Number, l.ID)
+			l.Pull.Number, l.ID.Short())
 	case l.Subject == verdict.ReportedLoop:
 		return fault.Heldf(
 			"only the ledger has %s; fetch its branch, or check out its pull request with git pdca start --pr N",
-			l.ID)
+			l.ID.Short())
 	case l.Branch.Name != "":
-		return fault.Heldf("%s is only on origin; run git switch %s", l.ID, l.Branch.Name)
+		return fault.Heldf("%s is only on origin; run git switch %s", l.ID.Short(), l.Branch.Name)
 	}
 	create := "-c "
 	if _, err := l.Repo.FindBranch(l.ID.Branch(), gitstate.Heads); err == nil {

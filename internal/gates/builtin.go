@@ -29,6 +29,18 @@ func watches(gate config.Gate, file string) bool {
 	return len(gate.Inputs) == 0 || gate.Inputs.Match(file)
 }
 
+// The evidence of built-in gates that had nothing to do.
+const (
+	noTestChanged    = "the change adds or alters no test"
+	onlyTestsChanged = "the change holds only tests, so there is no fix to take away"
+	noHunkToUndo     = "the change has no hunk of code to undo"
+)
+
+// HadNothingToDo reports whether evidence is that of a built-in gate to which the change gave no work.
+func HadNothingToDo(evidence string) bool {
+	return slices.Contains([]string{noTestChanged, onlyTestsChanged, noHunkToUndo, noOldTestTouched}, evidence)
+}
+
 // idle returns the outcome of a built-in gate that has nothing to run, as the changed paths alone show.
 // Such a gate needs no checkout.
 func (s *session) idle(gate config.Gate) (outcome, bool) {
@@ -43,13 +55,10 @@ func (s *session) idle(gate config.Gate) (outcome, bool) {
 		if !some(
 			func(f record.FileChange) bool { return f.New != "" && watches(gate, f.Path) && isTest(gate, f.Path) },
 		) {
-			return outcome{}.as(record.Unverifiable, "the change adds or alters no test"), true
+			return outcome{}.as(record.Unverifiable, noTestChanged), true
 		}
 		hasCode := some(func(f record.FileChange) bool { return !isTest(gate, f.Path) })
-		return outcome{}.as(
-			record.Unverifiable,
-			"the change holds only tests, so there is no fix to take away",
-		), !hasCode
+		return outcome{}.as(record.Unverifiable, onlyTestsChanged), !hasCode
 	default:
 		return outcome{}, false
 	}

@@ -28,7 +28,7 @@ func (s *session) untestedHunks(ctx context.Context, job Job, log io.Writer) (ou
 		return outcome{}, fmt.Errorf("cut the change into hunks: %w", err)
 	}
 	if len(hunks) == 0 {
-		return outcome{}.as(record.Pass, "the change has no hunk of code to undo"), nil
+		return outcome{}.as(record.Pass, noHunkToUndo), nil
 	}
 	t := newTrials(s, job, hunks, log)
 	control, err := t.control(ctx)

@@ -61,7 +61,7 @@ type declarations struct {
 // outcome applies the protocol's table. The first match wins.
 func (d declarations) outcome(exit proc.Exit, mayDefer deferral) outcome {
 	var o outcome
-	evidence := cmp.Or(d.evidence, fmt.Sprintf("no output; exit status %d", exit.Code))
+	evidence := cmp.Or(d.evidence, NoOutput(exit.Code))
 	switch {
 	case exit.Signal != "":
 		return o.as(record.Fail, strings.TrimSuffix("killed by "+exit.Signal+": "+d.evidence, ": "))
@@ -168,3 +168,6 @@ func (s *scanner) declarations(scrub *scrubber, tail string) declarations {
 		evidence:     cmp.Or(scrub.line(s.evidence, markerEvidence), scrub.line(s.last, ""), lastLine(tail)),
 	}
 }
+
+// NoOutput is the evidence of a gate that printed nothing.
+func NoOutput(exitCode int) string { return fmt.Sprintf("no output; exit status %d", exitCode) }

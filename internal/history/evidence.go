@@ -118,7 +118,7 @@ func (w *walk) snapshot(
 		return name != record.FileGraphState && (withCalls || name != record.FileTelemetry) && Decides(records, name)
 	})
 	if err != nil {
-		return nil, false, fmt.Errorf("read the records of %s in %s: %w", c.id, c.head.Short(), err)
+		return nil, false, fmt.Errorf("read the records of %s in %s: %w", c.id.Short(), c.head.Short(), err)
 	}
 	if !withCalls {
 		delete(files, record.FileTelemetry)

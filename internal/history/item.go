@@ -63,7 +63,7 @@ func ItemIn(repo *gitstate.Repo, tree record.ObjectID, root string, id record.Lo
 	}
 	files, err := repo.Read(gitstate.Listing{record.FileBriefText: entry.ID}, nil)
 	if err != nil {
-		return Item{}, fmt.Errorf("read the brief of %s: %w", id, err)
+		return Item{}, fmt.Errorf("read the brief of %s: %w", id.Short(), err)
 	}
 	// A brief that cannot be read names no folder, and the item's own verdict says why.
 	brief, _ := intake.Brief(files[record.FileBriefText], entry.ID)

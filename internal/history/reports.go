@@ -57,7 +57,7 @@ func (w *walk) readMerges(known mergeCommits) (mergeCommits, error) {
 		var report record.Report
 		id := merges[unread[i]].Loop
 		if err := record.Decode(data, &report); err != nil {
-			unreadable = fmt.Errorf("cannot read the merge of %s on %s: %w", id, record.LedgerBranch, err)
+			unreadable = fmt.Errorf("cannot read the merge of %s on %s: %w", id.Short(), record.LedgerBranch, err)
 		} else if isOfForge(&report) {
 			merges[unread[i]] = reportedMerge{Loop: id, Commit: report.Merge.Commit}
 		}

@@ -69,7 +69,7 @@ func (w *walk) mayCover(c candidate, loops int) (bool, error) {
 	}
 	files, err := w.Repo.Read(records, func(name string) bool { return name == record.FileAttempt })
 	if err != nil {
-		return false, fmt.Errorf("read the attempt of %s in %s: %w", c.id, c.head.Short(), err)
+		return false, fmt.Errorf("read the attempt of %s in %s: %w", c.id.Short(), c.head.Short(), err)
 	}
 	attempt := record.ParseBundle(files).Attempt
 	return attempt != nil && len(attempt.Files) >= loops-1, nil

@@ -43,7 +43,7 @@ func useDescription(ctx context.Context, l *load.Loop) error {
 			return err
 		}
 		if spent {
-			l.Pull.NoBrief = fmt.Errorf("the id %s is spent", req.ID)
+			l.Pull.NoBrief = fmt.Errorf("the id %s is spent", req.ID.Short())
 			return nil
 		}
 	}

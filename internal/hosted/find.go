@@ -39,7 +39,7 @@ func Addressed(ctx context.Context, p *load.Project, name string, pull Address) 
 	case l.ID == "" && !pull.Pushed:
 		return nil, fault.Usagef("pull request %d has %w; begin one with git pdca start --pr %[1]d",
 			pull.Number, load.ErrNoLoop)
-	case name != "" && name != string(l.ID) && name != string(l.ID.Item()):
+	case name != "" && name != string(l.ID) && name != l.ID.Short() && name != string(l.ID.Item()):
 		return nil, fault.Usagef("pull request %d is not a loop of %s", pull.Number, name)
 	}
 	return l, nil

@@ -98,7 +98,7 @@ func loopNamed(word string, amongOthers bool) (record.LoopID, bool) {
 	if amongOthers && !looksLikeID {
 		return "", false
 	}
-	id, err := record.ParseLoopID(name)
+	id, err := record.ParseTypedID(name)
 	if err != nil {
 		return "", false
 	}

@@ -19,7 +19,7 @@ func (l *Ledger) Gates(report *Report) (*record.Gates, error) {
 	}
 	gates := &record.Gates{}
 	if err := record.Decode(data, gates); err != nil {
-		return nil, fmt.Errorf("read the gates that %s has of %s: %w", record.LedgerBranch, report.Loop, err)
+		return nil, fmt.Errorf("read the gates that %s has of %s: %w", record.LedgerBranch, report.Loop.Short(), err)
 	}
 	return gates, nil
 }

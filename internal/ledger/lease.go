@@ -67,7 +67,7 @@ func TakeLease(
 		}
 		l.seen = replaceable
 	}
-	return nil, fmt.Errorf("claim %s on %s: %w", id, gitstate.OriginName, refused)
+	return nil, fmt.Errorf("claim %s on %s: %w", id.Short(), gitstate.OriginName, refused)
 }
 
 // findReplaceable returns what origin's ref is now, or "" if the loop is free.

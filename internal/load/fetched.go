@@ -43,6 +43,12 @@ func readFetched(ctx context.Context, v *View) error {
 		Commits:  len(span.Commits),
 		Diverged: !slices.Contains(span.MergeBases, l.Branch.Tip.ID),
 	}
+	if s.Remote.Diverged {
+		s.Remote.Rewritten, err = l.Repo.OnceHeld(ctx, l.Branch, remote)
+		if err != nil {
+			return fmt.Errorf("compare %s with %s: %w", l.Branch.Name, s.Remote.Name, err)
+		}
+	}
 	files, err := l.Repo.Read(decisionsBeyond(theirs, v.Records), nil)
 	if err != nil {
 		return fmt.Errorf("read the decisions on %s: %w", s.Remote.Name, err)

@@ -31,7 +31,7 @@ func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
 		}
 		return l, nil
 	}
-	id, err := record.ParseLoopID(name)
+	id, err := record.ParseTypedID(name)
 	if err != nil {
 		return nil, fault.Usagef("%w", err)
 	}

@@ -69,9 +69,10 @@ func (l *Loop) WhyTaken(ctx context.Context) error {
 		return err
 	case v.Snapshot.Bundle.Imported.Finished():
 		return fault.Heldf("%s was imported as %s, so it is history; begin a new loop with git pdca start NAME",
-			l.ID, v.State())
+			l.ID.Short(), v.State().Words())
 	case verdict.Successors(v.Snapshot.Bundle) != "":
-		return fault.Heldf("%s was split into %s; go on with those", l.ID, verdict.Successors(v.Snapshot.Bundle))
+		return fault.Heldf("%s was split into %s; go on with those", l.ID.Short(),
+			verdict.Successors(v.Snapshot.Bundle))
 	}
-	return fault.Heldf("%s %w; go on with it by git pdca start %s", l.ID, ErrUnfinished, l.ID.Short())
+	return fault.Heldf("%s %w; go on with it by git pdca start %s", l.ID.Short(), ErrUnfinished, l.ID.Short())
 }

@@ -40,7 +40,7 @@ func (p *Project) FindItem(ctx context.Context, id record.LoopID) (*Loop, error)
 		return nil, err
 	}
 	if l == nil {
-		return nil, fmt.Errorf("there is %w %s", ErrNoLoop, id)
+		return nil, fmt.Errorf("there is %w %s", ErrNoLoop, id.Short())
 	}
 	return l, nil
 }

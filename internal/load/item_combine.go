@@ -34,7 +34,7 @@ func (l *Loop) Combine(ctx context.Context, item *verdict.Item, repo string) (_ 
 		if errors.Is(err, gitstate.ErrNotFound) {
 			return nil, "", fault.Heldf(
 				"commit %s of %s is not in %s or its origin; push the loop's branch, and run git pdca sync there",
-				inner.Head.Short(), inner.ID, l.Repo.Top)
+				inner.Head.Short(), inner.ID.Short(), l.Repo.Top)
 		}
 		if err != nil {
 			return nil, "", err
@@ -46,7 +46,7 @@ func (l *Loop) Combine(ctx context.Context, item *verdict.Item, repo string) (_ 
 		// A loop may carry older copies of the item's own files, which no gate judges.
 		conflicts = slices.DeleteFunc(conflicts, func(file string) bool { return l.ID != "" && l.IsRecord(file) })
 		if len(conflicts) > 0 {
-			return nil, fmt.Sprintf("%s conflicts with the rest in %s", inner.ID, phrase.List(conflicts)), nil
+			return nil, fmt.Sprintf("%s conflicts with the rest in %s", inner.ID.Short(), phrase.List(conflicts)), nil
 		}
 		if merged.Tree != l.Branch.Tip.Tree {
 			together.Branch.Ref = ""

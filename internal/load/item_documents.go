@@ -34,7 +34,7 @@ func (l *Loop) Documents() (record.Files, error) {
 	for name, blob := range listing {
 		files[dir+"/"+name], err = l.Repo.Blob(blob, record.MaxDocumentSize)
 		if err != nil {
-			return nil, fmt.Errorf("read %s of %s: %w", name, l.ID, err)
+			return nil, fmt.Errorf("read %s of %s: %w", name, l.ID.Short(), err)
 		}
 	}
 	return files, nil

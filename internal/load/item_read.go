@@ -126,7 +126,7 @@ func (l *Loop) ReadOutlines(item *verdict.Item) error {
 	}
 	files, err := l.Repo.Read(listing, nil)
 	if err != nil {
-		return fmt.Errorf("read the documents of %s: %w", l.ID, err)
+		return fmt.Errorf("read the documents of %s: %w", l.ID.Short(), err)
 	}
 	for name, data := range files {
 		doc := item.Documents[name]

@@ -48,7 +48,7 @@ func briefOf(l *Loop, id record.LoopID) (*record.Brief, error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("read the brief of %s: %w", id, err)
+		return nil, fmt.Errorf("read the brief of %s: %w", id.Short(), err)
 	}
 	// A brief that is damaged names no task, so its tasks stay open.
 	return record.ParseBundle(record.Files{record.FileBrief: data}).Brief, nil

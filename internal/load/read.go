@@ -69,7 +69,7 @@ func readOpenLoop(ctx context.Context, v *View) (err error) {
 func readRecords(l *Loop, records gitstate.Listing) (record.Files, error) {
 	files, err := l.Repo.Read(records, func(name string) bool { return DecidesState(l.Subject, records, name) })
 	if err != nil {
-		return nil, fmt.Errorf("read the records of %s: %w", l.ID, err)
+		return nil, fmt.Errorf("read the records of %s: %w", l.ID.Short(), err)
 	}
 	return files, nil
 }
@@ -128,7 +128,7 @@ func readChange(l *Loop, s *verdict.Snapshot) (err error) {
 func holdIfMergedHere(l *Loop, s *verdict.Snapshot) {
 	if a := s.Bundle.Attempt; a != nil && !s.IsChange(a.Change) && l.Branch.IsLocal() && l.Branch.Name == l.Onto.Name {
 		problem := fmt.Sprintf("%s has %s and other commits, and none of it is on %s yet; push it",
-			l.Branch.Name, l.ID, l.Onto.Label())
+			l.Branch.Name, l.ID.Short(), l.Onto.Label())
 		s.Problems = append(slices.Clip(s.Problems), problem)
 	}
 }

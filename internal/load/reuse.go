@@ -60,7 +60,7 @@ func findLatest(ctx context.Context, p *Project, name record.LoopID) (*Loop, err
 	if n == 1 {
 		return l, err
 	}
-	p.Tell(Event{Text: fmt.Sprintf("the name %s was used before: this is %s, and the first was %s",
-		name, first.Use(n), first)})
+	p.Tell(Event{Text: fmt.Sprintf("the name %s was used before: this is %s, and the first was %[1]s@1",
+		name, first.Use(n).Short())})
 	return p.Find(ctx, first.Use(n))
 }

@@ -80,7 +80,7 @@ func (v *View) ownChange(ctx context.Context) (ownChange, error) {
 	}
 	commits, err := l.Repo.Commits([]record.ObjectID{landing.Base, landing.Head})
 	if err != nil {
-		return ownChange{}, fmt.Errorf("read the landing of %s: %w", l.ID, err)
+		return ownChange{}, fmt.Errorf("read the landing of %s: %w", l.ID.Short(), err)
 	}
 	files, err := l.Repo.Diff(commits[0].Tree, commits[1].Tree)
 	return ownChange{commits[0], commits[1], files.Without(l.Scope())}, err

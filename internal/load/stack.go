@@ -38,23 +38,23 @@ func (l *Loop) unstack(ctx context.Context, own, landed []record.LoopID) error {
 	if len(newest) != 1 || slices.ContainsFunc(tops, unrelated) {
 		if l.Branch.Name == l.Onto.Name {
 			return fault.Heldf("%s has %s, which are not on %s yet; push it first",
-				l.Branch.Name, phrase.List(own), l.Onto.Label())
+				l.Branch.Name, phrase.List(record.ShortNames(own)), l.Onto.Label())
 		}
 		return fault.Heldf(
 			"%s adds more than one loop: %s; give each its own branch, or name the lower in the upper's %q",
-			describe(l.Branch), phrase.List(own), record.FieldStacksOn)
+			describe(l.Branch), phrase.List(record.ShortNames(own)), record.FieldStacksOn)
 	}
 	l.Subject, l.ID = verdict.OpenLoop, newest[0]
 	l.Under = slices.DeleteFunc(own, func(id record.LoopID) bool { return id == l.ID })
 	if l.MergeBase, err = footing(ctx, l, start, slices.Concat(l.Under, landed)); err != nil {
-		return fmt.Errorf("find what %s is built on: %w", l.ID, err)
+		return fmt.Errorf("find what %s is built on: %w", l.ID.Short(), err)
 	}
 	restack := l.Project.Program + " flow " + l.ID.Short()
 	if len(l.Problems) > 0 {
 		l.Problems[0], l.remedy = l.Problems[0]+", or restack it with "+restack, restack
 	} else if len(landed) > 0 {
 		const format = "it sits on a copy of %s, which has landed; restack it with %s"
-		l.Problems, l.remedy = []string{fmt.Sprintf(format, phrase.List(landed), restack)}, restack
+		l.Problems, l.remedy = []string{fmt.Sprintf(format, phrase.List(record.ShortNames(landed)), restack)}, restack
 	}
 	return nil
 }

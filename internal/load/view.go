@@ -194,7 +194,7 @@ func (v *View) GatesVerdict() verdict.Verdict { return verdict.OfRows(gates.Resu
 func (v *View) RequireBrief() error {
 	if len(v.Snapshot.Brief.Missing()) > 0 {
 		return fault.Heldf("%s has no complete brief; finish %s/%s first",
-			v.Loop.ID, v.Loop.Dir(), record.FileBriefText)
+			v.Loop.ID.Short(), v.Loop.Dir(), record.FileBriefText)
 	}
 	return nil
 }

@@ -166,7 +166,7 @@ func (r *planRun) settled(ctx context.Context, b *batch, j *job) (bool, error) {
 		landed := r.itemView != nil && r.itemView.Snapshot.Item.HasLanded(j.task.Number, contract.Digest)
 		j.err = &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf(
 			"it is built in %s; begin it there with git pdca start %s, and run again once it has landed or is ticked",
-			contract.Repo, j.id)}
+			contract.Repo, j.id.Short())}
 		return landed || contract.Ticked, nil
 	}
 	if !contract.Ticked || j.absent {
@@ -205,7 +205,7 @@ func (r *planRun) tellOfContracts(p *load.Project) {
 		case ticked, v == nil, !v.Loop.Landed(), v.Snapshot.Brief.Get(record.FieldContract) == "":
 		case r.contractChanged(t, v):
 			const why = " landed before its contract changed, and is not built again; add a task for the difference"
-			p.Tell(load.Event{Text: string(v.Loop.ID) + why})
+			p.Tell(load.Event{Text: v.Loop.ID.Short() + why})
 		}
 	}
 	if len(skipped) > 0 {

@@ -52,7 +52,7 @@ func flowOf(names []string) (source, error) {
 	}
 	ids := make([]record.LoopID, len(names))
 	for i, name := range names {
-		id, err := record.ParseLoopID(name)
+		id, err := record.ParseTypedID(name)
 		if err != nil {
 			return source{}, fault.Usagef("%w", err)
 		}

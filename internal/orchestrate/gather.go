@@ -202,7 +202,7 @@ func find(ctx context.Context, p *load.Project, j *job) (*load.Loop, error) {
 	if l.ID != j.id {
 		return nil, fault.Heldf(
 			"the branch %s does not add %s to %s: it is another's, or its merge was reverted; rename it",
-			name, j.id, p.Base.Name)
+			name, j.id.Short(), p.Base.Name)
 	}
 	return l, nil
 }

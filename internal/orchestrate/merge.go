@@ -79,7 +79,7 @@ func (m *merge) end(ctx context.Context) (string, error) {
 	return "", m.withLander(ctx, func(lander *land.Lander) error {
 		for _, id := range items {
 			if _, err := lander.Documents(ctx, id); err != nil {
-				return fmt.Errorf("the documents of %s cannot land: %w", id, err)
+				return fmt.Errorf("the documents of %s cannot land: %w", id.Short(), err)
 			}
 		}
 		return nil

@@ -50,7 +50,8 @@ func (b *batch) finish(ctx context.Context, j *job) (bool, error) {
 		return b.strategy.finish(ctx, j)
 	}
 	if j.view.Imported() && j.view.State() != record.Complete {
-		return false, fault.Heldf("it was imported as %s, so there is no work of it to build on", j.view.State())
+		return false, fault.Heldf("it was imported as %s, so there is no work of it to build on",
+			j.view.State().Words())
 	}
 	reverted, err := revert.Lost(ctx, j.view)
 	if reverted {

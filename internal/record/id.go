@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 )
 
@@ -77,12 +78,35 @@ func (id LoopID) PRLoop() LoopID {
 	return id
 }
 
-// Short is the id as a person types it: without the default loop name.
+// Short is the id as a person reads and types it: fix for fix/change, and fix@2 for fix/change-2.
 func (id LoopID) Short() string {
-	if id == id.Item().PRLoop() {
+	switch n := id.UseOf(id.Item().PRLoop()); n {
+	case 0:
+		return string(id)
+	case 1:
 		return string(id.Item())
+	default:
+		return fmt.Sprintf("%s@%d", id.Item(), n)
 	}
-	return string(id)
+}
+
+// ShortNames returns the Short of each id.
+func ShortNames(ids []LoopID) []string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = id.Short()
+	}
+	return names
+}
+
+// ParseTypedID is ParseLoopID for what a person types, where NAME@N is the nth loop to have a name.
+func ParseTypedID(s string) (LoopID, error) {
+	name, use, _ := strings.Cut(s, "@")
+	n, _ := strconv.Atoi(use) // What is no number gives 0.
+	if n < 1 || !IsName(name) {
+		return ParseLoopID(s)
+	}
+	return LoopID(name).PRLoop().Use(n), nil
 }
 
 // Dir is the directory of the loop's records under the project root.
@@ -95,7 +119,12 @@ func (id LoopID) Dir(root string) string {
 }
 
 // Branch is the branch that `start` makes for the loop.
-func (id LoopID) Branch() string { return strings.ReplaceAll(id.Short(), "/", "-") }
+func (id LoopID) Branch() string {
+	if id == id.Item().PRLoop() {
+		return string(id.Item())
+	}
+	return strings.ReplaceAll(string(id), "/", "-")
+}
 
 // LoopAt returns the loop whose graph-state.json is at file, if there is one.
 func LoopAt(root, file string) (LoopID, bool) {

@@ -47,7 +47,7 @@ func Comment(v Verdict) string {
 	if v.Loop == "" {
 		p.block(Markdown(reason))
 	} else {
-		p.block(with(fmt.Sprintf("%s is **%s**", Code(string(v.Loop)), v.State), reason))
+		p.block(with(fmt.Sprintf("%s is **%s**", Code(v.Loop.Short()), v.State.Words()), reason))
 	}
 	p.list(boundedList(v.Gates, func(g record.GateResult) string {
 		return with(fmt.Sprintf("Gate %s: %s", Code(string(g.ID)), gateResult(g)), Clip(g.Evidence, 120))
@@ -56,7 +56,7 @@ func Comment(v Verdict) string {
 	if len(v.Findings) > 0 {
 		p.block("Open findings:")
 		p.list(boundedList(v.Findings, func(f record.Finding) string {
-			f.Text, f.Evidence = Clip(f.Text, 400), Clip(f.Evidence, 100)
+			f.Text, f.Evidence = Clip(f.Words(), 400), Clip(f.Evidence, 100)
 			return finding(f)
 		}), "")
 	}
@@ -107,7 +107,7 @@ func boundedList[T any](items []T, line func(T) string) []string {
 // their source, so that nothing which is approved can hide.
 func ApprovalRequest(item record.LoopID, node record.NodeID, files record.Files, seal record.Seal) string {
 	var p page
-	p.blockf("%s\n### git pdca: %s awaits %s", CommentMarker, Code(string(item)), node)
+	p.blockf("%s\n### git pdca: %s awaits %s", CommentMarker, Code(string(item)), node.Words())
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		p.blockf("%s:\n\n%s", Code(name), CodeBlock(string(files[name])))
 	}

@@ -47,7 +47,7 @@ func (s *summary) itemLoops() {
 		if l.Standing == record.LoopForced {
 			standing = "**" + standing + "**"
 		}
-		items = append(items, with(fmt.Sprintf("%s: %s", Code(string(l.ID)), standing), l.Reason))
+		items = append(items, with(fmt.Sprintf("%s: %s", Code(l.ID.Short()), standing), l.Reason))
 	}
 	s.list(items, "The item has no PR loop.")
 }

@@ -36,7 +36,7 @@ func gateResult(g record.GateResult) string {
 
 func finding(f record.Finding) string {
 	text := fmt.Sprintf("%s (%s)", Code(string(f.ID)), Markdown(string(f.Kind)))
-	if said := Markdown(f.Text); said != "" {
+	if said := Markdown(f.Words()); said != "" {
 		text += " " + said
 	}
 	return text + " — evidence: " + cmp.Or(Code(f.Evidence), "none")

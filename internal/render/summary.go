@@ -25,7 +25,7 @@ func (s *summary) write() []byte {
 	if s.Gates != nil {
 		s.rows = s.Gates.Rows
 	}
-	s.blockf("# Summary of %s", Code(string(s.Summary.Loop)))
+	s.blockf("# Summary of %s", Code(s.Summary.Loop.Short()))
 	s.opening()
 	for i, section := range []struct {
 		title string
@@ -115,7 +115,7 @@ func (s *summary) gates(group gateGroup, otherwise string) {
 	var items []string
 	for _, g := range s.rows {
 		if groupOf(g) == group {
-			lead := fmt.Sprintf("%s (%s): %s", Code(string(g.ID)), Markdown(g.Tier.Label()), gateResult(g))
+			lead := fmt.Sprintf("%s: %s", Code(string(g.ID)), gateResult(g))
 			items = append(items, with(lead, g.Evidence))
 		}
 	}

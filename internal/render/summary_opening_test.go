@@ -20,7 +20,7 @@ func TestTheSummaryOpensWithWhatIsProven(t *testing.T) {
 			{ID: record.AcceptanceGate, Tier: "C4", Result: record.Pass},
 		}},
 	}))
-	const want = "# Summary of `add/change`\n\n**Proven:**\n\n" +
+	const want = "# Summary of `add`\n\n**Proven:**\n\n" +
 		"- `test` passed.\n- The brief's acceptance command passes.\n\n**Not proven:**\n\n" +
 		"- `base-tests` raised 1 finding at `add_test.go:7` — TestAdd now fails\n" +
 		"- `e2e` gave no verdict — timed out\n" +

@@ -34,7 +34,7 @@ func (s *summary) reviews() {
 			if objects(v) {
 				verdict = "**" + verdict + "**"
 			}
-			items = append(items, with(Markdown(v.Element.Label())+": "+verdict, v.Basis))
+			items = append(items, with(Markdown(v.Element.Words())+": "+verdict, v.Basis))
 		}
 		s.list(items, "")
 	}

@@ -28,6 +28,8 @@ type Report struct {
 
 	// Graphs lists each graph's nodes on the way to complete.
 	Graphs map[record.GraphName][]record.NodeID `json:"graphs"`
+	// Words has what a person reads for each state and node.
+	Words map[string]string `json:"words"`
 	// Loops has the open ones first, and then the latest.
 	Loops []*Loop         `json:"-"`
 	Queue []record.LoopID `json:"queue"`
@@ -85,10 +87,17 @@ func gather(ctx context.Context, p *load.Project, program string) (*Report, erro
 		Program: program,
 		At:      time.Now().UTC().Truncate(time.Second),
 		Graphs:  map[record.GraphName][]record.NodeID{},
+		Words:   map[string]string{},
+	}
+	for _, state := range record.States {
+		r.Words[string(state)] = state.Words()
 	}
 	for _, name := range []record.GraphName{record.PRLoop, record.WorkItemLoop} {
 		g := verdict.GraphOf(name)
 		r.Graphs[name] = slices.DeleteFunc(g.NodeIDs(), func(id record.NodeID) bool { return !g.OnTheWay(id) })
+		for _, node := range g.Nodes {
+			r.Words[string(node.ID)] = node.ID.Words()
+		}
 	}
 	var err error
 	if r.Loops, err = r.readLoops(ctx, p); err != nil {

@@ -192,7 +192,7 @@ func TestVendorTakesABriefToSignoff(t *testing.T) {
 		)
 		loop.Dir = filepath.Join(v.home, "fresh")
 		out, err := loop.CombinedOutput()
-		for _, want := range []string{"AWAITING_SIGNOFF", "quince-abacus", "share a vendor", "2 calls", "4000 tokens in"} {
+		for _, want := range []string{"awaiting sign-off", "quince-abacus", "share a vendor", "2 calls", "4000 tokens in"} {
 			if err != nil || !strings.Contains(string(out), want) {
 				v.Fatalf("want %q (%v) in:\n%s", want, err, out)
 			}

@@ -96,7 +96,8 @@ func readMerges(p *load.Project, loops []storedLoop) ([]*record.Report, error) {
 		at := places[i]
 		reports[at] = &record.Report{}
 		if err := record.Decode(data, reports[at]); err != nil {
-			unreadable = fmt.Errorf("cannot read the merge of %s on %s: %w", loops[at].id, record.LedgerBranch, err)
+			unreadable = fmt.Errorf("cannot read the merge of %s on %s: %w", loops[at].id.Short(),
+				record.LedgerBranch, err)
 		}
 	})
 	return reports, cmp.Or(err, unreadable)

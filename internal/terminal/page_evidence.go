@@ -91,8 +91,12 @@ func (p *page) gate(g sheet.Gate) {
 	if g.Advisory {
 		result += " (advisory)"
 	}
+	title := "Gate " + name(string(g.ID))
+	if role, ok := record.ReviewNamed(string(g.ID)); ok {
+		title, result = "Review by "+name(string(role)), ": not done"
+	}
 	first := len(p.rows)
-	p.line(at, sign, part{"Gate " + name(string(g.ID)), toneBold}, part{text: result + " "}, ran(g))
+	p.line(at, sign, part{title, toneBold}, part{text: result + " "}, ran(g))
 	// The waiver comes first, since the output can fill the screen.
 	switch {
 	case g.Waived != nil:

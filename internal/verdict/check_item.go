@@ -39,13 +39,13 @@ func checkInnerLoops(f *facts, _ Use) answer {
 	for _, l := range loops {
 		switch l.Standing {
 		case record.LoopOpen:
-			waits = append(waits, fmt.Sprintf("%s is open", l.ID))
+			waits = append(waits, fmt.Sprintf("%s is open", l.ID.Short()))
 		case record.LoopAbandoned:
-			waits = append(waits, fmt.Sprintf("%s is abandoned", l.ID))
+			waits = append(waits, fmt.Sprintf("%s is abandoned", l.ID.Short()))
 			v.Actor, v.Assignment = Human, "Reopen the abandoned loop, or release it if the item does not need it."
 			v.Command = f.Program + " graph release " + string(l.ID) + " --reason WHY"
 		case record.LoopForced:
-			forced = append(forced, string(l.ID))
+			forced = append(forced, l.ID.Short())
 		default:
 		}
 	}

@@ -122,7 +122,10 @@ func checkPrerequisites(f *facts, _ Use) answer {
 		return pass
 	}
 	return answer{
-		Status: Held, Reason: "the brief depends on " + phrase.List(missing) + ", which this branch is not built on",
+		Status: Held,
+		Reason: "the brief depends on " + phrase.List(
+			record.ShortNames(missing),
+		) + ", which this branch is not built on",
 		Assignment: "Rebase onto a branch that has it, or correct the brief.",
 	}
 }

@@ -73,7 +73,11 @@ func checkExtensions(f *facts, use Use) answer {
 
 func checkUnsplit(f *facts, _ Use) answer {
 	if children := f.Bundle.Lineage.SplitInto(); len(children) > 0 {
-		return answer{Status: Held, Reason: "split into " + phrase.List(children), outcome: onDiscontinued}
+		return answer{
+			Status:  Held,
+			Reason:  "split into " + phrase.List(record.ShortNames(children)),
+			outcome: onDiscontinued,
+		}
 	}
 	return pass
 }

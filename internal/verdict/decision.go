@@ -58,7 +58,7 @@ func (d *decision) judgeSigned(loop record.LoopID, signature Signature) {
 	d.key = signature.Key
 	switch {
 	case d.Loop != loop:
-		d.void, d.suspect = fmt.Errorf("it was made for %s", d.Loop), true
+		d.void, d.suspect = fmt.Errorf("it was made for %s", d.Loop.Short()), true
 	case d.place.Adrift && !d.Token.Refuses():
 		d.void, d.suspect = errors.New("it does not follow the decision before it"), true
 	case !signature.vouchesFor(d.Decision):

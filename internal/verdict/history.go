@@ -48,7 +48,7 @@ func imported(s *Snapshot) position {
 func Successors(b *record.Bundle) string {
 	if children := b.Lineage.SplitInto(); len(children) > 0 || b.Brief == nil ||
 		b.Brief.NoChange != record.NoChangeSplit {
-		return phrase.List(children)
+		return phrase.List(record.ShortNames(children))
 	}
 	return "loops that it does not name"
 }
@@ -112,7 +112,7 @@ func DescribeReport(r *record.Report) string {
 	case record.EventMerged:
 		return fmt.Sprintf("%s: merged into %s", by, r.Target)
 	}
-	return strings.TrimSuffix(fmt.Sprintf("%s: %s, %s", by, r.State, r.Reason), ", ")
+	return strings.TrimSuffix(fmt.Sprintf("%s: %s, %s", by, r.State.Words(), r.Reason), ", ")
 }
 
 // InnerLoop says how one of a work item's loops stands, by the ledger's report of it.

@@ -37,7 +37,7 @@ func merge(s *Snapshot, b Branch) Verdict {
 		}
 	case OpenLoop:
 		if v.Status() == Pass && len(b.Under) > 0 {
-			return v.held(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", b.Under[0]),
+			return v.held(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", b.Under[0].Short()),
 				"Merge the lower loop first, or judge this one against that branch with --base.",
 				s.Program+" check "+b.Under[0].Short())
 		}
@@ -46,12 +46,13 @@ func merge(s *Snapshot, b Branch) Verdict {
 			return v.ofDocuments(s)
 		}
 		if v.Status() == Pass && b.Beyond {
-			return v.held(fmt.Sprintf("%s is complete, and gives no verdict on %s", s.ID, b.Head), "",
+			return v.held(fmt.Sprintf("%s is complete, and gives no verdict on %s", s.ID.Short(), b.Head), "",
 				s.Program+" check")
 		}
 	case LandedLoop:
 		if b.Beyond {
-			return v.held(fmt.Sprintf("%s has landed, so it gives no verdict on the commits of %s", s.ID, b.Head),
+			return v.held(
+				fmt.Sprintf("%s has landed, so it gives no verdict on the commits of %s", s.ID.Short(), b.Head),
 				"New work needs a loop of its own, on a branch from "+s.Target+".", s.Program+" start NAME")
 		}
 		if v.Forced() {

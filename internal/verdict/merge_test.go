@@ -50,7 +50,7 @@ func TestMerge(t *testing.T) {
 		{"accepted", acceptedLoop().Snapshot, Branch{}, Pass, ""},
 		{"not accepted", readyLoop().Snapshot, Branch{}, Waiting, "nobody has accepted"},
 		{"an accept that nobody verified", acceptedLoop().with(func(s *Snapshot) { s.Signatures = nil }).Snapshot, Branch{}, Waiting, "nobody has accepted"},
-		{"on an unlanded loop", acceptedLoop().Snapshot, Branch{Under: []record.LoopID{"low/change"}}, Held, "sits on low/change"},
+		{"on an unlanded loop", acceptedLoop().Snapshot, Branch{Under: []record.LoopID{"low/change"}}, Held, "sits on low, which"},
 		{"on a newer base", newBase, Branch{}, Owed, "not yet run"},
 		{"landed", landed(Landing{Standing: Accepted}), Branch{}, Pass, "landed on main"},
 		{"landed as other content", landed(Landing{Standing: Forced}), Branch{}, Held, "without being accepted"},

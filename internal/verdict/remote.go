@@ -13,18 +13,20 @@ type Remote struct {
 	Commits int
 	// Diverged says that the head has commits of its own too, as after a rebase.
 	Diverged bool
+	// Rewritten says that the branch once had all of the remote's commits, so they are no news.
+	Rewritten bool
 	// Decisions counts those at the end of Bundle.Decisions that only the remote has.
 	Decisions int
 }
 
 // notes says that the branch is behind, if it is.
 func (r Remote) notes() []string {
-	if r.Commits == 0 {
+	if r.Commits == 0 || r.Rewritten && r.Decisions == 0 {
 		return nil
 	}
 	note := fmt.Sprintf("this branch is behind %s by %s", r.Name, phrase.Count(r.Commits, "commit"))
 	if r.Diverged {
-		note += ", and has others of its own"
+		note += ", and has others of its own (git pull --rebase joins them)"
 	}
 	if r.Decisions > 0 {
 		note += fmt.Sprintf("; this verdict includes %s from there", phrase.Count(r.Decisions, "decision"))

@@ -6,25 +6,24 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/cli"
 )
 
-// leaves lists the commands below cmd that do something.
-func leaves(cmd *cobra.Command) (all []*cobra.Command) {
+// runnable lists the commands below cmd that do something, with those that the help leaves out.
+func runnable(cmd *cobra.Command) (all []*cobra.Command) {
 	for _, child := range cmd.Commands() {
-		switch {
-		case child.Hidden:
-		case child.HasSubCommands():
-			all = append(all, leaves(child)...)
-		default:
+		if _, onlyGroups := child.Annotations[cli.AnnotationOnlyGroups]; !onlyGroups {
 			all = append(all, child)
 		}
+		all = append(all, runnable(child)...)
 	}
 	return all
 }
 
-// inGroup lists the leaves of one of the root's groups.
+// inGroup lists the runnable commands of one of the root's groups.
 func inGroup(root *cobra.Command, group *cobra.Group) (all []*cobra.Command) {
-	for _, cmd := range leaves(root) {
+	for _, cmd := range runnable(root) {
 		top := cmd
 		for top.Parent() != root {
 			top = top.Parent()

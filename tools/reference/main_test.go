@@ -19,9 +19,14 @@ func TestThePagesAreCurrent(t *testing.T) {
 
 func TestNothingIsLeftOut(t *testing.T) {
 	root := cli.Root()
-	for _, cmd := range leaves(root) {
+	for _, cmd := range runnable(root) {
 		if !strings.Contains(commandsPage(root), "\n## "+name(cmd)+"\n") {
 			t.Errorf("%s is in no group, so it has no entry", name(cmd))
+		}
+	}
+	for entry, want := range map[string]bool{"act": true, "handoff": true, "graph advance": true, "graph": false} {
+		if got := strings.Contains(commandsPage(root), "\n## "+entry+"\n"); got != want {
+			t.Errorf("%s has an entry: %t, want %t", entry, got, want)
 		}
 	}
 	for line := range strings.Lines(configPage()) {

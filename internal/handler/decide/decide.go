@@ -62,7 +62,7 @@ func commit(ctx context.Context, t *drive.Txn, d *record.Decision) error {
 		return fault.Heldf("the decision does not count: %w", err)
 	}
 	if d.Loop != l.ID || !slices.Equal(d.After, record.OrderOf(bundle.Decisions).Latest()) {
-		return fault.Heldf("the decision does not follow the last one on %s; make it again", l.ID)
+		return fault.Heldf("the decision does not follow the last one on %s; make it again", l.ID.Short())
 	}
 	// It follows the fetched decisions too, so they must be wherever it is.
 	files := record.Files{}

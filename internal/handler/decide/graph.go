@@ -64,7 +64,7 @@ func Skip(v *load.View, names []string, reason string) (*record.Decision, error)
 func Select(v *load.View, choice verdict.Selection, skips []string, reason string) (*record.Decision, error) {
 	s := v.Snapshot
 	if s.Item == nil {
-		return nil, fault.Usagef("%s is a PR loop, and only a work item has phases to choose", s.ID)
+		return nil, fault.Usagef("%s is a PR loop, and only a work item has phases to choose", s.ID.Short())
 	}
 	ids, err := skippable(v, skips)
 	switch {
@@ -95,14 +95,14 @@ func Release(v *load.View, id record.LoopID, reason string) (*record.Decision, e
 		case inner.Standing != record.LoopAbandoned:
 			return nil, fault.Heldf(
 				"%s is %s, and only an abandoned loop can be released; close its pull request, or discontinue it",
-				id, inner.Standing)
+				id.Short(), inner.Standing)
 		default:
 			d := verdict.Release(v.Snapshot, inner)
 			d.Reason = reason
 			return d, nil
 		}
 	}
-	return nil, fault.Usagef("%s has no loop %s%s", v.Snapshot.ID, id, suggest.Hint(id, known))
+	return nil, fault.Usagef("%s has no loop %s%s", v.Snapshot.ID.Short(), id.Short(), suggest.Hint(id, known))
 }
 
 // draftWithReason begins a decision that needs a reason, on a loop that can still take one.
@@ -111,7 +111,7 @@ func draftWithReason(v *load.View, kind record.DecisionKind, reason string) (*re
 		return nil, fault.Usagef("this needs --reason, which goes on the record")
 	}
 	if v.State() == record.Discontinued {
-		return nil, fault.Heldf("%s was %s", v.Snapshot.ID, v.Reason())
+		return nil, fault.Heldf("%s was %s", v.Snapshot.ID.Short(), v.Reason())
 	}
 	d := verdict.Draft(kind, v.Snapshot)
 	d.Reason = reason

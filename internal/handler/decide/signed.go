@@ -12,10 +12,7 @@ import (
 // TakeSigned records a force or a skip that was signed elsewhere. It must be
 // the very decision that signing it here and now would make.
 func TakeSigned(
-	ctx context.Context,
-	l *load.Loop,
-	kind record.DecisionKind,
-	signed *record.Decision,
+	ctx context.Context, l *load.Loop, kind record.DecisionKind, signed *record.Decision,
 ) (*load.View, error) {
 	if signed.Kind != kind || len(signed.Nodes) == 0 {
 		return nil, fault.Usagef("the decision is not a %s; make one with git pdca graph %[1]s --sign-only", kind)
@@ -24,7 +21,7 @@ func TakeSigned(
 		return nil, fault.Heldf("the decision does not count: %w", err)
 	}
 	if signed.Loop != l.ID {
-		return nil, fault.Heldf("the decision is about %s, and not %s", signed.Loop, l.ID)
+		return nil, fault.Heldf("the decision is about %s, and not %s", signed.Loop.Short(), l.ID.Short())
 	}
 	return drive.Run(ctx, l, func(t *drive.Txn) error {
 		d, err := redraft(t.View, signed)
@@ -37,7 +34,7 @@ func TakeSigned(
 		d.After = record.OrderOf(t.View.Snapshot.Bundle.Decisions).Latest()
 		d.Note, d.Signature = signed.Note, signed.Signature
 		if d.Hash() != signed.Hash() {
-			return fault.Heldf("%s has changed since the decision was signed; sign it again", l.ID)
+			return fault.Heldf("%s has changed since the decision was signed; sign it again", l.ID.Short())
 		}
 		return commit(ctx, t, d)
 	})

@@ -12,7 +12,7 @@ func signoff(v *load.View, token record.Token, reason string) (*record.Decision,
 	s := v.Snapshot
 	switch {
 	case v.State() == record.Discontinued && token != record.TokenDiscontinue:
-		return nil, fault.Heldf("%s was %s; begin a new loop", s.ID, v.Reason())
+		return nil, fault.Heldf("%s was %s; begin a new loop", s.ID.Short(), v.Reason())
 	case token == record.TokenAccept && !v.Acceptable() && !v.Done():
 		return nil, fault.Heldf("not accepted: %s", v.Reason())
 	case token.Iterates() && v.Node() == verdict.NodePlanning:

@@ -98,7 +98,7 @@ func attemptOf(l *load.Loop, id record.LoopID) (record.Change, error) {
 		return nil, err
 	}
 	if err := record.Decode(data, &attempt); err != nil {
-		return nil, fmt.Errorf("read the attempt of %s: %w", id, err)
+		return nil, fmt.Errorf("read the attempt of %s: %w", id.Short(), err)
 	}
 	return attempt.Files, nil
 

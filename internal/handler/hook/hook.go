@@ -213,7 +213,7 @@ func reportLandings(ctx context.Context, p *load.Project, before gitstate.Commit
 		}
 		if !r.Accepted {
 			note = fmt.Sprintf("%s was %s, not accepted; the ledger has noted the merge as a force",
-				r.Loop.Short(), r.State)
+				r.Loop.Short(), r.State.Words())
 		}
 		advice.Notes = append(advice.Notes, note)
 	}

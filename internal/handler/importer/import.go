@@ -99,12 +99,8 @@ func Run(ctx context.Context, p *load.Project, dir string, policy bool) (_ *Repo
 		return nil, err
 	}
 	if tree != p.Head.Tip.Tree {
-		c, err := p.Repo.WriteCommit(
-			ctx,
-			tree,
-			[]record.ObjectID{p.Head.Tip.ID},
-			p.Config.Commits.Subject("Import the history of "+im.Instance+" from pdca-harness\n"),
-		)
+		c, err := p.Repo.WriteCommit(ctx, tree, []record.ObjectID{p.Head.Tip.ID},
+			p.Config.Commits.Subject("Import the history of "+im.Instance+" from pdca-harness\n"))
 		if err == nil {
 			err = p.Repo.Advance(ctx, p.Head, c, keepNone)
 		}
@@ -259,7 +255,7 @@ func (im *importRun) store(converted *intake.Import) (Action, error) {
 	case started && had[record.FileImported] != "":
 		return Resumed, nil
 	case started || len(had) > 0 && had[record.FileImported] == "":
-		return "", fault.Heldf("%s is a loop of this repository's own", converted.ID)
+		return "", fault.Heldf("%s is a loop of this repository's own", converted.ID.Short())
 	case len(had) == 0:
 		im.edit.Put(dir, converted.Files)
 		return Added, nil
@@ -280,7 +276,8 @@ func (im *importRun) store(converted *intake.Import) (Action, error) {
 	var mark record.Imported
 	if record.Decode(data, &mark) == nil && mark.Instance != im.Instance {
 		if len(changes) > 1 || mark.State != converted.State {
-			return "", fault.Heldf("%s was imported from %s, which is not this instance", converted.ID, mark.Instance)
+			return "", fault.Heldf("%s was imported from %s, which is not this instance", converted.ID.Short(),
+				mark.Instance)
 		}
 		return Unchanged, nil // The same bundle, in a directory of another name.
 	}

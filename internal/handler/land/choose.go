@@ -134,7 +134,7 @@ func parseNames(ctx context.Context, p *load.Project, names []string) ([]record.
 	}
 	ids := make([]record.LoopID, len(names))
 	for i, name := range names {
-		id, err := record.ParseLoopID(name)
+		id, err := record.ParseTypedID(name)
 		if err != nil {
 			return nil, fault.Usagef("%w", err)
 		}

@@ -99,7 +99,7 @@ func unsettled(ctx context.Context, p *load.Project, landings []history.Landing)
 
 // refusal says why a loop cannot go on a branch, and what to do next.
 func refusal(l history.Landing, branch string) error {
-	text := fmt.Sprintf("%s is %s, so it cannot go on %s: %s", l.Loop.Short(), l.State, branch, l.Reason)
+	text := fmt.Sprintf("%s is %s, so it cannot go on %s: %s", l.Loop.Short(), l.State.Words(), branch, l.Reason)
 	if l.Next != "" {
 		text += "\nNext: " + l.Next
 	}

@@ -26,7 +26,7 @@ type Options struct {
 func Sheet(ctx context.Context, v *load.View, opts Options) (*sheet.Sheet, error) {
 	s := &sheet.Sheet{
 		Loop: v.Snapshot.ID, Title: title(v), Branch: v.Loop.Branch.Name, Target: v.Snapshot.Target,
-		Content: v.Shown(), Gates: gateRows(v), Findings: v.Findings(),
+		Content: v.Shown(), Gates: gateRows(v), Findings: inWords(v.Findings()),
 	}
 	if !v.Acceptable() && !v.Done() {
 		s.Obstacle = v.Reason()
@@ -80,4 +80,13 @@ func notes(v *load.View) ([]string, error) {
 		notes = append(notes, ungated)
 	}
 	return slices.Concat(notes, v.Notes), nil
+}
+
+// inWords returns findings with their text as a person reads it.
+func inWords(findings []record.Finding) []record.Finding {
+	findings = slices.Clone(findings)
+	for i, f := range findings {
+		findings[i].Text = f.Words()
+	}
+	return findings
 }

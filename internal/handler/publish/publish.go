@@ -233,7 +233,7 @@ func baseOf(ctx context.Context, l *load.Loop) (string, error) {
 		_, err = l.Repo.FindBranch(lower.Branch.Name, gitstate.Origin)
 		if errors.Is(err, gitstate.ErrNotFound) {
 			return "", fault.Heldf("%s sits on %s, which origin lacks; run git pdca publish %s first",
-				l.ID, id, id.Short())
+				l.ID.Short(), id.Short(), id.Short())
 		}
 		return lower.Branch.Name, err
 	}

@@ -41,7 +41,7 @@ func postToTicket(ctx context.Context, l *load.Loop) (*load.View, error) {
 	number := hosted.TicketNumber(v, hub)
 	if number == 0 {
 		return v, fault.Heldf("%s is discussed on its ticket, and has none in %s; add \"- **Ticket:** #N\" to %s/%s",
-			l.ID, hub.Repo(), l.Dir(), record.FileBriefText)
+			l.ID.Short(), hub.Repo(), l.Dir(), record.FileBriefText)
 	}
 	body, err := approvalRequest(v)
 	if err != nil {

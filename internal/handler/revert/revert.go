@@ -53,13 +53,13 @@ func findOrCreate(ctx context.Context, v *load.View, reason string, dependents [
 	l, id := v.Loop, revertOf(v.Loop.ID)
 	if !l.Landed() {
 		return nil, fault.Heldf("%s has not landed, so there is nothing to undo; to end it, run %s",
-			l.ID, v.Snapshot.Command("signoff --discontinue --reason WHY"))
+			l.ID.Short(), v.Snapshot.Command("signoff --discontinue --reason WHY"))
 	}
 	if _, err := record.ParseLoopID(string(id)); err != nil {
 		return nil, fault.Usagef("%w", err)
 	}
 	if len(v.Snapshot.Change) == 0 {
-		return nil, fault.Heldf("%s recorded no change; revert its commits in a loop of your own", l.ID)
+		return nil, fault.Heldf("%s recorded no change; revert its commits in a loop of your own", l.ID.Short())
 	}
 	begun, err := l.Project.Find(ctx, id)
 	switch {
@@ -68,7 +68,7 @@ func findOrCreate(ctx context.Context, v *load.View, reason string, dependents [
 	case err != nil:
 		return nil, err
 	case begun.Landed():
-		return nil, fault.Heldf("%s was already reverted, by %s", l.ID, id)
+		return nil, fault.Heldf("%s was already reverted, by %s", l.ID.Short(), id.Short())
 	}
 	return begun, nil
 }
@@ -77,18 +77,18 @@ func findOrCreate(ctx context.Context, v *load.View, reason string, dependents [
 func create(ctx context.Context, v *load.View, reason string, dependents []record.LoopID) (*load.Loop, error) {
 	l, id, named := v.Loop, revertOf(v.Loop.ID), ""
 	if len(dependents) > 0 {
-		named = " These depend on it: " + phrase.List(dependents) + "."
+		named = " These depend on it: " + phrase.List(record.ShortNames(dependents)) + "."
 	}
 	layer, tree, err := reverse(ctx, v)
 	if conflict, ok := errors.AsType[*gitstate.ConflictError](err); ok {
 		return nil, fault.Heldf("later work has changed the same lines of %s; "+
-			"revert that first, or undo %s by hand in a loop of your own.%s", phrase.List(conflict.Files), l.ID, named)
+			"revert that first, or undo %s by hand in a loop of your own.%s", phrase.List(conflict.Files), l.ID.Short(), named)
 	}
 	if err != nil {
 		return nil, err
 	}
 	if tree == l.Target.Tip.Tree {
-		return nil, fault.Heldf("%s no longer has the change of %s", l.Target.Name, l.ID)
+		return nil, fault.Heldf("%s no longer has the change of %s", l.Target.Name, l.ID.Short())
 	}
 	req := newloop.Request{
 		ID:        id,
@@ -96,10 +96,14 @@ func create(ctx context.Context, v *load.View, reason string, dependents []recor
 		BriefName: record.FileBriefText,
 		Files:     record.Files{},
 		Values: []intake.Value{
-			{Field: record.FieldDefect, Text: cmp.Or(reason, fmt.Sprintf("The change of %s must be reverse.", l.ID))},
+			{
+				Field: record.FieldDefect,
+				Text:  cmp.Or(reason, fmt.Sprintf("The change of %s must be reverse.", l.ID.Short())),
+			},
 			{
 				Field: record.FieldSuccess,
-				Text:  fmt.Sprintf("%s no longer has the change of %s, and the gates pass.", l.Target.Name, l.ID),
+				Text: fmt.Sprintf("%s no longer has the change of %s, and the gates pass.", l.Target.Name,
+					l.ID.Short()),
 			},
 			{
 				Field: record.FieldScope,

@@ -106,18 +106,14 @@ func reportHome(ctx context.Context, v *load.View, by record.Reporter) error {
 	at := strings.LastIndex(url, here.String())
 	homeURL := url[:at] + home + url[at+len(here.String()):]
 	if err := pushReport(ctx, l.Repo, homeURL, report, v.Records); err != nil {
-		return fmt.Errorf("report %s to %s: %w", l.ID, home, err)
+		return fmt.Errorf("report %s to %s: %w", l.ID.Short(), home, err)
 	}
 	return nil
 }
 
 // pushReport adds a report to the ledger of the repository at url.
 func pushReport(
-	ctx context.Context,
-	repo *gitstate.Repo,
-	url string,
-	report record.Report,
-	bundle gitstate.Listing,
+	ctx context.Context, repo *gitstate.Repo, url string, report record.Report, bundle gitstate.Listing,
 ) error {
 	book, err := ledger.OpenAt(repo, url)
 	if err != nil {

@@ -32,7 +32,7 @@ func fileIssues(ctx context.Context, l *load.Loop, v *load.View, children []*Chi
 		if c.Ticket != "" {
 			continue
 		}
-		title := fmt.Sprintf("%s: %.200s", c.ID, render.Line(c.Defect))
+		title := fmt.Sprintf("%s: %.200s", c.ID.Short(), render.Line(c.Defect))
 		i := slices.IndexFunc(filed, func(issue forge.Issue) bool { return issue.Title == title })
 		if i < 0 {
 			issue, err := host.CreateIssue(ctx, title, render.SubIssue(c.brief))
@@ -40,7 +40,7 @@ func fileIssues(ctx context.Context, l *load.Loop, v *load.View, children []*Chi
 				err = host.AddSubIssue(ctx, parent, issue)
 			}
 			if err != nil {
-				return fmt.Errorf("file the issue of %s: %w; nothing is split yet", c.ID, err)
+				return fmt.Errorf("file the issue of %s: %w; nothing is split yet", c.ID.Short(), err)
 			}
 			i, filed = len(filed), append(filed, *issue)
 		}

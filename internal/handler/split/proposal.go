@@ -237,7 +237,10 @@ func inOrder(waiting []*Child) ([]*Child, error) {
 			)
 		})
 		if ready < 0 {
-			return nil, fault.Heldf("there is a cycle among the dependencies of %s", phrase.List(childIDs(waiting)))
+			return nil, fault.Heldf(
+				"there is a cycle among the dependencies of %s",
+				phrase.List(record.ShortNames(childIDs(waiting))),
+			)
 		}
 		ordered = append(ordered, waiting[ready])
 		waiting = slices.Delete(waiting, ready, ready+1)

@@ -76,13 +76,13 @@ func planSplit(ctx context.Context, t *drive.Txn, req Request, s *Outcome) (err 
 	l, v := t.Loop, t.View
 	switch depth := lineage(v).Depth; {
 	case v.State() == record.Discontinued:
-		return fault.Heldf("%s was %s", l.ID, v.Reason())
+		return fault.Heldf("%s was %s", l.ID.Short(), v.Reason())
 	case v.Done():
 		return fault.Heldf("%s is accepted; to split it all the same, first send it back with %s",
-			l.ID, v.Snapshot.Command("signoff --iterate-plan --reason WHY"))
+			l.ID.Short(), v.Snapshot.Command("signoff --iterate-plan --reason WHY"))
 	case depth >= l.Project.Config.Policy.Sizing.MaxSplits && !req.Force:
 		return fault.Heldf("%s comes of %s already; rethink the plan, or pass --force",
-			l.ID, phrase.Count(depth, "split"))
+			l.ID.Short(), phrase.Count(depth, "split"))
 	}
 	s.Proposal = req.ProposalName
 	if req.Proposal == nil {
@@ -116,11 +116,7 @@ func planSplit(ctx context.Context, t *drive.Txn, req Request, s *Outcome) (err 
 
 // checkChild refuses a child that depends on no known loop, or whose id or branch is taken.
 func checkChild(
-	ctx context.Context,
-	l *load.Loop,
-	c *Child,
-	siblings, inherited []record.LoopID,
-	branches []gitstate.Branch,
+	ctx context.Context, l *load.Loop, c *Child, siblings, inherited []record.LoopID, branches []gitstate.Branch,
 ) error {
 	for _, id := range c.DependsOn {
 		if slices.Contains(siblings, id) || slices.Contains(inherited, id) {
@@ -128,7 +124,7 @@ func checkChild(
 		}
 		_, err := l.Project.Find(ctx, id)
 		if errors.Is(err, load.ErrNoLoop) {
-			return fault.Heldf("%s depends on %s, which is neither a sibling nor a loop", c.ID, id.Short())
+			return fault.Heldf("%s depends on %s, which is neither a sibling nor a loop", c.ID.Short(), id.Short())
 		}
 		if err != nil {
 			return err
@@ -136,7 +132,7 @@ func checkChild(
 	}
 	_, err := l.Project.Find(ctx, c.ID)
 	if err == nil {
-		return fault.Heldf("there is a loop %s already; give that child another heading", c.ID)
+		return fault.Heldf("there is a loop %s already; give that child another heading", c.ID.Short())
 	}
 	if !errors.Is(err, load.ErrNoLoop) {
 		return err
@@ -161,7 +157,7 @@ func apply(ctx context.Context, t *drive.Txn, dependents []*drive.Txn, req Reque
 	for _, d := range dependents {
 		if err := repoint(context.WithoutCancel(ctx), d, t.Loop.ID, lineage(t.View).Children); err != nil {
 			return fmt.Errorf("%s is split, and %s still names it: %w; then run %s",
-				t.Loop.ID, d.Loop.ID, err, t.View.Snapshot.Command("split --accept"))
+				t.Loop.ID.Short(), d.Loop.ID.Short(), err, t.View.Snapshot.Command("split --accept"))
 		}
 	}
 	return nil
@@ -211,13 +207,8 @@ func makeChildren(ctx context.Context, t *drive.Txn, req Request, children []*Ch
 
 // lineageCommit writes a commit of a loop's files and lineage, and moves no ref.
 func lineageCommit(
-	ctx context.Context,
-	l *load.Loop,
-	parent gitstate.Commit,
-	id record.LoopID,
-	files record.Files,
-	lineage *record.Lineage,
-	what string,
+	ctx context.Context, l *load.Loop, parent gitstate.Commit, id record.LoopID, files record.Files,
+	lineage *record.Lineage, what string,
 ) (gitstate.Commit, error) {
 	if err := files.Put(record.FileLineage, lineage); err != nil {
 		return gitstate.Commit{}, err

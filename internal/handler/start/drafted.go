@@ -124,7 +124,7 @@ func idForBranch(ctx context.Context, p *load.Project) (record.LoopID, error) {
 func freeOfItems(ctx context.Context, p *load.Project, name record.LoopID, n int) (record.LoopID, error) {
 	_, err := p.FindItem(ctx, name)
 	if err == nil {
-		return "", fault.Heldf("%s is a work item; begin a loop of another name with git pdca start NAME", name)
+		return "", fault.Heldf("%s is a work item; begin a loop of another name with git pdca start NAME", name.Short())
 	}
 	if !errors.Is(err, load.ErrNoLoop) {
 		return "", err

@@ -55,7 +55,7 @@ func pointAtFolder(ctx context.Context, p *load.Project, req *newloop.Request) e
 			return err
 		}
 		if other == folder && id != req.ID {
-			return fault.Heldf("%s has the documents of the work item %s already", folder.Dir, id)
+			return fault.Heldf("%s has the documents of the work item %s already", folder.Dir, id.Short())
 		}
 	}
 	ignored, err := p.Repo.IgnoredAmong(ctx, documentsInCheckout(p, folder.Dir, folder))
@@ -87,7 +87,7 @@ func findFolder(p *load.Project, id record.LoopID) (record.Folder, error) {
 		return record.FolderAt(found[0]), nil
 	}
 	return record.Folder{}, fault.Usagef("%s each have documents for %s; choose one with --documents",
-		phrase.List(found), id)
+		phrase.List(found), id.Short())
 }
 
 // documentsInCheckout lists the paths of the documents that dir holds, by the names that a folder gives them.

@@ -81,7 +81,7 @@ func beginItem(ctx context.Context, p *load.Project, req newloop.Request) (*load
 		return nil, err
 	}
 	if current.ID != "" {
-		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first", current.ID, p.Base.Name)
+		return nil, fault.Heldf("this branch belongs to %s; run git switch %s first", current.ID.Short(), p.Base.Name)
 	}
 	branch := p.Head
 	if branch.Name == p.Base.Name || !branch.IsLocal() {
@@ -132,11 +132,8 @@ func pointAtItem(ctx context.Context, p *load.Project, req *newloop.Request) err
 			return fault.Usagef("--tasks: %w of %s", err, tasks)
 		}
 	}
-	req.Values = append(
-		req.Values,
-		intake.Value{Field: record.FieldWorkItem, Text: string(item.ID)},
-		intake.Value{Field: record.FieldArtifact, Text: path.Dir(tasks) + "/"},
-	)
+	req.Values = append(req.Values, intake.Value{Field: record.FieldWorkItem, Text: string(item.ID)},
+		intake.Value{Field: record.FieldArtifact, Text: path.Dir(tasks) + "/"})
 	return nil
 }
 

@@ -26,7 +26,10 @@ func freeFrom(ctx context.Context, p *load.Project, first record.LoopID, n int) 
 	for ; ; n++ {
 		id, err := record.ParseLoopID(string(first.Use(n)))
 		if err != nil {
-			return first, fault.Heldf("%s has ended, and its name is too long to be numbered; choose another", first)
+			return first, fault.Heldf(
+				"%s has ended, and its name is too long to be numbered; choose another",
+				first.Short(),
+			)
 		}
 		l, err := p.Find(ctx, id)
 		switch {
@@ -42,7 +45,7 @@ func freeFrom(ctx context.Context, p *load.Project, first record.LoopID, n int) 
 			return id, err
 		}
 		if !over {
-			return id, fault.Heldf("%s has already begun; run git switch %s", id, l.Branch.Name)
+			return id, fault.Heldf("%s has already begun; run git switch %s", id.Short(), l.Branch.Name)
 		}
 	}
 }

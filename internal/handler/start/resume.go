@@ -52,7 +52,7 @@ func resume(ctx context.Context, p *load.Project, req newloop.Request) (newloop.
 		carried := intake.CarriedFrom(b, b.AttemptNumber())
 		carried.Reason = cmp.Or(
 			carried.Reason,
-			fmt.Sprintf("This attempt was imported as %s, without its patch.", v.State()),
+			fmt.Sprintf("This attempt was imported without its patch. It was %s.", v.State().Words()),
 		)
 		if err := files.Put(archive+record.FileCarryForward, carried); err != nil {
 			return req, err

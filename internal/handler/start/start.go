@@ -53,7 +53,11 @@ func Loop(ctx context.Context, p *load.Project, req newloop.Request) (*load.View
 		return nil, err
 	}
 	if req.ID != first {
-		p.Tell(load.Event{Text: fmt.Sprintf("the name %s was used before, so this loop is %s", first.Short(), req.ID)})
+		p.Tell(
+			load.Event{
+				Text: fmt.Sprintf("the name %s was used before, so this loop is %s", first.Short(), req.ID.Short()),
+			},
+		)
 	}
 	return l.Load(ctx)
 }
@@ -73,10 +77,7 @@ func currentFor(ctx context.Context, p *load.Project, req newloop.Request) (*loa
 // switchFor checks out the branch that a new loop belongs on, which may be the current one, and
 // returns the project as it then stands. first is the id that was asked for, and id the one that is free.
 func switchFor(
-	ctx context.Context,
-	current *load.Loop,
-	first, id record.LoopID,
-	brief *record.Brief,
+	ctx context.Context, current *load.Loop, first, id record.LoopID, brief *record.Brief,
 ) (*load.Project, error) {
 	p := current.Project
 	branch, at, name := p.Head, p.Head.Tip, branchName(p, first, id)
@@ -85,11 +86,11 @@ func switchFor(
 	switch {
 	case onLoop && branch.Name == p.Base.Name:
 		return nil, fault.Heldf("%s has %s, which is not on %s yet; push it first",
-			branch.Name, current.ID, p.Base.Label())
+			branch.Name, current.ID.Short(), p.Base.Label())
 	case onLoop && !follows && (current.Landed() || !slices.Contains(verdict.Prerequisites(brief), current.ID)):
 		return nil, fault.Heldf(
 			"this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
-			current.ID, p.Base.Name, current.ID.Short())
+			current.ID.Short(), p.Base.Name, current.ID.Short())
 	case follows:
 		at = p.Base.Tip // The loop that ended keeps its branch, and its change.
 	case current.Subject == verdict.WorkItem, branch.Name == p.Default.Name && p.Base.Name != p.Default.Name:
@@ -156,7 +157,7 @@ func restart(ctx context.Context, l *load.Loop, req newloop.Request, files recor
 		hasBrief := !verdict.Blank(s.Brief) || s.BriefErr != nil // One that cannot be parsed counts too.
 		if hasBrief && !s.Brief.Drafted() {
 			return fault.Heldf("%s already has a brief; edit %s/%s and run %s",
-				l.ID, l.Dir(), record.FileBriefText, s.Command("next"))
+				l.ID.Short(), l.Dir(), record.FileBriefText, s.Command("next"))
 		}
 		delete(files, record.FileGraphState)
 		return t.Record(ctx, "take in the brief", files)

@@ -32,13 +32,13 @@ func Of(ctx context.Context, repo *gitstate.Repo, s *verdict.Snapshot, base gits
 		if len(verdict.Prerequisites(s.Brief)) > 0 {
 			below, err := lower()
 			if err != nil {
-				return nil, fmt.Errorf("read the loops below %s: %w", s.ID, err)
+				return nil, fmt.Errorf("read the loops below %s: %w", s.ID.Short(), err)
 			}
 			onto = replay.Stack{Lower: below, Versions: versions}.Under(files, onto)
 		}
 		gives, err := replay.Gives(files, s.Change, onto)
 		if err != nil {
-			return nil, fmt.Errorf("replay the change %s of %s: %w", digest.Short(), s.ID, err)
+			return nil, fmt.Errorf("replay the change %s of %s: %w", digest.Short(), s.ID.Short(), err)
 		}
 		if gives {
 			replayed = append(replayed, digest)

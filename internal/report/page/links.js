@@ -2,7 +2,7 @@
 
 // nameOf is what the page calls a loop. That is its short name, unless a work item has it.
 function nameOf(id) {
-  const short = id.replace(/^([^/]+)\/change$/, '$1');
+  const short = id.replace(/^([^/]+)\/change$/, '$1').replace(/^([^/]+)\/change-([2-9]|[1-9]\d+)$/, '$1@$2');
   return byID.has(short) ? id : short;
 }
 

@@ -7,23 +7,14 @@ const dayFormat = new Intl.DateTimeFormat('en', {month: 'short', day: 'numeric',
 const day = time => dayFormat.format(new Date(time));
 const shellWord = word => /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 
-const stateWords = {
-  UNPLANNED: 'Needs a brief', PLANNED: 'To be built', BUILT: 'Being checked', CHECKED: 'Checked', AWAITING_SIGNOFF: 'Awaiting sign-off',
-  ITERATE_DO: 'Sent back', ITERATE_PLAN: 'Sent back to plan', DISCONTINUED: 'Discontinued', RESOLVED: 'Resolved', COMPLETE: 'Accepted',
-};
-const nodeWords = {
-  'planning': 'Brief', 'implementation': 'Build', 'verification': 'Gates', 'self-review': 'Review', 'critic-review': 'Critic',
-  'security-review': 'Security', 'reviewer-briefing': 'Summary', 'pr-approval': 'Sign-off', 'human-approval': 'Sign-off',
-  'phase-selection': 'Phases', 'brainstorming': 'Ideas', 'requirements-definition': 'Requirements', 'test-planning': 'Test plan',
-  'tasks-breakdown': 'Tasks', 'archive': 'Next attempt',
-};
-const nodeName = node => nodeWords[node] ?? node[0].toUpperCase() + node.slice(1).replaceAll('-', ' ');
+const capital = text => text[0].toUpperCase() + text.slice(1);
+const nodeName = node => capital(data.words[node] ?? node);
 
 const isItem = loop => loop.graph !== 'pdlc-pr-loop';
 
 // standing returns a loop's label and tone.
 function standing(loop) {
-  const state = stateWords[loop.state];
+  const state = capital(data.words[loop.state]);
   if (loop.imported) return [state + ' · imported', 'quiet'];
   if (loop.state === 'DISCONTINUED' || loop.state === 'RESOLVED') return [state, 'quiet'];
   if (loop.forced) return [loop.landed ? 'Landed by force' : 'Forced', 'bad'];

@@ -92,7 +92,7 @@ function drawGate(view, gate) {
   const output = gate.output &&
     h('pre.output', {tabindex: 0, role: 'group', 'aria-label': 'Output of ' + spelled(gate.id)}, gate.output);
   return h('li.gate',
-    h('div.gate-head', glyph(tone, sign), h('b', gate.id), h('code', gate.command),
+    h('div.gate-head', glyph(tone, sign), h('b', gate.id.replace(/^review:/, 'Review by ')), h('code', gate.command),
       pill(tone, words, gate.waived && ', waived', gate.advisory && isRed(gate) && ', advisory')),
     gate.evidence && gate.result !== 'pass' && !gate.output?.includes(gate.evidence) &&
       h('p.aside', sentence(gate.evidence)),
