@@ -44,7 +44,7 @@ Exits 0 when the loop got past the step, and 1 when it did not.`,
 		}),
 	}
 	cmd.Flags().
-		StringVar(&node, "node", "", "the step that is done, as a `node` of git pdca graph show (default: the current one)")
+		StringVar(&node, "node", "", "the step, or `node`, that is done (default: the current one)")
 	cmd.Flags().StringVar(&from, "from", "", "read the role's answer from `file` (- for standard input)")
 	cmd.Flags().StringVar(&caller, "agent", "", "record the change as an agent's; name it with --agent=`AGENT:MODEL`")
 	cmd.Flags().Lookup("agent").NoOptDefVal = string(agent.Unnamed)

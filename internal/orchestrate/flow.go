@@ -26,7 +26,7 @@ func Flow(ctx context.Context, p *load.Project, names []string, opts Options) (_
 		return nil, err
 	}
 	if len(names) > 0 {
-		p = p.OnTargetOf(ctx, record.LoopID(names[0]).PRLoop())
+		p = p.OnTargetOf(ctx, loopTyped(names[0]))
 	}
 	p = p.Fork() // A run has one base, so no brief may choose another.
 	if opts.Fetch {
@@ -44,6 +44,12 @@ func Flow(ctx context.Context, p *load.Project, names []string, opts Options) (_
 		}
 	}
 	return run(ctx, p, src, opts)
+}
+
+// loopTyped returns the PR loop that a name means, once flowOf has accepted the name.
+func loopTyped(name string) record.LoopID {
+	id, _ := record.ParseTypedID(name) // flowOf has reported a bad name.
+	return id.PRLoop()
 }
 
 func flowOf(names []string) (source, error) {
@@ -90,7 +96,7 @@ func openLoops(ctx context.Context, b *batch) (jobs []*job, err error) {
 // createRehearsalLoops lets a rehearsal be a newcomer's first command: a name that has no loop gets a made-up one.
 func createRehearsalLoops(ctx context.Context, p *load.Project, names []string) error {
 	for _, name := range names {
-		id := record.LoopID(name).PRLoop()
+		id := loopTyped(name)
 		if _, err := p.Find(ctx, id); !errors.Is(err, load.ErrNoLoop) {
 			continue // The run says what is wrong with it.
 		}
