@@ -45,6 +45,12 @@ func (g *Graph) Between(ctx context.Context, base, head record.ObjectID) (Range,
 // Since reads the history of any number of heads with one git process at most.
 func (g *Graph) Since(ctx context.Context, base record.ObjectID, heads ...record.ObjectID) (*History, error) {
 	h := &History{graph: g, base: base, parents: map[record.ObjectID][]record.ObjectID{}}
+	heads = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(heads))), func(head record.ObjectID) bool {
+		return head == base
+	})
+	if len(heads) == 0 {
+		return h, nil
+	}
 	if len(heads) == 1 {
 		line, short := g.shortLine(base, heads[0])
 		for _, c := range line {
@@ -56,12 +62,7 @@ func (g *Graph) Since(ctx context.Context, base record.ObjectID, heads ...record
 	}
 	var revisions strings.Builder
 	for _, head := range heads {
-		if head != base {
-			revisions.WriteString(string(head) + "\n")
-		}
-	}
-	if revisions.Len() == 0 {
-		return h, nil
+		revisions.WriteString(string(head) + "\n")
 	}
 	out, err := g.git.Feed(ctx, revisions.String()+"^"+string(base)+"\n", "rev-list", "--parents", "--stdin")
 	if err != nil {

@@ -201,8 +201,8 @@ func carriers(ctx context.Context, p *Project, branches []gitstate.Branch) ([]ca
 	})
 }
 
-func allCarriers(ctx context.Context, p *Project) ([]carrier, error) {
-	branches, err := p.Repo.Branches(ctx)
+func readCarriers(ctx context.Context, p *Project) ([]carrier, error) {
+	branches, err := p.branches(ctx)
 	if err != nil {
 		return nil, err
 	}

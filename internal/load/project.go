@@ -47,6 +47,8 @@ type Project struct {
 	origin       originForge
 	policyInputs sharedInputs
 	ledger       atomic.Pointer[ledger.Ledger]
+	// still is set in a project that Still returned.
+	still *stillBranches
 }
 
 // Options are what a front end tells the loader.

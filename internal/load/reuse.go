@@ -16,7 +16,7 @@ func (p *Project) LatestUse(ctx context.Context, first record.LoopID) (int, erro
 	if first != first.Item().PRLoop() {
 		return 1, nil // Among a work item's loops, task-2 is no later use of task.
 	}
-	branches, err := p.Repo.Branches(ctx)
+	branches, err := p.branches(ctx)
 	if err != nil {
 		return 0, err
 	}

@@ -122,6 +122,7 @@ func idForBranch(ctx context.Context, p *load.Project) (record.LoopID, error) {
 // freeOfItems is FreeID from at least the nth use. It also refuses a work item's name,
 // since the loop would then be one of that item's.
 func freeOfItems(ctx context.Context, p *load.Project, name record.LoopID, n int) (record.LoopID, error) {
+	p = p.Still(ctx)
 	_, err := p.FindItem(ctx, name)
 	if err == nil {
 		return "", fault.Heldf("%s is a work item; begin a loop of another name with git pdca start NAME", name.Short())

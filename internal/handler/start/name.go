@@ -14,6 +14,7 @@ import (
 // FreeID returns the id for a new loop with a name: the name's own or, if each loop that had
 // it has ended, its next use. If one has not, it returns that loop's id and a hold.
 func FreeID(ctx context.Context, p *load.Project, first record.LoopID) (record.LoopID, error) {
+	p = p.Still(ctx)
 	n, err := p.LatestUse(ctx, first)
 	if err != nil {
 		return first, err
