@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -53,15 +54,38 @@ func TestTheReadmesLoopWorks(t *testing.T) {
 	s.require(strings.HasPrefix(s.log[len(s.log)-1], "git pdca check"), "the README does not end at the verdict")
 }
 
-func TestDocsLinkToFilesThatExist(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^):#]+)[)#]`)
+func TestDocsLinkToFilesAndHeadingsThatExist(t *testing.T) {
+	anchors := map[string][]string{}
+	eachPage(t, func(file, text string) { anchors[file] = anchorsOf(text) })
+
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
 	eachPage(t, func(file, text string) {
 		for _, m := range link.FindAllStringSubmatch(text, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(file), m[1])); err != nil {
+			target, anchor := file, m[2]
+			if m[1] != "" {
+				target = filepath.Join(filepath.Dir(file), m[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", file, err)
+			} else if anchor != "" && !slices.Contains(anchors[target], anchor) {
+				t.Errorf("%s: %s has no heading #%s", file, target, anchor)
 			}
 		}
 	})
+}
+
+// anchorsOf lists the anchors that GitHub gives to a page's headings.
+func anchorsOf(page string) []string {
+	codeBlock := regexp.MustCompile("(?ms)^````.*?^````$|^```.*?^```$")
+	heading := regexp.MustCompile(`(?m)^#+ (.+)$`)
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+
+	var anchors []string
+	for _, m := range heading.FindAllStringSubmatch(codeBlock.ReplaceAllString(page, ""), -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(m[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
 }
 
 func TestDocsNameOnlyRealCommandsAndFlags(t *testing.T) {
