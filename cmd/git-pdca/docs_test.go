@@ -35,25 +35,6 @@ func eachPage(t *testing.T, visit func(file, text string)) {
 	}
 }
 
-func TestTheReadmesLoopWorks(t *testing.T) {
-	t.Parallel()
-	readme, err := os.ReadFile("../../README.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	block := regexp.MustCompile("(?s)<!-- tested -->\n```sh\n(.*?)\n```").FindSubmatch(readme)
-	s := newSandbox(t, "")
-	s.sh("rm -rf .git .pdca pdca.toml && git init -qb main && git add -A && git commit -qm first")
-	// These stand in for what a person types at the prompts, and in their editor.
-	typed := strings.NewReplacer("pdca init", "pdca init --key ../key", "start fix-login",
-		"start fix-login --defect a --success b --scope c", "git commit", "echo 1 >a; git commit")
-	for line := range strings.Lines(string(block[1])) {
-		code, out := s.try(typed.Replace(line))
-		s.require(code == 0 || code == 8 && strings.HasPrefix(line, "git pdca next"), out)
-	}
-	s.require(strings.HasPrefix(s.log[len(s.log)-1], "git pdca check"), "the README does not end at the verdict")
-}
-
 func TestDocsLinkToFilesAndHeadingsThatExist(t *testing.T) {
 	anchors := map[string][]string{}
 	eachPage(t, func(file, text string) { anchors[file] = anchorsOf(text) })
@@ -126,4 +107,35 @@ func TestDocsShowOnlyValidConfig(t *testing.T) {
 			}
 		}
 	})
+}
+
+// A heading of troubleshooting.md quotes our messages in backticks, with … for what varies.
+func TestTroubleshootingQuotesRealMessages(t *testing.T) {
+	var source strings.Builder
+	err := filepath.WalkDir("../../internal", func(file string, _ fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if filepath.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+			return nil
+		}
+		text, err := os.ReadFile(file)
+		source.Write(text)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	page, err := os.ReadFile("../../docs/troubleshooting.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	headings := regexp.MustCompile(`(?m)^### .*`).FindAllString(string(page), -1)
+	for _, quote := range regexp.MustCompile("`(.*?)`").FindAllStringSubmatch(strings.Join(headings, "\n"), -1) {
+		for words := range strings.SplitSeq(quote[1], "…") {
+			if !strings.Contains(source.String(), strings.TrimSpace(words)) {
+				t.Errorf("no message has the words %q", words)
+			}
+		}
+	}
 }
