@@ -16,7 +16,7 @@ import (
 
 // The picture's terminal, in cells, and the size of a cell and of the margin, in pixels.
 const (
-	pictureColumns, pictureRows = 106, 30
+	pictureColumns, pictureRows = 106, 28
 	cellWidth, cellHeight       = 8, 17
 	pictureMargin               = 12
 )

@@ -26,7 +26,7 @@ git add -A && git commit -qm first`
 
 // leapFix passes its test, and is wrong.
 const leapFix = `printf '%s\n' '# Succeeds if $1 is a leap year.' '[ $(($1 % 4)) = 0 ] && [ $1 != 1900 ]' >leap.sh
-echo '! sh leap.sh 1900' >>tests/leap_test.sh`
+echo 'if sh leap.sh 1900; then echo "FAIL: 1900 leaps"; exit 1; fi' >>tests/leap_test.sh`
 
 // The README's commands run on a terminal as they stand, and its picture is the screen of its signoff.
 func TestTheReadmesCommandsLeadToItsPicture(t *testing.T) {
