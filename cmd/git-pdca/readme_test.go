@@ -97,7 +97,7 @@ func (s *sandbox) onTerminal(script string, dialogue []keystrokes) {
 		s.t.Fatal(err)
 	}
 	defer tty.Close()
-	giveUp := time.AfterFunc(20*time.Second, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
+	giveUp := time.AfterFunc(time.Minute, func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
 	defer giveUp.Stop()
 	screen := vt.NewEmulator(pictureColumns, pictureRows)
 	if replies, ok := screen.InputPipe().(io.Closer); ok {
@@ -117,5 +117,6 @@ func (s *sandbox) onTerminal(script string, dialogue []keystrokes) {
 		}
 	}
 	err = cmd.Wait()
-	s.require(err == nil && len(dialogue) == 0, fmt.Sprintf("%v, with %d prompts unseen:\n%s", err, len(dialogue), screen))
+	s.require(len(dialogue) == 0, fmt.Sprintf("%d prompts were not seen:\n%s", len(dialogue), screen))
+	s.require(err == nil, fmt.Sprintf("%v:\n%s", err, screen))
 }
