@@ -26,13 +26,6 @@ func (p *Project) LoopOn(ctx context.Context, branch, onto gitstate.Branch) (*Lo
 		return err
 	})
 	group.Go(func() error { return readLoopDirs(p, onto.Tip.Tree, branch.Tip.Tree) })
-	if branch.IsLocal() {
-		// Loading the loop will ask this again, by when git's config has been read.
-		group.Go(func() error {
-			_, err := fetchedBranch(p.Repo, branch.Name)
-			return err
-		})
-	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}

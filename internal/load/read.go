@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/git-pdca/gh-pdca/internal/config"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
@@ -35,6 +36,12 @@ func readNoLoop(l *Loop, s *verdict.Snapshot) error {
 // readOpenLoop reads a PR loop on its own branch.
 func readOpenLoop(ctx context.Context, v *View) (err error) {
 	l, s := v.Loop, v.Snapshot
+	var ahead sync.WaitGroup
+	defer ahead.Wait()
+	if branch := l.Branch; branch.IsLocal() {
+		// This may take git's config, which is then read beside the records. readFetched asks again, for the answer.
+		ahead.Go(func() { _, _ = fetchedBranch(l.Repo, branch.Name) })
+	}
 	if v.Records, err = l.Repo.Records(l.Tree(), l.Dir()); err != nil {
 		return err
 	}
