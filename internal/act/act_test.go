@@ -101,6 +101,17 @@ func TestAPlantedFaultRanksFirst(t *testing.T) {
 	}
 }
 
+func TestAGateWithNothingToDoIsNoSignal(t *testing.T) {
+	for evidence, want := range map[string]int{"the change adds or alters no test": 0, "the tests do not build": 1} {
+		bundle := map[string]record.Record{record.FileGates: &record.Gates{
+			Rows: []record.GateResult{{ID: "red-green", Result: record.Unverifiable, Evidence: evidence}},
+		}}
+		if got := historyOf(t, nil, bundle, bundle, bundle).Report(time.Time{}).Signals; len(got) != want {
+			t.Errorf("%s: got %+v", evidence, got)
+		}
+	}
+}
+
 func TestWhatIsCounted(t *testing.T) {
 	const again = "The lock is taken twice"
 	cost := func(usd float64) *record.Telemetry { return &record.Telemetry{Calls: []record.Call{{CostUSD: &usd}}} }

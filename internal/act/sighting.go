@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -139,8 +140,8 @@ func factsOfBundle(id record.LoopID, b *record.Bundle, files record.Files, deriv
 	return p
 }
 
-func (p *loopFacts) addGates(gates *record.Gates) {
-	for _, row := range gates.Rows {
+func (p *loopFacts) addGates(results *record.Gates) {
+	for _, row := range results.Rows {
 		if row.Result != record.Deferred && row.Result != record.Blocked {
 			p.Ran = append(p.Ran, row.ID)
 		}
@@ -148,6 +149,7 @@ func (p *loopFacts) addGates(gates *record.Gates) {
 			p.addSighting(GateFinding, string(row.ID), row.Findings[0].Text, row.Findings[0].Where())
 		}
 		switch {
+		case !row.Gating && gates.HadNothingToDo(row.Evidence): // A change with no new test is no fault of the gate's.
 		case row.Result == record.Fail:
 			p.addSighting(GateFail, string(row.ID), row.Evidence, "")
 		case row.Result == record.NoVerdict, row.Result == record.Unverifiable:
