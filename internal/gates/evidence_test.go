@@ -19,7 +19,10 @@ func TestARedGatesEvidenceIsItsFirstFailure(t *testing.T) {
 		"the mirror is down\nexit status 1\n":                                              "the mirror is down",
 		"error: one thing\nthe mirror is down\n":                                           "the mirror is down",
 		"--- FAIL: TestA (0.00s)\nPDCA-EVIDENCE: my own words\nFAIL\n":                     "my own words",
-		"FAIL\n": "FAIL",
+		"===== no tests ran in 0.1s =====\n":                                               "no tests ran in 0.1s",
+		"== is not defined for x\n":                                                        "== is not defined for x",
+		"=====\n":                                                                          "=====",
+		"FAIL\n":                                                                           "FAIL",
 	} {
 		req := request(t, job("g", "cat output; exit 1"))
 		req.Workspace = &workspace{t: t, head: files{"output": output}}

@@ -162,10 +162,11 @@ func (s *scanner) declarations(scrub *scrubber, tail string) declarations {
 		}
 		return cmp.Or(scrub.line(line, marker), "the gate gave no reason")
 	}
+	last := withoutRule(cmp.Or(scrub.line(s.last, ""), lastLine(tail)))
 	return declarations{
 		unverifiable: reason(s.unverifiable, markerUnverifiable),
 		deferred:     reason(s.deferred, markerDeferred),
-		evidence:     cmp.Or(scrub.line(s.evidence, markerEvidence), scrub.line(s.last, ""), lastLine(tail)),
+		evidence:     cmp.Or(scrub.line(s.evidence, markerEvidence), last),
 	}
 }
 

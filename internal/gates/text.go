@@ -80,6 +80,16 @@ func lastLine(text string) string {
 	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
 }
 
+// withoutRule takes the words out of a line such as pytest's "=== 3 passed ===". It leaves any other line alone.
+func withoutRule(line string) string {
+	inner := strings.Trim(line, "=")
+	words := strings.TrimSpace(inner)
+	if words == "" || !strings.HasPrefix(inner, " ") || !strings.HasSuffix(inner, " ") {
+		return line
+	}
+	return words
+}
+
 // asEvidence makes evidence of clean text: one line of at most 120 characters.
 func asEvidence(text string) string {
 	line := []rune(strings.NewReplacer("\n", " ", "\t", " ").Replace(text))
