@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
@@ -86,10 +87,14 @@ func (p *printer) inbox(inbox *orchestrate.Inbox) {
 func (p *printer) nothingWaits(inbox *orchestrate.Inbox) {
 	if len(inbox.ForOthers) == 0 {
 		p.line(plain("Nothing awaits a decision."))
-		return
+	} else {
+		p.line(plain("Nothing awaits your decision."))
+		p.forOthers(inbox)
 	}
-	p.line(plain("Nothing awaits your decision."))
-	p.forOthers(inbox)
+	if inbox.Narrow {
+		p.line(warn("!"), plain(" This clone fetches only some branches. To see what waits on the others: "),
+			command(gitstate.HowToTrack("")))
+	}
 }
 
 func (p *printer) forOthers(inbox *orchestrate.Inbox) {

@@ -67,6 +67,9 @@ func (s Settings) Narrow() bool {
 }
 
 // HowToTrack is the command that brings one more of origin's branches into a Narrow clone.
+// It names the branch by a pattern: once a branch that is named exactly has been merged and
+// deleted, every fetch and pull fails. The name "" stands for every branch.
 func HowToTrack(branch string) string {
-	return fmt.Sprintf("git remote set-branches --add %s %s && git fetch %[1]s", OriginName, phrase.ShellWord(branch))
+	pattern := phrase.ShellWord(branch + "*")
+	return fmt.Sprintf("git remote set-branches --add %s %s && git fetch %[1]s", OriginName, pattern)
 }

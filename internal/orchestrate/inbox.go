@@ -28,6 +28,8 @@ type Inbox struct {
 	Queue []output.Waiting `json:"queue"`
 	// ForOthers has the loops that the person's accept would not help, each with why not.
 	ForOthers []output.Waiting `json:"-"`
+	// Narrow says that the clone fetches only some of origin's branches, so more may wait there.
+	Narrow bool `json:"-"`
 }
 
 // ReadInbox lists what waits for a person. It changes nothing, and uses no network.
@@ -41,7 +43,7 @@ func ReadInbox(ctx context.Context, p *load.Project, person *decide.Person) (*In
 		return nil, err
 	}
 	whyNot := whyNotFor(ctx, p, person)
-	inbox := &Inbox{Queue: []output.Waiting{}}
+	inbox := &Inbox{Queue: []output.Waiting{}, Narrow: p.Repo.Narrow()}
 	stops := map[record.LoopID]output.Waiting{}
 	for _, plan := range plans {
 		questions, err := plan.openQuestions(p)

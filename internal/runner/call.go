@@ -88,7 +88,7 @@ func (req Request) writeStubChange(prompt string) error {
 	return os.WriteFile(filepath.Join(req.Workspace.Dir, name), []byte("A rehearsal's stub wrote this.\n"), 0o666)
 }
 
-// ErrNotInstalled is wrapped by the error for a vendor's program that this machine lacks.
+// ErrNotInstalled is wrapped by the error for a runner's program that this machine lacks.
 var ErrNotInstalled = errors.New("not on PATH")
 
 // findProgram sets argv to the runner's program, and fails if that cannot start.

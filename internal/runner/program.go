@@ -111,7 +111,8 @@ func CanStart(dir, program string) error {
 			program,
 		)
 	default:
-		return fmt.Errorf("%s is neither on PATH nor a file; correct argv in %s", program, record.FileConfig)
+		return fmt.Errorf("%s is %w, nor a file; install it, or correct argv in %s",
+			program, ErrNotInstalled, record.FileConfig)
 	}
 }
 

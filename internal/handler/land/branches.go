@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -84,11 +87,45 @@ func (d *Lander) addsWork(ctx context.Context, b gitstate.Branch) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	tree, err := p.Repo.Overlay(ctx, p.Base.Tip, gitstate.Layer{From: l.MergeBase.Tree, To: b.Tip.Tree})
-	if _, conflicts := errors.AsType[*gitstate.ConflictError](err); conflicts {
-		return true, nil
+	layer := gitstate.Layer{From: l.MergeBase.Tree, To: b.Tip.Tree}
+	tree, err := p.Repo.Overlay(ctx, p.Base.Tip, layer)
+	if conflict, ok := errors.AsType[*gitstate.ConflictError](err); ok {
+		// Whoever landed the loop on a newer tip ran its gates again. The older results are nobody's work.
+		if !allResults(l, conflict.Files) {
+			return true, nil
+		}
+		layer.To, err = d.withTargetsCopy(ctx, layer.To, conflict.Files)
+		if err != nil {
+			return false, err
+		}
+		tree, err = p.Repo.Overlay(ctx, p.Base.Tip, layer)
 	}
 	return tree != p.Base.Tip.Tree, err
+}
+
+// allResults reports whether files are all records that a run of the gates writes anew.
+func allResults(l *load.Loop, files []string) bool {
+	results := []string{record.FileGates, record.FileSummary, record.FileSummaryText}
+	for _, file := range files {
+		if !l.IsRecord(file) || !slices.Contains(results, path.Base(file)) {
+			return false
+		}
+	}
+	return len(files) > 0
+}
+
+// withTargetsCopy returns a tree in which files are as the target has them.
+func (d *Lander) withTargetsCopy(ctx context.Context, tree record.ObjectID, files []string) (record.ObjectID, error) {
+	repo := d.Project.Repo
+	var edit gitstate.Edit
+	for _, file := range files {
+		entry, err := repo.Lookup(d.Project.Base.Tip.Tree, file)
+		if err != nil {
+			return "", err
+		}
+		edit.Set(file, entry)
+	}
+	return repo.WriteTree(ctx, tree, &edit)
 }
 
 // deleteOnOrigin deletes origin's copy of a landed branch, unless someone has pushed more to it.

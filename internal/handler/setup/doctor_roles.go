@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -77,6 +78,9 @@ func diagnoseRole(p *load.Project, name record.Role) Diagnosis {
 			d.Detail = err.Error()
 			if len(b.Argv) == 0 {
 				d.Detail, d.Fix = string(b.Runner)+" is not on PATH", runner.InstallHint(b.Runner)
+			}
+			if errors.Is(err, runner.ErrNotInstalled) {
+				d.Detail += "; until then, next and signoff can go on with --no-agents"
 			}
 			return d
 		}
