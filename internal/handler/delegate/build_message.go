@@ -48,23 +48,36 @@ func byConvention(convention config.Commits, subject string) string {
 
 // messageFromBrief says what was asked for and why, and for a rebuild what sent the last attempt back.
 func messageFromBrief(s *verdict.Snapshot) string {
-	defect, success := s.Brief.Get(record.FieldDefect), s.Brief.Get(record.FieldSuccess)
-	subject := s.Brief.Title
-	if subject == "" || subject == s.ID.Short() {
+	paragraphs := whatWasAsked(s.Brief, s.ID)
+	if earlier := s.Bundle.Iterations; len(earlier) > 0 {
+		paragraphs = append(paragraphs, whyRebuilt(earlier[len(earlier)-1]))
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// whatWasAsked returns a subject, and then paragraphs. It quotes no field that nobody wrote.
+func whatWasAsked(brief *record.Brief, id record.LoopID) []string {
+	defect, success := brief.Get(record.FieldDefect), brief.Get(record.FieldSuccess)
+	subject := brief.Title
+	if subject == "" || subject == id.Short() {
 		sentence, _, _ := strings.Cut(render.Line(defect), ". ")
 		subject = strings.TrimSuffix(sentence, ".")
 	}
 	paragraphs := []string{render.Line(subject)}
+	task, document := brief.Get(record.FieldTasks), brief.Get(record.FieldArtifact)
+	switch {
+	case brief.Drafted(): // Its title is the subject of a commit that is already there.
+		return []string{`Mend "` + render.Line(subject) + `"`}
+	case brief.IsTask() && task != "" && document != "":
+		return append(paragraphs, fmt.Sprintf("This is task %s of %s.", task, document))
+	}
 	if strings.TrimSuffix(render.Line(defect), ".") != subject {
 		paragraphs = append(paragraphs, defect)
 	}
 	if success != "" {
 		paragraphs = append(paragraphs, "Done when: "+success)
 	}
-	if earlier := s.Bundle.Iterations; len(earlier) > 0 {
-		paragraphs = append(paragraphs, whyRebuilt(earlier[len(earlier)-1]))
-	}
-	return strings.Join(paragraphs, "\n\n")
+	return paragraphs
 }
 
 func whyRebuilt(c *record.CarryForward) string {
