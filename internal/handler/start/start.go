@@ -87,7 +87,10 @@ func switchFor(
 	case onLoop && branch.Name == p.Base.Name:
 		return nil, fault.Heldf("%s has %s, which is not on %s yet; push it first",
 			branch.Name, current.ID.Short(), p.Base.Label())
-	case onLoop && !follows && (current.Landed() || !slices.Contains(verdict.Prerequisites(brief), current.ID)):
+	case current.Landed() && !follows:
+		return nil, fault.Heldf("this branch belongs to %s, which has landed; run git switch %s first",
+			current.ID.Short(), p.Base.Name)
+	case onLoop && !follows && !slices.Contains(verdict.Prerequisites(brief), current.ID):
 		return nil, fault.Heldf(
 			"this branch belongs to %s; run git switch %s first, or stack on it with --stacks-on %s",
 			current.ID.Short(), p.Base.Name, current.ID.Short())
