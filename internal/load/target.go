@@ -126,8 +126,9 @@ func (p *Project) named(ctx context.Context, id record.LoopID) (*Loop, error) {
 		return nil, err // What went wrong first says the most.
 	}
 	there, briefErr := p.forBrief(branches[0], id.PRLoop())
-	if there == p && err != nil {
-		// Its branch may be gone, with the loop landed on its target.
+	ownBranchIsGone := err != nil || !l.CheckedOut() && l.Branch.Name != id.PRLoop().Branch()
+	if there == p && briefErr == nil && ownBranchIsGone {
+		// The loop may have landed on its target, and be found there alone.
 		there, briefErr = p.forBrief(gitstate.Branch{Tip: branches[0].Tip}, id.PRLoop())
 	}
 	if briefErr != nil {
