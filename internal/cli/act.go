@@ -137,9 +137,9 @@ func (p *printer) act(r *act.Report, all bool) {
 	if len(signals) == 0 {
 		p.line(plain("Nothing recurs. To say that you have looked: "), command("git pdca act reviewed"))
 	} else {
-		p.line(bold("Next:"), plain(" "),
-			command("git pdca act record "+phrase.ShellWord(string(signals[0].ID))+" --change WHAT"), plain(", or "),
-			command("git pdca act reviewed"))
+		change := "git pdca act record " + phrase.ShellWord(string(signals[0].ID)) + " --change WHAT"
+		p.line(plain("If you change something, record it: "), command(change))
+		p.line(plain("If not, say that you have looked: "), command("git pdca act reviewed"))
 	}
 }
 

@@ -155,7 +155,7 @@ func (a *app) report(err error) error {
 	if a.data == nil {
 		a.data = &output.Result{}
 	}
-	a.data.Conclude(err)
+	a.data.Conclude(load.AsCalled(err, a.program))
 	var failure error
 	if a.keepResult && a.repo != nil && a.text != nil {
 		failure = a.writeRunFile()
@@ -180,12 +180,7 @@ func (a *app) report(err error) error {
 }
 
 func (a *app) printError(err error) {
-	fmt.Fprintf(
-		a.stderr,
-		"%s: %s\n",
-		a.program,
-		strings.ReplaceAll(render.Terminal(err.Error()), load.Program+" ", a.program+" "),
-	)
+	fmt.Fprintf(a.stderr, "%s: %s\n", a.program, render.Terminal(load.AsCalled(err, a.program).Error()))
 }
 
 func encodeJSON(w io.Writer, data result) error {

@@ -47,6 +47,9 @@ reviewer found earlier stays open until it is cleared.
 			if err != nil {
 				return err
 			}
+			if err := a.prompt().askReason("Why is it fine?", &reason); err != nil {
+				return err
+			}
 			return a.decide(ctx, l, person, "Cleared", func(v *load.View) (*record.Decision, error) {
 				// An empty seal, as from an unset variable, must not turn the guard off.
 				if cmd.Flags().Changed("content") {

@@ -319,7 +319,7 @@ func (p *printer) batch(r *orchestrate.Result, rehearsal bool) {
 		p.line(plain("The branch "), bold(r.Line), plain(" has all that is done."))
 	}
 	if queued > 0 {
-		p.line(bold("Next:"), plain(" sign off "+phrase.Count(queued, "loop")+", from the first wave up: "),
-			command("git pdca queue"))
+		p.line(plain("Sign off " + phrase.Count(queued, "loop") + ", from the first wave up."))
+		p.line(bold("Next:"), plain(" "), command(p.byTerminal("git pdca signoff --queue", "git pdca queue")))
 	}
 }

@@ -28,6 +28,12 @@ func deciding(
 		if err != nil {
 			return err
 		}
+		// A choice of phases needs a reason only if it skips some.
+		if cmd.Name() != "select" || cmd.Flags().Changed("skip") {
+			if err := a.prompt().askReason("Why?", reason); err != nil {
+				return err
+			}
+		}
 		return a.decide(ctx, l, person, done, func(v *load.View) (*record.Decision, error) { return draft(v, *reason) })
 	})
 	return a.keyFlag(a.onLoop(cmd))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -85,7 +86,7 @@ you can also pick one from ~/.ssh, or make a new one with a passphrase.`,
 			if !yes && a.key == "" && !a.prompt().available() {
 				return fault.Usagef("there is no terminal to ask on; pass --yes, and --key FILE to enrol a key")
 			}
-			run := &initRun{yes: yes || !a.prompt().available(), next: "git pdca start NAME"}
+			run := &initRun{yes: yes || !a.prompt().available()}
 			if run.Setup, err = setup.New(repo); err != nil {
 				return err
 			}
@@ -127,6 +128,7 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 	}
 	pending, pendingErr := run.Pending()
 	unpushed, workflowErr := run.Lacking(render.FileVerdictWorkflow)
+	share, shareErr := run.ShareCommand(cmp.Or(pending, unpushed))
 	result := &initResult{Files: slices.Sorted(maps.Keys(run.Files)), Committed: committed, Untested: run.untested}
 	a.reply(result, func(p *printer) {
 		for _, line := range run.said {
@@ -143,9 +145,9 @@ func finishInit(ctx context.Context, a *app, run *initRun) error {
 			p.line(warn("!"), plain(" The workflows run once this commit is on "+unpushed+"."))
 		}
 		p.line()
-		p.line(bold("Next:"), plain(" "), command(run.next))
+		p.afterInit(cmp.Or(run.next, share))
 	})
-	return fault.Worst(err, errors.Join(pendingErr, workflowErr))
+	return fault.Worst(err, errors.Join(pendingErr, workflowErr, shareErr))
 }
 
 func enrol(ctx context.Context, a *app, run *initRun) error {

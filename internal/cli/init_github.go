@@ -184,7 +184,8 @@ func (g *githubSetUp) openPull(ctx context.Context, host forge.Forge, d *setup.D
 			plain(" Nothing posts "+forge.LoopContext+" until it is merged, so an admin must bypass that check."),
 		)
 	}
-	g.next = "git switch " + phrase.ShellWord(d.Target.Name) + " && git pull   # once it is merged"
+	g.say(warn("!"), plain(" Merge that pull request before you go on."))
+	g.next = "git switch " + phrase.ShellWord(d.Target.Name) + " && git pull"
 	switch {
 	case !g.protect:
 		return nil
@@ -192,7 +193,7 @@ func (g *githubSetUp) openPull(ctx context.Context, host forge.Forge, d *setup.D
 		return g.makeRuleset(ctx)
 	}
 	// A ruleset now would stop every merge, this one too.
-	g.next = "git pdca init --protect   # once it is merged"
+	g.next = "git pdca init --protect"
 	return &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf("the ruleset waits for pull request %d", pull.Number)}
 }
 

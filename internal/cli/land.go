@@ -83,15 +83,11 @@ func (p *printer) landed(r land.Result, ok bool) {
 	if len(left) > 0 {
 		p.line(warn("!"), plain(" Not landed: "+phrase.List(left)+"."))
 	}
-	if v := r.Stopped; v != nil && v.Step().Command != "" && v.Err() != nil {
-		p.line(bold("Next:"), plain(" "), command(v.Step().Command))
+	if v := r.Stopped; v != nil && v.Err() != nil {
+		p.step(v.Line().Next)
 	}
 	for _, item := range r.Unfinished {
-		name := item.Loop.ID.Short()
-		verb := " next "
-		if item.Acceptable() {
-			verb = " signoff "
-		}
-		p.line(bold("Next:"), plain(" finish "+name+", and land it again: "), command(item.Snapshot.Program+verb+name))
+		p.line(plain("Finish " + item.Loop.ID.Short() + ", and land it again."))
+		p.step(item.Line().Next)
 	}
 }

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/handler/next"
 	"github.com/git-pdca/gh-pdca/internal/handler/start"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/runner"
 )
 
 func nextCommand(a *app) *cobra.Command {
@@ -93,6 +95,13 @@ func rehearseNext(ctx context.Context, a *app, args []string) error {
 // replyStop replies with where a driven loop stopped, and returns why.
 func (a *app) replyStop(v *load.View, err error) error {
 	a.keepResult = true
+	if v != nil && errors.Is(err, runner.ErrNotInstalled) {
+		// To run the same command again would only fail again.
+		r := resultAlone(v)
+		r.Next.Command = v.Snapshot.Command("next --no-agents")
+		a.replyLoopAs(v, r)
+		return err
+	}
 	a.replyLoop(v)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/gates"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -63,9 +64,14 @@ func (p *printer) loopAs(v *load.View, r output.Loop) {
 	if r.ID != "" {
 		p.line()
 	}
-	if !p.activity(r) {
-		p.verdict(r)
+	if p.activity(r) {
+		return
 	}
+	if branch := v.Snapshot.Elsewhere; branch != "" && r.Next.Actor == verdict.Agent {
+		p.line(plain("Its branch is not checked out. To work on it: "), command("git switch "+phrase.ShellWord(branch)))
+	}
+	p.verdict(r)
+	p.onward(v)
 }
 
 // standingWords says in a few words how a loop stands.
@@ -127,12 +133,7 @@ func (p *printer) verdict(r output.Loop) {
 			p.line(bad("Held:"), plain(" "+r.Reason))
 		}
 	}
-	if r.Next.Actor != verdict.Driver {
-		p.block("", plain(r.Next.Assignment))
-	}
-	if r.Next.Command != "" {
-		p.line(bold("Next:"), plain(" "), command(r.Next.Command))
-	}
+	p.step(r.Next)
 }
 
 func sentence(s string) string { return strings.ToUpper(s[:1]) + s[1:] + "." }

@@ -11,7 +11,6 @@ import (
 	"github.com/cli/go-gh/v2/pkg/tableprinter"
 	"golang.org/x/term"
 
-	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/render"
 )
 
@@ -100,7 +99,7 @@ func (p *printer) format(spans ...span) string {
 	var b strings.Builder
 	for _, s := range spans {
 		if s.tone == toneCommand {
-			s.text = strings.Replace(s.text, load.Program, p.program, 1)
+			s.text = p.suggested(s.text)
 		}
 		b.WriteString(p.paint(s.tone, strings.ReplaceAll(render.Terminal(s.text), "\n", " ")))
 	}

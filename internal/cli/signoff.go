@@ -91,6 +91,11 @@ on a whole file.`,
 			if len(tokens) == 0 {
 				return a.reviewOne(ctx, l, person, in, noAgents)
 			}
+			if tokens[0] != record.TokenAccept && len(flags.comments) == 0 {
+				if err := a.prompt().askReason("What is your reason?", &flags.reason); err != nil {
+					return err
+				}
+			}
 			_, err = drive.Run(ctx, l, func(t *drive.Txn) error {
 				if tokens[0] == record.TokenAccept {
 					if err := next.BeforeSignoff(ctx, t, noAgents); err != nil {

@@ -73,7 +73,7 @@ func refuseWrite(ctx context.Context, l *load.Loop) error {
 		return l.WhyTaken(ctx)
 	case l.Subject == verdict.LandedLoop:
 		return fault.Heldf(
-			"%s has landed, so its records are history; begin a new loop with git pdca start NAME",
+			"%s has landed, so its records are history; git pdca next says how to go on",
 			l.ID.Short(),
 		)
 	case l.Visit != nil && l.Visit.Host != "":

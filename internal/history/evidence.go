@@ -125,7 +125,7 @@ func (w *walk) snapshot(
 	}
 	s = &verdict.Snapshot{
 		Subject: verdict.LandedLoop, ID: c.id, Graph: record.PRLoop, Config: then.config, Enforced: true,
-		Program: "git pdca", Flags: " --loop " + c.id.Short(), Bundle: record.ParseBundle(files),
+		Program: "git pdca", Name: c.id.Short(), Bundle: record.ParseBundle(files),
 		Change: c.diff.Without(record.ScopeOf(c.root, c.id)),
 	}
 	s.Binding = record.Binding{Change: s.Change.Digest(), Brief: records[record.FileBriefText]}

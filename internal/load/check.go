@@ -83,6 +83,11 @@ func readBranch(ctx context.Context, v *View) (verdict.Branch, error) {
 			return b, err
 		}
 		b.Beyond = len(span.Commits) > 0
+		if len(l.Commits) > 0 && l.CheckedOut() {
+			b.Onto = l.Target.Label()
+			b.LandedAt, err = v.landedAt()
+		}
+		return b, err
 	case verdict.OpenLoop, verdict.ImportedLoop, verdict.ReportedLoop:
 	}
 	return b, nil

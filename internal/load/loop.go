@@ -117,20 +117,30 @@ func (l *Loop) typedName() string {
 	return l.ID.Short()
 }
 
-// Flags are what a command needs to find this loop again. They name even the loop that is checked
+// address is what a command needs to find this loop again. It names even the loop that is checked
 // out, since a command may be pasted after a switch to another branch.
-func (l *Loop) Flags() string {
+func (l *Loop) address() (name, flags string) {
 	if l.Pull != nil && !l.Branch.IsLocal() {
-		return fmt.Sprintf(" --pr %d", l.Pull.Number)
+		return "", fmt.Sprintf(" --pr %d", l.Pull.Number)
 	}
-	var flags string
 	if l.ID != "" {
-		flags += " --loop " + l.typedName()
+		name = l.typedName()
 	}
 	if l.Onto.Name != l.Project.Default.Name && l.Project.choice != baseOfBrief {
-		flags += " --base " + phrase.ShellWord(l.Onto.Name)
+		flags = " --base " + phrase.ShellWord(l.Onto.Name)
 	}
-	return flags
+	return name, flags
+}
+
+// Command returns a command line for this loop.
+func (l *Loop) Command(words string) string { return l.newView().Snapshot.Command(words) }
+
+// Elsewhere returns the branch of an open loop if that is local and not checked out, and otherwise "".
+func (l *Loop) Elsewhere() string {
+	if l.Subject != verdict.OpenLoop || l.Detached || !l.Branch.IsLocal() || l.CheckedOut() {
+		return ""
+	}
+	return l.Branch.Name
 }
 
 // Tree is the tree that the loop's records are read from.

@@ -52,7 +52,7 @@ func (v *View) WeighTarget(ctx context.Context, note string) error {
 	if err != nil {
 		return err
 	}
-	moved := verdict.Moved{Onto: l.Onto.Label()}
+	moved := verdict.Moved{Onto: l.Onto.Label(), Elsewhere: l.Elsewhere()}
 	if overlaps {
 		if _, moved.Conflicts, err = l.Merged(ctx); err != nil {
 			return err

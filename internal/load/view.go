@@ -62,20 +62,23 @@ func (l *Loop) Load(ctx context.Context) (*View, error) {
 
 func (l *Loop) newView() *View {
 	p := l.Project
+	name, flags := l.address()
 	return &View{Loop: l, Snapshot: &verdict.Snapshot{
-		Subject:  l.Subject,
-		ID:       l.ID,
-		Graph:    record.PRLoop,
-		Bundle:   &record.Bundle{},
-		Config:   p.Config,
-		Enforced: p.Enforced,
-		Unpushed: p.Unpushed,
-		Program:  p.Program,
-		Flags:    l.Flags(),
-		Attested: l.Outside.Attested,
-		Target:   l.Target.Name,
-		Problems: l.Problems,
-		Remedy:   l.remedy,
+		Subject:   l.Subject,
+		ID:        l.ID,
+		Graph:     record.PRLoop,
+		Bundle:    &record.Bundle{},
+		Config:    p.Config,
+		Enforced:  p.Enforced,
+		Unpushed:  p.Unpushed,
+		Program:   p.Program,
+		Name:      name,
+		Flags:     flags,
+		Elsewhere: l.Elsewhere(),
+		Attested:  l.Outside.Attested,
+		Target:    l.Target.Name,
+		Problems:  l.Problems,
+		Remedy:    l.remedy,
 	}}
 }
 

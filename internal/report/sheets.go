@@ -103,7 +103,7 @@ func openSheetCache(ctx context.Context, p *load.Project) (*gitstate.Cache[sizes
 // sheetKey names what one loop's sheet depends on. A work item's also follows its PR loops, which the verdict covers.
 func sheetKey(v *load.View) string {
 	l := v.Loop
-	key := record.NewFields("sheet").Add(string(l.ID), string(v.Shown()), v.Reason(), l.Flags())
+	key := record.NewFields("sheet").Add(string(l.ID), string(v.Shown()), v.Reason(), v.Snapshot.Command("signoff"))
 	for _, b := range []gitstate.Branch{l.Branch, l.Onto, l.Target} {
 		key = key.Add(b.Name, string(b.Tip.ID))
 	}

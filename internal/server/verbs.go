@@ -16,6 +16,7 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/handler/gating"
 	"github.com/git-pdca/gh-pdca/internal/handler/list"
 	"github.com/git-pdca/gh-pdca/internal/handler/next"
+	"github.com/git-pdca/gh-pdca/internal/handler/start"
 	"github.com/git-pdca/gh-pdca/internal/hosted"
 	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
@@ -55,6 +56,7 @@ type verb[Request any] func(context.Context, *load.Project, Request, *answer) er
 func (do verb[Request]) run(ctx context.Context, c Checkout, req Request) (*answer, error) {
 	a := &answer{}
 	err := c.open(ctx, func(p *load.Project) error { return do(ctx, p, req, a) })
+	err = load.AsCalled(err, c.Program)
 	a.Conclude(err)
 	return a, err
 }
@@ -109,6 +111,14 @@ func (at address) find(ctx context.Context, p *load.Project) (*load.Loop, error)
 func (at address) findOrBranch(ctx context.Context, p *load.Project) (*load.Loop, error) {
 	if !at.named() {
 		return p.Current(ctx)
+	}
+	return at.find(ctx, p)
+}
+
+// findOrBegin is like find, but on a current branch that has commits and no loop it begins one.
+func (at address) findOrBegin(ctx context.Context, p *load.Project) (*load.Loop, error) {
+	if !at.named() {
+		return start.Here(ctx, p)
 	}
 	return at.find(ctx, p)
 }
@@ -170,7 +180,7 @@ func checkLoop(ctx context.Context, p *load.Project, req checkRequest, a *answer
 }
 
 func advance(ctx context.Context, p *load.Project, at address, a *answer) error {
-	l, err := at.find(ctx, p)
+	l, err := at.findOrBegin(ctx, p)
 	if err != nil {
 		return err
 	}

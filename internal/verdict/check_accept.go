@@ -99,7 +99,7 @@ func checkAccept(f *facts, _ Use) answer {
 	}
 	return answer{
 		Status: Waiting, Reason: f.awaitAccepts(),
-		Assignment: "Review the change with " + f.Command("signoff") + ", or accept it as it is now.",
+		Assignment: "Read the change (" + f.Command("diff") + "), then decide.",
 		Command:    f.Command(acceptWords),
 	}
 }

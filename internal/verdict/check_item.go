@@ -40,6 +40,9 @@ func checkInnerLoops(f *facts, _ Use) answer {
 		switch l.Standing {
 		case record.LoopOpen:
 			waits = append(waits, fmt.Sprintf("%s is open", l.ID.Short()))
+			if v.Command == "" && l.ID.OtherRepo() == "" {
+				v.Command = f.Program + " next " + string(l.ID)
+			}
 		case record.LoopAbandoned:
 			waits = append(waits, fmt.Sprintf("%s is abandoned", l.ID.Short()))
 			v.Actor, v.Assignment = Human, "Reopen the abandoned loop, or release it if the item does not need it."

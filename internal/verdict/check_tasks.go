@@ -63,6 +63,7 @@ func checkTasks(f *facts, _ Use) answer {
 	}
 	var open []string
 	least := taskLanded
+	var unbuilt record.TaskID
 	// reached and inChecklist know a task by its line.
 	reached, inChecklist := map[int]progress{}, map[int]bool{}
 	for _, t := range o.Tasks {
@@ -77,6 +78,9 @@ func checkTasks(f *facts, _ Use) answer {
 		open = append(open, cmp.Or(string(t.ID), fmt.Sprintf("line %d", t.Line)))
 		if !inChecklist[t.Line] {
 			least = min(least, own)
+			if own == taskUnbuilt {
+				unbuilt = cmp.Or(unbuilt, t.ID)
+			}
 		}
 	}
 	v := answer{Status: Waiting, Reason: phrase.Count(len(open), "open task") + ": " + phrase.List(open), Actor: Agent}
@@ -93,10 +97,14 @@ func checkTasks(f *facts, _ Use) answer {
 		v.Assignment = fmt.Sprintf("A task's text has changed since its loop landed. "+
 			"Tick it in %s, and add a task for what is still to do.", file)
 	case taskUnbuilt:
-		v.Assignment = fmt.Sprintf("Build them with %[1]s run %[2]s, or one by one with %[1]s start %[2]s/NAME "+
-			"--tasks N. A task is done once its loop has landed, or it is ticked in %[3]s.", f.Program, f.ID, file)
+		done := "A task is done once its loop has landed, or it is ticked in " + file + "."
+		v.Assignment = "Build each task in a loop of its own. " + done
 		if f.Config.HasCoder() {
+			v.Assignment = fmt.Sprintf("Have the builder do them all, or begin one with %s start %s/NAME --tasks N. %s",
+				f.Program, f.ID, done)
 			v.Command = f.Program + " run " + string(f.ID)
+		} else {
+			v.Begins, v.Command = f.startTask(unbuilt)
 		}
 	}
 	return v

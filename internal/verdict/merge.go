@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,10 @@ type Branch struct {
 	// Beyond says that the checkout has work that a landed loop, or a work item
 	// that is seen from another branch than its own, does not answer for.
 	Beyond bool
+	// LandedAt is the checkout's commit that has exactly the change of a landed loop, if there is one.
+	LandedAt record.ObjectID
+	// Onto names the target if the checkout still has a loop that was squashed or rebased onto it.
+	Onto string
 	// OwnItem says that the branch changes only a WorkItem's documents and records.
 	OwnItem bool
 }
@@ -39,7 +44,7 @@ func merge(s *Snapshot, b Branch) Verdict {
 		if v.Status() == Pass && len(b.Under) > 0 {
 			return v.held(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", b.Under[0].Short()),
 				"Merge the lower loop first, or judge this one against that branch with --base.",
-				s.Program+" check "+b.Under[0].Short())
+				s.Program+" land "+cmp.Or(s.Name, string(s.ID)))
 		}
 	case WorkItem:
 		if b.OwnItem {
@@ -51,9 +56,10 @@ func merge(s *Snapshot, b Branch) Verdict {
 		}
 	case LandedLoop:
 		if b.Beyond {
+			assignment, command := b.beginAnew(s)
 			return v.held(
 				fmt.Sprintf("%s has landed, so it gives no verdict on the commits of %s", s.ID.Short(), b.Head),
-				"New work needs a loop of its own, on a branch from "+s.Target+".", s.Program+" start NAME")
+				assignment, command)
 		}
 		if v.Forced() {
 			return v.held(v.Reason(), "", "")

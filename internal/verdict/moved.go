@@ -17,15 +17,17 @@ type Moved struct {
 	Conflicts []string
 	// Gated says that the rows of the gates are from a run on the merge of the two.
 	Gated bool
+	// Elsewhere is as in Snapshot.
+	Elsewhere string
 }
 
 // Against returns the verdict with the target's move taken into account. No gate
 // and no person has seen what resolving a conflict would give, so one holds a pass.
 func (v Verdict) Against(m Moved) Verdict {
-	merge := "git merge " + phrase.ShellWord(m.Onto)
+	merge := onBranch(m.Elsewhere, "git merge "+phrase.ShellWord(m.Onto))
 	switch {
 	case len(m.Conflicts) > 0 && v.Status() == Pass:
-		return v.held(m.Conflict(), "Resolve the conflict on the loop's branch.", merge)
+		return v.held(m.Conflict(), "Merge it into the loop's branch, resolve the conflict and commit.", merge)
 	case m.Gated && v.Status() == Held && v.Node() == nodeVerification:
 		// The head alone may pass, so running its gates again would show nothing.
 		v.step.Assignment = "Bring " + m.Onto + " into the loop's branch, and commit a fix."

@@ -45,6 +45,8 @@ type Step struct {
 	Actor      Actor
 	Assignment string
 	Command    string
+	// Begins is the loop of a work item's task that Command would begin.
+	Begins record.LoopID
 	// Roles and Gates are those to run.
 	Roles []record.Role
 	Gates []record.GateID
@@ -59,7 +61,7 @@ func nextStep(p position, s *Snapshot) Step {
 	}
 	step := Step{
 		Action: p.Action, Actor: cmp.Or(p.Actor, Human), Assignment: p.Assignment,
-		Command: cmp.Or(p.Command, s.Command("next")), Roles: p.Roles,
+		Command: cmp.Or(p.Command, s.Command("next")), Begins: p.Begins, Roles: p.Roles,
 	}
 	if p.Status == Owed {
 		step.Actor = Driver

@@ -54,5 +54,5 @@ func (v Verdict) heldUntilPulled(s *Snapshot, b Branch) Verdict {
 		return v
 	}
 	reason := "it is accepted on " + s.Remote.Name + ", and a merge of this branch would land without that record"
-	return v.held(reason, "Pull the decisions.", "git pull")
+	return v.held(reason, "Pull the decisions.", s.pullCommand())
 }

@@ -39,9 +39,11 @@ type Snapshot struct {
 	// and the head's is used. Unpushed says that only origin's copy has none.
 	Config             *config.Config
 	Enforced, Unpushed bool
-	// Program begins a suggested command, and Flags are what it needs to
-	// address this loop, such as " --loop fix --base v2".
-	Program, Flags string
+	// Program begins a suggested command. Name and Flags are what it needs to
+	// address this loop, such as "fix" and " --base v2".
+	Program, Name, Flags string
+	// Elsewhere is the loop's branch if that is local and not checked out.
+	Elsewhere string
 
 	// Bundle is the records at the head, current or not.
 	Bundle *record.Bundle
@@ -163,6 +165,3 @@ func (s *Snapshot) Current() *record.Bundle {
 	}
 	return &b
 }
-
-// Command returns a command line for this loop.
-func (s *Snapshot) Command(words string) string { return s.Program + " " + words + s.Flags }

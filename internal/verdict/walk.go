@@ -33,6 +33,8 @@ type answer struct {
 	Actor      Actor
 	Assignment string
 	Command    string
+	// Begins is as in Step.
+	Begins record.LoopID
 	// Roles are those whose work is missing.
 	Roles []record.Role
 	// Skipped marks a pass that a person's choice gave, not evidence.

@@ -15,7 +15,7 @@ import (
 func Revalidate(ctx context.Context, l *load.Loop) (*load.View, []output.Comparison, error) {
 	if !l.Landed() {
 		return nil, nil, fault.Heldf("%s has not landed; judge an open loop with %s",
-			l.ID.Short(), l.Project.Program+" gates"+l.Flags())
+			l.ID.Short(), l.Command("gates"))
 	}
 	then, err := l.Load(ctx)
 	if err != nil {

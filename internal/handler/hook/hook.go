@@ -164,7 +164,7 @@ func postCommit(ctx context.Context, p *load.Project, onDefault bool) (Advice, e
 	}
 	if len(hidden) > 0 {
 		advice.Notes = []string{fmt.Sprintf("you amended a commit of records, not your own; "+
-			"before you push, run %s next%s, which moves the code to yours", p.Program, l.Flags())}
+			"before you push, run %s, which moves the code to yours", l.Command("next"))}
 	}
 	advice.View, err = l.Check(ctx)
 	return advice, err
