@@ -96,7 +96,8 @@ func (c *call) findProgram() (err error) {
 	argv := Program(c.Binding.Runner, c.Binding.Argv)
 	if c.vendor != nil && len(c.Binding.Argv) == 0 {
 		if _, err := proc.LookPath(argv[0]); err != nil {
-			return fmt.Errorf("%s is %w; install it with %s", c.vendor.Name, ErrNotInstalled, InstallHint(c.vendor.Name))
+			return fmt.Errorf("%s is %w; install it with %s",
+				c.vendor.Name, ErrNotInstalled, InstallHint(c.vendor.Name))
 		}
 	}
 	c.argv, err = c.Workspace.locate(argv)
