@@ -29,7 +29,7 @@ move to a new branch first.
 It judges commits, so commit your change first. An edit of brief.md is the one
 thing that it commits for you. Running it again repeats nothing.
 
-Exits 0 when the loop is complete, 8 when it waits for someone and 1 when it is held.`,
+Exits 0 when the change is accepted, 8 when it waits for someone and 1 when it is held.`,
 		Example: "  git pdca next\n  git pdca next --rehearse",
 		RunE: a.run(func(ctx context.Context, args []string) error {
 			if rehearse {

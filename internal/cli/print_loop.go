@@ -74,7 +74,8 @@ func (p *printer) loopAs(v *load.View, r output.Loop) {
 	p.onward(v)
 }
 
-// standingWords says in a few words how a loop stands.
+// standingWords says in a few words how a loop stands. A work item's step goes by its id,
+// since people type that to select, skip and complete steps.
 func standingWords(r output.Loop) string {
 	isItem := r.Graph == record.WorkItemLoop
 	switch {
@@ -87,9 +88,9 @@ func standingWords(r output.Loop) string {
 	case r.State == record.Complete || r.Node == verdict.NodeHumanApproval:
 		return r.State.Words()
 	case isItem && r.State == record.AwaitingSignoff:
-		return r.State.Words() + " (" + r.Node.Words() + ")"
+		return r.State.Words() + " at " + string(r.Node)
 	case isItem:
-		return "in progress (" + r.Node.Words() + ")"
+		return "in progress at " + string(r.Node)
 	case r.State == record.Built && r.Status == verdict.Held:
 		return "needs work"
 	}
