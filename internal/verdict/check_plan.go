@@ -34,7 +34,8 @@ func checkTarget(f *facts, _ Use) answer {
 		Status: Held,
 		Reason: fmt.Sprintf("the brief's target is %s, and the change is being judged against %s", f.Brief.Branch,
 			f.Target),
-		Assignment: fmt.Sprintf("Correct the brief's %q, or name its branch with --base.", record.FieldTarget),
+		Assignment: fmt.Sprintf("If you are on that branch, or mean to merge there, add --base %s. "+
+			"Otherwise correct the brief's %q.", f.Brief.Branch, record.FieldTarget),
 	}
 }
 
