@@ -98,3 +98,23 @@ func TestAttributesKeepTheProjectsLines(t *testing.T) {
 		t.Errorf("the project's lines became %q", got)
 	}
 }
+
+func TestPrettierIsFoundInALockFile(t *testing.T) {
+	for _, c := range []struct {
+		file, text string
+		want       bool
+	}{
+		{"package-lock.json", `    "node_modules/prettier": {`, true},
+		{"package-lock.json", `    "node_modules/prettier-bytes": {`, false},
+		{"yarn.lock", "\nprettier@^3.0.0:\n", true},
+		{"yarn.lock", "\n\"prettier@npm:^3.0.0\":\n", true},
+		{"yarn.lock", "\n\"@types/prettier@^2.1.5\":\n", false},
+		{"pnpm-lock.yaml", "packages:\n  prettier@3.3.3:\n", true},
+		{"bun.lock", `    "prettier": ["prettier@3.3.3", ""],`, true},
+	} {
+		changes := Changes(project(map[string]string{c.file: c.text}))
+		if got := slices.ContainsFunc(changes, func(c Change) bool { return c.Tool == "Prettier" }); got != c.want {
+			t.Errorf("%s with %q: found is %v", c.file, c.text, got)
+		}
+	}
+}

@@ -24,9 +24,7 @@ func checkers() []tool {
 		{
 			name: "Prettier", configs: []string{".prettierignore"}, creates: true,
 			edit: ignoreFile, setting: "the list",
-			used: runs("prettier", ".prettierignore", ".prettierrc", ".prettierrc.json", ".prettierrc.yml",
-				".prettierrc.yaml", ".prettierrc.toml", ".prettierrc.js", ".prettierrc.cjs", ".prettierrc.mjs",
-				"prettier.config.js", "prettier.config.cjs", "prettier.config.mjs", "prettier.config.ts"),
+			used: usesPrettier,
 		},
 		{name: "Biome", own: fileBiome, used: usesBiome2, edit: wholeFile(biomeConfig)},
 		{
