@@ -27,6 +27,7 @@ func (t *Txn) TakeSteps(ctx context.Context, steps Steps) (err error) {
 		err = errors.Join(err, t.flush(ctx, "record the step"))
 	}()
 	var gated record.Digest
+	pulled := false
 	for {
 		if steps.Before != nil {
 			if err := steps.Before(ctx, t); err != nil {
@@ -38,6 +39,14 @@ func (t *Txn) TakeSteps(ctx context.Context, steps Steps) (err error) {
 		step, ours := steps.Actions[action]
 		if !ours {
 			return nil
+		}
+		if !pulled {
+			if pulled, err = t.pullDecisions(ctx); err != nil {
+				return err
+			}
+			if pulled {
+				continue
+			}
 		}
 		noVerdict := before.Status() == verdict.Failed
 		if action == verdict.RunGates {

@@ -176,7 +176,7 @@ func (r Remotes) push(ctx context.Context, remote string, b Branch, flags ...str
 	return err
 }
 
-// onceHeld reports whether a commit was ever part of a local branch, by its reflog.
+// onceHeld reports whether a commit was ever part of a branch, by its reflog. A bare commit has none.
 func (r Remotes) onceHeld(ctx context.Context, b Branch, commit record.ObjectID) (bool, error) {
 	_, err := r.store.Resolve(string(commit))
 	if errors.Is(err, ErrNotFound) {
@@ -185,9 +185,11 @@ func (r Remotes) onceHeld(ctx context.Context, b Branch, commit record.ObjectID)
 	if err != nil {
 		return false, err
 	}
-	tips, err := r.git.Lines(ctx, "rev-list", "--walk-reflogs", b.Ref, "--")
-	if err != nil {
-		return false, err
+	var tips []string
+	if b.Ref != "" {
+		if tips, err = r.git.Lines(ctx, "rev-list", "--walk-reflogs", b.Ref, "--"); err != nil {
+			return false, err
+		}
 	}
 	excluded := "^" + strings.Join(append(tips, string(b.Tip.ID)), "\n^") + "\n"
 	unseen, err := r.git.Feed(ctx, excluded, "rev-list", "-1", "--stdin", string(commit))

@@ -14,7 +14,7 @@ import (
 // ErrNoLoop means that a name, or the current branch, has no loop.
 var ErrNoLoop = errors.New("no loop")
 
-// Loop finds the loop with a name, or the current branch's when name is empty.
+// Loop finds a loop by its name or its branch's, or the current branch's when name is empty.
 func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
 	if name == "" {
 		l, err := p.Current(ctx)
@@ -31,6 +31,30 @@ func (p *Project) Loop(ctx context.Context, name string) (*Loop, error) {
 		}
 		return l, nil
 	}
+	l, err := findTyped(ctx, p, name)
+	if fault.KindOf(err) != fault.Usage {
+		return l, err
+	}
+	// The loop of feature/login is feature-login, and people know the branch's name better.
+	branch, branchErr := p.Repo.FindBranch(name, gitstate.Heads, gitstate.Origin)
+	if branchErr != nil {
+		return nil, err
+	}
+	if branch, branchErr = p.Latest(ctx, branch); branchErr != nil {
+		return nil, branchErr
+	}
+	l, branchErr = p.LoopAt(ctx, branch)
+	if branchErr != nil {
+		return nil, errors.Join(err, branchErr)
+	}
+	if l.Subject != verdict.OpenLoop {
+		return nil, err
+	}
+	return l, nil
+}
+
+// findTyped finds a loop by its own name. If there is none, the error suggests the nearest.
+func findTyped(ctx context.Context, p *Project, name string) (*Loop, error) {
 	id, err := record.ParseTypedID(name)
 	if err != nil {
 		return nil, fault.Usagef("%w", err)
@@ -137,6 +161,9 @@ func findOnBranches(ctx context.Context, p *Project, id record.LoopID) (*Loop, e
 	}
 	usual, err := p.Repo.FindBranch(id.Branch(), gitstate.Heads, gitstate.Origin)
 	if err == nil {
+		if usual, err = p.Latest(ctx, usual); err != nil {
+			return nil, err
+		}
 		l, err = firstWith(ctx, p, id, usual)
 		if err != nil {
 			return nil, err

@@ -18,7 +18,7 @@ type OpenBranch struct {
 // EachOpen visits every open PR loop once. A branch whose loop cannot be read
 // is passed with the error, so that it hides no other.
 func (p *Project) EachOpen(ctx context.Context, visit func(OpenBranch, *View, error)) error {
-	branches, err := p.Repo.Branches(ctx)
+	branches, err := p.LatestBranches(ctx)
 	if err != nil {
 		return err
 	}

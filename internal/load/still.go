@@ -20,7 +20,7 @@ func (p *Project) Still(ctx context.Context) *Project {
 	still.choice = p.choice
 	still.ledger.Store(p.ledger.Load())
 	still.still = &stillBranches{
-		branches: sync.OnceValues(func() ([]gitstate.Branch, error) { return p.Repo.Branches(ctx) }),
+		branches: sync.OnceValues(func() ([]gitstate.Branch, error) { return p.LatestBranches(ctx) }),
 		carriers: sync.OnceValues(func() ([]carrier, error) { return readCarriers(ctx, still) }),
 	}
 	return still
@@ -31,7 +31,7 @@ func (p *Project) branches(ctx context.Context) ([]gitstate.Branch, error) {
 	if p.still != nil {
 		return p.still.branches()
 	}
-	return p.Repo.Branches(ctx)
+	return p.LatestBranches(ctx)
 }
 
 // allCarriers says what each branch started.

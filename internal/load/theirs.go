@@ -49,15 +49,11 @@ func (v *View) RequireLatest(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	differs, err := l.Repo.Diff(l.Branch.Tip.Tree, theirs.Tip.Tree)
+	same, err := v.sameWork(theirs)
 	if err != nil {
-		return fmt.Errorf("compare %s with %s: %w", l.Branch.Name, remote.Name, err)
+		return err
 	}
-	brief, err := l.Repo.Lookup(theirs.Tip.Tree, l.Dir()+"/"+record.FileBriefText)
-	if err != nil {
-		return fmt.Errorf("read the brief on %s: %w", remote.Name, err)
-	}
-	if rewrittenHere || len(differs.Without(l.Scope())) == 0 && brief.ID == v.Snapshot.Binding.Brief {
+	if rewrittenHere || same {
 		return nil
 	}
 	update := "git fetch . " + phrase.ShellWord(remote.Name+":"+l.Branch.Name)
@@ -66,4 +62,35 @@ func (v *View) RequireLatest(ctx context.Context) error {
 	}
 	return fault.Heldf("%s has newer work than your branch %s; get it with %s, and look again",
 		remote.Name, l.Branch.Name, update)
+}
+
+// RecordsAhead returns the fetched copy of the loop's branch if it is the branch
+// with more records, and has the same change and brief. Otherwise it returns the zero Branch.
+func (v *View) RecordsAhead() (gitstate.Branch, error) {
+	if remote := v.Snapshot.Remote; remote.Commits == 0 || remote.Diverged {
+		return gitstate.Branch{}, nil
+	}
+	theirs, err := v.Loop.remoteCopy()
+	if theirs.Ref == "" {
+		return theirs, err
+	}
+	same, err := v.sameWork(theirs)
+	if !same {
+		return gitstate.Branch{}, err
+	}
+	return theirs, nil
+}
+
+// sameWork reports whether the fetched copy of the loop's branch has the head's files and brief.
+func (v *View) sameWork(theirs gitstate.Branch) (bool, error) {
+	l, name := v.Loop, v.Snapshot.Remote.Name
+	differs, err := l.Repo.Diff(l.Branch.Tip.Tree, theirs.Tip.Tree)
+	if err != nil {
+		return false, fmt.Errorf("compare %s with %s: %w", l.Branch.Name, name, err)
+	}
+	brief, err := l.Repo.Lookup(theirs.Tip.Tree, l.Dir()+"/"+record.FileBriefText)
+	if err != nil {
+		return false, fmt.Errorf("read the brief on %s: %w", name, err)
+	}
+	return len(differs.Without(l.Scope())) == 0 && brief.ID == v.Snapshot.Binding.Brief, nil
 }

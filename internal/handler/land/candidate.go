@@ -83,6 +83,9 @@ func (d *Lander) localBranch(ctx context.Context, name string) (gitstate.Branch,
 		b.Ref = gitstate.Heads + name
 		return b, repo.UpdateRef(ctx, b.Ref, "", b.Tip.ID, "take over from origin")
 	}
+	if b, err = drive.Follow(ctx, d.Project, b); err != nil {
+		return b, err
+	}
 	theirs, err := findBranch(d.Project, name, gitstate.Origin)
 	if theirs == nil {
 		return b, err

@@ -42,7 +42,7 @@ func Landed(ctx context.Context, p *load.Project) ([]output.Loop, error) {
 
 // listUnlanded lists the open loops, then the work items, which reuse the comparisons of the branches' directories.
 func listUnlanded(ctx context.Context, p *load.Project) ([]output.Loop, error) {
-	branches, err := p.Repo.Branches(ctx)
+	branches, err := p.LatestBranches(ctx)
 	if err != nil {
 		return nil, err
 	}
