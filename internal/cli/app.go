@@ -95,7 +95,7 @@ func (a *app) main(ctx context.Context, args []string) int {
 		for _, arg := range args {
 			a.json = a.json || arg == "--json"
 		}
-		err = fault.Usagef("%s; see %s -h", strings.Join(strings.Fields(err.Error()), " "), cmd.CommandPath())
+		err = usageError(err, cmd.CommandPath())
 	}
 	if err != nil && ctx.Err() != nil && !a.leftReview {
 		err = errors.New("interrupted; finished steps are kept, so run the command again to go on")

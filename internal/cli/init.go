@@ -196,8 +196,13 @@ func keyToEnrol(a *app, run *initRun, email string) (string, error) {
 		return a.key, nil
 	case len(own) > 0:
 		return own[0], nil
-	case run.yes:
-		return "", nil
+	}
+	listed, err := run.ListedKey()
+	if err != nil {
+		return "", err
+	}
+	if listed != "" || run.yes {
+		return listed, nil
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
