@@ -66,6 +66,21 @@ func (a Attributes) Admit(ctx context.Context, change record.Change) error {
 	return nil
 }
 
+// AdmitFirst refuses a filter over the first records of a loop or work item, before they are written.
+func (a Attributes) AdmitFirst(ctx context.Context, id record.LoopID) error {
+	dir := id.Dir(a.Root) + "/"
+	files := []string{dir + record.FileBriefText, dir + record.FileGraphState}
+	attributes, err := a.read(files)
+	if err != nil {
+		return err
+	}
+	wanted, err := a.Repo.Conversions(ctx, a.withoutOurs(attributes), files)
+	if err != nil {
+		return err
+	}
+	return a.refuseFilters(wanted)
+}
+
 // InLFS reports whether the project sends a work item's documents to Git LFS.
 // Like Admit, it refuses any other filter over the records.
 func (a Attributes) InLFS(ctx context.Context) (bool, error) {

@@ -91,6 +91,9 @@ func moveToNewBranch(ctx context.Context, current *load.Loop) (*load.Project, re
 	if err != nil {
 		return nil, "", err
 	}
+	if err := admit(ctx, p, id, p.Head.Tip); err != nil {
+		return nil, "", err
+	}
 	p, err = leaveTarget(ctx, current, found, string(name))
 	return p, id, err
 }

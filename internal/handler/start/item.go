@@ -85,6 +85,9 @@ func beginItem(ctx context.Context, p *load.Project, req newloop.Request) (*load
 	}
 	branch := p.Head
 	if branch.Name == p.Base.Name || !branch.IsLocal() {
+		if err := admit(ctx, p, req.ID, branch.Tip); err != nil {
+			return nil, err
+		}
 		if branch, err = newBranch(ctx, p, load.ItemBranch(req.ID), branch.Tip); err != nil {
 			return nil, err
 		}

@@ -104,6 +104,9 @@ func switchFor(
 		}
 		at = target.Tip
 	case branch.Name == p.Base.Name:
+		if err := admit(ctx, p, id, at); err != nil {
+			return nil, err
+		}
 		found, err := findStrays(ctx, current)
 		if err != nil {
 			return nil, err
@@ -112,8 +115,17 @@ func switchFor(
 	case current.ID == "" && branch.IsLocal():
 		return claimStrays(ctx, current)
 	}
+	if err := admit(ctx, p, id, at); err != nil {
+		return nil, err
+	}
 	_, err := newBranch(ctx, p, name, at)
 	return p, err
+}
+
+// admit refuses records that could not be committed on top of a commit, so that no branch is made for them.
+func admit(ctx context.Context, p *load.Project, id record.LoopID, at gitstate.Commit) error {
+	attributes := load.Attributes{Repo: p.Repo, Root: p.Root(), Tree: at.Tree, CheckedOut: at.ID == p.Head.Tip.ID}
+	return attributes.AdmitFirst(ctx, id)
 }
 
 // begin commits a new PR loop's first records on the branch that is checked out.
