@@ -75,9 +75,12 @@ func (p *printer) landed(r land.Result, ok bool) {
 	for _, id := range r.Left {
 		left = append(left, id.Short())
 	}
-	if len(names) > 0 {
+	switch {
+	case len(names) > 0:
 		p.line(good("✓"), plain(" Landed on "), bold(r.Landed[0].Target), plain(": "+phrase.List(names)+"."))
-	} else if ok {
+	case len(r.Deleted) > 0:
+		p.line(good("✓"), plain(" Deleted "+phrase.List(r.Deleted)+", which had landed already."))
+	case ok:
 		p.line(plain("There is nothing to land."))
 	}
 	if len(left) > 0 {

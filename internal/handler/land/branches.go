@@ -54,7 +54,17 @@ func (d *Lander) delete(ctx context.Context, id record.LoopID, name string) erro
 	if !b.IsLocal() {
 		return nil
 	}
-	return d.deleteHere(ctx, *b)
+	if err := d.deleteHere(ctx, *b); err != nil {
+		return err
+	}
+	d.noteDeleted(name)
+	return nil
+}
+
+func (d *Lander) noteDeleted(branch string) {
+	if !slices.Contains(d.deleted, branch) {
+		d.deleted = append(d.deleted, branch)
+	}
 }
 
 // requireLanded returns nil if a branch is a loop's, and the target has all of its work.
@@ -150,7 +160,11 @@ func (d *Lander) deleteOnOrigin(ctx context.Context, landed gitstate.Branch) err
 	if err := d.retargetPulls(ctx, landed.Name); err != nil {
 		return err
 	}
-	return repo.DeleteOnOrigin(ctx, *theirs)
+	if err := repo.DeleteOnOrigin(ctx, *theirs); err != nil {
+		return err
+	}
+	d.noteDeleted(landed.Name)
+	return nil
 }
 
 // retargetPulls points at the target each pull request that deleting its base would close.

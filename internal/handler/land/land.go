@@ -57,6 +57,9 @@ type Lander struct {
 	// Landed lists what it has landed, in order.
 	Landed []Landing
 
+	// deleted lists the branches that it has deleted, here or on origin.
+	deleted []string
+
 	opts Options
 	// online says that origin is used, and hub is nil unless that is on a forge and has the target.
 	online bool

@@ -17,6 +17,8 @@ import (
 // Result is how far Run got.
 type Result struct {
 	Landed []Landing
+	// Deleted lists the branches that were deleted, among them those of loops that had landed before.
+	Deleted []string
 	// Left lists the loops that were to land and did not, from the one that stopped the rest.
 	Left []record.LoopID
 	// Stopped is the loop or work item that could not land, if it can be read.
@@ -49,7 +51,7 @@ func Run(ctx context.Context, p *load.Project, names []string, opts Options) (re
 	if ctx.Err() == nil {
 		err = cmp.Or(err, r.landDocuments(ctx))
 	}
-	r.result.Landed = d.Landed
+	r.result.Landed, r.result.Deleted = d.Landed, d.deleted
 	return r.result, err
 }
 
