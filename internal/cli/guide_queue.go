@@ -51,11 +51,7 @@ func (a *app) reviewQueue(ctx context.Context, in medium) error {
 	if err != nil {
 		return err
 	}
-	person, err := a.person(p.Repo)
-	if err != nil {
-		return err
-	}
-	inbox, err := orchestrate.ReadInbox(ctx, p, person)
+	inbox, person, err := a.readInbox(ctx, p)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/handler/decide"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/orchestrate"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
@@ -32,11 +34,7 @@ or that the policy leaves to others. signoff --queue reviews the rest in turn.`,
 			if err != nil {
 				return err
 			}
-			person, err := a.person(p.Repo)
-			if err != nil {
-				return err
-			}
-			inbox, err := orchestrate.ReadInbox(ctx, p, person)
+			inbox, _, err := a.readInbox(ctx, p)
 			if err != nil {
 				return err
 			}
@@ -44,6 +42,16 @@ or that the policy leaves to others. signoff --queue reviews the rest in turn.`,
 			return nil
 		}),
 	}))
+}
+
+// readInbox returns what waits for the person who runs the command, and that person.
+func (a *app) readInbox(ctx context.Context, p *load.Project) (*orchestrate.Inbox, *decide.Person, error) {
+	person, err := a.person(p.Repo)
+	if err != nil {
+		return nil, nil, err
+	}
+	inbox, err := orchestrate.ReadInbox(ctx, p, person)
+	return inbox, person, err
 }
 
 // inbox prints a row for each command to a pipe. A terminal gets no table, which would cut the commands short.
