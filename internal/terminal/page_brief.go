@@ -18,10 +18,11 @@ func (p *page) asked() {
 	short := func(s sheet.Section) bool {
 		return strings.Count(strings.TrimSpace(s.Text), "\n") < shortLines && len(s.Title) <= min(shortTitle, p.width/3)
 	}
-	// The loop's name and its target stand above the page already.
+	// The loop's name and its target stand above the page already. Digests are for programs.
 	asked := slices.DeleteFunc(slices.Clone(p.Sheet.Asked), func(s sheet.Section) bool {
 		return s.Title == string(record.FieldSlug) && s.Text == p.Sheet.Loop.Short() ||
-			s.Title == string(record.FieldTarget) && s.Text == p.Sheet.Target
+			s.Title == string(record.FieldTarget) && s.Text == p.Sheet.Target ||
+			s.Title == string(record.FieldContract) || s.Title == string(record.FieldPlanEntry)
 	})
 	column := 0
 	for _, s := range asked {
