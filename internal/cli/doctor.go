@@ -52,7 +52,7 @@ func doctorCommand(a *app) *cobra.Command {
 			marks := map[setup.Health]span{setup.Healthy: good("✓"), setup.Weak: warn("!"), setup.Broken: bad("✗")}
 			a.reply(data, func(p *printer) {
 				for _, d := range data.Checks {
-					p.line(marks[d.Health], plain(" "), bold(d.Name), plain(": "+d.Detail))
+					p.line(marks[d.Health], plain(" "), bold(d.Name), plain(": "+p.asCalled(d.Detail)))
 					p.block("    ", command(d.Fix))
 				}
 			})

@@ -207,14 +207,14 @@ func hooksRunCommand(a *app) *cobra.Command {
 // advice prints what a hook has to say. It is kept short, since it follows every commit.
 func (p *printer) advice(advice hook.Advice) {
 	for _, note := range advice.Notes {
-		p.line(dim("pdca: "), plain(note))
+		p.line(dim("pdca: "), plain(p.asCalled(note)))
 	}
 	if advice.View == nil {
 		return
 	}
 	r := advice.View.Line()
 	for _, note := range advice.View.Notes {
-		p.line(dim("pdca: "), plain(note))
+		p.line(dim("pdca: "), plain(p.asCalled(note)))
 	}
 	line := []span{dim("pdca: "), bold(r.ID.Short()), plain(" is "), stateSpan(r)}
 	if r.Status == verdict.Held {

@@ -41,7 +41,7 @@ func installServerHook(ctx context.Context, a *app) error {
 	a.reply(&hooksResult{Hooks: []hook.State{state}}, func(p *printer) {
 		p.hookState(state)
 		if state.Add == "" {
-			p.line(plain("From now on, " + repo.Branch + " takes only what git pdca audit passes."))
+			p.line(plain("From now on, " + repo.Branch + " takes only what " + p.program + " audit passes."))
 		}
 	})
 	if state.Add != "" {

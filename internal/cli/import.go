@@ -75,7 +75,7 @@ func (p *printer) imported(report *importer.Report, branch string) {
 			p.line(bad("✗ "), bold(b.Bundle), plain(": "+problem))
 		}
 		for _, note := range b.Notes {
-			p.line(warn("! "), bold(b.Bundle), plain(": "+note))
+			p.line(warn("! "), bold(b.Bundle), plain(": "+p.asCalled(note)))
 		}
 	}
 	if report.Commit == "" {

@@ -59,7 +59,7 @@ func (p *printer) loopAs(v *load.View, r output.Loop) {
 		}
 	}
 	for _, note := range r.Notes {
-		p.line(dim("  note: "), plain(note))
+		p.line(dim("  note: "), plain(p.asCalled(note)))
 	}
 	if r.ID != "" {
 		p.line()
@@ -169,7 +169,10 @@ func (p *printer) gates(v *load.View, rows []output.Gate) {
 		if row.Cached && v.RanGate(row.ID) {
 			result += " (cached)"
 		}
-		if row.Evidence == gates.NoOutput(0) {
+		hasTail := row.Result.Red() && strings.TrimSpace(row.Tail) != row.Evidence
+		// The tail and the reason for the hold would both repeat it.
+		repeated := hasTail && row.Gating && strings.Contains(row.Tail, row.Evidence)
+		if repeated || row.Evidence == gates.NoOutput(0) {
 			row.Evidence = ""
 		}
 		p.line(plain("  "), resultSpan(row.Result, row.Gating),
@@ -177,13 +180,13 @@ func (p *printer) gates(v *load.View, rows []output.Gate) {
 		if !row.Result.Red() {
 			continue
 		}
-		if strings.TrimSpace(row.Tail) != row.Evidence {
+		if hasTail {
 			p.block("      ", dim(row.Tail))
 		}
 		if _, err := os.Stat(v.GateLog(row.ID)); err == nil {
 			p.line(dim("      full log: " + relative(v.GateLog(row.ID))))
 		}
-		p.block("      ", plain(row.Advice))
+		p.block("      ", plain(p.asCalled(row.Advice)))
 	}
 }
 

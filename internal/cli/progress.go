@@ -45,7 +45,7 @@ func (p *progress) show(e load.Event) {
 	}
 	if e.Task == "" {
 		p.erase()
-		p.out.line(dim(e.Text))
+		p.out.line(dim(p.out.asCalled(e.Text)))
 		_ = p.out.flush() // Progress has nowhere to report a failure.
 		return
 	}

@@ -15,7 +15,12 @@ func (p *printer) suggested(command string) string {
 	if p.width > 0 {
 		command = verdict.AtTerminal(command)
 	}
-	return strings.ReplaceAll(command, load.Program, p.program)
+	return p.asCalled(command)
+}
+
+// asCalled gives the program, in a text of our own, the name by which it was called.
+func (p *printer) asCalled(text string) string {
+	return strings.ReplaceAll(text, load.Program, p.program)
 }
 
 // byTerminal chooses between a command that needs a terminal and one that does not.
@@ -29,7 +34,7 @@ func (p *printer) byTerminal(with, without string) string {
 // step prints what a person must do, and then the command to go on with.
 func (p *printer) step(next output.Next) {
 	if next.Actor != verdict.Driver {
-		p.block("", plain(next.Assignment))
+		p.block("", plain(p.asCalled(next.Assignment)))
 	}
 	if next.Command != "" {
 		p.line(bold("Next:"), plain(" "), command(next.Command))

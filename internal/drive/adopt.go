@@ -36,7 +36,7 @@ func adopt(ctx context.Context, l *load.Loop) error {
 	}
 	l.Branch.Ref = gitstate.Heads + name
 	text := fmt.Sprintf("%s now has a local branch; share what is recorded there with git push origin %s",
-		l.ID, phrase.ShellWord(name))
+		l.ID.Short(), phrase.ShellWord(name))
 	l.Project.Tell(load.Event{Loop: l.ID, Text: text})
 	return nil
 }

@@ -82,7 +82,7 @@ func (v *View) landedAt() (record.ObjectID, error) {
 		}
 		diff, err := l.Repo.Diff(l.MergeBase.Tree, c.Tree)
 		if err != nil {
-			return "", fmt.Errorf("find where %s landed from: %w", l.ID, err)
+			return "", fmt.Errorf("find where %s landed from: %w", l.ID.Short(), err)
 		}
 		if diff.Without(l.Scope()).Digest() == v.Snapshot.Binding.Change {
 			return id, nil
