@@ -47,6 +47,22 @@ func (p *Project) Latest(ctx context.Context, b gitstate.Branch) (gitstate.Branc
 	return theirs, nil
 }
 
+// standsInForBorrowed reports whether the loop is read from origin's copy of a borrowed branch, as Latest chooses.
+func (l *Loop) standsInForBorrowed() (bool, error) {
+	if l.Branch.Ref != gitstate.Origin+l.Branch.Name {
+		return false, nil
+	}
+	borrowed, err := l.Repo.Config(BorrowedKey(l.Branch.Name))
+	if borrowed == "" {
+		return false, err
+	}
+	local, err := l.Repo.FindBranch(l.Branch.Name, gitstate.Heads)
+	if errors.Is(err, gitstate.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil && local.Tip.ID != l.Branch.Tip.ID, err
+}
+
 // LatestBranches lists the Latest of each of the repository's branches.
 func (p *Project) LatestBranches(ctx context.Context) ([]gitstate.Branch, error) {
 	branches, err := p.Repo.Branches(ctx)

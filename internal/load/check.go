@@ -88,7 +88,13 @@ func readBranch(ctx context.Context, v *View) (verdict.Branch, error) {
 			b.LandedAt, err = v.landedAt()
 		}
 		return b, err
-	case verdict.OpenLoop, verdict.ImportedLoop, verdict.ReportedLoop:
+	case verdict.OpenLoop:
+		outdated, err := l.standsInForBorrowed()
+		if outdated {
+			b.Outdated = l.Branch.Name
+		}
+		return b, err
+	case verdict.ImportedLoop, verdict.ReportedLoop:
 	}
 	return b, nil
 }

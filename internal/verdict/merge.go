@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
@@ -17,6 +18,8 @@ type Branch struct {
 	Rebasing string
 	// Under lists the unlanded loops that an OpenLoop sits on.
 	Under []record.LoopID
+	// Outdated names the local branch that still has older work than origin's copy, which was judged.
+	Outdated string
 	// Beyond says that the checkout has work that a landed loop, or a work item
 	// that is seen from another branch than its own, does not answer for.
 	Beyond bool
@@ -41,6 +44,11 @@ func merge(s *Snapshot, b Branch) Verdict {
 			return v.held(reason, "Finish the rebase.", "git rebase --continue")
 		}
 	case OpenLoop:
+		if v.Status() == Pass && b.Outdated != "" {
+			local, theirs := phrase.ShellWord(b.Outdated), phrase.ShellWord("origin/"+b.Outdated)
+			return v.held(fmt.Sprintf("%s is accepted, but your branch %s has older work", theirs, local),
+				"Bring it up to date before you merge it.", "git branch --force "+local+" "+theirs)
+		}
 		if v.Status() == Pass && len(b.Under) > 0 {
 			return v.held(fmt.Sprintf("it is accepted, and sits on %s, which has not landed", b.Under[0].Short()),
 				"Merge the lower loop first, or judge this one against that branch with --base.",
