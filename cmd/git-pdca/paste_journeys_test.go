@@ -41,6 +41,16 @@ func journeys() []journey { return slices.Concat(loopJourneys(), branchJourneys(
 func loopJourneys() []journey {
 	return []journey{
 		{
+			name:  "a forced loop",
+			setup: "begin fix; put a 1; pdca next; pdca graph force --to complete --reason Urgent; gh pdca next",
+			pastes: []paste{{
+				at:       "AWAITING_SIGNOFF complete",
+				next:     "gh pdca graph force fix --to pr-approval",
+				dialogue: []string{"Why", "No hurry after all"},
+			}, signOff},
+			end: complete,
+		},
+		{
 			name: "from a blank brief", policy: manualReviews, setup: "gh pdca start fix </dev/null",
 			pastes: []paste{
 				{

@@ -44,8 +44,8 @@ func (f *facts) applyForce(g *Graph, p position) position {
 			Status:     Held,
 			Reason:     past,
 			Actor:      Human,
-			Assignment: p.Assignment,
-			Command:    f.Command("check --recompute"),
+			Assignment: "A force never passes check. To take up the steps that it skipped, force it back.",
+			Command:    f.Command("graph force --to " + string(stopped) + " --reason WHY"),
 		}
 	}
 	return forced
