@@ -40,7 +40,7 @@ func untestedHunks(b *bench) {
 	search := r.median(timing{cmd: "env GOMAXPROCS=2 git-pdca gates hunks", prepare: afresh, runs: 1})
 	runs := strings.Count(string(must(os.ReadFile(counter))), "\n")
 
-	found := r.run("git", "grep", "-h", "No test notices", "HEAD", "--", "*/"+record.FileGates)
+	found := r.run("git", "grep", "--text", "-h", "No test notices", "HEAD", "--", "*/"+record.FileGates)
 	if strings.Contains(found, "\n") || !strings.Contains(found, fmt.Sprintf("lib.sh:%d ", 2*untested+1)) {
 		panic("untested-hunks found: " + found)
 	}
