@@ -39,7 +39,9 @@ func parallelGates(b *bench) {
 		1.05,
 	)
 	b.ratio("The same run", first, "lefthook's bare binary", bare, 0)
-	b.ratio("The same gates again", r.median(timing{cmd: "git-pdca gates"}), "lefthook's bare binary", bare, 0.05)
+	// A pass is cached by its environment, to which hyperfine adds a variable that differs in each run.
+	again := r.median(timing{cmd: "env -u HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET git-pdca gates"})
+	b.ratio("The same gates again", again, "lefthook's bare binary", bare, 0.05)
 }
 
 // lefthook installs it from npm. It returns the package's command, and the binary which that starts through Node.
