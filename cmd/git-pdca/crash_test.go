@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"os/exec"
 	"syscall"
 	"testing"
 	"time"
@@ -150,15 +151,51 @@ func (s *sandbox) requireOutcome(scene crashScene, want string) {
 	s.require(got == want, fmt.Sprintf("it ended as\n%s\nand not as\n%s", got, want))
 }
 
-// kill ends the command's whole process group, as a closed terminal or a CI runner does.
+// kill ends the command's whole process group, as a CI runner does.
 func (s *sandbox) kill(command string, after time.Duration) {
-	cmd := s.command(fmt.Sprintf("exec git-pdca %s # killed after %v", command, after))
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	s.require(cmd.Start() == nil, "it did not start")
+	cmd := s.startAsJob(fmt.Sprintf("exec git-pdca %s # killed after %v", command, after))
 	time.Sleep(after)
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // It may have finished.
 	_ = cmd.Wait()
 }
+
+// startAsJob starts a script in a process group of its own, with no terminal.
+func (s *sandbox) startAsJob(script string) *exec.Cmd {
+	cmd := s.command(script)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	s.require(cmd.Start() == nil, "it did not start")
+	return cmd
+}
+
+// A fetch and a push end by moving our copies of the remote's refs. Git calls
+// the reference-transaction hook while it holds their locks, so the signal comes from there.
+func TestASignalDuringAnExchangeLeavesNoLock(t *testing.T) {
+	t.Parallel()
+	template := newSandbox(t, crashGates)
+	template.sh(crashAccept)
+	for name, trial := range map[string]struct{ command, before, signal string }{
+		"a push is killed":   {command: "publish", signal: "-KILL -$PID"},
+		"a fetch is killed":  {command: "sync", before: forgetOriginsLedger, signal: "-KILL -$PID"},
+		"a fetch is stopped": {command: "sync", before: forgetOriginsLedger, signal: "-TERM $PID"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := template.fork(t)
+			hostOnFakeGitHub(s)
+			s.sh(trial.before)
+			s.sh(`mkdir -p .git/hooks && cat >.git/hooks/reference-transaction <<'EOF' && chmod +x .git/hooks/*
+#!/bin/sh
+if [ $1 = prepared ] && grep -q refs/remotes/ && mkdir $WORK/signalled 2>/dev/null; then
+	kill ` + trial.signal + `; sleep 0.3
+fi
+EOF`)
+			s.require(s.startAsJob("PID=$$ exec git-pdca "+trial.command).Wait() != nil, "the signal did not end it")
+			s.sh("test -d ../signalled && git-pdca " + trial.command + ` && test -z "$(find .git/refs -name '*.lock')"`)
+		})
+	}
+}
+
+const forgetOriginsLedger = "git pdca sync && git update-ref -d refs/remotes/origin/pdca/ledger"
 
 // The git that moves a branch outlives a kill. Were the rerun to start beside
 // it, the branch would move under the rerun.

@@ -28,6 +28,5 @@ func (r Remotes) OnceHeld(ctx context.Context, local, other Branch) (bool, error
 // DeleteOnOrigin deletes origin's branch, only if it is still at the Tip of our copy.
 func (r Remotes) DeleteOnOrigin(ctx context.Context, b Branch) error {
 	ref := Heads + b.Name
-	return r.git.Run(ctx, "push", "--quiet", "--no-follow-tags", "--force-with-lease="+ref+":"+string(b.Tip.ID),
-		"--", OriginName, ":"+ref)
+	return r.Push(ctx, []string{OnlyIfAt(ref, b.Tip.ID)}, OriginName, ":"+ref)
 }

@@ -57,7 +57,7 @@ func (h Hooks) AddConfigHook(ctx context.Context, name, event, command string) e
 
 // RemoveConfigHook deletes a hook from the repository's config.
 func (h Hooks) RemoveConfigHook(ctx context.Context, name string) error {
-	return h.git.Run(ctx, "config", "--local", "--remove-section", "hook."+name)
+	return h.git.Write(ctx, nil, "config", "--local", "--remove-section", "hook."+name)
 }
 
 // FireHook has git run one hook of an event and no other, and returns what it

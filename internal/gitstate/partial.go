@@ -17,7 +17,7 @@ var withoutBlobs = map[string]string{
 // It takes effect once the repository is opened anew.
 func (r Remotes) MakePartial(ctx context.Context) error {
 	for key, value := range withoutBlobs {
-		if err := r.git.Run(ctx, "config", "--", key, value); err != nil {
+		if err := r.settings.SetConfig(ctx, key, value); err != nil {
 			return err
 		}
 	}

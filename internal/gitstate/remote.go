@@ -21,6 +21,22 @@ type Remotes struct {
 	git      gitcmd.Git
 	store    *objects.Store
 	settings Settings
+	// awaitOthers waits, once, for a fetch or a push that may have outlived a killed run.
+	awaitOthers func()
+}
+
+// exchange runs a fetch or a push.
+func (r Remotes) exchange(ctx context.Context, args ...string) (string, error) {
+	r.awaitOthers()
+	return r.git.Exchange(ctx, args...)
+}
+
+// Push quietly pushes refspecs, and no tag that they do not name.
+func (r Remotes) Push(ctx context.Context, flags []string, remote string, refspecs ...string) error {
+	_, err := r.exchange(ctx, slices.Concat(
+		[]string{"push", "--quiet", "--no-follow-tags"}, flags, []string{"--", remote}, refspecs,
+	)...)
+	return err
 }
 
 // Tracking is the refspec that brings origin's copy of a branch up to date.
@@ -103,21 +119,26 @@ func (r *Repo) FetchWhole(ctx context.Context, remote string, refspecs ...string
 }
 
 func (r Remotes) fetch(ctx context.Context, flags []string, remote string, refspecs []string) error {
-	return r.git.Run(ctx, slices.Concat(
+	_, err := r.exchange(ctx, slices.Concat(
 		[]string{"fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc"},
 		flags, []string{"--", remote}, refspecs,
 	)...)
+	return err
+}
+
+// OnlyIfAt is the option that makes the push of a ref a compare-and-swap.
+func OnlyIfAt(ref string, at record.ObjectID) string {
+	return "--force-with-lease=" + ref + ":" + string(at)
 }
 
 // PushRecords fast-forwards a remote's branch to a commit of records. It runs no hook, as record commits run none.
 func (r Remotes) PushRecords(ctx context.Context, remote string, commit record.ObjectID, branch string) error {
-	return r.git.Run(ctx, "push", "--quiet", "--no-verify", "--no-follow-tags", "--no-recurse-submodules",
-		"--", remote, string(commit)+":"+Heads+branch)
+	return r.Push(ctx, []string{"--no-verify", "--no-recurse-submodules"}, remote, string(commit)+":"+Heads+branch)
 }
 
 // PushForward moves a branch on origin forward to a commit, through the user's hooks.
 func (r Remotes) PushForward(ctx context.Context, commit record.ObjectID, branch string) error {
-	return r.git.Run(ctx, "push", "--quiet", "--no-follow-tags", "--", OriginName, string(commit)+":"+Heads+branch)
+	return r.Push(ctx, nil, OriginName, string(commit)+":"+Heads+branch)
 }
 
 // PushBranch pushes exactly the Tip of a local branch, through the user's hooks.
@@ -151,7 +172,7 @@ func (r Remotes) PushBranch(ctx context.Context, remote string, b Branch) error 
 		return err
 	}
 	if wasOurs {
-		err := r.push(ctx, remote, b, "--force-with-lease="+b.Ref+":"+string(theirs))
+		err := r.push(ctx, remote, b, OnlyIfAt(b.Ref, theirs))
 		if !errors.Is(err, errRejected) {
 			return err
 		}
@@ -164,7 +185,7 @@ func (r Remotes) PushBranch(ctx context.Context, remote string, b Branch) error 
 var errRejected = errors.New("the push was rejected")
 
 func (r Remotes) push(ctx context.Context, remote string, b Branch, flags ...string) error {
-	out, err := r.git.Output(ctx, slices.Concat(
+	out, err := r.exchange(ctx, slices.Concat(
 		[]string{"push", "--porcelain", "--set-upstream"}, flags, []string{"--", remote, b.Ref + ":" + b.Ref},
 	)...)
 	if err == nil {

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
 	"github.com/git-pdca/gh-pdca/internal/fault"
@@ -74,7 +73,7 @@ func open(ctx context.Context, git gitcmd.Git) (*Repo, error) {
 		_ = reader.Close() // It failed for the same reason.
 		return nil, err
 	}
-	r.awaitOrphans = sync.OnceFunc(func() { proc.AwaitWork(r.CommonDir, 5*time.Second) })
+	r.awaitOrphans = sync.OnceFunc(r.Git.AwaitWrites)
 	r.assemble(objects.NewStore(reader, r.Git), newSettings(ctx, r.Git))
 	return r, nil
 }
@@ -97,7 +96,7 @@ func (r *Repo) assemble(store *objects.Store, settings Settings) {
 	r.Settings = settings
 	r.Graph = Graph{git: r.Git, store: store, Shallow: r.Shallow}
 	r.Rewriter = Rewriter{git: r.Git, store: store, settings: settings}
-	r.Remotes = Remotes{git: r.Git, store: store, settings: settings}
+	r.Remotes = Remotes{git: r.Git, store: store, settings: settings, awaitOthers: sync.OnceFunc(r.Git.AwaitExchanges)}
 	r.Hooks = Hooks{git: r.Git, gitDir: r.GitDir, settings: settings}
 }
 

@@ -66,7 +66,7 @@ func (s Settings) ConfigBool(key string) (bool, error) {
 
 // SetConfig writes a key to the repository's config. Config does not see it.
 func (s Settings) SetConfig(ctx context.Context, key, value string) error {
-	return s.git.Run(ctx, "config", "--local", "--", key, value)
+	return s.git.Write(ctx, nil, "config", "--local", "--", key, value)
 }
 
 // Identity returns the e-mail address that git would commit with.

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/atomicfile"
@@ -125,17 +124,10 @@ func (l *Lease) Release(ctx context.Context) error {
 // lost its lease delivers nothing. The user's hooks run.
 func (l *Lease) Deliver(ctx context.Context, b gitstate.Branch, was record.ObjectID) error {
 	branch := gitstate.Heads + b.Name
-	return l.push(ctx, []string{"--atomic", onlyIfAt(branch, was)}, ":"+l.ref, string(b.Tip.ID)+":"+branch)
+	return l.push(ctx, []string{"--atomic", gitstate.OnlyIfAt(branch, was)}, ":"+l.ref, string(b.Tip.ID)+":"+branch)
 }
 
 func (l *Lease) push(ctx context.Context, flags []string, refspecs ...string) error {
-	return l.repo.Git.Run(ctx, slices.Concat(
-		[]string{"push", "--quiet", "--no-follow-tags", "--no-recurse-submodules", onlyIfAt(l.ref, l.seen)},
-		flags, []string{"--", gitstate.OriginName}, refspecs,
-	)...)
-}
-
-// onlyIfAt is the option that makes the push of a ref a compare-and-swap.
-func onlyIfAt(ref string, at record.ObjectID) string {
-	return "--force-with-lease=" + ref + ":" + string(at)
+	flags = append(flags, "--no-recurse-submodules", gitstate.OnlyIfAt(l.ref, l.seen))
+	return l.repo.Push(ctx, flags, gitstate.OriginName, refspecs...)
 }

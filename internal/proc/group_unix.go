@@ -5,11 +5,27 @@ package proc
 import (
 	"errors"
 	"os"
+	"os/exec"
 	"syscall"
 	"time"
 )
 
 func ownGroup() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setpgid: true} }
+
+// askToStop sends SIGTERM to a process, and to its whole group if it has its own.
+func askToStop(cmd *exec.Cmd) error {
+	if cmd.SysProcAttr != nil && cmd.SysProcAttr.Setpgid {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) // It may have ended.
+		return nil
+	}
+	return cmd.Process.Signal(syscall.SIGTERM)
+}
+
+// HasTerminal reports whether a process that we start could ask a person something, whatever its streams are.
+func HasTerminal() bool {
+	tty, err := os.Open("/dev/tty")
+	return err == nil && tty.Close() == nil
+}
 
 // WorkIn makes AwaitWork(dir) wait until done is called or, should we be killed
 // first, until the process has ended. On a file system without locks it does nothing.

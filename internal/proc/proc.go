@@ -11,7 +11,11 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 )
+
+// stopGrace is how long a process has to end once it was asked to.
+const stopGrace = 5 * time.Second
 
 // Cmd describes a process.
 type Cmd struct {
@@ -25,6 +29,9 @@ type Cmd struct {
 	// Shielded lets the process finish even if we are interrupted or killed.
 	// It suits short commands that would otherwise leave a lock file behind.
 	Shielded bool
+	// OwnGroup keeps a kill of our process group from the process, which then cannot read
+	// from a terminal. Unlike a Shielded one, it is asked to stop when the context ends.
+	OwnGroup bool
 
 	// inherit stays open in the process.
 	inherit []*os.File
@@ -104,8 +111,13 @@ func (c Cmd) command(ctx context.Context) *exec.Cmd {
 	}
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.ExtraFiles = c.Dir, c.Env, c.Stdin, c.inherit
-	if c.Shielded {
+	if c.Shielded || c.OwnGroup {
 		cmd.SysProcAttr = ownGroup()
+	}
+	// Git removes its lock files when it is asked to stop, and leaves them when it is killed.
+	cmd.Cancel = func() error {
+		time.AfterFunc(stopGrace, func() { _ = cmd.Process.Kill() }) // It has usually ended.
+		return askToStop(cmd)
 	}
 	return cmd
 }

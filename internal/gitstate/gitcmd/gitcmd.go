@@ -5,8 +5,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
@@ -16,7 +18,7 @@ type Git struct {
 	// Dir is the working directory, or "" for ours.
 	Dir string
 	Env []string
-	// CommonDir is the git directory that all checkouts share. Only Write needs it.
+	// CommonDir is the git directory that all checkouts share. Only Write and Exchange need it.
 	CommonDir string
 }
 
@@ -68,7 +70,7 @@ func (g Git) Feed(ctx context.Context, stdin string, args ...string) (string, er
 }
 
 // Write runs a command that takes a lock file. It finishes even if we are killed,
-// so that no lock is left behind, and proc.AwaitWork on CommonDir waits for it.
+// so that no lock is left behind, and AwaitWrites waits for it.
 func (g Git) Write(ctx context.Context, stdin []byte, args ...string) error {
 	cmd := g.Cmd(args...)
 	cmd.Stdin = bytes.NewReader(stdin)
@@ -78,6 +80,31 @@ func (g Git) Write(ctx context.Context, stdin []byte, args ...string) error {
 	_, err := run(context.WithoutCancel(ctx), cmd)
 	return err
 }
+
+// Exchange runs a fetch or a push, which ends by locking our copies of the remote's refs.
+//
+// On a terminal it may ask for a password, so it stays in our process group, and
+// removes its locks on the terminal's signals. Elsewhere a job is ended by a kill,
+// which it outlives as a Write does, and AwaitExchanges waits for it.
+func (g Git) Exchange(ctx context.Context, args ...string) (string, error) {
+	cmd := g.Cmd(args...)
+	cmd.OwnGroup = !proc.HasTerminal()
+	done := cmd.WorkIn(g.exchangeDir())
+	defer done()
+	return run(ctx, cmd)
+}
+
+// exchangeDir is not where Writes work, or a pre-push hook that writes would wait for its own push.
+func (g Git) exchangeDir() string { return filepath.Join(g.CommonDir, "refs") }
+
+// patience bounds the wait for a git that has outlived a kill.
+const patience = 5 * time.Second
+
+// AwaitWrites waits for the Writes of other processes.
+func (g Git) AwaitWrites() { proc.AwaitWork(g.CommonDir, patience) }
+
+// AwaitExchanges waits for the Exchanges of other processes.
+func (g Git) AwaitExchanges() { proc.AwaitWork(g.exchangeDir(), patience) }
 
 func run(ctx context.Context, cmd proc.Cmd) (string, error) {
 	out, err := proc.Output(ctx, cmd)

@@ -64,7 +64,7 @@ func (r relay) install(ctx context.Context, theirs string, command func(Hook) st
 		}
 	}
 	dir := filepath.ToSlash(r.dir())
-	if err := r.repo.Git.Run(ctx, "config", "--file", dir+"/config", "core.hooksPath", dir); err != nil {
+	if err := r.repo.Git.Write(ctx, nil, "config", "--file", dir+"/config", "core.hooksPath", dir); err != nil {
 		return err
 	}
 	gitDir := strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`).Replace(filepath.ToSlash(r.repo.CommonDir))
@@ -104,7 +104,7 @@ func (r relay) uninstall(ctx context.Context) error {
 		return fmt.Errorf("look for our hooks in git config: %w", err)
 	}
 	for _, key := range keys {
-		if err := r.repo.Git.Run(ctx, "config", "--local", "--unset-all", key, "^"+relayName+"/config$"); err != nil {
+		if err := r.repo.Git.Write(ctx, nil, "config", "--local", "--unset-all", key, "^"+relayName+"/config$"); err != nil {
 			return err
 		}
 	}
