@@ -8,8 +8,8 @@ import (
 
 // cause returns the line of evidence for a failed run: its first failed test or, where the last line only says
 // that the run failed, its first error. It is empty if the log has nothing better than that last line.
-func (l *failureLog) cause(last string, scrub *scrubber) string {
-	text := scrub.text(ends(l.text.String()))
+func (l *logEnds) cause(last string, scrub *scrubber) string {
+	text := scrub.text(l.String())
 	clean := &failureLog{}
 	clean.text.WriteString(text)
 	if tests := clean.tests(); len(tests) > 0 {
@@ -39,14 +39,4 @@ func (l *failureLog) cause(last string, scrub *scrubber) string {
 		return ""
 	}
 	return said[len(said)-1]
-}
-
-// ends cuts whole lines from the middle of a long log. Runners name their failures at its start or at its end.
-func ends(log string) string {
-	const each = 128 << 10
-	if len(log) <= 2*each {
-		return log
-	}
-	_, tail, _ := strings.Cut(log[len(log)-each:], "\n")
-	return log[:strings.LastIndexByte(log[:each], '\n')+1] + tail
 }

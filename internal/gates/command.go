@@ -100,8 +100,8 @@ func (c command) run(ctx context.Context) (outcome, error) {
 		return outcome{}.as(record.Fail, scrub.text("not a valid shell script: "+err.Error())), nil
 	}
 	scan := &scanner{width: scrub.width()}
-	failures := &failureLog{}
-	log := &logWriter{out: io.MultiWriter(c.log, failures), scrub: scrub}
+	ends := &logEnds{}
+	log := &logWriter{out: io.MultiWriter(c.log, ends), scrub: scrub}
 	output := io.MultiWriter(scan, log)
 	if c.inherited == nil {
 		c.inherited = proc.UntrustedEnv()
@@ -124,7 +124,7 @@ func (c command) run(ctx context.Context) (outcome, error) {
 	default:
 		o = scan.declarations(scrub, tail).outcome(exit, c.deferral)
 		if o.result == record.Fail && exit.Signal == "" && scan.evidence == nil {
-			o.evidence = cmp.Or(asEvidence(failures.cause(o.evidence, scrub)), o.evidence)
+			o.evidence = cmp.Or(asEvidence(ends.cause(o.evidence, scrub)), o.evidence)
 		}
 	}
 	if o.result.Red() {
