@@ -49,9 +49,11 @@ func (s *steps) readAhead(ctx context.Context, base, tip record.ObjectID) (err e
 	return err
 }
 
+// close stops reading ahead. A step that is asked for later is read on its own.
 func (s *steps) close() {
 	if s.log != nil {
 		s.log.Close()
+		s.log = nil
 	}
 }
 
