@@ -30,7 +30,7 @@ var loopRows = []row{
 	{name: "signers list"},
 	{
 		name:   "signers add",
-		args:   "../other.pub",
+		args:   "../other.pub --name other@example.com",
 		before: "[ -e ../other ] || ssh-keygen -q -t ed25519 -N '' -f ../other",
 	},
 	{name: "hooks install", before: "git-pdca hooks uninstall"},
