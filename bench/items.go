@@ -41,6 +41,7 @@ func workItems(b *bench) {
 		100,
 	)
 	r.run("git", "switch", "-q", "main")
+	r.run("git", "branch", "-q", "-D", "reopened")
 	r.asClone()
 }
 
