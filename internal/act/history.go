@@ -72,7 +72,16 @@ func Study(ctx context.Context, p *load.Project) (*Report, error) {
 }
 
 // Load reads the loops on the target, on branches and in the ledger. It uses no network.
-func Load(ctx context.Context, p *load.Project) (h *History, err error) {
+func Load(ctx context.Context, p *load.Project) (*History, error) {
+	open, err := p.OpenLoops(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return LoadBeside(ctx, p, open)
+}
+
+// LoadBeside is Load for a caller that has the open loops already.
+func LoadBeside(ctx context.Context, p *load.Project, open load.OpenLoops) (h *History, err error) {
 	h = &History{project: p}
 	if h.ledger, err = ledger.Open(p.Repo); err != nil {
 		return nil, err
@@ -98,7 +107,7 @@ func Load(ctx context.Context, p *load.Project) (h *History, err error) {
 	for _, loop := range onTarget {
 		known[loop.ID] = loop
 	}
-	err = p.EachOpen(ctx, func(b load.OpenBranch, v *load.View, err error) {
+	open.Each(func(b load.OpenBranch, v *load.View, err error) {
 		var files record.Files
 		if err == nil {
 			files, err = p.Repo.Read(v.Records, isArchivedEvidence)
@@ -109,9 +118,6 @@ func Load(ctx context.Context, p *load.Project) (h *History, err error) {
 			known[v.Snapshot.ID] = factsOfView(v, files)
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
 	if err := h.addLedger(known); err != nil {
 		return nil, err
 	}

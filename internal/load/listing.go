@@ -15,18 +15,26 @@ type OpenBranch struct {
 	Loops []record.LoopID
 }
 
-// EachOpen visits every open PR loop once. A branch whose loop cannot be read
-// is passed with the error, so that it hides no other.
-func (p *Project) EachOpen(ctx context.Context, visit func(OpenBranch, *View, error)) error {
+// OpenLoops is every open PR loop, loaded once for several readers.
+type OpenLoops []opened[*View]
+
+// OpenLoops loads the open loop of each branch.
+func (p *Project) OpenLoops(ctx context.Context) (OpenLoops, error) {
 	branches, err := p.LatestBranches(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	open, err := LoadOpen(ctx, p, branches, func(v *View) *View { return v })
 	slices.SortStableFunc(
 		open,
 		func(a, b opened[*View]) int { return p.Rank(a.Name, a.Loops...) - p.Rank(b.Name, b.Loops...) },
 	)
+	return open, err
+}
+
+// Each visits every loop once. A branch whose loop cannot be read
+// is passed with the error, so that it hides no other.
+func (open OpenLoops) Each(visit func(OpenBranch, *View, error)) {
 	seen := map[record.LoopID]bool{}
 	for _, o := range open {
 		if o.Err == nil {
@@ -37,6 +45,12 @@ func (p *Project) EachOpen(ctx context.Context, visit func(OpenBranch, *View, er
 		}
 		visit(o.OpenBranch, o.Kept, o.Err)
 	}
+}
+
+// EachOpen loads the OpenLoops, and visits Each of them.
+func (p *Project) EachOpen(ctx context.Context, visit func(OpenBranch, *View, error)) error {
+	open, err := p.OpenLoops(ctx)
+	open.Each(visit)
 	return err
 }
 

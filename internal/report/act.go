@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/act"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/record"
 )
 
 // These bound Act's lists on the page; `act --all` has the rest.
@@ -21,11 +22,14 @@ type Act struct {
 	SignalCount    int `json:"signal_count"`
 	CandidateCount int `json:"candidate_count"`
 	UncoveredCount int `json:"uncovered_count"`
+
+	// seen has the signals of each loop.
+	seen map[record.LoopID][]record.SignalID
 }
 
-// study returns what Act sees, and tells each loop which of the signals were seen in it.
-func study(ctx context.Context, p *load.Project, loops []*Loop) (*Act, error) {
-	history, err := act.Load(ctx, p)
+// study returns what Act sees.
+func study(ctx context.Context, p *load.Project, open load.OpenLoops) (*Act, error) {
+	history, err := act.LoadBeside(ctx, p, open)
 	if err != nil {
 		return nil, err
 	}
@@ -35,18 +39,22 @@ func study(ctx context.Context, p *load.Project, loops []*Loop) (*Act, error) {
 		SignalCount:    len(r.Signals),
 		CandidateCount: len(r.Candidates),
 		UncoveredCount: len(r.Uncovered),
+		seen:           history.SignalsByLoop(),
 	}
 	r.Signals, r.Candidates = first(r.Signals, maxSignals), first(r.Candidates, maxCandidates)
 	r.Uncovered = first(r.Uncovered, 1)
-	seen := history.SignalsByLoop()
+	return a, nil
+}
+
+// markSignals tells each loop which of the signals were seen in it.
+func (a *Act) markSignals(loops []*Loop) {
 	for _, loop := range loops {
-		for i, signal := range r.Signals {
-			if slices.Contains(seen[loop.ID], signal.ID) {
+		for i, signal := range a.Signals {
+			if slices.Contains(a.seen[loop.ID], signal.ID) {
 				loop.Signals = append(loop.Signals, i)
 			}
 		}
 	}
-	return a, nil
 }
 
 // first returns at most n of all.

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -15,9 +16,14 @@ import (
 // packed is gzipped JSON. The page unpacks it when it is needed.
 type packed []byte
 
+// zippers are used again, since each takes a megabyte and a page may need hundreds of packs.
+var zippers = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+
 func pack[T any](value T) (packed, error) {
 	var data bytes.Buffer
-	zip := gzip.NewWriter(&data)
+	zip := zippers.Get().(*gzip.Writer)
+	defer zippers.Put(zip)
+	zip.Reset(&data)
 	enc := json.NewEncoder(zip)
 	enc.SetEscapeHTML(false)
 	if err := errors.Join(enc.Encode(value), zip.Close()); err != nil {

@@ -99,24 +99,29 @@ func gather(ctx context.Context, p *load.Project, program string) (*Report, erro
 			r.Words[string(node.ID)] = node.ID.Words()
 		}
 	}
-	var err error
-	if r.Loops, err = r.readLoops(ctx, p); err != nil {
+	open, err := p.OpenLoops(ctx)
+	if err != nil {
 		return nil, err
 	}
+	// Act comes first: it needs the views as they were loaded, and is done with its memory before the summaries come.
+	if r.Act, err = study(ctx, p, open); err != nil {
+		return nil, err
+	}
+	if r.Loops, err = r.readLoops(ctx, p, open); err != nil {
+		return nil, err
+	}
+	r.Act.markSignals(r.Loops)
 	if r.Queue, err = queueAmong(ctx, p, r.Loops); err != nil {
 		return nil, err
 	}
 	if r.Items, err = items(p, r.Loops); err != nil {
 		return nil, err
 	}
-	if r.Act, err = study(ctx, p, r.Loops); err != nil {
-		return nil, err
-	}
 	return r, nil
 }
 
-func (r *Report) readLoops(ctx context.Context, p *load.Project) ([]*Loop, error) {
-	loops, err := list.Map(ctx, p, "report", r.describe)
+func (r *Report) readLoops(ctx context.Context, p *load.Project, open load.OpenLoops) ([]*Loop, error) {
+	loops, err := list.Map(ctx, p, open, "report", r.describe)
 	if err != nil {
 		return nil, err
 	}

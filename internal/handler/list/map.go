@@ -14,22 +14,21 @@ import (
 // Map returns what sum makes of each PR loop and work item that All
 // lists. The view is nil for one that cannot be read, and its line says why.
 // Results for landed loops are cached under name, as a survey.Question caches them.
-func Map[V any](ctx context.Context, p *load.Project, name string, sum func(output.Loop, *load.View) V) ([]V, error) {
+func Map[V any](
+	ctx context.Context, p *load.Project, open load.OpenLoops, name string, sum func(output.Loop, *load.View) V,
+) ([]V, error) {
 	type summed struct {
 		ID    record.LoopID
 		Value V
 	}
 	var readable, unread []summed
-	err := p.EachOpen(ctx, func(b load.OpenBranch, v *load.View, err error) {
+	open.Each(func(b load.OpenBranch, v *load.View, err error) {
 		if err != nil {
 			unread = append(unread, summed{b.Loops[0], sum(unreadable(b.Loops[0], b.Name, err), nil)})
 		} else {
 			readable = append(readable, summed{v.Loop.ID, sum(v.Line(), v)})
 		}
 	})
-	if err != nil {
-		return nil, err
-	}
 	items, err := p.Items(ctx)
 	if err != nil {
 		return nil, err
