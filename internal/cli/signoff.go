@@ -91,6 +91,9 @@ on a whole file.`,
 			if len(tokens) == 0 {
 				return a.reviewOne(ctx, l, person, in, noAgents)
 			}
+			if err := person.RequireKey(l.Project); err != nil {
+				return err
+			}
 			if tokens[0] != record.TokenAccept && len(flags.comments) == 0 {
 				if err := a.prompt().askReason("What is your reason?", &flags.reason); err != nil {
 					return err

@@ -81,12 +81,26 @@ func (k Keyring) agents() *agents { return openAgents(cmp.Or(k.Host, "git-pdca.i
 
 // Name returns the signer that Unlock would sign as, or "" if there is none. It asks for no passphrase.
 func (k Keyring) Name(signers Signers) string {
+	name, _ := k.find(signers)
+	return name
+}
+
+// Check returns the error that Unlock is sure to give, if there is one. It asks for no passphrase.
+func (k Keyring) Check(signers Signers) error {
+	name, err := k.find(signers)
+	if name != "" && k.Passphrase != nil {
+		return nil
+	}
+	return err
+}
+
+// find tries the keys with no passphrase. One that is listed but stays locked gives both a name and an error.
+func (k Keyring) find(signers Signers) (name string, err error) {
 	k.Passphrase = nil
 	inAgents := k.agents()
 	defer func() { _ = inAgents.close() }() // Nothing was written that could be lost.
-	// A key that is listed but stays locked comes with its signer.
-	key, _ := k.firstListed(signers, inAgents)
-	return key.Name
+	key, err := k.firstListed(signers, inAgents)
+	return key.Name, err
 }
 
 // firstListed signs with an agent if one has the key, else with a program if the key needs one, else from its file.

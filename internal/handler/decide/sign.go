@@ -30,9 +30,7 @@ func (p *Person) Unlock(project *load.Project) error {
 		return nil
 	}
 	if len(project.Signers) == 0 {
-		return fault.Heldf(
-			"%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it",
-			project.Default.Label())
+		return noSigner(project)
 	}
 	key, err := p.Keyring.Unlock(project.Signers)
 	if err != nil {
@@ -40,6 +38,21 @@ func (p *Person) Unlock(project *load.Project) error {
 	}
 	p.key = &key
 	return nil
+}
+
+// RequireKey says why the person could not sign, so that no time is spent before they hear it.
+// It asks for no passphrase.
+func (p *Person) RequireKey(project *load.Project) error {
+	if len(project.Signers) == 0 {
+		return noSigner(project)
+	}
+	return p.Keyring.Check(project.Signers)
+}
+
+func noSigner(project *load.Project) error {
+	return fault.Heldf(
+		"%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it",
+		project.Default.Label())
 }
 
 // Close forgets the key.
