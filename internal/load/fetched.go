@@ -39,9 +39,10 @@ func readFetched(ctx context.Context, v *View) error {
 		return err
 	}
 	s.Remote = verdict.Remote{
-		Name:     strings.TrimPrefix(remote.Ref, gitstate.RemoteRefs),
-		Commits:  len(span.Commits),
-		Diverged: !slices.Contains(span.MergeBases, l.Branch.Tip.ID),
+		Name:        strings.TrimPrefix(remote.Ref, gitstate.RemoteRefs),
+		Commits:     len(span.Commits),
+		Diverged:    !slices.Contains(span.MergeBases, l.Branch.Tip.ID),
+		OtherBranch: l.offItsBranch(),
 	}
 	if s.Remote.Diverged {
 		s.Remote.Rewritten, err = l.Repo.OnceHeld(ctx, l.Branch, remote)
@@ -89,10 +90,15 @@ func (l *Loop) remoteCopy() (gitstate.Branch, error) {
 	switch {
 	case !l.Branch.IsLocal() && (name != "" || l.Pull != nil):
 		return gitstate.Branch{}, nil // The head is the remote's own.
-	case l.Subject == verdict.OpenLoop && (name == "" || name == l.Onto.Name):
+	case l.offItsBranch():
 		name = l.ID.Branch()
 	}
 	return fetchedBranch(l.Repo, name)
+}
+
+// offItsBranch reports whether an open loop is read on its target, as after a local merge, or on a bare commit.
+func (l *Loop) offItsBranch() bool {
+	return l.Subject == verdict.OpenLoop && (l.Branch.Name == "" || l.Branch.Name == l.Onto.Name)
 }
 
 // fetchedBranch returns origin's branch of a name, or else the one that ours tracks, or the zero Branch.

@@ -15,6 +15,8 @@ type Remote struct {
 	Diverged bool
 	// Rewritten says that the branch once had all of the remote's commits, so they are no news.
 	Rewritten bool
+	// OtherBranch says that the head is the target or a bare commit, and so no copy of the remote's branch.
+	OtherBranch bool
 	// Decisions counts those at the end of Bundle.Decisions that only the remote has.
 	Decisions int
 }
@@ -23,6 +25,13 @@ type Remote struct {
 func (r Remote) notes() []string {
 	if r.Commits == 0 || r.Rewritten && r.Decisions == 0 {
 		return nil
+	}
+	// A squash lacks the branch's commits, and must not be joined with them.
+	if r.OtherBranch && r.Diverged {
+		if r.Decisions == 0 {
+			return nil
+		}
+		return []string{fmt.Sprintf("this verdict includes %s from %s", phrase.Count(r.Decisions, "decision"), r.Name)}
 	}
 	note := fmt.Sprintf("this branch is behind %s by %s", r.Name, phrase.Count(r.Commits, "commit"))
 	if r.Diverged {
