@@ -15,11 +15,11 @@ func (l *logEnds) cause(last string, scrub *scrubber) string {
 	if tests := clean.tests(); len(tests) > 0 {
 		return strings.TrimSuffix(tests[0].name+" failed: "+tests[0].message, ": ")
 	}
-	// These are the closing words of Go, make, npm and its like, Cargo, Maven, Gradle, Python, Node and linters.
+	// These are the closing words of Go, make, npm and its like, Cargo, Maven, Gradle, Python, pip, Node, linters.
 	onlySaysFailed := regexp.MustCompile(`^(FAIL(ED)?(\s.*)?$|exit status \d+$|g?make(\[\d+\])?: |npm (ERR!|error)|` +
 		`ELIFECYCLE|error Command failed|info Visit |error: (could not compile|test failed)|For more information|` +
 		`\[ERROR\] (\[Help|$)|BUILD FAIL|=+ .* =+$|!+ .* !+$|Node\.js v\d|(#|ℹ) duration_ms|Found \d+ errors?|` +
-		`✖ \d+ problems?|\d+ errors? generated|\W*$)`)
+		`✖ \d+ problems?|\d+ errors? generated|\[notice\] |\W*$)`)
 	if !onlySaysFailed.MatchString(last) {
 		return ""
 	}
@@ -34,9 +34,30 @@ func (l *logEnds) cause(last string, scrub *scrubber) string {
 	if i := slices.IndexFunc(said, isError.MatchString); i >= 0 {
 		return said[i]
 	}
+	if complaint := installersComplaint(text); complaint != "" {
+		return complaint
+	}
 	// A count of errors says more than the line of code above it.
 	if len(said) == 0 || !regexp.MustCompile(`^(FAIL$|exit status|g?make)`).MatchString(last) {
 		return ""
 	}
 	return said[len(said)-1]
+}
+
+// installersComplaint returns the first thing that npm, Yarn or pip says is wrong, or "".
+// npm marks each line of it, between lines that give only codes and paths.
+func installersComplaint(log string) string {
+	marked := regexp.MustCompile(`^(npm ERR!|npm error|error |ERROR: )`)
+	saysNoCause := regexp.MustCompile(`^((code|errno|syscall|path) \S+$|[Cc]ommand failed|A complete log|\S*$)`)
+	var complaint []string
+	for line := range strings.Lines(log) {
+		mark := marked.FindString(line)
+		text := strings.TrimSpace(line[len(mark):])
+		if mark != "" && !saysNoCause.MatchString(text) {
+			complaint = append(complaint, text)
+		} else if len(complaint) > 0 {
+			break
+		}
+	}
+	return strings.Join(complaint, " ")
 }

@@ -22,7 +22,13 @@ func TestARedGatesEvidenceIsItsFirstFailure(t *testing.T) {
 		"===== no tests ran in 0.1s =====\n":                                               "no tests ran in 0.1s",
 		"== is not defined for x\n":                                                        "== is not defined for x",
 		"=====\n":                                                                          "=====",
-		"FAIL\n":                                                                           "FAIL",
+		"npm error code EUSAGE\nnpm error\nnpm error It needs a\nnpm error lock file.\nnpm error\nnpm error Usage:\n" +
+			"npm error A complete log of this run can be found in: /a.log\n": "It needs a lock file.",
+		"npm ERR! code 3\nnpm ERR! path /a\nnpm ERR! command failed\nnpm ERR! command sh -c make\n\n" +
+			"npm ERR! A complete log of this run can be found in:\nnpm ERR!     /a.log\n": "command sh -c make",
+		"error Your lockfile is old.\ninfo Visit the manual\n":             "Your lockfile is old.",
+		"ERROR: No matching distribution\n\n[notice] To update, run pip\n": "No matching distribution",
+		"FAIL\n": "FAIL",
 	} {
 		req := request(t, job("g", "cat output; exit 1"))
 		req.Workspace = &workspace{t: t, head: files{"output": output}}
