@@ -68,6 +68,7 @@ neither, a terminal asks, and otherwise you get a template to fill in.`,
 				if req.Brief, err = a.readInput(file, record.MaxBriefSize); err != nil {
 					return err
 				}
+				req.FromForm = intake.IsForm(req.Brief)
 			} else if !from.given() && !item {
 				if err := askBrief(ctx, a, p, req.ID, values[:3]); err != nil {
 					return err

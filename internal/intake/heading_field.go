@@ -41,6 +41,13 @@ func briefSpans(lines []line) []span {
 	return all
 }
 
+// IsForm reports whether a brief gives its Defect under a heading, as an issue form does.
+func IsForm(data []byte) bool {
+	return slices.ContainsFunc(briefSpans(scan(string(data))), func(s span) bool {
+		return s.headed && s.Field == record.FieldDefect && s.Value != ""
+	})
+}
+
 // gives reports whether one of the spans sets a field.
 func gives(spans []span, field record.Field) bool {
 	return slices.ContainsFunc(spans, func(s span) bool { return s.Field == field && s.Value != "" })

@@ -49,7 +49,7 @@ func (r *Request) FromIssue(issue *forge.Issue) {
 	if r.Brief != nil {
 		return
 	}
-	r.Brief = render.IssueBrief(issue.Title, issue.Body)
+	r.Brief, r.FromForm = render.IssueBrief(issue.Title, issue.Body), true
 	// An issue that is no brief gives no fields, and a settled one is not planned.
 	brief, _ := intake.Brief([]byte(issue.Body), "")
 	if issue.ClosedAt.IsZero() {

@@ -20,6 +20,8 @@ type Request struct {
 	BriefName string
 	// Values fill the fields that the text leaves unset, as do the slug and the target.
 	Values []intake.Value
+	// FromForm says that the author was not asked for a scope, so a brief that lacks only that says it has none.
+	FromForm bool
 	// Files are further records, such as lineage.json.
 	Files record.Files
 }
@@ -34,6 +36,9 @@ func (r Request) Bundle(target string) (record.Files, *record.Brief, error) {
 		intake.Value{Field: record.FieldSlug, Text: r.ID.Branch()},
 		intake.Value{Field: record.FieldTarget, Text: target})
 	text, err := intake.Fill(text, values...)
+	if err == nil && r.FromForm && lacksOnlyScope(text) {
+		text, err = intake.Fill(text, intake.Value{Field: record.FieldScope, Text: record.NoScope})
+	}
 	if err != nil {
 		return nil, nil, fault.Usagef("cannot read %s: %w", r.BriefName, err)
 	}
@@ -44,6 +49,11 @@ func (r Request) Bundle(target string) (record.Files, *record.Brief, error) {
 	maps.Copy(files, r.Files)
 	state := &record.GraphState{Loop: r.ID, Graph: record.PRLoop, Started: record.Now()}
 	return files, brief, files.Put(record.FileGraphState, state)
+}
+
+func lacksOnlyScope(text []byte) bool {
+	brief, err := intake.Brief(text, "")
+	return err == nil && slices.Equal(brief.Missing(), []record.Field{record.FieldScope})
 }
 
 // ItemFiles returns the first records of a work item.

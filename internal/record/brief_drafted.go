@@ -11,6 +11,9 @@ const FieldDrafted Field = "Drafted from commits"
 // NoCriterion is the success criterion of a drafted brief, since commits state none.
 const NoCriterion = "None was stated."
 
+// NoScope is the scope of a brief that was taken from an issue which gives none.
+const NoScope = NoCriterion
+
 // DraftTag names the parts of a brief that are drafted: its title, defect, success criterion and scope.
 // It passes over what a Markdown formatter changes, so only an edit of the words gives another.
 func (b *Brief) DraftTag() string {

@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/git-pdca/gh-pdca/internal/record"
 )
@@ -25,12 +26,26 @@ func checkConfirmed(f *facts) answer {
 func checkWritten(f *facts) answer {
 	unwritten := f.Brief.Drafted() || f.Brief.Get(record.FieldSuccess) == record.NoCriterion
 	if !unwritten || !f.Config.Policy.Plan.WrittenBrief || f.isHistory() {
-		return pass
+		return checkScopeStated(f)
 	}
 	return answer{
 		Status: Held,
 		Reason: record.FileConfig + " demands a written brief, and this one was drafted from the commits",
 		Assignment: fmt.Sprintf("Write the %s, and correct the %s and the %s, in %s/%s.",
 			record.FieldSuccess, record.FieldDefect, record.FieldScope, f.Dir(), record.FileBriefText),
+	}
+}
+
+// checkScopeStated holds a brief from an issue that gave no scope, if the policy asks for one.
+func checkScopeStated(f *facts) answer {
+	plan := f.Config.Policy.Plan
+	demanded := plan.WrittenBrief || slices.Contains(plan.RequiredFields, record.FieldScope)
+	if !demanded || f.Brief.Get(record.FieldScope) != record.NoScope || f.isHistory() {
+		return pass
+	}
+	return answer{
+		Status:     Held,
+		Reason:     record.FileConfig + " demands a written Scope, and the brief states none",
+		Assignment: fmt.Sprintf("Write the %s in %s/%s.", record.FieldScope, f.Dir(), record.FileBriefText),
 	}
 }
