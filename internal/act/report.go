@@ -115,7 +115,11 @@ func (h *History) Report(since time.Time) *Report {
 	for _, s := range signalsIn(h.loops[first:]) {
 		// A finding counts as a signal only once a second loop has it, and if it says more than "C1 Spec".
 		if s.Text != "" && (s.Loops > 1 || s.Kind != Finding && s.Kind != Policy) {
-			s.Latest = s.Latest[max(0, len(s.Latest)-examples):]
+			distinct := Tally(s.Latest)
+			s.Latest = nil
+			for _, seen := range distinct[max(0, len(distinct)-examples):] {
+				s.Latest = append(s.Latest, seen.Sighting)
+			}
 			r.Signals = append(r.Signals, *s)
 		}
 	}

@@ -70,6 +70,26 @@ type Sighting struct {
 	Signal record.SignalID `json:"-"`
 }
 
+// Repeated is a sighting, and how often just that was seen.
+type Repeated struct {
+	Sighting
+	Times int
+}
+
+// Tally counts equal sightings, and keeps each in the place of its last.
+func Tally(sightings []Sighting) []Repeated {
+	var tally []Repeated
+	place := map[Sighting]int{}
+	for _, seen := range slices.Backward(sightings) {
+		if _, known := place[seen]; !known {
+			place[seen], tally = len(tally), append(tally, Repeated{Sighting: seen})
+		}
+		tally[place[seen]].Times++
+	}
+	slices.Reverse(tally)
+	return tally
+}
+
 // maxText bounds what is kept of a sighting, so that memory follows the number of loops.
 const maxText = 400
 

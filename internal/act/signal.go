@@ -25,7 +25,7 @@ type Signal struct {
 	Runs  int     `json:"runs,omitempty"`
 	Rate  float64 `json:"rate,omitempty"`
 	Cause *Cause  `json:"cause,omitempty"`
-	// Latest are the last few sightings, oldest first.
+	// Latest are the last few sightings that differ, oldest first.
 	Latest []Sighting `json:"latest"`
 }
 

@@ -71,6 +71,18 @@ func TestAGateHasARateAndACause(t *testing.T) {
 	}
 }
 
+func TestTheLatestSightingsDiffer(t *testing.T) {
+	a, b := Sighting{Loop: "one", Text: "a"}, Sighting{Loop: "one", Text: "b"}
+	if got := Tally([]Sighting{a, b, a, a}); !slices.Equal(got, []Repeated{{b, 1}, {a, 3}}) {
+		t.Errorf("got %v", got)
+	}
+	a.Signal, b.Signal = "gate-fail:test", "gate-fail:test"
+	h := &History{loops: []*loopFacts{{ID: "one", Sightings: []Sighting{b, a, a, a}}}}
+	if s := h.Report(time.Time{}).Signals[0]; s.Sightings != 4 || !slices.Equal(s.Latest, []Sighting{b, a}) {
+		t.Errorf("got %+v", s)
+	}
+}
+
 func TestEarlierIDsStillLeadToTheirSignal(t *testing.T) {
 	const first, second = "The lock is taken twice", "A lock is needlessly taken twice"
 	change := func(id record.SignalID) *record.ActEntry {

@@ -180,8 +180,12 @@ func actShowCommand(a *app) *cobra.Command {
 			}
 			a.reply(&signalResult{Signal: s}, func(p *printer) {
 				p.line(bold(string(s.ID)), plain("  "+withRateAndCause(*s)))
-				for _, seen := range s.Latest {
-					p.line(plain("  "), bold(seen.Loop.Short()), plain("  "+seen.Text+"  "), dim(seen.Evidence))
+				for _, seen := range act.Tally(s.Latest) {
+					text := seen.Text
+					if seen.Times > 1 {
+						text += " (" + phrase.Count(seen.Times, "time") + ")"
+					}
+					p.line(plain("  "), bold(seen.Loop.Short()), plain("  "+text+"  "), dim(seen.Evidence))
 				}
 			})
 			return nil
