@@ -241,7 +241,7 @@ func findWaves(ctx context.Context, a *app, plan string, names []string) (*orche
 
 func (p *printer) waves(tasks []orchestrate.TaskResult) {
 	if len(tasks) == 0 {
-		p.line(plain("No open loops. Begin one: "), command("git pdca start NAME"))
+		p.noLoops()
 		return
 	}
 	tones := map[record.TaskStatus]tone{

@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/git-pdca/gh-pdca/internal/load"
 )
 
 // useShortHelp makes the root's help fit one screen. The commands below it keep cobra's.
@@ -17,6 +19,20 @@ func useShortHelp(root *cobra.Command) {
 		}
 		_, _ = fmt.Fprint(cmd.OutOrStdout(), shortHelp(cmd)) // Help has no way to report a failed write.
 	})
+}
+
+// spellHelp gives the program, in the help of cmd and of all below it, the name by which it was called.
+func spellHelp(cmd *cobra.Command, program string) {
+	// A shell completes "git pdca" and no other name, so that command's help is true as it stands.
+	if program == load.Program || cmd.Name() == "completion" {
+		return
+	}
+	for _, text := range []*string{&cmd.Short, &cmd.Long, &cmd.Example} {
+		*text = strings.ReplaceAll(*text, load.Program, program)
+	}
+	for _, below := range cmd.Commands() {
+		spellHelp(below, program)
+	}
 }
 
 // shortHelp describes the commands that most changes need, and names the rest.

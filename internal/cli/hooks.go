@@ -214,7 +214,7 @@ func (p *printer) advice(advice hook.Advice) {
 	}
 	r := advice.View.Line()
 	for _, note := range advice.View.Notes {
-		p.line(dim("pdca: "), plain(p.asCalled(note)))
+		p.line(dim("pdca: "), plain(note))
 	}
 	line := []span{dim("pdca: "), bold(r.ID.Short()), plain(" is "), stateSpan(r)}
 	if r.Status == verdict.Held {

@@ -59,7 +59,7 @@ func (p *printer) loopAs(v *load.View, r output.Loop) {
 		}
 	}
 	for _, note := range r.Notes {
-		p.line(dim("  note: "), plain(p.asCalled(note)))
+		p.line(dim("  note: "), plain(note))
 	}
 	if r.ID != "" {
 		p.line()

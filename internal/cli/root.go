@@ -100,6 +100,7 @@ Exit codes: 0 ok, 1 held, 2 usage or config, 3 infrastructure failed, 8 waiting.
 	cobra.EnableCommandSorting = false
 	root.AddCommand(a.commands()...)
 	useShortHelp(root)
+	spellHelp(root, a.program)
 	return root
 }
 

@@ -32,13 +32,13 @@ func showCommit(ctx context.Context, a *app, name string, noLoop error) error {
 	}
 	data := &showResult{Commits: []output.Commit{c}}
 	if v != nil {
-		data.Summary, data.Loops = string(v.Summary()), []output.Loop{v.Result()}
+		data.Summary, data.Loops = string(v.SummaryForPrograms()), []output.Loop{v.Result()}
 	}
 	a.reply(data, func(p *printer) {
 		p.line(plain("Commit "+c.Commit.Short()+" is "), standingSpan(c.Standing), plain(": "+aboutCommit(c)))
 		if v != nil {
 			p.line()
-			p.markdown(data.Summary)
+			p.markdown(string(v.Summary()))
 		}
 	})
 	return err

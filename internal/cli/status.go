@@ -157,9 +157,9 @@ func (p *printer) overview(current *load.View, unbegun bool, others []output.Loo
 			p.line()
 		}
 	case unbegun:
-		p.line(plain("This branch has commits and no loop. Begin one: "), command("git pdca next"))
+		p.line(plain("This branch has commits and no loop. Begin one: "), command(p.begin()))
 	case len(open) == 0:
-		p.line(plain("No open loops. Begin one: "), command("git pdca start NAME"))
+		p.noLoops()
 	}
 	if len(open) > 0 {
 		p.loops(open)
@@ -198,9 +198,9 @@ summary of the loop that landed it. A loop's name comes before a commit's.`,
 			if err != nil {
 				return err
 			}
-			data := &showResult{Summary: string(v.Summary())}
+			data := &showResult{Summary: string(v.SummaryForPrograms())}
 			data.Loops = []output.Loop{v.Result()}
-			a.reply(data, func(p *printer) { p.markdown(data.Summary) })
+			a.reply(data, func(p *printer) { p.markdown(string(v.Summary())) })
 			return nil
 		}),
 	})

@@ -51,9 +51,16 @@ func (p *printer) onward(v *load.View) {
 	}
 }
 
+// begin returns the one command that takes a branch's commits as far as they can go.
+func (p *printer) begin() string { return p.byTerminal("git pdca signoff", "git pdca next") }
+
+func (p *printer) noLoops() {
+	p.line(plain("No open loops. Commit a change on a new branch, and run "), command(p.begin()))
+}
+
 // afterInit prints the way to a first sign-off. first is a command that must come before it, or "".
 func (p *printer) afterInit(first string) {
-	begin := p.byTerminal("git pdca signoff", "git pdca next")
+	begin := p.begin()
 	if first == "" {
 		p.line(plain("Commit a change on a new branch, and have it checked."))
 		p.line(bold("Next:"), plain(" "), command(begin))

@@ -80,7 +80,7 @@ func Changes(p Project) []Change {
 // advice says what a person can do for a tool that no added line will tell.
 func (t tool) advice(p Project, file string) string {
 	if t.setting == "" {
-		return "move your own files out of " + p.Root + ", and run git pdca init again"
+		return "move your own files out of " + p.Root + ", and run init again"
 	}
 	pattern := below(path.Dir(file), p.Root) + "/**"
 	if p.Shared {

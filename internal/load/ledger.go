@@ -84,7 +84,7 @@ func readReports(v *View) {
 		return
 	}
 	if err := readLatestReports(v); err != nil {
-		v.Notes = append(v.Notes, err.Error())
+		v.Notes = append(v.Notes, AsCalled(err, l.Project.Program).Error())
 		return
 	}
 	switch {

@@ -9,10 +9,15 @@ import (
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
-// Summary renders the loop's summary from its records. The committed
+// Summary renders the loop's summary from its records, for a person. The committed
 // SUMMARY.md is never shown, because anyone can edit it, unless it was imported
 // and its text is all there is.
-func (v *View) Summary() []byte {
+func (v *View) Summary() []byte { return v.summaryIn(render.ForPerson(v.Snapshot.Program)) }
+
+// SummaryForPrograms is Summary with the headings that the bundle format fixes.
+func (v *View) SummaryForPrograms() []byte { return v.summaryIn(render.OnRecord()) }
+
+func (v *View) summaryIn(wording render.Wording) []byte {
 	if v.importedSummary != nil {
 		return v.importedSummary
 	}
@@ -20,7 +25,7 @@ func (v *View) Summary() []byte {
 	if recorded := v.Snapshot.Bundle.Summary; v.Snapshot.Subject.Landed() && recorded != nil {
 		b.Summary.AtSignoff = recorded.AtSignoff
 	}
-	return renderSummary(v.Snapshot, b)
+	return renderSummary(v.Snapshot, b, wording)
 }
 
 // SummaryFiles returns the records that report the loop: its summary, as data
@@ -32,14 +37,14 @@ func (v *View) SummaryFiles() (record.Files, error) {
 	if !v.Loop.Detached {
 		b.Summary.LeaveOutDecisions()
 	}
-	files := record.Files{record.FileSummaryText: render.SummaryFile(renderSummary(s, b))}
+	files := record.Files{record.FileSummaryText: render.SummaryFile(renderSummary(s, b, render.OnRecord()))}
 	return files, errors.Join(files.Put(record.FileSummary, b.Summary), files.Put(record.FileBrief, s.Brief))
 }
 
 // renderSummary renders SUMMARY.md from a loop's current records.
-func renderSummary(s *verdict.Snapshot, b *record.Bundle) []byte {
+func renderSummary(s *verdict.Snapshot, b *record.Bundle, wording render.Wording) []byte {
 	if s.Item == nil {
-		return render.Summary(b)
+		return wording.Summary(b)
 	}
 	item := render.Item{Files: verdict.Approved(s, verdict.NodeHumanApproval).Paths(), Loops: verdict.InnerLoops(s)}
 	for _, n := range verdict.Nodes(s) {
@@ -49,7 +54,7 @@ func renderSummary(s *verdict.Snapshot, b *record.Bundle) []byte {
 			item.Decided = append(item.Decided, fmt.Sprintf("%s: %s", n.Node, n.Reason))
 		}
 	}
-	return render.ItemSummary(b, item)
+	return wording.ItemSummary(b, item)
 }
 
 func summarized(s *verdict.Snapshot) *record.Bundle {

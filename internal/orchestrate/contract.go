@@ -165,8 +165,8 @@ func (r *planRun) settled(ctx context.Context, b *batch, j *job) (bool, error) {
 	if j.absent && r.isOtherRepo(b.project(), contract.Repo) {
 		landed := r.itemView != nil && r.itemView.Snapshot.Item.HasLanded(j.task.Number, contract.Digest)
 		j.err = &fault.Error{Kind: fault.Waiting, Err: fmt.Errorf(
-			"it is built in %s; begin it there with git pdca start %s, and run again once it has landed or is ticked",
-			contract.Repo, j.id.Short())}
+			"it is built in %s; begin it there with %s start %s, and run again once it has landed or is ticked",
+			contract.Repo, r.program, j.id.Short())}
 		return landed || contract.Ticked, nil
 	}
 	if !contract.Ticked || j.absent {

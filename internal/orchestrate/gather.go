@@ -184,7 +184,7 @@ func find(ctx context.Context, p *load.Project, j *job) (*load.Loop, error) {
 	if landed || j.view == nil && !j.isTask() || j.landed() {
 		l, err := p.Find(ctx, j.id)
 		if errors.Is(err, load.ErrNoLoop) {
-			err = fault.Usagef("%w; begin it with git pdca start %s", err, j.id.Short())
+			err = fault.Usagef("%w; begin it with %s start %s", err, p.Program, j.id.Short())
 		}
 		return l, err
 	}

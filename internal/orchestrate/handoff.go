@@ -50,7 +50,7 @@ func Handoff(ctx context.Context, p *load.Project, slug, execMode string) (*Hand
 	case first < 0 || f.lines[first].Unreadable():
 		return nil, f.requireNoFaults()
 	case f.schema() == "":
-		done.Resume = load.Program + " run " + slug + " --resume"
+		done.Resume = p.Program + " run " + slug + " --resume"
 		return done, done.addStanding(ctx, p, slug)
 	case !f.foreign():
 		return nil, f.requireNative()

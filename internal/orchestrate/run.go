@@ -36,6 +36,7 @@ type planRun struct {
 	*planFile
 	resume    bool
 	only      []string
+	program   string
 	journal   *journal
 	documents record.Files
 	// ignored lists those of the documents that git ignores.
@@ -105,7 +106,7 @@ func PlanWaves(ctx context.Context, p *load.Project, slug string) (*Result, erro
 
 // openRun reads a plan and its journal, and refuses one that has a fault.
 func openRun(ctx context.Context, p *load.Project, req RunRequest) (_ *planRun, _ *load.Project, err error) {
-	r := &planRun{resume: req.Resume, only: req.Only}
+	r := &planRun{resume: req.Resume, only: req.Only, program: p.Program}
 	if r.journal, err = openJournal(ctx, p.Repo, req.Slug, req.Share); err != nil {
 		return nil, nil, err
 	}

@@ -47,7 +47,7 @@ func (r *planRun) answer(q record.Question) (string, error) {
 		if len(q.Options) > 0 {
 			asked += " (" + strings.Join(q.Options, ", ") + ")"
 		}
-		err := fmt.Errorf("%s Answer with git pdca plan decide %s %s ANSWER", render.Line(asked), r.slug, q.ID)
+		err := fmt.Errorf("%s Answer with %s plan decide %s %s ANSWER", render.Line(asked), r.program, r.slug, q.ID)
 		return "", &fault.Error{Kind: fault.Waiting, Err: err}
 	}
 	return render.Line(q.Text + " " + answer), nil

@@ -17,8 +17,8 @@ type Item struct {
 }
 
 // ItemSummary is Summary for a work item: its documents stand for the spec, and its PR loops for the change.
-func ItemSummary(b *record.Bundle, item Item) []byte {
-	return (&summary{Bundle: b, item: &item}).write()
+func (w Wording) ItemSummary(b *record.Bundle, item Item) []byte {
+	return (&summary{Bundle: b, wording: w, item: &item}).write()
 }
 
 func (s *summary) itemSpec() {

@@ -16,7 +16,7 @@ func TestGeneratedMarkdownLintsClean(t *testing.T) {
 		"emphatic summary": render.Summary(
 			bundle(func(string) string { return "**Done**\n\n_see_ http://example.com\t \n\n\n# so" }),
 		),
-		"work item summary": render.ItemSummary(
+		"work item summary": render.OnRecord().ItemSummary(
 			bundle(usual),
 			render.Item{Files: []string{"design.md"}, Decided: []string{"design: skipped"}},
 		),

@@ -15,7 +15,19 @@ const maxFiles = 20
 
 // Summary returns SUMMARY.md. The bundle holds only current records, and any
 // of them but Summary may be nil.
-func Summary(b *record.Bundle) []byte { return (&summary{Bundle: b}).write() }
+func Summary(b *record.Bundle) []byte { return OnRecord().Summary(b) }
+
+// Wording holds the words in which a summary that a person is shown differs from the one on record.
+type Wording struct{ findingsTitle, program string }
+
+// OnRecord is the wording that the bundle format fixes.
+func OnRecord() Wording { return Wording{findingsTitle: "NEEDS-HUMAN", program: "git pdca"} }
+
+// ForPerson is the wording for someone who calls us program.
+func ForPerson(program string) Wording { return Wording{findingsTitle: "Findings", program: program} }
+
+// Summary is the function Summary in this wording.
+func (w Wording) Summary(b *record.Bundle) []byte { return (&summary{Bundle: b, wording: w}).write() }
 
 func (s *summary) write() []byte {
 	spec, disposition, ships := s.spec, s.disposition, s.files
@@ -36,7 +48,7 @@ func (s *summary) write() []byte {
 		{"Correctness", func() { s.gates(correctnessGates, "The gates that ran are in section 4.") }},
 		{"Conformance", func() { s.gates(conformanceGates, "The gates that ran are in section 3.") }},
 		{"Reviews", s.reviews},
-		{"NEEDS-HUMAN", s.findings},
+		{s.wording.findingsTitle, s.findings},
 		{"Proven and not proven", s.proof},
 		{"What ships", ships},
 		{"Check sign-off", s.signoff},
@@ -58,7 +70,8 @@ func SummaryFile(summary []byte) []byte {
 type summary struct {
 	page
 	*record.Bundle
-	rows []record.GateResult
+	wording Wording
+	rows    []record.GateResult
 	// item is nil for a PR loop.
 	item *Item
 }
@@ -139,7 +152,7 @@ func (s *summary) findings() {
 	s.list(items, "No findings.")
 	if slices.ContainsFunc(s.Summary.Findings, record.Finding.Blocks) {
 		s.blockf("Clear a finding with %s. Editing this file decides nothing.",
-			Code("git pdca clear ID --reason WHY --loop "+s.Summary.Loop.Short()))
+			Code(s.wording.program+" clear ID --reason WHY --loop "+s.Summary.Loop.Short()))
 	}
 	if len(s.Summary.Dropped) == 0 {
 		return
@@ -214,7 +227,7 @@ func (s *summary) files() {
 func (s *summary) signoff() {
 	if s.Summary.EvidenceOnly {
 		s.block("Each sign-off, clearance and waiver is a signed file in `decisions/`, and this file reports none. " +
-			Code("git pdca show "+s.Summary.Loop.Short()) + " prints the summary with them.")
+			Code(s.wording.program+" show "+s.Summary.Loop.Short()) + " prints the summary with them.")
 		return
 	}
 	o := s.Summary.Outcome

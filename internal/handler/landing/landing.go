@@ -64,7 +64,7 @@ func Guard(ctx context.Context, p *load.Project, from, to record.ObjectID, merge
 		return nil, nil
 	}
 	const format = "no loop covers commit %s; %s audit will call that uncovered"
-	return []string{fmt.Sprintf(format, phrase.List(uncovered), load.Program)}, nil
+	return []string{fmt.Sprintf(format, phrase.List(uncovered), p.Program)}, nil
 }
 
 // notedAt reports whether the ledger has a loop's merge at a commit. A ledger that cannot be read has none.

@@ -254,7 +254,7 @@ func (p *publisher) report(ctx context.Context) error {
 	err := share.Send(ctx, v, record.ByCLI)
 	if errors.Is(err, ledger.ErrRefused) {
 		// The pull request is there, and the next exchange sends the report.
-		v.Notes = append(v.Notes, err.Error()+"; then run git pdca sync")
+		v.Notes = append(v.Notes, err.Error()+"; then run "+l.Project.Program+" sync")
 		return nil
 	}
 	return err

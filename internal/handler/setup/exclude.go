@@ -62,7 +62,7 @@ func (s *Setup) Exclude(ctx context.Context, root string) ([]exclude.Change, err
 		if clean {
 			s.Files[c.File] = []byte(c.Text)
 		} else {
-			changes[i].Text, changes[i].ByHand = "", "commit "+c.File+" as a regular file, and run git pdca init again"
+			changes[i].Text, changes[i].ByHand = "", "commit "+c.File+" as a regular file, and run init again"
 		}
 	}
 	return changes, nil
