@@ -43,11 +43,16 @@ type tool struct {
 	configs []string
 	// creates says that the first of configs is made at the top if there is none.
 	creates bool
+	// forPolicy says that the edit is for the other files of init, so it goes in the config at the top.
+	forPolicy bool
+	// source returns the directory that the tool reads, and that its patterns start from, as a config names it.
+	// Without it, that is the config's own.
+	source func(config string) string
 	// wholeRoot says that the tool is told to leave out all of the records directory.
 	wholeRoot bool
 	used      func(p Project, config string) bool
 	// edit returns the file with what the tool needs, or false if no added line will do.
-	// dir is the records directory, as seen from a config.
+	// dir is the records directory, as seen from the tool's source.
 	edit func(text, dir string) (string, bool)
 	// setting names where a person lists what the tool leaves out.
 	setting string
@@ -71,22 +76,33 @@ func Changes(p Project) []Change {
 		case ok && (!t.wholeRoot || !p.Shared):
 			changes = append(changes, Change{Tool: t.name, File: file, Text: text})
 		default:
-			changes = append(changes, Change{Tool: t.name, File: file, ByHand: t.advice(p, file)})
+			changes = append(changes, Change{Tool: t.name, File: file, ByHand: t.advice(p, file, old)})
 		}
 	}
 	return append(changes, forSites(p)...)
 }
 
 // advice says what a person can do for a tool that no added line will tell.
-func (t tool) advice(p Project, file string) string {
+func (t tool) advice(p Project, file, config string) string {
+	if t.forPolicy {
+		return "add " + t.setting + " to " + file
+	}
 	if t.setting == "" {
 		return "move your own files out of " + p.Root + ", and run init again"
 	}
-	pattern := below(path.Dir(file), p.Root) + "/**"
+	pattern := below(t.sourceDir(file, config), p.Root) + "/**"
 	if p.Shared {
 		pattern += "/" + record.LoopsDir + "/**"
 	}
 	return "add " + pattern + " to " + t.setting + " in " + file
+}
+
+// sourceDir returns the directory that the tool reads, by its path from the repository's root.
+func (t tool) sourceDir(file, config string) string {
+	if t.source == nil {
+		return path.Dir(file)
+	}
+	return path.Join(path.Dir(file), t.source(config))
 }
 
 // MayWrite reports whether Changes can name a file.
@@ -119,6 +135,9 @@ func (t tool) reads(root, file string) bool {
 	if t.own != "" {
 		return file == root+"/"+t.own
 	}
+	if t.forPolicy {
+		return file == t.configs[0]
+	}
 	return slices.Contains(t.configs, path.Base(file)) && slices.Contains(above(root), path.Dir(file))
 }
 
@@ -126,6 +145,9 @@ func (t tool) reads(root, file string) bool {
 func (t tool) fileIn(p Project) string {
 	if t.own != "" {
 		return p.Root + "/" + t.own
+	}
+	if t.forPolicy {
+		return t.configs[0]
 	}
 	if file := p.nearest(t.configs...); file != "" || !t.creates {
 		return file
@@ -135,10 +157,11 @@ func (t tool) fileIn(p Project) string {
 
 // apply is edit, for a file with either kind of line end. A config that names the records already is left as it is.
 func (t tool) apply(root, file, text string) (string, bool) {
-	dir := below(path.Dir(file), root)
+	source := t.sourceDir(file, text)
+	dir := below(source, root)
 	switch {
-	case t.own != "":
-	case strings.Contains(text, dir+"/*"):
+	case t.own != "", t.forPolicy:
+	case !holds(source, root), strings.Contains(text, dir+"/*"):
 		return text, true
 	case strings.ContainsFunc(dir, needsQuoting):
 		return "", false
@@ -177,6 +200,9 @@ func above(root string) []string {
 	}
 	return dirs
 }
+
+// holds reports whether root lies in a directory.
+func holds(dir, root string) bool { return slices.Contains(above(root), dir) }
 
 // below returns the path of root from a directory that holds it.
 func below(dir, root string) string { return strings.TrimPrefix(root, dir+"/") }

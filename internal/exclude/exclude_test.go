@@ -48,11 +48,13 @@ func TestChanges(t *testing.T) {
 		{"MkDocs", "mkdocs.yml", "exclude_docs: /a.md\n", byHand},
 		{"Sphinx", "docs/conf.py", "extensions = ['myst_parser']\n", `exclude_patterns = ["specs/**/brief.md"`},
 		{"Jekyll", "docs/_config.yml", "exclude:\n- a\n", "exclude:\n- specs/*/brief.json\n"},
+		{"Jekyll", "_config.yml", "source: ./docs/ # pages\n", "\n  - specs/*/brief.json\n"},
+		{"editorconfig-checker's line limit", ".editorconfig", "[*]\nmax_line_length = 80\n", "}]\nmax_line_length = unset"},
 		{"Docusaurus", "docusaurus.config.ts", "", byHand},
 		{"VitePress", "docs/.vitepress/config.mts", "", byHand},
 	} {
 		t.Run(c.tool, func(t *testing.T) {
-			files := map[string]string{c.file: c.text}
+			files := map[string]string{c.file: c.text, ".ecrc": "{}"}
 			isTool := func(change Change) bool { return change.Tool == c.tool }
 			changes := Changes(project(files))
 			i := slices.IndexFunc(changes, isTool)
@@ -79,6 +81,44 @@ func TestChanges(t *testing.T) {
 				t.Errorf("a second run has more to do: %+v", again)
 			}
 		})
+	}
+}
+
+// A generator reads its patterns from the directory of its pages, and needs none if the records are elsewhere.
+func TestSitesAreToldFromTheirSource(t *testing.T) {
+	const remove = " in the built book, in the Makefile or workflow that publishes it"
+	for _, c := range []struct{ file, text, advice, offSite string }{
+		{"_config.yml", "source: docs\nexclude: [a]\n", "add specs/** to exclude in _config.yml", ""},
+		{"_config.yml", "source: docs\nexclude: [a, specs/**]\n", "", ""},
+		{"_config.yml", "source: site\n", "", ""},
+		{"mkdocs.yml", "exclude_docs: /a.md\n", "add specs/** to exclude_docs in mkdocs.yml", ""},
+		{"mkdocs.yml", "docs_dir: site\n", "", ""},
+		{".vitepress/config.ts", "srcDir: './docs',", "add specs/** to srcExclude in .vitepress/config.ts", "VitePress"},
+		{"docs/.vitepress/config.ts", `srcDir: "src",`, "", ""},
+		{"docs/.vitepress/config/index.ts", "", "add specs/** to srcExclude in docs/.vitepress/config/index.ts", "VitePress"},
+		{"book.toml", "[book]\nsrc = 'docs'\n", "run rm -r on specs" + remove, "mdBook"},
+		{"docs/book.toml", "[book]\nsrc = '.'\n", "run rm -r on specs" + remove, "mdBook"},
+		{"docs/book.toml", "[book]\n", "", ""},
+		{"book.toml", "[book]\nsrc = '.'\n", "run rm -r on docs/specs" + remove, ""},
+	} {
+		p := project(map[string]string{c.file: c.text})
+		var got string
+		for _, change := range Changes(p) {
+			if change.File == c.file {
+				got += change.ByHand + change.Text
+			}
+		}
+		if got != c.advice || PublishedBy(p) != c.offSite {
+			t.Errorf("%s with %q: got %q, and published by %q", c.file, c.text, got, PublishedBy(p))
+		}
+	}
+}
+
+func TestABookThatIsPrunedNeedsNothing(t *testing.T) {
+	p := project(map[string]string{"book.toml": "[book]\nsrc = 'docs'\n"})
+	p.Commands = "mdbook build && rm -r book/specs"
+	if got := forSites(p); len(got) > 0 {
+		t.Errorf("got %+v", got)
 	}
 }
 

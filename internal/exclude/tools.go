@@ -46,9 +46,14 @@ func checkers() []tool {
 			},
 			edit: func(text, dir string) (string, bool) { return appended(text, each(dir+"/**/", pages, "")...), true },
 		},
+		{name: "editorconfig-checker", own: ".editorconfig", edit: editorConfig, used: usesEditorConfigChecker},
 		{
-			name: "editorconfig-checker", own: ".editorconfig", edit: editorConfig,
-			used: runs("editorconfig-checker", ".editorconfig-checker.json", ".ecrc"),
+			name: "editorconfig-checker's line limit", configs: []string{".editorconfig"}, forPolicy: true,
+			edit: unlimitedLines, setting: policySection + " with max_line_length = unset",
+			used: func(p Project, config string) bool {
+				return usesEditorConfigChecker(p, config) && strings.Contains(config, "max_line_length") &&
+					!strings.Contains(config, policySection)
+			},
 		},
 		{
 			name: "codespell", configs: []string{".codespellrc"}, creates: true, edit: codespell, setting: "skip",
@@ -148,6 +153,17 @@ func usesBiome2(p Project, _ string) bool {
 			return strings.Contains(p.Commands, `"@biomejs/biome": "`+version)
 		})
 	return !isFirst && (file != "" || strings.Contains(p.Commands, "biome "))
+}
+
+func usesEditorConfigChecker(p Project, config string) bool {
+	return runs("editorconfig-checker", ".editorconfig-checker.json", ".ecrc")(p, config)
+}
+
+// policySection is a section of .editorconfig for the files of init that have long lines, such as a signer's key.
+const policySection = "[{" + record.FileConfig + "," + record.FileSigners + ",.github/workflows/pdca*.yml}]"
+
+func unlimitedLines(text, _ string) (string, bool) {
+	return appended(text, policySection, "max_line_length = unset"), true
 }
 
 func editorConfig(text, _ string) (string, bool) {
