@@ -44,6 +44,10 @@ func Tracking(branch string) string { return "+" + Heads + branch + ":" + Origin
 
 // RemoteURL returns the URL that git fetches a remote from, or "" if there is no such remote.
 func (r Remotes) RemoteURL(ctx context.Context, remote string) (string, error) {
+	if listed, err := r.settings.Config("remote." + remote + ".url"); listed == "" {
+		return "", err
+	}
+	// Git applies url.<base>.insteadOf, and exits 2 for a remote that only the user's global config names.
 	url, err := r.git.Line(ctx, "remote", "get-url", "--", remote)
 	if proc.ExitCode(err) == 2 {
 		return "", nil
