@@ -46,7 +46,9 @@ func scriptRunner(ts *testscript.TestScript) actiontest.Runner {
 		Program: filepath.Join(programs, "pdca-action"),
 		Dir:     ts.Getenv("TMPDIR"),
 	}
-	for _, name := range []string{"PATH", "HOME", "WORK", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES", "GOCOVERDIR", "GORACE"} {
+	for _, name := range []string{
+		"PATH", "HOME", "WORK", "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES", "GOCOVERDIR", "GORACE", "GOMAXPROCS", "GOGC",
+	} {
 		runner.Env = append(runner.Env, name+"="+ts.Getenv(name))
 	}
 	return runner

@@ -13,12 +13,12 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/git-pdca/gh-pdca/internal/testenv"
 )
 
 func init() {
@@ -26,6 +26,7 @@ func init() {
 	// test cannot ask for that itself: Linux starts a child's count at its parent's.
 	scriptPrograms["peak"] = func() {
 		cmd := exec.Command(os.Args[1], os.Args[2:]...)
+		cmd.Env = append(os.Environ(), testenv.UsualRuntime()...)
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 		_ = cmd.Run() // Its exit code is passed on.
 		usage := cmd.ProcessState.SysUsage().(*syscall.Rusage)
@@ -271,7 +272,7 @@ func limitSandbox(t *testing.T) *sandbox {
 	)
 	// It is in a pack, as after a clone.
 	s.sh(
-		"git tag huge $(head -c 268435456 /dev/zero | git -c core.compression=1 hash-object -w --stdin) && git repack -qad --window=0",
+		"git config core.compression 1 && git tag huge $(head -c 268435456 /dev/zero | git hash-object -w --stdin) && git repack -qad --window=0",
 	)
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		status, _ := strconv.Atoi(path.Base(r.URL.Path))
@@ -297,10 +298,7 @@ func flood(w io.Writer) {
 func (s *sandbox) requireLittleMemory() {
 	s.t.Helper()
 	bound := 230
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(
-		info.Settings,
-		debug.BuildSetting{Key: "-race", Value: "true"},
-	) {
+	if testenv.UnderRaceDetector() {
 		bound *= 4
 	}
 	peak, err := strconv.Atoi(s.sh("cat ../peak"))

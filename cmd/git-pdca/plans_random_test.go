@@ -38,7 +38,7 @@ func newPlanWorld(t *testing.T, seed uint64) *planWorld {
 	if err := testenv.MakeHome(home); err != nil {
 		t.Fatal(err)
 	}
-	w.env = append(testenv.Vars(home, path...), "WORK="+w.work)
+	w.env = append(testenv.ThriftyVars(home, path...), "WORK="+w.work)
 	binding := "runner = \"command\"\nargv = [\"task-builder\"]\n"
 	w.write(
 		"repo/pdca.toml",

@@ -65,7 +65,7 @@ func (s *sandbox) command(script string) *exec.Cmd {
 	s.log = append(s.log, script)
 	cmd := exec.Command("sh", "-c", script)
 	cmd.Dir = s.repo()
-	cmd.Env = append(testenv.Vars(filepath.Join(s.dir, "home"), s.path...), "WORK="+s.dir,
+	cmd.Env = append(testenv.ThriftyVars(filepath.Join(s.dir, "home"), s.path...), "WORK="+s.dir,
 		"B=docs/specs/fix/pr-loops/change", "GORACE="+os.Getenv("GORACE"))
 	cmd.Env = append(cmd.Env, s.env...)
 	return cmd

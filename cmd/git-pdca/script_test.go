@@ -56,7 +56,7 @@ func TestScript(t *testing.T) {
 				Condition:           scriptCondition,
 				Setup: func(env *testscript.Env) error {
 					home := filepath.Join(env.WorkDir, "home")
-					env.Vars = append(env.Vars, testenv.Vars(home, path...)...)
+					env.Vars = append(env.Vars, testenv.ThriftyVars(home, path...)...)
 					env.Setenv("GIT_CEILING_DIRECTORIES", filepath.Dir(env.WorkDir))
 					env.Setenv("PDCA_CORPUS", os.Getenv("PDCA_CORPUS"))
 					// The bundle of the loop that `start` begins.

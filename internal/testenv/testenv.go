@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
@@ -49,14 +51,38 @@ func Vars(home string, path ...string) []string {
 	}
 }
 
-// thriftyConfig spares git work that no throwaway repository needs: a process after
-// each commit, fetch and push that looks for upkeep to do, and waiting for the disk.
+// ThriftyVars is Vars for a test. It spares each short-lived Go program its extra threads and most of its garbage
+// collection, since the tests beside it already fill the cores. The race detector gets the usual runtime.
+func ThriftyVars(home string, path ...string) []string {
+	if UnderRaceDetector() {
+		return Vars(home, path...)
+	}
+	return append(Vars(home, path...), "GOMAXPROCS=1", "GOGC=400")
+}
+
+// UsualRuntime undoes ThriftyVars, for a test that measures a program's memory.
+func UsualRuntime() []string { return []string{"GOMAXPROCS=", "GOGC="} }
+
+// UnderRaceDetector reports whether the tests were built with -race.
+func UnderRaceDetector() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// thriftyConfig spares git work that no throwaway repository needs: a process after each commit,
+// fetch and push that looks for upkeep to do, waiting for the disk, compression, threads and sample hooks.
 const thriftyConfig = `[maintenance]
 	auto = false
 [receive]
 	autogc = false
 [core]
 	fsync = none
+	compression = 0
+	createObject = rename
+[pack]
+	threads = 1
+[init]
+	templateDir =
 `
 
 // MakeHome makes the directory that Vars names as HOME. It leaves ~/.gitconfig to the test.
@@ -87,7 +113,7 @@ func Run(m interface{ Run() int }) (code int) {
 			err = errors.Join(err, os.Unsetenv(name))
 		}
 	}
-	for _, entry := range Vars(home, bin) {
+	for _, entry := range ThriftyVars(home, bin) {
 		name, value, _ := strings.Cut(entry, "=")
 		err = errors.Join(err, os.Setenv(name, value))
 	}

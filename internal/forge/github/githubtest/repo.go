@@ -56,6 +56,9 @@ type status struct {
 const bareConfig = `[core]
 	bare = true
 	fsync = none
+	createObject = rename
+[pack]
+	threads = 1
 [receive]
 	hideRefs = refs/pull
 	autogc = false
