@@ -285,7 +285,7 @@ func TestAGateThatChangesTrackedFilesFails(t *testing.T) {
 }
 
 func TestAChangeThatNoGateRepeatsFailsTheWholeBatch(t *testing.T) {
-	req := request(t, job("a", `mkdir "$PDCA_BASE/once" && rm tracked || true`, parallel), job("b", `true`, parallel))
+	req := request(t, job("a", `mkdir "$PDCA_BASE/once" && rm tracked; true`, parallel), job("b", `true`, parallel))
 	const blamed = " fail: this gate or one beside it changed tracked files: tracked"
 	expect(t, run(t, req), "a"+blamed, "b"+blamed)
 }

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -17,55 +16,27 @@ const (
 	repeatStatus = `; pdca_status $?`
 )
 
-// Strict returns a script that fails as soon as one of the given one's commands does, in a pipeline too.
-// It keeps notes in the directory dir, of which LineFile has the line that a script of several has reached.
-// A script that IsPlain is returned as it is, and needs no directory.
-func Strict(script, dir string) (string, error) {
+// Strict returns a script that fails as soon as one of the given one's lines does, and
+// that notes in the file trail which line it has reached. A script of one line is returned as it is.
+func Strict(script, trail string) (string, error) {
 	script = strings.ReplaceAll(script, "\r\n", "\n")
-	if IsPlain(script) {
+	if !HasSeveralLines(script) {
 		return script, nil
 	}
 	file, err := parse(script)
 	if err != nil {
 		return "", err
 	}
-	dir = "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
-	var inserts []insertion
+	inserts := statusRepeats(file)
 	// Any call between two steps would reset PIPESTATUS.
 	if !strings.Contains(script, "PIPESTATUS") {
-		if hasSeveralLines(script) {
-			inserts = lineNotes(file)
-		}
-		inserts = append(inserts, pipeChecks(file.Stmts...)...)
+		inserts = append(inserts, lineNotes(file)...)
 	}
-	inserts = append(inserts, statusRepeats(file)...)
-	return prologue + noteFunction(dir) + fmt.Sprintf(pipeFunctions, dir) + insert(script, inserts), nil
+	return prologue + noteFunction(trail) + insert(script, inserts), nil
 }
 
-// IsPlain reports whether a script is one line in which the shell itself loses no failure, such as "a && b".
-// A line that does not parse is left to the shell too.
-func IsPlain(script string) bool {
-	if hasSeveralLines(script) {
-		return false
-	}
-	file, err := parse(script)
-	if err != nil {
-		return true
-	}
-	for node := range syntax.Preorder(file) {
-		switch node.(type) {
-		case *syntax.ForClause, *syntax.WhileClause:
-			return false
-		}
-		if len(bodyOf(node)) > 1 {
-			return false
-		}
-	}
-	return len(pipeChecks(file.Stmts...)) == 0
-}
-
-// hasSeveralLines reports whether a script has more than one line, apart from blank ones around it.
-func hasSeveralLines(script string) bool { return strings.Contains(strings.TrimSpace(script), "\n") }
+// HasSeveralLines reports whether a script has more than one line, apart from blank ones around it.
+func HasSeveralLines(script string) bool { return strings.Contains(strings.TrimSpace(script), "\n") }
 
 // insertion is text to add at an offset in a script.
 type insertion struct {
@@ -73,7 +44,6 @@ type insertion struct {
 	text   string
 }
 
-// insert keeps the order of insertions at one offset.
 func insert(script string, inserts []insertion) string {
 	slices.SortStableFunc(inserts, func(a, b insertion) int { return cmp.Compare(a.offset, b.offset) })
 	for _, in := range slices.Backward(inserts) {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -10,12 +11,10 @@ import (
 // status, and the redirection keeps the call out of what "set -x" prints.
 const noteCall = `{ pdca_at %d $? && :; } 2>/dev/null; `
 
-// LineFile names the file in which a Strict script notes the number of the line that it has reached.
-const LineFile = "line"
-
-// noteFunction defines what noteCall calls.
-func noteFunction(quotedDir string) string {
-	return `pdca_at() { echo "$1" >|` + quotedDir + "/" + LineFile + ` || :; return "$2"; }; `
+// noteFunction defines what noteCall calls. It writes the line's number to a file.
+func noteFunction(file string) string {
+	quoted := "'" + strings.ReplaceAll(file, "'", `'\''`) + "'"
+	return `pdca_at() { echo "$1" >|` + quoted + ` || :; return "$2"; }; `
 }
 
 // lineNotes puts a noteCall before each outermost statement, if there are several.
