@@ -95,7 +95,11 @@ func (w *logWriter) Write(p []byte) (int, error) {
 	if len(w.pending) > logTail {
 		w.emitLongLine()
 	}
-	w.pastHead = w.total >= logHead
+	if w.total >= logHead {
+		w.pastHead = true
+		// Growing to this size bit by bit would leave several times as much garbage.
+		w.pending = slices.Grow(w.pending, 2*logTail+len(p))
+	}
 	return len(p), nil
 }
 
@@ -123,12 +127,12 @@ func (w *logWriter) Close() error {
 	if w.dropped > 0 {
 		// The cut may have left the end of a secret.
 		rest = rest[min(len(rest), w.scrub.edge):]
-		rest = fmt.Sprintf("\n[git pdca left out about %d MiB here]\n", w.dropped>>20) + rest
-	}
-	if rest != "" && rest[len(rest)-1] != '\n' {
-		rest += "\n"
+		w.emit(fmt.Sprintf("\n[git pdca left out about %d MiB here]\n", w.dropped>>20))
 	}
 	w.emit(rest)
+	if rest != "" && rest[len(rest)-1] != '\n' {
+		w.emit("\n")
+	}
 	return w.err
 }
 

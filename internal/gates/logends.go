@@ -13,8 +13,9 @@ type logEnds struct{ start, end []byte }
 
 func (l *logEnds) Write(p []byte) (int, error) {
 	room := min(len(p), endSize-len(l.start))
-	l.start, l.end = append(l.start, p[:room]...), append(l.end, p[room:]...)
-	// More than endSize is left, which tells String that the log is too long to give whole.
+	l.start = append(l.start, p[:room]...)
+	// Both cuts leave more than endSize, which tells String that the log is too long to give whole.
+	l.end = append(l.end, p[max(room, len(p)-2*endSize):]...)
 	if len(l.end) > 3*endSize {
 		l.end = slices.Delete(l.end, 0, len(l.end)-2*endSize)
 	}
