@@ -174,6 +174,18 @@ func branchJourneys() []journey {
 			end: complete,
 		},
 		{
+			name:  "no signer yet",
+			setup: "git rm -q .pdca/signers; git commit -qm none; origin; git switch -qc fix; put a 1; gh pdca next",
+			pastes: []paste{
+				{
+					told: "lists no signer", at: awaiting, next: "git switch main && gh pdca init", prepares: true,
+					first: "git config gpg.format ssh; git config user.signingKey $WORK/key", look: "gh pdca status fix",
+				},
+				signOff,
+			},
+			end: complete,
+		},
+		{
 			name: "a conflict", setup: "accepted; git switch -q main; put a 2; gh pdca next fix",
 			pastes: []paste{
 				{

@@ -21,7 +21,7 @@ func (p *printer) feedback(v *load.View, r output.Loop) output.Loop {
 	}
 	gist := record.Gist("", shown)
 	// For an agent, the assignment ends with the earlier attempts in Markdown.
-	if assignment := v.Step().Assignment; assignment != r.Next.Assignment {
+	if assignment := v.Line().Next.Assignment; assignment != r.Next.Assignment {
 		r.Next.Assignment = assignment
 		attempts := v.Snapshot.Bundle.Iterations
 		p.earlierAttempts(attempts)

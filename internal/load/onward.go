@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
+	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
@@ -106,3 +107,24 @@ type respelled struct {
 
 func (e respelled) Error() string { return strings.ReplaceAll(e.cause.Error(), Program, e.program) }
 func (e respelled) Unwrap() error { return e.cause }
+
+// next returns the verdict's step, unless that asks for a signature which nobody could give yet.
+func (v *View) next() output.Next {
+	l, step := v.Loop, v.Step()
+	next := output.Next{Actor: step.Actor, Assignment: step.Assignment, Command: v.nextCommand()}
+	asksToSign := v.Acceptable() || v.Node() == verdict.NodeApproval && len(v.Open()) > 0
+	if asksToSign && len(l.Project.Signers) == 0 && l.Branch.IsLocal() && l.Pull == nil && !l.Detached {
+		next.Assignment = l.Project.Default.Label() + " lists no signer. Decide in a pull request on GitHub, or enrol your key."
+		next.Command = l.Project.HowToEnrol()
+	}
+	return next
+}
+
+// HowToEnrol is the command that lists the first key, which counts only on the default branch.
+func (p *Project) HowToEnrol() string {
+	enrol := p.Program + " init --key FILE"
+	if p.Head.Name == p.Default.Name {
+		return enrol
+	}
+	return "git switch " + phrase.ShellWord(p.Default.Name) + " && " + enrol
+}

@@ -26,7 +26,7 @@ func (v *View) Line() output.Loop {
 		Reason:       v.Reason(),
 		OpenFindings: len(v.Open()),
 		ChangedFiles: len(s.Change),
-		Next:         output.Next{Actor: v.Step().Actor, Assignment: v.Step().Assignment, Command: v.nextCommand()},
+		Next:         v.next(),
 	}
 	r.Reported = reportResult(v)
 	if !s.Subject.Landed() {

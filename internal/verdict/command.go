@@ -25,7 +25,7 @@ func (s *Snapshot) Command(words string) string {
 }
 
 // AtTerminal returns a suggested command as a person at a terminal should run it. An accept
-// becomes the review, and a reason that is still to be written is left for the command to ask.
+// becomes the review, and a reason or a key that is still to be given is left for the command to ask.
 func AtTerminal(command string) string {
 	words := strings.Split(command, " ")
 	if i := slices.Index(words, "--content"); i >= 0 && i == len(words)-2 && slices.Contains(words, "--accept") {
@@ -34,7 +34,7 @@ func AtTerminal(command string) string {
 	if i := slices.Index(words, "--reason"); i >= 0 && i+1 < len(words) && record.IsPlaceholder(words[i+1]) {
 		words = slices.Delete(words, i, i+2)
 	}
-	return strings.Join(words, " ")
+	return strings.TrimSuffix(strings.Join(words, " "), " --key FILE")
 }
 
 // onBranch makes a git command act on a loop's branch, which elsewhere names if it is not checked out.

@@ -50,9 +50,7 @@ func (p *Person) RequireKey(project *load.Project) error {
 }
 
 func noSigner(project *load.Project) error {
-	return fault.Heldf(
-		"%s lists no signer; add your key with git pdca signers add KEY.pub, and get that commit onto it",
-		project.Default.Label())
+	return fault.Heldf("%s lists no signer; enrol your key with: %s", project.Default.Label(), project.HowToEnrol())
 }
 
 // Close forgets the key.

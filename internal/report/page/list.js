@@ -54,5 +54,5 @@ function drawLoops() {
   }));
   patch($('shown'), (shown.length < data.loops.length ? `${number(shown.length)} of ` : '') + number(data.loops.length));
   const none = found.length ? `No such loop is among “${filter}”. Choose All to see ${count(found.length, 'other')}.` : 'No loop matches.';
-  paged($('loops'), shown, 25, loopRow, data.loops.length ? none : `There is no loop yet. Begin one with ${data.program} start NAME.`);
+  paged($('loops'), shown, 25, loopRow, data.loops.length ? none : `There is no loop yet. Commit a change on a new branch, and run ${data.program} signoff.`);
 }
