@@ -50,7 +50,7 @@ func TestACacheSavesTheKeysThatItIsToldToKeep(t *testing.T) {
 	cache.Save("kept", "absent")
 	again := OpenCache[int](r, "test", "v1")
 	if again.Get("kept") != 1 || again.Has("stale") || again.Has("absent") {
-		t.Errorf("the cache holds %v", again.content.Entries)
+		t.Errorf("the cache holds %v", again.entries)
 	}
 	if OpenCache[int](r, "test", "v2").Has("kept") {
 		t.Error("an entry outlived what it depends on")
