@@ -179,8 +179,9 @@ func branchJourneys() []journey {
 			pastes: []paste{
 				{
 					told: "lists no signer", at: awaiting, next: "git switch main && gh pdca init", prepares: true,
-					first: "git config gpg.format ssh; git config user.signingKey $WORK/key", look: "gh pdca status fix",
+					first: "git config gpg.format ssh; git config user.signingKey $WORK/key",
 				},
+				{at: awaiting, next: "git push origin main", prepares: true, look: "gh pdca status fix"},
 				signOff,
 			},
 			end: complete,
