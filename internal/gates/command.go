@@ -123,6 +123,9 @@ func (c command) run(ctx context.Context) (outcome, error) {
 		o.evidence = fmt.Sprintf("ran past its limit of %v", c.limit.Round(time.Second))
 	default:
 		o = scan.declarations(scrub, tail).outcome(exit, c.deferral)
+		if o.result == record.Pass && scan.evidence == nil {
+			o.evidence = cmp.Or(asEvidence(closingCounts(tail)), o.evidence)
+		}
 		if o.result == record.Fail && exit.Signal == "" && scan.evidence == nil {
 			o.evidence = cmp.Or(asEvidence(ends.cause(o.evidence, scrub)), o.evidence)
 		}

@@ -89,3 +89,37 @@ func TestBaseTestsGiveThePlaceOfATest(t *testing.T) {
 		}
 	}
 }
+
+func TestEvidenceSumsUpSeveralLinesOfCounts(t *testing.T) {
+	const (
+		jestEnd   = "Snapshots:   0 total\nTime:        0.22 s\nRan all test suites.\n"
+		vitestEnd = "   Start at  22:42:47\n   Duration  185ms (transform 23ms)\n\n"
+		node      = "# tests 3\n# suites 0\n# pass 2\n# fail 0\n# cancelled 0\n# skipped 1\n# todo 0\n# duration_ms 1.7\n"
+	)
+	for _, example := range []struct{ output, exit, want string }{
+		{"  ─\n\n  21 tests passed\n  1 test skipped\n", "0", "pass: 21 tests passed, 1 test skipped"},
+		{"  2 passing (2ms)\n  1 pending\n\nDone in 0.4s.\n", "0", "pass: 2 passing (2ms), 1 pending"},
+		{"Test Suites: 1 passed, 1 total\nTests:       2 passed, 2 total\n" + jestEnd, "0", "pass: Tests: 2 passed, 2 total"},
+		{" Test Files  1 passed (1)\n      Tests  2 passed (2)\n" + vitestEnd, "0", "pass: Tests 2 passed (2)"},
+		{node, "0", "pass: tests 3, pass 2, skipped 1"},
+		{strings.ReplaceAll(node, "#", "ℹ"), "0", "pass: tests 3, pass 2, skipped 1"},
+		{"  2 tests passed\nbuilt\n", "0", "pass: built"},
+		{"Time: 3 s\n", "0", "pass: Time: 3 s"},
+		{node + "PDCA-EVIDENCE: my own words\n", "0", "pass: my own words"},
+		{
+			"  ✘ [fail]: adds up Error thrown in test\n  ─\n\n  adds up\n\n  a.js:1\n  ─\n\n  1 test failed\n  1 test skipped\n",
+			"1", "fail: adds up failed",
+		},
+		{"  ─\n\n  1 test skipped\n  1 uncaught exception\n", "1", "fail: 1 test skipped, 1 uncaught exception"},
+		{"  SyntaxError: no\n  ─\n\n  1 uncaught exception\n", "1", "fail: SyntaxError: no"},
+		{
+			"Test Suites: 1 failed, 1 total\nTests:       0 total\n" + jestEnd,
+			"1", "fail: Test Suites: 1 failed, 1 total, Tests: 0 total",
+		},
+		{"  2 tests passed\n  1 test skipped\nthe types are wrong\n", "1", "fail: the types are wrong"},
+	} {
+		req := request(t, job("g", "cat output; exit "+example.exit))
+		req.Workspace = &workspace{t: t, head: files{"output": example.output}}
+		expect(t, run(t, req), "g "+example.want)
+	}
+}
