@@ -3,15 +3,18 @@ package cli
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-pdca/gh-pdca/internal/fault"
 	"github.com/git-pdca/gh-pdca/internal/forge"
 	"github.com/git-pdca/gh-pdca/internal/handler/land"
+	"github.com/git-pdca/gh-pdca/internal/load"
 	"github.com/git-pdca/gh-pdca/internal/output"
 	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
+	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
 
 type landResult struct {
@@ -53,7 +56,10 @@ It stops at the first loop that cannot land and says why. A rerun goes on.`,
 			for _, item := range result.Unfinished {
 				data.Loops = append(data.Loops, item.Result())
 			}
-			a.reply(data, func(p *printer) { p.landed(result, err == nil) })
+			a.reply(data, func(p *printer) {
+				p.landed(result, err == nil)
+				p.afterLanding(result, landAgain(result.Again, a.address.base, opts.Method))
+			})
 			return err
 		}),
 	}
@@ -62,7 +68,7 @@ It stops at the first loop that cannot land and says why. A rerun goes on.`,
 	return a.address.baseFlag(cmd)
 }
 
-// landed prints how far a landing got, and what comes next.
+// landed prints how far a landing got.
 func (p *printer) landed(r land.Result, ok bool) {
 	var names, left []string
 	for _, l := range r.Landed {
@@ -83,8 +89,35 @@ func (p *printer) landed(r land.Result, ok bool) {
 	case ok:
 		p.line(plain("There is nothing to land."))
 	}
+	if r.Unknown != "" {
+		p.line(warn("!"), plain(" It is not known whether "+r.Unknown.Short()+" landed: origin did not answer. "+
+			"Running land again settles it."))
+	}
+	for _, branch := range r.Undeleted {
+		p.line(warn("!"), plain(" Left to delete: the branch "+branch+"."))
+	}
 	if len(left) > 0 {
 		p.line(warn("!"), plain(" Not landed: "+phrase.List(left)+"."))
+	}
+}
+
+// landAgain returns the command that lands some names with the flags that were given.
+func landAgain(names []string, base string, method forge.MergeMethod) string {
+	words := append([]string{load.Program, "land"}, names...)
+	if base != "" {
+		words = append(words, "--base", phrase.ShellWord(base))
+	}
+	if method != "" {
+		words = append(words, "--method", string(method))
+	}
+	return strings.Join(words, " ")
+}
+
+// afterLanding prints what comes next. The command again finishes a landing that was cut short.
+func (p *printer) afterLanding(r land.Result, again string) {
+	if len(r.Again) > 0 {
+		p.step(output.Next{Actor: verdict.Driver, Command: p.asCalled(again)})
+		return
 	}
 	if v := r.Stopped; v != nil && v.Err() != nil {
 		p.step(v.Line().Next)

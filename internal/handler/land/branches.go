@@ -20,8 +20,13 @@ func (d *Lander) remove(ctx context.Context, id record.LoopID, name string) {
 	if name == d.Project.Base.Name || name == d.Project.Default.Name {
 		return
 	}
-	if err := d.delete(ctx, id, name); err != nil {
+	err := d.delete(ctx, id, name)
+	switch {
+	case err == nil:
+	case ctx.Err() == nil:
 		d.tell(id, "the branch %s is kept: %v", name, err)
+	case !slices.Contains(d.undeleted, name):
+		d.undeleted = append(d.undeleted, name)
 	}
 }
 
@@ -49,6 +54,9 @@ func (d *Lander) delete(ctx context.Context, id record.LoopID, name string) erro
 		return err
 	}
 	if err := d.deleteOnOrigin(ctx, *b); err != nil {
+		if ctx.Err() != nil {
+			return err // Our copy stays too: it tells a rerun which of origin's commits were ours.
+		}
 		d.tell(id, "origin's branch %s is kept: %v", name, err)
 	}
 	if !b.IsLocal() {

@@ -17,7 +17,6 @@ import (
 
 // landDirectly moves the target forward, here or on a plain remote. Either fails if the target has moved.
 func (c *candidate) landDirectly(ctx context.Context) (*Landing, error) {
-	repo := c.Project.Repo
 	if c.view.Loop.MergeBase.Tree != c.target.Tip.Tree {
 		return nil, errTargetMoved // Landing the head's tree would undo the difference.
 	}
@@ -25,15 +24,20 @@ func (c *candidate) landDirectly(ctx context.Context) (*Landing, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.target.IsLocal() {
-		err = repo.Advance(ctx, c.target, tip, keepNone)
-	} else {
-		err = repo.PushForward(ctx, tip.ID, c.target.Name)
-	}
-	if err != nil {
-		return nil, cmp.Or(c.requireSameTarget(ctx, c.target), err)
+	if err := c.moveTarget(ctx, tip); err != nil {
+		return nil, err
 	}
 	return c.landing(tip.ID, c.method()), c.reread()
+}
+
+func (c *candidate) moveTarget(ctx context.Context, tip gitstate.Commit) error {
+	if !c.target.IsLocal() {
+		return c.push(ctx, tip)
+	}
+	if err := c.Project.Repo.Advance(ctx, c.target, tip, keepNone); err != nil {
+		return cmp.Or(c.requireSameTarget(ctx, c.target), err)
+	}
+	return nil
 }
 
 // newTip returns what the target's tip T becomes. By each method it has the tree of the tested head B:

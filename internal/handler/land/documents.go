@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-pdca/gh-pdca/internal/gitstate"
 	"github.com/git-pdca/gh-pdca/internal/load"
+	"github.com/git-pdca/gh-pdca/internal/phrase"
 	"github.com/git-pdca/gh-pdca/internal/record"
 	"github.com/git-pdca/gh-pdca/internal/verdict"
 )
@@ -51,7 +52,12 @@ func (d *Lander) Documents(ctx context.Context, id record.LoopID) (*load.View, e
 func (d *Lander) restart(ctx context.Context, id record.LoopID, landed gitstate.Branch) {
 	target := d.Project.Base
 	if landed.Name != target.Name && landed.Name != d.Project.Default.Name {
-		if err := d.deleteOnOrigin(ctx, landed); err != nil {
+		err := d.deleteOnOrigin(ctx, landed)
+		if err != nil && ctx.Err() != nil {
+			// No rerun comes back to it while the item is not complete.
+			d.tell(id, "origin may still have the branch %s; delete it with `git push origin --delete %s`",
+				landed.Name, phrase.ShellWord(landed.Name))
+		} else if err != nil {
 			d.tell(id, "origin's branch %s is kept: %v", landed.Name, err)
 		}
 	}

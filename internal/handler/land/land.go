@@ -59,6 +59,8 @@ type Lander struct {
 
 	// deleted lists the branches that it has deleted, here or on origin.
 	deleted []string
+	// undeleted lists the landed branches whose deletion was interrupted.
+	undeleted []string
 
 	opts Options
 	// online says that origin is used, and hub is nil unless that is on a forge and has the target.

@@ -55,7 +55,7 @@ func (c *candidate) landPull(ctx context.Context) (*Landing, error) {
 		return c.mergePull(ctx, pr)
 	}
 	if err := c.hub.Enqueue(ctx, pr, c.view.Loop.Branch.Tip.ID); err != nil {
-		return nil, err
+		return nil, orUnanswered(ctx, err)
 	}
 	return c.awaitQueue(ctx, pr)
 }
@@ -104,7 +104,7 @@ func (c *candidate) mergePull(ctx context.Context, pr *forge.Pull) (*Landing, er
 	head := c.view.Loop.Branch.Tip
 	merged, err := c.hub.Merge(ctx, pr.Number, head.ID, c.method())
 	if err != nil {
-		return nil, err
+		return nil, orUnanswered(ctx, err)
 	}
 	landing := c.landing(merged, c.method())
 	if err := c.report(ctx); err != nil {
@@ -188,7 +188,7 @@ func (c *candidate) awaitQueue(ctx context.Context, pr *forge.Pull) (*Landing, e
 		return pr.URL + " is in the merge queue; run the command again when it is merged", nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, orUnanswered(ctx, err)
 	}
 	return c.landing(pr.MergeCommit, ByQueue), c.report(ctx)
 }

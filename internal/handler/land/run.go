@@ -19,6 +19,12 @@ type Result struct {
 	Landed []Landing
 	// Deleted lists the branches that were deleted, among them those of loops that had landed before.
 	Deleted []string
+	// Undeleted lists the landed branches whose deletion was interrupted.
+	Undeleted []string
+	// Unknown is the loop or work item that origin was asked to land, if no answer came.
+	Unknown record.LoopID
+	// Again has the names that finish a run which was interrupted or got no answer, on whichever branch it is run.
+	Again []string
 	// Left lists the loops that were to land and did not, from the one that stopped the rest.
 	Left []record.LoopID
 	// Stopped is the loop or work item that could not land, if it can be read.
@@ -48,11 +54,44 @@ func Run(ctx context.Context, p *load.Project, names []string, opts Options) (re
 		return result, err
 	}
 	err = r.landLoops(ctx)
-	if ctx.Err() == nil {
+	if !r.cutShort(ctx) {
 		err = cmp.Or(err, r.landDocuments(ctx))
 	}
-	r.result.Landed, r.result.Deleted = d.Landed, d.deleted
-	return r.result, err
+	r.result.Landed, r.result.Deleted, r.result.Undeleted = d.Landed, d.deleted, d.undeleted
+	if r.cutShort(ctx) {
+		r.result.Again = r.namesAgain(names, asked)
+	}
+	return r.result, cmp.Or(err, context.Cause(ctx))
+}
+
+// cutShort reports whether the run was interrupted, or got no answer from origin.
+func (r *run) cutShort(ctx context.Context) bool { return ctx.Err() != nil || r.result.Unknown != "" }
+
+// namesAgain returns the names that were typed, or else those of the loops that were chosen.
+func (r *run) namesAgain(typed []string, asked []record.LoopID) []string {
+	if len(typed) > 0 {
+		return typed
+	}
+	if len(asked) == 0 {
+		asked = r.order
+	}
+	var names []string
+	for _, id := range asked {
+		names = append(names, r.typedName(id))
+	}
+	return names
+}
+
+// typedName is the id as a person types it: in full where the short form would name a work item.
+func (r *run) typedName(id record.LoopID) string {
+	taken, err := r.Project.Has(r.Project.Base.Tip.Tree, id.Item())
+	if err != nil {
+		return string(id) // The full id is never wrong.
+	}
+	if taken {
+		return string(id)
+	}
+	return id.Short()
 }
 
 // begin fetches, and reads the open loops against the target of the first that is asked for.
@@ -148,8 +187,9 @@ func (r *run) landLoops(ctx context.Context) error {
 			v, err = r.Loop(ctx, id, o.branch)
 		}
 		if err != nil {
-			r.result.Left, r.result.Stopped = r.order[i:], v
-			return stoppedAt(id, err)
+			err = r.stopAt(id, v, err)
+			r.result.Left = append(r.result.Left, r.order[i+1:]...)
+			return err
 		}
 		delete(r.open, id)
 		r.noteItem(id)
@@ -162,8 +202,7 @@ func (r *run) landDocuments(ctx context.Context) error {
 	for _, id := range r.items {
 		v, err := r.Documents(ctx, id)
 		if err != nil {
-			r.result.Left, r.result.Stopped = append(r.result.Left, id), cmp.Or(r.result.Stopped, v)
-			return stoppedAt(id, err)
+			return r.stopAt(id, v, err)
 		}
 		if len(r.open.named(id)) > 0 {
 			continue
@@ -190,7 +229,16 @@ func (r *run) removeLine(ctx context.Context, plan record.LoopID) error {
 	return r.deleteHere(ctx, *line)
 }
 
-// stoppedAt names the loop in the reason why it cannot land.
-func stoppedAt(id record.LoopID, why error) error {
-	return &fault.Error{Kind: fault.KindOf(why), Err: fmt.Errorf("%s cannot land: %s", id.Short(), why.Error())}
+// stopAt notes what has become of the loop that stops the run, and names it in the reason.
+func (r *run) stopAt(id record.LoopID, v *load.View, why error) error {
+	state := "cannot land"
+	switch {
+	case errors.Is(why, errUnanswered):
+		r.result.Unknown, state = id, "may have landed"
+	case slices.ContainsFunc(r.Landed, func(l Landing) bool { return l.Loop == id }):
+		r.result.Stopped, state = cmp.Or(r.result.Stopped, v), "has landed"
+	default:
+		r.result.Left, r.result.Stopped = append(r.result.Left, id), cmp.Or(r.result.Stopped, v)
+	}
+	return &fault.Error{Kind: fault.KindOf(why), Err: fmt.Errorf("%s %s: %s", id.Short(), state, why.Error())}
 }
