@@ -39,7 +39,7 @@ func (w *walk) judge(c candidate, in scope) (_ Landing, matched bool, _ error) {
 			return Landing{}, false, err
 		}
 	}
-	l := Landing{Base: c.base, Head: c.head, Policy: then.tree}
+	l := Landing{Base: c.base, Head: c.head, Policy: then.tree, Root: c.root}
 	records, err := w.recordsOf(c)
 	if err != nil {
 		return l, false, err

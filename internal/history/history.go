@@ -48,6 +48,8 @@ type Landing struct {
 	Join record.ObjectID
 	// Policy is a tree with the policy and the signers that judged it.
 	Policy record.ObjectID
+	// Root is the records directory that it was judged with. A merge that is judged by its parts has none.
+	Root string
 	// From is where the walk stood when it found the landing.
 	From record.ObjectID
 
@@ -68,11 +70,12 @@ func (b Branch) Landings(ctx context.Context, base, tip record.ObjectID) ([]Land
 	if err := w.all(base, tip); err != nil {
 		return w.found, err
 	}
-	return w.found, w.excuse(w.found)
+	return w.found, w.inHindsight(w.found)
 }
 
-// excuse applies the tip's `[exempt] commits` to what has landed. It lets nothing new come in.
-func (w *walk) excuse(landings []Landing) error {
+// inHindsight applies to landings what only later commits tell: the roots that the records moved to,
+// and the tip's `[exempt] commits`. It lets nothing new come in.
+func (w *walk) inHindsight(landings []Landing) error {
 	if w.Incoming {
 		return nil
 	}
@@ -80,8 +83,17 @@ func (w *walk) excuse(landings []Landing) error {
 	if err != nil {
 		return err
 	}
+	// rootSince has the oldest commit so far at which a directory was the root.
+	rootSince := map[string]record.ObjectID{today.root(): w.tip}
 	for i, l := range landings {
-		landings[i].Landing = l.Excused(l.Head, today.config)
+		if l.MovedTo != "" && rootSince[l.MovedTo] != "" {
+			meanwhile, err := w.diff(l.Head, rootSince[l.MovedTo])
+			if err != nil {
+				return err
+			}
+			l.Landing = l.Moved(meanwhile)
+		}
+		landings[i].Landing, rootSince[l.Root] = l.Excused(l.Head, today.config), l.Base
 	}
 	return nil
 }

@@ -108,7 +108,7 @@ func stillSound(before kept, merges mergeCommits) []Landing {
 }
 
 func (w *walk) listing(landings []Landing, reports mergeCommits) (*Listing, error) {
-	if err := w.excuse(landings); err != nil {
+	if err := w.inHindsight(landings); err != nil {
 		return nil, err
 	}
 	l := &Listing{

@@ -115,16 +115,12 @@ func (w *walk) decisionsElsewhere(root string) (decisionFiles, error) {
 
 // refusalsDigest identifies the refusals elsewhere of the loops that some landings brought.
 func (w *walk) refusalsDigest(landings []Landing) (record.Digest, error) {
-	now, err := w.policyAt(w.tip)
-	if err != nil {
-		return "", err
-	}
 	fields := record.NewFields("refusals")
 	for _, l := range landings {
 		if l.Loop == "" {
 			continue
 		}
-		refusals, err := w.refusalsOf(now.root(), l.Loop)
+		refusals, err := w.refusalsOf(l.Root, l.Loop)
 		if err != nil {
 			return "", err
 		}

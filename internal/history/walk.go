@@ -199,7 +199,8 @@ func (w *walk) loose(s gitstate.Step, in scope) error {
 		}
 		change.Unfinished = !inUse
 	}
-	w.add(Landing{Landing: verdict.OfLoose(change), Base: s.Parent(), Head: s.ID, Policy: then.tree}, in, s.ID)
+	l := Landing{Landing: verdict.OfLoose(change), Base: s.Parent(), Head: s.ID, Policy: then.tree, Root: then.root()}
+	w.add(l, in, s.ID)
 	return nil
 }
 

@@ -51,6 +51,9 @@ type Landing struct {
 	Reason string
 	// Reverts is the loop that the change undoes.
 	Reverts record.LoopID
+	// MovedTo is set if the change puts all the loops that it takes out into this one directory.
+	// That undoes nothing if the directory becomes the root, which Moved decides.
+	MovedTo string
 	// RevertedBy is the later commit that took the loop out again, records and all.
 	RevertedBy record.ObjectID
 	// Excusable marks an uncovered change that `[exempt] commits` can answer for.
@@ -200,10 +203,8 @@ func OfLoose(c Loose) Landing {
 	}
 	landing := Landing{Standing: Uncovered, Reason: "no loop covers " + phrase.List(needingLoop(s))}
 	landing.Excusable = isExcusable(c.BesideExclusions())
-	for _, f := range c.Change {
-		if id, ok := record.LoopAt(c.Config.Project.Root, f.Path); ok && f.New == "" && !id.IsItem() {
-			landing.Reverts, landing.Reason = id, "it reverts "+id.Short()+", and has no loop of its own"
-		}
+	if landing.Reverts, landing.MovedTo = takenOut(c.Change, c.Config.Project.Root); landing.Reverts != "" {
+		landing.Reason = "it reverts " + landing.Reverts.Short() + ", and has no loop of its own"
 	}
 	return landing
 }

@@ -47,6 +47,37 @@ func TestOfLanding(t *testing.T) {
 	}
 }
 
+func TestMoved(t *testing.T) {
+	const root = "docs/specs"
+	first := func(dir string, id record.LoopID) string { return id.Dir(dir) + "/" + record.FileGraphState }
+	gone := func(id record.LoopID, blob record.ObjectID) record.FileChange {
+		return record.FileChange{Path: first(root, id), OldMode: record.ModeFile, Old: blob}
+	}
+	added := func(dir string, id record.LoopID, blob record.ObjectID) record.FileChange {
+		return record.FileChange{Path: first(dir, id), NewMode: record.ModeFile, New: blob}
+	}
+	for _, c := range []struct {
+		name    string
+		added   record.Change
+		reverts record.LoopID
+	}{
+		{"both", record.Change{added(".specs", "a/x", "1"), added(".specs", "b/x", "2")}, ""},
+		{"only the first", record.Change{added(".specs", "a/x", "1")}, "b/x"},
+		{"only the last", record.Change{added(".specs", "b/x", "2")}, "a/x"},
+		{"one as another loop", record.Change{added(".specs", "a/x", "3"), added(".specs", "b/x", "2")}, "a/x"},
+		{"one under another name", record.Change{added(".specs", "c/x", "1"), added(".specs", "b/x", "2")}, "a/x"},
+		{"to two places", record.Change{added("attic", "a/x", "1"), added(".specs", "b/x", "2")}, "a/x"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			loose := Loose{Config: config.Default(), Change: append(c.added, gone("a/x", "1"), gone("b/x", "2"))}
+			got := OfLoose(loose).Moved(nil)
+			if got.Standing != Uncovered || got.Reverts != c.reverts {
+				t.Errorf("got %+v, want an uncovered revert of %q", got, c.reverts)
+			}
+		})
+	}
+}
+
 func TestOfLoose(t *testing.T) {
 	policy := config.Default()
 	policy.Exempt.Paths = config.Globs{"docs/**"}
