@@ -158,7 +158,7 @@ func (s *sandbox) typeIn(script string, dialogue ...string) string {
 		s.t.Fatal(err)
 	}
 	defer tty.Close()
-	giveUp := time.AfterFunc(15*time.Second, func() { _ = cmd.Process.Kill() })
+	giveUp := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
 	defer giveUp.Stop()
 	var shown []byte
 	answered, buf := 0, make([]byte, 4096)

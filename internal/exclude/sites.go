@@ -80,7 +80,6 @@ func (s site) publishes(root string) bool {
 }
 
 // advice says what a person can do to keep the records off the site, or is "" once they have.
-// It never says to move the records, since the audit takes that for a revert of the loops that have landed.
 func (s site) advice(p Project) string {
 	dir := below(s.source, p.Root)
 	config, _ := p.Read(s.config)

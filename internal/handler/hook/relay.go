@@ -104,7 +104,15 @@ func (r relay) uninstall(ctx context.Context) error {
 		return fmt.Errorf("look for our hooks in git config: %w", err)
 	}
 	for _, key := range keys {
-		if err := r.repo.Git.Write(ctx, nil, "config", "--local", "--unset-all", key, "^"+relayName+"/config$"); err != nil {
+		if err := r.repo.Git.Write(
+			ctx,
+			nil,
+			"config",
+			"--local",
+			"--unset-all",
+			key,
+			"^"+relayName+"/config$",
+		); err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,13 @@ func (r *Repo) event(name string, payload object) Event {
 	payload["repository"] = r.json()
 	data, err := json.Marshal(payload)
 	r.hub.must(err)
-	return Event{Name: name, Payload: data, from: r, branch: DefaultBranch, commit: r.tip("refs/heads/" + DefaultBranch)}
+	return Event{
+		Name:    name,
+		Payload: data,
+		from:    r,
+		branch:  DefaultBranch,
+		commit:  r.tip("refs/heads/" + DefaultBranch),
+	}
 }
 
 // Event returns the pull_request, pull_request_review or pull_request_target event of what happened last.

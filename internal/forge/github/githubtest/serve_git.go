@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"github.com/git-pdca/gh-pdca/internal/proc"
 )
@@ -64,7 +65,7 @@ const (
 
 // advertise answers a client's first request, with the repository's refs or capabilities.
 func (h *Hub) advertise(w http.ResponseWriter, r *http.Request, repo *Repo, service string) {
-	refs, err := proc.Output(r.Context(), serviceCmd(r, service, "--advertise-refs", repo.Dir))
+	refs, err := advertisement(r, repo, service)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
@@ -73,6 +74,22 @@ func (h *Hub) advertise(w http.ResponseWriter, r *http.Request, repo *Repo, serv
 	title := "# service=" + service + "\n"
 	w.Header().Set("Content-Type", "application/x-"+service+"-advertisement")
 	h.send(w, service, fmt.Appendf(nil, "%04x%s0000%s", len(title)+4, title, refs))
+}
+
+// capabilities is all that version 2 of the protocol advertises to a fetch.
+// Every repository here has the same config, and so the same ones.
+var capabilities atomic.Pointer[[]byte]
+
+func advertisement(r *http.Request, repo *Repo, service string) ([]byte, error) {
+	onlyCapabilities := service == fetchService && r.Header.Get("Git-Protocol") == "version=2"
+	if known := capabilities.Load(); onlyCapabilities && known != nil {
+		return *known, nil
+	}
+	answer, err := proc.Output(r.Context(), serviceCmd(r, service, "--advertise-refs", repo.Dir))
+	if onlyCapabilities && err == nil {
+		capabilities.Store(&answer)
+	}
+	return answer, err
 }
 
 // exchange gives a request's body to a service, and sends back its answer.
