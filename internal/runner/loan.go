@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,8 @@ type loan struct {
 	dir *os.Root
 	// users and ours are the contents of the user's file and of the copy, when they were last in step.
 	users, ours []byte
+	// passedOn says that the copy has been given a login that was renewed elsewhere.
+	passedOn bool
 }
 
 // openLoan reads the user's file. It returns nil if they have none.
@@ -93,14 +96,20 @@ func (l *loan) sync() (renewed bool, err error) {
 		}
 		l.users, l.ours = ours, ours
 		return true, nil
-	case !bytes.Equal(users, l.users) && l.Read(users).Live:
+	case (!bytes.Equal(users, l.users) || l.lostRenewal(ours)) && l.Read(users).Live:
 		if err := l.give(users); err != nil {
 			return false, fmt.Errorf("pass on the renewed login: %w", err)
 		}
-		l.users = users
+		l.users, l.passedOn = users, true
 		return true, nil
 	}
 	return false, nil
+}
+
+// lostRenewal reports whether the agent has logged its copy out over a login that was passed on, as it does
+// when its own renewal fails a moment later. A copy that is not whole may be a new login, half written.
+func (l *loan) lostRenewal(ours []byte) bool {
+	return l.passedOn && json.Valid(ours) && !l.Read(ours).Live
 }
 
 // isBetter reports whether the agent has made the copy into a login that should replace the user's.

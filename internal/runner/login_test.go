@@ -112,12 +112,19 @@ func TestAnExpiredLoginThatIsNotUsedHoldsNoCallUp(t *testing.T) {
 
 func TestARenewalReachesTheCallsThatAreRunning(t *testing.T) {
 	skipWithKeychain(t)
-	f := newLoginFixture(t, time.Hour)
-	f.together(standIn("claude", likeClaude+`
-		meet; if mkdir ~/service/spent; then save new; else save blank; fi
-		await 'grep -q new $login'; answer`))
-	if got := read(f.home, claudeLoginFile); got != read(f.home, "service/new") {
-		t.Errorf("the user's login is %s", got)
+	for name, lose := range map[string]string{
+		"their own fails at once":          "save blank",
+		"their own fails after it arrives": "await 'grep -q new $login'; save blank",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newLoginFixture(t, time.Hour)
+			f.together(standIn("claude", likeClaude+`
+				meet; if mkdir ~/service/spent; then save new; else `+lose+`; fi
+				await 'grep -q new $login'; answer`))
+			if got := read(f.home, claudeLoginFile); got != read(f.home, "service/new") {
+				t.Errorf("the user's login is %s", got)
+			}
+		})
 	}
 }
 
