@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 	proc.RunIfHelper()
 	// A script often waits for a timeout or for the disk, so one for each core would leave cores idle.
 	// This is only the default: the command line is parsed later.
-	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0))); err != nil {
+	if err := flag.Set("test.parallel", strconv.Itoa(runtime.GOMAXPROCS(0)+2)); err != nil {
 		panic(err)
 	}
 	testscript.Main(m, scriptPrograms)
