@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -22,6 +23,8 @@ const (
 	maxProcesses = 4
 	// busy is how many objects a command reads before a second process pays for its start.
 	busy = 256
+	// maxSkipped is how much of an object past its limit is read and dropped. Beyond that, a new process is quicker.
+	maxSkipped = 4 << 20
 )
 
 // Reader reads the object database through `git cat-file`. One process serves
@@ -101,28 +104,39 @@ func (r *Reader) each(names []string, limit int, visit func(i int, obj rawObject
 	if len(names) == 0 {
 		return nil
 	}
-	request := "contents " + strings.Join(names, "\ncontents ") + "\nflush\n"
-	if strings.Count(request, "\n") != len(names)+1 {
+	if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "\n") }) {
 		return fmt.Errorf("%q is not the name of an object", names)
 	}
 	p := r.take(len(names))
 	defer func() { r.idle <- p }()
-	if p.broken != nil {
-		return fmt.Errorf("git cat-file: %w", p.broken)
-	}
-	// Git answers nothing before "flush", so the pipes cannot both fill. A
-	// failed write shows as a failed read, which has git's own message.
-	_, _ = io.WriteString(p.pipe.In, request)
+	asked := false
 	for i, name := range names {
-		obj, err := p.receive(limit)
+		if p.broken != nil {
+			return fmt.Errorf("git cat-file: %w", p.broken)
+		}
+		if !asked {
+			p.ask(names[i:])
+		}
+		obj, inStep, err := p.receive(limit)
 		if err != nil {
 			// Requests and answers are now out of step.
 			p.broken = errors.Join(err, p.stop())
 			return fmt.Errorf("read %s: %w", name, p.broken)
 		}
+		if !inStep {
+			_ = p.stop() // It dies of the broken pipe.
+			p.start(r.git)
+		}
+		asked = inStep
 		visit(i, obj)
 	}
 	return nil
+}
+
+// ask sends a request. Git answers nothing before "flush", so the pipes cannot both
+// fill. A failed write shows as a failed read, which has git's own message.
+func (p *process) ask(names []string) {
+	_, _ = io.WriteString(p.pipe.In, "contents "+strings.Join(names, "\ncontents ")+"\nflush\n")
 }
 
 func (p *process) start(git gitcmd.Git) {
@@ -149,27 +163,30 @@ func (p *process) stop() error {
 }
 
 // receive reads one answer: "<id> <kind> <size>\n<data>\n", or a line that says why there is none.
-func (p *process) receive(limit int) (rawObject, error) {
+// It leaves most of a huge object unread, and the process is then no longer in step.
+func (p *process) receive(limit int) (_ rawObject, inStep bool, _ error) {
 	header, err := p.pipe.Out.ReadString('\n')
 	if err != nil {
-		return rawObject{}, err
+		return rawObject{}, false, err
 	}
 	if strings.HasSuffix(header, " missing\n") || strings.HasSuffix(header, " ambiguous\n") {
-		return rawObject{}, nil
+		return rawObject{}, true, nil
 	}
 	id, rest, _ := strings.Cut(strings.TrimSuffix(header, "\n"), " ")
 	kindName, digits, _ := strings.Cut(rest, " ")
 	kind, kindErr := plumbing.ParseObjectType(kindName)
 	size, sizeErr := strconv.Atoi(digits)
 	if kindErr != nil || sizeErr != nil {
-		return rawObject{}, fmt.Errorf("git answered %q", header)
+		return rawObject{}, false, fmt.Errorf("git answered %q", header)
 	}
 	data := make([]byte, min(size, limit+1))
 	if _, err := io.ReadFull(p.pipe.Out, data); err != nil {
-		return rawObject{}, err
+		return rawObject{}, false, err
 	}
-	if _, err := p.pipe.Out.Discard(size - len(data) + len("\n")); err != nil {
-		return rawObject{}, err
+	obj, unread := rawObject{id: record.ObjectID(id), kind: kind, data: data}, size-len(data)
+	if unread > maxSkipped {
+		return obj, false, nil
 	}
-	return rawObject{id: record.ObjectID(id), kind: kind, data: data}, nil
+	_, err = p.pipe.Out.Discard(unread + len("\n"))
+	return obj, true, err
 }
