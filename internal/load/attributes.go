@@ -159,5 +159,8 @@ func (a Attributes) readOne(file string) ([]byte, error) {
 func (a Attributes) withoutOurs(attributes record.Files) record.Files {
 	theirs, file := maps.Clone(attributes), exclude.AttributesFile(a.Root)
 	theirs[file] = []byte(exclude.ProjectAttributes(string(attributes[file])))
+	if len(bytes.TrimSpace(theirs[file])) == 0 {
+		delete(theirs, file)
+	}
 	return theirs
 }
