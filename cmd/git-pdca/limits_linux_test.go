@@ -270,10 +270,9 @@ func limitSandbox(t *testing.T) *sandbox {
 	s.sh(
 		"git pdca start fix --defect a --success b --scope c && echo 1 >a && git commit -qam edit && { git pdca next; test $? = 8; }",
 	)
-	// It is in a pack, as after a clone.
-	s.sh(
-		"git config core.compression 1 && git tag huge $(head -c 268435456 /dev/zero | git hash-object -w --stdin) && git repack -qad --window=0",
-	)
+	// Git streams a big file into a pack, which is where it lies after a clone.
+	s.sh(`dd of=../zeros bs=1M seek=256 </dev/null && git config core.compression 1 &&
+		git tag huge $(git -c core.bigFileThreshold=1m hash-object -w ../zeros) && rm ../zeros && ls .git/objects/pack/*.pack`)
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		status, _ := strconv.Atoi(path.Base(r.URL.Path))
 		w.Header().Set("Content-Type", "application/json")
