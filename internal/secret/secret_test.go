@@ -41,6 +41,8 @@ func TestOrdinaryTextIsLeft(t *testing.T) {
 		"http://localhost:4873/@scope/pkg", "ssh://git@example.com/a/b.git", "example.com/mod@v1.2.3/a.go:7",
 		"postgres://app:${DB_PASSWORD}@db", "if password==other {", "token = readToken(r)", "PWD=/home/me",
 		strings.Repeat("0a", 32), "task-runner-for-the-integration-tests-2", "uses Bearer authentication",
+		// These paths are as long as a line of a private key.
+		"/home/me/" + strings.Repeat("App2/", 11), "/Users/me/" + strings.Repeat("App2/", 12),
 	} {
 		if got := (Set{}).Mask(text); got != text {
 			t.Errorf("%q became %q", text, got)

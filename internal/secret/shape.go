@@ -66,7 +66,7 @@ var shapes = sync.OnceValue(func() []shape {
 		// A private key, and a line of one that stands alone.
 		of(`PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[nr])*((?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{16,})+`+
 			`(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]+(?:\s|\\[nr])*-----END)?)`, isLiteral),
-		of(`(?m)^[ \t]*([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\r?$`, looksLikeBase64),
+		of(`(?m)^[ \t]*([A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{70})\r?$`, isKeyLine),
 	}
 })
 
@@ -99,6 +99,15 @@ func isLogin(text string) bool {
 	port, _, hasPath := strings.Cut(password, "/")
 	isAddress := strings.HasPrefix(text, "[") || hasPath && isSmallNumber(port)
 	return !isAddress && isLiteral(password)
+}
+
+// isKeyLine tells a line of a key from an absolute path of the same length.
+// About one line of a key in 30,000 begins as /home/ or /tmp/ does.
+func isKeyLine(text string) bool {
+	rest, isAbsolute := strings.CutPrefix(text, "/")
+	top, _, _ := strings.Cut(rest, "/")
+	isPath := isAbsolute && (len(top) >= 3 && strings.Trim(top, lower) == "" || top == "Users")
+	return looksLikeBase64(text) && !isPath
 }
 
 const (
