@@ -35,11 +35,24 @@ func (b *browser) press(key string) {
 	}
 }
 
+// settle scrolls to an element until it has stayed in one place for some frames. A scroll or a new
+// size has more of a sheet drawn, which can move the element from under the pointer.
+const settle = `(async () => {
+	window.settled = false;
+	for (let still = 0, last; still < 5; await new Promise(requestAnimationFrame)) {
+		%[1]s.scrollIntoView({block: 'center'});
+		const now = JSON.stringify(%[1]s.getBoundingClientRect()) + document.getElementsByTagName('*').length;
+		[still, last] = [now === last ? still + 1 : 0, now];
+	}
+	window.settled = true;
+})()`
+
 // click scrolls to the first element that a selector matches, and clicks its middle.
 func (b *browser) click(selector string) {
 	element := fmt.Sprintf("all(%q)[0]", selector)
 	b.await(element+"?.checkVisibility()", "true")
-	b.eval(element + ".scrollIntoView({block: 'center'})")
+	b.eval(fmt.Sprintf(settle, element))
+	b.await("window.settled", "true")
 	at := b.eval("(r => `\"x\": ${r.x + r.width / 2}, \"y\": ${r.y + r.height / 2}`)(" +
 		element + ".getBoundingClientRect())")
 	for _, kind := range []string{"mousePressed", "mouseReleased"} {
