@@ -18,9 +18,13 @@ func init() { scriptCommands["locked"] = scriptLocked }
 func scriptLocked(ts *testscript.TestScript, _ bool, _ []string) {
 	b := ts.Value("browser").(*browser)
 	b.call("Page.reload", nil, "{}")
-	for deadline := time.Now().Add(20 * time.Second); b.eval(`text('#closed')`) == ""; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(25 * time.Millisecond) {
+		notice, err := b.tryEval(`text('#closed')`)
+		if notice != "" {
+			break
+		}
 		if time.Now().After(deadline) {
-			ts.Fatalf("the page does not say that it was refused")
+			ts.Fatalf("the page does not say that it was refused (last error: %v)", err)
 		}
 	}
 	_, err := io.WriteString(ts.Stdout(), b.eval(`text('body *')`))

@@ -154,7 +154,13 @@ func (b *browser) start(ts *testscript.TestScript) {
 	}
 }
 
+// call is send for a command that must succeed.
 func (b *browser) call(method string, result any, params string, args ...any) {
+	b.ts.Check(b.send(method, result, params, args...))
+}
+
+// send runs one command of the protocol, and returns the error if Chromium answers with one.
+func (b *browser) send(method string, result any, params string, args ...any) error {
 	b.calls++
 	_, err := fmt.Fprintf(
 		b.in,
@@ -181,12 +187,12 @@ func (b *browser) call(method string, result any, params string, args ...any) {
 		b.ts.Check(json.Unmarshal(bytes.TrimSuffix(data, []byte{0}), &m))
 		switch url := m.Params.Request.URL; {
 		case m.Error != nil:
-			b.ts.Fatalf("%s: %s", method, m.Error)
+			return fmt.Errorf("%s: %s", method, m.Error)
 		case m.ID == b.calls:
 			if result != nil {
 				b.ts.Check(json.Unmarshal(m.Result, result))
 			}
-			return
+			return nil
 		case m.Method == "Page.javascriptDialogOpening":
 			b.ts.Fatalf("the page opened a dialog: %s", data)
 		case m.Method == "Runtime.exceptionThrown",
@@ -197,7 +203,15 @@ func (b *browser) call(method string, result any, params string, args ...any) {
 	}
 }
 
+// eval is tryEval for a page that has loaded.
 func (b *browser) eval(expr string) string {
+	value, err := b.tryEval(expr)
+	b.ts.Check(err)
+	return value
+}
+
+// tryEval returns the value of an expression as text. It fails while one document gives way to the next.
+func (b *browser) tryEval(expr string) (string, error) {
 	var got struct {
 		Result struct{ Value, Description string }
 	}
@@ -208,15 +222,21 @@ func (b *browser) eval(expr string) string {
 		),
 	)
 	b.ts.Check(err)
-	b.call("Runtime.evaluate", &got, `{"expression": %s}`, quoted)
-	return got.Result.Value + got.Result.Description
+	err = b.send("Runtime.evaluate", &got, `{"expression": %s}`, quoted)
+	return got.Result.Value + got.Result.Description, err
 }
 
+// await asks until an expression has a value, also across a reload.
 func (b *browser) await(expr, want string) {
 	for deadline := time.Now().Add(20 * time.Second); ; time.Sleep(25 * time.Millisecond) {
-		if got := b.eval(expr); got == want {
+		got, err := b.tryEval(expr)
+		if err != nil {
+			got = "unknown (" + err.Error() + ")"
+		}
+		if got == want {
 			return
-		} else if len(b.faults) > 0 || time.Now().After(deadline) {
+		}
+		if len(b.faults) > 0 || time.Now().After(deadline) {
 			b.ts.Fatalf("%s is %s, want %s\n%s", expr, got, want, strings.Join(b.faults, "\n"))
 		}
 	}
